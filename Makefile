@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export PYTHON
+
+.PHONY: demo test check format lock
+
+demo: .venv/run.stamp
+	@scripts/install-programs postgresql
+	$(BIN)/fairhall serve --demo $(ARGS)
+
+test: check
+	@scripts/install-programs postgresql chromium
+	$(BIN)/pytest -n 2 $(ARGS)
+
+check: .venv/dev.stamp node_modules/stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	npx tsc
+	npx prettier --check src/fairhall/web/static/js src/fairhall/web/static/css
+
+format: .venv/dev.stamp node_modules/stamp
+	$(BIN)/ruff check --fix-only --quiet .
+	$(BIN)/ruff format --quiet .
+	npx prettier --write --log-level warn src/fairhall/web/static/js src/fairhall/web/static/css
+
+# Needs uv. Its own lock file names the registry, so only these exports are committed.
+lock:
+	uv export --quiet --no-emit-project --no-header --no-annotate --no-default-groups --group build -o requirements/run.txt
+	uv export --quiet --no-emit-project --no-header --no-annotate --all-groups -o requirements/dev.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Fairhall needs Python 3.11 or later: make PYTHON=...")'
+	@scripts/install-programs venv
+	$(PYTHON) -m venv .venv
+
+.venv/%.stamp: requirements/%.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --require-hashes -r $<
+	$(BIN)/pip install --quiet --no-deps --no-build-isolation -e .
+	@touch $@
+
+node_modules/stamp: package-lock.json
+	@scripts/install-programs node
+	npm ci
+	@touch $@

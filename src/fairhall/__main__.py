@@ -1,0 +1,3 @@
+from fairhall.cli.main import main
+
+main()

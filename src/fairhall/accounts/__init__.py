@@ -1,0 +1,1 @@
+"""Players' accounts, and the one gate that every stake passes."""

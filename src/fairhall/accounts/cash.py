@@ -1,0 +1,121 @@
+"""Cash into and out of an account, through the cashier's own till (Starship 2 and 7a, BIG 3)."""
+
+from dataclasses import replace
+
+from fairhall.accounts import accounts, numbers, pins, slips
+from fairhall.accounts.accounts import Locked
+from fairhall.accounts.slips import Act, Receipt
+from fairhall.ledger import chart
+from fairhall.ledger.posting import Transaction, post
+from fairhall.money import Cents, dollars, round_cash
+from fairhall.refusals import Malformed, Refusal
+from fairhall.settings import Settings
+from fairhall.store import clock, events, trail
+from fairhall.store.database import Store, Tx
+from fairhall.store.retries import Retry, keep, repeatable
+from fairhall.venues import tills
+from fairhall.venues.staff import Staff
+
+LEGAL_AGE = 19
+
+
+@repeatable
+async def open_account(
+    store: Store, retry: Retry, cashier: Staff, amount: Cents, pin: str, age_confirmed: bool
+) -> Receipt:
+    if not age_confirmed:
+        raise Malformed("age-unconfirmed", f"Confirm that the player is {LEGAL_AGE} or older.")
+    _check_deposit(store.settings, amount)
+    pin_hash = await pins.hash_new(store, pin)
+    async with store.transaction() as tx:
+        account = await _insert(tx, cashier, pin_hash)
+        control_number = await slips.issue(tx, store.keys, account)
+        receipt = await _take(tx, "open", cashier, account, amount)
+        await trail.record(
+            tx, "account-opened", cashier.actor, account.venue.id, account_id=account.id, age_confirmed=True
+        )
+        return await keep(tx, store.keys, retry, slips.as_slip(receipt, control_number))
+
+
+@repeatable
+async def top_up(store: Store, retry: Retry, cashier: Staff, typed: str, pin: str, amount: Cents) -> Receipt:
+    _check_deposit(store.settings, amount)
+    presented = await pins.at_counter(store, cashier, typed, pin)
+    async with store.transaction() as tx:
+        account = await accounts.lock(tx, presented)
+        receipt = await _take(tx, "top-up", cashier, account, amount)
+        await events.announce(tx, accounts.stream(account.id), "account-changed")
+        return await keep(tx, store.keys, retry, receipt)
+
+
+@repeatable
+async def cash_out(
+    store: Store, retry: Retry, cashier: Staff, typed: str, pin: str, amount: Cents | None
+) -> Receipt:
+    """With no amount, the whole balance as it stands under the lock."""
+    presented = await pins.at_counter(store, cashier, typed, pin)
+    async with store.transaction() as tx:
+        account = await accounts.lock(tx, presented)
+        amount = account.balance_cents if amount is None else amount
+        if amount > account.balance_cents or amount == 0:
+            raise Refusal("not-enough", f"The balance is {dollars(account.balance_cents)}.")
+        if amount < account.balance_cents:
+            # If parts were rounded too, 3 cents could be drawn as 5 again and again.
+            _check_coins(store.settings, amount)
+        receipt = await pay(tx, store.settings, "cash-out", cashier, account, amount)
+        await events.announce(tx, accounts.stream(account.id), "account-changed")
+        return await keep(tx, store.keys, retry, receipt)
+
+
+async def pay(
+    tx: Tx, settings: Settings, act: Act, cashier: Staff, account: Locked, amount: Cents
+) -> Receipt:
+    if amount == 0:
+        return await slips.receipt(tx, act, cashier, account)
+    cash = round_cash(amount, settings.cash_step_cents)
+    till = await tills.own(tx, cashier)
+    entries = {account.ledger: -amount, chart.till(till): cash, chart.CASH_ROUNDING: amount - cash}
+    [posted] = await post(
+        tx, Transaction("cash-out", account.venue.origin(cashier.actor, account.at, till), entries)
+    )
+    receipt = await slips.receipt(tx, act, cashier, account)
+    return replace(receipt, transaction_id=posted, cash_cents=cash, rounding_cents=cash - amount)
+
+
+async def _take(tx: Tx, act: Act, cashier: Staff, account: Locked, amount: Cents) -> Receipt:
+    till = await tills.own(tx, cashier)
+    entries = {chart.till(till): -amount, account.ledger: amount}
+    [posted] = await post(
+        tx, Transaction("deposit", account.venue.origin(cashier.actor, account.at, till), entries)
+    )
+    return replace(await slips.receipt(tx, act, cashier, account), transaction_id=posted, cash_cents=amount)
+
+
+async def _insert(tx: Tx, cashier: Staff, pin_hash: str) -> Locked:
+    hall, now = cashier.workplace, await clock.now(tx)
+    account_id = None
+    while account_id is None:
+        account_id = await tx.fetchval(
+            """INSERT INTO accounts (number, kind, venue_id, pin_hash, opened_at, opened_on)
+               VALUES ($1, 'hall', $2, $3, $4, $5) ON CONFLICT (number) DO NOTHING RETURNING id""",
+            numbers.new_account_number(),
+            hall.id,
+            pin_hash,
+            now,
+            hall.business_day(now),
+        )
+    return Locked(account_id, hall, Cents(0), now)
+
+
+def _check_deposit(settings: Settings, amount: Cents) -> None:
+    if not 0 < amount <= settings.most_deposit_cents:
+        raise Malformed(
+            "deposit-size",
+            f"A deposit is more than nothing and at most {dollars(settings.most_deposit_cents)}.",
+        )
+    _check_coins(settings, amount)
+
+
+def _check_coins(settings: Settings, amount: Cents) -> None:
+    if amount % settings.cash_step_cents:
+        raise Malformed("odd-cents", f"Cash goes in steps of {dollars(settings.cash_step_cents)}.")

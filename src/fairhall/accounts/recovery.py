@@ -1,0 +1,51 @@
+"""A lost slip and a forgotten PIN. The one that the player still has shows that the account is theirs."""
+
+from fairhall.accounts import accounts, overrides, pins, seats, slips
+from fairhall.accounts.overrides import Override
+from fairhall.accounts.slips import Receipt
+from fairhall.refusals import Forbidden
+from fairhall.store import throttle
+from fairhall.store.database import Store
+from fairhall.store.retries import Retry, keep, repeatable
+from fairhall.venues import logins
+from fairhall.venues.staff import Role, Staff
+
+_SENIOR = (Role.SUPERVISOR, Role.ADMINISTRATOR)
+
+
+@repeatable
+async def replace_slip(
+    store: Store, retry: Retry, cashier: Staff, typed: str, pin: str, override: Override
+) -> Receipt:
+    second = await logins.second_person(store, cashier, override.second)
+    presented = await pins.at_counter(store, cashier, typed, pin)
+    async with store.transaction() as tx:
+        account = await accounts.lock(tx, presented)
+        control_number = await slips.issue(tx, store.keys, account)
+        await overrides.record(
+            tx, store.keys, "slip-replaced", f"account:{account.id}", cashier, second, override
+        )
+        receipt = await slips.receipt(tx, "replace-slip", cashier, account)
+        return await keep(tx, store.keys, retry, slips.as_slip(receipt, control_number))
+
+
+@repeatable
+async def reset_pin(
+    store: Store, retry: Retry, cashier: Staff, typed: str, new_pin: str, override: Override
+) -> Receipt:
+    second = await logins.second_person(store, cashier, override.second)
+    presented = await accounts.find(store, cashier.workplace, typed)
+    if not (presented.by_slip or second.role in _SENIOR or cashier.role in _SENIOR):
+        raise Forbidden(
+            "slip-needed", "Scan the slip. Without it, one of the two staff must be a supervisor."
+        )
+    pin_hash = await pins.hash_new(store, new_pin)
+    async with store.transaction() as tx:
+        account = await accounts.lock(tx, presented)
+        await tx.execute("UPDATE accounts SET pin_hash = $2 WHERE id = $1", account.id, pin_hash)
+        await throttle.forgive(tx, pins.guess_limit(store, account.venue.id, presented.number))
+        await overrides.record(
+            tx, store.keys, "pin-reset", f"account:{account.id}", cashier, second, override
+        )
+        await seats.vacate(tx, account.id)
+        return await keep(tx, store.keys, retry, await slips.receipt(tx, "reset-pin", cashier, account))

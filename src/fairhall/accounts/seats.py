@@ -1,0 +1,132 @@
+"""A player signed in at a terminal (Starship 3e). An account has one seat, and so has a terminal."""
+
+import secrets
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from fairhall.accounts import accounts, pins
+from fairhall.accounts.accounts import Locked
+from fairhall.ledger import chart, reading
+from fairhall.ledger.posting import Origin
+from fairhall.money import Cents
+from fairhall.refusals import Unidentified
+from fairhall.store import events, trail
+from fairhall.store.database import Store, Tx
+from fairhall.venues.devices import Device
+from fairhall.venues.venues import Venue
+
+TOKEN_PREFIX = "player_"
+
+
+@dataclass(frozen=True)
+class Seat:
+    account_id: int
+    account_number: str
+    venue: Venue
+    device_id: int
+    token_digest: bytes = field(repr=False)
+
+    @property
+    def actor(self) -> str:
+        return f"account:{self.account_id}"
+
+    def origin(self, account: Locked) -> Origin:
+        return self.venue.origin(self.actor, account.at)
+
+
+@dataclass(frozen=True)
+class Player:
+    account_number: str
+    balance_cents: Cents
+    idle_seconds: int
+
+
+@dataclass(frozen=True)
+class PlayerSession:
+    token: str
+    player: Player
+
+
+async def sign_in(store: Store, terminal: Device, typed: str, pin: str) -> PlayerSession:
+    """The newest sign-in wins. Otherwise a dead terminal would keep its player out of their game."""
+    presented = await pins.at_terminal(store, terminal, typed, pin)
+    token = TOKEN_PREFIX + secrets.token_urlsafe(32)
+    async with store.transaction() as tx:
+        await tx.execute("SELECT FROM devices WHERE id = $1 FOR NO KEY UPDATE", terminal.id)
+        account = await accounts.lock(tx, presented)
+        await vacate(tx, account.id, terminal.id)
+        await tx.execute(
+            """INSERT INTO seats (account_id, device_id, device_token_digest, token_digest, active_at)
+               SELECT $1, id, token_digest, $3, $4 FROM devices WHERE id = $2""",
+            account.id,
+            terminal.id,
+            store.keys.digest("token", token),
+            account.at,
+        )
+        await trail.record(tx, "player-signed-in", terminal.actor, terminal.venue.id, account_id=account.id)
+    return PlayerSession(token, Player(presented.number, account.balance_cents, store.settings.idle_seconds))
+
+
+async def identify(store: Store, token: str) -> Seat:
+    """A seat lasts only as long as the pairing that it was taken under."""
+    digest = store.keys.digest("token", token)
+    row = await store.pool.fetchrow(
+        """SELECT a.id, a.number, v AS venue, s.device_id, clock() - s.active_at AS idle
+           FROM seats s JOIN accounts a ON a.id = s.account_id JOIN venues v ON v.id = a.venue_id
+           JOIN devices d ON d.id = s.device_id AND d.token_digest = s.device_token_digest
+           WHERE s.token_digest = $1""",
+        digest,
+    )
+    if row is None:
+        raise _unseated()
+    if row["idle"] >= timedelta(seconds=store.settings.idle_seconds):
+        raise Unidentified(
+            "idle", "You were signed out because the terminal was idle. Any game is kept for you."
+        )
+    return Seat(row["id"], row["number"], Venue(**row["venue"]), row["device_id"], digest)
+
+
+async def lock(tx: Tx, seat: Seat) -> Locked:
+    """Lock the account for play, which also counts as activity."""
+    await accounts.take_lock(tx, seat.account_id)
+    row = await tx.fetchrow(
+        """UPDATE seats SET active_at = clock() WHERE token_digest = $1
+           RETURNING active_at, (SELECT balance_cents FROM ledger_balances WHERE account = $2)""",
+        seat.token_digest,
+        chart.player(seat.account_id),
+    )
+    if row is None:
+        raise _unseated()
+    return Locked(seat.account_id, seat.venue, row["balance_cents"], row["active_at"])
+
+
+async def player(store: Store, seat: Seat) -> Player:
+    balance = await reading.balance(store.pool, chart.player(seat.account_id))
+    return Player(seat.account_number, balance, store.settings.idle_seconds)
+
+
+async def stay(store: Store, seat: Seat) -> None:
+    await store.pool.execute(
+        "UPDATE seats SET active_at = clock() WHERE token_digest = $1", seat.token_digest
+    )
+
+
+async def sign_out(store: Store, seat: Seat) -> None:
+    await store.pool.execute("DELETE FROM seats WHERE token_digest = $1", seat.token_digest)
+
+
+async def vacate(tx: Tx, account_id: int, device_id: int | None = None) -> None:
+    # Locked in order, because two players may be swapping terminals.
+    rows = await tx.fetch(
+        """DELETE FROM seats WHERE account_id = ANY (ARRAY(
+               SELECT account_id FROM seats WHERE account_id = $1 OR device_id = $2 ORDER BY account_id FOR UPDATE
+           )) RETURNING account_id""",
+        account_id,
+        device_id,
+    )
+    for unseated in sorted(row["account_id"] for row in rows):
+        await events.announce(tx, accounts.stream(unseated), "account-changed")
+
+
+def _unseated() -> Unidentified:
+    return Unidentified("signed-out", "You are signed out here. An account plays at one terminal at a time.")

@@ -1,0 +1,48 @@
+"""`fairhall audit`."""
+
+import json
+from dataclasses import asdict
+
+import typer
+
+from fairhall.cli import options
+from fairhall.money import dollars
+
+
+def audit(
+    demo: options.Demo = None,
+    data_dir: options.DataDir = None,
+    database_url: options.DatabaseUrl = None,
+    key_file: options.KeyFile = None,
+    config: options.Config = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Recompute the books and check every invariant. Exit status 1 names what is wrong."""
+    from fairhall.office import audit as books
+
+    settings = options.load(
+        config, demo=demo, data_dir=data_dir, database_url=database_url, key_file=key_file
+    )
+    result = options.with_store(settings, books.audit)
+    if as_json:
+        typer.echo(json.dumps(asdict(result)))
+    else:
+        _print_balances(dict(result.balances_cents))
+        typer.echo(f"\nTransactions checked: {result.transactions:,}. Rounds replayed: {result.rounds:,}.")
+        for finding in result.findings:
+            typer.echo(f"WRONG  {finding}")
+        count = result.findings_count
+        typer.echo(f"The audit failed. Findings: {count:,}." if count else "The books balance to the cent.")
+    raise typer.Exit(1 if result.findings_count else 0)
+
+
+def _print_balances(balances: dict[str, int]) -> None:
+    debits = sum(-amount for amount in balances.values() if amount < 0)
+    credits_ = sum(amount for amount in balances.values() if amount > 0)
+    rows = [("Account", "Debit", "Credit")]
+    rows += [
+        (name, dollars(-c) if c < 0 else "", dollars(c) if c >= 0 else "") for name, c in balances.items()
+    ]
+    rows += [("Total", dollars(debits), dollars(credits_))]
+    for name, debit, credit in rows:
+        typer.echo(f"{name:<26}{debit:>16}{credit:>16}".rstrip())

@@ -1,0 +1,45 @@
+"""`fairhall judge`."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+from pydantic import ValidationError
+
+from fairhall.cli import lines
+from fairhall.refusals import Malformed, describe_invalid
+
+
+def judge(
+    file: Annotated[str, typer.Argument(help="JSON Lines, one game a line. Use - for standard input.")],
+) -> None:
+    """Say what each game pays under the production rules."""
+    lines.answer_each(file, _judge)
+
+
+def _judge(line: str) -> str:
+    from fairhall.games import GAMES
+
+    try:
+        case = json.loads(line, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        where = f" ({error.msg} at column {error.colno})" if isinstance(error, json.JSONDecodeError) else ""
+        raise Malformed("not-json", f"This is not JSON{where}. Give one whole game on each line.") from None
+    if not isinstance(case, dict):
+        raise Malformed("malformed", "Each line must be one JSON object.")
+    name = case.get("game")
+    if not isinstance(name, str) or name not in GAMES:
+        raise Malformed("unknown-game", f'"game" must be one of {", ".join(GAMES)}.')
+    try:
+        return json.dumps(GAMES[name].judge(case))
+    except ValidationError as error:
+        raise Malformed("malformed", f"{describe_invalid(error)}.") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in fields:
+            raise Malformed("malformed", f"The field {name[:40]!r} is given twice.")
+        fields[name] = value
+    return fields

@@ -1,0 +1,65 @@
+"""The options that commands share, and the store that they open."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from fairhall import settings
+from fairhall.refusals import Unavailable
+from fairhall.settings import Settings
+
+if TYPE_CHECKING:
+    from fairhall.store.database import Store
+
+T = TypeVar("T")
+
+Config = Annotated[Path | None, typer.Option(help="A TOML file of settings.", show_default=False)]
+DataDir = Annotated[
+    Path | None, typer.Option(help="The folder of the private cluster and the key file.", show_default=False)
+]
+DatabaseUrl = Annotated[
+    str | None, typer.Option(help="Use this PostgreSQL database instead.", show_default=False)
+]
+KeyFile = Annotated[
+    Path | None, typer.Option(help="The key file, if not in the data folder.", show_default=False)
+]
+Demo = Annotated[
+    bool | None, typer.Option("--demo", help="Use the demo, which has play money.", show_default=False)
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def say(sentence: str) -> None:
+    """Progress and warnings, which stay out of a command's result."""
+    typer.echo(sentence, err=True)
+
+
+def load(config: Path | None, **flags: object) -> Settings:
+    for sentence in settings.stray_variables():
+        say(sentence)
+    return settings.load(config, **flags)
+
+
+def with_store(chosen: Settings, work: Callable[["Store"], Awaitable[T]]) -> T:
+    """Work on an installation that exists, whether or not its server is running."""
+    from fairhall.store import opening
+    from fairhall.store.cluster import Cluster
+    from fairhall.store.database import OUTAGES
+
+    demo = chosen.model_copy(update={"demo": True})
+    if chosen.database_url is None and not Cluster(chosen.folder).exists and Cluster(demo.folder).exists:
+        say(f"Using the demo in {demo.folder}, since there is no other installation.")
+        chosen = demo
+
+    async def opened(cluster: Cluster | None) -> T:
+        try:
+            async with opening.open_store(chosen, cluster, serving=False) as store:
+                return await work(store)
+        except OUTAGES as error:
+            raise Unavailable("database-away", f"The work was cut short: {error}") from None
+
+    with opening.private_cluster(chosen, create=False) as cluster:
+        return asyncio.run(opened(cluster))

@@ -1,0 +1,1 @@
+"""Pure: the generator, shuffles and Merkle trees. Draw records depend on every byte of these."""

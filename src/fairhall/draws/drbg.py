@@ -1,0 +1,35 @@
+"""HMAC_DRBG with SHA-256, from NIST SP 800-90A section 10.1.2."""
+
+from hmac import digest
+
+_MOST_BYTES = 1 << 16  # The standard's limit for one request.
+
+
+class HmacDrbg:
+    """Never reseeded: each instance serves one card or one shuffle, far inside the reseed interval."""
+
+    __slots__ = ("_key", "_value")
+
+    def __init__(self, entropy: bytes, nonce: bytes = b"", personalization: bytes = b"") -> None:
+        if len(entropy) < 32:
+            raise ValueError("HMAC_DRBG with SHA-256 needs at least 32 bytes of entropy.")
+        self._key = bytes(32)
+        self._value = b"\x01" * 32
+        self._update(entropy + nonce + personalization)
+
+    def generate(self, size: int, additional: bytes = b"") -> bytes:
+        if not 0 < size <= _MOST_BYTES:
+            raise ValueError(f"One request is 1 to {_MOST_BYTES} bytes.")
+        if additional:
+            self._update(additional)
+        output = bytearray()
+        while len(output) < size:
+            self._value = digest(self._key, self._value, "sha256")
+            output += self._value
+        self._update(additional)
+        return bytes(output[:size])
+
+    def _update(self, provided: bytes) -> None:
+        for separator in (b"\x00", b"\x01") if provided else (b"\x00",):
+            self._key = digest(self._key, self._value + separator + provided, "sha256")
+            self._value = digest(self._key, self._value, "sha256")

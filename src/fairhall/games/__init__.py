@@ -1,0 +1,5 @@
+"""Each game's transactions and SQL. A game is registered by its line here."""
+
+from fairhall.games.starship.game import STARSHIP
+
+GAMES = {game.name: game for game in (STARSHIP,)}

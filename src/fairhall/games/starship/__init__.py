@@ -1,0 +1,1 @@
+"""Starship Personal Play. The account's lock makes a request its game's only writer."""

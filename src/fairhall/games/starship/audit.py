@@ -1,0 +1,93 @@
+"""Play every game again from its seed, and compare it with what was stored and paid."""
+
+from collections.abc import Iterator
+
+from cryptography.exceptions import InvalidTag
+
+from fairhall.draws.merkle import Tree
+from fairhall.games.starship import stored
+from fairhall.games.starship.stored import NAME, Stored
+from fairhall.ledger import chart
+from fairhall.proof.games import starship as derivation
+from fairhall.proof.record import Header, Json, canonical
+from fairhall.refusals import Refusal
+from fairhall.store.database import Row, Store, Tx
+from fairhall.store.findings import Findings, from_queries
+
+_CHECKS = {
+    "rounds id={id}: it has no row in starship_games.": """
+        SELECT id FROM rounds WHERE game = 'starship'
+        AND NOT EXISTS (SELECT FROM starship_games WHERE round_id = id) ORDER BY 1""",
+    "starship_games round_id={round_id}: it is unfinished, and its account is closed.": """
+        SELECT round_id FROM starship_games JOIN accounts a ON a.id = account_id
+        WHERE state IN ('choosing', 'playing') AND closed_at IS NOT NULL ORDER BY 1""",
+}
+
+_WITH_POSTINGS = f"""
+    SELECT g.*, (
+        SELECT coalesce(jsonb_agg(jsonb_build_object('id', t.id, 'name', coalesce(t.once, t.kind), 'entries', (
+            SELECT jsonb_object_agg(account, amount_cents) FROM ledger_entries WHERE transaction_id = t.id
+        )) ORDER BY t.id), '[]') FROM ledger_transactions t WHERE t.round_id = g.round_id
+    ) AS postings
+    FROM ({stored.SELECT}) g ORDER BY round_id"""
+
+# Whether a game in each state is sealed, and whether it has ended.
+_STEPS = {
+    "choosing": (False, False),
+    "playing": (True, False),
+    "finished": (True, True),
+    "void": (False, True),
+}
+
+
+async def check(tx: Tx, store: Store) -> Findings:
+    async for finding in from_queries(tx, _CHECKS):
+        yield finding
+    async for row in tx.cursor(_WITH_POSTINGS):
+        name = f"starship_games round_id={row['round_id']}"
+        try:
+            game = await stored.from_row(tx, store, row)
+            for fault in _faults(game, row):
+                yield f"{name}: {fault}"
+            for finding in _money_faults(game, row["postings"], name):
+                yield finding
+        except (Refusal, InvalidTag, ValueError, LookupError):
+            yield f"{name}: its seed, prize table or cards cannot be read."
+
+
+def _faults(game: Stored, row: Row) -> Iterator[str]:
+    round_ = game.round
+    if _STEPS[game.state] != (round_.seal is not None, round_.ended_at is not None):
+        yield f"it is {game.state}, and its round is not."
+    if game.cards != tuple(derivation.deal_card(round_.seed, serial) for serial in game.serials):
+        yield "its cards are not the ones that its seed deals."
+    if round_.seal and Tree(map(canonical, game.wagers)).root.hex() != round_.seal.root:
+        yield "its wagers are not the ones that were sealed."
+    drawn = derivation.draw_balls(*round_.draw_inputs) if round_.seal else []
+    if list(game.balls) != drawn[: len(game.balls)]:
+        yield "its balls are not the ones that its seed draws."
+    if game.state == "finished" and len(game.balls) != game.outcome.last_call:
+        yield "it did not end on its last ball."
+    if row["header"] and Header.model_validate_json(row["header"]).settings != derivation.settings(
+        game.table
+    ):
+        yield "its prize table is not the one in its signed record."
+
+
+def _money_faults(game: Stored, postings: list[Json], name: str) -> Iterator[str]:
+    player = chart.player(game.account_id)
+    due: dict[str, dict[str, int]] = {
+        game.prize_name(win.card): {chart.prizes(NAME): -win.prize_cents, player: win.prize_cents}
+        for win in game.outcome.wins
+    }
+    if game.round.seal:
+        due["stake"] = {player: -game.stake_cents, chart.stakes(NAME): game.stake_cents}
+    for posting in postings:
+        expected = due.pop(posting["name"], None)
+        if posting["entries"] != expected:
+            yield (
+                f"ledger_transactions id={posting['id']}: it posts {posting['entries']} for {posting['name']} "
+                f"in Starship round {game.round.id}, where the rules give {expected or 'nothing'}."
+            )
+    for missing, entries in due.items():
+        yield f"{name}: the ledger lacks {missing}, which is {entries}."

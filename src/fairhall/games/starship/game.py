@@ -1,0 +1,15 @@
+"""Starship, as the rest of Fairhall sees it."""
+
+from fairhall.games.starship import audit, judge, play, stored
+from fairhall.rounds.game import Game
+
+STARSHIP = Game(
+    name=stored.NAME,
+    title="Starship Personal Play",
+    venue_kinds=("hall",),
+    rulebook=stored.RULEBOOK,
+    judge=judge.judge,
+    wagers=stored.sealed_wagers,
+    wind_up=play.wind_up,
+    audit=audit.check,
+)

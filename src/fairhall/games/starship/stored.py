@@ -1,0 +1,123 @@
+"""A game as it is kept between requests."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from fairhall.money import Cents
+from fairhall.proof.games import starship as derivation
+from fairhall.proof.record import Json
+from fairhall.refusals import NotFound
+from fairhall.rounds.rulebook import Rulebook
+from fairhall.rounds.steps import Round
+from fairhall.rules.bingo import Card
+from fairhall.rules.starship.game import Outcome, outcome
+from fairhall.rules.starship.tables import PUBLISHED, Table
+from fairhall.store.database import Reader, Row, Store, Tx
+
+NAME = "starship"
+RULEBOOK = Rulebook(NAME, PUBLISHED)
+
+SELECT = "SELECT * FROM starship_games JOIN rounds ON id = round_id"
+
+State = Literal["choosing", "playing", "finished", "void"]
+
+
+@dataclass(frozen=True)
+class Stored:
+    round: Round
+    account_id: int
+    state: State
+    table: Table
+    serials: tuple[int, ...] = ()
+    last_serial: int = 0
+    cards: tuple[Card, ...] = ()
+    balls: tuple[int, ...] = ()
+    """Those shown so far."""
+    flashing: tuple[int, ...] = ()
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        return outcome(self.table, self.cards, self.balls) if self.balls else Outcome((), None)
+
+    @property
+    def stake_cents(self) -> Cents:
+        return self.table.stake(len(self.cards))
+
+    @property
+    def wagers(self) -> list[Json]:
+        return derivation.wagers(self.table, self.serials, self.cards)
+
+    def prize_name(self, card: int) -> str:
+        return f"{NAME}:{self.round.id}:{self.serials[card]}"
+
+
+async def from_row(db: Reader, store: Store, row: Row) -> Stored:
+    rules = await RULEBOOK.rules(db, store, row["rule_version"])
+    squares = row["cards"]
+    return Stored(
+        Round.from_row(store.keys, row),
+        row["account_id"],
+        row["state"],
+        rules.table(row["pattern"], row["price_cents"]),
+        tuple(row["serials"]),
+        row["last_serial"],
+        tuple(tuple(squares[first : first + 25]) for first in range(0, len(squares), 25)),
+        tuple(row["balls"]),
+        tuple(row["flashing"]),
+    )
+
+
+async def load(db: Reader, store: Store, account_id: int, game_id: int) -> Stored:
+    row = await db.fetchrow(f"{SELECT} WHERE round_id = $1 AND account_id = $2", game_id, account_id)
+    if row is None:
+        raise NotFound("unknown-game", f"This account has no game {game_id}.")
+    return await from_row(db, store, row)
+
+
+async def unfinished(db: Reader, store: Store, account_id: int) -> Stored | None:
+    row = await db.fetchrow(
+        f"{SELECT} WHERE account_id = $1 AND state IN ('choosing', 'playing')", account_id
+    )
+    return await from_row(db, store, row) if row else None
+
+
+async def last_finished(db: Reader, store: Store, account_id: int, count: int) -> list[Stored]:
+    rows = await db.fetch(
+        f"{SELECT} WHERE account_id = $1 AND state = 'finished' ORDER BY round_id DESC LIMIT $2",
+        account_id,
+        count,
+    )
+    return [await from_row(db, store, row) for row in rows]
+
+
+async def sealed_wagers(tx: Tx, store: Store, round_id: int) -> list[Json]:
+    row = await tx.fetchrow(f"{SELECT} WHERE round_id = $1", round_id)
+    return (await from_row(tx, store, row)).wagers if row else []
+
+
+async def save_choice(tx: Tx, game: Stored) -> None:
+    await tx.execute(
+        """INSERT INTO starship_games
+               (round_id, account_id, state, pattern, price_cents, serials, last_serial, cards, balls, flashing)
+           VALUES ($1, $2, 'choosing', $3, $4, $5, $6, $7, '{}', '{}')
+           ON CONFLICT (round_id) DO UPDATE
+           SET pattern = $3, price_cents = $4, serials = $5, last_serial = $6, cards = $7""",
+        game.round.id,
+        game.account_id,
+        game.table.name,
+        game.table.price_cents,
+        game.serials,
+        game.last_serial,
+        b"".join(map(bytes, game.cards)),
+    )
+
+
+async def save_progress(tx: Tx, game: Stored) -> None:
+    await tx.execute(
+        "UPDATE starship_games SET state = $2, balls = $3, flashing = $4 WHERE round_id = $1",
+        game.round.id,
+        game.state,
+        game.balls,
+        game.flashing,
+    )

@@ -1,0 +1,150 @@
+"""What a player may see. It is built from the balls shown, and never from the seed."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from fairhall.accounts.seats import Seat
+from fairhall.games.starship import stored
+from fairhall.games.starship.stored import NAME, RULEBOOK, State, Stored
+from fairhall.money import Cents
+from fairhall.rules.bingo import Card, Placement
+from fairhall.rules.starship import odds
+from fairhall.rules.starship.game import Win
+from fairhall.rules.starship.tables import MOST_CARDS, Table, Tier
+from fairhall.store import clock
+from fairhall.store.database import Store
+from fairhall.venues import offers
+from fairhall.venues.venues import Venue
+
+RECALL = 10
+
+
+@dataclass(frozen=True)
+class CardView:
+    serial: int
+    numbers: Card
+    flashing: bool
+    nearest: Placement
+    """The squares of the placement that is closest to winning, or that won."""
+    needs: tuple[int, ...]
+    won_on_call: int | None
+    prize_cents: Cents
+
+
+@dataclass(frozen=True)
+class GameView:
+    id: int
+    state: State
+    commitment: str
+    pattern: str
+    title: str
+    price_cents: Cents
+    stake_cents: Cents
+    tiers: tuple[Tier, ...]
+    balls: tuple[int, ...]
+    cards: tuple[CardView, ...]
+    won_cents: Cents
+    ended_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Turn:
+    game: GameView
+    balance_cents: Cents
+
+
+@dataclass(frozen=True)
+class TierOdds:
+    within_calls: int
+    prize_cents: Cents
+    one_in: float
+
+
+@dataclass(frozen=True)
+class TableView:
+    pattern: str
+    title: str
+    placements: tuple[Placement, ...]
+    price_cents: Cents
+    tiers: tuple[TierOdds, ...]
+    any_prize_one_in: float
+    return_percent: float
+
+
+@dataclass(frozen=True)
+class Lobby:
+    closed_because: str | None
+    most_cards: int
+    tables: tuple[TableView, ...]
+    game: GameView | None
+    """The game to resume, if there is one."""
+
+
+async def lobby(store: Store, seat: Seat) -> Lobby:
+    db = store.pool
+    closed = await offers.why_closed(db, NAME, seat.venue, await clock.now(db))
+    rules = await RULEBOOK.rules(db, store, await RULEBOOK.on_sale(db))
+    game = await stored.unfinished(db, store, seat.account_id)
+    return Lobby(
+        closed.sentence if closed else None,
+        MOST_CARDS,
+        tuple(map(_table, rules.tables)),
+        _game(game, seat.venue) if game else None,
+    )
+
+
+async def recall(store: Store, seat: Seat) -> list[GameView]:
+    games = await stored.last_finished(store.pool, store, seat.account_id, RECALL)
+    return [_game(game, seat.venue) for game in games]
+
+
+def turn(game: Stored, hall: Venue, balance: Cents) -> Turn:
+    return Turn(_game(game, hall), balance)
+
+
+def _game(game: Stored, hall: Venue) -> GameView:
+    wins = {win.card: win for win in game.outcome.wins}
+    return GameView(
+        game.round.id,
+        game.state,
+        game.round.commitment.hex(),
+        game.table.name,
+        game.table.pattern.title,
+        game.table.price_cents,
+        game.stake_cents,
+        game.table.tiers,
+        game.balls,
+        tuple(_card(game, place, wins.get(place)) for place in range(len(game.cards))),
+        Cents(sum(win.prize_cents for win in wins.values())),
+        game.round.ended_at and hall.local(game.round.ended_at),
+    )
+
+
+def _card(game: Stored, place: int, win: Win | None) -> CardView:
+    card = game.cards[place]
+    nearest, needs = game.table.pattern.nearest(card, set(game.balls[: win.call] if win else game.balls))
+    return CardView(
+        game.serials[place],
+        card,
+        place in game.flashing,
+        nearest,
+        needs,
+        win.call if win else None,
+        win.prize_cents if win else Cents(0),
+    )
+
+
+def _table(table: Table) -> TableView:
+    tiers = zip(table.tiers, odds.tier_chances(table), strict=True)
+    return TableView(
+        table.name,
+        table.pattern.title,
+        table.pattern.placements,
+        table.price_cents,
+        tuple(
+            TierOdds(tier.within_calls, tier.prize_cents, round(float(1 / chance), 1))
+            for tier, chance in tiers
+        ),
+        round(float(1 / odds.hit_rate(table)), 1),
+        round(float(100 * odds.return_to_player(table)), 2),
+    )

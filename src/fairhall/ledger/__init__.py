@@ -1,0 +1,1 @@
+"""The only code that moves money: double entry, append-only, in cents. A credit is positive."""

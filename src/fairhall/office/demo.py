@@ -1,0 +1,117 @@
+"""The demo's venues, staff and devices. Every login here is public."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import time
+
+from fairhall.games import GAMES
+from fairhall.refusals import NotFound, Refusal
+from fairhall.store import trail
+from fairhall.store.database import Store
+from fairhall.venues import devices, offers, staff, venues
+from fairhall.venues.devices import DeviceKind
+from fairhall.venues.staff import DEMO_PASSWORD, Recruit, Role
+from fairhall.venues.venues import VenueKind
+
+_ACTOR = "demo"
+
+
+@dataclass(frozen=True)
+class DemoLogin:
+    username: str
+    name: str
+    role: Role
+    password: str = DEMO_PASSWORD
+
+
+@dataclass(frozen=True)
+class DemoDevice:
+    kind: DeviceKind
+    name: str
+    token: str
+
+
+@dataclass(frozen=True)
+class DemoVenue:
+    kind: VenueKind
+    name: str
+    staff: tuple[DemoLogin, ...]
+    devices: tuple[DemoDevice, ...]
+
+
+@dataclass(frozen=True)
+class Demo:
+    operator: tuple[DemoLogin, ...]
+    venues: tuple[DemoVenue, ...]
+
+
+def _hall(name: str) -> DemoVenue:
+    slug = name.lower()
+    return DemoVenue(
+        "hall",
+        f"{name} Hall",
+        tuple(
+            DemoLogin(f"{slug}-{role}", f"{name} {role}", role) for role in (Role.CASHIER, Role.SUPERVISOR)
+        ),
+        tuple(
+            DemoDevice("terminal", f"Terminal {n}", f"{devices.TOKEN_PREFIX}demo-{slug}-{n}")
+            for n in (1, 2, 3)
+        ),
+    )
+
+
+_DEMO = Demo(
+    (
+        DemoLogin("admin", "Demo administrator", Role.ADMINISTRATOR),
+        DemoLogin("auditor", "Demo auditor", Role.AUDITOR),
+    ),
+    (_hall("Harbour"), _hall("Summit")),
+)
+
+
+def directory(store: Store) -> Demo:
+    if not store.settings.demo:
+        raise NotFound("not-a-demo", "This is a real installation, not a demo.")
+    return _DEMO
+
+
+async def furnish(store: Store) -> None:
+    """Done once, so that a visitor's changes stay. If it was cut short, the next start does the rest."""
+    demo = directory(store)
+    if await store.pool.fetchval("SELECT true FROM trail WHERE kind = 'demo-furnished' LIMIT 1"):
+        return
+    for login in demo.operator:
+        await _hire(store, login, None)
+    for plan in demo.venues:
+        with suppress(Refusal):
+            await venues.create(store, _ACTOR, plan.kind, plan.name, "America/Vancouver", time(4))
+        venue = await venues.get(
+            store.pool, await store.pool.fetchval("SELECT id FROM venues WHERE name = $1", plan.name)
+        )
+        for login in plan.staff:
+            await _hire(store, login, venue.id)
+        for device in plan.devices:
+            await _pair(store, device, venue.id)
+        for game in GAMES.values():
+            if venue.kind in game.venue_kinds:
+                await offers.offer(store, _ACTOR, game.name, venue, None)
+    await trail.record(store.pool, "demo-furnished", _ACTOR, None)
+
+
+async def _hire(store: Store, login: DemoLogin, venue_id: int | None) -> None:
+    with suppress(Refusal):
+        await staff.create(
+            store, _ACTOR, Recruit(login.username, login.name, login.role, venue_id, login.password)
+        )
+
+
+async def _pair(store: Store, device: DemoDevice, venue_id: int) -> None:
+    with suppress(Refusal):
+        await devices.create(store, _ACTOR, venue_id, device.kind, device.name)
+    device_id = await store.pool.fetchval(
+        "SELECT id FROM devices WHERE venue_id = $1 AND name = $2", venue_id, device.name
+    )
+    with suppress(Refusal):  # Another node, starting at the same moment, may have got there first.
+        await devices.pair(
+            store, (await devices.new_code(store, _ACTOR, device_id)).code, _ACTOR, token=device.token
+        )

@@ -1,0 +1,82 @@
+"""How a Starship game's cards and balls derive from its seed, and what its record holds."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import BaseModel, Field, StrictInt, TypeAdapter
+
+from fairhall.draws.generator import Generator
+from fairhall.proof.record import Header, Json, Result, Seal, canonical
+from fairhall.refusals import Refusal
+from fairhall.rules.bingo import FREE, Card
+from fairhall.rules.starship.game import outcome
+from fairhall.rules.starship.patterns import LAYOUT, SIDE
+from fairhall.rules.starship.tables import Table
+
+ENTROPY_SOURCE = "terminal"
+
+_TABLE = TypeAdapter(Table)
+
+
+class _Serial(BaseModel):
+    serial: Annotated[StrictInt, Field(ge=1, lt=2**63)]
+
+
+def deal_card(seed: bytes, serial: int) -> Card:
+    generator = Generator(seed, "starship/card", serial)
+    columns = [generator.sample(column, SIDE) for column in LAYOUT.columns]
+    numbers = [number for row in zip(*columns, strict=True) for number in row]
+    return tuple(FREE if square == LAYOUT.free_square else number for square, number in enumerate(numbers))
+
+
+def draw_balls(seed: bytes, root: bytes, entropy: bytes) -> list[int]:
+    return Generator(seed, "starship/balls", root, entropy).shuffled(LAYOUT.balls)
+
+
+def wagers(table: Table, serials: Sequence[int], cards: Sequence[Card]) -> list[Json]:
+    return [
+        {"serial": serial, "cards": list(card), "stake_cents": table.price_cents}
+        for serial, card in sorted(zip(serials, cards, strict=True))
+    ]
+
+
+def settings(table: Table) -> Json:
+    encoded: Json = _TABLE.dump_python(table, mode="json")
+    return encoded
+
+
+def result(table: Table, serials: Sequence[int], cards: Sequence[Card], balls: Sequence[int]) -> Result:
+    end = outcome(table, cards, balls)
+    prizes = [
+        {"serial": serials[win.card], "call": win.call, "prize_cents": win.prize_cents}
+        for win in sorted(end.wins, key=lambda win: serials[win.card])
+    ]
+    return Result(outcome={"balls": list(balls[: end.last_call])}, prizes=prizes)
+
+
+def replay(header: Header, seal: Seal, sealed: list[Json]) -> Result:
+    table = _TABLE.validate_json(canonical(header.settings), strict=True, extra="forbid")
+    _check_table(table)
+    table.stake(len(sealed))
+    if (header.status, seal.entropy_source) != ("finished", ENTROPY_SOURCE):
+        raise Refusal("wrong-seal", "A sealed Starship game is played out, on entropy from its terminal.")
+    seed = bytes.fromhex(header.seed)
+    serials = [_Serial.model_validate(wager).serial for wager in sealed]
+    if serials != sorted(set(serials)):
+        raise Refusal("wrong-wager", "The serials do not rise.")
+    cards = [deal_card(seed, serial) for serial in serials]
+    for wager, dealt in zip(sealed, wagers(table, serials, cards), strict=True):
+        if canonical(wager) != canonical(dealt):
+            raise Refusal(
+                "wrong-wager", f"Serial {dealt['serial']} is not the seed's card at the table's price."
+            )
+    return result(
+        table, serials, cards, draw_balls(seed, bytes.fromhex(seal.root), bytes.fromhex(seal.entropy))
+    )
+
+
+def _check_table(table: Table) -> None:
+    placements = table.pattern.placements
+    on_card = all(squares and set(squares) <= set(range(SIDE * SIDE)) for squares in placements)
+    if not (table.tiers and placements and on_card):
+        raise Refusal("malformed-record", "The settings need a tier, and placements that lie on the card.")

@@ -1,0 +1,90 @@
+"""The record format. docs/records.md is its specification."""
+
+import json
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Annotated, Any, Literal
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+Json = dict[str, Any]
+Hex = Annotated[str, StringConstraints(pattern=r"^([0-9a-f]{2})+$")]
+
+SEED_BYTES = 64
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
+
+
+class Seal(_Part):
+    root: Hex
+    count: int
+    entropy: Hex
+    entropy_source: str
+    sealed_at: str
+
+
+class Chain(_Part):
+    """A shared round's place in its stream."""
+
+    stream: str
+    epoch: int
+    number: int
+    previous: Hex | None
+
+
+class Header(_Part):
+    """What is signed. A round voided before its seal has no seal and no outcome."""
+
+    format: Literal[1]
+    key_id: Hex
+    game: str
+    round: int
+    chain: Chain | None
+    status: Literal["finished", "void"]
+    opened_at: str
+    ended_at: str
+    commitment: Hex
+    seed: Hex
+    settings: Json
+    seal: Seal | None
+    outcome: Json | None
+    claims: list[Json]
+    prizes: list[Json]
+    pools_in: dict[str, int]
+    pools_out: dict[str, int]
+
+
+class Record(_Part):
+    header: Header
+    signature: Hex
+    wagers: list[Json]
+
+
+@dataclass(frozen=True)
+class Result:
+    """The part of a header that a game's rules decide."""
+
+    outcome: Json | None = None
+    claims: list[Json] = field(default_factory=list)
+    prizes: list[Json] = field(default_factory=list)
+    pools_in: dict[str, int] = field(default_factory=dict)
+    pools_out: dict[str, int] = field(default_factory=dict)
+
+
+_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), allow_nan=False)
+
+
+def canonical(value: Json) -> bytes:
+    """The bytes that are hashed or signed: ASCII JSON with sorted keys and no spaces."""
+    return _ENCODER.encode(value).encode()
+
+
+def commitment(seed: bytes) -> bytes:
+    return sha256(seed).digest()
+
+
+def key_id(key: Ed25519PublicKey) -> str:
+    return sha256(key.public_bytes_raw()).hexdigest()[:16]

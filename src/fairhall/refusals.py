@@ -1,0 +1,51 @@
+"""Every way of saying no: a stable code for programs and a plain sentence for people."""
+
+from pydantic import ValidationError
+
+
+class Refusal(Exception):
+    """A well-formed request that the rules, or the state of things, do not allow."""
+
+    def __init__(self, code: str, sentence: str) -> None:
+        super().__init__(sentence)
+        self.code = code
+        self.sentence = sentence
+
+
+class Malformed(Refusal):
+    """Input that could not be right at any time."""
+
+
+class NotFound(Refusal):
+    """The thing named does not exist, or is not the asker's to know of."""
+
+
+class Unidentified(Refusal):
+    """The asker has no live credential."""
+
+
+class Forbidden(Refusal):
+    """The asker is known and may not do this."""
+
+
+class Throttled(Refusal):
+    """Too many tries. The same request may work after `seconds`."""
+
+    def __init__(self, code: str, sentence: str, seconds: int) -> None:
+        super().__init__(code, sentence)
+        self.seconds = seconds
+
+
+class Unavailable(Refusal):
+    """Something that Fairhall depends on is not there."""
+
+
+def describe_invalid(error: ValidationError) -> str:
+    """Name each wrong field and its fault. The values are left out, because they may be secrets."""
+    return "; ".join(describe_fault(fault["loc"], fault["msg"]) for fault in error.errors()[:5])
+
+
+def describe_fault(place: tuple[int | str, ...], fault: str) -> str:
+    name = ".".join(str(part)[:40] for part in place)
+    fault = fault.removeprefix("Value error, ")
+    return f"{name}: {fault}" if name else fault

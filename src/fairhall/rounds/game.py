@@ -1,0 +1,30 @@
+"""What the rest of Fairhall needs from a game."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from fairhall.accounts.accounts import Locked
+from fairhall.ledger.posting import Origin
+from fairhall.proof.record import Json
+from fairhall.rounds.rulebook import Rulebook
+from fairhall.store.database import Store, Tx
+from fairhall.store.findings import Check
+from fairhall.venues.venues import VenueKind
+
+
+@dataclass(frozen=True)
+class Game:
+    """The name also picks the game's module in `proof.games`, `web.games` and `cli.players`."""
+
+    name: str
+    title: str
+    venue_kinds: tuple[VenueKind, ...]
+    rulebook: Rulebook[Any]
+    judge: Callable[[Json], Json]
+    """Answer one line of `fairhall judge`."""
+    wagers: Callable[[Tx, Store, int], Awaitable[list[Json]]]
+    """The leaves that a round was sealed with, in order."""
+    wind_up: Callable[[Tx, Store, Locked, Origin], Awaitable[None]]
+    """Settle what an account has in play, or refuse, before the account closes."""
+    audit: Check

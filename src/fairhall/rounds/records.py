@@ -1,0 +1,68 @@
+"""Read the published records, and audit them against their rounds."""
+
+from collections.abc import Mapping
+
+from cryptography.exceptions import InvalidTag
+from pydantic import ValidationError
+
+from fairhall.proof.record import Header, Record, commitment
+from fairhall.proof.verifier import verify
+from fairhall.refusals import NotFound, Refusal
+from fairhall.rounds.game import Game
+from fairhall.rounds.steps import Round, timestamp
+from fairhall.store.database import Row, Store, Tx
+from fairhall.store.findings import Findings, from_queries
+
+_CHECKS = {
+    "ledger_transactions id={id}: it names round {round_id} of {game}, and there is none.": """
+        SELECT id, round_id, game FROM ledger_transactions t
+        WHERE (game IS NOT NULL OR round_id IS NOT NULL)
+          AND NOT EXISTS (SELECT FROM rounds r WHERE r.id = t.round_id AND r.game = t.game) ORDER BY 1""",
+}
+
+
+async def published(store: Store, games: Mapping[str, Game], round_id: int) -> Record:
+    async with store.snapshot() as tx:
+        row = await tx.fetchrow("SELECT * FROM rounds WHERE id = $1 AND ended_at IS NOT NULL", round_id)
+        if row is None:
+            raise NotFound("no-record", f"No round {round_id} has ended.")
+        return await _record(tx, store, games[row["game"]], row)
+
+
+async def check(tx: Tx, store: Store, games: Mapping[str, Game]) -> Findings:
+    async for finding in from_queries(tx, _CHECKS):
+        yield finding
+    async for row in tx.cursor("SELECT * FROM rounds ORDER BY id"):
+        try:
+            await _check_round(tx, store, games[row["game"]], row)
+        except Refusal as refusal:
+            yield f"rounds id={row['id']}: {refusal.sentence}"
+        except (InvalidTag, ValidationError, ValueError, LookupError):
+            yield f"rounds id={row['id']}: its seed, record or game cannot be read."
+
+
+async def _check_round(tx: Tx, store: Store, game: Game, row: Row) -> None:
+    round_ = Round.from_row(store.keys, row)
+    if commitment(round_.seed) != round_.commitment:
+        raise Refusal("wrong-seed", "Its seed is not the one that was committed to.")
+    if round_.ended_at is None:
+        return
+    record = await _record(tx, store, game, row)
+    verify(record, store.keys.public_key)
+    header = record.header
+    signed = header.round, header.game, header.seed, header.seal, header.opened_at, header.ended_at
+    stored = (
+        round_.id,
+        game.name,
+        round_.seed.hex(),
+        round_.seal,
+        *map(timestamp, (round_.opened_at, round_.ended_at)),
+    )
+    if signed != stored:
+        raise Refusal("wrong-round", "The row differs from its signed record.")
+
+
+async def _record(tx: Tx, store: Store, game: Game, row: Row) -> Record:
+    header = Header.model_validate_json(row["header"])
+    wagers = await game.wagers(tx, store, row["id"]) if header.seal else []
+    return Record(header=header, signature=row["signature"].hex(), wagers=wagers)

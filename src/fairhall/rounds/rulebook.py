@@ -1,0 +1,42 @@
+"""Each game's prize tables, rates and patterns, as numbered versions that never change."""
+
+from typing import Generic, TypeVar
+from weakref import WeakKeyDictionary
+
+from pydantic import TypeAdapter
+
+from fairhall.store.database import Reader, Store
+
+Rules = TypeVar("Rules")
+
+
+class Rulebook(Generic[Rules]):
+    def __init__(self, game: str, first: Rules) -> None:
+        self._game = game
+        self._first = first
+        self._adapter: TypeAdapter[Rules] = TypeAdapter(type(first))
+        self._parsed: WeakKeyDictionary[Store, dict[int, Rules]] = WeakKeyDictionary()
+
+    async def install(self, db: Reader) -> None:
+        await self.add(db, 1, self._first)
+
+    async def add(self, db: Reader, version: int, rules: Rules) -> None:
+        """A version that is already there stands."""
+        await db.execute(
+            "INSERT INTO rule_versions (game, version, rules) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+            self._game,
+            version,
+            self._adapter.dump_python(rules, mode="json"),
+        )
+
+    async def on_sale(self, db: Reader) -> int:
+        return int(await db.fetchval("SELECT max(version) FROM rule_versions WHERE game = $1", self._game))
+
+    async def rules(self, db: Reader, store: Store, version: int) -> Rules:
+        parsed = self._parsed.setdefault(store, {})
+        if version not in parsed:
+            stored = await db.fetchval(
+                "SELECT rules FROM rule_versions WHERE game = $1 AND version = $2", self._game, version
+            )
+            parsed[version] = self._adapter.validate_python(stored)
+        return parsed[version]

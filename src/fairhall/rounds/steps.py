@@ -1,0 +1,131 @@
+"""The steps that every round takes: commit, seal and reveal.
+
+Dealing and drawing, the two steps between, are pure: see each game's module in `proof.games`.
+The caller holds whatever lock makes it the round's only writer.
+"""
+
+import secrets
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+
+from fairhall.draws.merkle import Tree
+from fairhall.proof.record import SEED_BYTES, Chain, Header, Json, Result, Seal, canonical, commitment, key_id
+from fairhall.store.database import Row, Tx
+from fairhall.store.keys import Keys
+
+
+@dataclass(frozen=True)
+class Round:
+    """It holds the seed in the clear, so it never goes into an answer, an event or a log."""
+
+    id: int
+    game: str
+    rule_version: int
+    opened_at: datetime
+    commitment: bytes
+    seed: bytes = field(repr=False)
+    seal: Seal | None = None
+    ended_at: datetime | None = None
+
+    @classmethod
+    def from_row(cls, keys: Keys, row: Row) -> "Round":
+        seed = keys.decrypt(row["seed_box"], _place(row["commitment"]))
+        sealed = row["sealed_at"] and _seal(
+            row["root"], row["wager_count"], row["entropy"], row["entropy_source"], row["sealed_at"]
+        )
+        return cls(
+            row["id"],
+            row["game"],
+            row["rule_version"],
+            row["opened_at"],
+            row["commitment"],
+            seed,
+            sealed,
+            row["ended_at"],
+        )
+
+    @property
+    def draw_inputs(self) -> tuple[bytes, bytes, bytes]:
+        """The seed, the root and the closing entropy."""
+        if self.seal is None:
+            raise LookupError(f"Round {self.id} cannot be drawn before it is sealed.")
+        return self.seed, bytes.fromhex(self.seal.root), bytes.fromhex(self.seal.entropy)
+
+
+async def commit(
+    tx: Tx, keys: Keys, game: str, rule_version: int, venue_id: int | None, at: datetime
+) -> Round:
+    seed = secrets.token_bytes(SEED_BYTES)
+    promise = commitment(seed)
+    round_id = await tx.fetchval(
+        """INSERT INTO rounds (game, rule_version, venue_id, opened_at, commitment, seed_box)
+           VALUES ($1, $2, $3, $4, $5, $6) RETURNING id""",
+        game,
+        rule_version,
+        venue_id,
+        at,
+        promise,
+        keys.encrypt(seed, _place(promise)),
+    )
+    return Round(round_id, game, rule_version, at, promise, seed)
+
+
+async def seal(tx: Tx, round_: Round, wagers: Tree, entropy: bytes, source: str, at: datetime) -> Round:
+    fixed = wagers.root, wagers.count, entropy, source, at
+    await tx.execute(
+        """UPDATE rounds SET root = $2, wager_count = $3, entropy = $4, entropy_source = $5, sealed_at = $6
+           WHERE id = $1""",
+        round_.id,
+        *fixed,
+    )
+    return replace(round_, seal=_seal(*fixed))
+
+
+async def reveal(
+    tx: Tx,
+    keys: Keys,
+    round_: Round,
+    settings: Json,
+    result: Result | None,
+    at: datetime,
+    chain: Chain | None = None,
+) -> Round:
+    """Sign and publish the record. With no result, the round is void."""
+    header = Header(
+        format=1,
+        key_id=key_id(keys.public_key),
+        game=round_.game,
+        round=round_.id,
+        chain=chain,
+        status="void" if result is None else "finished",
+        opened_at=timestamp(round_.opened_at),
+        ended_at=timestamp(at),
+        commitment=round_.commitment.hex(),
+        seed=round_.seed.hex(),
+        settings=settings,
+        seal=round_.seal,
+        **asdict(result or Result()),
+    )
+    text = canonical(header.model_dump())
+    await tx.execute(
+        "UPDATE rounds SET ended_at = $2, header = $3, signature = $4 WHERE id = $1",
+        round_.id,
+        at,
+        text.decode(),
+        keys.signer.sign(text),
+    )
+    return replace(round_, ended_at=at)
+
+
+def timestamp(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%f}Z"
+
+
+def _seal(root: bytes, count: int, entropy: bytes, source: str, at: datetime) -> Seal:
+    return Seal(
+        root=root.hex(), count=count, entropy=entropy.hex(), entropy_source=source, sealed_at=timestamp(at)
+    )
+
+
+def _place(promise: bytes) -> str:
+    return f"seed {promise.hex()}"

@@ -1,0 +1,96 @@
+"""What every bingo game has: cards, balls and patterns."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from fairhall.refusals import Malformed
+
+FREE = 0
+
+Card = tuple[int, ...]
+"""A card's numbers, row by row."""
+
+Placement = tuple[int, ...]
+"""The squares, counted row by row from 0, of one place where a pattern can win."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A square card: each column's letter and the numbers that it may hold."""
+
+    letters: str
+    columns: tuple[range, ...]
+    free_square: int | None = None
+
+    @property
+    def side(self) -> int:
+        return len(self.columns)
+
+    @cached_property
+    def balls(self) -> tuple[int, ...]:
+        return tuple(number for column in self.columns for number in column)
+
+    def check_card(self, card: Sequence[int], name: str) -> None:
+        if len(card) != self.side**2:
+            raise Malformed("impossible-card", f"{name} has {len(card)} squares, not {self.side**2}.")
+        for square, number in enumerate(card):
+            letter, column = self.letters[square % self.side], self.columns[square % self.side]
+            if square == self.free_square:
+                if number != FREE:
+                    raise Malformed("impossible-card", f"{name} has {number} in its free centre, not 0.")
+            elif number not in column:
+                raise Malformed(
+                    "impossible-card",
+                    f"{name} has {number} in column {letter}, which holds {column[0]} to {column[-1]}.",
+                )
+        if (twice := _repeated(card)) is not None:
+            raise Malformed("impossible-card", f"{name} has {twice} twice.")
+
+    def check_balls(self, balls: Sequence[int]) -> None:
+        for ball in balls:
+            if ball not in self.balls:
+                raise Malformed("impossible-balls", f"There is no ball {ball} in this game.")
+        if (twice := _repeated(balls)) is not None:
+            raise Malformed("impossible-balls", f"Ball {twice} is drawn twice.")
+
+
+@dataclass(frozen=True)
+class Pattern:
+    title: str
+    placements: tuple[Placement, ...]
+
+    def completed_on(self, card: Card, calls: Mapping[int, int]) -> int | None:
+        """The first call on which any placement is covered. `calls` comes from `call_numbers`."""
+        never = len(calls)
+        call_of = [calls.get(number, never) for number in card]
+        first = min(max(call_of[square] for square in placement) for placement in self.placements)
+        return None if first == never else first
+
+    def nearest(self, card: Card, covered: Collection[int]) -> tuple[Placement, tuple[int, ...]]:
+        """The placement that lacks the fewest numbers, and those numbers."""
+        lacking = {square for square, number in enumerate(card) if number != FREE and number not in covered}
+        placement = min(self.placements, key=lambda squares: len(lacking.intersection(squares)))
+        return placement, tuple(card[square] for square in placement if square in lacking)
+
+
+def call_numbers(balls: Sequence[int]) -> dict[int, int]:
+    """The call, from 1, on which each ball came. The free square is covered from call 0."""
+    return {ball: call for call, ball in enumerate((FREE, *balls))}
+
+
+def rows(side: int) -> tuple[Placement, ...]:
+    return tuple(tuple(range(row * side, (row + 1) * side)) for row in range(side))
+
+
+def columns(side: int) -> tuple[Placement, ...]:
+    return tuple(tuple(range(column, side * side, side)) for column in range(side))
+
+
+def diagonals(side: int) -> tuple[Placement, ...]:
+    return tuple(i * (side + 1) for i in range(side)), tuple((i + 1) * (side - 1) for i in range(side))
+
+
+def _repeated(numbers: Sequence[int]) -> int | None:
+    return next((number for number, count in Counter(numbers).items() if count > 1), None)

@@ -1,0 +1,1 @@
+"""Starship Personal Play: one player, up to twenty cards, fixed prizes."""

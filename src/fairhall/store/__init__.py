@@ -1,0 +1,1 @@
+"""Connections, migrations, the private cluster, keys, retry keys and the event log."""

@@ -1,0 +1,32 @@
+"""The one clock, which is the database's, and time zones from the `tzdata` package.
+
+`clock()` is a SQL function. Tests replace it as the database's owner, which the server's role cannot do.
+"""
+
+from datetime import datetime
+from functools import cache
+from importlib import resources
+from zoneinfo import ZoneInfo
+
+from fairhall.refusals import Malformed
+from fairhall.store.database import Reader
+
+
+async def now(db: Reader) -> datetime:
+    """Read this after taking a lock. Waiting for the lock takes time."""
+    moment: datetime = await db.fetchval("SELECT clock()")
+    return moment
+
+
+@cache
+def zone_names() -> tuple[str, ...]:
+    return tuple(sorted(resources.files("tzdata").joinpath("zones").read_text().split()))
+
+
+@cache
+def zone(name: str) -> ZoneInfo:
+    """`ZoneInfo(name)` would prefer the system's data, which may predate British Columbia's last change."""
+    if name not in zone_names():
+        raise Malformed("unknown-zone", f"There is no time zone {name!r}. One example is America/Vancouver.")
+    with resources.files("tzdata.zoneinfo").joinpath(name).open("rb") as file:
+        return ZoneInfo.from_file(file, key=name)

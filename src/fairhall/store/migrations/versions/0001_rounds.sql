@@ -1,0 +1,43 @@
+-- Prize tables, rates and patterns. A game's newest version is the one on sale.
+CREATE TABLE rule_versions (
+    game text NOT NULL,
+    version integer NOT NULL,
+    rules jsonb NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT clock(),
+    PRIMARY KEY (game, version)
+);
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON rule_versions EXECUTE FUNCTION refuse_change();
+
+-- Rule versions and venues are never deleted, and foreign keys to them would lock the same rows in every game.
+CREATE TABLE rounds (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    game text NOT NULL,
+    rule_version integer NOT NULL,
+    venue_id bigint,
+    -- Commit.
+    opened_at timestamptz NOT NULL,
+    commitment bytea NOT NULL UNIQUE,
+    seed_box bytea NOT NULL,
+    -- Seal.
+    sealed_at timestamptz,
+    root bytea,
+    wager_count bigint,
+    entropy bytea,
+    entropy_source text,
+    -- Reveal. The header is kept as the exact text that was signed.
+    ended_at timestamptz,
+    header text,
+    signature bytea,
+    CHECK (num_nulls(sealed_at, root, wager_count, entropy, entropy_source) IN (0, 5)),
+    CHECK (num_nulls(ended_at, header, signature) IN (0, 3))
+);
+
+-- Each step is taken once, so no round can be drawn twice.
+CREATE TRIGGER sealed_once BEFORE UPDATE OF sealed_at, root, wager_count, entropy, entropy_source ON rounds
+FOR EACH ROW WHEN (OLD.sealed_at IS NOT NULL) EXECUTE FUNCTION refuse_change();
+CREATE TRIGGER ended_once BEFORE UPDATE ON rounds
+FOR EACH ROW WHEN (OLD.ended_at IS NOT NULL) EXECUTE FUNCTION refuse_change();
+
+GRANT SELECT, INSERT ON rule_versions, rounds TO fairhall_server;
+GRANT UPDATE (sealed_at, root, wager_count, entropy, entropy_source, ended_at, header, signature)
+ON rounds TO fairhall_server;

@@ -1,0 +1,1 @@
+"""Halls and retailers, with their staff, devices, tills and hours."""

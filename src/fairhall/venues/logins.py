@@ -1,0 +1,96 @@
+"""Staff sign-in, and the second person that some acts need."""
+
+import secrets
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from fairhall.refusals import Forbidden, Unidentified
+from fairhall.store import passwords, throttle, trail
+from fairhall.store.database import Store
+from fairhall.venues import staff
+from fairhall.venues.staff import Role, Staff
+
+TOKEN_PREFIX = "staff_"
+
+_SHIFT = timedelta(hours=12)
+_MAY_BE_SECOND = (Role.CASHIER, Role.CLERK, Role.PAYOUT_OFFICER, Role.SUPERVISOR, Role.ADMINISTRATOR)
+
+
+@dataclass(frozen=True)
+class Login:
+    username: str
+    password: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class StaffSession:
+    token: str
+    staff: Staff
+
+
+async def sign_in(store: Store, login: Login, address: str) -> StaffSession:
+    member = await _check(store, login, f"address:{address}")
+    if member is None:
+        raise Unidentified("wrong-login", "That username and password do not match.")
+    token = TOKEN_PREFIX + secrets.token_urlsafe(32)
+    async with store.transaction() as tx:
+        await tx.execute(
+            "DELETE FROM staff_sessions WHERE staff_id = $1 AND expires_at <= clock()", member.id
+        )
+        await tx.execute(
+            "INSERT INTO staff_sessions VALUES ($1, $2, clock() + $3)",
+            _digest(store, token),
+            member.id,
+            _SHIFT,
+        )
+        await trail.record(tx, "staff-signed-in", member.actor, member.venue_id, address=address)
+    return StaffSession(token, member)
+
+
+async def identify(store: Store, token: str) -> Staff:
+    row = await store.pool.fetchrow(
+        f"""{staff.SELECT} JOIN staff_sessions ON staff_id = s.id
+            WHERE token_digest = $1 AND expires_at > clock() AND s.active""",
+        _digest(store, token),
+    )
+    if row is None:
+        raise Unidentified("signed-out", "You are signed out. Sign in again.")
+    return Staff.from_row(row)
+
+
+async def sign_out(store: Store, token: str) -> None:
+    await store.pool.execute("DELETE FROM staff_sessions WHERE token_digest = $1", _digest(store, token))
+
+
+async def change_password(store: Store, member: Staff, old: str, new: str) -> None:
+    if await _check(store, Login(member.username, old), member.actor) is None:
+        raise Forbidden("wrong-password", "The current password is wrong.")
+    await staff.set_password(store, member.actor, member.id, new)
+
+
+async def second_person(store: Store, first: Staff, login: Login) -> Staff:
+    """Someone else who handles money at the same venue, or an administrator."""
+    second = await _check(store, login, first.actor)
+    if second is None:
+        raise Forbidden("wrong-second-login", "The second person's username and password do not match.")
+    if second.id == first.id:
+        raise Forbidden("same-person", "The second person must be someone else.")
+    if second.role not in _MAY_BE_SECOND or second.venue_id not in (None, first.venue_id):
+        raise Forbidden("wrong-second-person", f"{second.name} may not approve this at this venue.")
+    return second
+
+
+async def _check(store: Store, login: Login, source: str) -> Staff | None:
+    row = await store.pool.fetchrow(f"{staff.SELECT} WHERE s.username = $1 AND s.active", login.username)
+    member = Staff.from_row(row) if row else None
+    limits = staff.guess_limit(store, login.username), throttle.on_source(source)
+    hashed = row["password_hash"] if row else None
+    if await throttle.attempt(store, limits, lambda: passwords.matches(store.keys, login.password, hashed)):
+        return member
+    venue_id, staff_id = (member.venue_id, member.id) if member else (None, None)
+    await trail.record(store.pool, "wrong-password", source, venue_id, staff_id=staff_id)
+    return None
+
+
+def _digest(store: Store, token: str) -> bytes:
+    return store.keys.digest("token", token)

@@ -1,0 +1,59 @@
+"""Put the application together."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module, metadata
+
+from fastapi import APIRouter, FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from fairhall.games import GAMES
+from fairhall.store.database import Store
+from fairhall.web import access, pages, problems
+from fairhall.web.headers import SafeHeaders
+from fairhall.web.hub import Hub
+from fairhall.web.limits import BodyLimit, RateLimit
+from fairhall.web.routes import answers, cashier, live, offers, office, public, sessions
+
+API = "/api/v1"
+
+
+def create_app(store: Store) -> FastAPI:
+    app = FastAPI(
+        title="Fairhall",
+        version=metadata.version("fairhall"),
+        description="Money is in whole cents. A refusal is an RFC 9457 problem with a stable `code`.",
+        docs_url=None,  # FastAPI's pages load their scripts from a CDN, and a hall may be offline.
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        generate_unique_id_function=lambda route: route.name,
+        lifespan=_background_work,
+    )
+    app.state.store = store
+    app.state.hub = Hub(store)
+    app.state.rate_limit = RateLimit(store.settings.requests_per_second)
+    app.add_middleware(BodyLimit)
+    app.add_middleware(SafeHeaders)
+    problems.install(app)
+    routers: list[APIRouter] = [import_module(f"fairhall.web.games.{name}").router for name in GAMES]
+    routers += [part.router for part in (sessions, cashier, answers, office, offers, public, live)]
+    for router in routers:
+        app.include_router(
+            router, prefix=API, responses={"4XX": problems.DOCUMENTED, "5XX": problems.DOCUMENTED}
+        )
+    app.include_router(pages.router)
+    app.mount("/static", StaticFiles(directory=pages.STATIC))
+    access.deny_by_default(app, API)
+    return app
+
+
+@asynccontextmanager
+async def _background_work(app: FastAPI) -> AsyncIterator[None]:
+    tasks = [asyncio.create_task(app.state.hub.run())]
+    try:
+        yield
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,111 @@
+"""The kinds of field that requests have, each with its limits."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import time
+from typing import Annotated, Generic, TypeVar
+
+from fastapi import Path, Query
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+
+from fairhall.accounts.overrides import Identity, Override
+from fairhall.money import Cents
+from fairhall.venues.logins import Login
+
+T = TypeVar("T")
+
+_LARGEST_ID = 2**53
+
+
+class Body(BaseModel):
+    """A misspelt field is refused. Passed over, it could turn a part cash-out into a full one."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+def _one_line(text: str) -> str:
+    if any(unicodedata.category(character) in ("Cc", "Zl", "Zp") for character in text):
+        raise ValueError("Use one line of text, with no control characters")
+    return unicodedata.normalize("NFC", text)
+
+
+def _username(text: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9._@-]*", text):
+        raise ValueError("Use only a to z, digits and . _ @ -")
+    return text
+
+
+def _wall_time(moment: time) -> time:
+    if moment.tzinfo is not None:
+        raise ValueError("Give the time at the venue, with no zone")
+    return moment
+
+
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80), AfterValidator(_one_line)
+]
+Reason = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=3, max_length=300), AfterValidator(_one_line)
+]
+Username = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, to_lower=True, min_length=1, max_length=60),
+    AfterValidator(_username),
+]
+Secret = Annotated[str, StringConstraints(min_length=1, max_length=128), Field(repr=False)]
+Number = Annotated[
+    str,
+    StringConstraints(min_length=1, max_length=80),
+    Field(repr=False, description="Spaces and dashes are ignored."),
+]
+Amount = Annotated[Cents, Field(strict=True, gt=0, le=10**12)]
+Count = Annotated[int, Field(strict=True, ge=1, lt=2**31)]
+Flag = Annotated[bool, Field(strict=True)]
+WallTime = Annotated[time, AfterValidator(_wall_time)]
+Id = Annotated[int, Field(strict=True, ge=1, le=_LARGEST_ID)]
+
+PathId = Annotated[int, Path(ge=1, le=_LARGEST_ID)]
+Cursor = Annotated[int, Query(ge=0, le=_LARGEST_ID, description="The `next` of the page before.")]
+Limit = Annotated[int, Query(ge=1, le=200)]
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: list[T]
+    next: int | None
+
+
+def page(fetched: list[T], limit: int, cursor_of: Callable[[T], int]) -> Page[T]:
+    """`fetched` was asked for with one row more than the limit, to learn whether a page follows."""
+    return Page(fetched[:limit], cursor_of(fetched[limit - 1]) if len(fetched) > limit else None)
+
+
+class LoginBody(Body):
+    username: Username
+    password: Secret
+
+    @property
+    def login(self) -> Login:
+        return Login(self.username, self.password)
+
+
+class IdentityBody(Body):
+    name: Name
+    document: Name
+    number: Name
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.name, self.document, self.number)
+
+
+class OverrideBody(Body):
+    reason: Reason
+    identity: IdentityBody
+    second: LoginBody
+
+    @property
+    def override(self) -> Override:
+        return Override(self.reason, self.identity.identity, self.second.login)

@@ -1,0 +1,86 @@
+"""Starship Personal Play at a terminal."""
+
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from fairhall.games.starship import choosing, play, views
+from fairhall.games.starship.views import GameView, Lobby, Turn
+from fairhall.rules.starship.tables import MOST_CARDS
+from fairhall.web.access import Once, Seated, TheStore
+from fairhall.web.fields import Amount, Body, Count, Name, PathId
+
+router = APIRouter(prefix="/starship", tags=["Starship Personal Play"])
+
+Serials = Annotated[list[Count], Field(min_length=1, max_length=MOST_CARDS)]
+
+
+class Choice(Body):
+    pattern: Name
+    price_cents: Amount
+    cards: Count
+
+
+class Exchange(Body):
+    serials: Serials
+
+
+class Start(Body):
+    """What the screen shows, and 32 random bytes from the terminal that go into the draw."""
+
+    pattern: Name
+    stake_cents: Amount
+    serials: Serials
+    entropy: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+
+
+class Call(Body):
+    call: Count
+
+
+class LockIn(Call):
+    """With no serials, every card."""
+
+    serials: Serials | None = None
+
+
+@router.get("")
+async def read_starship(seat: Seated, store: TheStore) -> Lobby:
+    """The prize tables with their odds, and the game to resume."""
+    return await views.lobby(store, seat)
+
+
+@router.get("/games")
+async def recall_games(seat: Seated, store: TheStore) -> list[GameView]:
+    """This account's last ten games, newest first."""
+    return await views.recall(store, seat)
+
+
+@router.post("/games")
+async def choose_cards(seat: Seated, store: TheStore, body: Choice) -> Turn:
+    """Deal cards, or change the game that has not started. It costs nothing."""
+    return await choosing.choose(store, seat, body.pattern, body.price_cents, body.cards)
+
+
+@router.post("/games/{game_id}/exchanges")
+async def exchange_cards(seat: Seated, store: TheStore, game_id: PathId, body: Exchange) -> Turn:
+    return await choosing.exchange(store, seat, game_id, body.serials)
+
+
+@router.post("/games/{game_id}/start")
+async def start_game(seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Start) -> Turn:
+    """Pay the stake and seal the cards."""
+    shown = play.Shown(body.pattern, body.stake_cents, tuple(body.serials))
+    return await play.start(store, retry, seat, game_id, shown, bytes.fromhex(body.entropy))
+
+
+@router.post("/games/{game_id}/calls")
+async def call_ball(seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Call) -> Turn:
+    """Show the next ball and credit what it wins. The ball before must be locked in."""
+    return await play.call(store, retry, seat, game_id, body.call)
+
+
+@router.post("/games/{game_id}/marks")
+async def lock_in(seat: Seated, store: TheStore, game_id: PathId, body: LockIn) -> Turn:
+    return await play.lock_in(store, seat, game_id, body.call, body.serials)

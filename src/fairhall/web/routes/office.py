@@ -1,0 +1,106 @@
+"""Venues, staff and devices. An auditor may read them, and an administrator may change them."""
+
+from datetime import time
+
+from fastapi import APIRouter
+
+from fairhall.venues import devices, staff, venues
+from fairhall.venues.devices import Device, DeviceKind, PairingCode
+from fairhall.venues.staff import Recruit, Role, Staff
+from fairhall.venues.venues import Venue, VenueKind
+from fairhall.web.access import Administrator, Overseer, TheStore
+from fairhall.web.fields import (
+    Body,
+    Cursor,
+    Flag,
+    Id,
+    Limit,
+    LoginBody,
+    Name,
+    Page,
+    PathId,
+    Secret,
+    WallTime,
+    page,
+)
+
+router = APIRouter(tags=["Office"])
+
+
+class NewVenue(Body):
+    kind: VenueKind
+    name: Name
+    time_zone: Name = "America/Vancouver"
+    day_starts_at: WallTime = time(4)
+
+
+class NewStaff(LoginBody):
+    name: Name
+    role: Role
+    venue_id: Id | None = None
+
+
+class Standing(Body):
+    active: Flag
+
+
+class NewPassword(Body):
+    password: Secret
+
+
+class NewDevice(Body):
+    venue_id: Id
+    kind: DeviceKind
+    name: Name
+
+
+@router.get("/venues")
+async def list_venues(_: Overseer, store: TheStore, cursor: Cursor = 0, limit: Limit = 50) -> Page[Venue]:
+    return page(await venues.listed(store.pool, cursor, limit + 1), limit, lambda venue: venue.id)
+
+
+@router.post("/venues", status_code=201)
+async def create_venue(admin: Administrator, store: TheStore, body: NewVenue) -> Venue:
+    return await venues.create(store, admin.actor, body.kind, body.name, body.time_zone, body.day_starts_at)
+
+
+@router.get("/staff")
+async def list_staff(_: Overseer, store: TheStore, cursor: Cursor = 0, limit: Limit = 50) -> Page[Staff]:
+    return page(await staff.listed(store.pool, cursor, limit + 1), limit, lambda member: member.id)
+
+
+@router.post("/staff", status_code=201)
+async def create_staff(admin: Administrator, store: TheStore, body: NewStaff) -> Staff:
+    recruit = Recruit(body.username, body.name, body.role, body.venue_id, body.password)
+    return await staff.create(store, admin.actor, recruit)
+
+
+@router.put("/staff/{staff_id}/standing")
+async def set_standing(admin: Administrator, store: TheStore, staff_id: PathId, body: Standing) -> Staff:
+    """Suspending someone signs them out at once."""
+    return await staff.set_active(store, admin.actor, staff_id, body.active)
+
+
+@router.put("/staff/{staff_id}/password", status_code=204)
+async def set_password(admin: Administrator, store: TheStore, staff_id: PathId, body: NewPassword) -> None:
+    await staff.set_password(store, admin.actor, staff_id, body.password)
+
+
+@router.get("/devices")
+async def list_devices(_: Overseer, store: TheStore, cursor: Cursor = 0, limit: Limit = 50) -> Page[Device]:
+    return page(await devices.listed(store.pool, cursor, limit + 1), limit, lambda device: device.id)
+
+
+@router.post("/devices", status_code=201)
+async def create_device(admin: Administrator, store: TheStore, body: NewDevice) -> PairingCode:
+    return await devices.create(store, admin.actor, body.venue_id, body.kind, body.name)
+
+
+@router.post("/devices/{device_id}/codes", status_code=201)
+async def issue_pairing_code(admin: Administrator, store: TheStore, device_id: PathId) -> PairingCode:
+    return await devices.new_code(store, admin.actor, device_id)
+
+
+@router.delete("/devices/{device_id}", status_code=204)
+async def revoke_device(admin: Administrator, store: TheStore, device_id: PathId) -> None:
+    await devices.revoke(store, admin.actor, device_id)

@@ -1,0 +1,103 @@
+"""Signing in and out: staff, devices and players."""
+
+from dataclasses import dataclass
+
+from fastapi import APIRouter
+
+from fairhall.accounts import seats
+from fairhall.office import setup
+from fairhall.venues import devices, logins, staff
+from fairhall.venues.devices import Device
+from fairhall.venues.staff import Staff
+from fairhall.web.access import Address, AnyStaff, Seated, Terminal, TheStore, Token
+from fairhall.web.fields import Body, LoginBody, Name, Number, Secret
+
+router = APIRouter(tags=["Signing in"])
+
+
+@dataclass(frozen=True)
+class SetupState:
+    needed: bool
+
+
+class FirstAdministrator(LoginBody):
+    code: Secret
+    name: Name
+
+
+class PasswordChange(Body):
+    old_password: Secret
+    new_password: Secret
+
+
+class PairingRequest(Body):
+    code: Number
+
+
+class PlayerLogin(Body):
+    account: Number
+    pin: Secret
+
+
+@router.get("/setup")
+async def read_setup(_: Address, store: TheStore) -> SetupState:
+    return SetupState(needed=not await staff.any_exist(store.pool))
+
+
+@router.post("/setup", status_code=201)
+async def set_up(address: Address, store: TheStore, body: FirstAdministrator) -> logins.StaffSession:
+    """Make the first administrator, with the code that the server printed."""
+    return await setup.first_administrator(store, body.code, body.name, body.login, address)
+
+
+@router.post("/staff-session", status_code=201)
+async def sign_staff_in(address: Address, store: TheStore, body: LoginBody) -> logins.StaffSession:
+    return await logins.sign_in(store, body.login, address)
+
+
+@router.get("/staff-session")
+async def read_staff_session(member: AnyStaff) -> Staff:
+    return member
+
+
+@router.delete("/staff-session", status_code=204)
+async def sign_staff_out(_: AnyStaff, store: TheStore, token: Token) -> None:
+    await logins.sign_out(store, token)
+
+
+@router.put("/staff-session/password", status_code=204)
+async def change_own_password(member: AnyStaff, store: TheStore, body: PasswordChange) -> None:
+    """This signs the person out everywhere."""
+    await logins.change_password(store, member, body.old_password, body.new_password)
+
+
+@router.post("/device-session", status_code=201)
+async def pair_device(address: Address, store: TheStore, body: PairingRequest) -> devices.Pairing:
+    return await devices.pair(store, body.code, address)
+
+
+@router.get("/device-session")
+async def read_device_session(device: Terminal) -> Device:
+    return device
+
+
+@router.post("/player-session", status_code=201)
+async def sign_player_in(terminal: Terminal, store: TheStore, body: PlayerLogin) -> seats.PlayerSession:
+    """This signs the account out of any other terminal."""
+    return await seats.sign_in(store, terminal, body.account, body.pin)
+
+
+@router.get("/player-session")
+async def read_player_session(seat: Seated, store: TheStore) -> seats.Player:
+    return await seats.player(store, seat)
+
+
+@router.put("/player-session/activity", status_code=204)
+async def stay_signed_in(seat: Seated, store: TheStore) -> None:
+    """Playing counts as activity, and reading does not."""
+    await seats.stay(store, seat)
+
+
+@router.delete("/player-session", status_code=204)
+async def sign_player_out(seat: Seated, store: TheStore) -> None:
+    await seats.sign_out(store, seat)

@@ -1,0 +1,102 @@
+"""Run one node until it is told to stop."""
+
+import asyncio
+import logging
+import signal
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import uvicorn
+import uvloop
+
+from fairhall.office import setup
+from fairhall.refusals import Refusal, Unavailable
+from fairhall.settings import Settings
+from fairhall.store import opening
+from fairhall.store.cluster import Cluster
+from fairhall.store.database import Store
+from fairhall.venues import staff
+from fairhall.web.app import create_app
+from fairhall.web.limits import MOST_FRAME_BYTES
+
+_log = logging.getLogger("fairhall")
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """uvicorn would raise the signal again as it ends, before the database has been closed."""
+        for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if stop is signal.SIGINT or signal.getsignal(stop) is not signal.SIG_IGN:
+                asyncio.get_running_loop().add_signal_handler(stop, self.handle_exit, stop, None)
+        yield
+
+
+def run(settings: Settings, say: Callable[[str], None]) -> None:
+    with _listen(settings) as listener, opening.private_cluster(settings, create=True) as cluster:
+        uvloop.run(_serve(settings, cluster, listener, say))
+
+
+async def _serve(
+    settings: Settings, cluster: Cluster | None, listener: socket.socket, say: Callable[[str], None]
+) -> None:
+    async with opening.open_store(settings, cluster, serving=True) as store:
+        await setup.prepare(store)
+        config = uvicorn.Config(
+            create_app(store),
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            ws_max_size=MOST_FRAME_BYTES,
+            ws_per_message_deflate=False,
+            timeout_graceful_shutdown=10,
+        )
+        listener.listen(config.backlog)
+        say(await _greeting(store, listener))
+        watch = asyncio.create_task(_keep_running(cluster)) if cluster else None
+        try:
+            await _Server(config).serve([listener])
+        finally:
+            if watch:
+                watch.cancel()
+
+
+def _listen(settings: Settings) -> socket.socket:
+    """Bound first, so that a port in use is reported before anything has been made."""
+    listener = socket.socket(socket.AF_INET6 if ":" in settings.host else socket.AF_INET)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((settings.host, settings.port))
+    except (OSError, TypeError) as error:
+        listener.close()
+        cause = getattr(error, "strerror", None) or error
+        raise Unavailable(
+            "cannot-listen",
+            f"Cannot listen on {settings.host} port {settings.port}: {cause}. See --host and --port.",
+        ) from None
+    return listener
+
+
+async def _greeting(store: Store, listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    lines = [f"Fairhall is ready at {url}/" + (" (demo: play money only)" if store.settings.demo else "")]
+    if store.settings.database_url is None:
+        lines.append(f"Its data is in {store.settings.folder}")
+    if not await staff.any_exist(store.pool):
+        lines.append(f"To set it up, open {url}/setup#code={setup.setup_code(store)}")
+    return "\n".join(lines)
+
+
+async def _keep_running(cluster: Cluster) -> None:
+    """Nobody else will restart a private cluster that has died."""
+    while True:
+        await asyncio.sleep(1)
+        if cluster.postmaster() is None:
+            _log.warning("The private PostgreSQL cluster has stopped. Starting it again.")
+            try:
+                await asyncio.to_thread(cluster.ensure_running)
+            except (Refusal, OSError) as error:
+                _log.error("%s", error)

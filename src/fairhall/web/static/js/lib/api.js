@@ -1,0 +1,92 @@
+import { sleep } from "./dom.js";
+import { reportLink } from "./link.js";
+
+export class Refusal extends Error {
+  /** @param {number} status @param {string} code @param {string} sentence */
+  constructor(status, code, sentence) {
+    super(sentence);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+/** A refusal's sentence. Anything else is a fault of ours, and is thrown on. @param {unknown} error */
+export function sentenceOf(error) {
+  if (error instanceof Refusal) return error.message;
+  throw error;
+}
+
+/** @param {number} bytes */
+export function randomHex(bytes) {
+  const random = crypto.getRandomValues(new Uint8Array(bytes));
+  return Array.from(random, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export class Api {
+  /**
+   * @param {string | null} [token]
+   * @param {(refusal: Refusal) => void} [signedOut] Takes over the screen when the token dies.
+   */
+  constructor(token = null, signedOut = undefined) {
+    this.token = token;
+    this.signedOut = signedOut;
+  }
+
+  /** @param {string} path */
+  get(path) {
+    return this.send("GET", path);
+  }
+
+  /** @param {string} path @param {object} [body] @param {string} [key] */
+  post(path, body = {}, key = undefined) {
+    return this.send("POST", path, body, key);
+  }
+
+  /** Every page of a list. @param {string} path */
+  async all(path) {
+    const items = [];
+    for (let cursor = 0; cursor !== null;) {
+      const page = await this.get(`${path}${path.includes("?") ? "&" : "?"}limit=200&cursor=${cursor}`);
+      items.push(...page.items);
+      cursor = page.next;
+    }
+    return items;
+  }
+
+  /**
+   * Sends the same request, with the same key, until the server answers it.
+   * @param {string} method @param {string} path @param {object} [body] @param {string} [key]
+   * @returns {Promise<any>}
+   */
+  async send(method, path, body = undefined, key = undefined) {
+    const headers = new Headers(body ? { "Content-Type": "application/json" } : {});
+    if (this.token) headers.set("Authorization", `Bearer ${this.token}`);
+    if (key) headers.set("Idempotency-Key", key);
+    const request = { method, headers, body: body ? JSON.stringify(body) : null };
+    for (let tries = 1; ; tries++) {
+      const reply = await attempt(`/api/v1${path}`, request);
+      reportLink(request, reply !== null);
+      if (reply?.ok) return reply.answer;
+      if (reply) {
+        const refusal = new Refusal(reply.status, reply.answer?.code, reply.answer?.detail ?? "That was refused.");
+        if (reply.status !== 401 || !this.signedOut) throw refusal;
+        this.signedOut(refusal);
+        return new Promise(() => {}); // Whatever was waiting belongs to a screen that has gone.
+      }
+      await sleep(Math.min(250 * tries, 2000));
+    }
+  }
+}
+
+/** Null when the request is worth sending again. @param {string} url @param {RequestInit} request */
+async function attempt(url, request) {
+  try {
+    const response = await fetch(url, { ...request, signal: AbortSignal.timeout(15_000) });
+    const answer =
+      response.headers.get("Content-Type")?.includes("json") && response.status !== 204 ? await response.json() : null;
+    if (response.status > 501 || answer?.code === "too-fast") return null;
+    return { ok: response.ok, status: response.status, answer };
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,52 @@
+// Pairing. A device's token outlives the browser being closed.
+
+import { Api, Refusal } from "./api.js";
+import { bar, byId, h, present } from "./dom.js";
+import { field, form } from "./forms.js";
+import { withKeypad } from "./keypad.js";
+import { demoChoice, slot } from "./page.js";
+
+/** @typedef {import("./types.js").Device} Device */
+
+/** @param {string} kind @param {string} token */
+export function rememberDevice(kind, token) {
+  localStorage.setItem(`${kind} token ${slot}`, token);
+}
+
+/**
+ * Resolves once this browser is paired as a device of this kind.
+ * @param {string} kind
+ * @param {string} title
+ * @returns {Promise<{api: Api, device: Device}>}
+ */
+export async function paired(kind, title) {
+  for (const token of [demoChoice, localStorage.getItem(`${kind} token ${slot}`)]) {
+    const device = token && (await new Api(token).get("/device-session").catch(() => null));
+    if (device?.kind === kind) return { api: new Api(token, () => location.reload()), device };
+  }
+  await pair(kind, title);
+  return paired(kind, title);
+}
+
+/** @param {string} kind @param {string} title @returns {Promise<void>} */
+function pair(kind, title) {
+  return new Promise((resolve) => {
+    const entry = form([field("Pairing code", "code")], "Pair", async (value) => {
+      const { token, device } = await new Api().post("/device-session", { code: value("code") });
+      rememberDevice(device.kind, token);
+      if (device.kind !== kind)
+        throw new Refusal(
+          409,
+          "other-kind",
+          `That code paired this browser as a ${device.kind}. Open /${device.kind}.`,
+        );
+      resolve();
+    });
+    const note = h("p", { class: "muted" }, "An administrator gets a one-time code in the Office, under Devices.");
+    present(
+      byId("screen"),
+      bar(title, "Not paired"),
+      h("main", { class: "stage" }, withKeypad(`Pair this ${kind}`, note, entry)),
+    );
+  });
+}

@@ -1,0 +1,12 @@
+// What the page's shell and address say.
+
+export const isDemo = "demo" in document.body.dataset;
+export const helpLine = document.body.dataset.helpLine ?? "";
+
+const query = new URLSearchParams(location.search);
+
+/** The published login or device token that the demo's home page chose. */
+export const demoChoice = isDemo ? query.get("demo") : null;
+
+/** Tabs with different slots are different devices, though they share a browser. */
+export const slot = query.get("slot") ?? "";

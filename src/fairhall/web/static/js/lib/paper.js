@@ -1,0 +1,51 @@
+// What comes out of the receipt printer.
+
+import { byId, fill, h } from "./dom.js";
+import { helpLine, isDemo } from "./page.js";
+
+const SVG = "http://www.w3.org/2000/svg";
+const QUIET_MODULES = 10;
+const MODULE_MM = 0.25; // Two dots of a 203 dpi printer, so every bar comes out the same width.
+
+/** @param {string} venue @param {string} title @param {...import("./dom.js").Child} content */
+export function paper(venue, title, ...content) {
+  return h(
+    "div",
+    { class: "paper" },
+    isDemo && h("p", { class: "stamp" }, "DEMO: PLAY MONEY"),
+    h("p", { class: "heading" }, venue),
+    h("p", {}, title),
+    ...content,
+    h("p", { class: "fine" }, helpLine),
+  );
+}
+
+/** A control number and its barcode. @param {string} digits @param {string} modules 1 is black. */
+export function controlNumber(digits, modules) {
+  const width = modules.length + 2 * QUIET_MODULES;
+  const svg = document.createElementNS(SVG, "svg");
+  const attributes = {
+    viewBox: `0 0 ${width} 1`,
+    width: `${width * MODULE_MM}mm`,
+    preserveAspectRatio: "none",
+    role: "img",
+    "aria-label": "Barcode",
+  };
+  for (const [name, value] of Object.entries(attributes)) svg.setAttribute(name, value);
+  const bars = [...modules.matchAll(/1+/g)].map(
+    (run) => `M${run.index + QUIET_MODULES} 0h${run[0].length}v1h-${run[0].length}z`,
+  );
+  svg.appendChild(document.createElementNS(SVG, "path")).setAttribute("d", bars.join(""));
+  return [svg, h("p", { class: "fine" }, "Control number", h("br"), digits.replace(/(\d{4})(?=\d)/g, "$1 "))];
+}
+
+/** @param {...HTMLElement} sheets */
+export function print(...sheets) {
+  fill(byId("printer"), sheets);
+  window.print();
+}
+
+/** Once the paper is out, its secrets leave the page. */
+export function clearPrinter() {
+  fill(byId("printer"));
+}

@@ -1,0 +1,118 @@
+// Signing staff in. The token belongs to one tab, so different people can work in tabs of one browser.
+
+import { Api, Refusal } from "./api.js";
+import { ask } from "./dialog.js";
+import { bar, button, byId, h, present } from "./dom.js";
+import { words } from "./format.js";
+import { field, form, newSecret, readNewSecret, secret } from "./forms.js";
+import { follow } from "./live.js";
+import { demoChoice } from "./page.js";
+
+/** @typedef {import("./types.js").Staff} Staff */
+/** @typedef {{api: Api, member: Staff, bar: HTMLElement}} Shift */
+
+const TOKEN = "staff token";
+const FAREWELL = "staff farewell";
+
+/** @param {string} token */
+export function rememberStaff(token) {
+  sessionStorage.setItem(TOKEN, token);
+}
+
+/**
+ * Resolves once someone with one of these roles is signed in.
+ * @param {string} title
+ * @param {string[]} roles
+ * @param {string} [venueKind]
+ * @returns {Promise<Shift>}
+ */
+export async function startShift(title, roles, venueKind = undefined) {
+  /** @param {Staff} member */
+  const belongs = (member) => roles.includes(member.role) && (!venueKind || member.venue?.kind === venueKind);
+  const farewell = sessionStorage.getItem(FAREWELL);
+  sessionStorage.removeItem(FAREWELL);
+  const token =
+    sessionStorage.getItem(TOKEN) ??
+    (farewell === null ? await demoToken() : null) ??
+    (await signIn(title, farewell, belongs));
+  rememberStaff(token);
+  const api = new Api(token, (refusal) => leave(refusal.message));
+  /** @type {Staff} */
+  const member = await api.get("/staff-session");
+  if (!belongs(member)) return leave(notFor(member));
+  follow(token, (event) => event.kind === "refused" && leave("You are signed out. Sign in again."));
+  const signOut = () => api.send("DELETE", "/staff-session").then(() => leave(""));
+  const who = `${member.name} · ${member.venue?.name ?? words(member.role)}`;
+  const tools = [
+    button("Password", () => changePassword(api), { class: "quiet" }),
+    button("Sign out", signOut, { class: "quiet" }),
+  ];
+  return { api, member, bar: bar(title, who, tools) };
+}
+
+/** A reload leaves nothing of one person's work for the next. @param {string} why @returns {Promise<never>} */
+function leave(why) {
+  sessionStorage.removeItem(TOKEN);
+  sessionStorage.setItem(FAREWELL, why);
+  location.reload();
+  return new Promise(() => {});
+}
+
+/** @param {Staff} member */
+function notFor(member) {
+  return `This screen is not for ${member.name}, who is ${words(member.role).toLowerCase()}${member.venue ? ` at ${member.venue.name}` : ""}.`;
+}
+
+async function demoToken() {
+  if (!demoChoice) return null;
+  const api = new Api();
+  const { password } = (await api.get("/demo")).operator[0];
+  return api.post("/staff-session", { username: demoChoice, password }).then(
+    (session) => session.token,
+    () => null,
+  );
+}
+
+/** @param {string} title @param {string | null} note @param {(member: Staff) => boolean} belongs @returns {Promise<string>} */
+function signIn(title, note, belongs) {
+  return new Promise((resolve) => {
+    const fields = [
+      field("Username", "username", { autocomplete: "username" }),
+      secret("Password", "password", { autocomplete: "current-password" }),
+    ];
+    const login = form(fields, "Sign in", async (value) => {
+      const session = await new Api().post("/staff-session", {
+        username: value("username"),
+        password: value("password"),
+      });
+      if (!belongs(session.staff)) {
+        await new Api(session.token).send("DELETE", "/staff-session");
+        throw new Refusal(403, "wrong-screen", notFor(session.staff));
+      }
+      resolve(session.token);
+    });
+    const panel = h(
+      "section",
+      { class: "panel stack narrow" },
+      h("h2", {}, "Sign in"),
+      h("p", { class: "note" }, note),
+      login,
+    );
+    present(byId("screen"), bar(title, "Staff only"), h("main", { class: "centred" }, panel));
+  });
+}
+
+/** @param {Api} api */
+function changePassword(api) {
+  const fields = [
+    secret("Current password", "old", { autocomplete: "current-password" }),
+    newSecret("New password", "New password", 10),
+  ];
+  return ask("Change your password", fields, "Change", async (value) => {
+    await api.send("PUT", "/staff-session/password", {
+      old_password: value("old"),
+      new_password: readNewSecret(value),
+    });
+    await leave("Your password is changed. Sign in with the new one.");
+  });
+}

@@ -1,0 +1,104 @@
+// Cards, balls and patterns, for any bingo game.
+
+import { h } from "../lib/dom.js";
+
+/** @typedef {{letters: string, columnOf: (ball: number) => number, shape: number}} Layout `shape` is a card's width over its height. */
+
+/**
+ * How a card looks now.
+ * @typedef {object} Look
+ * @property {string} caption
+ * @property {string} [style] "close", "waiting" or "won".
+ * @property {number[]} [marked] Numbers.
+ * @property {number[]} [flashing] Numbers.
+ * @property {number[]} [aim] Squares.
+ */
+
+/**
+ * A card is made once and then repainted, so that a finger or the focus on it is never lost.
+ * @param {Layout} layout
+ * @param {number[]} numbers
+ * @param {() => unknown} [touched]
+ */
+export function bingoCard(layout, numbers, touched) {
+  const squares = numbers.map((number) => h("span", {}, number || "★"));
+  const letters = [...layout.letters].map((letter, column) => h("span", { class: `column-${column}` }, letter));
+  const caption = h("span", { class: "caption" });
+  const parts = [h("span", { class: "letters" }, letters), h("span", { class: "squares" }, squares), caption];
+  const element = touched ? h("button", { type: "button", onclick: touched }, parts) : h("div", { role: "img" }, parts);
+  element.classList.add("card");
+
+  /** @param {Look} look */
+  function paint({ caption: text, style = "", marked = [], flashing = [], aim = [] }) {
+    for (const name of ["close", "waiting", "won"]) element.classList.toggle(name, name === style);
+    caption.textContent = text;
+    element.ariaLabel = `${text}. Card with ${numbers.filter(Boolean).join(" ")}`;
+    for (const [place, square] of squares.entries()) {
+      const number = numbers[place] ?? 0;
+      const state = flashing.includes(number) ? "flashing" : number === 0 || marked.includes(number) ? "marked" : "";
+      square.className = `square ${state} ${aim.includes(place) ? "aim" : ""}`;
+    }
+  }
+
+  return { element, paint };
+}
+
+/** Cards in whichever grid makes them largest. @param {Layout} layout @param {number} [areaShape] The area's width over its height. */
+export function cardGrid(layout, areaShape = 1.65) {
+  const grid = h("div", { class: "cards", "--side": layout.letters.length, "--shape": layout.shape });
+
+  /** @param {HTMLElement[]} cards */
+  function arrange(cards) {
+    /** @param {number} across */
+    const width = (across) => Math.min(areaShape / across, layout.shape / Math.ceil(cards.length / across));
+    const across = cards.reduce((best, _, place) => (width(place + 1) > width(best) ? place + 1 : best), 1);
+    grid.style.setProperty("--across", String(across));
+    grid.style.setProperty("--down", String(Math.ceil(cards.length / across)));
+    const focused = document.activeElement;
+    for (const gone of [...grid.children]) if (!cards.some((card) => card === gone)) gone.remove();
+    for (const [place, card] of cards.entries())
+      if (grid.children[place] !== card) grid.insertBefore(card, grid.children[place] ?? null);
+    cards.find((card) => card === focused)?.focus();
+  }
+
+  return { element: h("div", { class: "cards-area" }, grid), arrange };
+}
+
+/** @param {Layout} layout @param {number} number */
+export function ballName(layout, number) {
+  return `${layout.letters[layout.columnOf(number)]} ${number}`;
+}
+
+/** @param {Layout} layout @param {number} number */
+export function currentBall(layout, number) {
+  const column = layout.columnOf(number);
+  return h(
+    "span",
+    { class: `ball current column-${column}` },
+    h("span", { class: "letter" }, layout.letters[column]),
+    number,
+  );
+}
+
+/** @param {Layout} layout @param {number[]} balls */
+export function calledBalls(layout, balls) {
+  const items = balls.map((number) => h("li", { class: `ball column-${layout.columnOf(number)}` }, number));
+  return h("ol", { class: "called", "aria-label": "Balls called" }, items);
+}
+
+/** Every place where a pattern can win. @param {Layout} layout @param {number[][]} placements */
+export function placementGallery(layout, placements) {
+  const side = layout.letters.length;
+  /** @param {number[]} squares */
+  const picture = (squares) =>
+    h(
+      "span",
+      { class: "placement" },
+      Array.from({ length: side * side }, (_, square) => h("i", { class: squares.includes(square) && "lit" })),
+    );
+  return h(
+    "span",
+    { class: "placements", "--side": side, role: "img", "aria-label": `${placements.length} places to win` },
+    placements.map(picture),
+  );
+}

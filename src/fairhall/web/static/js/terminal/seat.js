@@ -1,0 +1,131 @@
+// A player's time at the terminal: the balance, the menu of games, and signing out.
+
+import { Api } from "../lib/api.js";
+import { comfortToggles } from "../lib/comfort.js";
+import { dismissAll } from "../lib/dialog.js";
+import { bar, button, byId, fill, h, present } from "../lib/dom.js";
+import { money } from "../lib/format.js";
+import { follow } from "../lib/live.js";
+import { helpLine } from "../lib/page.js";
+import { starship } from "../starship/main.js";
+import { watchIdle } from "./idle.js";
+
+/**
+ * What a game is given.
+ * @typedef {object} Seat
+ * @property {Api} api
+ * @property {(...content: import("../lib/dom.js").Child[]) => AbortSignal} show Replace the stage. The signal fires when it is replaced in turn.
+ * @property {(...buttons: HTMLElement[]) => void} setTools
+ * @property {(cents: number) => void} setBalance
+ * @property {() => void} active Play is going on, though nothing was touched.
+ * @property {EventTarget} news Gives "offer" when a game may have opened or closed.
+ * @property {() => Promise<void>} menu
+ */
+
+/** @typedef {{name: string, tile: (seat: Seat) => Promise<import("../lib/dom.js").Child[]>, enter: (seat: Seat) => Promise<void>}} Game */
+
+/** @type {Game[]} */
+const GAMES = [starship];
+const PLAYING = "player game";
+const IDLE = "You were signed out because the terminal was idle. Any game is kept for you.";
+
+/**
+ * @param {import("../lib/types.js").Device} device
+ * @param {string} token
+ * @param {(why: string) => void} leave
+ */
+export async function takeSeat(device, token, leave) {
+  const api = new Api(token, (refusal) => end(refusal.message));
+  const seated = new AbortController();
+  let showing = new AbortController();
+  const stage = h("main", { class: "stage" });
+  const tools = h("div", { class: "row" });
+  const balance = h("strong");
+
+  /** @param {string} why */
+  function end(why) {
+    if (seated.signal.aborted) return;
+    seated.abort();
+    showing.abort();
+    dismissAll();
+    leave(why);
+  }
+
+  /** The screen is cleared at once, even if the server cannot be told yet. @param {string} why */
+  function signOut(why) {
+    end(why);
+    api.send("DELETE", "/player-session");
+  }
+
+  /** @type {import("../lib/types.js").Player} */
+  const player = await api.get("/player-session");
+
+  /** @type {Seat} */
+  const seat = {
+    api,
+    news: new EventTarget(),
+    active: watchIdle(
+      player.idle_seconds,
+      () => api.send("PUT", "/player-session/activity"),
+      () => signOut(IDLE),
+      seated.signal,
+    ),
+    setBalance: (cents) => void (balance.textContent = money(cents)),
+    setTools: (...buttons) => void fill(tools, buttons),
+    show(...content) {
+      showing.abort();
+      showing = new AbortController();
+      present(stage, ...content);
+      return AbortSignal.any([showing.signal, seated.signal]);
+    },
+    async menu() {
+      sessionStorage.removeItem(PLAYING);
+      const tiles = await Promise.all(
+        GAMES.map(async (game) =>
+          button((await game.tile(seat)).flat(), () => enter(game), {
+            class: `tile ${game.name}-art`,
+            autofocus: true,
+          }),
+        ),
+      );
+      seat.setTools();
+      const signal = seat.show(h("div", { class: "centred" }, h("div", { class: "menu" }, tiles)));
+      seat.news.addEventListener("offer", seat.menu, { signal });
+    },
+  };
+
+  /** @param {Game} game */
+  function enter(game) {
+    sessionStorage.setItem(PLAYING, game.name);
+    return game.enter(seat);
+  }
+
+  const stopFollowing = follow(token, async ({ kind }) => {
+    seat.setBalance((await api.get("/player-session")).balance_cents);
+    if (kind === "offer-changed") seat.news.dispatchEvent(new Event("offer"));
+  });
+  seated.signal.addEventListener("abort", stopFollowing);
+
+  seat.setBalance(player.balance_cents);
+  const purse = h("p", { class: "balance", role: "status" }, h("span", { class: "label" }, "Balance"), balance);
+  const top = bar(
+    device.venue.name,
+    `${device.name} · Account ending ${player.account_number.slice(-4)}`,
+    purse,
+    tools,
+    comfortToggles(),
+    button("Sign out", () => signOut("")),
+  );
+  fill(byId("screen"), top, stage, foot());
+  const resumed = GAMES.find((game) => game.name === sessionStorage.getItem(PLAYING));
+  await (resumed ? enter(resumed) : seat.menu());
+}
+
+export function foot() {
+  return h(
+    "footer",
+    { class: "foot" },
+    h("span", {}, "19+. Results are random, and speed or skill cannot change the draw."),
+    h("span", {}, helpLine),
+  );
+}

@@ -1,0 +1,109 @@
+import asyncio
+import itertools
+from contextlib import AsyncExitStack
+
+import asyncpg
+import httpx
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from fairhall.office import setup
+from fairhall.settings import Settings
+from fairhall.store import opening
+from fairhall.store.cluster import OWNER_ROLE, SERVER_ROLE, Cluster
+from fairhall.store.migrate import migrate
+from fairhall.web.app import create_app
+from tests.support.server import Server
+from tests.support.world import Database, World
+
+hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+hypothesis_settings.load_profile("seeded")
+
+_numbers = itertools.count()
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    """A real PostgreSQL, with two templates: "migrated", and "demo" with its halls and staff."""
+    cluster = Cluster(tmp_path_factory.mktemp("cluster"))
+
+    async def make_templates():
+        await _as_owner(cluster, "CREATE DATABASE migrated")
+        migrate(cluster.url(OWNER_ROLE, "migrated"), cluster.password(SERVER_ROLE))
+        await _as_owner(cluster, "CREATE DATABASE demo TEMPLATE migrated")
+        async with opening.open_store(
+            _settings(_database(cluster, "demo"), demo=True), None, serving=True
+        ) as store:
+            await setup.prepare(store)
+
+    with cluster.in_use():
+        asyncio.run(make_templates())
+        yield cluster
+
+
+@pytest.fixture
+async def new_database(cluster):
+    names = []
+
+    async def make(template):
+        names.append(f"test_{next(_numbers)}")
+        await _as_owner(cluster, f"CREATE DATABASE {names[-1]} TEMPLATE {template}")
+        return _database(cluster, names[-1])
+
+    yield make
+    for name in names:
+        await _as_owner(cluster, f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+async def new_world(new_database):
+    """Makes an installation. When the test ends, its books must pass the audit."""
+    async with AsyncExitStack() as stack:
+
+        async def make(demo=True, served=False, **settings):
+            database = await new_database("demo" if demo else "migrated")
+            chosen = _settings(database, demo=demo, **settings)
+            store = await stack.enter_async_context(opening.open_store(chosen, None, serving=True))
+            await setup.prepare(store)
+            server = None
+            if served:
+                flags = ["--demo"] * demo + database.flags
+                server = stack.enter_context(Server(*flags, **{"requests_per_second": 10**6} | settings))
+                http = httpx.AsyncClient(base_url=server.url, trust_env=False, timeout=30)
+            else:
+                http = httpx.AsyncClient(
+                    transport=httpx.ASGITransport(create_app(store)), base_url="http://127.0.0.1"
+                )
+            await stack.enter_async_context(http)
+            owner = await asyncpg.connect(database.owner_url)
+            stack.push_async_callback(owner.close)
+            world = World(database, store, http, owner, server)
+            stack.push_async_callback(world.check_books)
+            return world
+
+        yield make
+
+
+@pytest.fixture
+async def world(new_world):
+    return await new_world()
+
+
+def _database(cluster, name):
+    return Database(
+        cluster.url(SERVER_ROLE, name), cluster.url(OWNER_ROLE, name), cluster.folder / "keys.json"
+    )
+
+
+def _settings(database, **settings):
+    return Settings(
+        database_url=database.url, key_file=database.key_file, **{"requests_per_second": 10**6} | settings
+    )
+
+
+async def _as_owner(cluster, statement):
+    connection = await asyncpg.connect(cluster.url(OWNER_ROLE, "postgres"))
+    try:
+        await connection.execute(statement)
+    finally:
+        await connection.close()

@@ -1,0 +1,142 @@
+"""Work the screens as a person does."""
+
+import io
+import json
+import re
+
+import zxingcpp
+from PIL import Image
+from playwright.async_api import expect
+
+from tests.support.files import ROOT
+from tests.support.starship import entropy_for
+from tests.support.world import PIN
+
+_AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+_WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+
+
+class Browser:
+    def __init__(self, context, shots):
+        self.context, self.shots, self.errors = context, shots, []
+        context.on("weberror", lambda error: self.errors.append(f"{error.error.message} {error.error.stack}"))
+        context.on("console", self._heard)
+
+    def _heard(self, message):
+        # Chromium reports every refusal and every lost connection, and tests cause both on purpose.
+        expected = re.search(r"status of (4\d\d|503)|net::ERR_|WebSocket connection", message.text)
+        if message.type == "error" and not (expected and "/static/" not in message.location["url"]):
+            self.errors.append(message.text)
+
+    async def open(self, world, path):
+        page = await self.context.new_page()
+        await page.goto(world.server.url + path)
+        return page
+
+    async def through(self, home, place, door):
+        """Open a screen from the home page, in one click."""
+        async with self.context.expect_page() as opened:
+            await (
+                home.locator("section", has_text=place)
+                .get_by_role("link", name=re.compile(f"^{door}"))
+                .click()
+            )
+        return await opened.value
+
+    async def look(self, page, name):
+        """Check the screen as it stands with axe-core, and keep a picture if SCREENSHOTS names a folder."""
+        await page.evaluate(
+            "Promise.allSettled(document.getAnimations().filter(a => a.effect.getTiming().iterations < 9).map(a => a.finished))"
+        )
+        if self.shots:
+            await page.screenshot(path=self.shots / f"{name}.png")
+        if not await page.evaluate("'axe' in window"):
+            await page.evaluate(_AXE.read_text())
+        found = await page.evaluate("tags => axe.run({runOnly: tags, preload: false})", _WCAG)
+        faults = [
+            (rule["id"], node["html"], node["failureSummary"])
+            for rule in found["violations"]
+            for node in rule["nodes"]
+        ]
+        assert faults == [], name
+        assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), (
+            f"{name} scrolls sideways"
+        )
+
+    async def read_paper(self, page, name):
+        """The text that the printer was given, and what a scanner reads from it at 203 dots an inch."""
+        await page.emulate_media(media="print")
+        sheets = page.locator("#printer .paper")
+        assert round((await sheets.first.bounding_box())["width"] * 25.4 / 96) == 80
+        await page.evaluate("printer.style.zoom = 203 / 96")
+        text, codes = await page.locator("#printer").inner_text(), []
+        for sheet in await sheets.all():
+            picture = await sheet.screenshot(path=self.shots and self.shots / f"{name}.png")
+            codes += [code.text for code in zxingcpp.read_barcodes(Image.open(io.BytesIO(picture)))]
+        await page.emulate_media(media="screen")
+        return text, codes
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=isinstance(name, str))
+
+
+def box(page, label):
+    return page.get_by_label(label, exact=True)
+
+
+def heading(page, name):
+    return page.get_by_role("heading", name=name, exact=isinstance(name, str))
+
+
+async def fill(page, entries):
+    for label, text in entries.items():
+        await box(page, label).fill(text)
+
+
+async def keys(page, *entries):
+    """Type each entry and press Enter, as a scanner does."""
+    for entry in entries:
+        await page.keyboard.type(entry)
+        await page.keyboard.press("Enter")
+
+
+async def sign_in(terminal, number, pin=PIN):
+    await fill(terminal, {"Account number": number, "PIN": pin})
+    await button(terminal, "Sign in").click()
+
+
+async def choose_cards(terminal, pattern, price, cards):
+    await button(terminal, re.compile("Starship")).click()
+    await button(terminal, re.compile(f"^{pattern}")).click()
+    await button(terminal, price).click()
+    await button(terminal, cards).click()
+    await expect(terminal.get_by_text(f"{cards} at {price}")).to_be_visible()
+
+
+async def rig(world, terminal, wanted):
+    """Swap the terminal's entropy, on its way to the server, for some that gives the game wanted."""
+
+    async def swap(route):
+        game_id = int(route.request.url.split("/")[-2])
+        body = route.request.post_data_json
+        assert re.fullmatch("[0-9a-f]{64}", body["entropy"])
+        await route.continue_(
+            post_data=json.dumps(body | {"entropy": await entropy_for(world, game_id, wanted)})
+        )
+
+    await terminal.route("**/start", swap)
+
+
+async def touch_until(terminal, sight):
+    """Touch each flashing card until something comes into sight."""
+    flashing = terminal.locator(".card.waiting")
+    while True:
+        await expect(sight.or_(flashing).first).to_be_visible()
+        if await sight.count():
+            return
+        if await terminal.locator("dialog").count():
+            continue
+        card = await flashing.first.element_handle()
+        await card.click()
+        await terminal.wait_for_function("card => !card.classList.contains('waiting')", arg=card)

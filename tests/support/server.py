@@ -1,0 +1,82 @@
+"""The `fairhall` command, as a process of its own."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+
+FAIRHALL = (sys.executable, "-m", "fairhall")
+
+
+def _environment(settings):
+    clean = {name: value for name, value in os.environ.items() if not name.startswith("FAIRHALL_")}
+    return clean | {f"FAIRHALL_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+def run(*arguments, stdin=None, command=FAIRHALL, launch=None, **settings):
+    return subprocess.run(
+        [*command, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=120,
+        **{"env": _environment(settings)} | (launch or {}),
+    )
+
+
+def refusal_line(ended):
+    """A refusal is one line on standard error, and exit status 2."""
+    assert ended.returncode == 2, ended.stderr
+    [line] = ended.stderr.splitlines()
+    return line
+
+
+class Server:
+    def __init__(self, *flags, command=FAIRHALL, launch=None, **settings):
+        self.arguments = [*command, "serve", *map(str, flags)]
+        self.launch = {"env": _environment(settings)} | (launch or {})
+        self.port = 0
+        self._folder = tempfile.TemporaryDirectory()
+        self._log = Path(self._folder.name) / "log"
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def start(self):
+        """A restart takes the same port again."""
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*self.arguments, "--port", str(self.port)], stdout=log, stderr=log, **self.launch
+            )
+        while not (ready := re.search(r"ready at http://127.0.0.1:(\d+)", self.log)):
+            assert self.process.poll() is None, self.log
+            time.sleep(0.05)
+        self.port = int(ready[1])
+        assert httpx.get(f"{self.url}/healthz", trust_env=False, timeout=30).status_code == 200
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(60)
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, failure, *_):
+        self.stop()
+        with self._folder:
+            assert failure or "Traceback" not in self.log, self.log

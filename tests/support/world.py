@@ -1,0 +1,188 @@
+"""An installation under test, and the people who call its API."""
+
+import asyncio
+import secrets
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import asyncpg
+import httpx
+
+from fairhall.office.audit import audit
+from fairhall.store.database import Store
+from fairhall.venues.staff import DEMO_PASSWORD
+
+PIN = "4821"
+
+
+def ok(response):
+    assert response.is_success, response.text
+    return response.json() if response.content else None
+
+
+def refusal(response):
+    """The status and the code, once the answer has been seen to be a proper problem."""
+    assert response.headers.get("content-type") == "application/problem+json", response.text
+    problem = response.json()
+    assert problem["status"] == response.status_code
+    assert problem["detail"].endswith(".")
+    return response.status_code, problem["code"]
+
+
+def override(second="harbour-supervisor", password=DEMO_PASSWORD):
+    return {
+        "reason": "Lost in the car park",
+        "identity": {"name": "Test Player", "document": "Driver's licence", "number": "DL-77310264"},
+        "second": {"username": second, "password": password},
+    }
+
+
+@dataclass(frozen=True)
+class Database:
+    url: str
+    owner_url: str
+    key_file: Path
+
+    @property
+    def flags(self):
+        return ["--database-url", self.url, "--key-file", self.key_file]
+
+
+@dataclass
+class Caller:
+    http: httpx.AsyncClient
+    token: str | None = None
+    heard: list = field(default_factory=list)
+
+    async def send(self, method, path, body=None, key=None):
+        headers = {"Idempotency-Key": key or secrets.token_hex(8)}
+        if self.token:
+            headers["Authorization"] = f"Bearer {self.token}"
+        response = await self.http.request(method, f"/api/v1{path}", json=body, headers=headers)
+        self.heard.append(response.text)
+        return response
+
+    async def get(self, path):
+        return ok(await self.send("GET", path))
+
+    async def post(self, path, /, **body):
+        return ok(await self.send("POST", path, body))
+
+    async def put(self, path, /, **body):
+        return ok(await self.send("PUT", path, body))
+
+    async def refused(self, path, /, **body):
+        return refusal(await self.send("POST", path, body))
+
+
+@dataclass
+class Account:
+    slip: dict
+    cashier: Caller
+
+    @property
+    def number(self):
+        return self.slip["account_number"]
+
+    @property
+    def login(self):
+        return {"account": self.number, "pin": PIN}
+
+    async def balance(self):
+        return (await self.cashier.post("/accounts/lookups", account=self.number))["balance_cents"]
+
+    async def statement(self):
+        lines = (await self.cashier.post("/accounts/statements?limit=200", account=self.number))["items"]
+        return [(line["kind"], line["amount_cents"]) for line in reversed(lines)]
+
+
+@dataclass
+class World:
+    database: Database
+    store: Store
+    http: httpx.AsyncClient
+    owner: asyncpg.Connection
+    server: object = None
+    tampered: bool = False
+    _staff: dict = field(default_factory=dict)
+
+    def caller(self, token=None):
+        return Caller(self.http, token)
+
+    async def staff(self, username, password=DEMO_PASSWORD):
+        if username not in self._staff:
+            session = await self.caller().post("/staff-session", username=username, password=password)
+            self._staff[username] = self.caller(session["token"])
+        return self._staff[username]
+
+    def terminal(self, hall="harbour", number=1):
+        return self.caller(f"device_demo-{hall}-{number}")
+
+    async def venue_id(self, name="Harbour Hall"):
+        return await self.owner.fetchval("SELECT id FROM venues WHERE name = $1", name)
+
+    async def account(self, cents=2000, hall="harbour"):
+        cashier = await self.staff(f"{hall}-cashier")
+        return Account(
+            await cashier.post("/accounts", amount_cents=cents, pin=PIN, age_confirmed=True), cashier
+        )
+
+    async def seat(self, account, hall="harbour", number=1):
+        return self.caller(
+            (await self.terminal(hall, number).post("/player-session", **account.login))["token"]
+        )
+
+    async def set_clock(self, moment):
+        """Stop the one clock at a moment. Staff sign in again, since their shifts may have ended."""
+        await self.owner.execute(
+            f"CREATE OR REPLACE FUNCTION clock() RETURNS timestamptz LANGUAGE sql RETURN '{moment}'::timestamptz"
+        )
+        self._staff.clear()
+
+    async def tamper(self, statement, *arguments):
+        """Change rows behind Fairhall's back, with the database's guards out of the way."""
+        self.tampered = True
+        async with self.owner.transaction():
+            await self.owner.execute("SET LOCAL session_replication_role = replica")
+            status = await self.owner.execute(statement, *arguments)
+        assert not status.endswith(" 0"), "Nothing was changed."
+
+    async def findings(self):
+        return (await audit(self.store)).findings
+
+    async def check_books(self):
+        if not self.tampered:
+            assert await self.findings() == []
+
+    async def dump(self):
+        """Every row of every table, as text."""
+        tables = await self.owner.fetch("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        return "\n".join(
+            [row[0] for (name,) in tables for row in await self.owner.fetch(f"SELECT t::text FROM {name} t")]
+        )
+
+    @asynccontextmanager
+    async def holding(self, lock):
+        """Hold a lock from outside, so that requests pile up at a known point."""
+        holder = await asyncpg.connect(self.database.owner_url)
+        try:
+            await holder.execute(f"BEGIN; {lock}")
+            yield
+        finally:
+            await holder.close()
+
+    async def until_blocked(self, count):
+        waiting = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+        async with asyncio.timeout(30):
+            while await self.owner.fetchval(waiting) < count:
+                await asyncio.sleep(0.01)
+
+    async def race(self, *requests, at="LOCK ledger_transactions IN SHARE MODE"):
+        """Let each request, in order, get as far as it can before any of them may write. Then let them all go."""
+        tasks = []
+        async with self.holding(at):
+            for request in requests:
+                tasks.append(asyncio.create_task(request))
+                await self.until_blocked(len(tasks))
+        return await asyncio.gather(*tasks)
