@@ -7,7 +7,16 @@ from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from fairhall.refusals import Malformed
 
@@ -33,6 +42,12 @@ class Settings(BaseModel):
     cash_step_cents: int = Field(5, ge=1, le=100)
     most_deposit_cents: int = Field(100_000, ge=100, le=100_000_000)
     help_line: str = Field("Gambling Support BC: 1-888-795-6111", min_length=1, max_length=120)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _is_not_a_stray_boolean(cls, value: object, about: ValidationInfo) -> object:
+        """Pydantic would read `port = true` as port 1."""
+        return str(value) if isinstance(value, bool) and about.field_name != "demo" else value
 
     @field_validator("database_url")
     @classmethod

@@ -65,6 +65,7 @@ class Browser:
 
     async def read_paper(self, page, name):
         """The text that the printer was given, and what a scanner reads from it at 203 dots an inch."""
+        focused = await page.evaluate_handle("document.activeElement")  # Emulating print hides it.
         await page.emulate_media(media="print")
         sheets = page.locator("#printer .paper")
         assert round((await sheets.first.bounding_box())["width"] * 25.4 / 96) == 80
@@ -74,6 +75,7 @@ class Browser:
             picture = await sheet.screenshot(path=self.shots and self.shots / f"{name}.png")
             codes += [code.text for code in zxingcpp.read_barcodes(Image.open(io.BytesIO(picture)))]
         await page.emulate_media(media="screen")
+        await focused.evaluate("element => element.focus()")
         return text, codes
 
 

@@ -1,0 +1,65 @@
+import json
+import signal
+import time
+
+import httpx
+
+from fairhall.games import GAMES
+from fairhall.store.cluster import Cluster
+from tests.support.server import Server, refusal_line, run
+
+
+def audited(folder):
+    ended = run("audit", "--json", "--data-dir", folder)
+    assert ended.returncode == 0, ended.stdout + ended.stderr
+    return json.loads(ended.stdout)
+
+
+def test_the_demo_plays_and_its_books_survive_kill_9_of_the_server_and_of_postgresql(tmp_path):
+    folder = tmp_path / "demo data"
+    cluster = Cluster(folder)
+    with Server("--demo", "--data-dir", folder) as server:
+        tally = json.loads(
+            run("simulate", "--url", server.url, "--seconds", 1, "--players", 3, "--json").stdout
+        )
+        assert tally["errors"] == 0 and all(tally["rounds"][game] >= 3 for game in GAMES)
+        books = audited(folder)
+        assert books["rounds"] == tally["rounds"]["starship"]
+
+        cluster.postmaster().send_signal(signal.SIGKILL)
+        while (
+            "Starting it again" not in server.log
+            or httpx.get(f"{server.url}/healthz", trust_env=False).is_error
+        ):
+            time.sleep(0.1)
+
+        server.kill()
+        cluster.postmaster().send_signal(signal.SIGKILL)
+        server.start()
+        assert audited(folder) == books
+        assert server.stop() == 0
+    assert cluster.postmaster() is None
+    assert audited(folder) == books
+    assert cluster.postmaster() is None
+    assert "opens only with --demo" in refusal_line(run("serve", "--port", 0, "--data-dir", folder))
+
+
+async def test_a_port_in_use_is_refused_before_anything_is_made(new_world, tmp_path):
+    world = await new_world(served=True)
+    assert "See --host and --port" in refusal_line(
+        run("serve", "--port", world.server.port, "--data-dir", tmp_path / "new")
+    )
+    assert list(tmp_path.iterdir()) == []
+
+
+async def test_simulate_refuses_a_real_installation(new_world):
+    world = await new_world(demo=False, served=True)
+    assert "not a demo" in refusal_line(run("simulate", "--url", world.server.url))
+
+
+def test_a_mistake_is_one_line_and_makes_no_data(tmp_path):
+    assert "no Fairhall data" in refusal_line(run("audit", "--data-dir", tmp_path / "typo"))
+    assert "--prot" in refusal_line(run("serve", "--prot", 1))
+    assert "FAIRHALL_PORT" in refusal_line(run("serve", "--data-dir", tmp_path / "new", port="eighty"))
+    assert "Cannot read" in refusal_line(run("judge", tmp_path / "absent"))
+    assert list(tmp_path.iterdir()) == []
