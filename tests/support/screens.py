@@ -25,7 +25,8 @@ class Browser:
     def _heard(self, message):
         # Chromium reports every refusal and every lost connection, and tests cause both on purpose.
         expected = re.search(r"status of (4\d\d|503)|net::ERR_|WebSocket connection", message.text)
-        if message.type == "error" and not (expected and "/static/" not in message.location["url"]):
+        missing = "404" in message.text and "/static/" in message.location["url"]
+        if message.type == "error" and (missing or not expected):
             self.errors.append(message.text)
 
     async def open(self, world, path):
@@ -58,7 +59,7 @@ class Browser:
             for rule in found["violations"]
             for node in rule["nodes"]
         ]
-        assert faults == [], name
+        assert not faults, f"{name}: {faults[:3]}"
         assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), (
             f"{name} scrolls sideways"
         )
@@ -74,6 +75,7 @@ class Browser:
         for sheet in await sheets.all():
             picture = await sheet.screenshot(path=self.shots and self.shots / f"{name}.png")
             codes += [code.text for code in zxingcpp.read_barcodes(Image.open(io.BytesIO(picture)))]
+        await page.evaluate("printer.style.zoom = 1")
         await page.emulate_media(media="screen")
         await focused.evaluate("element => element.focus()")
         return text, codes

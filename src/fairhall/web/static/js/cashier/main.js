@@ -95,8 +95,9 @@ async function complete(asked) {
   if (receipt) {
     clearDesk();
     showTill();
+    const before = lookups;
     await showReceipt(pending, receipt);
-    await lookUp(receipt.account_number).catch(tellRefusal);
+    if (before === lookups) await lookUp(receipt.account_number).catch(tellRefusal); // Unless the next slip is already scanned.
   }
   scanner.focus();
 }

@@ -26,6 +26,12 @@ export function modal(title, content, { style = "", insistent = false } = {}) {
   return new Promise((resolve) =>
     dialog.addEventListener("close", () => {
       dialog.remove();
+      // Chromium gives a field its focus back without its caret, and would drop the next scan.
+      const focused = document.activeElement;
+      if (focused instanceof HTMLInputElement) {
+        focused.blur();
+        focused.focus();
+      }
       resolve();
     }),
   );

@@ -23,7 +23,7 @@ export async function chooseCards(seat, lobby, choice, next) {
   const tables = lobby.tables.filter((table) => table.pattern === choice.pattern);
   const grid = cardGrid(LAYOUT);
   const [count, prizes, seal, cost] = [h("output"), h("div"), h("div", { class: "seal" }), h("p")];
-  const startButton = button("Start", startGame, { class: "primary large", autofocus: true });
+  const startButton = button("Start", startGame, { class: "primary large" });
   const prices = tables.map(({ price_cents }) => button(shortMoney(price_cents), () => change({ price_cents })));
   /** @type {Map<string, HTMLElement>} */
   const dealt = new Map();
@@ -102,9 +102,10 @@ export async function chooseCards(seat, lobby, choice, next) {
   /** @param {string} label @param {string} sign @param {number} step */
   const stepper = (label, sign, step) =>
     button(sign, () => change({ cards: choice.cards + step }), { "aria-label": label });
+  // The focus starts here and not on Start, so that one Enter too many after a game cannot buy another.
   const side = h(
     "section",
-    { class: "panel stack side" },
+    { class: "panel stack side", tabindex: -1, autofocus: true },
     h("h2", {}, tables[0]?.title),
     placementGallery(LAYOUT, tables[0]?.placements ?? []),
     h("p", { class: "label" }, "Price of a card"),

@@ -24,7 +24,11 @@ export function bingoCard(layout, numbers, touched) {
   const squares = numbers.map((number) => h("span", {}, number || "★"));
   const letters = [...layout.letters].map((letter, column) => h("span", { class: `column-${column}` }, letter));
   const caption = h("span", { class: "caption" });
-  const parts = [h("span", { class: "letters" }, letters), h("span", { class: "squares" }, squares), caption];
+  const parts = [
+    h("span", { class: "letters", "aria-hidden": true }, letters),
+    h("span", { class: "squares" }, squares),
+    caption,
+  ];
   const element = touched ? h("button", { type: "button", onclick: touched }, parts) : h("div", { role: "img" }, parts);
   element.classList.add("card");
 
@@ -32,7 +36,7 @@ export function bingoCard(layout, numbers, touched) {
   function paint({ caption: text, style = "", marked = [], flashing = [], aim = [] }) {
     for (const name of ["close", "waiting", "won"]) element.classList.toggle(name, name === style);
     caption.textContent = text;
-    element.ariaLabel = `${text}. Card with ${numbers.filter(Boolean).join(" ")}`;
+    if (!touched) element.ariaLabel = `${text}. Card with ${numbers.filter(Boolean).join(" ")}`;
     for (const [place, square] of squares.entries()) {
       const number = numbers[place] ?? 0;
       const state = flashing.includes(number) ? "flashing" : number === 0 || marked.includes(number) ? "marked" : "";
