@@ -14,7 +14,7 @@ from fairhall.store.cluster import OWNER_ROLE, SERVER_ROLE, Cluster
 from fairhall.store.migrate import migrate
 from fairhall.web.app import create_app
 from tests.support.server import Server
-from tests.support.world import Database, World
+from tests.support.world import Database, World, stop_clock
 
 hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis_settings.load_profile("seeded")
@@ -60,23 +60,23 @@ async def new_world(new_database):
     """Makes an installation. When the test ends, its books must pass the audit."""
     async with AsyncExitStack() as stack:
 
-        async def make(demo=True, served=False, **settings):
+        async def make(demo=True, served=False, at=None, **settings):
             database = await new_database("demo" if demo else "migrated")
             chosen = _settings(database, demo=demo, **settings)
             store = await stack.enter_async_context(opening.open_store(chosen, None, serving=True))
             await setup.prepare(store)
+            owner = await asyncpg.connect(database.owner_url)
+            stack.push_async_callback(owner.close)
+            if at:
+                await stop_clock(owner, at)
             server = None
             if served:
                 flags = ["--demo"] * demo + database.flags
                 server = stack.enter_context(Server(*flags, **{"requests_per_second": 10**6} | settings))
                 http = httpx.AsyncClient(base_url=server.url, trust_env=False, timeout=30)
             else:
-                http = httpx.AsyncClient(
-                    transport=httpx.ASGITransport(create_app(store)), base_url="http://127.0.0.1"
-                )
+                http = _in_process(store)
             await stack.enter_async_context(http)
-            owner = await asyncpg.connect(database.owner_url)
-            stack.push_async_callback(owner.close)
             world = World(database, store, http, owner, server)
             stack.push_async_callback(world.check_books)
             return world
@@ -85,8 +85,28 @@ async def new_world(new_database):
 
 
 @pytest.fixture
+async def new_node():
+    """Another server of the same installation, with a pool and a memory of its own."""
+    async with AsyncExitStack() as stack:
+
+        async def make(world):
+            store = await stack.enter_async_context(
+                opening.open_store(world.store.settings, None, serving=True)
+            )
+            return World(
+                world.database, store, await stack.enter_async_context(_in_process(store)), world.owner
+            )
+
+        yield make
+
+
+@pytest.fixture
 async def world(new_world):
     return await new_world()
+
+
+def _in_process(store):
+    return httpx.AsyncClient(transport=httpx.ASGITransport(create_app(store)), base_url="http://127.0.0.1")
 
 
 def _database(cluster, name):

@@ -49,3 +49,13 @@ def describe_fault(place: tuple[int | str, ...], fault: str) -> str:
     name = ".".join(str(part)[:40] for part in place)
     fault = fault.removeprefix("Value error, ")
     return f"{name}: {fault}" if name else fault
+
+
+def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """A hook for `json.loads`, which would silently keep the last of a field's values."""
+    fields: dict[str, object] = {}
+    for name, value in pairs:
+        if name in fields:
+            raise Malformed("malformed", f"The field {name[:40]!r} is given twice.")
+        fields[name] = value
+    return fields

@@ -36,11 +36,13 @@ class Settings(BaseModel):
     demo: bool = False
     host: str = Field("127.0.0.1", min_length=1)
     port: int = Field(8000, ge=0, le=65535)
-    connections: int = Field(10, ge=2, le=500)
+    connections: int = Field(10, ge=4, le=500)
     requests_per_second: int = Field(200, ge=1)
     idle_seconds: int = Field(300, ge=5, le=3600)
     cash_step_cents: int = Field(5, ge=1, le=100)
     most_deposit_cents: int = Field(100_000, ge=100, le=100_000_000)
+    retailer_limit_cents: int = Field(200_000, ge=0)
+    simulated_players: int = Field(3, ge=0, le=50)
     help_line: str = Field("Gambling Support BC: 1-888-795-6111", min_length=1, max_length=120)
 
     @field_validator("*", mode="before")

@@ -86,3 +86,30 @@ async def test_a_cash_out_on_the_old_pin_cannot_slip_in_behind_a_reset(world):
     thief = account.cashier.send("POST", "/accounts/cash-outs", account.login | {"amount_cents": None})
     reset, thief = await world.race(reset, thief, at="LOCK overrides IN SHARE MODE")
     assert (ok(reset)["balance_cents"], refusal(thief)) == (2000, (409, "account-changed"))
+
+
+async def test_a_second_person_at_another_screen_approves_one_exact_act_once(world):
+    account, other = await world.account(), await world.account()
+    cashier, supervisor = account.cashier, await world.staff("harbour-supervisor")
+    grounds = {name: override()[name] for name in ("reason", "identity")}
+    asked = (
+        await cashier.post("/approvals", act="replace-slip", subject=f"account {account.number}", **grounds)
+    )["id"]
+    replacement, decision = {**account.login, **grounds, "second": asked}, f"/approvals/{asked}/decision"
+    assert await cashier.refused("/accounts/slip-replacements", **replacement) == (403, "not-approved")
+
+    stranger = await world.staff("summit-supervisor")
+    assert [await who.get("/approvals") for who in (cashier, stranger)] == [[], []]
+    assert refusal(await cashier.send("PUT", decision, {"approved": True})) == (403, "same-person")
+    assert refusal(await stranger.send("PUT", decision, {"approved": True})) == (403, "wrong-second-person")
+    assert [one["request"]["reason"] for one in await supervisor.get("/approvals")] == [grounds["reason"]]
+    await supervisor.put(decision, approved=True)
+
+    for change in (other.login, {"reason": "Something else"}):
+        assert await cashier.refused("/accounts/slip-replacements", **replacement | change) == (
+            403,
+            "not-approved",
+        )
+    await cashier.post("/accounts/slip-replacements", **replacement)
+    assert await cashier.refused("/accounts/slip-replacements", **replacement) == (403, "not-approved")
+    assert (await cashier.get(f"/approvals/{asked}"))["state"] == "used"

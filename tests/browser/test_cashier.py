@@ -30,7 +30,9 @@ async def shown(cashier, text):
 
 async def done(cashier, title):
     await expect(heading(cashier, title)).to_be_visible()
-    await cashier.keyboard.press("Enter")
+    await keys(cashier, "", "1234567890")  # Neither a stray Enter nor the next scan ends it.
+    await expect(heading(cashier, title)).to_be_visible()
+    await cashier.keyboard.press("d")
 
 
 async def test_a_scanner_and_the_keyboard_work_the_whole_counter(cashier, browser):
@@ -41,8 +43,9 @@ async def test_a_scanner_and_the_keyboard_work_the_whole_counter(cashier, browse
     await cashier.keyboard.press("Tab")
     await keys(cashier, PIN, PIN)
     await done(cashier, "Account opened")
+    await cashier.keyboard.press("p")
     _, [control_number] = await browser.read_paper(cashier, "paper-slip")
-    await cashier.keyboard.press("Enter")
+    await cashier.keyboard.press("d")
     await shown(cashier, "$20.00")
     await cashier.keyboard.press("q")
 
@@ -55,7 +58,7 @@ async def test_a_scanner_and_the_keyboard_work_the_whole_counter(cashier, browse
     await keys(cashier, PIN)
     await done(cashier, "Topped up")
     await shown(cashier, "$25.00")
-    await cashier.keyboard.press("c")
+    await cashier.keyboard.press("w")
     await keys(cashier, "7.50", PIN)
     await done(cashier, "Cashed out")
     await shown(cashier, "$17.50")
@@ -117,6 +120,32 @@ async def test_a_reload_before_the_answer_brings_back_the_slip_and_opens_one_acc
     assert len(codes) == 1
     assert "secret-pin" not in await cashier.evaluate("JSON.stringify([sessionStorage, localStorage])")
     assert await hall.owner.fetchval("SELECT count(*) FROM accounts") == 1
+
+
+async def test_a_reload_during_a_slow_cash_out_withdraws_it_before_saying_that_no_money_moved(hall, cashier):
+    account = await hall.account()
+    await keys(cashier, account.number)
+    await shown(cashier, "$20.00")
+    async with hall.holding("SELECT FROM accounts FOR UPDATE"):
+        await cashier.keyboard.press("c")
+        await keys(cashier, PIN)
+        await hall.until_blocked(1)
+        await cashier.reload()
+        await expect(cashier.get_by_text("No money moved.")).to_be_visible()
+    await account.cashier.post("/accounts/top-ups", **account.login, amount_cents=100)
+    assert await account.statement() == [("deposit", 2000), ("deposit", 100)]
+
+
+async def test_a_slip_whose_confirmation_is_delayed_is_not_taken_for_the_next_players(hall, cashier):
+    await cashier.route("**/printed", lambda route: route.abort())
+    for amount in ("$20.00", "$50.00"):
+        await button(cashier, "New account").click()
+        await fill(cashier, {"Cash taken": amount, "PIN": PIN, "PIN again": PIN})
+        await cashier.get_by_label("19 or older").check()
+        await button(cashier, "Open account").click()
+        await button(cashier, "Print slip").click()
+        await button(cashier, "Slip is printed").click()
+        await shown(cashier, amount)
 
 
 async def test_amounts_are_read_as_people_type_them(cashier):

@@ -80,6 +80,9 @@ async def test_an_administrator_sets_hours_adds_staff_and_revokes_a_terminal(hal
     await expect(summit).to_contain_text("Mon, Tue, Wed, Thu, Fri, Sat 10:00–00:00")
     await browser.look(office, "office-games")
 
+    await button(office.locator("section", has_text="Starship"), "Switch off everywhere").dblclick(delay=150)
+    await expect(heading(office, re.compile("Starship.*Off"))).to_be_visible()
+
     await button(office, "Staff").click()
     await button(office, "New member of staff").click()
     await fill(office, login("relief"))
@@ -92,6 +95,7 @@ async def test_an_administrator_sets_hours_adds_staff_and_revokes_a_terminal(hal
     await button(office.get_by_role("dialog"), "Revoke").click()
     await expect(heading(terminal, "Pair this terminal")).to_be_visible()
     await browser.look(office, "office-devices")
+    assert await hall.owner.fetchval("SELECT enabled FROM game_switches") is False
 
 
 async def test_an_auditor_sees_the_office_with_nothing_to_press(hall, browser):

@@ -3,7 +3,7 @@ import re
 from playwright.async_api import expect
 
 from tests.support.screens import button, choose_cards, heading, keys, rig, sign_in, touch_until
-from tests.support.starship import no_win
+from tests.support.starship import Play, no_win
 from tests.support.world import PIN
 
 
@@ -160,7 +160,7 @@ async def test_signing_in_elsewhere_clears_the_first_terminal(hall, browser):
     await expect(heading(second, "Welcome")).to_be_visible()
     await keys(second, account.slip["control_number"], PIN)
     await expect(second.locator(".balance strong")).to_have_text("$20.00")
-    await expect(first.get_by_text("An account plays at one terminal at a time")).to_be_visible()
+    await expect(first.get_by_text("the account is in use elsewhere")).to_be_visible()
     await expect(first.locator(".balance")).to_have_count(0)
 
 
@@ -169,5 +169,38 @@ async def test_an_idle_terminal_warns_and_then_signs_out(new_world, browser):
     _, terminal = await seated(hall, browser)
     await button(terminal, "I am still here").click()
     await expect(heading(terminal, "Are you still there?")).to_be_visible()
-    await expect(terminal.get_by_text("signed out because the terminal was idle")).to_be_visible()
+    await expect(terminal.get_by_text("signed out because the screen was idle")).to_be_visible()
     await expect(terminal.locator("dialog")).to_have_count(0)
+
+
+async def test_nothing_that_was_asked_during_an_outage_happens_after_the_player_has_left(hall, browser):
+    account, terminal = await seated(hall, browser)
+    await choose_cards(terminal, "Parallel", "50¢", "5 cards")
+    await terminal.route("**/api/v1/**", lambda route: route.abort())
+    await button(terminal, "Start for $2.50").click()
+    await expect(terminal.get_by_text("Reconnecting")).to_be_visible()
+    await button(terminal, "Sign out").click()
+    await sign_in(terminal, account.number)
+    await expect(terminal.get_by_text("Try again in a moment.")).to_be_visible()
+    async with terminal.expect_response(lambda response: response.request.method == "DELETE"):
+        await terminal.unroute("**/api/v1/**")
+    await expect(terminal.get_by_text("Reconnecting")).to_be_hidden()
+    await expect(heading(terminal, "Welcome")).to_be_visible()
+    assert await account.balance() == 2000
+
+
+async def test_a_reload_at_the_end_of_the_longest_game_still_shows_how_it_ended(hall, browser):
+    account = await hall.account()
+    play = await (await Play.choose(hall, await hall.seat(account, number=2), "parallel", 15, 20)).start()
+    await play.until(lambda play: len(play.game["balls"]) == 42)
+    terminal = await browser.open(hall, "/terminal?demo=device_demo-harbour-1")
+    await sign_in(terminal, account.number)
+    await button(terminal, re.compile("Starship")).click()
+    await touch_until(terminal, heading(terminal, "GAME OVER"))
+    await terminal.reload()
+    await expect(heading(terminal, "GAME OVER")).to_be_visible()
+    await expect(ball_count(terminal, 43)).to_be_in_viewport(ratio=1)
+    await button(terminal, "TOUCH TO CONTINUE").click()
+    await terminal.set_viewport_size({"width": 390, "height": 800})
+    await expect(terminal.locator(".square").first).to_have_css("font-size", re.compile(r"^(1[2-9]|2)"))
+    await browser.look(terminal, "starship-narrow")

@@ -79,7 +79,7 @@ async def test_a_player_opens_an_account_wins_loses_and_cashes_out(hall, browser
     await expect(cashier.get_by_role("region", name="Account", exact=True)).to_contain_text(left)
     await browser.look(cashier, "cashier-account")
     await cashier.keyboard.press("c")
-    await keys(cashier, "", PIN)
+    await keys(cashier, PIN)
     await expect(cashier.get_by_role("dialog", name="Cashed out")).to_contain_text(f"Cash to pay{left}")
     await browser.look(cashier, "cashier-paid")
 

@@ -6,6 +6,7 @@ from tests.support.files import CASES, cases
 from tests.support.server import refusal_line, run
 
 STARSHIP = cases("starship.jsonl")[0]
+HOLDEM = cases("holdem.jsonl")[0]
 CARD = STARSHIP["cards"][0]
 
 
@@ -44,6 +45,16 @@ def test_a_game_with_balls_still_to_come_is_not_called_finished():
         (STARSHIP | {"balls": [True]}, "balls.0"),
         (STARSHIP | {"price_cents": 20}, "not $0.20"),
         (STARSHIP | {"pattern": "letter-x"}, "no pattern 'letter-x'"),
+        (HOLDEM | {"board": "Ks 9s 6h 4c Jd"}, "Ks is dealt twice on the table"),
+        (HOLDEM | {"board": "Kd 9s 6h 4c"}, "The board must be 5 cards, not 4"),
+        (HOLDEM | {"opponents": HOLDEM["opponents"][:3]}, "opponents"),
+        (
+            HOLDEM | {"tickets": [{"cards": "As Kd", "shares": 1}]},
+            "Kd is dealt twice between the table and ticket 0",
+        ),
+        (HOLDEM | {"tickets": [{"cards": "As Ah", "shares": 6}]}, "1 to 5 shares, not 6"),
+        (HOLDEM | {"tickets": [{"cards": "As 1h", "shares": 1}]}, "'1h' is not a card"),
+        (HOLDEM | {"pool_cents": -1}, "pool_cents"),
         (STARSHIP | {"game": "keno"}, '"game" must be one of'),
         ('{"game": "starship", "game": "big"}', "given twice"),
         ("{", "not JSON"),

@@ -5,6 +5,8 @@ import time
 import httpx
 
 from fairhall.games import GAMES
+from fairhall.games.holdem.draws import RULEBOOK as HOLDEM_RULES
+from fairhall.rules.holdem.terms import Terms
 from fairhall.store.cluster import Cluster
 from tests.support.server import Server, refusal_line, run
 
@@ -12,7 +14,7 @@ from tests.support.server import Server, refusal_line, run
 def audited(folder):
     ended = run("audit", "--json", "--data-dir", folder)
     assert ended.returncode == 0, ended.stdout + ended.stderr
-    return json.loads(ended.stdout)
+    return json.loads(ended.stdout)["balances_cents"]
 
 
 def test_the_demo_plays_and_its_books_survive_kill_9_of_the_server_and_of_postgresql(tmp_path):
@@ -20,11 +22,22 @@ def test_the_demo_plays_and_its_books_survive_kill_9_of_the_server_and_of_postgr
     cluster = Cluster(folder)
     with Server("--demo", "--data-dir", folder) as server:
         tally = json.loads(
-            run("simulate", "--url", server.url, "--seconds", 1, "--players", 3, "--json").stdout
+            run(
+                "simulate",
+                "--url",
+                server.url,
+                "--seconds",
+                1,
+                "--players",
+                3,
+                "--game",
+                "starship",
+                "--json",
+            ).stdout
         )
-        assert tally["errors"] == 0 and all(tally["rounds"][game] >= 3 for game in GAMES)
+        assert tally["errors"] == 0 and tally["rounds"]["starship"] >= 3
         books = audited(folder)
-        assert books["rounds"] == tally["rounds"]["starship"]
+        assert books["starship:stakes"] > 0
 
         cluster.postmaster().send_signal(signal.SIGKILL)
         while (
@@ -50,6 +63,23 @@ async def test_a_port_in_use_is_refused_before_anything_is_made(new_world, tmp_p
         run("serve", "--port", world.server.port, "--data-dir", tmp_path / "new")
     )
     assert list(tmp_path.iterdir()) == []
+
+
+async def test_simulate_and_the_demos_own_players_play_every_game_in_every_channel(new_world):
+    world = await new_world()
+    await HOLDEM_RULES.add(world.store.pool, 2, Terms(interval_seconds=5, cutoff_seconds=1, street_seconds=0))
+    with Server("--demo", *world.database.flags, simulated_players=1) as server:
+        tally = json.loads(
+            run("simulate", "--url", server.url, "--seconds", 1, "--players", 3, "--json").stdout
+        )
+    assert tally["errors"] == 0 and all(tally["rounds"][game] for game in GAMES)
+    sellers = "SELECT DISTINCT v.name, split_part(issued_by, ':', 1) FROM holdem_tickets JOIN venues v ON v.id = venue_id"
+    assert dict(await world.owner.fetch(sellers)) == {
+        "Anchor Pub": "staff",
+        "Corner Store": "device",
+        "Fairhall Online": "account",
+        "Simulated players": "staff",
+    }
 
 
 async def test_simulate_refuses_a_real_installation(new_world):

@@ -71,7 +71,19 @@ def test_it_serves_the_demo_from_the_default_folder(installed, who):
         for file in (file for file in STATIC.rglob("*") if file.is_file()):
             assert http.get(f"/static/{file.relative_to(STATIC)}").content == file.read_bytes()
         tally = json.loads(
-            run("simulate", "--url", server.url, "--seconds", 0, "--players", 1, "--json", **how).stdout
+            run(
+                "simulate",
+                "--url",
+                server.url,
+                "--seconds",
+                0,
+                "--players",
+                1,
+                "--game",
+                "starship",
+                "--json",
+                **how,
+            ).stdout
         )
         assert (tally["rounds"]["starship"], tally["errors"]) == (1, 0)
     assert run("audit", **how).stdout.endswith("The books balance to the cent.\n")

@@ -1,3 +1,5 @@
+import asyncio
+
 from tests.support.world import PIN, ok, override, refusal
 
 KEY = "one-and-the-same"
@@ -11,14 +13,14 @@ async def test_a_repeat_gets_the_first_answer_until_its_printing_is_confirmed(wo
     assert (
         ok(await cashier.send("POST", "/accounts", reordered, KEY))
         == first
-        == await cashier.get(f"/answers/{KEY}")
+        == await cashier.post(f"/answers/{KEY}", path="/api/v1/accounts")
     )
     await cashier.put(f"/answers/{KEY}/printed")
     printed = first | {"control_number": None, "barcode": None}
     assert (
         ok(await cashier.send("POST", "/accounts", OPENING, KEY))
         == printed
-        == await cashier.get(f"/answers/{KEY}")
+        == await cashier.post(f"/answers/{KEY}", path="/api/v1/accounts")
     )
     assert (await cashier.get("/till"))["taken_cents"] == 2000
 
@@ -36,7 +38,7 @@ async def test_the_same_key_with_another_body_is_refused(world):
 async def test_a_key_belongs_to_one_actor_and_one_route(world):
     cashier, supervisor = await world.staff("harbour-cashier"), await world.staff("harbour-supervisor")
     slip = ok(await cashier.send("POST", "/accounts", OPENING, KEY))
-    assert refusal(await supervisor.send("GET", f"/answers/{KEY}")) == (404, "unknown-key")
+    assert refusal(await supervisor.send("PUT", f"/answers/{KEY}/printed")) == (404, "unknown-key")
     assert (
         ok(await supervisor.send("POST", "/accounts", OPENING, KEY))["account_number"]
         != slip["account_number"]
@@ -61,6 +63,30 @@ async def test_a_repeat_gets_the_first_answer_though_the_request_would_now_be_re
     first = ok(await account.cashier.send("POST", "/accounts/top-ups", body, KEY))
     await account.cashier.post("/accounts/slip-replacements", **account.login, **override())
     assert ok(await account.cashier.send("POST", "/accounts/top-ups", body, KEY)) == first
+
+
+async def test_a_request_that_is_found_not_to_have_gone_through_never_does(world):
+    account = await world.account()
+    async with world.holding("SELECT FROM accounts FOR UPDATE"):
+        everything = account.login | {"amount_cents": None}
+        slow = asyncio.create_task(account.cashier.send("POST", "/accounts/cash-outs", everything, KEY))
+        await world.until_blocked(1)
+        assert await account.cashier.post(f"/answers/{KEY}", path="/api/v1/accounts/cash-outs") is None
+    assert (refusal(await slow), await account.balance()) == ((409, "withdrawn"), 2000)
+
+
+async def test_a_field_given_twice_is_refused_and_not_guessed_at(world):
+    account = await world.account()
+    body = f'{{"account": "{account.number}", "pin": "{PIN}", "amount_cents": 100, "amount_cents": null}}'
+    headers = {
+        "Authorization": f"Bearer {account.cashier.token}",
+        "Idempotency-Key": KEY,
+        "Content-Type": "application/json",
+    }
+    assert refusal(await world.http.post("/api/v1/accounts/cash-outs", content=body, headers=headers)) == (
+        422,
+        "malformed",
+    )
 
 
 async def test_a_refused_request_does_not_spend_its_key(world):

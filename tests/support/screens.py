@@ -47,7 +47,8 @@ class Browser:
     async def look(self, page, name):
         """Check the screen as it stands with axe-core, and keep a picture if SCREENSHOTS names a folder."""
         await page.evaluate(
-            "Promise.allSettled(document.getAnimations().filter(a => a.effect.getTiming().iterations < 9).map(a => a.finished))"
+            """Promise.allSettled(document.getAnimations()
+                .filter(a => a.effect.getTiming().iterations < 9).map(a => a.finished))"""
         )
         if self.shots:
             await page.screenshot(path=self.shots / f"{name}.png")

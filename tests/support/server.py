@@ -15,6 +15,7 @@ FAIRHALL = (sys.executable, "-m", "fairhall")
 
 def _environment(settings):
     clean = {name: value for name, value in os.environ.items() if not name.startswith("FAIRHALL_")}
+    settings = {"simulated_players": 0} | settings
     return clean | {f"FAIRHALL_{name.upper()}": str(value) for name, value in settings.items()}
 
 

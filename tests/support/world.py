@@ -9,7 +9,9 @@ from pathlib import Path
 import asyncpg
 import httpx
 
+from fairhall.games import GAMES
 from fairhall.office.audit import audit
+from fairhall.rounds import due
 from fairhall.store.database import Store
 from fairhall.venues.staff import DEMO_PASSWORD
 
@@ -36,6 +38,13 @@ def override(second="harbour-supervisor", password=DEMO_PASSWORD):
         "identity": {"name": "Test Player", "document": "Driver's licence", "number": "DL-77310264"},
         "second": {"username": second, "password": password},
     }
+
+
+async def stop_clock(owner, moment):
+    await owner.execute(
+        f"""CREATE OR REPLACE FUNCTION clock() RETURNS timestamptz LANGUAGE sql RETURN '{moment}'::timestamptz;
+            UPDATE due_work SET due_at = clock() WHERE job = 'advance' AND due_at > clock()"""
+    )
 
 
 @dataclass(frozen=True)
@@ -134,11 +143,18 @@ class World:
         )
 
     async def set_clock(self, moment):
-        """Stop the one clock at a moment. Staff sign in again, since their shifts may have ended."""
-        await self.owner.execute(
-            f"CREATE OR REPLACE FUNCTION clock() RETURNS timestamptz LANGUAGE sql RETURN '{moment}'::timestamptz"
-        )
+        """Staff sign in again afterwards, since their shifts may have ended."""
+        await stop_clock(self.owner, moment)
         self._staff.clear()
+
+    async def step(self):
+        """Do one piece of timed work, as a server would."""
+        return await due.step(self.store, {name: game.jobs for name, game in GAMES.items()})
+
+    async def run_to(self, moment):
+        await self.set_clock(moment)
+        while await self.step():
+            pass
 
     async def tamper(self, statement, *arguments):
         """Change rows behind Fairhall's back, with the database's guards out of the way."""
@@ -172,11 +188,18 @@ class World:
         finally:
             await holder.close()
 
-    async def until_blocked(self, count):
-        waiting = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
-        async with asyncio.timeout(30):
-            while await self.owner.fetchval(waiting) < count:
+    async def until(self, condition, *arguments):
+        async with asyncio.timeout(60):
+            while not await self.owner.fetchval(condition, *arguments):
                 await asyncio.sleep(0.01)
+
+    async def until_blocked(self, count, statement=""):
+        await self.until(
+            """SELECT count(*) >= $1 FROM pg_stat_activity
+               WHERE datname = current_catalog AND wait_event_type = 'Lock' AND starts_with(query, $2)""",
+            count,
+            statement,
+        )
 
     async def race(self, *requests, at="LOCK ledger_transactions IN SHARE MODE"):
         """Let each request, in order, get as far as it can before any of them may write. Then let them all go."""

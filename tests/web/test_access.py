@@ -6,85 +6,73 @@ import pytest
 from fastapi import FastAPI
 
 from fairhall.web import access
+from tests.support.holdem import web_player
 from tests.support.starship import Play, played
 from tests.support.world import PIN, override, refusal
 
-STAFF = {"cashier", "supervisor", "caller", "clerk", "payout-officer", "administrator", "auditor"}
-ANYONE = STAFF | {"terminal", "player", "nobody"}
-COUNTER = {"cashier", "supervisor"}
+HALL = {"cashier", "supervisor at hall"}
+RETAILER = {"clerk", "supervisor at retailer"}
+PAYERS = RETAILER | {"payout-officer", "supervisor at payout-office"}
+COUNTERS = HALL | PAYERS
 ADMIN = {"administrator"}
+STAFF = COUNTERS | ADMIN | {"caller", "auditor"}
+DEVICES = {"terminal", "kiosk", "customer-display"}
+PLAYERS = {"player", "web player"}
+ANYONE = STAFF | DEVICES | PLAYERS | {"nobody"}
 
+# Each line is one set of callers, and then the routes that are theirs alone.
 CALLERS = [
     (
         ANYONE,
-        [
-            "GET /setup",
-            "POST /setup",
-            "POST /staff-session",
-            "POST /device-session",
-            "GET /demo",
-            "GET /public-key",
-            "GET /rounds/{round_id}/record",
-        ],
+        "GET /setup, POST /setup, POST /staff-session, POST /device-session, GET /demo, GET /public-key",
     ),
-    (STAFF, ["GET /staff-session", "PUT /staff-session/password", "DELETE /staff-session"]),
-    ({"terminal"}, ["GET /device-session", "POST /player-session"]),
+    (ANYONE, "POST /web-players, POST /web-session, GET /rounds/{round_id}/record"),
+    (ANYONE, "GET /holdem, GET /holdem/draws, GET /holdem/draws/{number}, POST /holdem/checks"),
+    (STAFF, "GET /staff-session, PUT /staff-session/password, DELETE /staff-session"),
+    (DEVICES, "GET /device-session"),
+    ({"terminal"}, "POST /player-session"),
+    ({"kiosk"}, "POST /vouchers/lookups"),
+    (PLAYERS, "GET /player-session, GET /player-session/statement, PUT /player-session/activity"),
+    (PLAYERS, "DELETE /player-session"),
+    ({"player"}, "GET /starship, GET /starship/games, POST /starship/games"),
+    ({"player"}, "POST /starship/games/{game_id}/exchanges, POST /starship/games/{game_id}/start"),
+    ({"player"}, "POST /starship/games/{game_id}/calls, POST /starship/games/{game_id}/marks"),
+    ({"web player"}, "GET /holdem/tickets"),
+    (RETAILER | {"kiosk", "web player"}, "POST /holdem/sales, POST /holdem/raises"),
+    (RETAILER | {"kiosk"}, "POST /holdem/unprinted"),
+    (RETAILER, "POST /vouchers"),
     (
-        {"player"},
-        [
-            "GET /player-session",
-            "PUT /player-session/activity",
-            "DELETE /player-session",
-            "GET /starship",
-            "GET /starship/games",
-            "POST /starship/games",
-        ],
+        PAYERS,
+        "POST /holdem/counter-checks, POST /holdem/claims, GET /holdem/unprinted, POST /holdem/unprinted/claims",
     ),
+    (HALL, "GET /accounts, POST /accounts, POST /accounts/slip-replacements"),
+    (COUNTERS, "GET /till, GET /till/shift, POST /accounts/lookups, POST /accounts/statements"),
     (
-        {"player"},
-        [f"POST /starship/games/{{game_id}}/{step}" for step in ("exchanges", "start", "calls", "marks")],
+        COUNTERS,
+        "POST /accounts/top-ups, POST /accounts/cash-outs, POST /accounts/closures, POST /accounts/pin-resets",
     ),
-    (COUNTER, ["GET /till", "GET /accounts", "POST /accounts"]),
-    (
-        COUNTER,
-        [
-            f"POST /accounts/{act}"
-            for act in (
-                "lookups",
-                "statements",
-                "top-ups",
-                "cash-outs",
-                "closures",
-                "slip-replacements",
-                "pin-resets",
-            )
-        ],
-    ),
-    (COUNTER | {"player"}, ["GET /answers/{key}", "PUT /answers/{key}/printed"]),
-    (ADMIN | {"auditor"}, ["GET /venues", "GET /staff", "GET /devices", "GET /games"]),
+    (COUNTERS, "POST /approvals, GET /approvals/{approval_id}"),
+    (COUNTERS | ADMIN, "GET /approvals, PUT /approvals/{approval_id}/decision"),
+    (COUNTERS | PLAYERS | {"kiosk"}, "POST /answers/{key}, PUT /answers/{key}/printed"),
+    (ADMIN | {"auditor"}, "GET /venues, GET /staff, GET /devices, GET /games"),
+    (ADMIN, "POST /venues, POST /staff, PUT /staff/{staff_id}/standing, PUT /staff/{staff_id}/password"),
+    (ADMIN, "POST /devices, POST /devices/{device_id}/codes, DELETE /devices/{device_id}"),
     (
         ADMIN,
-        ["POST /venues", "POST /staff", "PUT /staff/{staff_id}/standing", "PUT /staff/{staff_id}/password"],
-    ),
-    (ADMIN, ["POST /devices", "POST /devices/{device_id}/codes", "DELETE /devices/{device_id}"]),
-    (
-        ADMIN,
-        [
-            "PUT /games/{game}/switch",
-            "PUT /games/{game}/venues/{venue_id}",
-            "DELETE /games/{game}/venues/{venue_id}",
-        ],
+        "PUT /games/{game}/switch, PUT /games/{game}/venues/{venue_id}, DELETE /games/{game}/venues/{venue_id}",
     ),
 ]
-ALLOWED = {route: callers for callers, routes in CALLERS for route in routes}
+ALLOWED = {route: callers for callers, routes in CALLERS for route in routes.split(", ")}
 
 MOVES_MONEY = {
     "POST /accounts",
+    "POST /vouchers",
     *(
         f"POST /accounts/{act}"
         for act in ("top-ups", "cash-outs", "closures", "slip-replacements", "pin-resets")
     ),
     *(f"POST /starship/games/{{game_id}}/{step}" for step in ("start", "calls")),
+    *(f"POST /holdem/{act}" for act in ("sales", "raises", "claims", "unprinted/claims")),
 }
 
 
@@ -99,21 +87,23 @@ async def documented(world):
 
 async def one_of_each(world):
     admin, password = await world.staff("admin"), "a long password"
-    places = {"hall": await world.venue_id()}
-    for kind in ("retailer", "payout-office"):
-        places[kind] = (await admin.post("/venues", kind=kind, name=f"Test {kind}"))["id"]
-    kinds = {"clerk": "retailer", "payout-officer": "payout-office", "administrator": None, "auditor": None}
+    places = dict(await world.owner.fetch("SELECT kind, min(id) FROM venues GROUP BY kind"))
+    usual = {"cashier": "hall", "caller": "hall", "clerk": "retailer", "payout-officer": "payout-office"}
     callers = {
         "nobody": world.caller(),
         "terminal": world.terminal(),
+        "kiosk": world.terminal("anchor", 1),
+        "customer-display": world.terminal("anchor", 2),
         "player": await world.seat(await world.account()),
+        "web player": (await web_player(world, 0)).caller,
     }
-    for role in STAFF:
-        venue_id = places.get(kinds.get(role, "hall"))
+    for who in STAFF:
+        role, _, kind = who.partition(" at ")
+        username, venue_id = f"test-{role}-{kind}", places.get(kind or usual.get(role))
         await admin.post(
-            "/staff", username=f"test-{role}", name=role, password=password, role=role, venue_id=venue_id
+            "/staff", username=username, name=who, password=password, role=role, venue_id=venue_id
         )
-        callers[role] = await world.staff(f"test-{role}", password)
+        callers[who] = await world.staff(username, password)
     return callers
 
 

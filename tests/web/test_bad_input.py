@@ -18,6 +18,7 @@ from tests.support.world import refusal
         (b'{"kind": "hall", "name": "a", "time_zone": "../../etc/passwd"}', (422, "unknown-zone")),
         (b'{"kind": "hall", "name": "a", "day_starts_at": "04:00Z"}', (422, "malformed")),
         (b'{"kind": "hall", "name": " harbour HALL "}', (409, "name-taken")),
+        (b'{"kind": "hall", "name": "\\u200b"}', (422, "malformed")),
         (b" " * 70_000, (413, "too-large")),
     ],
     ids=lambda value: repr(value)[:50],
@@ -53,7 +54,17 @@ async def test_one_caller_going_too_fast_does_not_hold_up_another(new_world, mon
 
 
 async def test_every_page_of_the_demo_says_play_money_and_allows_only_its_own_scripts(world):
-    for path in ("/", "/cashier", "/terminal", "/office", "/setup"):
+    for path in (
+        "/",
+        "/cashier",
+        "/terminal",
+        "/office",
+        "/setup",
+        "/counter",
+        "/kiosk",
+        "/monitor",
+        "/play",
+    ):
         response = await world.http.get(path)
         assert "Demo: play money only" in response.text
         assert response.headers["content-security-policy"].startswith("default-src 'self'")

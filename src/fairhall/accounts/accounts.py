@@ -1,7 +1,8 @@
 """Find and lock an account. Whatever changes an account or its games holds this lock."""
 
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import datetime
+from typing import Literal
 
 from fairhall.accounts import numbers
 from fairhall.ledger import chart, reading
@@ -11,6 +12,8 @@ from fairhall.store import clock
 from fairhall.store.database import Store, Tx, one
 from fairhall.venues.venues import Venue
 
+AccountKind = Literal["hall", "voucher", "web"]
+
 
 @dataclass(frozen=True)
 class Presented:
@@ -18,10 +21,13 @@ class Presented:
 
     id: int
     number: str
+    kind: AccountKind
+    home_id: int
     venue: Venue
+    """Where it was handed over. Only for a web account is that not its home."""
     by_slip: bool
-    slip_id: int
-    pin_hash: str = field(repr=False)
+    slip_id: int | None
+    pin_hash: str | None = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -38,107 +44,97 @@ class Locked:
         return chart.player(self.id)
 
 
-@dataclass(frozen=True)
-class Summary:
-    id: int
-    number: str
-    balance_cents: Cents
-    opened_at: datetime
-    closed_at: datetime | None
-    slip: str
-    terminal: str | None
-    """Where the player is signed in."""
-
-
 def stream(account_id: int) -> str:
     return f"account:{account_id}"
 
 
+async def insert(tx: Tx, kind: AccountKind, home: Venue, pin_hash: str | None) -> Locked:
+    now, account_id = await clock.now(tx), None
+    while account_id is None:
+        account_id = await tx.fetchval(
+            """INSERT INTO accounts (number, kind, venue_id, pin_hash, opened_at, opened_on)
+               VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (number) DO NOTHING RETURNING id""",
+            numbers.new_account_number(),
+            kind,
+            home.id,
+            pin_hash,
+            now,
+            home.business_day(now),
+        )
+    return Locked(account_id, home, Cents(0), now)
+
+
 async def search(store: Store, venue: Venue, typed: str) -> Presented | None:
-    """By account number or slip. A hall sees only its own accounts."""
+    """A venue sees its own accounts and vouchers, and any but a hall sees web accounts. A voucher is only its paper."""
     digits = numbers.read(typed, numbers.ACCOUNT_DIGITS, numbers.CONTROL_DIGITS)
     by_slip = len(digits) == numbers.CONTROL_DIGITS
+    match = (
+        "s.control_digest = $3"
+        if by_slip
+        else "a.number = $3 AND a.kind <> 'voucher' AND s.replaced_at IS NULL"
+    )
     row = await store.pool.fetchrow(
-        f"""SELECT a.id, a.number, a.pin_hash, s.id AS slip_id, s.replaced_at
-            FROM accounts a JOIN slips s ON s.account_id = a.id
-            WHERE a.kind = 'hall' AND a.venue_id = $1
-              AND {"s.control_digest = $2" if by_slip else "a.number = $2 AND s.replaced_at IS NULL"}""",
+        f"""SELECT a.*, s.id AS slip_id, s.replaced_at FROM accounts a LEFT JOIN slips s ON s.account_id = a.id
+            WHERE (a.venue_id = $1 OR (a.kind = 'web' AND $2)) AND {match}""",
         venue.id,
+        venue.kind != "hall",
         store.keys.digest("control", digits) if by_slip else digits,
     )
     if row is None:
         return None
     if row["replaced_at"]:
-        when = venue.local(row["replaced_at"])
-        raise Refusal("slip-replaced", f"This slip is void. It was replaced on {when:%Y-%m-%d at %H:%M}.")
-    return Presented(row["id"], row["number"], venue, by_slip, row["slip_id"], row["pin_hash"])
+        raise Refusal(
+            "slip-replaced", f"This slip is void. It was replaced on {venue.when(row['replaced_at'])}."
+        )
+    return Presented(
+        row["id"],
+        row["number"],
+        row["kind"],
+        row["venue_id"],
+        venue,
+        by_slip,
+        row["slip_id"],
+        row["pin_hash"],
+    )
 
 
 async def find(store: Store, venue: Venue, typed: str) -> Presented:
     if presented := await search(store, venue, typed):
         return presented
     raise NotFound(
-        "unknown-account", f"{venue.name} has no such account. An account works only at its own hall."
+        "unknown-account",
+        f"{venue.name} has no such account. A slip or voucher works only where it was issued.",
     )
 
 
-async def take_lock(tx: Tx, account_id: int) -> None:
-    await tx.execute("SELECT FROM accounts WHERE id = $1 FOR NO KEY UPDATE", account_id)
+async def find_voucher(store: Store, venue: Venue, typed: str) -> Presented:
+    presented = await search(store, venue, numbers.read(typed, numbers.CONTROL_DIGITS))
+    if presented is None or presented.kind != "voucher":
+        raise NotFound("unknown-voucher", f"That is not a voucher from {venue.name}.")
+    return presented
+
+
+async def take_locks(tx: Tx, *account_ids: int) -> None:
+    await tx.execute("SELECT FROM accounts WHERE id = ANY ($1) ORDER BY id FOR NO KEY UPDATE", account_ids)
 
 
 async def lock(tx: Tx, presented: Presented) -> Locked:
     """The slip and the PIN were checked before the lock, so they must be unchanged under it."""
-    await take_lock(tx, presented.id)
+    await take_locks(tx, presented.id)
     closed_at, pin_hash, slip_replaced = await one(
         tx,
-        """SELECT a.closed_at, a.pin_hash, s.replaced_at IS NOT NULL
-           FROM accounts a JOIN slips s ON s.account_id = a.id WHERE s.id = $1""",
+        """SELECT closed_at, pin_hash, (SELECT replaced_at FROM slips WHERE id = $2) FROM accounts WHERE id = $1""",
+        presented.id,
         presented.slip_id,
     )
     if closed_at:
-        raise Refusal(
-            "account-closed",
-            f"This account was closed on {presented.venue.local(closed_at):%Y-%m-%d at %H:%M}.",
-        )
+        raise closed(presented.kind, presented.venue, closed_at)
     if slip_replaced or pin_hash != presented.pin_hash:
         raise Refusal("account-changed", "This account's slip or PIN has just been changed. Start again.")
     balance = await reading.balance(tx, chart.player(presented.id))
     return Locked(presented.id, presented.venue, balance, await clock.now(tx))
 
 
-async def summary(store: Store, presented: Presented) -> Summary:
-    return (await _summaries(store, presented.venue, "a.id = $2", presented.id))[0]
-
-
-async def opened_on(store: Store, venue: Venue, day: date, after: int, limit: int) -> list[Summary]:
-    """A day's open accounts, for a player who has lost the slip and its number with it."""
-    where = (
-        "a.venue_id = $2 AND a.opened_on = $3 AND a.closed_at IS NULL AND a.id > $4 ORDER BY a.id LIMIT $5"
-    )
-    return await _summaries(store, venue, where, venue.id, day, after, limit)
-
-
-async def _summaries(store: Store, venue: Venue, where: str, *arguments: object) -> list[Summary]:
-    rows = await store.pool.fetch(
-        f"""SELECT a.id, a.number, b.balance_cents, a.opened_at, a.closed_at, s.last_digits, d.name
-            FROM accounts a
-            JOIN slips s ON s.account_id = a.id AND s.replaced_at IS NULL
-            JOIN ledger_balances b ON b.account = 'player:' || a.id
-            LEFT JOIN seats ON seats.account_id = a.id AND active_at > clock() - $1::int * interval '1 second'
-            LEFT JOIN devices d ON d.id = seats.device_id AND d.revoked_at IS NULL
-            WHERE {where}""",
-        store.settings.idle_seconds,
-        *arguments,
-    )
-    return [
-        Summary(
-            id_,
-            number,
-            balance,
-            venue.local(opened),
-            closed and venue.local(closed),
-            numbers.masked(digits),
-            seat,
-        )
-        for id_, number, balance, opened, closed, digits, seat in rows
-    ]
+def closed(kind: AccountKind, venue: Venue, closed_at: datetime) -> Refusal:
+    what = "voucher was cashed" if kind == "voucher" else "account was closed"
+    return Refusal("account-closed", f"This {what} on {venue.when(closed_at)}.")

@@ -11,14 +11,14 @@ _CHECKS = {
         SELECT id, balance_cents FROM accounts JOIN ledger_balances ON account = 'player:' || id
         WHERE closed_at IS NOT NULL AND balance_cents <> 0 ORDER BY 1""",
     "accounts id={id}: it has no live slip or no opening deposit.": """
-        SELECT id FROM accounts a WHERE kind = 'hall' AND NOT (
+        SELECT id FROM accounts a WHERE kind <> 'web' AND NOT (
             EXISTS (SELECT FROM slips WHERE account_id = a.id AND replaced_at IS NULL)
             AND EXISTS (SELECT FROM ledger_balances WHERE account = 'player:' || a.id)
         ) ORDER BY 1""",
-    "ledger_transactions id={id}: it uses {account} outside that account's own hall.": """
+    "ledger_transactions id={id}: it uses {account} outside that account's own venue.": """
         SELECT t.id, e.account FROM ledger_entries e
         JOIN accounts a ON e.account = 'player:' || a.id JOIN ledger_transactions t ON t.id = e.transaction_id
-        WHERE a.kind = 'hall' AND t.venue_id IS DISTINCT FROM a.venue_id ORDER BY 1""",
+        WHERE a.kind <> 'web' AND t.venue_id IS DISTINCT FROM a.venue_id ORDER BY 1""",
     "ledger_transactions id={id}: it moves cash in {account}, which is not its actor's till at its venue.": """
         SELECT t.id, e.account FROM ledger_entries e JOIN ledger_transactions t ON t.id = e.transaction_id
         WHERE starts_with(e.account, 'till:') AND NOT EXISTS (

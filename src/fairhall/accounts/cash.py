@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from fairhall.accounts import accounts, numbers, pins, slips
+from fairhall.accounts import accounts, pins, slips
 from fairhall.accounts.accounts import Locked
 from fairhall.accounts.slips import Act, Receipt
 from fairhall.ledger import chart
 from fairhall.ledger.posting import Transaction, post
-from fairhall.money import Cents, dollars, round_cash
+from fairhall.money import Cents, dollars
 from fairhall.refusals import Malformed, Refusal
 from fairhall.settings import Settings
-from fairhall.store import clock, events, trail
+from fairhall.store import events, trail
 from fairhall.store.database import Store, Tx
 from fairhall.store.retries import Retry, keep, repeatable
 from fairhall.venues import tills
@@ -19,17 +19,22 @@ from fairhall.venues.staff import Staff
 LEGAL_AGE = 19
 
 
+def require_age_check(confirmed: bool) -> None:
+    if not confirmed:
+        raise Malformed("age-unconfirmed", f"Confirm that the player is {LEGAL_AGE} or older.")
+
+
 @repeatable
 async def open_account(
-    store: Store, retry: Retry, cashier: Staff, amount: Cents, pin: str, age_confirmed: bool
+    store: Store, retry: Retry, cashier: Staff, amount: Cents, pin: str | None, age_confirmed: bool
 ) -> Receipt:
-    if not age_confirmed:
-        raise Malformed("age-unconfirmed", f"Confirm that the player is {LEGAL_AGE} or older.")
+    """With no PIN it is a voucher, which is a balance for its bearer to use at the venue's kiosks."""
+    require_age_check(age_confirmed)
     _check_deposit(store.settings, amount)
-    pin_hash = await pins.hash_new(store, pin)
+    pin_hash = None if pin is None else await pins.hash_new(store, "hall", pin)
     async with store.transaction() as tx:
-        account = await _insert(tx, cashier, pin_hash)
-        control_number = await slips.issue(tx, store.keys, account)
+        account = await accounts.insert(tx, "hall" if pin_hash else "voucher", cashier.workplace, pin_hash)
+        control_number = await slips.issue(tx, store.keys, account, "slip" if pin_hash else "voucher")
         receipt = await _take(tx, "open", cashier, account, amount)
         await trail.record(
             tx, "account-opened", cashier.actor, account.venue.id, account_id=account.id, age_confirmed=True
@@ -38,9 +43,19 @@ async def open_account(
 
 
 @repeatable
-async def top_up(store: Store, retry: Retry, cashier: Staff, typed: str, pin: str, amount: Cents) -> Receipt:
+async def top_up(
+    store: Store,
+    retry: Retry,
+    cashier: Staff,
+    typed: str,
+    pin: str | None,
+    amount: Cents,
+    age_confirmed: bool,
+) -> Receipt:
     _check_deposit(store.settings, amount)
     presented = await pins.at_counter(store, cashier, typed, pin)
+    if presented.kind != "hall":
+        require_age_check(age_confirmed)
     async with store.transaction() as tx:
         account = await accounts.lock(tx, presented)
         receipt = await _take(tx, "top-up", cashier, account, amount)
@@ -50,7 +65,7 @@ async def top_up(store: Store, retry: Retry, cashier: Staff, typed: str, pin: st
 
 @repeatable
 async def cash_out(
-    store: Store, retry: Retry, cashier: Staff, typed: str, pin: str, amount: Cents | None
+    store: Store, retry: Retry, cashier: Staff, typed: str, pin: str | None, amount: Cents | None
 ) -> Receipt:
     """With no amount, the whole balance as it stands under the lock."""
     presented = await pins.at_counter(store, cashier, typed, pin)
@@ -72,12 +87,12 @@ async def pay(
 ) -> Receipt:
     if amount == 0:
         return await slips.receipt(tx, act, cashier, account)
-    cash = round_cash(amount, settings.cash_step_cents)
     till = await tills.own(tx, cashier)
-    entries = {account.ledger: -amount, chart.till(till): cash, chart.CASH_ROUNDING: amount - cash}
+    entries = {account.ledger: -amount} | tills.payout(settings, cashier, till, amount)
     [posted] = await post(
         tx, Transaction("cash-out", account.venue.origin(cashier.actor, account.at, till), entries)
     )
+    cash = entries[chart.till(till)]
     receipt = await slips.receipt(tx, act, cashier, account)
     return replace(receipt, transaction_id=posted, cash_cents=cash, rounding_cents=cash - amount)
 
@@ -89,22 +104,6 @@ async def _take(tx: Tx, act: Act, cashier: Staff, account: Locked, amount: Cents
         tx, Transaction("deposit", account.venue.origin(cashier.actor, account.at, till), entries)
     )
     return replace(await slips.receipt(tx, act, cashier, account), transaction_id=posted, cash_cents=amount)
-
-
-async def _insert(tx: Tx, cashier: Staff, pin_hash: str) -> Locked:
-    hall, now = cashier.workplace, await clock.now(tx)
-    account_id = None
-    while account_id is None:
-        account_id = await tx.fetchval(
-            """INSERT INTO accounts (number, kind, venue_id, pin_hash, opened_at, opened_on)
-               VALUES ($1, 'hall', $2, $3, $4, $5) ON CONFLICT (number) DO NOTHING RETURNING id""",
-            numbers.new_account_number(),
-            hall.id,
-            pin_hash,
-            now,
-            hall.business_day(now),
-        )
-    return Locked(account_id, hall, Cents(0), now)
 
 
 def _check_deposit(settings: Settings, amount: Cents) -> None:

@@ -1,42 +1,64 @@
-"""The record of an act that takes two staff, a reason and the player's ID."""
+"""An act that takes two staff, a reason and the player's ID."""
 
-import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 
+from fairhall.accounts import approvals
+from fairhall.accounts.approvals import Act, Request
+from fairhall.accounts.identities import Identity
 from fairhall.store import trail
-from fairhall.store.database import Tx
+from fairhall.store.database import Store, Tx
 from fairhall.store.keys import Keys
+from fairhall.venues import logins
 from fairhall.venues.logins import Login
 from fairhall.venues.staff import Staff
-
-
-@dataclass(frozen=True)
-class Identity:
-    name: str
-    document: str
-    number: str = field(repr=False)
 
 
 @dataclass(frozen=True)
 class Override:
     reason: str
     identity: Identity
-    second: Login
+    second: Login | int
+    """The second person's login, or the id of their approval from another screen."""
 
 
-async def record(
-    tx: Tx, keys: Keys, kind: str, subject: str, first: Staff, second: Staff, override: Override
-) -> None:
+@dataclass(frozen=True)
+class Approved:
+    request: Request
+    first: Staff
+    second: Staff
+    approval_id: int | None
+
+
+async def approve(store: Store, first: Staff, act: Act, subject: str, override: Override) -> Approved:
+    """Comes before the transaction, since it may hash a password and count a wrong try."""
+    request = Request(act, subject, override.reason, override.identity)
+    if isinstance(override.second, Login):
+        return Approved(request, first, await logins.second_person(store, first, override.second), None)
+    return Approved(
+        request, first, await approvals.approver(store, first, override.second, request), override.second
+    )
+
+
+async def record(tx: Tx, keys: Keys, approved: Approved) -> None:
+    request, first, second = approved.request, approved.first, approved.second
+    if approved.approval_id is not None:
+        await approvals.spend(tx, approved.approval_id)
     await tx.execute(
         """INSERT INTO overrides (kind, subject, staff_id, second_staff_id, reason, identity_box)
            VALUES ($1, $2, $3, $4, $5, $6)""",
-        kind,
-        subject,
+        request.act,
+        request.subject,
         first.id,
         second.id,
-        override.reason,
-        keys.encrypt(json.dumps(asdict(override.identity)).encode(), f"identity {subject}"),
+        request.reason,
+        request.identity.boxed(keys, request.subject),
     )
     await trail.record(
-        tx, kind, first.actor, first.venue_id, subject=subject, second=second.actor, reason=override.reason
+        tx,
+        request.act,
+        first.actor,
+        first.venue_id,
+        subject=request.subject,
+        second=second.actor,
+        reason=request.reason,
     )

@@ -1,42 +1,50 @@
 """PINs, which only the player ever types."""
 
 from fairhall.accounts import accounts, numbers
-from fairhall.accounts.accounts import Presented
+from fairhall.accounts.accounts import AccountKind, Presented
 from fairhall.refusals import Forbidden, Malformed
 from fairhall.store import passwords, throttle, trail
 from fairhall.store.database import Store
+from fairhall.venues import staff
 from fairhall.venues.devices import Device
 from fairhall.venues.staff import Staff
 
 SHORTEST = 4
 
 
-async def hash_new(store: Store, pin: str) -> str:
+async def hash_new(store: Store, kind: AccountKind, pin: str) -> str:
+    """A web account can be guessed at from anywhere, so it has a password and not a PIN."""
+    if kind == "web":
+        return await staff.hash_password(store, pin)
     if len(pin) < SHORTEST:
         raise Malformed("short-pin", f"A PIN needs at least {SHORTEST} characters.")
     return await passwords.hash_secret(store.keys, pin)
 
 
-async def at_counter(store: Store, cashier: Staff, typed: str, pin: str) -> Presented:
+async def at_counter(store: Store, cashier: Staff, typed: str, pin: str | None) -> Presented:
+    """A voucher has no PIN: it belongs to whoever holds it."""
     presented = await accounts.find(store, cashier.workplace, typed)
-    if not await _matches(store, cashier.actor, cashier.workplace.id, presented.number, presented, pin):
-        raise Forbidden("wrong-pin", "That PIN is wrong.")
+    if presented.kind == "voucher":
+        return presented
+    secret = "password" if presented.kind == "web" else "PIN"
+    if pin is None:
+        raise Malformed("pin-needed", f"The player must type their {secret}.")
+    limit = guess_limit(store, presented.home_id, presented.number)
+    if not await matches(store, cashier.actor, cashier.workplace.id, limit, presented, pin):
+        raise Forbidden("wrong-pin", f"That {secret} is wrong.")
     return presented
 
 
 async def at_terminal(store: Store, terminal: Device, typed: str, pin: str) -> Presented:
     """Anyone can walk up to a terminal, so it does not say whether the account exists."""
-    presented = await accounts.search(store, terminal.venue, typed)
+    hall = terminal.venue
+    presented = await accounts.search(store, hall, typed)
     number = (
         presented.number if presented else numbers.read(typed, numbers.ACCOUNT_DIGITS, numbers.CONTROL_DIGITS)
     )
-    if (
-        not await _matches(store, terminal.actor, terminal.venue.id, number, presented, pin)
-        or presented is None
-    ):
-        raise Forbidden(
-            "wrong-pin", f"That account number and PIN do not match an account at {terminal.venue.name}."
-        )
+    right = await matches(store, terminal.actor, hall.id, guess_limit(store, hall.id, number), presented, pin)
+    if not (right and presented):
+        raise Forbidden("wrong-pin", f"That account number and PIN do not match an account at {hall.name}.")
     return presented
 
 
@@ -45,10 +53,10 @@ def guess_limit(store: Store, venue_id: int, number: str) -> throttle.Limit:
     return throttle.on_target(f"account {venue_id} {store.keys.digest('account', number).hex()}")
 
 
-async def _matches(
-    store: Store, source: str, venue_id: int, number: str, presented: Presented | None, pin: str
+async def matches(
+    store: Store, source: str, venue_id: int, limit: throttle.Limit, presented: Presented | None, pin: str
 ) -> bool:
-    limits = guess_limit(store, venue_id, number), throttle.on_source(source)
+    limits = limit, throttle.on_source(source)
     hashed = presented.pin_hash if presented else None
     right = await throttle.attempt(store, limits, lambda: passwords.matches(store.keys, pin, hashed))
     if not right:

@@ -3,11 +3,10 @@
 from fairhall.accounts import accounts, overrides, pins, seats, slips
 from fairhall.accounts.overrides import Override
 from fairhall.accounts.slips import Receipt
-from fairhall.refusals import Forbidden
+from fairhall.refusals import Forbidden, Refusal
 from fairhall.store import throttle
 from fairhall.store.database import Store
 from fairhall.store.retries import Retry, keep, repeatable
-from fairhall.venues import logins
 from fairhall.venues.staff import Role, Staff
 
 _SENIOR = (Role.SUPERVISOR, Role.ADMINISTRATOR)
@@ -17,14 +16,14 @@ _SENIOR = (Role.SUPERVISOR, Role.ADMINISTRATOR)
 async def replace_slip(
     store: Store, retry: Retry, cashier: Staff, typed: str, pin: str, override: Override
 ) -> Receipt:
-    second = await logins.second_person(store, cashier, override.second)
     presented = await pins.at_counter(store, cashier, typed, pin)
+    approved = await overrides.approve(
+        store, cashier, "replace-slip", f"account {presented.number}", override
+    )
     async with store.transaction() as tx:
         account = await accounts.lock(tx, presented)
-        control_number = await slips.issue(tx, store.keys, account)
-        await overrides.record(
-            tx, store.keys, "slip-replaced", f"account:{account.id}", cashier, second, override
-        )
+        control_number = await slips.issue(tx, store.keys, account, "slip")
+        await overrides.record(tx, store.keys, approved)
         receipt = await slips.receipt(tx, "replace-slip", cashier, account)
         return await keep(tx, store.keys, retry, slips.as_slip(receipt, control_number))
 
@@ -33,19 +32,19 @@ async def replace_slip(
 async def reset_pin(
     store: Store, retry: Retry, cashier: Staff, typed: str, new_pin: str, override: Override
 ) -> Receipt:
-    second = await logins.second_person(store, cashier, override.second)
     presented = await accounts.find(store, cashier.workplace, typed)
-    if not (presented.by_slip or second.role in _SENIOR or cashier.role in _SENIOR):
+    if presented.kind == "voucher":
+        raise Refusal("no-pin", "A voucher has no PIN.")
+    approved = await overrides.approve(store, cashier, "reset-pin", f"account {presented.number}", override)
+    if not (presented.by_slip or approved.second.role in _SENIOR or cashier.role in _SENIOR):
         raise Forbidden(
-            "slip-needed", "Scan the slip. Without it, one of the two staff must be a supervisor."
+            "slip-needed", "Without the slip, one of the two staff must be a supervisor or an administrator."
         )
-    pin_hash = await pins.hash_new(store, new_pin)
+    pin_hash = await pins.hash_new(store, presented.kind, new_pin)
     async with store.transaction() as tx:
         account = await accounts.lock(tx, presented)
         await tx.execute("UPDATE accounts SET pin_hash = $2 WHERE id = $1", account.id, pin_hash)
-        await throttle.forgive(tx, pins.guess_limit(store, account.venue.id, presented.number))
-        await overrides.record(
-            tx, store.keys, "pin-reset", f"account:{account.id}", cashier, second, override
-        )
+        await throttle.forgive(tx, pins.guess_limit(store, presented.home_id, presented.number))
+        await overrides.record(tx, store.keys, approved)
         await seats.vacate(tx, account.id)
         return await keep(tx, store.keys, retry, await slips.receipt(tx, "reset-pin", cashier, account))

@@ -1,11 +1,11 @@
-"""A player signed in at a terminal (Starship 3e). An account has one seat, and so has a terminal."""
+"""A player signed in at a terminal (Starship 3e) or on the web. An account has one seat, and so has a terminal."""
 
 import secrets
 from dataclasses import dataclass, field
 from datetime import timedelta
 
 from fairhall.accounts import accounts, pins
-from fairhall.accounts.accounts import Locked
+from fairhall.accounts.accounts import Locked, Presented
 from fairhall.ledger import chart, reading
 from fairhall.ledger.posting import Origin
 from fairhall.money import Cents
@@ -16,6 +16,7 @@ from fairhall.venues.devices import Device
 from fairhall.venues.venues import Venue
 
 TOKEN_PREFIX = "player_"
+WEB_IDLE_SECONDS = 1800  # A web player waits minutes for a draw, on a screen that is their own.
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Seat:
     account_id: int
     account_number: str
     venue: Venue
-    device_id: int
+    device_id: int | None
     token_digest: bytes = field(repr=False)
 
     @property
@@ -48,47 +49,56 @@ class PlayerSession:
 
 
 async def sign_in(store: Store, terminal: Device, typed: str, pin: str) -> PlayerSession:
+    return await take(store, await pins.at_terminal(store, terminal, typed, pin), terminal.actor, terminal.id)
+
+
+async def take(store: Store, presented: Presented, source: str, device_id: int | None) -> PlayerSession:
     """The newest sign-in wins. Otherwise a dead terminal would keep its player out of their game."""
-    presented = await pins.at_terminal(store, terminal, typed, pin)
     token = TOKEN_PREFIX + secrets.token_urlsafe(32)
     async with store.transaction() as tx:
-        await tx.execute("SELECT FROM devices WHERE id = $1 FOR NO KEY UPDATE", terminal.id)
+        pairing = await tx.fetchval(
+            "SELECT token_digest FROM devices WHERE id = $1 FOR NO KEY UPDATE", device_id
+        )
         account = await accounts.lock(tx, presented)
-        await vacate(tx, account.id, terminal.id)
+        await vacate(tx, account.id, device_id)
         await tx.execute(
             """INSERT INTO seats (account_id, device_id, device_token_digest, token_digest, active_at)
-               SELECT $1, id, token_digest, $3, $4 FROM devices WHERE id = $2""",
+               VALUES ($1, $2, $3, $4, $5)""",
             account.id,
-            terminal.id,
+            device_id,
+            pairing,
             store.keys.digest("token", token),
             account.at,
         )
-        await trail.record(tx, "player-signed-in", terminal.actor, terminal.venue.id, account_id=account.id)
-    return PlayerSession(token, Player(presented.number, account.balance_cents, store.settings.idle_seconds))
+        await trail.record(tx, "player-signed-in", source, account.venue.id, account_id=account.id)
+    return PlayerSession(
+        token, Player(presented.number, account.balance_cents, _idle_seconds(store, account.venue))
+    )
 
 
 async def identify(store: Store, token: str) -> Seat:
-    """A seat lasts only as long as the pairing that it was taken under."""
+    """A seat at a terminal lasts only as long as the pairing that it was taken under."""
     digest = store.keys.digest("token", token)
     row = await store.pool.fetchrow(
         """SELECT a.id, a.number, v AS venue, s.device_id, clock() - s.active_at AS idle
            FROM seats s JOIN accounts a ON a.id = s.account_id JOIN venues v ON v.id = a.venue_id
-           JOIN devices d ON d.id = s.device_id AND d.token_digest = s.device_token_digest
-           WHERE s.token_digest = $1""",
+           LEFT JOIN devices d ON d.id = s.device_id
+           WHERE s.token_digest = $1 AND (s.device_id IS NULL OR d.token_digest = s.device_token_digest)""",
         digest,
     )
     if row is None:
-        raise _unseated()
-    if row["idle"] >= timedelta(seconds=store.settings.idle_seconds):
+        raise unseated()
+    venue = Venue(**row["venue"])
+    if row["idle"] >= timedelta(seconds=_idle_seconds(store, venue)):
         raise Unidentified(
-            "idle", "You were signed out because the terminal was idle. Any game is kept for you."
+            "idle", "You were signed out because the screen was idle. Any game is kept for you."
         )
-    return Seat(row["id"], row["number"], Venue(**row["venue"]), row["device_id"], digest)
+    return Seat(row["id"], row["number"], venue, row["device_id"], digest)
 
 
 async def lock(tx: Tx, seat: Seat) -> Locked:
     """Lock the account for play, which also counts as activity."""
-    await accounts.take_lock(tx, seat.account_id)
+    await accounts.take_locks(tx, seat.account_id)
     row = await tx.fetchrow(
         """UPDATE seats SET active_at = clock() WHERE token_digest = $1
            RETURNING active_at, (SELECT balance_cents FROM ledger_balances WHERE account = $2)""",
@@ -96,13 +106,13 @@ async def lock(tx: Tx, seat: Seat) -> Locked:
         chart.player(seat.account_id),
     )
     if row is None:
-        raise _unseated()
+        raise unseated()
     return Locked(seat.account_id, seat.venue, row["balance_cents"], row["active_at"])
 
 
 async def player(store: Store, seat: Seat) -> Player:
     balance = await reading.balance(store.pool, chart.player(seat.account_id))
-    return Player(seat.account_number, balance, store.settings.idle_seconds)
+    return Player(seat.account_number, balance, _idle_seconds(store, seat.venue))
 
 
 async def stay(store: Store, seat: Seat) -> None:
@@ -124,9 +134,15 @@ async def vacate(tx: Tx, account_id: int, device_id: int | None = None) -> None:
         account_id,
         device_id,
     )
-    for unseated in sorted(row["account_id"] for row in rows):
-        await events.announce(tx, accounts.stream(unseated), "account-changed")
+    for gone in sorted(row["account_id"] for row in rows):
+        await events.announce(tx, accounts.stream(gone), "account-changed")
 
 
-def _unseated() -> Unidentified:
-    return Unidentified("signed-out", "You are signed out here. An account plays at one terminal at a time.")
+def unseated() -> Unidentified:
+    return Unidentified(
+        "signed-out", "You are signed out: the account is in use elsewhere, closed, or has a new PIN."
+    )
+
+
+def _idle_seconds(store: Store, venue: Venue) -> int:
+    return WEB_IDLE_SECONDS if venue.kind == "web" else store.settings.idle_seconds

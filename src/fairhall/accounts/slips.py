@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from fairhall.accounts import numbers
-from fairhall.accounts.accounts import Locked
+from fairhall.accounts.accounts import AccountKind, Locked
 from fairhall.ledger import reading
 from fairhall.money import Cents
 from fairhall.store.database import Tx, one
@@ -21,9 +21,10 @@ class Receipt:
     at: datetime
     venue: str
     cashier: str
+    kind: AccountKind
     account_number: str
     balance_cents: Cents
-    slip: str
+    slip: str | None
     """The control number, masked."""
     transaction_id: int | None = None
     cash_cents: int = 0
@@ -35,9 +36,9 @@ class Receipt:
     barcode: str | None = None
 
 
-async def issue(tx: Tx, keys: Keys, account: Locked) -> str:
+async def issue(tx: Tx, keys: Keys, account: Locked, paper: numbers.Paper) -> str:
     """Void the account's slip, if it has one, and return the new control number."""
-    control_number = numbers.new_control_number("slip")
+    control_number = numbers.new_control_number(paper)
     await tx.execute(
         "UPDATE slips SET replaced_at = $2 WHERE account_id = $1 AND replaced_at IS NULL",
         account.id,
@@ -54,10 +55,10 @@ async def issue(tx: Tx, keys: Keys, account: Locked) -> str:
 
 
 async def receipt(tx: Tx, act: Act, cashier: Staff, account: Locked) -> Receipt:
-    number, last_digits = await one(
+    kind, number, last_digits = await one(
         tx,
-        """SELECT a.number, s.last_digits FROM accounts a JOIN slips s ON s.account_id = a.id
-           WHERE a.id = $1 AND s.replaced_at IS NULL""",
+        """SELECT a.kind, a.number, s.last_digits
+           FROM accounts a LEFT JOIN slips s ON s.account_id = a.id AND s.replaced_at IS NULL WHERE a.id = $1""",
         account.id,
     )
     return Receipt(
@@ -65,9 +66,10 @@ async def receipt(tx: Tx, act: Act, cashier: Staff, account: Locked) -> Receipt:
         account.venue.local(account.at),
         account.venue.name,
         cashier.name,
+        kind,
         number,
         await reading.balance(tx, account.ledger),
-        numbers.masked(last_digits),
+        last_digits and numbers.masked(last_digits),
     )
 
 

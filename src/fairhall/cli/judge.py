@@ -1,13 +1,13 @@
 """`fairhall judge`."""
 
 import json
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from pydantic import ValidationError
 
 from fairhall.cli import lines
-from fairhall.refusals import Malformed, describe_invalid
+from fairhall.refusals import Malformed, describe_invalid, without_repeats
 
 
 def judge(
@@ -21,7 +21,7 @@ def _judge(line: str) -> str:
     from fairhall.games import GAMES
 
     try:
-        case = json.loads(line, object_pairs_hook=_without_repeats)
+        case = json.loads(line, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
         where = f" ({error.msg} at column {error.colno})" if isinstance(error, json.JSONDecodeError) else ""
         raise Malformed("not-json", f"This is not JSON{where}. Give one whole game on each line.") from None
@@ -34,12 +34,3 @@ def _judge(line: str) -> str:
         return json.dumps(GAMES[name].judge(case))
     except ValidationError as error:
         raise Malformed("malformed", f"{describe_invalid(error)}.") from None
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for name, value in pairs:
-        if name in fields:
-            raise Malformed("malformed", f"The field {name[:40]!r} is given twice.")
-        fields[name] = value
-    return fields

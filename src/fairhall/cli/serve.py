@@ -1,5 +1,6 @@
 """`fairhall serve`."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -17,6 +18,7 @@ def serve(
     config: options.Config = None,
 ) -> None:
     """Run everything: the screens, the API and, unless a database is named, PostgreSQL."""
+    from fairhall.cli.players import crowd
     from fairhall.web import server
 
     settings = options.load(
@@ -28,4 +30,5 @@ def serve(
         database_url=database_url,
         key_file=key_file,
     )
-    server.run(settings, options.say)
+    regulars = partial(crowd.keep_company, players=settings.simulated_players)
+    server.run(settings, options.say, regulars if settings.demo and settings.simulated_players else None)

@@ -1,6 +1,7 @@
 """The names of the ledger's accounts."""
 
 CASH_ROUNDING = "cash-rounding"
+RESERVE = "reserve"
 
 
 def player(account_id: int) -> str:
@@ -19,3 +20,12 @@ def stakes(game: str) -> str:
 
 def prizes(game: str) -> str:
     return f"{game}:prizes"
+
+
+def commission(game: str) -> str:
+    return f"{game}:commission"
+
+
+def retailer(venue_id: int) -> str:
+    """Commission owed to a retailer."""
+    return f"retailer:{venue_id}"

@@ -11,7 +11,7 @@ from fairhall.venues.staff import Staff
 
 
 @repeatable
-async def close_account(store: Store, retry: Retry, cashier: Staff, typed: str, pin: str) -> Receipt:
+async def close_account(store: Store, retry: Retry, cashier: Staff, typed: str, pin: str | None) -> Receipt:
     presented = await pins.at_counter(store, cashier, typed, pin)
     async with store.transaction() as tx:
         account = await accounts.lock(tx, presented)

@@ -43,20 +43,36 @@ class DemoVenue:
 class Demo:
     operator: tuple[DemoLogin, ...]
     venues: tuple[DemoVenue, ...]
+    simulated: DemoVenue
+    """Where the demo's own simulated players buy, so that they stay out of a visitor's till."""
+
+
+def _venue(
+    kind: VenueKind, name: str, roles: tuple[Role, ...], *equipment: tuple[DeviceKind, str]
+) -> DemoVenue:
+    first = name.split()[0]
+    logins = (
+        DemoLogin(f"{first.lower()}-{role}", f"{first} {role}".replace("-", " "), role) for role in roles
+    )
+    paired = (
+        DemoDevice(device_kind, label, f"{devices.TOKEN_PREFIX}demo-{first.lower()}-{number}")
+        for number, (device_kind, label) in enumerate(equipment, 1)
+    )
+    return DemoVenue(kind, name, tuple(logins), tuple(paired))
 
 
 def _hall(name: str) -> DemoVenue:
-    slug = name.lower()
-    return DemoVenue(
-        "hall",
-        f"{name} Hall",
-        tuple(
-            DemoLogin(f"{slug}-{role}", f"{name} {role}", role) for role in (Role.CASHIER, Role.SUPERVISOR)
-        ),
-        tuple(
-            DemoDevice("terminal", f"Terminal {n}", f"{devices.TOKEN_PREFIX}demo-{slug}-{n}")
-            for n in (1, 2, 3)
-        ),
+    terminals: list[tuple[DeviceKind, str]] = [("terminal", f"Terminal {number}") for number in (1, 2, 3)]
+    return _venue("hall", name, (Role.CASHIER, Role.SUPERVISOR), *terminals)
+
+
+def _retailer(name: str) -> DemoVenue:
+    return _venue(
+        "retailer",
+        name,
+        (Role.CLERK, Role.SUPERVISOR),
+        ("kiosk", "Kiosk"),
+        ("customer-display", "Customer display"),
     )
 
 
@@ -65,7 +81,15 @@ _DEMO = Demo(
         DemoLogin("admin", "Demo administrator", Role.ADMINISTRATOR),
         DemoLogin("auditor", "Demo auditor", Role.AUDITOR),
     ),
-    (_hall("Harbour"), _hall("Summit")),
+    (
+        _hall("Harbour Hall"),
+        _hall("Summit Hall"),
+        _retailer("Anchor Pub"),
+        _retailer("Corner Store"),
+        _venue("payout-office", "Prize Payout Office", (Role.PAYOUT_OFFICER,)),
+        _venue("web", "Fairhall Online", ()),
+    ),
+    _venue("retailer", "Simulated players", (Role.CLERK,)),
 )
 
 
@@ -82,7 +106,7 @@ async def furnish(store: Store) -> None:
         return
     for login in demo.operator:
         await _hire(store, login, None)
-    for plan in demo.venues:
+    for plan in (*demo.venues, demo.simulated):
         with suppress(Refusal):
             await venues.create(store, _ACTOR, plan.kind, plan.name, "America/Vancouver", time(4))
         venue = await venues.get(

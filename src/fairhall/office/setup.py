@@ -12,7 +12,7 @@ from fairhall.venues.logins import Login, StaffSession
 
 async def prepare(store: Store) -> None:
     for game in GAMES.values():
-        await game.rulebook.install(store.pool)
+        await game.install(store)
     if store.settings.demo:
         await demo.furnish(store)
 

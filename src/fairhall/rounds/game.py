@@ -1,13 +1,12 @@
 """What the rest of Fairhall needs from a game."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
 
 from fairhall.accounts.accounts import Locked
 from fairhall.ledger.posting import Origin
 from fairhall.proof.record import Json
-from fairhall.rounds.rulebook import Rulebook
+from fairhall.rounds.due import Job
 from fairhall.store.database import Store, Tx
 from fairhall.store.findings import Check
 from fairhall.venues.venues import VenueKind
@@ -20,7 +19,8 @@ class Game:
     name: str
     title: str
     venue_kinds: tuple[VenueKind, ...]
-    rulebook: Rulebook[Any]
+    install: Callable[[Store], Awaitable[None]]
+    """Run at every start: store the first rules, and schedule any standing work."""
     judge: Callable[[Json], Json]
     """Answer one line of `fairhall judge`."""
     wagers: Callable[[Tx, Store, int], Awaitable[list[Json]]]
@@ -28,3 +28,4 @@ class Game:
     wind_up: Callable[[Tx, Store, Locked, Origin], Awaitable[None]]
     """Settle what an account has in play, or refuse, before the account closes."""
     audit: Check
+    jobs: Mapping[str, Job] = field(default_factory=dict)

@@ -9,7 +9,7 @@ from fairhall.proof.record import Header, Record, commitment
 from fairhall.proof.verifier import verify
 from fairhall.refusals import NotFound, Refusal
 from fairhall.rounds.game import Game
-from fairhall.rounds.steps import Round, timestamp
+from fairhall.rounds.steps import Round, chain, timestamp
 from fairhall.store.database import Row, Store, Tx
 from fairhall.store.findings import Findings, from_queries
 
@@ -60,6 +60,8 @@ async def _check_round(tx: Tx, store: Store, game: Game, row: Row) -> None:
     )
     if signed != stored:
         raise Refusal("wrong-round", "The row differs from its signed record.")
+    if header.chain != (round_.place and await chain(tx, round_.place)):
+        raise Refusal("wrong-chain", "Its record does not follow the record of the round before it.")
 
 
 async def _record(tx: Tx, store: Store, game: Game, row: Row) -> Record:

@@ -5,20 +5,21 @@ from weakref import WeakKeyDictionary
 
 from pydantic import TypeAdapter
 
+from fairhall.proof.record import Json
 from fairhall.store.database import Reader, Store
 
 Rules = TypeVar("Rules")
 
 
 class Rulebook(Generic[Rules]):
-    def __init__(self, game: str, first: Rules) -> None:
+    def __init__(self, game: str, first: Rules, demo: Rules | None = None) -> None:
         self._game = game
-        self._first = first
+        self._first, self._demo = first, demo or first
         self._adapter: TypeAdapter[Rules] = TypeAdapter(type(first))
         self._parsed: WeakKeyDictionary[Store, dict[int, Rules]] = WeakKeyDictionary()
 
-    async def install(self, db: Reader) -> None:
-        await self.add(db, 1, self._first)
+    async def install(self, store: Store) -> None:
+        await self.add(store.pool, 1, self._demo if store.settings.demo else self._first)
 
     async def add(self, db: Reader, version: int, rules: Rules) -> None:
         """A version that is already there stands."""
@@ -26,8 +27,12 @@ class Rulebook(Generic[Rules]):
             "INSERT INTO rule_versions (game, version, rules) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
             self._game,
             version,
-            self._adapter.dump_python(rules, mode="json"),
+            self.encode(rules),
         )
+
+    def encode(self, rules: Rules) -> Json:
+        encoded: Json = self._adapter.dump_python(rules, mode="json")
+        return encoded
 
     async def on_sale(self, db: Reader) -> int:
         return int(await db.fetchval("SELECT max(version) FROM rule_versions WHERE game = $1", self._game))

@@ -5,13 +5,25 @@ The caller holds whatever lock makes it the round's only writer.
 """
 
 import secrets
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, astuple, dataclass, field, replace
 from datetime import UTC, datetime
+from hashlib import sha256
 
 from fairhall.draws.merkle import Tree
 from fairhall.proof.record import SEED_BYTES, Chain, Header, Json, Result, Seal, canonical, commitment, key_id
-from fairhall.store.database import Row, Tx
+from fairhall.store.database import Reader, Row, Tx
 from fairhall.store.keys import Keys
+
+_SEAL_COLUMNS = ("root", "wager_count", "entropy", "entropy_source", "sealed_at")
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a shared round stands in its stream."""
+
+    stream: str
+    epoch: int
+    number: int
 
 
 @dataclass(frozen=True)
@@ -21,6 +33,7 @@ class Round:
     id: int
     game: str
     rule_version: int
+    place: Place | None
     opened_at: datetime
     commitment: bytes
     seed: bytes = field(repr=False)
@@ -29,18 +42,15 @@ class Round:
 
     @classmethod
     def from_row(cls, keys: Keys, row: Row) -> "Round":
-        seed = keys.decrypt(row["seed_box"], _place(row["commitment"]))
-        sealed = row["sealed_at"] and _seal(
-            row["root"], row["wager_count"], row["entropy"], row["entropy_source"], row["sealed_at"]
-        )
         return cls(
             row["id"],
             row["game"],
             row["rule_version"],
+            Place(row["stream"], row["epoch"], row["number"]) if row["stream"] else None,
             row["opened_at"],
             row["commitment"],
-            seed,
-            sealed,
+            keys.decrypt(row["seed_box"], _seed_place(row["commitment"])),
+            row["sealed_at"] and _seal(*(row[column] for column in _SEAL_COLUMNS)),
             row["ended_at"],
         )
 
@@ -53,21 +63,30 @@ class Round:
 
 
 async def commit(
-    tx: Tx, keys: Keys, game: str, rule_version: int, venue_id: int | None, at: datetime
+    tx: Tx,
+    keys: Keys,
+    game: str,
+    rule_version: int,
+    venue_id: int | None,
+    at: datetime,
+    stream: str | None = None,
 ) -> Round:
+    """A shared round names its stream, and takes the next number in it."""
     seed = secrets.token_bytes(SEED_BYTES)
     promise = commitment(seed)
+    place = await _next_place(tx, stream) if stream else None
     round_id = await tx.fetchval(
-        """INSERT INTO rounds (game, rule_version, venue_id, opened_at, commitment, seed_box)
-           VALUES ($1, $2, $3, $4, $5, $6) RETURNING id""",
+        """INSERT INTO rounds (game, rule_version, venue_id, opened_at, commitment, seed_box, stream, epoch, number)
+           VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id""",
         game,
         rule_version,
         venue_id,
         at,
         promise,
-        keys.encrypt(seed, _place(promise)),
+        keys.encrypt(seed, _seed_place(promise)),
+        *(astuple(place) if place else (None, None, None)),
     )
-    return Round(round_id, game, rule_version, at, promise, seed)
+    return Round(round_id, game, rule_version, place, at, promise, seed)
 
 
 async def seal(tx: Tx, round_: Round, wagers: Tree, entropy: bytes, source: str, at: datetime) -> Round:
@@ -82,13 +101,7 @@ async def seal(tx: Tx, round_: Round, wagers: Tree, entropy: bytes, source: str,
 
 
 async def reveal(
-    tx: Tx,
-    keys: Keys,
-    round_: Round,
-    settings: Json,
-    result: Result | None,
-    at: datetime,
-    chain: Chain | None = None,
+    tx: Tx, keys: Keys, round_: Round, settings: Json, result: Result | None, at: datetime
 ) -> Round:
     """Sign and publish the record. With no result, the round is void."""
     header = Header(
@@ -96,7 +109,7 @@ async def reveal(
         key_id=key_id(keys.public_key),
         game=round_.game,
         round=round_.id,
-        chain=chain,
+        chain=await chain(tx, round_.place) if round_.place else None,
         status="void" if result is None else "finished",
         opened_at=timestamp(round_.opened_at),
         ended_at=timestamp(at),
@@ -117,6 +130,28 @@ async def reveal(
     return replace(round_, ended_at=at)
 
 
+async def previous_header(db: Reader, place: Place) -> str | None:
+    """The signed text of the round before. Rounds end in order, so only a stream's first has none."""
+    row = await db.fetchrow(
+        "SELECT header FROM rounds WHERE stream = $1 AND number = $2", place.stream, place.number - 1
+    )
+    if place.number > 1 and not (row and row["header"]):
+        raise LookupError(f"Round {place.number - 1} of {place.stream} has not ended.")
+    return row["header"] if row else None
+
+
+async def chain(db: Reader, place: Place) -> Chain:
+    previous = await previous_header(db, place)
+    return Chain(**asdict(place), previous=previous and sha256(previous.encode()).hexdigest())
+
+
+async def _next_place(tx: Tx, stream: str) -> Place:
+    last = await tx.fetchrow(
+        "SELECT epoch, number FROM rounds WHERE stream = $1 ORDER BY number DESC LIMIT 1", stream
+    )
+    return Place(stream, last["epoch"], last["number"] + 1) if last else Place(stream, 1, 1)
+
+
 def timestamp(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%f}Z"
 
@@ -127,5 +162,5 @@ def _seal(root: bytes, count: int, entropy: bytes, source: str, at: datetime) ->
     )
 
 
-def _place(promise: bytes) -> str:
+def _seed_place(promise: bytes) -> str:
     return f"seed {promise.hex()}"

@@ -1,15 +1,17 @@
 """The pool of connections, with the keys and settings that go with it."""
 
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import asyncpg
 
-from fairhall.refusals import Unavailable
+from fairhall.refusals import Refusal, Unavailable
 from fairhall.settings import Settings
+from fairhall.store.batching import Answer, Ask, Batcher
 from fairhall.store.keys import Keys
 
 if TYPE_CHECKING:
@@ -46,9 +48,18 @@ class Store:
     keys: Keys
     settings: Settings
     url: str
+    _batchers: dict[object, Batcher[Any, Any]] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return "Store()"  # The URL holds a password.
+
+    def batcher(
+        self, handle: Callable[["Store", Sequence[Ask]], Awaitable[Sequence[Answer | Refusal]]]
+    ) -> Batcher[Ask, Answer]:
+        """This node's one queue for a function that takes many requests at once."""
+        if handle not in self._batchers:
+            self._batchers[handle] = Batcher(partial(handle, self))
+        return self._batchers[handle]
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Tx]:

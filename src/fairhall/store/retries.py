@@ -8,7 +8,7 @@ the first answer looked up, so a request that is not a repeat pays for one inser
 import hmac
 import json
 import zlib
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from functools import cache, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, get_type_hints
@@ -17,13 +17,18 @@ from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from fairhall.refusals import Malformed, NotFound, Refusal
-from fairhall.store.database import Reader, Store, Tx
+from fairhall.store.database import Store, Tx
 from fairhall.store.keys import Keys
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_PRINTED_SECRETS = ("control_number", "barcode")
+_PRINTED_SECRETS = ("control_number", "barcode", "pocket")
+
+_WITHDRAWN = b""
+_NAMED = "actor = $1 AND key = $2 AND route = $3"
+
+Name = tuple[str, str, str]
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,15 @@ class Retry:
     key: str
     route: str
     fingerprint: bytes
+
+    @property
+    def name(self) -> Name:
+        return self.actor, self.key, self.route
+
+
+class Repeated(Refusal):
+    def __init__(self) -> None:
+        super().__init__("repeated", "This request has been made before.")
 
 
 def repeatable(
@@ -44,7 +58,7 @@ def repeatable(
         try:
             return await act(store, retry, *args, **kwargs)
         except Refusal:
-            first = await first_answer(store, retry)
+            first = await _first_answer(store, retry)
             if first is None:
                 raise
         answer: T = _adapter(get_type_hints(act)["return"]).validate_json(first)
@@ -54,63 +68,77 @@ def repeatable(
 
 
 async def keep(tx: Tx, keys: Keys, retry: Retry, answer: T) -> T:
-    kept = await tx.fetchval(
-        """INSERT INTO retry_keys (actor, key, route, fingerprint, answer_box) VALUES ($1, $2, $3, $4, $5)
-           ON CONFLICT DO NOTHING RETURNING true""",
-        retry.actor,
-        retry.key,
-        retry.route,
-        retry.fingerprint,
-        _box(keys, retry, to_json(answer)),
-    )
-    if not kept:
-        raise Refusal("repeated", "This request has been made before.")
+    await keep_all(tx, keys, [(retry, answer)])
     return answer
 
 
-async def first_answer(store: Store, retry: Retry) -> bytes | None:
+async def keep_all(tx: Tx, keys: Keys, answers: Sequence[tuple[Retry, object]]) -> None:
+    rows = [(r.actor, r.key, r.route, r.fingerprint, _box(keys, r, to_json(answer))) for r, answer in answers]
+    kept = await tx.fetch(
+        """INSERT INTO retry_keys (actor, key, route, fingerprint, answer_box)
+           SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::bytea[], $5::bytea[])
+           ON CONFLICT DO NOTHING RETURNING true""",
+        *zip(*rows, strict=True),
+    )
+    if len(kept) < len(rows):
+        raise Repeated
+
+
+async def already_kept(tx: Tx, retries: Sequence[Retry]) -> set[Name]:
+    """For a batch, in which one repeat must not roll back its neighbours."""
+    rows = await tx.fetch(
+        """SELECT actor, key, route FROM retry_keys
+           JOIN unnest($1::text[], $2::text[], $3::text[]) AS asked (actor, key, route) USING (actor, key, route)""",
+        *zip(*(retry.name for retry in retries), strict=True),
+    )
+    return {(actor, key, route) for actor, key, route in rows}
+
+
+async def _first_answer(store: Store, retry: Retry) -> bytes | None:
     row = await store.pool.fetchrow(
-        "SELECT fingerprint, answer_box FROM retry_keys WHERE actor = $1 AND key = $2 AND route = $3",
-        retry.actor,
-        retry.key,
-        retry.route,
+        f"SELECT fingerprint, answer_box FROM retry_keys WHERE {_NAMED}", *retry.name
     )
     if row is None:
         return None
+    if row["fingerprint"] == _WITHDRAWN:
+        raise Refusal("withdrawn", "This request was withdrawn before it went through.")
     if not hmac.compare_digest(row["fingerprint"], retry.fingerprint):
         raise Malformed("key-reused", "This Idempotency-Key was used for a different request.")
     return _unbox(store.keys, retry, row["answer_box"])
 
 
-async def answer_to(store: Store, actor: str, key: str) -> bytes:
-    """For a screen that was reloaded. It kept its key, but not the PIN that a repeat would need."""
-    retry, box = (await _made_with(store.pool, actor, key))[-1]
-    return _unbox(store.keys, retry, box)
+async def resolve(store: Store, actor: str, key: str, route: str) -> bytes | None:
+    """For a screen that was reloaded. It kept its key, but not the PIN that a repeat would need.
+
+    A request that has not gone through may still be on its way. Its key is spent here with no answer,
+    so that it clashes when it arrives. Only then can the screen truthfully say that no money moved.
+    """
+    retry = Retry(actor, key, route, _WITHDRAWN)
+    await store.pool.execute(
+        """INSERT INTO retry_keys (actor, key, route, fingerprint, answer_box) VALUES ($1, $2, $3, $4, '')
+           ON CONFLICT DO NOTHING""",
+        *retry.name,
+        _WITHDRAWN,
+    )
+    box = await store.pool.fetchval(f"SELECT answer_box FROM retry_keys WHERE {_NAMED}", *retry.name)
+    return _unbox(store.keys, retry, box) if box else None
 
 
 async def confirm_printed(store: Store, actor: str, key: str) -> None:
-    """Erase the control numbers from a stored answer, so that a repeat cannot print them again."""
+    """Erase the control numbers and tickets' cards from a stored answer, so that a repeat cannot show them again."""
     async with store.transaction() as tx:
-        for retry, box in await _made_with(tx, actor, key):
+        rows = await tx.fetch(
+            "SELECT route, fingerprint, answer_box FROM retry_keys WHERE actor = $1 AND key = $2 AND answer_box <> ''",
+            actor,
+            key,
+        )
+        if not rows:
+            raise NotFound("unknown-key", "No request of yours has gone through with this Idempotency-Key.")
+        for route, fingerprint, box in rows:
+            retry = Retry(actor, key, route, fingerprint)
             answer = json.loads(_unbox(store.keys, retry, box), object_hook=_without_secrets)
-            await tx.execute(
-                "UPDATE retry_keys SET answer_box = $4 WHERE actor = $1 AND key = $2 AND route = $3",
-                actor,
-                key,
-                retry.route,
-                _box(store.keys, retry, json.dumps(answer).encode()),
-            )
-
-
-async def _made_with(db: Reader, actor: str, key: str) -> list[tuple[Retry, bytes]]:
-    rows = await db.fetch(
-        "SELECT route, fingerprint, answer_box FROM retry_keys WHERE actor = $1 AND key = $2 ORDER BY created_at",
-        actor,
-        key,
-    )
-    if not rows:
-        raise NotFound("unknown-key", "No request of yours has gone through with this Idempotency-Key.")
-    return [(Retry(actor, key, route, fingerprint), box) for route, fingerprint, box in rows]
+            box = _box(store.keys, retry, json.dumps(answer).encode())
+            await tx.execute(f"UPDATE retry_keys SET answer_box = $4 WHERE {_NAMED}", *retry.name, box)
 
 
 def _without_secrets(fields: dict[str, Any]) -> dict[str, Any]:

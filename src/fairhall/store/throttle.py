@@ -44,6 +44,12 @@ async def attempt(store: Store, limits: Sequence[Limit], check: Callable[[], Awa
     return right
 
 
+async def spend(store: Store, limit: Limit) -> None:
+    """Count an act that is limited whether or not it succeeds."""
+    await _refuse_if_spent(store.pool, [limit])
+    await _count(store.pool, limit)
+
+
 async def forgive(db: Reader, limit: Limit) -> None:
     await db.execute("DELETE FROM wrong_tries WHERE subject = $1", limit.subject)
 
@@ -73,5 +79,5 @@ async def _refuse_if_spent(db: Reader, limits: Sequence[Limit]) -> None:
     if wait is not None and (seconds := ceil(wait.total_seconds())) > 0:
         minutes = ceil(seconds / 60)
         raise Throttled(
-            "too-many-tries", f"Too many wrong tries. Wait {minutes} minute{'s' * (minutes > 1)}.", seconds
+            "too-many-tries", f"Too many tries. Wait {minutes} minute{'s' * (minutes > 1)}.", seconds
         )

@@ -1,4 +1,4 @@
-"""Terminals are paired to a venue once, with a code, and can be revoked."""
+"""Terminals, kiosks and displays are paired to a venue once, with a code, and can be revoked."""
 
 import re
 import secrets
@@ -15,9 +15,13 @@ from fairhall.venues.venues import Venue
 TOKEN_PREFIX = "device_"
 CODE_MINUTES = 15
 
-DeviceKind = Literal["terminal"]
+DeviceKind = Literal["terminal", "kiosk", "customer-display"]
 
-_PLACES: dict[DeviceKind, tuple[str, ...]] = {"terminal": ("hall",)}
+_PLACES: dict[DeviceKind, tuple[str, ...]] = {
+    "terminal": ("hall",),
+    "kiosk": ("retailer",),
+    "customer-display": ("retailer", "payout-office"),
+}
 
 _SELECT = """SELECT d.id, d.kind, d.name, d.token_digest IS NOT NULL AS paired, v AS venue
              FROM devices d JOIN venues v ON v.id = d.venue_id WHERE d.revoked_at IS NULL"""

@@ -13,7 +13,7 @@ from fairhall.venues.staff import Role, Staff
 TOKEN_PREFIX = "staff_"
 
 _SHIFT = timedelta(hours=12)
-_MAY_BE_SECOND = (Role.CASHIER, Role.CLERK, Role.PAYOUT_OFFICER, Role.SUPERVISOR, Role.ADMINISTRATOR)
+MAY_BE_SECOND = (Role.CASHIER, Role.CLERK, Role.PAYOUT_OFFICER, Role.SUPERVISOR, Role.ADMINISTRATOR)
 
 
 @dataclass(frozen=True)
@@ -69,15 +69,19 @@ async def change_password(store: Store, member: Staff, old: str, new: str) -> No
 
 
 async def second_person(store: Store, first: Staff, login: Login) -> Staff:
-    """Someone else who handles money at the same venue, or an administrator."""
     second = await _check(store, login, first.actor)
     if second is None:
         raise Forbidden("wrong-second-login", "The second person's username and password do not match.")
+    require_may_second(first, second)
+    return second
+
+
+def require_may_second(first: Staff, second: Staff) -> None:
+    """Someone else who handles money at the same venue, or an administrator."""
     if second.id == first.id:
         raise Forbidden("same-person", "The second person must be someone else.")
-    if second.role not in _MAY_BE_SECOND or second.venue_id not in (None, first.venue_id):
+    if not second.active or second.role not in MAY_BE_SECOND or second.venue_id not in (None, first.venue_id):
         raise Forbidden("wrong-second-person", f"{second.name} may not approve this at this venue.")
-    return second
 
 
 async def _check(store: Store, login: Login, source: str) -> Staff | None:

@@ -47,6 +47,12 @@ async def is_enabled(db: Reader, game: str) -> bool:
     return await db.fetchval("SELECT enabled FROM game_switches WHERE game = $1", game) is not False
 
 
+async def is_on_sale(db: Reader, game: str) -> bool:
+    """Switched on, and offered somewhere."""
+    offered = await db.fetchval("SELECT EXISTS (SELECT FROM game_offers WHERE game = $1)", game)
+    return bool(offered) and await is_enabled(db, game)
+
+
 async def listed(db: Reader, game: str) -> list[Offer]:
     rows = await db.fetch("SELECT venue_id, hours FROM game_offers WHERE game = $1 ORDER BY venue_id", game)
     return [Offer(venue_id, _HOURS.validate_python(hours)) for venue_id, hours in rows]

@@ -10,7 +10,7 @@ from fairhall.refusals import NotFound, Refusal
 from fairhall.store import clock, trail
 from fairhall.store.database import Reader, Store
 
-VenueKind = Literal["hall", "retailer", "payout-office"]
+VenueKind = Literal["hall", "retailer", "payout-office", "web"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,9 @@ class Venue:
 
     def local(self, moment: datetime) -> datetime:
         return moment.astimezone(self.zone)
+
+    def when(self, moment: datetime) -> str:
+        return f"{self.local(moment):%Y-%m-%d at %H:%M}"
 
     def business_day(self, moment: datetime) -> date:
         """An evening that runs past midnight is one day's business."""
@@ -51,7 +54,8 @@ async def create(
             day_starts_at,
         )
         if row is None:
-            raise Refusal("name-taken", f"There is already a venue named {name}.")
+            other = "a web site, or a venue" if kind == "web" else "a venue"
+            raise Refusal("name-taken", f"There is already {other} named {name}.")
         await trail.record(tx, "venue-created", actor, row["id"], name=name, time_zone=time_zone)
     return Venue(**row)
 
@@ -60,6 +64,13 @@ async def get(db: Reader, venue_id: int) -> Venue:
     row = await db.fetchrow("SELECT * FROM venues WHERE id = $1", venue_id)
     if row is None:
         raise NotFound("unknown-venue", f"There is no venue {venue_id}.")
+    return Venue(**row)
+
+
+async def web_site(db: Reader) -> Venue:
+    row = await db.fetchrow("SELECT * FROM venues WHERE kind = 'web'")
+    if row is None:
+        raise NotFound("no-web-play", "The operator does not offer play on the web.")
     return Venue(**row)
 
 

@@ -1,7 +1,7 @@
 """Who is calling, and whether they may. A route names its callers by the type of one argument."""
 
 import json
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from fastapi import Depends, FastAPI, Header, Request
 from fastapi.dependencies.models import Dependant
@@ -11,11 +11,11 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from fairhall.accounts import seats
 from fairhall.accounts.seats import Seat
-from fairhall.refusals import Forbidden, Malformed, Unidentified
+from fairhall.refusals import Forbidden, Malformed, Unidentified, without_repeats
 from fairhall.store.database import Store
 from fairhall.store.retries import Retry
 from fairhall.venues import devices, logins
-from fairhall.venues.devices import Device
+from fairhall.venues.devices import Device, DeviceKind
 from fairhall.venues.staff import Role, Staff
 
 Caller = Staff | Device | Seat
@@ -52,12 +52,14 @@ async def identify(store: Store, token: str) -> Caller:
 
 def _part(caller: Caller) -> str:
     if isinstance(caller, Staff):
-        return caller.role
-    return caller.kind if isinstance(caller, Device) else "player"
+        return f"{caller.workplace.kind} supervisor" if caller.role is Role.SUPERVISOR else caller.role
+    if isinstance(caller, Device):
+        return caller.kind
+    return "web player" if caller.venue.kind == "web" else "player"
 
 
 class _Only:
-    """Lets in the named roles, kinds of device, and `player`."""
+    """Lets in the named roles, kinds of device and kinds of player. A supervisor is named with their kind of venue."""
 
     def __init__(self, *parts: str) -> None:
         self.parts = frozenset(parts)
@@ -80,14 +82,28 @@ async def _public(request: Request) -> str:
 Address = Annotated[str, Depends(_public)]
 """The route is open to anyone."""
 
-AnyStaff = Annotated[Staff, Depends(_Only(*Role))]
-Cashier = Annotated[Staff, Depends(_Only(Role.CASHIER, Role.SUPERVISOR))]
+_AT_HALL = (Role.CASHIER, "hall supervisor")
+_AT_RETAILER = (Role.CLERK, "retailer supervisor")
+_AT_PAYOUT_OFFICE = (Role.PAYOUT_OFFICER, "payout-office supervisor")
+_AT_COUNTER = (*_AT_HALL, *_AT_RETAILER, *_AT_PAYOUT_OFFICE)
+
+AnyStaff = Annotated[Staff, Depends(_Only(*Role, *_AT_COUNTER))]
+Cashier = Annotated[Staff, Depends(_Only(*_AT_HALL))]
+Clerk = Annotated[Staff, Depends(_Only(*_AT_RETAILER))]
+PrizePayer = Annotated[Staff, Depends(_Only(*_AT_RETAILER, *_AT_PAYOUT_OFFICE))]
+CashHandler = Annotated[Staff, Depends(_Only(*_AT_COUNTER))]
+SecondPerson = Annotated[Staff, Depends(_Only(*_AT_COUNTER, Role.ADMINISTRATOR))]
 Administrator = Annotated[Staff, Depends(_Only(Role.ADMINISTRATOR))]
 Overseer = Annotated[Staff, Depends(_Only(Role.ADMINISTRATOR, Role.AUDITOR))]
+AnyDevice = Annotated[Device, Depends(_Only(*get_args(DeviceKind)))]
 Terminal = Annotated[Device, Depends(_Only("terminal"))]
+Kiosk = Annotated[Device, Depends(_Only("kiosk"))]
+AnyPlayer = Annotated[Seat, Depends(_Only("player", "web player"))]
 Seated = Annotated[Seat, Depends(_Only("player"))]
-Payer = Annotated[Caller, Depends(_Only(Role.CASHIER, Role.SUPERVISOR, "player"))]
-"""Anyone whose requests can move money."""
+WebPlayer = Annotated[Seat, Depends(_Only("web player"))]
+TicketPrinter = Annotated[Staff | Device, Depends(_Only(*_AT_RETAILER, "kiosk"))]
+TicketSeller = Annotated[Caller, Depends(_Only(*_AT_RETAILER, "kiosk", "web player"))]
+MoneyMover = Annotated[Caller, Depends(_Only(*_AT_COUNTER, "kiosk", "player", "web player"))]
 
 
 async def _retry(
@@ -102,11 +118,13 @@ async def _retry(
     ],
 ) -> Retry:
     try:
-        asked = json.dumps([request.url.path, await request.json()], sort_keys=True)
+        asked = json.dumps(
+            json.loads(await request.body(), object_pairs_hook=without_repeats), sort_keys=True
+        )
     except (ValueError, RecursionError):
         raise Malformed("malformed", "The body is not JSON.") from None
-    route = f"{request.method} {request.scope['route'].path}"
-    return Retry(request.state.actor, key, route, request.app.state.store.keys.digest("request", asked))
+    fingerprint = request.app.state.store.keys.digest("request", asked)
+    return Retry(request.state.actor, key, request.url.path, fingerprint)
 
 
 Once = Annotated[Retry, Depends(_retry)]

@@ -9,14 +9,17 @@ from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from fairhall.games import GAMES
+from fairhall.rounds import due
 from fairhall.store.database import Store
 from fairhall.web import access, pages, problems
 from fairhall.web.headers import SafeHeaders
 from fairhall.web.hub import Hub
 from fairhall.web.limits import BodyLimit, RateLimit
-from fairhall.web.routes import answers, cashier, live, offers, office, public, sessions
+from fairhall.web.routes import answers, approvals, counter, live, offers, office, public, sessions
 
 API = "/api/v1"
+
+_WORKERS = 2  # So that one long job does not hold up the rest.
 
 
 def create_app(store: Store) -> FastAPI:
@@ -37,7 +40,7 @@ def create_app(store: Store) -> FastAPI:
     app.add_middleware(SafeHeaders)
     problems.install(app)
     routers: list[APIRouter] = [import_module(f"fairhall.web.games.{name}").router for name in GAMES]
-    routers += [part.router for part in (sessions, cashier, answers, office, offers, public, live)]
+    routers += [part.router for part in (sessions, counter, approvals, answers, office, offers, public, live)]
     for router in routers:
         app.include_router(
             router, prefix=API, responses={"4XX": problems.DOCUMENTED, "5XX": problems.DOCUMENTED}
@@ -50,7 +53,9 @@ def create_app(store: Store) -> FastAPI:
 
 @asynccontextmanager
 async def _background_work(app: FastAPI) -> AsyncIterator[None]:
-    tasks = [asyncio.create_task(app.state.hub.run())]
+    jobs = {name: game.jobs for name, game in GAMES.items()}
+    work = [app.state.hub.run(), *(due.work(app.state.store, jobs) for _ in range(_WORKERS))]
+    tasks = [asyncio.create_task(part) for part in work]
     try:
         yield
     finally:

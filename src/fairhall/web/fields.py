@@ -10,7 +10,8 @@ from typing import Annotated, Generic, TypeVar
 from fastapi import Path, Query
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
-from fairhall.accounts.overrides import Identity, Override
+from fairhall.accounts.identities import Identity
+from fairhall.accounts.overrides import Override
 from fairhall.money import Cents
 from fairhall.venues.logins import Login
 
@@ -28,6 +29,8 @@ class Body(BaseModel):
 def _one_line(text: str) -> str:
     if any(unicodedata.category(character) in ("Cc", "Zl", "Zp") for character in text):
         raise ValueError("Use one line of text, with no control characters")
+    if all(unicodedata.category(character) in ("Cf", "Zs") for character in text):
+        raise ValueError("Enter something that can be seen")
     return unicodedata.normalize("NFC", text)
 
 
@@ -101,11 +104,17 @@ class IdentityBody(Body):
         return Identity(self.name, self.document, self.number)
 
 
-class OverrideBody(Body):
+class ReasonBody(Body):
     reason: Reason
     identity: IdentityBody
-    second: LoginBody
+
+
+class OverrideBody(ReasonBody):
+    """`second` is the second person's login, or the id of their approval from another screen."""
+
+    second: LoginBody | Id
 
     @property
     def override(self) -> Override:
-        return Override(self.reason, self.identity.identity, self.second.login)
+        second = self.second.login if isinstance(self.second, LoginBody) else self.second
+        return Override(self.reason, self.identity.identity, second)

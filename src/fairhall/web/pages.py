@@ -16,7 +16,18 @@ STATIC = Path(__file__).parent / "static"
 
 _TEMPLATES = Jinja2Templates(Path(__file__).parent / "templates")
 
-_SCREENS = {"cashier": "Cashier", "terminal": "Terminal", "office": "Office", "setup": "Set up"}
+_SCREENS = {
+    "cashier": "Cashier",
+    "terminal": "Terminal",
+    "counter": "Counter",
+    "customer-display": "Customer display",
+    "kiosk": "Kiosk",
+    "monitor": "Pacific Hold'em Poker",
+    "play": "Pacific Hold'em Poker",
+    "approvals": "Approvals",
+    "office": "Office",
+    "setup": "Set up",
+}
 
 router = APIRouter(include_in_schema=False)
 

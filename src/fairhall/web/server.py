@@ -4,7 +4,7 @@ import asyncio
 import logging
 import signal
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 
 import uvicorn
@@ -33,13 +33,21 @@ class _Server(uvicorn.Server):
         yield
 
 
-def run(settings: Settings, say: Callable[[str], None]) -> None:
+Company = Callable[[str], Coroutine[None, None, None]]
+"""Runs beside the server for as long as it does, and is given its URL."""
+
+
+def run(settings: Settings, say: Callable[[str], None], company: Company | None = None) -> None:
     with _listen(settings) as listener, opening.private_cluster(settings, create=True) as cluster:
-        uvloop.run(_serve(settings, cluster, listener, say))
+        uvloop.run(_serve(settings, cluster, listener, say, company))
 
 
 async def _serve(
-    settings: Settings, cluster: Cluster | None, listener: socket.socket, say: Callable[[str], None]
+    settings: Settings,
+    cluster: Cluster | None,
+    listener: socket.socket,
+    say: Callable[[str], None],
+    company: Company | None,
 ) -> None:
     async with opening.open_store(settings, cluster, serving=True) as store:
         await setup.prepare(store)
@@ -53,13 +61,15 @@ async def _serve(
             timeout_graceful_shutdown=10,
         )
         listener.listen(config.backlog)
-        say(await _greeting(store, listener))
-        watch = asyncio.create_task(_keep_running(cluster)) if cluster else None
+        url = _url(listener)
+        say(await _greeting(store, url))
+        beside = [asyncio.create_task(_keep_running(cluster))] if cluster else []
+        beside += [asyncio.create_task(company(url))] if company else []
         try:
             await _Server(config).serve([listener])
         finally:
-            if watch:
-                watch.cancel()
+            for task in beside:
+                task.cancel()
 
 
 def _listen(settings: Settings) -> socket.socket:
@@ -78,10 +88,13 @@ def _listen(settings: Settings) -> socket.socket:
     return listener
 
 
-async def _greeting(store: Store, listener: socket.socket) -> str:
+def _url(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+async def _greeting(store: Store, url: str) -> str:
     lines = [f"Fairhall is ready at {url}/" + (" (demo: play money only)" if store.settings.demo else "")]
     if store.settings.database_url is None:
         lines.append(f"Its data is in {store.settings.folder}")

@@ -26,8 +26,16 @@ class Client:
     async def post(self, path: str, /, **body: object) -> Any:
         return await self.send("POST", path, body)
 
-    async def send(self, method: str, path: str, body: dict[str, object] | None = None) -> Any:
-        headers = {"Idempotency-Key": secrets.token_hex(16)}
+    async def post_and_print(self, path: str, /, **body: object) -> Any:
+        key = secrets.token_hex(16)
+        answer = await self.send("POST", path, body, key)
+        await self.send("PUT", f"/answers/{key}/printed")
+        return answer
+
+    async def send(
+        self, method: str, path: str, body: dict[str, object] | None = None, key: str | None = None
+    ) -> Any:
+        headers = {"Idempotency-Key": key or secrets.token_hex(16)}
         if self.token:
             headers["Authorization"] = f"Bearer {self.token}"
         for attempt in range(_TRIES):

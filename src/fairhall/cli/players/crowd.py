@@ -1,9 +1,10 @@
 """A crowd of simulated players on a demo server."""
 
 import asyncio
+import logging
 import secrets
 import time
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -16,11 +17,17 @@ from fairhall.games import GAMES
 from fairhall.refusals import Malformed, Refusal
 
 _REPORTED = ("starship", "big", "holdem")
+_REST_SECONDS = 10
+
+_log = logging.getLogger("fairhall")
 
 
 @dataclass
 class Tally:
-    rounds: dict[str, int] = field(default_factory=lambda: dict.fromkeys((*_REPORTED, *GAMES), 0))
+    rounds: dict[str, set[int]] = field(
+        default_factory=lambda: {name: set() for name in (*_REPORTED, *GAMES)}
+    )
+    """The rounds played to their end. One that several players share counts once."""
     errors: list[str] = field(default_factory=list)
 
 
@@ -61,20 +68,47 @@ class Crowd:
             await self.admin.send("DELETE", f"/devices/{made['device']['id']}")
 
 
-async def play(url: str, seconds: float, players: int) -> Tally:
-    async with httpx.AsyncClient(base_url=_base(url), timeout=30, trust_env=False) as http:
-        visitor = Client(http)
-        demo = await visitor.get("/demo")
+async def play(url: str, seconds: float, players: int, games: list[str] | None) -> Tally:
+    if unknown := set(games or ()) - GAMES.keys():
+        raise Malformed(
+            "unknown-game", f"There is no game {min(unknown)[:40]!r}. Choose from {', '.join(GAMES)}."
+        )
+    async with _connected(url) as (visitor, demo):
         admin, _ = await _sign_in(
             visitor, next(one for one in demo["operator"] if one["role"] == "administrator")
         )
-        sites = [await _site(visitor, venue) for venue in demo["venues"]]
+        sites = [await _site(visitor, venue) for venue in demo["venues"] if venue["staff"]]
         crowd = Crowd(admin, sites, time.monotonic() + seconds, Tally())
-        games = [import_module(f"{__package__}.{name}") for name in GAMES]
+        modules = [import_module(f"{__package__}.{name}") for name in dict.fromkeys(games or GAMES)]
         await asyncio.gather(
-            *(_counted(crowd, game.play(crowd, n)) for game in games for n in range(players))
+            *(_counted(crowd, game.play(crowd, n)) for game in modules for n in range(players))
         )
     return crowd.tally
+
+
+async def keep_company(url: str, players: int) -> None:
+    """The demo's own players, for each game that has a `regular`. They come back after anything that a visitor does."""
+    modules = [import_module(f"{__package__}.{name}") for name in GAMES]
+
+    async def attend(regular: Callable[[Site], Awaitable[None]]) -> None:
+        while True:
+            try:
+                async with _connected(url) as (visitor, demo):
+                    await regular(await _site(visitor, demo["simulated"]))
+            except Refusal as refusal:
+                _log.info("A simulated player was refused: %s", refusal.sentence)
+            await asyncio.sleep(_REST_SECONDS)
+
+    await asyncio.gather(
+        *(attend(game.regular) for game in modules if hasattr(game, "regular") for _ in range(players))
+    )
+
+
+@asynccontextmanager
+async def _connected(url: str) -> AsyncIterator[tuple[Client, Any]]:
+    async with httpx.AsyncClient(base_url=_base(url), timeout=30, trust_env=False) as http:
+        visitor = Client(http)
+        yield visitor, await visitor.get("/demo")
 
 
 def _base(url: str) -> httpx.URL:

@@ -26,15 +26,15 @@ async def play(crowd: Crowd, number: int) -> None:
                 if balance < table["price_cents"] * cards:
                     topped_up = await cashier.post("/accounts/top-ups", **login, amount_cents=_DEPOSIT_CENTS)
                     balance = topped_up["balance_cents"]
-                balance = await _one_game(player, table, cards, balance)
-                crowd.tally.rounds["starship"] += 1
+                game_id, balance = await _one_game(player, table, cards, balance)
+                crowd.tally.rounds["starship"].add(game_id)
                 if not crowd.playing:
                     break
     finally:
         await cashier.post("/accounts/closures", **login)
 
 
-async def _one_game(player: Client, table: Any, cards: int, balance: int) -> int:
+async def _one_game(player: Client, table: Any, cards: int, balance: int) -> tuple[int, int]:
     turn = await player.post(
         "/starship/games", pattern=table["pattern"], price_cents=table["price_cents"], cards=cards
     )
@@ -61,4 +61,4 @@ async def _one_game(player: Client, table: Any, cards: int, balance: int) -> int
             "wrong-balance",
             f"After game {game['id']} the balance is {turn['balance_cents']}, not {expected}.",
         )
-    return expected
+    return game["id"], expected

@@ -9,8 +9,9 @@ from fairhall.games.starship import stored
 from fairhall.games.starship.stored import NAME, Stored
 from fairhall.ledger import chart
 from fairhall.proof.games import starship as derivation
-from fairhall.proof.record import Header, Json, canonical
+from fairhall.proof.record import Header, canonical
 from fairhall.refusals import Refusal
+from fairhall.rounds import postings
 from fairhall.store.database import Row, Store, Tx
 from fairhall.store.findings import Findings, from_queries
 
@@ -22,14 +23,6 @@ _CHECKS = {
         SELECT round_id FROM starship_games JOIN accounts a ON a.id = account_id
         WHERE state IN ('choosing', 'playing') AND closed_at IS NOT NULL ORDER BY 1""",
 }
-
-_WITH_POSTINGS = f"""
-    SELECT g.*, (
-        SELECT coalesce(jsonb_agg(jsonb_build_object('id', t.id, 'name', coalesce(t.once, t.kind), 'entries', (
-            SELECT jsonb_object_agg(account, amount_cents) FROM ledger_entries WHERE transaction_id = t.id
-        )) ORDER BY t.id), '[]') FROM ledger_transactions t WHERE t.round_id = g.round_id
-    ) AS postings
-    FROM ({stored.SELECT}) g ORDER BY round_id"""
 
 # Whether a game in each state is sealed, and whether it has ended.
 _STEPS = {
@@ -43,13 +36,13 @@ _STEPS = {
 async def check(tx: Tx, store: Store) -> Findings:
     async for finding in from_queries(tx, _CHECKS):
         yield finding
-    async for row in tx.cursor(_WITH_POSTINGS):
+    async for row in tx.cursor(f"{stored.SELECT} ORDER BY round_id"):
         name = f"starship_games round_id={row['round_id']}"
         try:
             game = await stored.from_row(tx, store, row)
             for fault in _faults(game, row):
                 yield f"{name}: {fault}"
-            for finding in _money_faults(game, row["postings"], name):
+            for finding in await postings.compare(tx, game.round.id, _due(game), name):
                 yield finding
         except (Refusal, InvalidTag, ValueError, LookupError):
             yield f"{name}: its seed, prize table or cards cannot be read."
@@ -74,20 +67,12 @@ def _faults(game: Stored, row: Row) -> Iterator[str]:
         yield "its prize table is not the one in its signed record."
 
 
-def _money_faults(game: Stored, postings: list[Json], name: str) -> Iterator[str]:
+def _due(game: Stored) -> postings.Due:
     player = chart.player(game.account_id)
-    due: dict[str, dict[str, int]] = {
-        game.prize_name(win.card): {chart.prizes(NAME): -win.prize_cents, player: win.prize_cents}
+    due = {
+        game.prize_name(win.card): {chart.prizes(NAME): -win.prize_cents, player: int(win.prize_cents)}
         for win in game.outcome.wins
     }
     if game.round.seal:
         due["stake"] = {player: -game.stake_cents, chart.stakes(NAME): game.stake_cents}
-    for posting in postings:
-        expected = due.pop(posting["name"], None)
-        if posting["entries"] != expected:
-            yield (
-                f"ledger_transactions id={posting['id']}: it posts {posting['entries']} for {posting['name']} "
-                f"in Starship round {game.round.id}, where the rules give {expected or 'nothing'}."
-            )
-    for missing, entries in due.items():
-        yield f"{name}: the ledger lacks {missing}, which is {entries}."
+    return due

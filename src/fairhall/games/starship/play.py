@@ -4,8 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from fairhall.accounts import gate, seats
+from fairhall.accounts import seats
 from fairhall.accounts.accounts import Locked
+from fairhall.accounts.gate import Gate, Payer
 from fairhall.accounts.seats import Seat
 from fairhall.draws.merkle import Tree
 from fairhall.games.starship import choosing, stored, views
@@ -47,12 +48,14 @@ async def start(store: Store, retry: Retry, seat: Seat, game_id: int, shown: Sho
             raise Refusal(
                 "prizes-changed", "The prizes have changed since these cards were dealt. Choose again."
             )
-        balance = await gate.take_stake(tx, account, seat.origin(account), NAME, game_id, game.stake_cents)
+        gate = Gate(tx, NAME, account)
+        await gate.admit(Payer.seated(seat), account.at, {game_id: game.stake_cents})
+        await gate.post()
         wagers = Tree(map(canonical, game.wagers))
         sealed = await steps.seal(tx, game.round, wagers, entropy, derivation.ENTROPY_SOURCE, account.at)
         game = replace(game, round=sealed, state="playing")
         await stored.save_progress(tx, game)
-        return await keep(tx, store.keys, retry, views.turn(game, account.venue, balance))
+        return await keep(tx, store.keys, retry, views.turn(game, account.venue, gate.balances[account.id]))
 
 
 @repeatable

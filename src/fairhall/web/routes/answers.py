@@ -3,22 +3,29 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Response
+from pydantic import Field
 
 from fairhall.store import retries
-from fairhall.web.access import KEY_PATTERN, Payer, TheStore
+from fairhall.web.access import KEY_PATTERN, MoneyMover, TheStore
+from fairhall.web.fields import Body
 
 router = APIRouter(tags=["Retries"])
 
 Key = Annotated[str, Path(pattern=KEY_PATTERN, description="The request's Idempotency-Key.")]
 
 
-@router.get("/answers/{key}")
-async def read_answer(caller: Payer, store: TheStore, key: Key) -> Response:
-    """What a request was answered, or 404 if it has not gone through."""
-    return Response(await retries.answer_to(store, caller.actor, key), media_type="application/json")
+class Asked(Body):
+    path: Annotated[str, Field(pattern=r"^/api/v1/[a-z0-9/-]{1,100}$")]
+
+
+@router.post("/answers/{key}")
+async def resolve_request(caller: MoneyMover, store: TheStore, key: Key, body: Asked) -> Response:
+    """What the request to this path was answered. If it has not gone through: null, and now it never will."""
+    answer = await retries.resolve(store, caller.actor, key, body.path)
+    return Response(answer or b"null", media_type="application/json")
 
 
 @router.put("/answers/{key}/printed", status_code=204)
-async def confirm_printed(caller: Payer, store: TheStore, key: Key) -> None:
+async def confirm_printed(caller: MoneyMover, store: TheStore, key: Key) -> None:
     """From now on the answer comes without its control numbers."""
     await retries.confirm_printed(store, caller.actor, key)

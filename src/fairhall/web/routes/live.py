@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError
 
 from fairhall.accounts import accounts
 from fairhall.accounts.seats import Seat
+from fairhall.games import GAMES
 from fairhall.refusals import Malformed, Refusal
 from fairhall.store import events
 from fairhall.store.database import OUTAGES, Store
@@ -29,6 +30,8 @@ class Hello(Body):
 
     token: str | None = Field(None, repr=False)
     after: dict[str, Annotated[int, Field(ge=0, lt=2**63)]] = Field(default_factory=dict, max_length=20)
+    games: list[str] = Field(default_factory=list, max_length=20)
+    """Games whose public streams to follow as well."""
 
 
 @router.websocket("/live")
@@ -57,7 +60,7 @@ async def _hello(socket: WebSocket) -> Hello:
 async def _serve(socket: WebSocket, store: Store, hello: Hello) -> None:
     caller = await identify(store, hello.token) if hello.token else None
     positions = {}
-    for name in _streams(caller):
+    for name in (*_streams(caller), *GAMES.keys() & hello.games):
         last = await events.last_number(store.pool, name)
         positions[name] = min(hello.after.get(name, last), last)
     await socket.send_json({"kind": "ready", "after": positions})
@@ -81,8 +84,12 @@ def _streams(caller: Caller | None) -> list[str]:
         streams.append(f"venue:{caller.venue.id}")
     if isinstance(caller, Device):
         streams.append(caller.actor)
+    if isinstance(caller, Device) and caller.kind == "customer-display":
+        streams.append(f"counter:{caller.venue.id}")
     if isinstance(caller, Seat):
-        streams += [f"device:{caller.device_id}", accounts.stream(caller.account_id)]
+        streams.append(accounts.stream(caller.account_id))
+    if isinstance(caller, Seat) and caller.device_id:
+        streams.append(f"device:{caller.device_id}")
     return streams
 
 

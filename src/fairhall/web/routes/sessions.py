@@ -1,16 +1,18 @@
 """Signing in and out: staff, devices and players."""
 
 from dataclasses import dataclass
+from datetime import date
 
 from fastapi import APIRouter
 
-from fairhall.accounts import seats
+from fairhall.accounts import seats, web_players
+from fairhall.ledger import chart, reading
 from fairhall.office import setup
 from fairhall.venues import devices, logins, staff
 from fairhall.venues.devices import Device
 from fairhall.venues.staff import Staff
-from fairhall.web.access import Address, AnyStaff, Seated, Terminal, TheStore, Token
-from fairhall.web.fields import Body, LoginBody, Name, Number, Secret
+from fairhall.web.access import Address, AnyDevice, AnyPlayer, AnyStaff, Terminal, TheStore, Token
+from fairhall.web.fields import Body, Cursor, Limit, LoginBody, Name, Number, Page, Secret, page
 
 router = APIRouter(tags=["Signing in"])
 
@@ -23,6 +25,11 @@ class SetupState:
 class FirstAdministrator(LoginBody):
     code: Secret
     name: Name
+
+
+class Registration(LoginBody):
+    name: Name
+    born_on: date
 
 
 class PasswordChange(Body):
@@ -77,7 +84,7 @@ async def pair_device(address: Address, store: TheStore, body: PairingRequest) -
 
 
 @router.get("/device-session")
-async def read_device_session(device: Terminal) -> Device:
+async def read_device_session(device: AnyDevice) -> Device:
     return device
 
 
@@ -87,17 +94,39 @@ async def sign_player_in(terminal: Terminal, store: TheStore, body: PlayerLogin)
     return await seats.sign_in(store, terminal, body.account, body.pin)
 
 
+@router.post("/web-players", status_code=201)
+async def register(address: Address, store: TheStore, body: Registration) -> seats.PlayerSession:
+    """Open a web account and sign in to it. It is funded at a counter, which checks ID."""
+    return await web_players.register(store, body.login, web_players.Holder(body.name, body.born_on), address)
+
+
+@router.post("/web-session", status_code=201)
+async def sign_web_player_in(address: Address, store: TheStore, body: LoginBody) -> seats.PlayerSession:
+    """This signs the account out of any other browser."""
+    return await web_players.sign_in(store, body.login, address)
+
+
+@router.get("/player-session/statement")
+async def read_own_statement(
+    seat: AnyPlayer, store: TheStore, cursor: Cursor = 0, limit: Limit = 50
+) -> Page[reading.Line]:
+    lines = await reading.statement(
+        store.pool, chart.player(seat.account_id), seat.venue.zone, cursor, limit + 1
+    )
+    return page(lines, limit, lambda line: line.line)
+
+
 @router.get("/player-session")
-async def read_player_session(seat: Seated, store: TheStore) -> seats.Player:
+async def read_player_session(seat: AnyPlayer, store: TheStore) -> seats.Player:
     return await seats.player(store, seat)
 
 
 @router.put("/player-session/activity", status_code=204)
-async def stay_signed_in(seat: Seated, store: TheStore) -> None:
+async def stay_signed_in(seat: AnyPlayer, store: TheStore) -> None:
     """Playing counts as activity, and reading does not."""
     await seats.stay(store, seat)
 
 
 @router.delete("/player-session", status_code=204)
-async def sign_player_out(seat: Seated, store: TheStore) -> None:
+async def sign_player_out(seat: AnyPlayer, store: TheStore) -> None:
     await seats.sign_out(store, seat)

@@ -1,13 +1,13 @@
 CREATE TABLE accounts (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     number text NOT NULL UNIQUE,
-    kind text NOT NULL,
-    venue_id bigint REFERENCES venues,
+    kind text NOT NULL CHECK (kind IN ('hall', 'voucher', 'web')),
+    venue_id bigint NOT NULL REFERENCES venues,
     pin_hash text,
     opened_at timestamptz NOT NULL,
     opened_on date NOT NULL,
     closed_at timestamptz,
-    CHECK (kind <> 'hall' OR (venue_id IS NOT NULL AND pin_hash IS NOT NULL))
+    CHECK ((kind = 'voucher') = (pin_hash IS NULL))
 );
 CREATE INDEX ON accounts (venue_id, opened_on, id);
 
@@ -22,7 +22,14 @@ CREATE TABLE slips (
 );
 CREATE UNIQUE INDEX ON slips (account_id) WHERE replaced_at IS NULL;
 
--- One seat for an account, and one for a terminal.
+CREATE TABLE web_players (
+    account_id bigint PRIMARY KEY REFERENCES accounts,
+    username text NOT NULL UNIQUE,
+    -- The name and date of birth that a counter checks against ID.
+    holder_box bytea NOT NULL
+);
+
+-- One seat for an account, and one for a terminal. On the web there is no device.
 CREATE TABLE seats (
     account_id bigint PRIMARY KEY REFERENCES accounts,
     device_id bigint UNIQUE REFERENCES devices,
@@ -45,6 +52,18 @@ CREATE TABLE overrides (
 CREATE INDEX ON overrides (subject);
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON overrides EXECUTE FUNCTION refuse_change();
 
-GRANT SELECT, INSERT, UPDATE ON accounts, slips TO fairhall_server;
+-- A lone clerk's request for a second person at another screen. Its digest binds it to one act.
+CREATE TABLE approvals (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    staff_id bigint NOT NULL REFERENCES staff,
+    digest bytea NOT NULL,
+    request_box bytea NOT NULL,
+    expires_at timestamptz NOT NULL,
+    state text NOT NULL DEFAULT 'waiting' CHECK (state IN ('waiting', 'approved', 'declined', 'used')),
+    second_staff_id bigint REFERENCES staff CHECK (second_staff_id <> staff_id)
+);
+CREATE INDEX ON approvals (expires_at) WHERE state = 'waiting';
+
+GRANT SELECT, INSERT, UPDATE ON accounts, slips, approvals TO fairhall_server;
 GRANT SELECT, INSERT, UPDATE, DELETE ON seats TO fairhall_server;
-GRANT SELECT, INSERT ON overrides TO fairhall_server;
+GRANT SELECT, INSERT ON overrides, web_players TO fairhall_server;

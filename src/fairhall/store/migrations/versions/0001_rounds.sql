@@ -14,6 +14,10 @@ CREATE TABLE rounds (
     game text NOT NULL,
     rule_version integer NOT NULL,
     venue_id bigint,
+    -- A shared round's place in its stream.
+    stream text,
+    epoch integer,
+    number bigint,
     -- Commit.
     opened_at timestamptz NOT NULL,
     commitment bytea NOT NULL UNIQUE,
@@ -28,9 +32,11 @@ CREATE TABLE rounds (
     ended_at timestamptz,
     header text,
     signature bytea,
+    CHECK (num_nulls(stream, epoch, number) IN (0, 3)),
     CHECK (num_nulls(sealed_at, root, wager_count, entropy, entropy_source) IN (0, 5)),
     CHECK (num_nulls(ended_at, header, signature) IN (0, 3))
 );
+CREATE UNIQUE INDEX ON rounds (stream, number, epoch) WHERE stream IS NOT NULL;
 
 -- Each step is taken once, so no round can be drawn twice.
 CREATE TRIGGER sealed_once BEFORE UPDATE OF sealed_at, root, wager_count, entropy, entropy_source ON rounds
@@ -41,3 +47,14 @@ FOR EACH ROW WHEN (OLD.ended_at IS NOT NULL) EXECUTE FUNCTION refuse_change();
 GRANT SELECT, INSERT ON rule_versions, rounds TO fairhall_server;
 GRANT UPDATE (sealed_at, root, wager_count, entropy, entropy_source, ended_at, header, signature)
 ON rounds TO fairhall_server;
+
+-- Timed work. Whichever node locks a row does its job, so there is no leader.
+CREATE TABLE due_work (
+    game text NOT NULL,
+    job text NOT NULL,
+    subject bigint NOT NULL,
+    due_at timestamptz NOT NULL,
+    PRIMARY KEY (game, job, subject)
+);
+CREATE INDEX ON due_work (due_at);
+GRANT SELECT, INSERT, UPDATE, DELETE ON due_work TO fairhall_server;

@@ -1,11 +1,12 @@
 CREATE TABLE venues (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    kind text NOT NULL CHECK (kind IN ('hall', 'retailer', 'payout-office')),
+    kind text NOT NULL CHECK (kind IN ('hall', 'retailer', 'payout-office', 'web')),
     name text NOT NULL,
     time_zone text NOT NULL,
     day_starts_at time NOT NULL
 );
 CREATE UNIQUE INDEX ON venues (lower(name));
+CREATE UNIQUE INDEX one_web_site ON venues (kind) WHERE kind = 'web';
 
 CREATE TABLE staff (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

@@ -1,4 +1,4 @@
-// The dialogs in which a cashier changes an account. Each resolves to a receipt, or to nothing if it is cancelled.
+// The dialogs in which a counter changes an account. Each resolves to a receipt, or to nothing if it is cancelled.
 
 import { ask } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
@@ -7,26 +7,36 @@ import { checkbox, field, group, newSecret, readNewSecret, secret } from "../lib
 import { overrideFields, readOverride } from "../lib/override.js";
 
 /** @typedef {import("../lib/pending.js").Pending} Pending */
+/** @typedef {import("../lib/forms.js").Values} Values */
 /** @typedef {import("./types.js").Visit} Visit */
 /** @typedef {(pending: Pending, visit: Visit) => Promise<import("./types.js").Receipt | undefined>} Act */
 
 const PLAYER_TYPES = "The player types this";
 
-const pin = () => group(PLAYER_TYPES, secret("PIN", "pin"));
-const cashTaken = () => field("Cash taken", "amount", { inputmode: "decimal", placeholder: "$" });
+/** @param {string} label */
+const amount = (label) => field(label, "amount", { inputmode: "decimal", placeholder: "$" });
+
+export const ageCheck = () => checkbox("I have checked that the player is 19 or older", "adult", { required: true });
+
+/** @param {Visit} visit */
+function pin({ account }) {
+  return account.kind !== "voucher" && group(PLAYER_TYPES, secret(account.kind === "web" ? "Password" : "PIN", "pin"));
+}
+
+/** @param {Visit} visit @param {Values} value */
+function proof(visit, value) {
+  return { account: visit.reference, pin: value("pin") || null };
+}
 
 /** @param {Visit} visit */
 function about({ account }) {
-  return h("p", { class: "muted" }, `Account ${accountNumber(account.number)} holds ${money(account.balance_cents)}.`);
+  const name = account.kind === "voucher" ? `Voucher ${account.slip}` : `Account ${accountNumber(account.number)}`;
+  return h("p", { class: "muted" }, `${name} holds ${money(account.balance_cents)}.`);
 }
 
 /** @param {Pending} pending @returns {ReturnType<Act>} */
 export function openAccount(pending) {
-  const fields = [
-    cashTaken(),
-    checkbox("I have checked that the player is 19 or older", "adult", { required: true }),
-    group(PLAYER_TYPES, newSecret("PIN", "PIN", 4)),
-  ];
+  const fields = [amount("Cash taken"), ageCheck(), group(PLAYER_TYPES, newSecret("PIN", "PIN", 4))];
   return ask("New account", fields, "Open account", (value) =>
     pending.send("/accounts", {
       amount_cents: readMoney(value("amount")),
@@ -36,40 +46,56 @@ export function openAccount(pending) {
   );
 }
 
+/** @param {Pending} pending @returns {ReturnType<Act>} */
+export function sellVoucher(pending) {
+  return ask("Kiosk voucher", [amount("Cash taken"), ageCheck()], "Sell voucher", (value) =>
+    pending.send("/vouchers", { amount_cents: readMoney(value("amount")), age_confirmed: value("adult") === "on" }),
+  );
+}
+
 /** @type {Act} */
 export function topUp(pending, visit) {
-  return ask("Top up", [about(visit), cashTaken(), pin()], "Top up", (value) =>
+  const { kind, holder } = visit.account;
+  const age = holder
+    ? checkbox(`Their ID shows ${holder.name}, born ${holder.born_on}`, "adult", { required: true })
+    : kind === "voucher" && ageCheck();
+  return ask("Top up", [about(visit), amount("Cash taken"), age, pin(visit)], "Top up", (value) =>
     pending.send("/accounts/top-ups", {
-      account: visit.reference,
-      pin: value("pin"),
+      ...proof(visit, value),
       amount_cents: readMoney(value("amount")),
+      age_confirmed: value("adult") === "on",
     }),
   );
 }
 
 /** @type {Act} */
-export function cashOut(pending, visit) {
-  const amount = field("Amount", "amount", {
-    required: false,
-    inputmode: "decimal",
-    placeholder: "All",
-    hint: "Leave it empty for the whole balance.",
-  });
-  return ask("Cash out", [about(visit), amount, pin()], "Cash out", (value) => {
-    const cents = value("amount").trim() ? readMoney(value("amount")) : null;
-    return pending.send("/accounts/cash-outs", { account: visit.reference, pin: value("pin"), amount_cents: cents });
-  });
+export function cashOutAll(pending, visit) {
+  return ask("Cash out all", [about(visit), pin(visit)], "Cash out", (value) =>
+    pending.send("/accounts/cash-outs", { ...proof(visit, value), amount_cents: null }),
+  );
+}
+
+/** @type {Act} */
+export function cashOutPart(pending, visit) {
+  return ask("Cash out part", [about(visit), amount("Amount"), pin(visit)], "Cash out", (value) =>
+    pending.send("/accounts/cash-outs", { ...proof(visit, value), amount_cents: readMoney(value("amount")) }),
+  );
 }
 
 /** @type {Act} */
 export function closeAccount(pending, visit) {
+  const { kind } = visit.account;
   const warning = h(
     "p",
     {},
-    "A game in play is played out first. Then the whole balance is paid, and the account cannot be used again.",
+    kind === "hall" && "A game in play is played out first. ",
+    "The whole balance is paid, and it cannot be used again.",
   );
-  return ask("Close account", [about(visit), warning, pin()], "Close and pay", (value) =>
-    pending.send("/accounts/closures", { account: visit.reference, pin: value("pin") }),
+  return ask(
+    kind === "voucher" ? "Cash voucher" : "Close account",
+    [about(visit), warning, pin(visit)],
+    "Close and pay",
+    (value) => pending.send("/accounts/closures", proof(visit, value)),
   );
 }
 
@@ -77,36 +103,36 @@ export function closeAccount(pending, visit) {
 export function replaceSlip(pending, visit) {
   const fields = [
     h("p", { class: "muted" }, "The old slip becomes void. The PIN shows that the account is the player's."),
-    pin(),
+    pin(visit),
     ...overrideFields(),
   ];
-  /** @param {import("../lib/forms.js").Values} value */
-  const send = (value) =>
-    pending.send("/accounts/slip-replacements", {
-      account: visit.reference,
-      pin: value("pin"),
-      ...readOverride(value),
-    });
+  /** @param {Values} value */
+  async function send(value) {
+    const override = await readOverride(pending.api, value, "replace-slip", `account ${visit.account.number}`);
+    return pending.send("/accounts/slip-replacements", { ...proof(visit, value), ...override });
+  }
   return ask("Lost slip", fields, "Replace slip", send, "wide");
 }
 
 /** @type {Act} */
 export function resetPin(pending, visit) {
   const scanned = visit.reference.replace(/\D/g, "") !== visit.account.number;
-  const proof = scanned
+  const [noun, least] = visit.account.kind === "web" ? ["password", 10] : ["PIN", 4];
+  const shown = scanned
     ? "The slip has been scanned."
-    : "The slip has not been scanned, so one of the two staff must be a supervisor.";
+    : "With no slip scanned, one of the two staff must be a supervisor or an administrator.";
   const fields = [
-    h("p", { class: "muted" }, proof),
-    group(PLAYER_TYPES, newSecret("New PIN", "New PIN", 4)),
+    h("p", { class: "muted" }, shown),
+    group(PLAYER_TYPES, newSecret(`New ${noun}`, `New ${noun}`, least)),
     ...overrideFields(),
   ];
-  /** @param {import("../lib/forms.js").Values} value */
-  const send = (value) =>
-    pending.send("/accounts/pin-resets", {
-      account: visit.reference,
-      new_pin: readNewSecret(value),
-      ...readOverride(value),
+  /** @param {Values} value */
+  async function send(value) {
+    const change = { account: visit.reference, new_pin: readNewSecret(value) };
+    return pending.send("/accounts/pin-resets", {
+      ...change,
+      ...(await readOverride(pending.api, value, "reset-pin", `account ${visit.account.number}`)),
     });
-  return ask("Forgotten PIN", fields, "Reset PIN", send, "wide");
+  }
+  return ask(`Forgotten ${noun}`, fields, `Reset ${noun}`, send, "wide");
 }

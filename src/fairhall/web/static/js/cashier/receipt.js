@@ -1,7 +1,9 @@
-import { modal } from "../lib/dialog.js";
-import { button, facts, h } from "../lib/dom.js";
+import { facts, h } from "../lib/dom.js";
 import { accountNumber, dateTime, money } from "../lib/format.js";
-import { clearPrinter, controlNumber, paper, print } from "../lib/paper.js";
+import { controlNumber, paper, print } from "../lib/paper.js";
+import { handOver } from "../lib/pocket.js";
+import { bigFigure, printout } from "../lib/printout.js";
+import { shortcut } from "../lib/scanner.js";
 
 /** @typedef {import("./types.js").Receipt} Receipt */
 
@@ -15,14 +17,30 @@ const WORDING = {
   "reset-pin": { done: "PIN reset", paper: "PIN reset receipt", cash: "" },
 };
 
+const VOUCHER_WORDING = {
+  ...WORDING,
+  open: { ...WORDING.open, done: "Voucher sold", paper: "Kiosk voucher" },
+  close: { ...WORDING.close, done: "Voucher cashed" },
+};
+
+/** @param {Receipt} receipt */
+function wording({ kind, act }) {
+  return (kind === "voucher" ? VOUCHER_WORDING : WORDING)[act];
+}
+
 /** The control number goes on the paper and never on the screen. @param {Receipt} receipt @param {boolean} forPrinter */
 function sheet(receipt, forPrinter) {
-  const { paper: title, cash } = WORDING[receipt.act];
+  const { paper: title, cash } = wording(receipt);
   const { control_number: digits, barcode } = receipt;
+  const isVoucher = receipt.kind === "voucher";
+  const advice = isVoucher
+    ? "Treat this as cash: whoever holds it can spend it. It works only here."
+    : "Keep this slip, and keep your PIN to yourself. The account works only at this hall.";
   return paper(
     receipt.venue,
     title,
-    h("p", {}, "Account number", h("br"), h("span", { class: "big" }, accountNumber(receipt.account_number))),
+    !isVoucher &&
+      h("p", {}, "Account number", h("br"), h("span", { class: "big" }, accountNumber(receipt.account_number))),
     facts([
       ["Date", dateTime(receipt.at)],
       ["Cashier", receipt.cashier],
@@ -30,57 +48,41 @@ function sheet(receipt, forPrinter) {
       receipt.rounding_cents !== 0 && ["Rounding", money(receipt.rounding_cents)],
       cash !== "" && [cash.replace("to pay", "paid"), money(receipt.cash_cents)],
       ["Balance", money(receipt.balance_cents)],
-      ["Slip", receipt.slip],
+      receipt.slip !== null && [isVoucher ? "Voucher" : "Slip", receipt.slip],
     ]),
     digits &&
       barcode &&
       (forPrinter
         ? controlNumber(digits, barcode)
         : h("p", { class: "withheld" }, "The barcode and control number show only on paper.")),
-    digits &&
-      h("p", { class: "fine" }, "Keep this slip, and keep your PIN to yourself. The account works only at this hall."),
+    digits && h("p", { class: "fine" }, advice),
   );
 }
 
-/**
- * Show a receipt until the cashier is done with it.
- * @param {import("../lib/pending.js").Pending} pending
- * @param {Receipt} receipt
- */
-export async function showReceipt(pending, receipt) {
-  const { done, cash } = WORDING[receipt.act];
-  const isSlip = receipt.control_number !== null;
-  await modal(
-    done,
-    (close) => {
-      const finish = button(isSlip ? "Slip is printed" : "Done", close, {
-        class: "primary",
-        disabled: isSlip,
-        autofocus: !isSlip,
-      });
-      function printIt() {
-        print(sheet(receipt, true));
-        finish.disabled = false;
-        finish.focus();
-      }
-      const advice = h(
+/** Show a receipt until the cashier is done with it. @param {Receipt} receipt */
+export function showReceipt(receipt) {
+  const { done, cash } = wording(receipt);
+  const { control_number: digits } = receipt;
+  const noun = receipt.kind === "voucher" ? "Voucher" : "Slip";
+  if (digits) handOver(`${noun} ${receipt.slip?.slice(-4)}, ${receipt.venue}`, digits);
+  return printout(done, sheet(receipt, false), (close) => {
+    const finish = shortcut(digits ? `${noun} is printed` : "Done", "D", close, {
+      class: "primary",
+      disabled: digits !== null,
+    });
+    function printIt() {
+      print(sheet(receipt, true));
+      finish.disabled = false;
+    }
+    return [
+      cash !== "" && bigFigure(cash, money(receipt.cash_cents)),
+      digits && h("p", {}, "Print it and hand it over. Once you confirm that it printed, it cannot be printed again."),
+      h(
         "div",
-        { class: "stack" },
-        cash !== "" &&
-          h("div", {}, h("p", { class: "label" }, cash), h("p", { class: "figure" }, money(receipt.cash_cents))),
-        isSlip &&
-          h("p", {}, "Print the slip and hand it over. Once you confirm that it printed, it cannot be printed again."),
-        h(
-          "div",
-          { class: "buttons" },
-          button(isSlip ? "Print slip" : "Print receipt", printIt, { autofocus: isSlip }),
-          finish,
-        ),
-      );
-      return [h("div", { class: "printout" }, sheet(receipt, false), advice)];
-    },
-    { style: "wide", insistent: isSlip },
-  );
-  clearPrinter();
-  await pending.finish(isSlip);
+        { class: "buttons" },
+        shortcut(digits ? `Print ${noun.toLowerCase()}` : "Print receipt", "P", printIt),
+        finish,
+      ),
+    ];
+  });
 }

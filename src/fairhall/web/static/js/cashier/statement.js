@@ -1,32 +1,32 @@
 import { button, fill, h, table } from "../lib/dom.js";
-import { accountNumber, dateTime, money, words } from "../lib/format.js";
+import { GAME_NAMES, accountNumber, dateTime, money, words } from "../lib/format.js";
 import { paper, print } from "../lib/paper.js";
 
 /** @typedef {import("../lib/api.js").Api} Api */
 /** @typedef {import("./types.js").Line} Line */
-/** @typedef {import("./types.js").Account} Account */
+/** @typedef {import("./types.js").Visit} Visit */
 
 /** @param {Line} line */
-function describe({ kind, game, round_id: round }) {
-  return game ? `${words(game)} ${kind}, game ${round}` : words(kind);
+export function describe({ kind, game, round_id: round }) {
+  return game ? `${GAME_NAMES[game] ?? game} ${kind}, round ${round}` : words(kind);
 }
 
 /** @param {Line} line */
-function change({ amount_cents: cents }) {
+export function change({ amount_cents: cents }) {
   return (cents > 0 ? "+" : "") + money(cents);
 }
 
-/** @param {Api} api @param {Account} account @param {number} cursor @returns {Promise<import("../lib/types.js").Page<Line>>} */
-function page(api, account, cursor) {
-  return api.post(`/accounts/statements?limit=100&cursor=${cursor}`, { account: account.number });
+/** @param {Api} api @param {Visit} visit @param {number} cursor @returns {Promise<import("../lib/types.js").Page<Line>>} */
+function page(api, visit, cursor) {
+  return api.post(`/accounts/statements?limit=100&cursor=${cursor}`, { account: visit.reference });
 }
 
-/** The newest lines, with a button for more. @param {Api} api @param {Account} account */
-export async function statement(api, account) {
+/** The newest lines, with a button for more. @param {Api} api @param {Visit} visit */
+export async function statement(api, visit) {
   const element = h("div", { class: "statement scroll", tabindex: 0, role: "region", "aria-label": "Statement lines" });
   /** @param {Line[]} shown @param {number} cursor */
   async function extend(shown, cursor) {
-    const { items, next } = await page(api, account, cursor);
+    const { items, next } = await page(api, visit, cursor);
     const lines = [...shown, ...items];
     const rows = lines.map((line) => [
       dateTime(line.at),
@@ -44,17 +44,19 @@ export async function statement(api, account) {
   return element;
 }
 
-/** @param {Api} api @param {string} venue @param {Account} account */
-export async function printStatement(api, venue, account) {
+/** @param {Api} api @param {string} venue @param {Visit} visit */
+export async function printStatement(api, venue, visit) {
   /** @type {Line[]} */
   const lines = [];
   for (let cursor = /** @type {number | null} */ (0); cursor !== null;) {
-    const found = await page(api, account, cursor);
+    const found = await page(api, visit, cursor);
     lines.push(...found.items);
     cursor = found.next;
   }
   const rows = lines
     .reverse()
     .map((line) => [[dateTime(line.at), h("br"), describe(line)], change(line), money(line.balance_cents)]);
-  print(paper(venue, `Statement of ${accountNumber(account.number)}`, table(["Entry", ">Amount", ">Balance"], rows)));
+  print(
+    paper(venue, `Statement of ${accountNumber(visit.account.number)}`, table(["Entry", ">Amount", ">Balance"], rows)),
+  );
 }

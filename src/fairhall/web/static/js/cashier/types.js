@@ -4,9 +4,10 @@
  * @property {string} at
  * @property {string} venue
  * @property {string} cashier
+ * @property {Kind} kind
  * @property {string} account_number
  * @property {number} balance_cents
- * @property {string} slip
+ * @property {string | null} slip
  * @property {number | null} transaction_id
  * @property {number} cash_cents
  * @property {number} rounding_cents
@@ -14,7 +15,8 @@
  * @property {string | null} barcode
  */
 
-/** @typedef {{number: string, balance_cents: number, opened_at: string, closed_at: string | null, slip: string, terminal: string | null}} Account */
+/** @typedef {{kind: Kind, number: string, balance_cents: number, opened_at: string, closed_at: string | null, slip: string | null, terminal: string | null, holder: {name: string, born_on: string} | null}} Account */
+/** @typedef {"hall" | "voucher" | "web"} Kind */
 /** @typedef {{line: number, at: string, kind: string, game: string | null, round_id: number | null, amount_cents: number, balance_cents: number}} Line */
 
 /**

@@ -25,11 +25,14 @@ export function randomHex(bytes) {
 export class Api {
   /**
    * @param {string | null} [token]
-   * @param {(refusal: Refusal) => void} [signedOut] Takes over the screen when the token dies.
+   * @param {object} [options]
+   * @param {(refusal: Refusal) => void} [options.signedOut] Takes over the screen when the token dies.
+   * @param {AbortSignal} [options.until] After it, nothing more is sent and no answer is handed on.
+   * @param {boolean} [options.impatient] Gives up at once, for what must not happen after its asker has walked away.
    */
-  constructor(token = null, signedOut = undefined) {
+  constructor(token = null, options = {}) {
     this.token = token;
-    this.signedOut = signedOut;
+    this.options = options;
   }
 
   /** @param {string} path */
@@ -63,18 +66,24 @@ export class Api {
     if (this.token) headers.set("Authorization", `Bearer ${this.token}`);
     if (key) headers.set("Idempotency-Key", key);
     const request = { method, headers, body: body ? JSON.stringify(body) : null };
-    for (let tries = 1; ; tries++) {
+    const { signedOut, until, impatient } = this.options;
+    for (let tries = 1; !until?.aborted; tries++) {
       const reply = await attempt(`/api/v1${path}`, request);
+      if (until?.aborted) break;
+      if (!reply && impatient)
+        throw new Refusal(503, "no-answer", "The server is not answering. Try again in a moment.");
       reportLink(request, reply !== null);
       if (reply?.ok) return reply.answer;
       if (reply) {
         const refusal = new Refusal(reply.status, reply.answer?.code, reply.answer?.detail ?? "That was refused.");
-        if (reply.status !== 401 || !this.signedOut) throw refusal;
-        this.signedOut(refusal);
-        return new Promise(() => {}); // Whatever was waiting belongs to a screen that has gone.
+        if (reply.status !== 401 || !signedOut) throw refusal;
+        signedOut(refusal);
+        break;
       }
       await sleep(Math.min(250 * tries, 2000));
     }
+    reportLink(request, true);
+    return new Promise(() => {}); // Whatever was waiting belongs to a screen that has gone.
   }
 }
 

@@ -22,7 +22,7 @@ export function rememberDevice(kind, token) {
 export async function paired(kind, title) {
   for (const token of [demoChoice, localStorage.getItem(`${kind} token ${slot}`)]) {
     const device = token && (await new Api(token).get("/device-session").catch(() => null));
-    if (device?.kind === kind) return { api: new Api(token, () => location.reload()), device };
+    if (device?.kind === kind) return { api: new Api(token, { signedOut: () => location.reload() }), device };
   }
   await pair(kind, title);
   return paired(kind, title);
@@ -46,7 +46,7 @@ function pair(kind, title) {
     present(
       byId("screen"),
       bar(title, "Not paired"),
-      h("main", { class: "stage" }, withKeypad(`Pair this ${kind}`, note, entry)),
+      h("main", { class: "stage" }, withKeypad(`Pair this ${kind.replace("-", " ")}`, note, entry)),
     );
   });
 }

@@ -62,6 +62,16 @@ export function button(label, onclick, attributes = {}) {
   return h("button", { type: "button", onclick: () => onclick(), ...attributes }, label);
 }
 
+/** An action that ignores being asked again until it has finished. @param {() => Promise<unknown>} action */
+export function oneAtATime(action) {
+  let busy = false;
+  return async () => {
+    if (busy) return;
+    busy = true;
+    await action().finally(() => (busy = false));
+  };
+}
+
 /** @param {([string, Child] | false)[]} pairs */
 export function facts(pairs) {
   const rows = pairs.map((pair) => pair && h("div", {}, h("dt", {}, pair[0]), h("dd", {}, pair[1])));
@@ -109,3 +119,25 @@ export function bar(title, subtitle, ...tools) {
 export function sleep(milliseconds) {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
+
+let deafTimer = 0;
+
+/** Ignore touches and Enter for a moment, so that the second half of a double tap does not land on what comes next. */
+export function deafen() {
+  document.body.classList.add("deaf");
+  clearTimeout(deafTimer);
+  deafTimer = setTimeout(() => document.body.classList.remove("deaf"), 450);
+}
+
+addEventListener(
+  "keydown",
+  (event) => {
+    if (
+      ["Enter", " "].includes(event.key) &&
+      document.body.classList.contains("deaf") &&
+      event.target instanceof HTMLButtonElement
+    )
+      event.preventDefault();
+  },
+  true,
+);

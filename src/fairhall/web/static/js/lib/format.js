@@ -61,3 +61,12 @@ export function plural(count, noun) {
 export function words(code) {
   return code.charAt(0).toUpperCase() + code.slice(1).replaceAll("-", " ");
 }
+
+/** @type {Record<string, string>} */
+export const GAME_NAMES = { starship: "Starship", holdem: "Hold'em" };
+
+/** 5:07. @param {number} seconds */
+export function minutesAndSeconds(seconds) {
+  const whole = Math.max(0, Math.ceil(seconds));
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}

@@ -97,7 +97,9 @@ export function form(children, verb, action, otherButtons = null) {
     if (event.key !== "Enter" || !(event.target instanceof HTMLInputElement)) return;
     if (event.target.type === "checkbox" && event.target.required) return;
     const inputs = [...element.querySelectorAll("input")];
-    const next = inputs.slice(inputs.indexOf(event.target) + 1).find((input) => input.validity.valueMissing);
+    const next = inputs
+      .slice(inputs.indexOf(event.target) + 1)
+      .find((input) => input.willValidate && input.validity.valueMissing);
     if (next) {
       event.preventDefault();
       next.focus();

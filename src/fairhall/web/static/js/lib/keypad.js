@@ -1,14 +1,15 @@
 import { button, fill, h } from "./dom.js";
 
 const DIGITS = ["123", "456", "789"];
-const LETTERS = ["1234567890", "qwertyuiop", "asdfghjkl", "zxcvbnm"];
-const SIGNS = ["!@#$%^&*()", "-_=+[]{}\\|", ";:'\",.<>/?", "`~ "];
+const LETTERS = ["1234567890", "qwertyuiop", "asdfghjkl", "zxcvbnm "];
+const SIGNS = ["!@#$%^&*()", "-_=+[]{}\\|", ";:'\",.<>/?", "`~"];
 
 /**
  * An on-screen keyboard for a form. A PIN may be a password, so it has letters too.
- * @param {HTMLFormElement} form
+ * @param {HTMLElement} form
+ * @param {boolean} [lettersFirst]
  */
-export function keypad(form) {
+export function keypad(form, lettersFirst = false) {
   const inputs = [...form.querySelectorAll("input")];
   const pad = h("div", { role: "group", "aria-label": "Keypad" });
   let target = inputs[0];
@@ -27,7 +28,8 @@ export function keypad(form) {
   }
 
   /** @param {string} character */
-  const key = (character) => button(character === " " ? "Space" : character, () => type(character));
+  const key = (character) =>
+    button(character === " " ? "Space" : character, () => type(character), { class: character === " " && "word" });
   /** @param {string} label @param {string[]} rows */
   const turn = (label, rows) => button(label, () => lay(rows), { class: "word quiet" });
 
@@ -45,7 +47,7 @@ export function keypad(form) {
     );
   }
 
-  lay(DIGITS);
+  lay(lettersFirst ? LETTERS : DIGITS);
   return pad;
 }
 

@@ -9,9 +9,10 @@ const SILENCE_MS = 25_000; // Two heartbeats missed.
  * `heard` also gets "ready" at each connection, and "refused" if the token dies.
  * @param {string | null} token
  * @param {(event: LiveEvent) => void} heard
+ * @param {string[]} [games] Whose public events to hear as well.
  * @returns {() => void} Stops following.
  */
-export function follow(token, heard) {
+export function follow(token, heard, games = []) {
   /** @type {Record<string, number>} */
   let after = {};
   /** @type {WebSocket} */
@@ -40,7 +41,7 @@ export function follow(token, heard) {
   function connect() {
     socket = new WebSocket(`${location.origin.replace("http", "ws")}/api/v1/live`);
     timer = setTimeout(lost, SILENCE_MS);
-    socket.onopen = () => socket.send(JSON.stringify({ token, after }));
+    socket.onopen = () => socket.send(JSON.stringify({ token, after, games }));
     socket.onclose = lost;
     socket.onmessage = (message) => {
       clearTimeout(timer);

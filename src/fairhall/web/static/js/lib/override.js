@@ -1,32 +1,73 @@
 // The part of a form that records the player's ID, a reason and a second person.
 
-import { field, group, row, secret } from "./forms.js";
+import { Refusal } from "./api.js";
+import { modal } from "./dialog.js";
+import { button, h, sleep } from "./dom.js";
+import { checkbox, field, group, row, secret } from "./forms.js";
+
+/** @typedef {import("./api.js").Api} Api */
+/** @typedef {import("./forms.js").Values} Values */
 
 export function identityFields() {
   return row(field("Name on ID", "id-name"), field("Kind of ID", "id-document"), field("ID number", "id-number"));
 }
 
-/** @param {import("./forms.js").Values} value */
+/** @param {Values} value */
 export function readIdentity(value) {
   return { name: value("id-name"), document: value("id-document"), number: value("id-number") };
 }
 
 export function overrideFields() {
+  const login = h(
+    "fieldset",
+    { class: "bare" },
+    row(field("Their username", "second"), secret("Their password", "second-password")),
+  );
+  const elsewhere = checkbox("They are not here: ask them at another screen", "elsewhere", {
+    onchange: () => (login.hidden = login.disabled = !login.disabled),
+  });
   return [
     identityFields(),
     field("Reason", "reason", { minlength: 3, maxlength: 300 }),
-    group(
-      "A second member of staff types this",
-      row(field("Their username", "second"), secret("Their password", "second-password")),
-    ),
+    group("A second member of staff types this", login, elsewhere),
   ];
 }
 
-/** @param {import("./forms.js").Values} value */
-export function readOverride(value) {
-  return {
-    reason: value("reason"),
-    identity: readIdentity(value),
-    second: { username: value("second"), password: value("second-password") },
-  };
+/** @param {Api} api @param {Values} value @param {string} act @param {string} subject */
+export async function readOverride(api, value, act, subject) {
+  const grounds = { reason: value("reason"), identity: readIdentity(value) };
+  const second = value("elsewhere")
+    ? await approval(api, { act, subject, ...grounds })
+    : { username: value("second"), password: value("second-password") };
+  return { ...grounds, second };
+}
+
+/** @param {Api} api @param {object} request @returns {Promise<number>} */
+async function approval(api, request) {
+  let { id, state } = await api.post("/approvals", request);
+  let waiting = true;
+  await modal("Waiting for a second person", (close) => {
+    (async () => {
+      while (waiting && state === "waiting") {
+        await sleep(1000);
+        ({ state } = await api.get(`/approvals/${id}`));
+      }
+      close();
+    })();
+    const advice = h(
+      "p",
+      {},
+      `Ask a colleague or an administrator to approve request ${id} at `,
+      h("code", {}, `${location.origin}/approvals`),
+    );
+    return [advice, h("div", { class: "buttons" }, button("Stop waiting", close))];
+  });
+  waiting = false;
+  if (state !== "approved")
+    throw new Refusal(
+      403,
+      "not-approved",
+      state === "declined" ? "The second person declined." : "Nobody has approved it.",
+    );
+  return id;
 }

@@ -10,3 +10,5 @@ export const demoChoice = isDemo ? query.get("demo") : null;
 
 /** Tabs with different slots are different devices, though they share a browser. */
 export const slot = query.get("slot") ?? "";
+
+export const hasSimulatedPlayers = Number(document.body.dataset.demo) > 0;

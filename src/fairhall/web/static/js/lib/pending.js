@@ -1,7 +1,11 @@
 import { Refusal, randomHex } from "./api.js";
+import { tell } from "./dialog.js";
+import { h } from "./dom.js";
+
+/** @typedef {{key: string, path: string, printed?: boolean}} Held */
 
 /**
- * The one request for money that a counter has in hand, from its first sending until its paper is done with.
+ * The one request for money that a screen has in hand, from its sending until its paper is done with.
  * Its key outlives a reload. Its body may hold a PIN, so that is never stored.
  */
 export class Pending {
@@ -11,45 +15,76 @@ export class Pending {
     this.name = `pending ${owner}`;
   }
 
-  get key() {
-    return sessionStorage.getItem(this.name);
+  /** @returns {Held | null} */
+  get held() {
+    return JSON.parse(sessionStorage.getItem(this.name) ?? "null");
   }
 
-  /** @param {string} path @param {object} body */
+  set held(held) {
+    sessionStorage.setItem(this.name, JSON.stringify(held));
+  }
+
+  /** Keys whose papers are out, which the server has yet to hear. @returns {string[]} */
+  get unconfirmed() {
+    return JSON.parse(sessionStorage.getItem(`${this.name} unconfirmed`) ?? "[]");
+  }
+
+  set unconfirmed(keys) {
+    sessionStorage.setItem(`${this.name} unconfirmed`, JSON.stringify(keys));
+  }
+
+  /** Each request has a key of its own, so no answer can be taken for another's. @param {string} path @param {object} body */
   async send(path, body) {
-    const key = this.key ?? randomHex(16);
-    sessionStorage.setItem(this.name, key);
-    sessionStorage.setItem(`${this.name} unanswered`, "yes");
+    const held = { key: randomHex(16), path };
+    this.held = held;
     try {
-      return await this.api.post(path, body, key);
+      return await this.api.post(path, body, held.key);
     } catch (error) {
-      // The request from before a reload got there after all, so its answer is the one to show.
-      if (error instanceof Refusal && error.code === "key-reused") return await this.api.get(`/answers/${key}`);
+      // A fault does not say whether the money moved.
+      const answer = error instanceof Refusal && error.status < 500 ? null : await this.resolve(held);
+      if (answer) return answer;
+      this.held = null;
       throw error;
-    } finally {
-      sessionStorage.removeItem(`${this.name} unanswered`);
     }
   }
 
-  /**
-   * After a reload: the answer that was never finished with, or whether a request was lost on its way.
-   * @returns {Promise<{answer?: any, lost?: boolean}>}
-   */
+  /** The request's answer, or null once the server has made sure that it never will go through. @param {Held} held */
+  resolve({ key, path }) {
+    return this.api.post(`/answers/${key}`, { path: `/api/v1${path}` });
+  }
+
+  /** After a reload: the answer that was never finished with, and the path that gave it. */
   async recover() {
-    if (!this.key) return {};
-    const lost = sessionStorage.getItem(`${this.name} unanswered`) !== null;
-    sessionStorage.removeItem(`${this.name} unanswered`);
-    try {
-      return { answer: await this.api.get(`/answers/${this.key}`) };
-    } catch (error) {
-      if (error instanceof Refusal && error.status === 404) return { lost };
-      throw error;
-    }
+    for (const key of this.unconfirmed) this.confirm(key);
+    const held = this.held;
+    if (!held) return null;
+    const answer = await this.resolve(held);
+    if (answer) return { path: held.path, answer };
+    this.held = null;
+    tell("Your last request was not recorded", [h("p", {}, "No money moved. Enter it again if it is still wanted.")]);
+    return null;
+  }
+
+  /** True only the first time for each request, reloads included. */
+  claimPrinting() {
+    const held = this.held;
+    if (!held || held.printed) return false;
+    this.held = { ...held, printed: true };
+    return true;
   }
 
   /** @param {boolean} printedSecret */
-  async finish(printedSecret) {
-    if (printedSecret) await this.api.send("PUT", `/answers/${this.key}/printed`);
-    sessionStorage.removeItem(this.name);
+  finish(printedSecret) {
+    const key = this.held?.key;
+    this.held = null;
+    if (!key || !printedSecret) return;
+    this.unconfirmed = [...this.unconfirmed, key];
+    this.confirm(key);
+  }
+
+  /** @param {string} key */
+  async confirm(key) {
+    await this.api.send("PUT", `/answers/${key}/printed`).catch(() => {});
+    this.unconfirmed = this.unconfirmed.filter((other) => other !== key);
   }
 }

@@ -5,7 +5,7 @@ import { button, h } from "./dom.js";
 import { field } from "./forms.js";
 
 /**
- * A button that a letter also presses, while the scan box has the focus.
+ * A button that a letter also presses, unless the letter is being typed into a form.
  * @param {string} label @param {string} letter @param {() => unknown} action @param {Record<string, unknown>} [attributes]
  */
 export function shortcut(label, letter, action, attributes = {}) {
@@ -17,34 +17,54 @@ export function shortcut(label, letter, action, attributes = {}) {
   return element;
 }
 
+/** @param {KeyboardEvent} event @param {ParentNode} scope */
+export function pressShortcut(event, scope) {
+  if (event.ctrlKey || event.altKey || event.metaKey || event.repeat || !/^[a-z]$/i.test(event.key)) return;
+  event.preventDefault();
+  const pressed = scope.querySelector(`[aria-keyshortcuts="${event.key.toUpperCase()}"]`);
+  if (pressed instanceof HTMLElement) pressed.click();
+}
+
+/** Anything longer than an account number is a bearer secret. @param {Event} event */
+export function maskControlNumber({ target }) {
+  if (target instanceof HTMLInputElement)
+    target.classList.toggle("masked", target.value.replace(/\D/g, "").length > 10);
+}
+
 /**
  * The box that takes every scan, wherever on the screen the focus was.
  * @param {string} label
  * @param {(number: string) => Promise<unknown>} scanned
  */
 export function scanBox(label, scanned) {
-  const entry = field(label, "number", { inputmode: "numeric", autofocus: true, hint: "Press Enter to look it up." });
+  const entry = field(label, "number", {
+    inputmode: "numeric",
+    autofocus: true,
+    hint: "Press Enter to look it up.",
+    oninput: maskControlNumber,
+  });
   const input = /** @type {HTMLInputElement} */ (entry.querySelector("input"));
   const error = h("p", { class: "error", role: "alert" });
   const element = h("form", { class: "stack" }, entry, error);
 
-  element.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    const number = input.value;
-    input.value = error.textContent = ""; // A control number does not stay on the screen.
+  /** @param {string} number */
+  async function scan(number) {
+    input.value = error.textContent = "";
+    input.classList.remove("masked");
     await scanned(number).catch((refusal) => (error.textContent = sentenceOf(refusal)));
+  }
+
+  element.addEventListener("submit", (event) => {
+    event.preventDefault();
+    scan(input.value);
   });
 
   document.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.altKey || event.metaKey || document.querySelector("dialog[open]")) return;
-    if (/^\d$/.test(event.key) && !(event.target instanceof HTMLInputElement)) input.focus();
-    if (/^[a-z]$/i.test(event.key) && event.target === input) {
-      event.preventDefault();
-      error.textContent = "";
-      const pressed = document.querySelector(`[aria-keyshortcuts="${event.key.toUpperCase()}"]`);
-      if (pressed instanceof HTMLElement) pressed.click();
-    }
+    if (document.querySelector("dialog[open]") || !input.isConnected) return;
+    const typing = event.target instanceof HTMLInputElement && event.target.type !== "radio";
+    if (/^\d$/.test(event.key) && !typing) input.focus();
+    if (event.target === input) pressShortcut(event, document);
   });
 
-  return { element, focus: () => input.focus() };
+  return { element, scan, focus: () => input.focus(), clear: () => (error.textContent = "") };
 }

@@ -23,12 +23,13 @@ export function rememberStaff(token) {
  * Resolves once someone with one of these roles is signed in.
  * @param {string} title
  * @param {string[]} roles
- * @param {string} [venueKind]
+ * @param {string[]} [venueKinds]
  * @returns {Promise<Shift>}
  */
-export async function startShift(title, roles, venueKind = undefined) {
+export async function startShift(title, roles, venueKinds = undefined) {
   /** @param {Staff} member */
-  const belongs = (member) => roles.includes(member.role) && (!venueKind || member.venue?.kind === venueKind);
+  const belongs = (member) =>
+    roles.includes(member.role) && (!venueKinds || venueKinds.includes(member.venue?.kind ?? ""));
   const farewell = sessionStorage.getItem(FAREWELL);
   sessionStorage.removeItem(FAREWELL);
   const token =
@@ -36,7 +37,7 @@ export async function startShift(title, roles, venueKind = undefined) {
     (farewell === null ? await demoToken() : null) ??
     (await signIn(title, farewell, belongs));
   rememberStaff(token);
-  const api = new Api(token, (refusal) => leave(refusal.message));
+  const api = new Api(token, { signedOut: (refusal) => leave(refusal.message) });
   /** @type {Staff} */
   const member = await api.get("/staff-session");
   if (!belongs(member)) return leave(notFor(member));
@@ -81,7 +82,7 @@ function signIn(title, note, belongs) {
       secret("Password", "password", { autocomplete: "current-password" }),
     ];
     const login = form(fields, "Sign in", async (value) => {
-      const session = await new Api().post("/staff-session", {
+      const session = await new Api(null, { impatient: true }).post("/staff-session", {
         username: value("username"),
         password: value("password"),
       });

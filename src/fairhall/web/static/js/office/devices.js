@@ -2,7 +2,7 @@ import { ask, tell } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { words } from "../lib/format.js";
 import { field, select } from "../lib/forms.js";
-import { pairingAdvice, venueChoices } from "./records.js";
+import { DEVICE_KINDS, choices, pairingAdvice, venueChoices } from "./records.js";
 import { section, tag, tools } from "./section.js";
 
 /** @typedef {import("../lib/types.js").Device} Device */
@@ -13,9 +13,13 @@ export async function devices({ api, change }) {
   const showCode = (issued) => issued && tell("Pairing code", pairingAdvice(issued));
 
   async function add() {
-    const fields = [field("Name", "name"), select("Venue", "venue", venueChoices(await api.all("/venues")))];
-    await ask("New terminal", fields, "Add", (value) =>
-      api.post("/devices", { kind: "terminal", name: value("name"), venue_id: Number(value("venue")) }),
+    const fields = [
+      field("Name", "name"),
+      select("Kind", "kind", choices(DEVICE_KINDS)),
+      select("Venue", "venue", venueChoices(await api.all("/venues"))),
+    ];
+    await ask("New device", fields, "Add", (value) =>
+      api.post("/devices", { kind: value("kind"), name: value("name"), venue_id: Number(value("venue")) }),
     ).then(showCode);
   }
 
@@ -40,7 +44,7 @@ export async function devices({ api, change }) {
   const headings = ["Name", "Kind", "Venue", "Standing", "_Actions"];
   return section(
     "Devices",
-    change("New terminal", add, { class: "primary" }),
+    change("New device", add, { class: "primary" }),
     headings,
     rows,
     "There are no devices yet.",

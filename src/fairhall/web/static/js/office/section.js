@@ -1,5 +1,5 @@
 import { tellRefusal } from "../lib/dialog.js";
-import { button, h, table } from "../lib/dom.js";
+import { button, deafen, h, oneAtATime, table } from "../lib/dom.js";
 
 /** @typedef {import("../lib/dom.js").Child} Child */
 
@@ -13,10 +13,12 @@ import { button, h, table } from "../lib/dom.js";
 
 /** @param {import("../lib/api.js").Api} api @param {boolean} mayChange @param {() => unknown} redraw @returns {Office} */
 export function office(api, mayChange, redraw) {
+  // A switch is redrawn as its opposite, where the second half of a double tap would undo the first.
+  /** @param {() => Promise<unknown>} action */
+  const guarded = (action) => oneAtATime(() => action().catch(tellRefusal).then(deafen).then(redraw));
   return {
     api,
-    change: (label, action, attributes = {}) =>
-      mayChange ? button(label, () => action().catch(tellRefusal).then(redraw), attributes) : null,
+    change: (label, action, attributes = {}) => (mayChange ? button(label, guarded(action), attributes) : null),
   };
 }
 

@@ -3,7 +3,7 @@
 import { Api } from "../lib/api.js";
 import { rememberDevice } from "../lib/device.js";
 import { tellRefusal } from "../lib/dialog.js";
-import { bar, button, byId, h, present } from "../lib/dom.js";
+import { bar, button, byId, h, oneAtATime, present } from "../lib/dom.js";
 import { checkbox, field, form } from "../lib/forms.js";
 import { rememberStaff, startShift } from "../lib/staff.js";
 import { createVenue, loginFields, pairingAdvice, readLogin, venueFields } from "../office/records.js";
@@ -36,11 +36,11 @@ function show(step, title, advice, ...content) {
 /** @returns {Promise<void>} */
 function askForAdministrator() {
   const code = new URLSearchParams(location.hash.slice(1)).get("code");
-  history.replaceState(null, "", location.pathname);
   const codeField = field("Setup code", "code", { value: code, hint: "It is printed where the server was started." });
   return new Promise((resolve) => {
     const entry = form([...loginFields(), codeField], "Create login", async (value) => {
       rememberStaff((await new Api().post("/setup", { ...readLogin(value), code: value("code") })).token);
+      history.replaceState(null, "", location.pathname);
       resolve();
     });
     show(0, "Make the first login", "This administrator manages venues, staff, devices and games.", entry);
@@ -83,7 +83,10 @@ function showCode(issued) {
     await nextStep();
   }
   const buttons = [
-    button("Pair this browser", () => pairHere().catch(tellRefusal)),
+    button(
+      "Pair this browser",
+      oneAtATime(() => pairHere().catch(tellRefusal)),
+    ),
     button("It is paired", () => nextStep(issued), { class: "primary" }),
   ];
   show(
@@ -120,6 +123,7 @@ async function nextStep(issued) {
   else showCode(issued?.code ? issued : await api.post(`/devices/${devices[0].id}/codes`));
 }
 
+addEventListener("hashchange", () => location.reload());
 if ((await new Api().get("/setup")).needed) await askForAdministrator();
 const { api } = await startShift("Set up Fairhall", ["administrator"]);
 await nextStep();

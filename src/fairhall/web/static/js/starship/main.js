@@ -13,6 +13,7 @@ import { repeatUnansweredStart } from "./start.js";
 /** @typedef {import("./types.js").Lobby} Lobby */
 /** @typedef {import("./types.js").Game} Game */
 
+const UNSEEN = "player unseen game";
 const RECHECK_MS = 20_000; // Opening time comes with no event to announce it.
 
 /** @param {Seat} seat */
@@ -48,13 +49,22 @@ async function enter(seat) {
 
   async function refresh() {
     lobby = await seat.api.get("/starship");
-    const { game } = lobby;
+    const game = (await unseenEnding()) ?? lobby.game;
     choice.price_cents ||= lobby.tables[0]?.price_cents ?? 0;
     if (game) Object.assign(choice, { pattern: game.pattern, price_cents: game.price_cents, cards: game.cards.length });
     if (lobby.closed_because) showClosed(lobby.closed_because);
-    else if (game?.state === "playing") play(game);
+    else if (game && game.state !== "choosing") play(game);
     else if (choice.pattern) choose(choice.pattern);
     else pickPattern();
+  }
+
+  /** A game that ended just before a reload still owes the player its last messages. */
+  async function unseenEnding() {
+    const id = Number(sessionStorage.getItem(UNSEEN));
+    if (!id || lobby.game) return undefined;
+    /** @type {Game[]} */
+    const [last] = await seat.api.get("/starship/games");
+    return last?.id === id ? last : undefined;
   }
 
   /** A refusal means that things are not as the screen thought. If the game has closed, the next screen says so. @param {unknown} error */
@@ -98,7 +108,12 @@ async function enter(seat) {
   function play(game) {
     const placements = lobby.tables.find((table) => table.pattern === game.pattern)?.placements ?? [];
     const stopIfClosed = async () => (await seat.api.get("/starship")).closed_because && refresh();
-    playGame(seat, game, placements, stopIfClosed).then((ended) => (ended ? refresh() : undefined), recover);
+    sessionStorage.setItem(UNSEEN, String(game.id));
+    playGame(seat, game, placements, stopIfClosed).then(async (ended) => {
+      if (!ended) return;
+      sessionStorage.removeItem(UNSEEN);
+      await refresh();
+    }, recover);
   }
 
   await repeatUnansweredStart(seat.api);

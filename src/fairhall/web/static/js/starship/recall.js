@@ -19,7 +19,7 @@ export async function showRecall(api) {
   /** @param {Game} game */
   function show(game) {
     tabs.forEach((tab, place) => (tab.ariaPressed = String(games[place] === game)));
-    const grid = cardGrid(LAYOUT, 1.9);
+    const grid = cardGrid(LAYOUT);
     grid.arrange(
       nearestFirst(game.cards).map((card) => {
         const { element, paint } = bingoCard(LAYOUT, card.numbers);

@@ -47,25 +47,37 @@ export function bingoCard(layout, numbers, touched) {
   return { element, paint };
 }
 
-/** Cards in whichever grid makes them largest. @param {Layout} layout @param {number} [areaShape] The area's width over its height. */
-export function cardGrid(layout, areaShape = 1.65) {
+/** Cards in whichever grid makes them largest. @param {Layout} layout */
+export function cardGrid(layout) {
   const grid = h("div", { class: "cards", "--side": layout.letters.length, "--shape": layout.shape });
+  const element = h("div", { class: "cards-area" }, grid);
+
+  function fit() {
+    const count = grid.children.length;
+    /** @param {number} across */
+    const width = (across) =>
+      Math.min(element.clientWidth / across, (element.clientHeight * layout.shape) / Math.ceil(count / across));
+    const across = [...grid.children].reduce(
+      (best, _, place) => (width(place + 1) > width(best) ? place + 1 : best),
+      1,
+    );
+    grid.style.setProperty("--across", String(across));
+    grid.style.setProperty("--down", String(Math.ceil(count / across)));
+  }
 
   /** @param {HTMLElement[]} cards */
   function arrange(cards) {
-    /** @param {number} across */
-    const width = (across) => Math.min(areaShape / across, layout.shape / Math.ceil(cards.length / across));
-    const across = cards.reduce((best, _, place) => (width(place + 1) > width(best) ? place + 1 : best), 1);
-    grid.style.setProperty("--across", String(across));
-    grid.style.setProperty("--down", String(Math.ceil(cards.length / across)));
     const focused = document.activeElement;
     for (const gone of [...grid.children]) if (!cards.some((card) => card === gone)) gone.remove();
     for (const [place, card] of cards.entries())
       if (grid.children[place] !== card) grid.insertBefore(card, grid.children[place] ?? null);
     cards.find((card) => card === focused)?.focus();
+    element.style.setProperty("--count", String(cards.length));
+    fit();
   }
 
-  return { element: h("div", { class: "cards-area" }, grid), arrange };
+  new ResizeObserver(fit).observe(element);
+  return { element, arrange };
 }
 
 /** @param {Layout} layout @param {number} number */

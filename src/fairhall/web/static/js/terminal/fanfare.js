@@ -1,5 +1,5 @@
 import { modal } from "../lib/dialog.js";
-import { button } from "../lib/dom.js";
+import { button, deafen } from "../lib/dom.js";
 
 /**
  * A message across the screen that waits to be touched, anywhere on it.
@@ -8,8 +8,9 @@ import { button } from "../lib/dom.js";
  * @param {string} instruction
  * @param {string} [style] "plain" for news that is not a win.
  */
-export function fanfare(headline, detail, instruction, style = "") {
-  return modal(
+export async function fanfare(headline, detail, instruction, style = "") {
+  deafen();
+  await modal(
     headline,
     (close) => {
       const touch = button(instruction, close, { class: style ? "large" : "primary large" });
@@ -18,4 +19,5 @@ export function fanfare(headline, detail, instruction, style = "") {
     },
     { style: `fanfare ${style}` },
   );
+  deafen();
 }

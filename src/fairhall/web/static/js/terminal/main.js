@@ -1,8 +1,10 @@
+import { Api } from "../lib/api.js";
 import { forgetPreferences } from "../lib/comfort.js";
 import { paired } from "../lib/device.js";
 import { bar, byId, h, present } from "../lib/dom.js";
 import { field, form, secret } from "../lib/forms.js";
 import { withKeypad } from "../lib/keypad.js";
+import { maskControlNumber } from "../lib/scanner.js";
 import { follow } from "../lib/live.js";
 import { foot, takeSeat } from "./seat.js";
 
@@ -16,11 +18,17 @@ function welcome(why) {
   forgetPreferences();
   const stopFollowing = follow(api.token, () => api.get("/device-session"));
   const fields = [
-    field("Account number", "account", { hint: "It is on your slip, which you can also scan." }),
+    field("Account number", "account", {
+      hint: "It is on your slip, which you can also scan.",
+      oninput: maskControlNumber,
+    }),
     secret("PIN", "pin"),
   ];
   const entry = form(fields, "Sign in", async (value) => {
-    const { token } = await api.post("/player-session", { account: value("account"), pin: value("pin") });
+    const { token } = await new Api(api.token, { ...api.options, impatient: true }).post("/player-session", {
+      account: value("account"),
+      pin: value("pin"),
+    });
     stopFollowing();
     sessionStorage.setItem(TOKEN, token);
     await takeSeat(device, token, welcome);

@@ -27,7 +27,7 @@ import { watchIdle } from "./idle.js";
 /** @type {Game[]} */
 const GAMES = [starship];
 const PLAYING = "player game";
-const IDLE = "You were signed out because the terminal was idle. Any game is kept for you.";
+const IDLE = "You were signed out because the screen was idle. Any game is kept for you.";
 
 /**
  * @param {import("../lib/types.js").Device} device
@@ -35,8 +35,8 @@ const IDLE = "You were signed out because the terminal was idle. Any game is kep
  * @param {(why: string) => void} leave
  */
 export async function takeSeat(device, token, leave) {
-  const api = new Api(token, (refusal) => end(refusal.message));
   const seated = new AbortController();
+  const api = new Api(token, { signedOut: (refusal) => end(refusal.message), until: seated.signal });
   let showing = new AbortController();
   const stage = h("main", { class: "stage" });
   const tools = h("div", { class: "row" });
@@ -54,11 +54,12 @@ export async function takeSeat(device, token, leave) {
   /** The screen is cleared at once, even if the server cannot be told yet. @param {string} why */
   function signOut(why) {
     end(why);
-    api.send("DELETE", "/player-session");
+    new Api(token, { signedOut() {} }).send("DELETE", "/player-session");
   }
 
   /** @type {import("../lib/types.js").Player} */
   const player = await api.get("/player-session");
+  await api.send("PUT", "/player-session/activity"); // So that the server counts idleness from the same moment.
 
   /** @type {Seat} */
   const seat = {

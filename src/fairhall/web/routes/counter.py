@@ -1,26 +1,29 @@
-"""The cashier's counter. Numbers travel in bodies, because a control number must stay out of URLs."""
+"""Accounts, vouchers and tills at a counter. A control number travels in the body, to stay out of URLs."""
 
 from datetime import date
 
 from fastapi import APIRouter
 
-from fairhall.accounts import accounts, cash, recovery
-from fairhall.accounts.accounts import Summary
+from fairhall.accounts import accounts, cash, recovery, summaries
 from fairhall.accounts.slips import Receipt
+from fairhall.accounts.summaries import Summary
 from fairhall.ledger import chart, reading
 from fairhall.office import closing
 from fairhall.store import clock
 from fairhall.venues import tills
-from fairhall.web.access import Cashier, Once, TheStore
+from fairhall.web.access import CashHandler, Cashier, Clerk, Kiosk, Once, TheStore
 from fairhall.web.fields import Amount, Body, Cursor, Flag, Limit, Number, OverrideBody, Page, Secret, page
 
-router = APIRouter(tags=["Cashier"])
+router = APIRouter(tags=["Counter"])
 
 
-class Opening(Body):
+class NewVoucher(Body):
     amount_cents: Amount
-    pin: Secret
     age_confirmed: Flag
+
+
+class Opening(NewVoucher):
+    pin: Secret
 
 
 class Reference(Body):
@@ -30,11 +33,16 @@ class Reference(Body):
 
 
 class WithPin(Reference):
-    pin: Secret
+    """`pin` is a hall account's PIN or a web account's password. A voucher has none."""
+
+    pin: Secret | None = None
 
 
 class TopUp(WithPin):
+    """A web account or a voucher takes an age check at every top-up."""
+
     amount_cents: Amount
+    age_confirmed: Flag = False
 
 
 class CashOut(WithPin):
@@ -43,8 +51,8 @@ class CashOut(WithPin):
     amount_cents: Amount | None
 
 
-class SlipReplacement(WithPin, OverrideBody):
-    pass
+class SlipReplacement(Reference, OverrideBody):
+    pin: Secret
 
 
 class PinReset(Reference, OverrideBody):
@@ -56,6 +64,17 @@ async def open_account(cashier: Cashier, retry: Once, store: TheStore, body: Ope
     return await cash.open_account(store, retry, cashier, body.amount_cents, body.pin, body.age_confirmed)
 
 
+@router.post("/vouchers", status_code=201)
+async def sell_voucher(clerk: Clerk, retry: Once, store: TheStore, body: NewVoucher) -> Receipt:
+    """To cash one, close it as an account."""
+    return await cash.open_account(store, retry, clerk, body.amount_cents, None, body.age_confirmed)
+
+
+@router.post("/vouchers/lookups")
+async def look_up_voucher(kiosk: Kiosk, store: TheStore, body: Reference) -> Summary:
+    return await summaries.of(store, await accounts.find_voucher(store, kiosk.venue, body.account))
+
+
 @router.get("/accounts")
 async def list_open_accounts(
     cashier: Cashier, store: TheStore, opened_on: date | None = None, cursor: Cursor = 0, limit: Limit = 50
@@ -64,18 +83,18 @@ async def list_open_accounts(
     hall = cashier.workplace
     day = opened_on or hall.business_day(await clock.now(store.pool))
     return page(
-        await accounts.opened_on(store, hall, day, cursor, limit + 1), limit, lambda account: account.id
+        await summaries.opened_on(store, hall, day, cursor, limit + 1), limit, lambda account: account.id
     )
 
 
 @router.post("/accounts/lookups")
-async def look_up_account(cashier: Cashier, store: TheStore, body: Reference) -> Summary:
-    return await accounts.summary(store, await accounts.find(store, cashier.workplace, body.account))
+async def look_up_account(cashier: CashHandler, store: TheStore, body: Reference) -> Summary:
+    return await summaries.of(store, await accounts.find(store, cashier.workplace, body.account))
 
 
 @router.post("/accounts/statements")
 async def read_statement(
-    cashier: Cashier, store: TheStore, body: Reference, cursor: Cursor = 0, limit: Limit = 50
+    cashier: CashHandler, store: TheStore, body: Reference, cursor: Cursor = 0, limit: Limit = 50
 ) -> Page[reading.Line]:
     """Newest first. Each line carries the balance after it."""
     account = await accounts.find(store, cashier.workplace, body.account)
@@ -86,17 +105,19 @@ async def read_statement(
 
 
 @router.post("/accounts/top-ups", status_code=201)
-async def top_up(cashier: Cashier, retry: Once, store: TheStore, body: TopUp) -> Receipt:
-    return await cash.top_up(store, retry, cashier, body.account, body.pin, body.amount_cents)
+async def top_up(cashier: CashHandler, retry: Once, store: TheStore, body: TopUp) -> Receipt:
+    return await cash.top_up(
+        store, retry, cashier, body.account, body.pin, body.amount_cents, body.age_confirmed
+    )
 
 
 @router.post("/accounts/cash-outs", status_code=201)
-async def cash_out(cashier: Cashier, retry: Once, store: TheStore, body: CashOut) -> Receipt:
+async def cash_out(cashier: CashHandler, retry: Once, store: TheStore, body: CashOut) -> Receipt:
     return await cash.cash_out(store, retry, cashier, body.account, body.pin, body.amount_cents)
 
 
 @router.post("/accounts/closures", status_code=201)
-async def close_account(cashier: Cashier, retry: Once, store: TheStore, body: WithPin) -> Receipt:
+async def close_account(cashier: CashHandler, retry: Once, store: TheStore, body: WithPin) -> Receipt:
     """A game in play is played out and paid first."""
     return await closing.close_account(store, retry, cashier, body.account, body.pin)
 
@@ -107,10 +128,16 @@ async def replace_slip(cashier: Cashier, retry: Once, store: TheStore, body: Sli
 
 
 @router.post("/accounts/pin-resets", status_code=201)
-async def reset_pin(cashier: Cashier, retry: Once, store: TheStore, body: PinReset) -> Receipt:
+async def reset_pin(cashier: CashHandler, retry: Once, store: TheStore, body: PinReset) -> Receipt:
     return await recovery.reset_pin(store, retry, cashier, body.account, body.new_pin, body.override)
 
 
 @router.get("/till")
-async def read_own_till(cashier: Cashier, store: TheStore) -> tills.Till:
+async def read_own_till(cashier: CashHandler, store: TheStore) -> tills.Till:
     return await tills.summary(store.pool, cashier)
+
+
+@router.get("/till/shift")
+async def read_shift(cashier: CashHandler, store: TheStore) -> tills.Shift:
+    """What this person has taken and paid in the present business day, by kind."""
+    return await tills.shift(store.pool, cashier)

@@ -1,0 +1,112 @@
+"""Tickets, pools and the jackpot against the ledger. The audit of records replays each draw itself."""
+
+from cryptography.exceptions import InvalidTag
+
+from fairhall.draws.merkle import Tree
+from fairhall.games.holdem import books, draws, schedule, settling, tickets
+from fairhall.games.holdem.draws import RULEBOOK, Draw
+from fairhall.ledger import chart
+from fairhall.proof.record import canonical
+from fairhall.refusals import Refusal
+from fairhall.rounds import postings
+from fairhall.rules.holdem import prizes
+from fairhall.rules.holdem.prizes import Pools
+from fairhall.store.database import Store, Tx
+from fairhall.store.findings import Findings, from_queries
+
+_CHECKS = {
+    "rounds id={id}: it has no row in holdem_draws, or its state there is not its own.": """
+        SELECT id FROM rounds LEFT JOIN holdem_draws ON round_id = id
+        WHERE game = 'holdem' AND (state IS NULL OR (state = 'settled') <> (ended_at IS NOT NULL)
+                                   OR (state IN ('open', 'closed')) <> (sealed_at IS NULL)) ORDER BY 1""",
+    "holdem_draws round_id={round_id}: it sold {tickets_sold} tickets with {shares_sold} shares, but it has "
+    "{tickets} with {shares}, up to serial {last}, and the ledger took {taken} cents.": """
+        SELECT * FROM holdem_draws d, LATERAL (
+            SELECT count(*) AS tickets, coalesce(sum(shares), 0) AS shares, coalesce(max(serial), 0) AS last
+            FROM holdem_tickets WHERE round_id = d.round_id
+        ) held, LATERAL (
+            SELECT coalesce(sum(amount_cents), 0) AS taken
+            FROM ledger_transactions t JOIN ledger_entries ON transaction_id = t.id
+            WHERE t.round_id = d.round_id AND t.kind IN ('stake', 'raise') AND account = 'holdem:stakes'
+        ) posted
+        WHERE (tickets, last, shares, taken) <> (tickets_sold, tickets_sold, shares_sold, 200 * shares_sold)
+        ORDER BY round_id""",
+    "holdem_tickets id={id}: it was issued after its draw's cut-off.": """
+        SELECT id FROM holdem_tickets JOIN holdem_draws USING (round_id) WHERE issued_at >= closes_at ORDER BY 1""",
+    "holdem_tickets id={id}: a paper that was voided is live, or has as many shares.": """
+        SELECT id FROM holdem_tickets t JOIN holdem_void_papers v ON v.ticket_id = t.id
+        WHERE v.control_digest = t.control_digest OR v.shares >= t.shares ORDER BY 1""",
+    "ledger_transactions id={id}: it is not a stake from a till or a player, with commission at the draw's rate.": """
+        SELECT t.id FROM ledger_transactions t
+        JOIN rounds r ON r.id = t.round_id JOIN rule_versions v ON (v.game, v.version) = (r.game, r.rule_version)
+        LEFT JOIN venues ON venues.id = t.venue_id, LATERAL (
+            SELECT sum(amount_cents) FILTER (WHERE account = 'holdem:stakes') AS stake,
+                   sum(amount_cents) FILTER (WHERE account ~ '^(till|player):') AS paid,
+                   coalesce(sum(amount_cents) FILTER (WHERE account = 'retailer:' || t.venue_id), 0) AS earned,
+                   coalesce(sum(amount_cents) FILTER (WHERE account = 'holdem:commission'), 0) AS cost,
+                   count(*) AS entries
+            FROM ledger_entries WHERE transaction_id = t.id
+        ) e
+        WHERE t.game = 'holdem' AND t.kind IN ('stake', 'raise') AND (
+            stake > 0 AND paid = -stake AND cost = -earned AND entries = CASE earned WHEN 0 THEN 2 ELSE 4 END
+            AND earned = (venues.kind = 'retailer')::int * div(stake * (v.rules ->> 'commission_rate')::int, 10000)
+        ) IS NOT true ORDER BY 1""",
+}
+
+
+async def check(tx: Tx, store: Store) -> Findings:
+    async for finding in from_queries(tx, _CHECKS):
+        yield finding
+    async for (round_id,) in tx.cursor("SELECT round_id FROM holdem_draws ORDER BY round_id"):
+        name = f"holdem_draws round_id={round_id}"
+        try:
+            async for finding in _check_draw(tx, store, await draws.by_round(tx, store, round_id), name):
+                yield finding
+        except (Refusal, InvalidTag, ValueError, LookupError, TypeError):
+            yield f"{name}: it, or the draw before it, cannot be read."
+
+
+async def _check_draw(tx: Tx, store: Store, draw: Draw, name: str) -> Findings:
+    round_id, seal = draw.round.id, draw.round.seal
+    due = {}
+    if draw.number == 1:
+        due[books.once(round_id, "jackpot-seed")] = books.from_reserve(draw.terms.jackpot_restart_cents)
+    if draw.state == "settled":
+        settled = await settling.settlement(tx, store, draw)
+        if (Pools(**draw.header.pools_in), draw.awards) != (settled.carried_in, settled.awards):
+            yield f"{name}: its record does not start from the pools that the draw before it left."
+        if draw.header.settings != RULEBOOK.encode(draw.terms):
+            yield f"{name}: its terms are not the ones in its signed record."
+        due |= {
+            books.once(round_id, kind): entries for kind, entries in books.settlement_entries(settled).items()
+        }
+        payments = await _payments(tx, draw)
+        due |= payments
+        if draw.expired_at:
+            left = (
+                settled.paid.pool
+                + settled.paid.jackpot
+                + sum(paid[books.UNCLAIMED] for paid in payments.values())
+            )
+            due[books.once(round_id, "expiry")] = {books.UNCLAIMED: -left, books.EXPIRED: left}
+            if draw.expired_at < schedule.claims_end(draw.won_on):
+                yield f"{name}: its prizes expired early."
+    elif (
+        seal and Tree(map(canonical, await draws.sealed_wagers(tx, store, round_id))).root.hex() != seal.root
+    ):
+        yield f"{name}: its tickets are not the ones that were sealed."
+    for finding in await postings.compare(tx, round_id, due, name, skipping=("stake", "raise")):
+        yield finding
+
+
+async def _payments(tx: Tx, draw: Draw) -> dict[str, dict[str, int]]:
+    """What is due for each paper marked as paid, and for every web ticket."""
+    due = {}
+    for ticket in await tickets.select(
+        tx, "round_id = $1 AND (paid_at IS NOT NULL OR control_digest IS NULL)", draw.round.id
+    ):
+        pocket = draw.pocket(ticket.serial)
+        prize = sum(prizes.ticket_prizes(draw.awards, pocket, ticket.shares).values())
+        payee = postings.CASH if ticket.control_digest else chart.player(ticket.account_id or 0)
+        due[books.once(draw.round.id, ticket.serial)] = {books.UNCLAIMED: -prize, payee: prize}
+    return due

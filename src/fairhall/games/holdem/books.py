@@ -1,0 +1,35 @@
+"""Hold'em's ledger accounts, and what a draw moves between them."""
+
+from fairhall.ledger import chart
+from fairhall.rules.holdem.prizes import Settlement
+
+NAME = "holdem"
+
+STAKES = chart.stakes(NAME)
+"""Sales for draws not yet made."""
+POOL = "holdem:pool"
+JACKPOT = "holdem:jackpot"
+HOUSE = "holdem:house"
+UNCLAIMED = "holdem:unclaimed"
+EXPIRED = "holdem:expired"
+
+
+def settlement_entries(settled: Settlement) -> dict[str, dict[str, int]]:
+    """By kind of transaction, in the order posted."""
+    to_pool = settled.at_stake.pool - settled.carried_in.pool
+    to_jackpot = settled.at_stake.jackpot - settled.carried_in.jackpot
+    paid, sales = settled.paid, settled.sales_cents
+    return {
+        "split": {STAKES: -sales, POOL: to_pool, JACKPOT: to_jackpot, HOUSE: sales - to_pool - to_jackpot},
+        "award": {POOL: -paid.pool, JACKPOT: -paid.jackpot, UNCLAIMED: paid.pool + paid.jackpot},
+        "jackpot-restart": from_reserve(settled.restart_cents),
+    }
+
+
+def from_reserve(amount: int) -> dict[str, int]:
+    return {chart.RESERVE: -amount, JACKPOT: amount}
+
+
+def once(round_id: int, what: str | int) -> str:
+    """The name that keeps a draw's posting, or a serial's prize, from being made twice."""
+    return f"{NAME}:{round_id}:{what}"

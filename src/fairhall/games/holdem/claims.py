@@ -1,0 +1,144 @@
+"""Checking a ticket, paying it once, and expiry (5, 9)."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from pydantic_core import to_jsonable_python
+
+from fairhall.accounts.identities import Identity
+from fairhall.games.holdem import books, draws, tickets
+from fairhall.games.holdem.books import NAME
+from fairhall.games.holdem.standing import Standing, standing
+from fairhall.ledger import chart
+from fairhall.ledger.posting import Transaction, post
+from fairhall.money import Cents, dollars
+from fairhall.refusals import Malformed, Refusal
+from fairhall.store import clock, events, trail
+from fairhall.store.database import Store, Tx
+from fairhall.store.retries import Retry, keep, repeatable
+from fairhall.venues import tills
+from fairhall.venues.staff import Staff
+
+EXPIRY_JOB = "expire"
+
+
+@dataclass(frozen=True)
+class CounterCheck:
+    ticket: Standing
+    payable_here: bool
+    needs_identity: bool
+
+
+@dataclass(frozen=True)
+class Payment:
+    at: datetime
+    venue: str
+    clerk: str
+    transaction_id: int
+    ticket: Standing
+    cash_cents: Cents
+    rounding_cents: int
+
+
+async def check(store: Store, typed: str) -> Standing:
+    """It pays nothing and changes nothing."""
+    db = store.pool
+    ticket = await tickets.by_paper(db, tickets.digest(store.keys, typed))
+    return await standing(db, ticket, await draws.by_round(db, store, ticket.round_id), await clock.now(db))
+
+
+async def check_at_counter(store: Store, clerk: Staff, typed: str) -> CounterCheck:
+    """The server itself tells the customer's display, so a clerk cannot look at a win and call it a loss."""
+    try:
+        found = await check(store, typed)
+    except Refusal as refusal:
+        async with store.transaction() as tx:
+            await events.announce(
+                tx, _display(clerk), "ticket-refused", clerk=clerk.name, sentence=refusal.sentence
+            )
+        raise
+    async with store.transaction() as tx:
+        if found.status == "won":
+            await trail.record(
+                tx, "winner-checked", clerk.actor, clerk.venue_id, draw=found.draw, serial=found.serial
+            )
+        await events.announce(
+            tx, _display(clerk), "ticket-checked", clerk=clerk.name, ticket=to_jsonable_python(found)
+        )
+    payable = found.status == "won" and tills.may_pay(store.settings, clerk, found.prize_cents)
+    return CounterCheck(found, payable, _is_large(store, found))
+
+
+@repeatable
+async def pay(store: Store, retry: Retry, clerk: Staff, typed: str, claimant: Identity | None) -> Payment:
+    async with store.transaction() as tx:
+        ticket = await tickets.by_paper(tx, tickets.digest(store.keys, typed))
+        return await keep(tx, store.keys, retry, await pay_ticket(tx, store, clerk, ticket, claimant))
+
+
+async def pay_ticket(
+    tx: Tx, store: Store, clerk: Staff, found: tickets.Ticket, claimant: Identity | None
+) -> Payment:
+    await tx.execute("SELECT pg_advisory_xact_lock_shared($1)", found.round_id)
+    [ticket] = await tickets.select(tx, "id = $1 FOR NO KEY UPDATE", found.id)
+    if ticket.control_digest != found.control_digest:
+        raise Refusal("ticket-void", "This ticket has just been raised, and is void.")
+    draw, now = await draws.by_round(tx, store, ticket.round_id), await clock.now(tx)
+    before = await standing(tx, ticket, draw, now)
+    if before.status != "won":
+        raise Refusal(f"ticket-{before.status}", before.sentence)
+    venue, till = clerk.workplace, await tills.own(tx, clerk)
+    entries = {books.UNCLAIMED: -before.prize_cents} | tills.payout(
+        store.settings, clerk, till, before.prize_cents
+    )
+    if claimant is None and _is_large(store, before):
+        raise Malformed("identity-needed", f"Record the claimant's ID to pay {dollars(before.prize_cents)}.")
+    once = books.once(ticket.round_id, ticket.serial)
+    [posted] = await post(
+        tx, Transaction("prize", venue.origin(clerk.actor, now, till), entries, NAME, ticket.round_id, once)
+    )
+    await tx.execute(
+        "UPDATE holdem_tickets SET paid_at = $2, paid_venue_id = $3, claimant_box = $4 WHERE id = $1",
+        ticket.id,
+        now,
+        venue.id,
+        claimant and claimant.boxed(store.keys, once),
+    )
+    after = await standing(tx, replace(ticket, paid_at=now, paid_venue_id=venue.id), draw, now)
+    cash = Cents(entries[chart.till(till)])
+    await events.announce(
+        tx,
+        _display(clerk),
+        "ticket-paid",
+        clerk=clerk.name,
+        ticket=to_jsonable_python(after),
+        cash_cents=cash,
+    )
+    return Payment(venue.local(now), venue.name, clerk.name, posted, after, cash, cash - before.prize_cents)
+
+
+async def expire(tx: Tx, store: Store, round_id: int) -> None:
+    """Payments hold the draw's advisory lock shared, so each prize is paid or expires, and never both."""
+    await tx.execute("SELECT pg_advisory_xact_lock($1)", round_id)
+    now = await clock.now(tx)
+    unclaimed = await tx.fetchval(
+        """SELECT sum(amount_cents)::bigint FROM ledger_transactions t JOIN ledger_entries ON transaction_id = t.id
+           WHERE t.round_id = $1 AND t.kind IN ('award', 'prize') AND account = $2""",
+        round_id,
+        books.UNCLAIMED,
+    )
+    if unclaimed:
+        entries = {books.UNCLAIMED: -unclaimed, books.EXPIRED: unclaimed}
+        await post(
+            tx,
+            Transaction("expiry", draws.origin(now), entries, NAME, round_id, books.once(round_id, "expiry")),
+        )
+    await tx.execute("UPDATE holdem_draws SET expired_at = $2 WHERE round_id = $1", round_id, now)
+
+
+def _is_large(store: Store, found: Standing) -> bool:
+    return found.prize_cents > store.settings.retailer_limit_cents
+
+
+def _display(clerk: Staff) -> str:
+    return f"counter:{clerk.workplace.id}"

@@ -1,0 +1,16 @@
+"""Hold'em, as the rest of Fairhall sees it."""
+
+from fairhall.games.holdem import audit, books, claims, draws, engine, judge, tickets
+from fairhall.rounds.game import Game
+
+HOLDEM = Game(
+    name=books.NAME,
+    title="Pacific Hold'em Poker",
+    venue_kinds=("retailer", "web"),
+    install=engine.install,
+    judge=judge.judge,
+    wagers=draws.sealed_wagers,
+    wind_up=tickets.require_all_drawn,
+    audit=audit.check,
+    jobs={engine.JOB: engine.advance, claims.EXPIRY_JOB: claims.expire},
+)

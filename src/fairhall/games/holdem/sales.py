@@ -1,0 +1,167 @@
+"""Selling tickets (2, 11), in every channel. There is no cancellation (12)."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from fairhall.accounts.gate import Gate, Payer
+from fairhall.accounts.seats import Seat
+from fairhall.games.holdem import draws, tickets
+from fairhall.games.holdem.books import NAME
+from fairhall.games.holdem.draws import Draw
+from fairhall.games.holdem.tickets import Issued, Purchase
+from fairhall.money import Cents, dollars
+from fairhall.refusals import Refusal
+from fairhall.rules.holdem.terms import SHARE_CENTS, portion, slip_price
+from fairhall.store import clock, retries
+from fairhall.store.database import Store, Tx
+from fairhall.store.retries import Retry, repeatable
+from fairhall.venues.devices import Device
+from fairhall.venues.staff import Staff
+
+
+@dataclass(frozen=True)
+class Slip:
+    """It names its first draw and its price, so that nobody is sold a draw or a price that they were not shown."""
+
+    first_draw: int
+    hands: int
+    draws: int
+    price_cents: int
+
+
+@dataclass(frozen=True)
+class Sale:
+    retry: Retry
+    payer: Payer
+    slip: Slip
+
+
+@repeatable
+async def buy(
+    store: Store,
+    retry: Retry,
+    caller: Staff | Device | Seat,
+    slip: Slip,
+    voucher: str | None,
+    age_confirmed: bool,
+) -> Purchase:
+    payer = await Payer.of(store, caller, voucher, age_confirmed)
+    return await store.batcher(sell).submit(Sale(retry, payer, slip))
+
+
+async def sell(store: Store, sales: Sequence[Sale]) -> list[Purchase | Refusal]:
+    """Each sale is whole or refused, on its own, and all of them share one commit. No card leaves before it."""
+    while True:
+        # A key that is spent between the look and the commit undoes the batch, and the next look finds it.
+        with suppress(retries.Repeated):
+            return await _sell_together(store, sales)
+
+
+async def _sell_together(store: Store, sales: Sequence[Sale]) -> list[Purchase | Refusal]:
+    async with store.transaction() as tx:
+        gate = Gate(tx, NAME)
+        await gate.lock([sale.payer for sale in sales])
+        on_sale = await draws.lock_open(tx, store)
+        batch = _Batch(store, gate, on_sale, await _held(tx, sales, on_sale), await clock.now(tx))
+        seen = await retries.already_kept(tx, [sale.retry for sale in sales])
+        results: list[Purchase | Refusal] = []
+        for sale in sales:
+            try:
+                if sale.retry.name in seen:
+                    raise retries.Repeated
+                results.append(await batch.sell(sale))
+                seen.add(sale.retry.name)
+            except Refusal as refusal:
+                results.append(refusal)
+        if sold := [
+            (s.retry, result)
+            for s, result in zip(sales, results, strict=True)
+            if isinstance(result, Purchase)
+        ]:
+            await gate.post()
+            await batch.save(tx)
+            await retries.keep_all(tx, store.keys, sold)
+    return results
+
+
+class _Batch:
+    """The tickets of one transaction, gathered in memory and written together."""
+
+    def __init__(
+        self, store: Store, gate: Gate, locked: list[Draw], held: Counter[tuple[int, int]], now: datetime
+    ) -> None:
+        self._store, self._gate, self._held, self._now = store, gate, held, now
+        self._on_sale = {draw.number: draw for draw in locked if draw.is_on_sale(now)}
+        self._added: Counter[int] = Counter()
+        self._rows: list[tuple[object, ...]] = []
+
+    async def sell(self, sale: Sale) -> Purchase:
+        slip, payer = sale.slip, sale.payer
+        price = slip_price(slip.hands, slip.draws)
+        if slip.price_cents != price:
+            raise Refusal(
+                "not-as-shown", f"This slip costs {dollars(price)}, not {dollars(slip.price_cents)}."
+            )
+        chosen = [self._draw(number, sale) for number in range(slip.first_draw, slip.first_draw + slip.draws)]
+        stake = Cents(slip.hands * SHARE_CENTS)
+        commissions = {draw.round.id: portion(stake, draw.terms.commission_rate) for draw in chosen}
+        await self._gate.admit(payer, self._now, dict.fromkeys(commissions, stake), commissions=commissions)
+        issued = [self._issue(draw, payer) for draw in chosen for _ in range(slip.hands)]
+        balance = self._gate.balances[payer.account_id] if payer.account_id else None
+        return Purchase(payer.venue.local(self._now), payer.venue.name, price, balance, issued)
+
+    async def save(self, tx: Tx) -> None:
+        await tx.execute(
+            """INSERT INTO holdem_tickets
+                   (round_id, serial, account_id, control_digest, last_digits, issued_by, venue_id, shares, issued_at)
+               SELECT *, 1, $8 FROM unnest(
+                   $1::bigint[], $2::bigint[], $3::bigint[], $4::bytea[], $5::text[], $6::text[], $7::bigint[]
+               )""",
+            *zip(*self._rows, strict=True),
+            self._now,
+        )
+        await tx.execute(
+            """UPDATE holdem_draws SET tickets_sold = tickets_sold + added, shares_sold = shares_sold + added
+               FROM unnest($1::bigint[], $2::bigint[]) AS sold (id, added) WHERE round_id = id""",
+            *zip(*self._added.items(), strict=True),
+        )
+
+    def _draw(self, number: int, sale: Sale) -> Draw:
+        if number not in self._on_sale:
+            raise Refusal("sales-closed", f"Draw {number} is not on sale.")
+        draw, account_id = self._on_sale[number], sale.payer.account_id
+        # Enough tickets would show their holder which sixteen cards are set aside.
+        if (
+            account_id
+            and self._held[account_id, draw.round.id] + sale.slip.hands > draw.terms.tickets_per_account
+        ):
+            most = draw.terms.tickets_per_account
+            raise Refusal("ticket-limit", f"One account or voucher may have {most} tickets in draw {number}.")
+        return draw
+
+    def _issue(self, draw: Draw, payer: Payer) -> Issued:
+        self._added[draw.round.id] += 1
+        if payer.account_id:
+            self._held[payer.account_id, draw.round.id] += 1
+        serial = draw.tickets_sold + self._added[draw.round.id]
+        control_number, digest, last_digits = tickets.new_paper(self._store.keys, payer.venue)
+        self._rows.append(
+            (draw.round.id, serial, payer.account_id, digest, last_digits, payer.actor, payer.venue.id)
+        )
+        return tickets.issued(draw, serial, 1, payer.venue, control_number)
+
+
+async def _held(tx: Tx, sales: Sequence[Sale], on_sale: list[Draw]) -> Counter[tuple[int, int]]:
+    """How many tickets each buying account already has in each draw."""
+    if not (account_ids := {sale.payer.account_id for sale in sales if sale.payer.account_id}):
+        return Counter()
+    rows = await tx.fetch(
+        """SELECT account_id, round_id, count(*) FROM holdem_tickets
+           WHERE account_id = ANY ($1) AND round_id = ANY ($2) GROUP BY 1, 2""",
+        account_ids,
+        [draw.round.id for draw in on_sale],
+    )
+    return Counter({(account_id, round_id): count for account_id, round_id, count in rows})

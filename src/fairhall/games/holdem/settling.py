@@ -1,0 +1,112 @@
+"""Seal a draw's tickets, and later settle it by hand."""
+
+import json
+import secrets
+from collections import Counter
+from datetime import datetime
+
+from fairhall.draws.merkle import Tree
+from fairhall.games.holdem import books, claims, draws, schedule
+from fairhall.games.holdem.books import NAME
+from fairhall.games.holdem.draws import RIVER, RULEBOOK, Draw
+from fairhall.ledger import chart
+from fairhall.ledger.posting import Transaction, post
+from fairhall.proof.games import holdem as derivation
+from fairhall.proof.record import canonical
+from fairhall.rounds import due, steps
+from fairhall.rules.holdem import prizes
+from fairhall.rules.holdem.cards import Pocket
+from fairhall.rules.holdem.prizes import Pools, Settlement
+from fairhall.store import clock, events
+from fairhall.store.database import Reader, Store, Tx
+from fairhall.venues import venues
+
+_CREDITS_AT_ONCE = 500
+
+
+async def seal(tx: Tx, store: Store, draw: Draw) -> None:
+    """One pass over the tickets makes the root and adds up the shares on each hand."""
+    tree = Tree()
+    shares: Counter[Pocket] = Counter()
+    async for page in draws.stakes(tx, draw):
+        for serial, pocket, count in page:
+            tree.add(canonical(derivation.wager(serial, pocket, count)))
+            shares[pocket] += count
+    if (tree.count, shares.total()) != (draw.tickets_sold, draw.shares_sold):
+        raise RuntimeError(f"The tickets of draw {draw.number} are not the ones that were sold.")
+    await steps.seal(
+        tx, draw.round, tree, secrets.token_bytes(32), derivation.ENTROPY_SOURCE, await clock.now(tx)
+    )
+    box = store.keys.encrypt(json.dumps(list(shares.items())).encode(), f"hands {draw.round.id}")
+    await tx.execute(
+        "UPDATE holdem_draws SET state = 'sealed', hands_box = $2 WHERE round_id = $1", draw.round.id, box
+    )
+
+
+async def settle(tx: Tx, store: Store, draw: Draw, now: datetime) -> None:
+    settled = await settlement(tx, store, draw)
+    _check(draw, settled)
+    await post(
+        tx,
+        *(
+            Transaction(
+                kind, draws.origin(now), entries, NAME, draw.round.id, books.once(draw.round.id, kind)
+            )
+            for kind, entries in books.settlement_entries(settled).items()
+            if any(entries.values())
+        ),
+    )
+    await _credit_web_prizes(tx, draw, settled, now)
+    result = derivation.result(draw.dealt, settled)
+    await steps.reveal(tx, store.keys, draw.round, RULEBOOK.encode(draw.terms), result, now)
+    await tx.execute(
+        "UPDATE holdem_draws SET state = 'settled', street = $2 WHERE round_id = $1", draw.round.id, RIVER
+    )
+    if settled.awards:
+        await due.schedule(tx, NAME, claims.EXPIRY_JOB, draw.round.id, schedule.claims_end(draw.won_on))
+    await events.announce(tx, NAME, "draw-settled", draw=draw.number)
+
+
+async def settlement(db: Reader, store: Store, draw: Draw) -> Settlement:
+    hands = json.loads(store.keys.decrypt(draw.hands_box or b"", f"hands {draw.round.id}"))
+    shares = {(high, low): count for (high, low), count in hands}
+    return prizes.settle(draw.terms, draw.table, shares, await carried_into(db, store, draw))
+
+
+async def carried_into(db: Reader, store: Store, draw: Draw) -> Pools:
+    if draw.number == 1:
+        return Pools(0, draw.terms.jackpot_restart_cents)
+    return (await draws.by_number(db, store, draw.number - 1)).carried_out
+
+
+def _check(draw: Draw, settled: Settlement) -> None:
+    """Nothing is published that the pools cannot pay. The draw waits, and the log says why."""
+    paid, at_stake = settled.paid, settled.at_stake
+    if not (0 <= paid.pool <= at_stake.pool and 0 <= paid.jackpot <= at_stake.jackpot):
+        raise RuntimeError(f"Draw {draw.number} would pay {paid} out of {at_stake}.")
+
+
+async def _credit_web_prizes(tx: Tx, draw: Draw, settled: Settlement, now: datetime) -> None:
+    # In order of account, which is the order of the ledger's own locks.
+    cursor = await tx.cursor(
+        """SELECT id, serial, shares, account_id FROM holdem_tickets
+           WHERE round_id = $1 AND control_digest IS NULL ORDER BY account_id::text COLLATE "C", serial""",
+        draw.round.id,
+    )
+    while rows := await cursor.fetch(_CREDITS_AT_ONCE):
+        site = await venues.web_site(tx)
+        credits_ = {}
+        for ticket_id, serial, shares, account_id in rows:
+            if prize := sum(prizes.ticket_prizes(settled.awards, draw.pocket(serial), shares).values()):
+                entries = {books.UNCLAIMED: -prize, chart.player(account_id): prize}
+                once = books.once(draw.round.id, serial)
+                credits_[ticket_id] = Transaction(
+                    "prize", site.origin("system", now), entries, NAME, draw.round.id, once
+                )
+        await post(tx, *credits_.values())
+        await tx.execute(
+            "UPDATE holdem_tickets SET paid_at = $2, paid_venue_id = $3 WHERE id = ANY ($1)",
+            list(credits_),
+            now,
+            site.id,
+        )

@@ -1,0 +1,134 @@
+"""Tickets: finding one, and what goes on its paper (2)."""
+
+from dataclasses import dataclass, field, fields
+from datetime import date, datetime
+
+from fairhall.accounts import numbers
+from fairhall.accounts.accounts import Locked
+from fairhall.games.holdem import schedule
+from fairhall.games.holdem.draws import Draw
+from fairhall.ledger.posting import Origin
+from fairhall.money import Cents
+from fairhall.refusals import NotFound, Refusal
+from fairhall.rules.holdem import cards
+from fairhall.rules.holdem.terms import SHARE_CENTS
+from fairhall.store.database import Reader, Store, Tx
+from fairhall.store.keys import Keys
+from fairhall.venues import venues
+from fairhall.venues.venues import Venue
+
+
+@dataclass(frozen=True)
+class Ticket:
+    id: int
+    round_id: int
+    serial: int
+    shares: int
+    account_id: int | None
+    control_digest: bytes | None = field(repr=False)
+    last_digits: str | None
+    issued_by: str
+    issued_at: datetime
+    venue_id: int
+    unprinted_box: bytes | None = field(repr=False)
+    paid_at: datetime | None
+    paid_venue_id: int | None
+
+
+@dataclass(frozen=True)
+class Issued:
+    """The cards and the control number are there only until the printing is confirmed. A web ticket has no paper."""
+
+    draw: int
+    serial: int
+    draw_day: date
+    draws_at: datetime
+    closes_at: datetime
+    last_claim_day: date
+    commitment: str
+    stake_cents: Cents
+    pocket: list[str] | None
+    control_number: str | None
+    barcode: str | None
+
+
+@dataclass(frozen=True)
+class Purchase:
+    at: datetime
+    venue: str
+    paid_cents: Cents
+    balance_cents: Cents | None
+    tickets: list[Issued]
+
+
+_COLUMNS = ", ".join(column.name for column in fields(Ticket))
+
+
+def issued(draw: Draw, serial: int, shares: int, venue: Venue, control_number: str | None) -> Issued:
+    return Issued(
+        draw.number,
+        serial,
+        schedule.draw_day(draw.draws_at),
+        venue.local(draw.draws_at),
+        venue.local(draw.closes_at),
+        schedule.last_claim_day(draw.won_on),
+        draw.round.commitment.hex(),
+        Cents(shares * SHARE_CENTS),
+        cards.names(draw.pocket(serial)),
+        control_number,
+        control_number and numbers.bars(control_number),
+    )
+
+
+def new_paper(keys: Keys, venue: Venue) -> tuple[str | None, bytes | None, str | None]:
+    """A control number, and the digest and last digits that are kept of it."""
+    if venue.kind == "web":
+        return None, None, None
+    number = numbers.new_control_number("ticket")
+    return number, keys.digest("control", number), number[-4:]
+
+
+def digest(keys: Keys, typed: str) -> bytes:
+    return keys.digest("control", numbers.read(typed, numbers.CONTROL_DIGITS))
+
+
+async def select(db: Reader, condition: str, *arguments: object) -> list[Ticket]:
+    return [
+        Ticket(**row)
+        for row in await db.fetch(f"SELECT {_COLUMNS} FROM holdem_tickets WHERE {condition}", *arguments)
+    ]
+
+
+async def by_paper(db: Reader, control_digest: bytes) -> Ticket:
+    for ticket in await select(db, "control_digest = $1", control_digest):
+        return ticket
+    void = await db.fetchrow(
+        "SELECT venue_id, voided_at FROM holdem_void_papers WHERE control_digest = $1", control_digest
+    )
+    if void is None:
+        raise NotFound("unknown-ticket", "There is no ticket with this control number.")
+    venue = await venues.get(db, void["venue_id"])
+    raise Refusal(
+        "ticket-void",
+        f"This ticket is void. A raise replaced it at {venue.name} on {venue.when(void['voided_at'])}.",
+    )
+
+
+async def of_account(db: Reader, account_id: int | None, draw: Draw, serial: int) -> Ticket:
+    condition = "round_id = $1 AND serial = $2 AND account_id = $3 AND control_digest IS NULL"
+    for ticket in await select(db, condition, draw.round.id, serial, account_id):
+        return ticket
+    raise NotFound("unknown-ticket", f"You have no ticket {serial} in draw {draw.number}.")
+
+
+async def require_all_drawn(tx: Tx, store: Store, account: Locked, origin: Origin) -> None:
+    """A web ticket's prize needs its account to be credited to."""
+    if await tx.fetchval(
+        """SELECT true FROM holdem_draws d JOIN holdem_tickets t USING (round_id)
+           WHERE d.state <> 'settled' AND t.account_id = $1 AND t.control_digest IS NULL LIMIT 1""",
+        account.id,
+    ):
+        raise Refusal(
+            "tickets-in-play",
+            "This account has tickets in a draw that is yet to be made. Close it afterwards.",
+        )

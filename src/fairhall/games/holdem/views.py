@@ -1,0 +1,136 @@
+"""What anyone may see of the draws, and what a web player sees of their own tickets."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from fairhall.accounts.seats import Seat
+from fairhall.games.holdem import draws, engine, schedule, tickets
+from fairhall.games.holdem.books import NAME
+from fairhall.games.holdem.draws import RIVER, RULEBOOK, Draw, State
+from fairhall.games.holdem.standing import HandView, Standing, standing
+from fairhall.money import Cents
+from fairhall.rules.holdem import cards, prizes
+from fairhall.rules.holdem.prizes import Pools, Prize
+from fairhall.rules.holdem.terms import Terms
+from fairhall.store import clock
+from fairhall.store.database import Store
+from fairhall.venues import offers
+
+_RECENT = 6
+_BOARD_SHOWN = (0, 0, 3, 4, 5)
+
+
+@dataclass(frozen=True)
+class AwardView:
+    prize: Prize
+    shares: int
+    share_cents: Cents
+
+
+@dataclass(frozen=True)
+class DrawView:
+    """It holds only the cards that have been dealt. Burn cards stay down until the record."""
+
+    number: int
+    round_id: int
+    state: State
+    commitment: str
+    draw_day: date
+    closes_at: datetime
+    draws_at: datetime
+    made_at: datetime | None
+    tickets: int
+    pool_cents: int | None
+    """Null for a draw not yet made, except on the board."""
+    street: int
+    opponents: list[list[str]]
+    board: list[str]
+    top_opponent: int | None
+    to_beat: HandView | None
+    awards: list[AwardView]
+
+
+@dataclass(frozen=True)
+class Board:
+    now: datetime
+    on_sale: bool
+    terms: Terms
+    retailer_limit_cents: int
+    jackpot_cents: int
+    next_draw_at: datetime | None
+    """When the first of `coming` will be dealt, which for a missed draw is after its own time."""
+    dealing: DrawView | None
+    coming: list[DrawView]
+    recent: list[DrawView]
+
+
+async def board(store: Store) -> Board:
+    async with store.snapshot() as tx:
+        pending, recent = await draws.unsettled(tx, store), await draws.last_settled(tx, store, _RECENT)
+        terms = await RULEBOOK.rules(tx, store, await RULEBOOK.on_sale(tx))
+        on_sale, now = await offers.is_on_sale(tx, NAME), await clock.now(tx)
+    first_terms = pending[0].terms if pending else terms
+    carried = recent[0].carried_out if recent else Pools(0, first_terms.jackpot_restart_cents)
+    # What a draw will carry forward is not known until it is made, so only the first has it.
+    funds = [
+        prizes.fund(d.terms, Pools(0, 0) if place else carried, d.shares_sold)
+        for place, d in enumerate(pending)
+    ]
+    views = [_view(draw, pools.pool) for draw, pools in zip(pending, funds, strict=True)]
+    waiting = next((draw for draw in pending if draw.state != "dealing"), None)
+    return Board(
+        _pacific(now),
+        on_sale,
+        terms,
+        store.settings.retailer_limit_cents,
+        (funds[0] if funds else carried).jackpot,
+        _pacific(engine.making_time(waiting, pending, now)) if waiting else None,
+        next((view for view in views if view.state == "dealing"), None),
+        [view for view in views if view.state != "dealing"],
+        [_view(draw) for draw in recent],
+    )
+
+
+async def one_draw(store: Store, number: int) -> DrawView:
+    return _view(await draws.by_number(store.pool, store, number))
+
+
+async def results(store: Store, before: int, limit: int) -> list[DrawView]:
+    return [_view(draw) for draw in await draws.last_settled(store.pool, store, limit, before)]
+
+
+async def own_tickets(store: Store, seat: Seat, before: int, limit: int) -> list[Standing]:
+    async with store.snapshot() as tx:
+        condition = "account_id = $1 AND control_digest IS NULL AND id < $2 ORDER BY id DESC LIMIT $3"
+        found = await tickets.select(tx, condition, seat.account_id, before or 2**62, limit)
+        played = await draws.select(tx, store, "round_id = ANY ($1)", {ticket.round_id for ticket in found})
+        by_round, now = {draw.round.id: draw for draw in played}, await clock.now(tx)
+        return [await standing(tx, ticket, by_round[ticket.round_id], now) for ticket in found]
+
+
+def _view(draw: Draw, pool_cents: int | None = None) -> DrawView:
+    settled, rivered = draw.state == "settled", draw.street == RIVER
+    return DrawView(
+        draw.number,
+        draw.round.id,
+        draw.state,
+        draw.round.commitment.hex(),
+        schedule.draw_day(draw.draws_at),
+        _pacific(draw.closes_at),
+        _pacific(draw.draws_at),
+        draw.dealt_at and _pacific(draw.dealt_at),
+        draw.tickets_sold,
+        prizes.fund(draw.terms, Pools(**draw.header.pools_in), draw.shares_sold).pool
+        if settled
+        else pool_cents,
+        draw.street,
+        [cards.names(pocket) for pocket in draw.table.opponents] if draw.street else [],
+        cards.names(draw.table.board[: _BOARD_SHOWN[draw.street]]) if draw.street else [],
+        draw.table.top_opponent if rivered else None,
+        HandView.of(draw.table.to_beat) if rivered else None,
+        [AwardView(award.prize, award.shares, award.share_cents) for award in draw.awards] if settled else [],
+    )
+
+
+def _pacific(moment: datetime) -> datetime:
+    return moment.astimezone(schedule.PACIFIC)

@@ -1,0 +1,75 @@
+"""Timed work. A job is a row that any node may take, and it commits together with what it did."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from datetime import datetime, timedelta
+
+from fairhall.store import clock
+from fairhall.store.database import OUTAGES, Reader, Store, Tx
+
+Job = Callable[[Tx, Store, int], Awaitable[datetime | None]]
+"""Takes one step for its subject, and says when it is next due. None ends it."""
+
+Jobs = Mapping[str, Mapping[str, Job]]
+"""By game, then by name."""
+
+_LOOK_SECONDS = 0.5
+_AFTER_FAULT = timedelta(seconds=5)
+
+_log = logging.getLogger("fairhall")
+
+
+async def schedule(db: Reader, game: str, job: str, subject: int, at: datetime) -> None:
+    """A job that is already scheduled keeps its time."""
+    await db.execute(
+        "INSERT INTO due_work VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", game, job, subject, at
+    )
+
+
+async def stand(db: Reader, game: str, job: str) -> None:
+    """Start a job that runs for ever. Looking first keeps a starting node from waiting on one that is at work."""
+    if not await db.fetchval("SELECT true FROM due_work WHERE game = $1 AND job = $2", game, job):
+        await schedule(db, game, job, 0, await clock.now(db))
+
+
+async def step(store: Store, jobs: Jobs) -> bool:
+    """Do the most overdue job that no other worker holds. False if there is none."""
+    async with store.transaction() as tx:
+        row = await tx.fetchrow(
+            """SELECT game, job, subject FROM due_work WHERE due_at <= (SELECT clock())
+               ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED"""
+        )
+        if row is None:
+            return False
+        game, job, subject = row
+        try:
+            async with tx.transaction():
+                again = await jobs[game][job](tx, store, subject)
+        except OUTAGES:
+            raise
+        except Exception:
+            # Put off, so that a job that keeps failing does not starve the others.
+            _log.exception("The job %s of %s failed for %s, and will be tried again.", job, game, subject)
+            again = await clock.now(tx) + _AFTER_FAULT
+        this = "game = $1 AND job = $2 AND subject = $3"
+        if again is None:
+            await tx.execute(f"DELETE FROM due_work WHERE {this}", *row)
+        else:
+            await tx.execute(f"UPDATE due_work SET due_at = $4 WHERE {this}", *row, again)
+    return True
+
+
+async def work(store: Store, jobs: Jobs) -> None:
+    while True:
+        try:
+            if not await step(store, jobs):
+                wait = await store.pool.fetchval(
+                    "SELECT min(due_at) - clock() FROM due_work WHERE due_at > (SELECT clock() - interval '50 ms')"
+                )
+                await asyncio.sleep(
+                    min(max(wait.total_seconds(), 0.01), _LOOK_SECONDS) if wait else _LOOK_SECONDS
+                )
+        except Exception as error:
+            _log.warning("Timed work lost the database: %s", type(error).__name__)
+            await asyncio.sleep(1)

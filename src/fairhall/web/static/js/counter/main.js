@@ -1,0 +1,120 @@
+import { ageCheck, sellVoucher } from "../cashier/acts.js";
+import { Desk } from "../cashier/desk.js";
+import { LiveBoard, meters } from "../holdem/board.js";
+import { issueTickets } from "../holdem/printing.js";
+import { ticketResult } from "../holdem/result.js";
+import { raiseChoice, selectionSlip } from "../holdem/slip.js";
+import { ask } from "../lib/dialog.js";
+import { h } from "../lib/dom.js";
+import { money } from "../lib/format.js";
+import { bigFigure } from "../lib/printout.js";
+import { shortcut } from "../lib/scanner.js";
+import { startShift } from "../lib/staff.js";
+import { askToPay, payUnprinted, showPayment } from "./claims.js";
+import { showShiftTotal } from "./shift.js";
+
+/** @typedef {import("../holdem/types.js").Standing} Standing */
+
+const TICKET = /^2\d{27}$/;
+
+const shift = await startShift("Counter", ["clerk", "payout-officer", "supervisor"], ["retailer", "payout-office"]);
+const sells = shift.member.venue?.kind === "retailer";
+const live = await LiveBoard.open();
+
+/** @type {Desk} */
+const desk = new Desk(shift, {
+  label: "Ticket, voucher or web account",
+  advice: `Scan a ticket or a voucher, or type a web account's number.${sells ? " To sell, press N." : ""}`,
+  papers: "23",
+  scanned: (number) => (TICKET.test(number.replace(/\D/g, "")) ? check(number) : desk.lookUp(number)),
+});
+
+/** @param {string} controlNumber */
+function check(controlNumber) {
+  return desk.lay(async () => {
+    /** @type {{ticket: Standing, payable_here: boolean, needs_identity: boolean}} */
+    const {
+      ticket,
+      payable_here: payable,
+      needs_identity: needsId,
+    } = await desk.api.post("/holdem/counter-checks", { control_number: controlNumber });
+    const pay = () => askToPay(desk.pending, controlNumber, ticket, needsId).then(paid);
+    const buttons = [
+      payable && shortcut(`Pay ${money(ticket.prize_cents)}`, "P", pay, { class: "primary" }),
+      sells && ticket.can_raise && shortcut("Raise", "R", () => raise(controlNumber, ticket), { class: "primary" }),
+      desk.nextButton(),
+    ];
+    const elsewhere =
+      ticket.status === "won" &&
+      !payable &&
+      h(
+        "p",
+        { class: "note" },
+        "This is above a retailer's limit. Give the ticket back: the Prize Payout Office pays it.",
+      );
+    return ticketResult(ticket, elsewhere, h("div", { class: "acts" }, buttons));
+  });
+}
+
+function sell() {
+  const slip = selectionSlip(live);
+  // In either row, a digit marks its box and moves on.
+  slip.element.addEventListener("keydown", (event) => {
+    const row = event.target instanceof Element && /^[1-5]$/.test(event.key) ? event.target.closest("fieldset") : null;
+    if (!row) return;
+    /** @type {HTMLElement | null} */ (row.querySelector(`[value="${event.key}"]`))?.click();
+    /** @type {HTMLElement | null | undefined} */ (
+      row.nextElementSibling?.querySelector(":checked") ?? row.form?.querySelector('[name="adult"]')
+    )?.focus();
+  });
+  return ask("Sell tickets", [slip.element, ageCheck()], "Sell", (value) =>
+    desk.pending.send("/holdem/sales", { ...slip.read(), age_confirmed: value("adult") === "on" }),
+  ).then(issue);
+}
+
+/** @param {string} controlNumber @param {Standing} ticket */
+function raise(controlNumber, ticket) {
+  const choice = raiseChoice(ticket);
+  const advice = h("p", { class: "muted" }, "Keep the old ticket. It becomes void, and a new one is printed.");
+  return ask(`Raise ticket ${ticket.draw}-${ticket.serial}`, [choice.element, ageCheck(), advice], "Raise", (value) =>
+    desk.pending.send("/holdem/raises", {
+      ticket: controlNumber,
+      ...choice.read(),
+      age_confirmed: value("adult") === "on",
+    }),
+  ).then(issue);
+}
+
+/** @param {import("../holdem/types.js").Purchase | undefined} purchase */
+async function issue(purchase) {
+  if (purchase) {
+    desk.clear();
+    desk.showTill();
+    await issueTickets(desk.pending, purchase, [bigFigure("Cash to take", money(purchase.paid_cents))], false);
+  }
+  desk.scanner.focus();
+}
+
+/** @param {import("./claims.js").Payment | undefined} payment */
+async function paid(payment) {
+  if (payment) {
+    desk.clear();
+    desk.showTill();
+    await showPayment(payment);
+    desk.pending.finish(false);
+  }
+  desk.scanner.focus();
+}
+
+const recovered = await desk.open(
+  [
+    sells && shortcut("Sell tickets", "N", sell, { class: "primary large" }),
+    sells && shortcut("Sell a voucher", "V", () => desk.complete(sellVoucher(desk.pending))),
+    shortcut("Unprinted tickets", "U", () => payUnprinted(desk.pending).then(paid), { class: "quiet" }),
+    shortcut("Shift total", "H", () => showShiftTotal(shift).then(desk.scanner.focus), { class: "quiet" }),
+  ],
+  meters(live),
+);
+if (recovered?.path.endsWith("/claims")) await paid(recovered.answer);
+else if (recovered?.path.startsWith("/holdem")) await issue(recovered.answer);
+else await desk.complete(recovered?.answer);

@@ -1,0 +1,50 @@
+import { facts, h } from "../lib/dom.js";
+import { dateTime, money, words } from "../lib/format.js";
+import { paper, print } from "../lib/paper.js";
+import { bigFigure, printout } from "../lib/printout.js";
+import { shortcut } from "../lib/scanner.js";
+
+/** @typedef {{kind: string, count: number, cash_cents: number, commission_cents: number}} Takings */
+
+/** @type {Record<string, string>} */
+const NAMES = {
+  stake: "Ticket sales",
+  raise: "Raises",
+  prize: "Prizes paid",
+  deposit: "Vouchers, top-ups",
+  "cash-out": "Cash-outs",
+};
+
+/** @param {import("../lib/staff.js").Shift} shift */
+export async function showShiftTotal({ api, member }) {
+  /** @type {{business_day: string, at: string, takings: Takings[]}} */
+  const { business_day: day, at, takings } = await api.get("/till/shift");
+  const net = takings.reduce((sum, line) => sum + line.cash_cents, 0);
+  const commission = takings.reduce((sum, line) => sum + line.commission_cents, 0);
+  const sheet = () =>
+    paper(
+      member.venue?.name ?? "",
+      "Shift total",
+      facts([
+        ["For", member.name],
+        ["Business day", day],
+        ["As at", dateTime(at)],
+      ]),
+      facts([
+        ...takings.map(
+          (line) => /** @type {[string, string]} */ ([NAMES[line.kind] ?? words(line.kind), money(line.cash_cents)]),
+        ),
+        ["Net cash", money(net)],
+        ["Commission earned", money(commission)],
+      ]),
+    );
+  await printout("Shift total", sheet(), (close) => [
+    bigFigure("Net cash today", money(net)),
+    h(
+      "div",
+      { class: "buttons" },
+      shortcut("Print", "P", () => print(sheet())),
+      shortcut("Done", "D", close, { class: "primary" }),
+    ),
+  ]);
+}

@@ -1,0 +1,108 @@
+// Tickets go to the printer once. There is no button that prints them again.
+
+import { ask, tell } from "../lib/dialog.js";
+import { facts, h } from "../lib/dom.js";
+import { dateTime, money, plural, timeOfDay } from "../lib/format.js";
+import { field } from "../lib/forms.js";
+import { keypad } from "../lib/keypad.js";
+import { isDemo } from "../lib/page.js";
+import { controlNumber, paper, print } from "../lib/paper.js";
+import { handOver } from "../lib/pocket.js";
+import { printout } from "../lib/printout.js";
+import { shortcut } from "../lib/scanner.js";
+import { cardRow, cardText } from "./cards.js";
+
+/** @typedef {import("./types.js").Purchase} Purchase */
+/** @typedef {import("./types.js").Issued} Issued */
+
+/** @param {Purchase} purchase @param {Issued} ticket */
+function sheet(purchase, ticket) {
+  return paper(
+    purchase.venue,
+    "Pacific Hold'em Poker",
+    cardRow(ticket.pocket ?? []),
+    facts([
+      ["Draw", `${ticket.draw} at ${timeOfDay(ticket.draws_at)}`],
+      ["Draw Day", ticket.draw_day],
+      ["Ticket", `${ticket.draw}-${ticket.serial}`],
+      ["Wager", money(ticket.stake_cents)],
+      ticket.stake_cents > 200 && ["Of which raised", money(ticket.stake_cents - 200)],
+      ["Issued", dateTime(purchase.at)],
+    ]),
+    controlNumber(ticket.control_number ?? "", ticket.barcode ?? ""),
+    h(
+      "p",
+      { class: "fine" },
+      `It can be raised to $10 until ${ticket.closes_at.slice(11, 19)}, and cannot be cancelled or printed again. Present it at a retailer or the Prize Payout Office by the end of Draw Day ${ticket.last_claim_day}. A prize is paid to the bearer.`,
+    ),
+    h("p", { class: "fine" }, `Seed hash ${ticket.commitment}`),
+  );
+}
+
+/**
+ * @param {import("../lib/pending.js").Pending} pending
+ * @param {Purchase} purchase
+ * @param {import("../lib/dom.js").Child[]} advice
+ * @param {boolean} selfService A customer at a kiosk may see their own cards. A clerk's screen does not show them.
+ */
+export async function issueTickets(pending, purchase, advice, selfService) {
+  const { tickets } = purchase;
+  const sheets = () => tickets.map((ticket) => sheet(purchase, ticket));
+  const printOnce = () => pending.claimPrinting() && print(...sheets());
+  if (!isDemo) printOnce();
+  for (const { draw, serial, pocket, control_number: digits } of tickets.toReversed())
+    handOver(`${draw}-${serial} ${pocket?.map(cardText).join(" ")}`, digits ?? "");
+
+  // A visitor to the demo has no printer, so there the paper itself is shown.
+  const hands = tickets.map((ticket) =>
+    h(
+      "li",
+      { class: "row spread" },
+      `Ticket ${ticket.draw}-${ticket.serial}`,
+      selfService ? cardRow(ticket.pocket ?? []) : money(ticket.stake_cents),
+    ),
+  );
+  const preview = h(
+    "div",
+    { class: "issued scroll", tabindex: 0, role: "region", "aria-label": "Tickets" },
+    isDemo ? sheets() : h("ul", { class: "stack" }, hands),
+  );
+
+  await printout(`${plural(tickets.length, "ticket")} issued`, preview, (close) => {
+    const failed = async () => (await recordFailure(pending.api, tickets, selfService)) && close();
+    const buttons = [
+      isDemo && shortcut("Print", "P", printOnce, { class: "quiet" }),
+      shortcut("Printer failed", "F", failed, { class: "quiet" }),
+      shortcut(selfService ? "I have my tickets" : "Tickets are printed", "D", close, { class: "primary" }),
+    ];
+    return [...advice, h("div", { class: "buttons" }, buttons)];
+  });
+  pending.finish(true);
+}
+
+/** @param {import("../lib/api.js").Api} api @param {Issued[]} tickets @param {boolean} selfService */
+async function recordFailure(api, tickets, selfService) {
+  const name = h("div", { class: "stack" }, field("Customer's full name", "name"));
+  if (selfService) name.append(keypad(name, true));
+  const why = h(
+    "p",
+    {},
+    "The tickets stay in their draws. If one wins, two staff at this counter can pay it on sight of ID in this name.",
+  );
+  const noted = await ask(
+    "Printer failed",
+    [why, name],
+    "Record it",
+    (value) =>
+      api.post("/holdem/unprinted", {
+        control_numbers: tickets.map((ticket) => ticket.control_number),
+        customer: value("name"),
+      }),
+    selfService ? "wide" : "",
+  );
+  if (noted?.too_late)
+    await tell("Not all were in time", [
+      h("p", {}, `${plural(noted.too_late, "ticket")} could not be recorded, because the draw had closed.`),
+    ]);
+  return noted !== undefined;
+}

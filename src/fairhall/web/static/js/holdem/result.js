@@ -1,0 +1,77 @@
+// Results that explain themselves.
+
+import { h } from "../lib/dom.js";
+import { money, plural, timeOfDay } from "../lib/format.js";
+import { cardRow } from "./cards.js";
+
+/** @typedef {import("./types.js").Standing} Standing */
+/** @typedef {import("./types.js").Draw} Draw */
+
+const PRIZES = { A: "Prize A", B: "Prize B", C: "Bad Beat" };
+const HEADLINES = { undrawn: "Not drawn yet", lost: "Not a winner", won: "Winner", paid: "Paid", expired: "Expired" };
+
+/** @param {Draw} draw */
+export function describeAwards({ awards }) {
+  if (!awards.length) return ["No tickets were sold."];
+  return awards.map(
+    ({ prize, shares, share_cents: cents }) =>
+      `${PRIZES[prize]}: ${money(cents)} a share, on ${plural(shares, "share")}`,
+  );
+}
+
+/** @param {Draw} draw */
+export function drawSummary(draw) {
+  const best = draw.awards[0];
+  return h(
+    "li",
+    { class: "past-draw" },
+    h(
+      "p",
+      { class: "row spread" },
+      h("strong", {}, `Draw ${draw.number} · ${timeOfDay(draw.made_at ?? draw.draws_at)}`),
+      h("span", { class: best ? "good" : "muted" }, best ? `${money(best.share_cents)} a share` : "No tickets"),
+    ),
+    h(
+      "p",
+      { class: "row spread" },
+      cardRow(draw.to_beat?.cards ?? [], "tiny"),
+      draw.awards.some(({ prize }) => prize === "C") && h("span", { class: "tag on" }, "Bad Beat"),
+    ),
+  );
+}
+
+/** @param {Standing} ticket @param {...import("../lib/dom.js").Child} extras */
+export function ticketResult(ticket, ...extras) {
+  const { showdown, status } = ticket;
+  /** @param {string} label @param {import("../lib/dom.js").Child} cards */
+  const line = (label, cards) => h("div", {}, h("p", { class: "label" }, label), cards);
+  const about = `Ticket ${ticket.draw}-${ticket.serial} · Stake ${money(ticket.stake_cents)} · Draw at ${timeOfDay(ticket.draws_at)}`;
+  const prizes = Object.entries(showdown?.prizes_cents ?? {}).map(
+    ([prize, cents]) =>
+      `${PRIZES[/** @type {"A"} */ (prize)]} pays ${money(cents)} on ${plural(ticket.stake_cents / 200, "share")}.`,
+  );
+  return h(
+    "section",
+    { class: `panel stack ticket-result ${status}`, "aria-label": `Ticket ${ticket.draw}-${ticket.serial}` },
+    h(
+      "div",
+      { role: "status" },
+      h("h2", {}, HEADLINES[status], ticket.prize_cents > 0 && `: ${money(ticket.prize_cents)}`),
+      h("p", { class: "muted small" }, about),
+    ),
+    status !== "lost" && h("p", {}, ticket.sentence),
+    ticket.pocket &&
+      h(
+        "div",
+        { class: "showdown" },
+        line("Your cards", cardRow(ticket.pocket)),
+        showdown && [
+          line("The board", cardRow(showdown.board)),
+          line("Your best five", cardRow(showdown.hand.cards, "", showdown.deciding_place)),
+          line("The hand to beat", cardRow(showdown.to_beat.cards, "", showdown.deciding_place)),
+        ],
+      ),
+    showdown && h("p", {}, [...showdown.explanation, ...prizes].join(" ")),
+    ...extras,
+  );
+}

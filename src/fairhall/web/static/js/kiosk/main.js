@@ -1,0 +1,181 @@
+import { LiveBoard, meters } from "../holdem/board.js";
+import { foot, rules } from "../holdem/help.js";
+import { issueTickets } from "../holdem/printing.js";
+import { ticketResult } from "../holdem/result.js";
+import { raiseChoice, selectionSlip } from "../holdem/slip.js";
+import { Refusal } from "../lib/api.js";
+import { paired } from "../lib/device.js";
+import { ask, tell } from "../lib/dialog.js";
+import { bar, button, byId, fill, h, present } from "../lib/dom.js";
+import { money } from "../lib/format.js";
+import { form } from "../lib/forms.js";
+import { keypad } from "../lib/keypad.js";
+import { follow } from "../lib/live.js";
+import { Pending } from "../lib/pending.js";
+import { pocket } from "../lib/pocket.js";
+import { bigFigure } from "../lib/printout.js";
+import { scanBox } from "../lib/scanner.js";
+
+/** @typedef {import("../holdem/types.js").Standing} Standing */
+
+const WALKED_AWAY_MS = 60_000;
+
+const { api, device } = await paired("kiosk", "Kiosk");
+const live = await LiveBoard.open();
+const pending = new Pending(api, `kiosk ${device.id}`);
+const scanner = scanBox("Scan a voucher or a ticket", scanned);
+const [purse, stage] = [h("div", { class: "row" }), h("div", { class: "stack" })];
+
+// Both are bearer secrets on a public screen, so they are kept in memory alone.
+/** @type {{digits: string, balance_cents: number} | null} */
+let voucher = null;
+/** @type {{digits: string, ticket: Standing} | null} */
+let checked = null;
+
+/** @param {string} digits */
+async function scanned(digits) {
+  checked = null;
+  try {
+    if (digits.trim().startsWith("2"))
+      checked = { digits, ticket: await api.post("/holdem/checks", { control_number: digits }) };
+    else await takeVoucher(digits);
+  } finally {
+    draw();
+  }
+}
+
+/** @param {string} digits */
+async function takeVoucher(digits) {
+  const found = await api.post("/vouchers/lookups", { account: digits });
+  if (found.closed_at) throw new Refusal(409, "account-closed", "This voucher has been cashed.");
+  voucher = { digits, balance_cents: found.balance_cents };
+}
+
+function finish() {
+  voucher = checked = null;
+  scanner.clear();
+  draw();
+}
+
+function draw() {
+  const balance =
+    voucher &&
+    h(
+      "p",
+      { class: "balance", role: "status" },
+      h("span", { class: "label" }, "Voucher"),
+      h("strong", {}, money(voucher.balance_cents)),
+    );
+  fill(purse, balance, (voucher || checked) && button("Finish", finish));
+  fill(stage, checked ? ticketPanel(checked.digits, checked.ticket) : voucher ? slipPanel() : welcome());
+  scanner.focus();
+}
+
+function welcome() {
+  const steps = [
+    "Buy a voucher at the counter, and scan it here.",
+    "Choose your hands and draws. Each ticket is $2.",
+    "Scan a ticket to raise it before the draw, or to check it after.",
+  ];
+  return h(
+    "section",
+    { class: "panel stack welcome" },
+    h("h2", { class: "figure" }, "Pacific Hold'em Poker"),
+    h(
+      "ol",
+      { class: "stack" },
+      steps.map((step) => h("li", {}, step)),
+    ),
+  );
+}
+
+function slipPanel() {
+  const slip = selectionSlip(live);
+  const buy = form([slip.element], "Buy", async () =>
+    issue(await pending.send("/holdem/sales", { ...slip.read(), voucher: voucher?.digits })),
+  );
+  return h("section", { class: "panel stack" }, h("h2", {}, "Buy tickets"), buy);
+}
+
+/** @param {string} digits @param {Standing} ticket */
+function ticketPanel(digits, ticket) {
+  async function raise() {
+    const choice = raiseChoice(ticket);
+    const advice = h(
+      "p",
+      { class: "note" },
+      "Put this ticket in the slot. The kiosk keeps it, because it becomes void, and prints a new one.",
+    );
+    const purchase = await ask("Raise your ticket", [choice.element, advice], "Raise", () =>
+      pending.send("/holdem/raises", { ticket: digits, ...choice.read(), voucher: voucher?.digits }),
+    );
+    if (purchase) await issue(purchase);
+  }
+  function back() {
+    checked = null;
+    draw();
+  }
+  const hint =
+    ticket.status === "won"
+      ? "Take it to the counter to be paid."
+      : ticket.can_raise && !voucher && "To raise it, scan a voucher and then this ticket.";
+  const buttons =
+    voucher &&
+    h(
+      "div",
+      { class: "buttons" },
+      button("Buy tickets", back),
+      ticket.can_raise && button("Raise", raise, { class: "primary large" }),
+    );
+  return ticketResult(ticket, hint && h("p", { class: "note" }, hint), buttons);
+}
+
+/** @param {import("../holdem/types.js").Purchase} purchase */
+async function issue(purchase) {
+  if (voucher) voucher.balance_cents = purchase.balance_cents ?? 0;
+  checked = null;
+  draw();
+  const advice = [
+    bigFigure("Paid", money(purchase.paid_cents)),
+    h("p", {}, `Your voucher now holds ${money(purchase.balance_cents ?? 0)}. Keep it: the counter pays what is left.`),
+  ];
+  await issueTickets(pending, purchase, advice, true);
+  scanner.focus();
+}
+
+let walkedAway = 0;
+for (const kind of ["pointerdown", "keydown"]) {
+  addEventListener(kind, () => {
+    clearTimeout(walkedAway);
+    walkedAway = setTimeout(function leave() {
+      // A sale on its way is seen to its end first.
+      if (document.querySelector("[aria-busy]")) return void (walkedAway = setTimeout(leave, 1000));
+      finish();
+      for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+    }, WALKED_AWAY_MS);
+  });
+}
+
+follow(api.token, () => api.get("/device-session"));
+const typing = h(
+  "details",
+  {},
+  h("summary", {}, "Type the number instead"),
+  h(
+    "div",
+    { class: "stack" },
+    keypad(scanner.element),
+    button("Look it up", () => scanner.element.requestSubmit()),
+  ),
+);
+const side = h("section", { class: "panel stack" }, scanner.element, pocket("23", scanner.scan), typing);
+const help = button("Rules and odds", () => tell("Rules and odds", [rules(live.board)], "wide"), { class: "quiet" });
+const recovered = await pending.recover();
+present(
+  byId("screen"),
+  bar(device.venue.name, device.name, purse, help),
+  h("main", { class: "counter" }, side, h("div", { class: "stack" }, meters(live), stage)),
+  foot(),
+);
+draw();
+if (recovered) await issue(recovered.answer);

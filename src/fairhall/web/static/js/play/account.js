@@ -1,0 +1,93 @@
+import { change, describe } from "../cashier/statement.js";
+import { Api } from "../lib/api.js";
+import { ask } from "../lib/dialog.js";
+import { button, h, table } from "../lib/dom.js";
+import { accountNumber, dateTime, money } from "../lib/format.js";
+import { field, form, newSecret, readNewSecret, secret } from "../lib/forms.js";
+import { bigFigure } from "../lib/printout.js";
+import { paged } from "./paged.js";
+import { begin, end, farewell } from "./session.js";
+
+const visitor = new Api(null, { impatient: true });
+
+function register() {
+  const fields = [
+    field("Full name, as on your ID", "name", { autocomplete: "name", autocapitalize: "words" }),
+    field("Date of birth", "born", {
+      type: "date",
+      max: "9999-12-31",
+      autocomplete: "bday",
+      hint: "You must be 19 or older. A counter checks your ID.",
+    }),
+    field("Username", "username", { autocomplete: "username", maxlength: 60, hint: "Letters, digits and . _ @ -" }),
+    newSecret("Password", "Password", 10),
+  ];
+  return ask("Register", fields, "Register", async (value) => {
+    const details = {
+      name: value("name"),
+      born_on: value("born"),
+      username: value("username"),
+      password: readNewSecret(value),
+    };
+    begin((await visitor.post("/web-players", details)).token, "account");
+  });
+}
+
+export function signInPanel() {
+  const fields = [
+    field("Username", "username", { autocomplete: "username" }),
+    secret("Password", "password", { autocomplete: "current-password" }),
+  ];
+  const entry = form(
+    fields,
+    "Sign in",
+    async (value) =>
+      begin(
+        (await visitor.post("/web-session", { username: value("username"), password: value("password") })).token,
+        "play",
+      ),
+    button("Register", register, { class: "quiet" }),
+  );
+  return h(
+    "section",
+    { class: "panel stack" },
+    h("h2", {}, "Sign in to play"),
+    h("p", { class: "note" }, farewell()),
+    entry,
+  );
+}
+
+/** @param {import("./session.js").Session} session */
+export async function accountPanels({ api, player }) {
+  const signOut = button("Sign out", () => api.send("DELETE", "/player-session").then(() => end("")));
+  const advice = h(
+    "p",
+    {},
+    "To add money or cash out, give this number at any retailer's counter. Bring your ID. You will type your password there.",
+  );
+  /** @param {import("../cashier/types.js").Line[]} lines */
+  const statement = (lines) =>
+    table(
+      ["Entry", ">Amount", ">Balance"],
+      lines.map((line) => [
+        [describe(line), h("br"), h("small", { class: "muted" }, dateTime(line.at))],
+        change(line),
+        money(line.balance_cents),
+      ]),
+    );
+  return [
+    h(
+      "section",
+      { class: "panel stack" },
+      bigFigure("Your account number", accountNumber(player.account_number)),
+      advice,
+      h("div", { class: "buttons" }, signOut),
+    ),
+    h(
+      "section",
+      { class: "panel stack" },
+      h("h2", {}, "Statement"),
+      await paged(api, "/player-session/statement", statement, "Nothing has been paid in yet."),
+    ),
+  ];
+}

@@ -1,0 +1,168 @@
+import { LiveBoard, meters } from "../holdem/board.js";
+import { foot, rules } from "../holdem/help.js";
+import { describeAwards, drawSummary, ticketResult } from "../holdem/result.js";
+import { selectionSlip } from "../holdem/slip.js";
+import { pokerTable } from "../holdem/table.js";
+import { Api } from "../lib/api.js";
+import { comfortToggles } from "../lib/comfort.js";
+import { bar, byId, deafen, fill, h } from "../lib/dom.js";
+import { money } from "../lib/format.js";
+import { field, form } from "../lib/forms.js";
+import { follow } from "../lib/live.js";
+import { pocket } from "../lib/pocket.js";
+import { accountPanels, signInPanel } from "./account.js";
+import { paged } from "./paged.js";
+import { resume } from "./session.js";
+import { ticketPanel } from "./tickets.js";
+
+/** @typedef {import("../holdem/types.js").Standing} Standing */
+/** @typedef {import("../holdem/types.js").Draw} Draw */
+
+const ACTIVITY_MS = 60_000;
+
+const [live, session] = await Promise.all([LiveBoard.open(), resume()]);
+const visitor = new Api();
+const [balance, content, inPlay] = [h("strong"), h("main", { class: "phone stack" }), h("div", { class: "stack" })];
+const comforts = comfortToggles();
+
+/** @type {Record<string, () => Promise<import("../lib/dom.js").Child[]>>} */
+const TABS = {
+  async Play() {
+    await refresh();
+    return [meters(live), pokerTable(live), inPlay, session ? buyPanel(session) : signInPanel()];
+  },
+  async Tickets() {
+    if (!session) return [signInPanel()];
+    /** @param {Standing[]} tickets */
+    const list = (tickets) => tickets.map((ticket) => ticketPanel(session, ticket, drawTab));
+    return [
+      h("h2", {}, "Your tickets"),
+      await paged(session.api, "/holdem/tickets", list, "You have not bought a ticket yet."),
+    ];
+  },
+  async Results() {
+    /** @param {Draw} draw */
+    function result(draw) {
+      const item = drawSummary(draw);
+      item.append(
+        h("p", { class: "muted small" }, `To beat: ${draw.to_beat?.words}. ${describeAwards(draw).join(". ")}`),
+      );
+      return item;
+    }
+    /** @param {Draw[]} draws */
+    const list = (draws) => h("ol", { class: "past-draws" }, draws.map(result));
+    return [
+      checkPanel(),
+      h("h2", {}, "Results"),
+      await paged(visitor, "/holdem/draws", list, "No draw has been made yet."),
+    ];
+  },
+  Rules: async () => [
+    h(
+      "section",
+      { class: "panel stack" },
+      h("h2", {}, "Rules and odds"),
+      rules(live.board),
+      h("div", { class: "row" }, comforts),
+    ),
+  ],
+  Account: async () => (session ? accountPanels(session) : [signInPanel()]),
+};
+
+/** @param {import("./session.js").Session} session */
+function buyPanel({ pending }) {
+  const slip = selectionSlip(live);
+  const buy = form([slip.element], "Buy", async () => {
+    await pending.send("/holdem/sales", slip.read());
+    pending.finish(false);
+    await refresh();
+    deafen();
+    inPlay.scrollIntoView({ block: "nearest" });
+  });
+  return h("section", { class: "panel stack" }, h("h2", {}, "Buy tickets"), buy);
+}
+
+function checkPanel() {
+  const answer = h("div");
+  /** @param {string} digits */
+  async function check(digits) {
+    fill(answer);
+    fill(answer, ticketResult(await visitor.post("/holdem/checks", { control_number: digits })));
+  }
+  const entry = form([field("Control number", "number", { inputmode: "numeric" })], "Check", (value) =>
+    check(value("number")),
+  );
+  /** @param {string} digits */
+  function scan(digits) {
+    entry.querySelector("input")?.setAttribute("value", digits);
+    entry.reset();
+    entry.requestSubmit();
+  }
+  return h(
+    "div",
+    { class: "stack" },
+    h("section", { class: "panel stack" }, h("h2", {}, "Check a paper ticket"), entry, pocket("2", scan)),
+    answer,
+  );
+}
+
+/** The balance, and the tickets that are in play or were in the last draw. */
+async function refresh() {
+  if (!session) return;
+  const [player, { items }] = await Promise.all([
+    session.api.get("/player-session"),
+    session.api.get("/holdem/tickets?limit=200"),
+  ]);
+  balance.textContent = money(player.balance_cents);
+  /** @type {Standing[]} */
+  const current = items.filter((/** @type {Standing} */ ticket) => ticket.draw >= (live.board.recent[0]?.number ?? 0));
+  fill(
+    inPlay,
+    current
+      .toSorted((a, b) => a.draw - b.draw || a.serial - b.serial)
+      .map((ticket) => ticketPanel(session, ticket, refresh)),
+  );
+}
+
+const links = Object.keys(TABS).map((name) => h("a", { href: `#${name.toLowerCase()}` }, name));
+
+async function drawTab() {
+  const asked = location.hash;
+  const current = links.find((link) => link.hash === asked) ?? links[0];
+  for (const link of links) link.ariaCurrent = link === current ? "page" : null;
+  const [drawn] = await Promise.all([TABS[current?.textContent ?? ""]?.(), refresh()]);
+  if (asked === location.hash) fill(content, ...(drawn ?? []));
+}
+
+if (session) {
+  if (await session.pending.recover()) session.pending.finish(false);
+  follow(session.api.token, ({ kind }) =>
+    kind === "account-changed" && location.hash === "#account" ? drawTab() : refresh(),
+  );
+  let moment = "";
+  live.addEventListener("change", () => {
+    const now = `${live.board.recent[0]?.number} ${live.onSale[0]?.number}`;
+    if (now !== moment) refresh();
+    moment = now;
+  });
+  let told = -ACTIVITY_MS;
+  for (const kind of ["pointerdown", "keydown"]) {
+    addEventListener(kind, ({ timeStamp }) => {
+      if (timeStamp - told < ACTIVITY_MS) return;
+      told = timeStamp;
+      session.api.send("PUT", "/player-session/activity");
+    });
+  }
+}
+
+addEventListener("hashchange", () => drawTab().then(() => scrollTo(0, 0)));
+const purse =
+  session && h("p", { class: "balance", role: "status" }, h("span", { class: "label" }, "Balance"), balance);
+fill(
+  byId("screen"),
+  bar("Pacific Hold'em", "Poker", purse),
+  content,
+  foot(),
+  h("nav", { class: "tabs", "aria-label": "Sections" }, links),
+);
+await drawTab();

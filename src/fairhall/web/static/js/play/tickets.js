@@ -1,0 +1,41 @@
+import { cardRow } from "../holdem/cards.js";
+import { ticketResult } from "../holdem/result.js";
+import { raiseChoice } from "../holdem/slip.js";
+import { ask } from "../lib/dialog.js";
+import { button, h } from "../lib/dom.js";
+import { money } from "../lib/format.js";
+
+/** @typedef {import("../holdem/types.js").Standing} Standing */
+
+/** @param {import("./session.js").Session} session @param {Standing} ticket @param {() => unknown} changed */
+export function ticketPanel({ pending }, ticket, changed) {
+  if (ticket.status !== "undrawn") return ticketResult(ticket);
+  const { draw, serial } = ticket;
+
+  async function raise() {
+    const choice = raiseChoice(ticket);
+    const raised = await ask(
+      `Raise ticket ${draw}-${serial}`,
+      [cardRow(ticket.pocket ?? []), choice.element],
+      "Raise",
+      () => pending.send("/holdem/raises", { ticket: { draw, serial }, ...choice.read() }),
+    );
+    if (raised) pending.finish(false);
+    changed();
+  }
+
+  const about = h(
+    "p",
+    {},
+    h("strong", {}, `Draw ${draw}`),
+    h("br"),
+    h("span", { class: "muted" }, `Stake ${money(ticket.stake_cents)}`),
+  );
+  return h(
+    "section",
+    { class: "panel row spread held", "aria-label": `Ticket ${draw}-${serial}` },
+    cardRow(ticket.pocket ?? []),
+    about,
+    ticket.can_raise ? button("Raise", raise) : h("span", { class: "tag" }, "In play"),
+  );
+}

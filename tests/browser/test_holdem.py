@@ -1,0 +1,250 @@
+import re
+
+import pytest
+from playwright.async_api import expect
+
+from fairhall.venues.staff import DEMO_PASSWORD
+from tests.support.holdem import OPENING, PASSWORD, at, buy
+from tests.support.screens import box, button, fill, heading, keys
+
+WALL, PHONE = {"width": 1920, "height": 1080}, {"width": 390, "height": 844}
+
+
+@pytest.fixture
+async def pub(new_world):
+    return await new_world(served=True, at=OPENING)
+
+
+async def open_counter(pub, browser, username="anchor-clerk"):
+    counter = await browser.open(pub, f"/counter?demo={username}")
+    await expect(counter.get_by_text("Sales close in")).to_be_visible()
+    return counter
+
+
+async def deal(pub, *times):
+    """The server's own timed work does the rest."""
+    for time in times:
+        await pub.set_clock(at(time))
+        await pub.until("SELECT min(due_at) > clock() FROM due_work")
+
+
+async def take_tickets(browser, screen, confirm="Tickets are printed"):
+    await button(screen, "Print").click()
+    text, codes = await browser.read_paper(screen, "paper-ticket")
+    await button(screen, confirm).click()
+    return text, codes
+
+
+async def test_a_customer_buys_a_ticket_in_a_pub_raises_watches_the_draw_and_is_paid(pub, browser):
+    home = await browser.open(pub, "/")
+    counter = await browser.through(home, "Anchor Pub", "Counter")
+    display = await browser.through(home, "Anchor Pub", "Customer display")
+    wall = await browser.through(home, "Fairhall Online", "Wall monitor")
+    await wall.set_viewport_size(WALL)
+    await expect(counter.get_by_text("Sales close in")).to_be_visible()
+    await browser.look(wall, "monitor-waiting")
+
+    await counter.keyboard.press("n")
+    await counter.keyboard.type("11 ")
+    await expect(counter.get_by_text("1 ticket for draw 1 at 20:01")).to_be_visible()
+    await expect(counter.locator(".playing-card")).to_have_count(0)
+    await browser.look(counter, "counter-sell")
+    await counter.keyboard.press("Enter")
+    await expect(counter.get_by_role("dialog", name="1 ticket issued")).to_contain_text("Cash to take$2.00")
+    pocket = await counter.locator("dialog .playing-card").all_text_contents()
+    await browser.look(counter, "counter-issued")
+    text, [first] = await take_tickets(browser, counter)
+    assert (
+        len(pocket) == 2
+        and re.search(r"Draw Day\s+2026-06-01", text)
+        and first in text.replace(" ", "").replace("\n", "")
+    )
+
+    await keys(counter, first)
+    await expect(heading(counter, "Not drawn yet")).to_be_visible()
+    await expect(counter.locator(".playing-card")).to_have_count(0)
+    await counter.keyboard.press("r")
+    await box(counter, "$6").check()
+    await counter.get_by_label("19 or older").check()
+    await button(counter.get_by_role("dialog"), "Raise").click()
+    await expect(counter.get_by_role("dialog")).to_contain_text("Cash to take$4.00")
+    assert await counter.locator("dialog .playing-card").all_text_contents() == pocket
+    _, [raised] = await take_tickets(browser, counter)
+    await keys(counter, first)
+    for screen in (counter, display):
+        await expect(screen.get_by_text("This ticket is void.")).to_be_visible()
+    await expect(wall.locator(".meter", has_text="Prize pool")).to_contain_text("$3.60")
+
+    await deal(pub, "20:01:00", "20:01:05")
+    await expect(heading(wall, "The flop")).to_be_visible()
+    late = await browser.open(pub, "/monitor")
+    for screen in (wall, late):
+        for place, count in {".community": 3, ".burned": 1, ".seat-3": 2, ".yours .card-row": 2}.items():
+            await expect(screen.locator(f"{place} .playing-card")).to_have_count(count)
+    await expect(late.locator(".arriving")).to_have_count(0)
+    await browser.look(wall, "monitor-flop")
+    await deal(pub, "20:01:20")
+    await expect(heading(wall, re.compile("The hand to beat"))).to_be_visible()
+    await expect(wall.locator(".felt .lit")).to_have_count(5)
+    await expect(wall.locator(".verdict")).to_contain_text("$1.20 a share, on 3 shares")
+    await browser.look(wall, "monitor-result")
+
+    await keys(counter, raised)
+    for screen in (counter, display):
+        await expect(heading(screen, "Winner: $3.60")).to_be_visible()
+    await browser.look(counter, "counter-winner")
+    await browser.look(display, "customer-display")
+    await counter.keyboard.press("p")
+    await counter.keyboard.press("Enter")
+    await expect(counter.get_by_role("dialog", name="Prize paid")).to_contain_text("Cash to pay$3.60")
+    await expect(display.get_by_text("Cash due to you")).to_be_visible()
+    await button(counter, "Done").click()
+    await button(counter, "Shift total").click()
+    await expect(counter.get_by_role("dialog")).to_contain_text("Net cash$2.40Commission earned$0.30")
+    await browser.look(counter, "counter-shift")
+
+
+async def test_a_web_player_registers_is_funded_buys_raises_watches_and_is_credited(pub, browser):
+    phone = await browser.open(pub, "/play")
+    await phone.set_viewport_size(PHONE)
+    await button(phone, "Register").click()
+    form = phone.get_by_role("dialog")
+    details = {
+        "Full name, as on your ID": "Test Player",
+        "Username": "newcomer",
+        "Password": PASSWORD,
+        "Password again": PASSWORD,
+    }
+    await fill(form, details | {"Date of birth": "2010-01-01"})
+    await button(form, "Register").click()
+    await expect(phone.get_by_text("You must be 19 or older to play.")).to_be_visible()
+    await browser.look(phone, "play-register")
+    await fill(form, {"Date of birth": "1990-05-17"})
+    await button(form, "Register").click()
+    number = await phone.get_by_text(re.compile(r"^\d{3} \d{3} \d{4}$")).inner_text()
+
+    counter = await open_counter(pub, browser)
+    await keys(counter, number)
+    await button(counter, "Top up").click()
+    await fill(counter, {"Cash taken": "20", "Password": PASSWORD})
+    await box(counter, "Their ID shows Test Player, born 1990-05-17").check()
+    await button(counter.get_by_role("dialog"), "Top up").click()
+    balance = phone.locator(".balance strong")
+    await expect(balance).to_have_text("$20.00")
+    await browser.look(phone, "play-account")
+
+    await phone.get_by_role("link", name="Play").click()
+    await phone.get_by_role("group", name="Draws in a row").get_by_label("2").check()
+    await button(phone, "Buy").click()
+    ticket = phone.get_by_role("region", name="Ticket 1-1")
+    await button(ticket, "Raise").click()
+    await box(phone, "$10").check()
+    await button(phone.get_by_role("dialog"), "Raise").click()
+    await expect(ticket).to_contain_text("Stake $10.00")
+    await expect(balance).to_have_text("$8.00")
+    await deal(pub, "20:01:00", "20:01:10")
+    await expect(phone.locator(".community .playing-card")).to_have_count(4)
+    await phone.evaluate("scrollTo(0, 0)")
+    await browser.look(phone, "play-watching")
+    await deal(pub, "20:01:20")
+    await expect(ticket).to_contain_text("credited to your account")
+    await expect(balance).to_have_text("$14.00")
+    await phone.get_by_role("link", name="Tickets").click()
+    await expect(heading(phone, "Your tickets")).to_be_visible()
+    await expect(ticket).to_contain_text("Your best five")
+    await browser.look(phone, "play-tickets")
+
+
+async def test_results_and_a_ticket_check_need_no_login(pub, browser):
+    await pub.until("SELECT count(*) = 5 FROM holdem_draws")
+    [ticket] = await buy(await pub.staff("anchor-clerk"))
+    await deal(pub, "20:01:00", "20:01:20")
+    phone = await browser.open(pub, "/play#results")
+    await phone.set_viewport_size(PHONE)
+    await expect(phone.locator(".past-draw")).to_contain_text("$1.20 a share")
+    await fill(phone, {"Control number": ticket["control_number"]})
+    await button(phone, "Check").click()
+    await expect(heading(phone, "Winner: $1.20")).to_be_visible()
+    await browser.look(phone, "play-results")
+
+
+async def test_a_kiosk_sells_and_raises_from_a_voucher_that_the_counter_then_cashes(pub, browser):
+    counter = await open_counter(pub, browser)
+    await counter.keyboard.press("v")
+    await keys(counter, "20", " ")
+    await button(counter, "Print voucher").click()
+    _, [code] = await browser.read_paper(counter, "paper-voucher")
+    await button(counter, "Voucher is printed").click()
+
+    kiosk = await browser.open(pub, "/kiosk?demo=device_demo-anchor-1")
+    await button(kiosk, re.compile("^Voucher")).click()
+    await kiosk.get_by_role("group", name="Hands").get_by_label("2").check()
+    await browser.look(kiosk, "kiosk-buy")
+    await button(kiosk, "Buy").click()
+    _, [ticket, _] = await take_tickets(browser, kiosk, "I have my tickets")
+    await keys(kiosk, ticket)
+    await button(kiosk, "Raise").click()
+    await expect(kiosk.get_by_text("The kiosk keeps it")).to_be_visible()
+    await browser.look(kiosk, "kiosk-raise")
+    await button(kiosk.get_by_role("dialog"), "Raise").click()
+    await take_tickets(browser, kiosk, "I have my tickets")
+    await expect(kiosk.locator(".balance strong")).to_have_text("$14.00")
+    await keys(kiosk, ticket)
+    await expect(kiosk.get_by_text("This ticket is void.")).to_be_visible()
+    await button(kiosk, "Finish").click()
+    await expect(kiosk.locator(".balance")).to_have_count(0)
+    await browser.look(kiosk, "kiosk-welcome")
+
+    await keys(counter, code)
+    await button(counter, "Cash voucher").click()
+    await button(counter, "Close and pay").click()
+    await expect(counter.get_by_role("dialog", name="Voucher cashed")).to_contain_text("Cash to pay$14.00")
+
+
+async def test_a_ticket_that_failed_to_print_is_paid_once_a_supervisor_elsewhere_approves(pub, browser):
+    counter = await open_counter(pub, browser)
+    await counter.keyboard.press("n")
+    await keys(counter, "11 ")
+    await button(counter, "Printer failed").click()
+    await keys(counter, "Test Winner")
+    await expect(counter.get_by_role("dialog")).to_have_count(0)
+    await deal(pub, "20:01:00", "20:01:20")
+
+    await button(counter, "Unprinted tickets").click()
+    await button(counter, "Pay $1.20").click()
+    await fill(
+        counter,
+        {"Name on ID": "Test Winner", "Kind of ID": "Passport", "ID number": "AB1", "Reason": "Paper jam"},
+    )
+    await counter.get_by_label("ask them at another screen").check()
+    await button(counter, "Pay").click()
+    await expect(heading(counter, "Waiting for a second person")).to_be_visible()
+    approvals = await browser.open(pub, "/approvals?demo=anchor-supervisor")
+    await expect(heading(approvals, "Pay, without its paper, ticket 1-1")).to_be_visible()
+    await browser.look(approvals, "approvals")
+    await button(approvals, "Approve").click()
+    await expect(counter.get_by_role("dialog", name="Prize paid")).to_contain_text("$1.20")
+
+
+async def test_outside_the_demo_tickets_print_once_and_a_clerks_screen_never_shows_their_cards(pub, browser):
+    counter = await browser.context.new_page()
+
+    async def as_if_real(route):
+        response = await route.fetch()
+        await route.fulfill(response=response, body=re.sub(r' data-demo="\d+"', "", await response.text()))
+
+    await counter.route("**/counter", as_if_real)
+    await counter.add_init_script(
+        "window.print = () => sessionStorage.printed = Number(sessionStorage.printed ?? 0) + 1"
+    )
+    await counter.goto(f"{pub.server.url}/counter")
+    await expect(heading(counter, "Sign in")).to_be_visible()
+    await keys(counter, "anchor-clerk", DEMO_PASSWORD)
+    await expect(counter.get_by_text("Sales close in")).to_be_visible()
+    await counter.keyboard.press("n")
+    await keys(counter, "21 ")
+    await expect(counter.locator("#printer .playing-card")).to_have_count(4)
+    await expect(counter.locator("dialog .playing-card")).to_have_count(0)
+    await counter.reload()
+    await expect(heading(counter, "2 tickets issued")).to_be_visible()
+    assert await counter.evaluate("sessionStorage.printed") == "1"
