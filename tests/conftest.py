@@ -1,6 +1,6 @@
 import asyncio
 import itertools
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, asynccontextmanager
 
 import asyncpg
 import httpx
@@ -12,7 +12,7 @@ from fairhall.settings import Settings
 from fairhall.store import opening
 from fairhall.store.cluster import OWNER_ROLE, SERVER_ROLE, Cluster
 from fairhall.store.migrate import migrate
-from fairhall.web.app import create_app
+from fairhall.web.app import attach, create_app
 from tests.support.server import Server
 from tests.support.world import Database, World, stop_clock
 
@@ -20,6 +20,7 @@ hypothesis_settings.register_profile("seeded", derandomize=True, database=None, 
 hypothesis_settings.load_profile("seeded")
 
 _numbers = itertools.count()
+_idle_apps = []
 
 
 @pytest.fixture(scope="session")
@@ -56,8 +57,8 @@ async def new_database(cluster):
 
 
 @pytest.fixture
-async def new_world(new_database):
-    """Makes an installation. When the test ends, its books must pass the audit."""
+async def new_world(new_database, monkeypatch):
+    """Makes an installation. When the test ends, and before its patches do, its books must pass the audit."""
     async with AsyncExitStack() as stack:
 
         async def make(demo=True, served=False, at=None, **settings):
@@ -76,7 +77,7 @@ async def new_world(new_database):
                 http = httpx.AsyncClient(base_url=server.url, trust_env=False, timeout=30)
             else:
                 http = _in_process(store)
-            await stack.enter_async_context(http)
+            http = await stack.enter_async_context(http)
             world = World(database, store, http, owner, server)
             stack.push_async_callback(world.check_books)
             return world
@@ -105,8 +106,14 @@ async def world(new_world):
     return await new_world()
 
 
-def _in_process(store):
-    return httpx.AsyncClient(transport=httpx.ASGITransport(create_app(store)), base_url="http://127.0.0.1")
+@asynccontextmanager
+async def _in_process(store):
+    """Building the routes takes longer than most tests do, so applications are passed on."""
+    app = _idle_apps.pop() if _idle_apps else create_app(store)
+    attach(app, store)
+    async with httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://127.0.0.1") as http:
+        yield http
+    _idle_apps.append(app)
 
 
 def _database(cluster, name):

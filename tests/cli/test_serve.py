@@ -73,7 +73,9 @@ async def test_simulate_and_the_demos_own_players_play_every_game_in_every_chann
             run("simulate", "--url", server.url, "--seconds", 1, "--players", 3, "--json").stdout
         )
     assert tally["errors"] == 0 and all(tally["rounds"][game] for game in GAMES)
-    sellers = "SELECT DISTINCT v.name, split_part(issued_by, ':', 1) FROM holdem_tickets JOIN venues v ON v.id = venue_id"
+    sellers = (
+        "SELECT v.name, split_part(issued_by, ':', 1) FROM holdem_tickets JOIN venues v ON v.id = venue_id"
+    )
     assert dict(await world.owner.fetch(sellers)) == {
         "Anchor Pub": "staff",
         "Corner Store": "device",

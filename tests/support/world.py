@@ -41,10 +41,16 @@ def override(second="harbour-supervisor", password=DEMO_PASSWORD):
 
 
 async def stop_clock(owner, moment):
-    await owner.execute(
-        f"""CREATE OR REPLACE FUNCTION clock() RETURNS timestamptz LANGUAGE sql RETURN '{moment}'::timestamptz;
-            UPDATE due_work SET due_at = clock() WHERE job = 'advance' AND due_at > clock()"""
-    )
+    """The time is a row, because a transaction in progress would not notice the function being replaced."""
+    if not await owner.fetchval("SELECT to_regclass('stopped_clock')"):
+        await owner.execute(
+            """CREATE TABLE stopped_clock AS SELECT clock() AS at;
+               GRANT SELECT ON stopped_clock TO PUBLIC;
+               CREATE OR REPLACE FUNCTION clock() RETURNS timestamptz LANGUAGE plpgsql
+               AS 'BEGIN RETURN (SELECT at FROM stopped_clock); END'"""
+        )
+    await owner.execute(f"UPDATE stopped_clock SET at = '{moment}'")
+    await owner.execute("UPDATE due_work SET due_at = clock() WHERE job = 'advance' AND due_at > clock()")
 
 
 @dataclass(frozen=True)
@@ -153,6 +159,9 @@ class World:
 
     async def run_to(self, moment):
         await self.set_clock(moment)
+        await self.catch_up()
+
+    async def catch_up(self):
         while await self.step():
             pass
 
@@ -189,14 +198,14 @@ class World:
             await holder.close()
 
     async def until(self, condition, *arguments):
-        async with asyncio.timeout(60):
+        async with asyncio.timeout(30):
             while not await self.owner.fetchval(condition, *arguments):
                 await asyncio.sleep(0.01)
 
     async def until_blocked(self, count, statement=""):
         await self.until(
             """SELECT count(*) >= $1 FROM pg_stat_activity
-               WHERE datname = current_catalog AND wait_event_type = 'Lock' AND starts_with(query, $2)""",
+               WHERE datname = current_catalog AND wait_event_type = 'Lock' AND strpos(query, $2) > 0""",
             count,
             statement,
         )

@@ -33,9 +33,7 @@ def create_app(store: Store) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         lifespan=_background_work,
     )
-    app.state.store = store
-    app.state.hub = Hub(store)
-    app.state.rate_limit = RateLimit(store.settings.requests_per_second)
+    attach(app, store)
     app.add_middleware(BodyLimit)
     app.add_middleware(SafeHeaders)
     problems.install(app)
@@ -49,6 +47,13 @@ def create_app(store: Store) -> FastAPI:
     app.mount("/static", StaticFiles(directory=pages.STATIC))
     access.deny_by_default(app, API)
     return app
+
+
+def attach(app: FastAPI, store: Store) -> None:
+    """Everything that the application knows of its installation."""
+    app.state.store = store
+    app.state.hub = Hub(store)
+    app.state.rate_limit = RateLimit(store.settings.requests_per_second)
 
 
 @asynccontextmanager

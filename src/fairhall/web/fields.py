@@ -25,6 +25,9 @@ class Body(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    def __repr_args__(self) -> list[tuple[str, object]]:
+        return []  # Bodies hold PINs and control numbers, which must not reach a log.
+
 
 def _one_line(text: str) -> str:
     if any(unicodedata.category(character) in ("Cc", "Zl", "Zp") for character in text):
@@ -57,11 +60,11 @@ Username = Annotated[
     StringConstraints(strip_whitespace=True, to_lower=True, min_length=1, max_length=60),
     AfterValidator(_username),
 ]
-Secret = Annotated[str, StringConstraints(min_length=1, max_length=128), Field(repr=False)]
+Secret = Annotated[str, StringConstraints(min_length=1, max_length=128)]
 Number = Annotated[
     str,
     StringConstraints(min_length=1, max_length=80),
-    Field(repr=False, description="Spaces and dashes are ignored."),
+    Field(description="Spaces and dashes are ignored."),
 ]
 Amount = Annotated[Cents, Field(strict=True, gt=0, le=10**12)]
 Count = Annotated[int, Field(strict=True, ge=1, lt=2**31)]

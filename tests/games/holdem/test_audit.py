@@ -63,7 +63,7 @@ def entries_of(once):
             "for holdem:3:1 in round 3",
         ),
         (
-            f"UPDATE ledger_entries SET account = 'holdem:expired' WHERE account = 'holdem:jackpot' AND {entries_of('2:split')}",
+            f"UPDATE ledger_entries SET account = 'gone' WHERE account ~ 'jackpot' AND {entries_of('2:split')}",
             "for holdem:2:split",
         ),
         (

@@ -174,13 +174,15 @@ async def test_after_kill_9_at_each_step_a_draw_finishes_once_with_one_result(ne
     for time in ("00:45", "00:45", "01:00", "01:00", "01:05", "01:10", "01:15", "01:20"):
         await world.set_clock(at(f"20:{time}"))
         before = await world.owner.fetchrow(progress)
-        # A step's last statement reschedules its job, so here it has done all its work and not committed.
+        # A step ends by writing to due_work, so here it has done all its work and not committed.
         async with world.holding("LOCK due_work IN SHARE MODE"):
             node = await asyncio.create_subprocess_exec(
                 *world.server.arguments, "--port", "0", **world.server.launch
             )
-            await world.until_blocked(1, "UPDATE due_work")
-            node.kill()
+            try:
+                await world.until_blocked(1, "due_work")
+            finally:
+                node.kill()
             await node.wait()
         assert await world.owner.fetchrow(progress) == before
         while not await world.step():

@@ -116,7 +116,8 @@ async def test_a_sale_that_is_in_before_the_cut_off_is_sealed_with_its_draw(worl
     async with world.holding("LOCK holdem_tickets IN SHARE MODE"):
         sale = asyncio.create_task(buy(clerk, hands=2, draws=2))
         await world.until_blocked(1)
-        cut_off = asyncio.create_task(world.run_to(at("20:00:45")))
+        await world.set_clock(at("20:00:45"))
+        cut_off = asyncio.create_task(world.catch_up())
         await world.until_blocked(2)
     await asyncio.gather(sale, cut_off)
     assert await world.owner.fetchval("SELECT wager_count FROM rounds WHERE number = 1") == 2

@@ -16,15 +16,11 @@ let dialogs = 0;
 export function modal(title, content, { style = "", insistent = false } = {}) {
   const id = `dialog-${++dialogs}`;
   const dialog = h("dialog", { class: style, "aria-labelledby": id });
-  dialog.append(h("div", { class: "stack" }, h("h2", { id }, title), ...content(() => dialog.close())));
-  // A request in flight may be moving money, so its dialog stays to show the answer.
-  const held = () => insistent || dialog.querySelector("[aria-busy]") !== null;
-  dialog.addEventListener("keydown", (event) => event.key === "Escape" && held() && event.preventDefault());
-  dialog.addEventListener("cancel", (event) => held() && event.preventDefault());
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) =>
-    dialog.addEventListener("close", () => {
+  return new Promise((resolve) => {
+    // All of it at once, not at the browser's next frame, by when a scanner may have begun to type.
+    function close() {
+      if (!dialog.isConnected) return;
+      dialog.close();
       dialog.remove();
       // Chromium gives a field its focus back without its caret, and would drop the next scan.
       const focused = document.activeElement;
@@ -33,8 +29,17 @@ export function modal(title, content, { style = "", insistent = false } = {}) {
         focused.focus();
       }
       resolve();
-    }),
-  );
+    }
+
+    // A request in flight may be moving money, so its dialog stays to show the answer.
+    const held = () => insistent || dialog.querySelector("[aria-busy]") !== null;
+    dialog.addEventListener("keydown", (event) => event.key === "Escape" && held() && event.preventDefault());
+    dialog.addEventListener("cancel", (event) => held() && event.preventDefault());
+    dialog.addEventListener("close", close);
+    dialog.append(h("div", { class: "stack" }, h("h2", { id }, title), ...content(close)));
+    document.body.append(dialog);
+    dialog.showModal();
+  });
 }
 
 /**
