@@ -25,7 +25,7 @@ _idle_apps = []
 
 @pytest.fixture(scope="session")
 def cluster(tmp_path_factory):
-    """A real PostgreSQL, with two templates: "migrated", and "demo" with its halls and staff."""
+    """A real PostgreSQL, with three templates: "migrated", "demo", and "quiet", which is the demo without BIG."""
     cluster = Cluster(tmp_path_factory.mktemp("cluster"))
 
     async def make_templates():
@@ -36,6 +36,12 @@ def cluster(tmp_path_factory):
             _settings(_database(cluster, "demo"), demo=True), None, serving=True
         ) as store:
             await setup.prepare(store)
+        await _as_owner(cluster, "CREATE DATABASE quiet TEMPLATE demo")
+        await _as_owner(
+            cluster,
+            "DELETE FROM game_offers WHERE game = 'big'; DELETE FROM due_work WHERE game = 'big'",
+            "quiet",
+        )
 
     with cluster.in_use():
         asyncio.run(make_templates())
@@ -61,8 +67,9 @@ async def new_world(new_database, monkeypatch):
     """Makes an installation. When the test ends, and before its patches do, its books must pass the audit."""
     async with AsyncExitStack() as stack:
 
-        async def make(demo=True, served=False, at=None, **settings):
-            database = await new_database("demo" if demo else "migrated")
+        async def make(demo=True, served=False, at=None, bingo=False, **settings):
+            """Unless `bingo` is asked for, no hall offers BIG, so that its games do not come between a test's own."""
+            database = await new_database("migrated" if not demo else "demo" if bingo else "quiet")
             chosen = _settings(database, demo=demo, **settings)
             store = await stack.enter_async_context(opening.open_store(chosen, None, serving=True))
             await setup.prepare(store)
@@ -128,8 +135,8 @@ def _settings(database, **settings):
     )
 
 
-async def _as_owner(cluster, statement):
-    connection = await asyncpg.connect(cluster.url(OWNER_ROLE, "postgres"))
+async def _as_owner(cluster, statement, database="postgres"):
+    connection = await asyncpg.connect(cluster.url(OWNER_ROLE, database))
     try:
         await connection.execute(statement)
     finally:

@@ -14,3 +14,8 @@ def dollars(amount: int) -> str:
 def round_cash(amount: int, step: int) -> Cents:
     """The nearest amount that coins worth `step` cents can pay. Halves go to the payee."""
     return Cents((2 * amount + step) // (2 * step) * step)
+
+
+def portion(amount: int, basis_points: int) -> Cents:
+    """A rate's part of an amount, rounded down."""
+    return Cents(amount * basis_points // 10_000)

@@ -43,6 +43,13 @@ class Settings(BaseModel):
     most_deposit_cents: int = Field(100_000, ge=100, le=100_000_000)
     retailer_limit_cents: int = Field(200_000, ge=0)
     simulated_players: int = Field(3, ge=0, le=50)
+    claim_form: str = Field(
+        "I held the winning card, I am 19 or older, and nobody else has a right to this prize. "
+        "I accept it as awarded, and once it is paid I will make no further claim for it. "
+        "I will repay any loss that an untrue word here causes.",
+        min_length=1,
+        max_length=10_000,
+    )
     help_line: str = Field("Gambling Support BC: 1-888-795-6111", min_length=1, max_length=120)
 
     @field_validator("*", mode="before")

@@ -13,6 +13,7 @@ async def test_a_player_must_be_19_on_the_day_in_british_columbia(world):
         422,
         "weak-password",
     )
+    assert await visitor.refused("/web-players", **DETAILS, born_on=0) == (422, "malformed")
     await visitor.post("/web-players", **DETAILS, born_on="2007-06-01")
     assert await visitor.refused("/web-players", **DETAILS, born_on="2007-06-01") == (409, "name-taken")
     assert await world.owner.fetchval("SELECT count(*) FROM accounts") == 1

@@ -1,3 +1,4 @@
+import asyncio
 import re
 
 import pytest
@@ -28,6 +29,11 @@ async def deal(pub, *times):
         await pub.until("SELECT min(due_at) > clock() FROM due_work")
 
 
+async def slowly(route):
+    await asyncio.sleep(0.6)
+    await route.continue_()
+
+
 async def take_tickets(browser, screen, confirm="Tickets are printed"):
     await button(screen, "Print").click()
     text, codes = await browser.read_paper(screen, "paper-ticket")
@@ -50,7 +56,7 @@ async def test_a_customer_buys_a_ticket_in_a_pub_raises_watches_the_draw_and_is_
     await expect(counter.locator(".playing-card")).to_have_count(0)
     await browser.look(counter, "counter-sell")
     await counter.keyboard.press("Enter")
-    await expect(counter.get_by_role("dialog", name="1 ticket issued")).to_contain_text("Cash to take$2.00")
+    await expect(counter.get_by_role("dialog", name="1 ticket issued")).to_contain_text("Cash taken$2.00")
     pocket = await counter.locator("dialog .playing-card").all_text_contents()
     await browser.look(counter, "counter-issued")
     text, [first] = await take_tickets(browser, counter)
@@ -67,7 +73,7 @@ async def test_a_customer_buys_a_ticket_in_a_pub_raises_watches_the_draw_and_is_
     await box(counter, "$6").check()
     await counter.get_by_label("19 or older").check()
     await button(counter.get_by_role("dialog"), "Raise").click()
-    await expect(counter.get_by_role("dialog")).to_contain_text("Cash to take$4.00")
+    await expect(counter.get_by_role("dialog")).to_contain_text("Cash taken$4.00")
     assert await counter.locator("dialog .playing-card").all_text_contents() == pocket
     _, [raised] = await take_tickets(browser, counter)
     await keys(counter, first)
@@ -133,6 +139,7 @@ async def test_a_web_player_registers_is_funded_buys_raises_watches_and_is_credi
     await expect(balance).to_have_text("$20.00")
     await browser.look(phone, "play-account")
 
+    await phone.route("**/holdem/tickets?*", slowly, times=2)
     await phone.get_by_role("link", name="Play").click()
     await phone.get_by_role("group", name="Draws in a row").get_by_label("2").check()
     await button(phone, "Buy").click()
@@ -146,11 +153,12 @@ async def test_a_web_player_registers_is_funded_buys_raises_watches_and_is_credi
     await expect(phone.locator(".community .playing-card")).to_have_count(4)
     await phone.evaluate("scrollTo(0, 0)")
     await browser.look(phone, "play-watching")
+    await expect(phone.get_by_text("1 ticket for draw 2 at 20:02")).to_be_visible()
+    await phone.get_by_role("link", name="Tickets").click()
+    await expect(heading(phone, "Your tickets")).to_be_visible()
     await deal(pub, "20:01:20")
     await expect(ticket).to_contain_text("credited to your account")
     await expect(balance).to_have_text("$14.00")
-    await phone.get_by_role("link", name="Tickets").click()
-    await expect(heading(phone, "Your tickets")).to_be_visible()
     await expect(ticket).to_contain_text("Your best five")
     await browser.look(phone, "play-tickets")
 
@@ -184,9 +192,10 @@ async def test_a_kiosk_sells_and_raises_from_a_voucher_that_the_counter_then_cas
     _, [ticket, _] = await take_tickets(browser, kiosk, "I have my tickets")
     await keys(kiosk, ticket)
     await button(kiosk, "Raise").click()
-    await expect(kiosk.get_by_text("The kiosk keeps it")).to_be_visible()
-    await browser.look(kiosk, "kiosk-raise")
+    await expect(kiosk.get_by_text("Keep your ticket until the new one has printed.")).to_be_visible()
     await button(kiosk.get_by_role("dialog"), "Raise").click()
+    await expect(kiosk.get_by_text("the kiosk keeps it")).to_be_visible()
+    await browser.look(kiosk, "kiosk-raise")
     await take_tickets(browser, kiosk, "I have my tickets")
     await expect(kiosk.locator(".balance strong")).to_have_text("$14.00")
     await keys(kiosk, ticket)

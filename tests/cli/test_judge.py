@@ -7,6 +7,7 @@ from tests.support.server import refusal_line, run
 
 STARSHIP = cases("starship.jsonl")[0]
 HOLDEM = cases("holdem.jsonl")[0]
+BIG = cases("big.jsonl")[0]
 CARD = STARSHIP["cards"][0]
 
 
@@ -54,6 +55,10 @@ def test_a_game_with_balls_still_to_come_is_not_called_finished():
         ),
         (HOLDEM | {"tickets": [{"cards": "As Ah", "shares": 6}]}, "1 to 5 shares, not 6"),
         (HOLDEM | {"tickets": [{"cards": "As 1h", "shares": 1}]}, "'1h' is not a card"),
+        (BIG | {"cards": [BIG["cards"][0]] * 2}, "Cards 0 and 1 hold the same nine numbers"),
+        (BIG | {"balls": [31]}, "no ball 31"),
+        (BIG | {"claims": [{"call": 46, "card": 0}]}, "a claim on call 46"),
+        (BIG | {"claims": [{"call": 9, "card": -1}]}, "a claim for card -1"),
         (HOLDEM | {"pool_cents": -1}, "pool_cents"),
         (STARSHIP | {"game": "keno"}, '"game" must be one of'),
         ('{"game": "starship", "game": "big"}', "given twice"),

@@ -5,6 +5,8 @@ import time
 import httpx
 
 from fairhall.games import GAMES
+from fairhall.games.big import halls
+from fairhall.games.big.halls import Programme
 from fairhall.games.holdem.draws import RULEBOOK as HOLDEM_RULES
 from fairhall.rules.holdem.terms import Terms
 from fairhall.store.cluster import Cluster
@@ -66,13 +68,19 @@ async def test_a_port_in_use_is_refused_before_anything_is_made(new_world, tmp_p
 
 
 async def test_simulate_and_the_demos_own_players_play_every_game_in_every_channel(new_world):
-    world = await new_world()
+    world = await new_world(bingo=True)
+    await halls.set_programme(
+        world.store.pool, await world.venue_id(), Programme(break_seconds=3, call_seconds=0.25)
+    )
     await HOLDEM_RULES.add(world.store.pool, 2, Terms(interval_seconds=5, cutoff_seconds=1, street_seconds=0))
     with Server("--demo", *world.database.flags, simulated_players=1) as server:
         tally = json.loads(
             run("simulate", "--url", server.url, "--seconds", 1, "--players", 3, "--json").stdout
         )
     assert tally["errors"] == 0 and all(tally["rounds"][game] for game in GAMES)
+    assert await world.owner.fetchval(
+        "SELECT count(*) FROM seats JOIN devices d ON d.id = device_id WHERE name = 'Simulated player 1'"
+    )
     sellers = (
         "SELECT v.name, split_part(issued_by, ':', 1) FROM holdem_tickets JOIN venues v ON v.id = venue_id"
     )

@@ -14,9 +14,10 @@ HALL = {"cashier", "supervisor at hall"}
 RETAILER = {"clerk", "supervisor at retailer"}
 PAYERS = RETAILER | {"payout-officer", "supervisor at payout-office"}
 COUNTERS = HALL | PAYERS
+CONSOLE = {"caller", "supervisor at hall"}
 ADMIN = {"administrator"}
 STAFF = COUNTERS | ADMIN | {"caller", "auditor"}
-DEVICES = {"terminal", "kiosk", "customer-display"}
+DEVICES = {"terminal", "kiosk", "customer-display", "hall-display"}
 PLAYERS = {"player", "web player"}
 ANYONE = STAFF | DEVICES | PLAYERS | {"nobody"}
 
@@ -37,6 +38,18 @@ CALLERS = [
     ({"player"}, "GET /starship, GET /starship/games, POST /starship/games"),
     ({"player"}, "POST /starship/games/{game_id}/exchanges, POST /starship/games/{game_id}/start"),
     ({"player"}, "POST /starship/games/{game_id}/calls, POST /starship/games/{game_id}/marks"),
+    ({"player"}, "GET /big/games, POST /big/games/{game_id}/cards, POST /big/games/{game_id}/exchanges"),
+    ({"player"}, "POST /big/games/{game_id}/refunds, POST /big/games/{game_id}/marks"),
+    ({"terminal"}, "PUT /big/heard"),
+    (CONSOLE | {"player", "hall-display"}, "GET /big"),
+    (CONSOLE, "POST /big/games, POST /big/games/{game_id}/start, POST /big/games/{game_id}/void"),
+    (CONSOLE, "PUT /big/games/{game_id}/pace, PUT /big/games/{game_id}/hold"),
+    (CONSOLE, "GET /big/games/{game_id}/players, POST /big/games/{game_id}/spoken-claims"),
+    ({"supervisor at hall"}, "PUT /big/programme, POST /big/disputes"),
+    (HALL, "POST /big/jackpots/lookups, POST /big/jackpots/{jackpot_id}/slips"),
+    (PAYERS - RETAILER, "POST /big/jackpots/checks, POST /big/jackpots/claims"),
+    (ADMIN | {"auditor"}, "GET /big/terms"),
+    (ADMIN, "PUT /big/terms"),
     ({"web player"}, "GET /holdem/tickets"),
     (RETAILER | {"kiosk", "web player"}, "POST /holdem/sales, POST /holdem/raises"),
     (RETAILER | {"kiosk"}, "POST /holdem/unprinted"),
@@ -67,6 +80,8 @@ ALLOWED = {route: callers for callers, routes in CALLERS for route in routes.spl
 MOVES_MONEY = {
     "POST /accounts",
     "POST /vouchers",
+    *(f"POST /big/games/{{game_id}}/{act}" for act in ("cards", "refunds")),
+    *(f"POST /big/jackpots/{act}" for act in ("{jackpot_id}/slips", "claims")),
     *(
         f"POST /accounts/{act}"
         for act in ("top-ups", "cash-outs", "closures", "slip-replacements", "pin-resets")
@@ -94,6 +109,7 @@ async def one_of_each(world):
         "terminal": world.terminal(),
         "kiosk": world.terminal("anchor", 1),
         "customer-display": world.terminal("anchor", 2),
+        "hall-display": world.terminal(number=4),
         "player": await world.seat(await world.account()),
         "web player": (await web_player(world, 0)).caller,
     }
@@ -185,7 +201,7 @@ async def test_every_game_route_refuses_another_account(world):
         "marks": {"call": 1},
     }
     assert {f"POST /starship/games/{{game_id}}/{step}" for step in bodies} == {
-        r for r in ALLOWED if "{game_id}" in r
+        r for r in ALLOWED if "starship/games/{game_id}" in r
     }
     for step, body in bodies.items():
         assert await stranger.refused(f"{play.path}/{step}", **body) == (404, "unknown-game")

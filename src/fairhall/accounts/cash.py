@@ -31,6 +31,8 @@ async def open_account(
     """With no PIN it is a voucher, which is a balance for its bearer to use at the venue's kiosks."""
     require_age_check(age_confirmed)
     _check_deposit(store.settings, amount)
+    if pin is None:
+        _check_voucher(store.settings, amount)
     pin_hash = None if pin is None else await pins.hash_new(store, "hall", pin)
     async with store.transaction() as tx:
         account = await accounts.insert(tx, "hall" if pin_hash else "voucher", cashier.workplace, pin_hash)
@@ -58,6 +60,8 @@ async def top_up(
         require_age_check(age_confirmed)
     async with store.transaction() as tx:
         account = await accounts.lock(tx, presented)
+        if presented.kind == "voucher":
+            _check_voucher(store.settings, account.balance_cents + amount)
         receipt = await _take(tx, "top-up", cashier, account, amount)
         await events.announce(tx, accounts.stream(account.id), "account-changed")
         return await keep(tx, store.keys, retry, receipt)
@@ -113,6 +117,12 @@ def _check_deposit(settings: Settings, amount: Cents) -> None:
             f"A deposit is more than nothing and at most {dollars(settings.most_deposit_cents)}.",
         )
     _check_coins(settings, amount)
+
+
+def _check_voucher(settings: Settings, balance: int) -> None:
+    """Only its own retailer cashes a voucher, so it must stay within what a retailer may pay."""
+    if balance > settings.retailer_limit_cents:
+        raise Refusal("voucher-size", f"A voucher holds at most {dollars(settings.retailer_limit_cents)}.")
 
 
 def _check_coins(settings: Settings, amount: Cents) -> None:

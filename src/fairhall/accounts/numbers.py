@@ -12,9 +12,9 @@ from fairhall.refusals import Malformed
 ACCOUNT_DIGITS = 10
 CONTROL_DIGITS = 28  # One names the paper, 26 are random (86 bits), and one checks.
 
-Paper = Literal["slip", "ticket", "voucher"]
+Paper = Literal["slip", "ticket", "voucher", "jackpot"]
 
-_FIRST_DIGITS: dict[Paper, str] = {"slip": "1", "ticket": "2", "voucher": "3"}
+_FIRST_DIGITS: dict[Paper, str] = {"slip": "1", "ticket": "2", "voucher": "3", "jackpot": "4"}
 
 
 def new_account_number() -> str:

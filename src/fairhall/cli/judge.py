@@ -29,7 +29,9 @@ def _judge(line: str) -> str:
         raise Malformed("malformed", "Each line must be one JSON object.")
     name = case.get("game")
     if not isinstance(name, str) or name not in GAMES:
-        raise Malformed("unknown-game", f'"game" must be one of {", ".join(GAMES)}.')
+        raise Malformed(
+            "unknown-game", f'"game" must be one of {", ".join(GAMES)}, not {json.dumps(name)[:40]}.'
+        )
     try:
         return json.dumps(GAMES[name].judge(case))
     except ValidationError as error:

@@ -1,7 +1,7 @@
 """The demo's venues, staff and devices. Every login here is public."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import time
 
 from fairhall.games import GAMES
@@ -43,8 +43,8 @@ class DemoVenue:
 class Demo:
     operator: tuple[DemoLogin, ...]
     venues: tuple[DemoVenue, ...]
-    simulated: DemoVenue
-    """Where the demo's own simulated players buy, so that they stay out of a visitor's till."""
+    simulated: tuple[DemoVenue, ...]
+    """The staff and terminals of the demo's own simulated players, so that they stay out of a visitor's till."""
 
 
 def _venue(
@@ -61,9 +61,18 @@ def _venue(
     return DemoVenue(kind, name, tuple(logins), tuple(paired))
 
 
+def _terminals(label: str) -> list[tuple[DeviceKind, str]]:
+    return [("terminal", f"{label} {number}") for number in (1, 2, 3)]
+
+
 def _hall(name: str) -> DemoVenue:
-    terminals: list[tuple[DeviceKind, str]] = [("terminal", f"Terminal {number}") for number in (1, 2, 3)]
-    return _venue("hall", name, (Role.CASHIER, Role.SUPERVISOR), *terminals)
+    return _venue(
+        "hall",
+        name,
+        (Role.CASHIER, Role.CALLER, Role.SUPERVISOR),
+        *_terminals("Terminal"),
+        ("hall-display", "Hall display"),
+    )
 
 
 def _retailer(name: str) -> DemoVenue:
@@ -89,7 +98,13 @@ _DEMO = Demo(
         _venue("payout-office", "Prize Payout Office", (Role.PAYOUT_OFFICER,)),
         _venue("web", "Fairhall Online", ()),
     ),
-    _venue("retailer", "Simulated players", (Role.CLERK,)),
+    (
+        _venue("retailer", "Simulated players", (Role.CLERK,)),
+        replace(
+            _venue("hall", "Simulated", (Role.CASHIER, Role.CALLER), *_terminals("Simulated player")),
+            name="Harbour Hall",
+        ),
+    ),
 )
 
 
@@ -106,7 +121,7 @@ async def furnish(store: Store) -> None:
         return
     for login in demo.operator:
         await _hire(store, login, None)
-    for plan in (*demo.venues, demo.simulated):
+    for plan in demo.venues + demo.simulated:
         with suppress(Refusal):
             await venues.create(store, _ACTOR, plan.kind, plan.name, "America/Vancouver", time(4))
         venue = await venues.get(

@@ -11,10 +11,10 @@ from fairhall.venues.logins import Login, StaffSession
 
 
 async def prepare(store: Store) -> None:
-    for game in GAMES.values():
-        await game.install(store)
     if store.settings.demo:
         await demo.furnish(store)
+    for game in GAMES.values():
+        await game.install(store)
 
 
 def setup_code(store: Store) -> str:

@@ -14,6 +14,7 @@ Job = Callable[[Tx, Store, int], Awaitable[datetime | None]]
 Jobs = Mapping[str, Mapping[str, Job]]
 """By game, then by name."""
 
+_NAMED = "game = $1 AND job = $2 AND subject = $3"
 _LOOK_SECONDS = 0.5
 _AFTER_FAULT = timedelta(seconds=5)
 
@@ -27,10 +28,17 @@ async def schedule(db: Reader, game: str, job: str, subject: int, at: datetime) 
     )
 
 
-async def stand(db: Reader, game: str, job: str) -> None:
+async def stand(db: Reader, game: str, job: str, subject: int = 0) -> None:
     """Start a job that runs for ever. Looking first keeps a starting node from waiting on one that is at work."""
-    if not await db.fetchval("SELECT true FROM due_work WHERE game = $1 AND job = $2", game, job):
-        await schedule(db, game, job, 0, await clock.now(db))
+    if not await db.fetchval(f"SELECT true FROM due_work WHERE {_NAMED}", game, job, subject):
+        await schedule(db, game, job, subject, await clock.now(db))
+
+
+async def take_over(tx: Tx, game: str, job: str, subject: int) -> None:
+    """Keep a job from running until this transaction ends, and have it look again at once afterwards."""
+    await tx.execute(
+        f"UPDATE due_work SET due_at = least(due_at, clock()) WHERE {_NAMED}", game, job, subject
+    )
 
 
 async def step(store: Store, jobs: Jobs) -> bool:
@@ -52,11 +60,10 @@ async def step(store: Store, jobs: Jobs) -> bool:
             # Put off, so that a job that keeps failing does not starve the others.
             _log.exception("The job %s of %s failed for %s, and will be tried again.", job, game, subject)
             again = await clock.now(tx) + _AFTER_FAULT
-        this = "game = $1 AND job = $2 AND subject = $3"
         if again is None:
-            await tx.execute(f"DELETE FROM due_work WHERE {this}", *row)
+            await tx.execute(f"DELETE FROM due_work WHERE {_NAMED}", *row)
         else:
-            await tx.execute(f"UPDATE due_work SET due_at = $4 WHERE {this}", *row, again)
+            await tx.execute(f"UPDATE due_work SET due_at = $4 WHERE {_NAMED}", *row, again)
     return True
 
 

@@ -20,7 +20,7 @@ class Game:
     title: str
     venue_kinds: tuple[VenueKind, ...]
     install: Callable[[Store], Awaitable[None]]
-    """Run at every start: store the first rules, and schedule any standing work."""
+    """Store the first rules and schedule any standing work. It runs at every start, and at every new offer."""
     judge: Callable[[Json], Json]
     """Answer one line of `fairhall judge`."""
     wagers: Callable[[Tx, Store, int], Awaitable[list[Json]]]

@@ -3,7 +3,7 @@
 `clock()` is a SQL function. Tests replace it as the database's owner, which the server's role cannot do.
 """
 
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from functools import cache
 from importlib import resources
 from zoneinfo import ZoneInfo
@@ -16,6 +16,11 @@ async def now(db: Reader) -> datetime:
     """Read this after taking a lock. Waiting for the lock takes time."""
     moment: datetime = await db.fetchval("SELECT clock()")
     return moment
+
+
+def a_year_after(day: date) -> date:
+    """There is no 29 February then, so that day is given 1 March."""
+    return date(day.year + 1, day.month, 1) + timedelta(days=day.day - 1)
 
 
 @cache

@@ -15,10 +15,11 @@ from fairhall.venues.venues import Venue
 TOKEN_PREFIX = "device_"
 CODE_MINUTES = 15
 
-DeviceKind = Literal["terminal", "kiosk", "customer-display"]
+DeviceKind = Literal["terminal", "kiosk", "customer-display", "hall-display"]
 
 _PLACES: dict[DeviceKind, tuple[str, ...]] = {
     "terminal": ("hall",),
+    "hall-display": ("hall",),
     "kiosk": ("retailer",),
     "customer-display": ("retailer", "payout-office"),
 }

@@ -89,6 +89,10 @@ _AT_COUNTER = (*_AT_HALL, *_AT_RETAILER, *_AT_PAYOUT_OFFICE)
 
 AnyStaff = Annotated[Staff, Depends(_Only(*Role, *_AT_COUNTER))]
 Cashier = Annotated[Staff, Depends(_Only(*_AT_HALL))]
+HallSupervisor = Annotated[Staff, Depends(_Only("hall supervisor"))]
+BingoCaller = Annotated[Staff, Depends(_Only(Role.CALLER, "hall supervisor"))]
+InHall = Annotated[Caller, Depends(_Only(Role.CALLER, "hall supervisor", "hall-display", "player"))]
+PayoutOfficer = Annotated[Staff, Depends(_Only(*_AT_PAYOUT_OFFICE))]
 Clerk = Annotated[Staff, Depends(_Only(*_AT_RETAILER))]
 PrizePayer = Annotated[Staff, Depends(_Only(*_AT_RETAILER, *_AT_PAYOUT_OFFICE))]
 CashHandler = Annotated[Staff, Depends(_Only(*_AT_COUNTER))]

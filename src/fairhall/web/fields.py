@@ -4,11 +4,11 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import time
+from datetime import date, time
 from typing import Annotated, Generic, TypeVar
 
 from fastapi import Path, Query
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
 from fairhall.accounts.identities import Identity
 from fairhall.accounts.overrides import Override
@@ -69,6 +69,9 @@ Number = Annotated[
 Amount = Annotated[Cents, Field(strict=True, gt=0, le=10**12)]
 Count = Annotated[int, Field(strict=True, ge=1, lt=2**31)]
 Flag = Annotated[bool, Field(strict=True)]
+Day = Annotated[
+    date, BeforeValidator(lambda given: date.fromisoformat(str(given)))
+]  # Pydantic would take a number as a timestamp.
 WallTime = Annotated[time, AfterValidator(_wall_time)]
 Id = Annotated[int, Field(strict=True, ge=1, le=_LARGEST_ID)]
 

@@ -19,6 +19,9 @@ _TEMPLATES = Jinja2Templates(Path(__file__).parent / "templates")
 _SCREENS = {
     "cashier": "Cashier",
     "terminal": "Terminal",
+    "console": "Caller's console",
+    "hall-display": "Hall display",
+    "disputes": "Dispute replay",
     "counter": "Counter",
     "customer-display": "Customer display",
     "kiosk": "Kiosk",

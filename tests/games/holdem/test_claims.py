@@ -135,7 +135,11 @@ async def test_only_a_ticket_whose_seller_recorded_a_printer_failure_in_time_is_
         "/holdem/unprinted", **failure | {"control_numbers": [too_late["control_number"]]}
     ) == (409, "sales-closed")
 
-    claims, second = "/holdem/unprinted/claims", override("anchor-supervisor")
+    claims, second = "/holdem/unprinted/claims", override("anchor-supervisor") | {"identity": ID}
+    assert await clerk.refused(claims, draw=1, serial=1, **override("anchor-supervisor")) == (
+        403,
+        "wrong-identity",
+    )
     assert await clerk.refused(claims, draw=2, serial=1, **second) == (404, "not-unprinted")
     assert await other.refused(claims, draw=1, serial=1, **override("corner-supervisor")) == (
         404,

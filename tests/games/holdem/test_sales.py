@@ -153,6 +153,10 @@ async def test_a_kiosk_spends_a_voucher_from_its_own_counter_which_cashes_what_i
     )
     assert await kiosk.refused("/holdem/sales", **slip(hands=3), **terms) == (409, "not-enough")
     await buy(kiosk, terms, hands=2)
+    top_up = {"account": terms["voucher"], **ADULT}
+    await clerk.post("/accounts/top-ups", **top_up, amount_cents=100_000)
+    assert await clerk.refused("/accounts/top-ups", **top_up, amount_cents=100_000) == (409, "voucher-size")
+    await clerk.post("/accounts/cash-outs", account=terms["voucher"], amount_cents=100_000)
     found = await kiosk.post("/vouchers/lookups", account=terms["voucher"])
     assert found["balance_cents"] == 100
     assert await clerk.refused("/accounts/closures", account=found["number"]) == (404, "unknown-account")

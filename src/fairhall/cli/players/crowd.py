@@ -38,6 +38,7 @@ class Site:
     id: int
     kind: str
     staff: dict[str, Client]
+    devices: list[Client]
 
 
 @dataclass(frozen=True)
@@ -90,17 +91,17 @@ async def keep_company(url: str, players: int) -> None:
     """The demo's own players, for each game that has a `regular`. They come back after anything that a visitor does."""
     modules = [import_module(f"{__package__}.{name}") for name in GAMES]
 
-    async def attend(regular: Callable[[Site], Awaitable[None]]) -> None:
+    async def attend(regular: Callable[[list[Site], int], Awaitable[None]], number: int) -> None:
         while True:
             try:
                 async with _connected(url) as (visitor, demo):
-                    await regular(await _site(visitor, demo["simulated"]))
+                    return await regular([await _site(visitor, venue) for venue in demo["simulated"]], number)
             except Refusal as refusal:
                 _log.info("A simulated player was refused: %s", refusal.sentence)
             await asyncio.sleep(_REST_SECONDS)
 
     await asyncio.gather(
-        *(attend(game.regular) for game in modules if hasattr(game, "regular") for _ in range(players))
+        *(attend(game.regular, n) for game in modules if hasattr(game, "regular") for n in range(players))
     )
 
 
@@ -132,7 +133,12 @@ async def _site(visitor: Client, venue: Any) -> Site:
     staff = {}
     for login in venue["staff"]:
         staff[login["role"]], member = await _sign_in(visitor, login)
-    return Site(member["venue"]["id"], venue["kind"], staff)
+    return Site(
+        member["venue"]["id"],
+        venue["kind"],
+        staff,
+        [visitor.with_token(one["token"]) for one in venue["devices"]],
+    )
 
 
 async def _sign_in(visitor: Client, login: Any) -> tuple[Client, Any]:

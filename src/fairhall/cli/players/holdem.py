@@ -38,8 +38,8 @@ async def play(crowd: Crowd, number: int) -> None:
             deadline = crowd.ends
 
 
-async def regular(site: Site) -> None:
-    clerk = site.staff["clerk"]
+async def regular(sites: list[Site], number: int) -> None:
+    clerk = next(site for site in sites if site.kind == "retailer").staff["clerk"]
     while True:
         await _one_draw(_Channel(clerk, {"age_confirmed": True}, clerk), None)
         await asyncio.sleep(random.uniform(0, 10))

@@ -7,9 +7,9 @@ from fairhall.accounts.seats import Seat
 from fairhall.games.holdem import draws, tickets
 from fairhall.games.holdem.books import NAME
 from fairhall.games.holdem.tickets import Purchase, Ticket
-from fairhall.money import dollars
+from fairhall.money import dollars, portion
 from fairhall.refusals import Malformed, Refusal
-from fairhall.rules.holdem.terms import SHARE_CENTS, portion, raise_price
+from fairhall.rules.holdem.terms import SHARE_CENTS, raise_price
 from fairhall.store import clock
 from fairhall.store.database import Store, Tx
 from fairhall.store.retries import Retry, keep, repeatable

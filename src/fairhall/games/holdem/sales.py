@@ -12,9 +12,9 @@ from fairhall.games.holdem import draws, tickets
 from fairhall.games.holdem.books import NAME
 from fairhall.games.holdem.draws import Draw
 from fairhall.games.holdem.tickets import Issued, Purchase
-from fairhall.money import Cents, dollars
+from fairhall.money import Cents, dollars, portion
 from fairhall.refusals import Refusal
-from fairhall.rules.holdem.terms import SHARE_CENTS, portion, slip_price
+from fairhall.rules.holdem.terms import SHARE_CENTS, slip_price
 from fairhall.store import clock, retries
 from fairhall.store.database import Store, Tx
 from fairhall.store.retries import Retry, repeatable

@@ -27,10 +27,5 @@ def next_draw_time(after: datetime, interval_seconds: int) -> datetime:
     return following if following <= next_start - _LAST_DRAW_BEFORE_NEXT else next_start
 
 
-def last_claim_day(day: date) -> date:
-    """A year on. There is no 29 February then, so the player is given 1 March."""
-    return date(day.year + 1, day.month, 1) + timedelta(days=day.day - 1)
-
-
 def claims_end(day: date) -> datetime:
-    return day_starts(last_claim_day(day) + timedelta(days=1))
+    return day_starts(clock.a_year_after(day) + timedelta(days=1))

@@ -14,6 +14,7 @@ from fairhall.rules.holdem.cards import Pocket
 from fairhall.rules.holdem.hands import Hand
 from fairhall.rules.holdem.prizes import Prize
 from fairhall.rules.holdem.terms import MOST_SHARES, SHARE_CENTS
+from fairhall.store import clock
 from fairhall.store.database import Reader
 from fairhall.venues import venues
 
@@ -78,7 +79,7 @@ async def standing(db: Reader, ticket: Ticket, draw: Draw, now: datetime) -> Sta
         status,
         sentence,
         prize,
-        schedule.last_claim_day(draw.won_on),
+        clock.a_year_after(draw.won_on),
         cards.names(pocket) if showdown or ticket.control_digest is None else None,
         showdown,
     )
@@ -106,7 +107,7 @@ async def _status(db: Reader, ticket: Ticket, draw: Draw, prize: Cents, now: dat
         venue = await venues.get(db, ticket.paid_venue_id)
         where = "credited to your account" if venue.kind == "web" else f"paid at {venue.name}"
         return "paid", f"This ticket won {dollars(prize)}, which was {where} on {venue.when(ticket.paid_at)}."
-    last_day = schedule.last_claim_day(draw.won_on)
+    last_day = clock.a_year_after(draw.won_on)
     if draw.expired_at or now >= schedule.claims_end(draw.won_on):
         sold_at = (await venues.get(db, ticket.venue_id)).name
         return (

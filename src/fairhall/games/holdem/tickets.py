@@ -12,6 +12,7 @@ from fairhall.money import Cents
 from fairhall.refusals import NotFound, Refusal
 from fairhall.rules.holdem import cards
 from fairhall.rules.holdem.terms import SHARE_CENTS
+from fairhall.store import clock
 from fairhall.store.database import Reader, Store, Tx
 from fairhall.store.keys import Keys
 from fairhall.venues import venues
@@ -71,7 +72,7 @@ def issued(draw: Draw, serial: int, shares: int, venue: Venue, control_number: s
         schedule.draw_day(draw.draws_at),
         venue.local(draw.draws_at),
         venue.local(draw.closes_at),
-        schedule.last_claim_day(draw.won_on),
+        clock.a_year_after(draw.won_on),
         draw.round.commitment.hex(),
         Cents(shares * SHARE_CENTS),
         cards.names(draw.pocket(serial)),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from fairhall.accounts import overrides
+from fairhall.accounts.identities import plain
 from fairhall.accounts.overrides import Override
 from fairhall.games.holdem import claims, draws, tickets
 from fairhall.games.holdem.claims import Payment
@@ -48,6 +49,10 @@ async def record(
                 "not-the-seller",
                 "Only the counter or kiosk that issued a ticket can record that it did not print.",
             )
+        if any(ticket.unprinted_box and _customer(store, ticket) != customer for ticket in found):
+            raise Refusal(
+                "already-recorded", "A failure is already recorded for this ticket, in another name."
+            )
         now = await clock.now(tx)
         on_sale = {draw.round.id for draw in locked if draw.is_on_sale(now)}
         in_time = [ticket for ticket in found if ticket.round_id in on_sale or ticket.unprinted_box]
@@ -68,7 +73,7 @@ async def listed(store: Store, clerk: Staff, before: int, limit: int) -> list[Un
     condition = f"{_PAYABLE_HERE} AND paid_at IS NULL AND id < $2 ORDER BY id DESC LIMIT $3"
     return [
         Unprinted(
-            store.keys.decrypt(ticket.unprinted_box or b"", f"customer {ticket.id}").decode(),
+            _customer(store, ticket),
             clerk.workplace.local(ticket.issued_at),
             await standing(db, ticket, await draws.by_round(db, store, ticket.round_id), now),
         )
@@ -83,6 +88,12 @@ async def pay(
     approved = await overrides.approve(store, clerk, "pay-unprinted", f"ticket {number}-{serial}", override)
     async with store.transaction() as tx:
         ticket = await _find(tx, store, clerk, number, serial)
+        # The Prize Payout Office may judge a name that the counter misspelt.
+        if _retailer(clerk) and plain(override.identity.name) != plain(_customer(store, ticket)):
+            raise Forbidden(
+                "wrong-identity",
+                "The ID is not in the name that was recorded. The Prize Payout Office can look into it.",
+            )
         await overrides.record(tx, store.keys, approved)
         return await keep(
             tx, store.keys, retry, await claims.pay_ticket(tx, store, clerk, ticket, override.identity)
@@ -98,6 +109,10 @@ async def _find(db: Reader, store: Store, clerk: Staff, number: int, serial: int
         "not-unprinted",
         "No printer failure was recorded here for that ticket, so it is paid only on its paper.",
     )
+
+
+def _customer(store: Store, ticket: Ticket) -> str:
+    return store.keys.decrypt(ticket.unprinted_box or b"", f"customer {ticket.id}").decode()
 
 
 def _retailer(clerk: Staff) -> int | None:

@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from fairhall.money import Cents
+from fairhall.money import Cents, portion
 from fairhall.rules.holdem import hands
 from fairhall.rules.holdem.cards import Pocket
 from fairhall.rules.holdem.table import Table
-from fairhall.rules.holdem.terms import SHARE_CENTS, Terms, portion
+from fairhall.rules.holdem.terms import SHARE_CENTS, Terms
 
 Prize = Literal["A", "B", "C"]
 

@@ -26,10 +26,6 @@ class Terms:
     tickets_per_account: int = 25
 
 
-def portion(sales: int, rate: int) -> Cents:
-    return Cents(sales * rate // 10_000)
-
-
 def slip_price(hands: int, draws: int) -> Cents:
     if not (1 <= hands <= MOST_HANDS and 1 <= draws <= MOST_DRAWS):
         raise Malformed("slip-size", f"A slip has 1 to {MOST_HANDS} hands, for 1 to {MOST_DRAWS} draws.")

@@ -83,6 +83,7 @@ async def offer_game(
         raise Malformed("wrong-venue", f"{game.title} is not played at a {venue.kind}.")
     hours = None if body.hours is None else [Window(w.day, w.opens, w.closes) for w in body.hours]
     await offers.offer(store, admin.actor, game.name, venue, hours)
+    await game.install(store)
 
 
 @router.delete("/games/{game}/venues/{venue_id}", status_code=204)

@@ -1,7 +1,6 @@
 """Signing in and out: staff, devices and players."""
 
 from dataclasses import dataclass
-from datetime import date
 
 from fastapi import APIRouter
 
@@ -12,7 +11,7 @@ from fairhall.venues import devices, logins, staff
 from fairhall.venues.devices import Device
 from fairhall.venues.staff import Staff
 from fairhall.web.access import Address, AnyDevice, AnyPlayer, AnyStaff, Terminal, TheStore, Token
-from fairhall.web.fields import Body, Cursor, Limit, LoginBody, Name, Number, Page, Secret, page
+from fairhall.web.fields import Body, Cursor, Day, Limit, LoginBody, Name, Number, Page, Secret, page
 
 router = APIRouter(tags=["Signing in"])
 
@@ -29,7 +28,7 @@ class FirstAdministrator(LoginBody):
 
 class Registration(LoginBody):
     name: Name
-    born_on: date
+    born_on: Day
 
 
 class PasswordChange(Body):

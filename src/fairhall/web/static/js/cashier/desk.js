@@ -41,12 +41,11 @@ export class Desk {
   surface = h("div", { class: "stack" });
   till = h("section", { class: "panel stack" });
   turn = 0;
-  /** @type {Receipt | null} */
-  lastReceipt = null;
+  showLastReceipt = async () => {};
 
   /**
    * @param {import("../lib/staff.js").Shift} shift
-   * @param {{label: string, advice: string, papers: string, scanned: (number: string) => Promise<unknown>}} scanning
+   * @param {{label: string, advice: string, papers: string, scanned: (number: string) => Promise<unknown>, also?: (visit: Visit) => Promise<Child>}} scanning
    */
   constructor(shift, scanning) {
     this.api = shift.api;
@@ -59,7 +58,7 @@ export class Desk {
   /** Put the screen up. Resolves to any answer that a reload interrupted. @param {Child[]} buttons @param {Child} [banner] */
   async open(buttons, banner = null) {
     const [recovered] = await Promise.all([this.pending.recover(), this.showTill()]);
-    const again = shortcut("Last receipt", "E", () => this.lastReceipt && showReceipt(this.lastReceipt), {
+    const again = shortcut("Last receipt", "E", () => this.showLastReceipt(), {
       class: "quiet",
     });
     const tools = h(
@@ -113,6 +112,7 @@ export class Desk {
       const heading = h("div", { class: "row spread" }, h("h2", {}, "Statement"), print);
       return [
         this.accountPanel(visit),
+        h("div", { class: "stack extra" }, await this.scanning.also?.(visit)),
         h("section", { class: "panel stack" }, heading, await statement(this.api, visit)),
       ];
     });
@@ -158,7 +158,7 @@ export class Desk {
     if (receipt) {
       this.clear();
       this.showTill();
-      this.lastReceipt = { ...receipt, control_number: null, barcode: null };
+      this.showLastReceipt = () => showReceipt({ ...receipt, control_number: null, barcode: null });
       await showReceipt(receipt);
       this.pending.finish(receipt.control_number !== null);
       if (receipt.kind !== "voucher") await this.lookUp(receipt.account_number).catch(tellRefusal);

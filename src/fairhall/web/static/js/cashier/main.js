@@ -1,3 +1,4 @@
+import { jackpotPanels, showJackpotPapers } from "../big/jackpots.js";
 import { tellRefusal } from "../lib/dialog.js";
 import { shortcut } from "../lib/scanner.js";
 import { startShift } from "../lib/staff.js";
@@ -11,6 +12,7 @@ const desk = new Desk(await startShift("Cashier", ["cashier", "supervisor"], ["h
   advice: "Scan a slip or type an account number. For a new player, press N.",
   papers: "1",
   scanned: (number) => desk.lookUp(number),
+  also: (visit) => jackpotPanels(desk, visit),
 });
 
 async function find() {
@@ -23,4 +25,5 @@ const recovered = await desk.open([
   shortcut("New account", "N", () => desk.complete(openAccount(desk.pending)), { class: "primary large" }),
   shortcut("Find an account", "F", find),
 ]);
-await desk.complete(recovered?.answer);
+if (recovered?.path.startsWith("/big")) await showJackpotPapers(desk, recovered.answer);
+else await desk.complete(recovered?.answer);

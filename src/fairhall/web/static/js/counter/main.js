@@ -1,3 +1,4 @@
+import { checkJackpot, showJackpotPaid } from "../big/jackpots.js";
 import { ageCheck, sellVoucher } from "../cashier/acts.js";
 import { Desk } from "../cashier/desk.js";
 import { LiveBoard, meters } from "../holdem/board.js";
@@ -5,7 +6,7 @@ import { issueTickets } from "../holdem/printing.js";
 import { ticketResult } from "../holdem/result.js";
 import { raiseChoice, selectionSlip } from "../holdem/slip.js";
 import { ask } from "../lib/dialog.js";
-import { h } from "../lib/dom.js";
+import { h, oneAtATime } from "../lib/dom.js";
 import { money } from "../lib/format.js";
 import { bigFigure } from "../lib/printout.js";
 import { shortcut } from "../lib/scanner.js";
@@ -15,7 +16,9 @@ import { showShiftTotal } from "./shift.js";
 
 /** @typedef {import("../holdem/types.js").Standing} Standing */
 
-const TICKET = /^2\d{27}$/;
+// A control number's first digit.
+const TICKET = "2";
+const JACKPOT_SLIP = "4";
 
 const shift = await startShift("Counter", ["clerk", "payout-officer", "supervisor"], ["retailer", "payout-office"]);
 const sells = shift.member.venue?.kind === "retailer";
@@ -25,8 +28,11 @@ const live = await LiveBoard.open();
 const desk = new Desk(shift, {
   label: "Ticket, voucher or web account",
   advice: `Scan a ticket or a voucher, or type a web account's number.${sells ? " To sell, press N." : ""}`,
-  papers: "23",
-  scanned: (number) => (TICKET.test(number.replace(/\D/g, "")) ? check(number) : desk.lookUp(number)),
+  papers: sells ? "23" : "24",
+  scanned(number) {
+    const paper = /^(\d)\d{27}$/.exec(number.replace(/\D/g, ""))?.[1];
+    return paper === TICKET ? check(number) : paper === JACKPOT_SLIP ? checkJackpot(desk, number) : desk.lookUp(number);
+  },
 });
 
 /** @param {string} controlNumber */
@@ -67,7 +73,7 @@ function sell() {
       row.nextElementSibling?.querySelector(":checked") ?? row.form?.querySelector('[name="adult"]')
     )?.focus();
   });
-  return ask("Sell tickets", [slip.element, ageCheck()], "Sell", (value) =>
+  return ask("Sell tickets", [slip.element, ageCheck()], "Paid: issue tickets", (value) =>
     desk.pending.send("/holdem/sales", { ...slip.read(), age_confirmed: value("adult") === "on" }),
   ).then(issue);
 }
@@ -75,7 +81,7 @@ function sell() {
 /** @param {string} controlNumber @param {Standing} ticket */
 function raise(controlNumber, ticket) {
   const choice = raiseChoice(ticket);
-  const advice = h("p", { class: "muted" }, "Keep the old ticket. It becomes void, and a new one is printed.");
+  const advice = h("p", { class: "muted" }, "Take the cash first. Once the new ticket prints, the old one is void.");
   return ask(`Raise ticket ${ticket.draw}-${ticket.serial}`, [choice.element, ageCheck(), advice], "Raise", (value) =>
     desk.pending.send("/holdem/raises", {
       ticket: controlNumber,
@@ -90,7 +96,7 @@ async function issue(purchase) {
   if (purchase) {
     desk.clear();
     desk.showTill();
-    await issueTickets(desk.pending, purchase, [bigFigure("Cash to take", money(purchase.paid_cents))], false);
+    await issueTickets(desk.pending, purchase, [bigFigure("Cash taken", money(purchase.paid_cents))], false);
   }
   desk.scanner.focus();
 }
@@ -100,6 +106,7 @@ async function paid(payment) {
   if (payment) {
     desk.clear();
     desk.showTill();
+    desk.showLastReceipt = () => showPayment(payment);
     await showPayment(payment);
     desk.pending.finish(false);
   }
@@ -110,11 +117,22 @@ const recovered = await desk.open(
   [
     sells && shortcut("Sell tickets", "N", sell, { class: "primary large" }),
     sells && shortcut("Sell a voucher", "V", () => desk.complete(sellVoucher(desk.pending))),
-    shortcut("Unprinted tickets", "U", () => payUnprinted(desk.pending).then(paid), { class: "quiet" }),
-    shortcut("Shift total", "H", () => showShiftTotal(shift).then(desk.scanner.focus), { class: "quiet" }),
+    shortcut(
+      "Unprinted tickets",
+      "U",
+      oneAtATime(() => payUnprinted(desk.pending).then(paid)),
+      { class: "quiet" },
+    ),
+    shortcut(
+      "Shift total",
+      "H",
+      oneAtATime(() => showShiftTotal(shift).then(desk.scanner.focus)),
+      { class: "quiet" },
+    ),
   ],
   meters(live),
 );
-if (recovered?.path.endsWith("/claims")) await paid(recovered.answer);
+if (recovered?.path.startsWith("/big")) await showJackpotPaid(desk, recovered.answer);
+else if (recovered?.path.endsWith("/claims")) await paid(recovered.answer);
 else if (recovered?.path.startsWith("/holdem")) await issue(recovered.answer);
 else await desk.complete(recovered?.answer);

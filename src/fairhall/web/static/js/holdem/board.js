@@ -56,7 +56,12 @@ export class LiveBoard extends EventTarget {
 
   /** Draw now, and again at each event of this kind for as long as the element is on the page. @param {"change" | "tick"} kind @param {Element} element @param {() => void} draw */
   keep(kind, element, draw) {
-    const again = () => (element.isConnected ? draw() : this.removeEventListener(kind, again));
+    let wasShown = false; // It may be some requests yet before the element is put on the page.
+    const again = () => {
+      if (wasShown && !element.isConnected) return this.removeEventListener(kind, again);
+      wasShown = element.isConnected;
+      draw();
+    };
     this.addEventListener(kind, again);
     draw();
   }
@@ -107,8 +112,9 @@ export function meters(live) {
       : closing > 0
         ? `Sales close in ${minutesAndSeconds(closing)}`
         : "Sales have closed";
-    clock.show(minutesAndSeconds(live.secondsUntil(next)), sales, `Draw ${draw.number}`);
-    pool.show(money(draw.pool_cents ?? 0), `${plural(draw.tickets, "ticket")} sold`);
+    clock.show(minutesAndSeconds(live.secondsUntil(next)), sales, `Next: draw ${draw.number}`);
+    const pooled = live.board.dealing ?? draw;
+    pool.show(money(pooled.pool_cents ?? 0), `${plural(pooled.tickets, "ticket")} in draw ${pooled.number}`);
   });
   return element;
 }

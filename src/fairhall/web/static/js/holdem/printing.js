@@ -3,7 +3,7 @@
 import { ask, tell } from "../lib/dialog.js";
 import { facts, h } from "../lib/dom.js";
 import { dateTime, money, plural, timeOfDay } from "../lib/format.js";
-import { field } from "../lib/forms.js";
+import { checkbox, field, group } from "../lib/forms.js";
 import { keypad } from "../lib/keypad.js";
 import { isDemo } from "../lib/page.js";
 import { controlNumber, paper, print } from "../lib/paper.js";
@@ -89,13 +89,19 @@ async function recordFailure(api, tickets, selfService) {
     {},
     "The tickets stay in their draws. If one wins, two staff at this counter can pay it on sight of ID in this name.",
   );
+  const each = tickets.map(({ draw, serial }, place) =>
+    checkbox(`${draw}-${serial}`, `ticket-${place}`, { checked: true }),
+  );
+  const which = tickets.length > 1 && group("Tickets that did not print", h("div", { class: "row" }, each));
+  /** @param {import("../lib/forms.js").Values} value */
+  const failed = (value) => tickets.filter((_, place) => !which || value(`ticket-${place}`));
   const noted = await ask(
     "Printer failed",
-    [why, name],
+    [why, name, which],
     "Record it",
     (value) =>
       api.post("/holdem/unprinted", {
-        control_numbers: tickets.map((ticket) => ticket.control_number),
+        control_numbers: failed(value).map((ticket) => ticket.control_number),
         customer: value("name"),
       }),
     selfService ? "wide" : "",

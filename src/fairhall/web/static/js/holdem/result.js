@@ -34,7 +34,8 @@ export function drawSummary(draw) {
     h(
       "p",
       { class: "row spread" },
-      cardRow(draw.to_beat?.cards ?? [], "tiny"),
+      cardRow(draw.board, "tiny"),
+      h("small", { class: "to-beat" }, `To beat: ${draw.to_beat?.words}`),
       draw.awards.some(({ prize }) => prize === "C") && h("span", { class: "tag on" }, "Bad Beat"),
     ),
   );

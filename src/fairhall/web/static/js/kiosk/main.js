@@ -19,6 +19,7 @@ import { scanBox } from "../lib/scanner.js";
 /** @typedef {import("../holdem/types.js").Standing} Standing */
 
 const WALKED_AWAY_MS = 60_000;
+const FETCHING_HELP_MS = 240_000;
 
 const { api, device } = await paired("kiosk", "Kiosk");
 const live = await LiveBoard.open();
@@ -101,15 +102,13 @@ function slipPanel() {
 function ticketPanel(digits, ticket) {
   async function raise() {
     const choice = raiseChoice(ticket);
-    const advice = h(
-      "p",
-      { class: "note" },
-      "Put this ticket in the slot. The kiosk keeps it, because it becomes void, and prints a new one.",
+    const purchase = await ask(
+      "Raise your ticket",
+      [choice.element, h("p", { class: "muted" }, "Keep your ticket until the new one has printed.")],
+      "Raise",
+      () => pending.send("/holdem/raises", { ticket: digits, ...choice.read(), voucher: voucher?.digits }),
     );
-    const purchase = await ask("Raise your ticket", [choice.element, advice], "Raise", () =>
-      pending.send("/holdem/raises", { ticket: digits, ...choice.read(), voucher: voucher?.digits }),
-    );
-    if (purchase) await issue(purchase);
+    if (purchase) await issue(purchase, true);
   }
   function back() {
     checked = null;
@@ -131,7 +130,7 @@ function ticketPanel(digits, ticket) {
 }
 
 /** @param {import("../holdem/types.js").Purchase} purchase */
-async function issue(purchase) {
+async function issue(purchase, raised = false) {
   if (voucher) voucher.balance_cents = purchase.balance_cents ?? 0;
   checked = null;
   draw();
@@ -139,22 +138,31 @@ async function issue(purchase) {
     bigFigure("Paid", money(purchase.paid_cents)),
     h("p", {}, `Your voucher now holds ${money(purchase.balance_cents ?? 0)}. Keep it: the counter pays what is left.`),
   ];
-  await issueTickets(pending, purchase, advice, true);
+  const retained =
+    raised && h("p", { class: "note" }, "Your old ticket is now void, and the kiosk keeps it. Put it in the slot.");
+  await issueTickets(pending, purchase, [...advice, retained], true);
   scanner.focus();
 }
 
 let walkedAway = 0;
-for (const kind of ["pointerdown", "keydown"]) {
-  addEventListener(kind, () => {
-    clearTimeout(walkedAway);
-    walkedAway = setTimeout(function leave() {
-      // A sale on its way is seen to its end first.
-      if (document.querySelector("[aria-busy]")) return void (walkedAway = setTimeout(leave, 1000));
-      finish();
-      for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-    }, WALKED_AWAY_MS);
-  });
+
+function stayAwake() {
+  clearTimeout(walkedAway);
+  walkedAway = setTimeout(() => {
+    finish();
+    // Someone whose tickets jammed may have gone to the counter, and a sale may still be on its way.
+    if (document.querySelector(".issued, [aria-busy]")) walkedAway = setTimeout(closeDialogs, FETCHING_HELP_MS);
+    else closeDialogs();
+  }, WALKED_AWAY_MS);
 }
+
+function closeDialogs() {
+  if (document.querySelector("[aria-busy]")) return stayAwake();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+}
+
+for (const kind of ["pointerdown", "keydown"]) addEventListener(kind, stayAwake);
+stayAwake();
 
 follow(api.token, () => api.get("/device-session"));
 const typing = h(
@@ -178,4 +186,4 @@ present(
   foot(),
 );
 draw();
-if (recovered) await issue(recovered.answer);
+if (recovered) await issue(recovered.answer, recovered.path.endsWith("/raises"));

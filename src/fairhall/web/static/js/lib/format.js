@@ -63,7 +63,7 @@ export function words(code) {
 }
 
 /** @type {Record<string, string>} */
-export const GAME_NAMES = { starship: "Starship", holdem: "Hold'em" };
+export const GAME_NAMES = { starship: "Starship", big: "BIG Bingo", holdem: "Hold'em" };
 
 /** 5:07. @param {number} seconds */
 export function minutesAndSeconds(seconds) {

@@ -4,7 +4,7 @@ import { button, fill, h } from "./dom.js";
 import { isDemo } from "./page.js";
 
 const PAPERS = "demo papers";
-const MOST = 8;
+const MOST_OF_A_KIND = 30;
 
 /** @returns {{label: string, digits: string}[]} */
 function papers() {
@@ -15,7 +15,15 @@ function papers() {
 export function handOver(label, digits) {
   if (!isDemo) return;
   const kept = [{ label, digits }, ...papers().filter((paper) => paper.label !== label)];
-  localStorage.setItem(PAPERS, JSON.stringify(kept.slice(0, MOST)));
+  localStorage.setItem(
+    PAPERS,
+    JSON.stringify(
+      kept.filter(
+        (paper, place) =>
+          kept.slice(0, place).filter((newer) => newer.digits[0] === paper.digits[0]).length < MOST_OF_A_KIND,
+      ),
+    ),
+  );
   dispatchEvent(new Event("storage"));
 }
 
@@ -28,7 +36,9 @@ export function pocket(firstDigits, scan) {
     const usable = papers().filter(({ digits }) => firstDigits.includes(digits.charAt(0)));
     fill(
       list,
-      usable.map(({ label, digits }) => button(label, () => scan(digits))),
+      usable
+        .toSorted((a, b) => b.digits.charAt(0).localeCompare(a.digits.charAt(0)))
+        .map(({ label, digits }) => button(label, () => scan(digits))),
     );
     element.hidden = !usable.length;
   }

@@ -8,9 +8,9 @@ import { field, newSecret, readNewSecret, row, select } from "../lib/forms.js";
 /** @typedef {import("../lib/forms.js").Values} Values */
 /** @typedef {import("../lib/types.js").Venue} Venue */
 
-export const ROLES = ["cashier", "clerk", "payout-officer", "supervisor", "administrator", "auditor"];
+export const ROLES = ["cashier", "caller", "clerk", "payout-officer", "supervisor", "administrator", "auditor"];
 export const VENUE_KINDS = ["hall", "retailer", "payout-office", "web"];
-export const DEVICE_KINDS = ["terminal", "kiosk", "customer-display"];
+export const DEVICE_KINDS = ["terminal", "hall-display", "kiosk", "customer-display"];
 
 /** @param {string[]} codes @returns {[string, string][]} */
 export const choices = (codes) => codes.map((code) => [code, words(code)]);

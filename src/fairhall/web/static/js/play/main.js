@@ -44,9 +44,7 @@ const TABS = {
     /** @param {Draw} draw */
     function result(draw) {
       const item = drawSummary(draw);
-      item.append(
-        h("p", { class: "muted small" }, `To beat: ${draw.to_beat?.words}. ${describeAwards(draw).join(". ")}`),
-      );
+      item.append(h("p", { class: "muted small" }, describeAwards(draw).join(". ")));
       return item;
     }
     /** @param {Draw[]} draws */
@@ -142,7 +140,7 @@ if (session) {
   let moment = "";
   live.addEventListener("change", () => {
     const now = `${live.board.recent[0]?.number} ${live.onSale[0]?.number}`;
-    if (now !== moment) refresh();
+    if (now !== moment) (location.hash === "#tickets" ? drawTab : refresh)();
     moment = now;
   });
   let told = -ACTIVITY_MS;

@@ -102,6 +102,15 @@ export function calledBalls(layout, balls) {
   return h("ol", { class: "called", "aria-label": "Balls called" }, items);
 }
 
+/** @param {number[][]} placements @param {number[]} numbers @param {number[]} covered The placement that lacks fewest, and what it lacks. */
+export function nearest(placements, numbers, covered) {
+  const options = placements.map((squares) => ({
+    squares,
+    needs: squares.map((square) => numbers[square] ?? 0).filter((number) => !covered.includes(number)),
+  }));
+  return options.reduce((best, option) => (option.needs.length < best.needs.length ? option : best));
+}
+
 /** Every place where a pattern can win. @param {Layout} layout @param {number[][]} placements */
 export function placementGallery(layout, placements) {
   const side = layout.letters.length;

@@ -1,3 +1,4 @@
+import { reportHeard } from "../big/main.js";
 import { Api } from "../lib/api.js";
 import { forgetPreferences } from "../lib/comfort.js";
 import { paired } from "../lib/device.js";
@@ -16,7 +17,7 @@ const HALF_TYPED_MS = 60_000;
 function welcome(why) {
   for (const name of Object.keys(sessionStorage)) if (name.startsWith("player ")) sessionStorage.removeItem(name);
   forgetPreferences();
-  const stopFollowing = follow(api.token, () => api.get("/device-session"));
+  const stopFollowing = follow(api.token, ({ kind }) => reportHeard(api, kind) || api.get("/device-session"));
   const fields = [
     field("Account number", "account", {
       hint: "It is on your slip, which you can also scan.",
@@ -31,7 +32,7 @@ function welcome(why) {
     });
     stopFollowing();
     sessionStorage.setItem(TOKEN, token);
-    await takeSeat(device, token, welcome);
+    await takeSeat(device, api, token, welcome);
   });
 
   // Someone may walk away with their number and PIN typed in.
@@ -53,5 +54,5 @@ function welcome(why) {
 }
 
 const token = sessionStorage.getItem(TOKEN);
-if (token) await takeSeat(device, token, welcome);
+if (token) await takeSeat(device, api, token, welcome);
 else welcome("");

@@ -1,5 +1,6 @@
 // A player's time at the terminal: the balance, the menu of games, and signing out.
 
+import { big, reportHeard } from "../big/main.js";
 import { Api } from "../lib/api.js";
 import { comfortToggles } from "../lib/comfort.js";
 import { dismissAll } from "../lib/dialog.js";
@@ -18,23 +19,24 @@ import { watchIdle } from "./idle.js";
  * @property {(...buttons: HTMLElement[]) => void} setTools
  * @property {(cents: number) => void} setBalance
  * @property {() => void} active Play is going on, though nothing was touched.
- * @property {EventTarget} news Gives "offer" when a game may have opened or closed.
+ * @property {EventTarget} news Gives "offer" when a game may have opened or closed, and "live" for every event.
  * @property {() => Promise<void>} menu
  */
 
-/** @typedef {{name: string, tile: (seat: Seat) => Promise<import("../lib/dom.js").Child[]>, enter: (seat: Seat) => Promise<void>}} Game */
+/** @typedef {{name: string, tile: (seat: Seat) => Promise<import("../lib/dom.js").Child[]>, enter: (seat: Seat) => Promise<void>, needsPlayer?: (seat: Seat, kind: string) => Promise<boolean>}} Game */
 
 /** @type {Game[]} */
-const GAMES = [starship];
+const GAMES = [starship, big];
 const PLAYING = "player game";
 const IDLE = "You were signed out because the screen was idle. Any game is kept for you.";
 
 /**
  * @param {import("../lib/types.js").Device} device
+ * @param {Api} terminal The device's own.
  * @param {string} token
  * @param {(why: string) => void} leave
  */
-export async function takeSeat(device, token, leave) {
+export async function takeSeat(device, terminal, token, leave) {
   const seated = new AbortController();
   const api = new Api(token, { signedOut: (refusal) => end(refusal.message), until: seated.signal });
   let showing = new AbortController();
@@ -101,9 +103,18 @@ export async function takeSeat(device, token, leave) {
     return game.enter(seat);
   }
 
-  const stopFollowing = follow(token, async ({ kind }) => {
-    seat.setBalance((await api.get("/player-session")).balance_cents);
+  const stopFollowing = follow(token, async (event) => {
+    const { kind } = event;
+    reportHeard(terminal, kind);
+    seat.news.dispatchEvent(new CustomEvent("live", { detail: event }));
     if (kind === "offer-changed") seat.news.dispatchEvent(new Event("offer"));
+    if (kind !== "big-call") seat.setBalance((await api.get("/player-session")).balance_cents);
+    // A game that the whole hall plays does not wait, so it calls its players over.
+    for (const game of GAMES) {
+      if (sessionStorage.getItem(PLAYING) === game.name || !(await game.needsPlayer?.(seat, kind))) continue;
+      dismissAll();
+      await enter(game);
+    }
   });
   seated.signal.addEventListener("abort", stopFollowing);
 

@@ -1,0 +1,5 @@
+"""BIG Bingo.
+
+A hall's row in `due_work` makes its job, or its caller, the only one who moves its games on. Sales lock
+the selling game's row. Marks hold the playing game's advisory lock shared, and calls hold it exclusive.
+"""

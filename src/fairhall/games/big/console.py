@@ -1,0 +1,154 @@
+"""What a caller does, and what an administrator sets."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from fairhall.games.big import ending, engine, halls, marks, stored
+from fairhall.games.big.halls import Programme
+from fairhall.games.big.stored import NAME, RULEBOOK, Stored
+from fairhall.refusals import Forbidden, NotFound, Refusal
+from fairhall.rounds import due
+from fairhall.rules.big import terms
+from fairhall.rules.big.terms import Terms
+from fairhall.store import clock, events, trail
+from fairhall.store.database import Reader, Store, Tx
+from fairhall.venues import logins, offers
+from fairhall.venues.logins import Login
+from fairhall.venues.staff import Role, Staff
+
+
+@dataclass(frozen=True)
+class Entrant:
+    account_number: str
+    terminal: str | None
+    cards: int
+
+
+async def open_sales(store: Store, caller: Staff) -> None:
+    async with _in_charge(store, caller.workplace.id) as tx:
+        hall, now = await halls.get(tx, caller.workplace.id), await clock.now(tx)
+        await offers.require_open(tx, NAME, hall.venue, now)
+        if "selling" not in await stored.unfinished(tx, store, hall.venue.id):
+            await engine.open_sales(tx, store, hall, now)
+
+
+async def start(store: Store, caller: Staff, game_id: int) -> None:
+    async with _in_charge(store, caller.workplace.id) as tx:
+        hall = await halls.get(tx, caller.workplace.id)
+        await offers.require_open(tx, NAME, hall.venue, await clock.now(tx))
+        playing = (await stored.unfinished(tx, store, hall.venue.id)).get("playing")
+        if playing and playing.id != game_id:
+            raise Refusal("game-in-play", f"Game {playing.number} is still being called.")
+        if not playing:
+            await engine.start(tx, store, hall, game_id)
+
+
+async def set_pace(store: Store, caller: Staff, game_id: int, seconds: float) -> None:
+    """From the next call. The window that is open keeps its length."""
+    async with _in_play(store, caller, game_id) as (tx, game):
+        await tx.execute("UPDATE big_games SET call_seconds = $2 WHERE round_id = $1", game.id, seconds)
+        await stored.note(tx, game, "pace", await clock.now(tx))
+
+
+async def hold(store: Store, caller: Staff, game_id: int, held: bool) -> None:
+    """The call's window stays open through a hold, and starts afresh after it."""
+    async with _in_play(store, caller, game_id) as (tx, game):
+        now = await clock.now(tx)
+        if held and not game.held:
+            if game.lost_at:
+                raise Refusal(
+                    "outage", "The calls are already held, because the terminals have lost the game."
+                )
+            await tx.execute("UPDATE big_games SET held = true WHERE round_id = $1", game.id)
+            await stored.note(tx, game, "hold", now)
+        elif game.held and not held:
+            await engine.restart_window(tx, game, "resume", now)
+
+
+async def spoken_claim(store: Store, caller: Staff, game_id: int, account_number: str) -> list[int]:
+    """All the account's cards are checked against the balls called (10b). A false claim changes nothing (9c)."""
+    async with _in_play(store, caller, game_id) as (tx, game):
+        if not game.held:
+            raise Refusal("not-held", "Hold the game before entering a spoken claim.")
+        account_id = await tx.fetchval("SELECT id FROM accounts WHERE number = $1", account_number)
+        held = await stored.cards(tx, game_id, account_id) if account_id else []
+        if not held:
+            raise NotFound("unknown-card", "That account has no cards in this game.")
+        winners = marks.claiming(game, marks.with_marks(held, {card.serial: game.balls for card in held}))
+        await trail.record(
+            tx, "spoken-claim", caller.actor, game.hall_id, account_id=account_id, valid=bool(winners)
+        )
+        if winners:
+            await marks.apply(
+                tx, game, held, {card.serial: game.balls for card in winners}, "spoken", await clock.now(tx)
+            )
+        return [card.serial for card in winners]
+
+
+async def void(store: Store, first: Staff, game_id: int, reason: str, login: Login | None) -> None:
+    """It takes a supervisor, and after any win a second person as well."""
+    second = await logins.second_person(store, first, login) if login else None
+    if not {Role.SUPERVISOR, Role.ADMINISTRATOR} & {first.role, second.role if second else None}:
+        raise Forbidden("supervisor-needed", "A supervisor must approve a void.")
+    async with _in_charge(store, first.workplace.id) as tx:
+        game = await stored.lock_out_marks(tx, store, first.workplace.id, game_id)
+        playing = (await stored.unfinished(tx, store, game.hall_id)).get("playing")
+        if game.state not in ("selling", "playing") or (playing and playing.id != game_id):
+            raise Refusal("not-in-play", f"Game {game.number} is not the hall's present game.")
+        decision = await stored.decision(tx, game)
+        if decision.ended_on:
+            raise Refusal("game-won", "A claim has ended this game, so it will be settled.")
+        if decision.wins and second is None:
+            raise Forbidden("second-needed", "A prize has been won, so a void takes two staff.")
+        await ending.void(
+            tx, store, game, first.actor, reason, await clock.now(tx), second.actor if second else None
+        )
+
+
+async def entrants(db: Reader, store: Store, hall_id: int, game_id: int) -> list[Entrant]:
+    await stored.load(db, store, hall_id, game_id)
+    rows = await db.fetch(
+        """SELECT a.number, d.name, count(*) FROM big_cards c JOIN accounts a ON a.id = c.account_id
+           LEFT JOIN seats s ON s.account_id = a.id LEFT JOIN devices d ON d.id = s.device_id
+           WHERE c.round_id = $1 GROUP BY 1, 2 ORDER BY 2, 1""",
+        game_id,
+    )
+    return [Entrant(*row) for row in rows]
+
+
+async def set_programme(store: Store, member: Staff, hall_id: int, programme: Programme) -> None:
+    async with _in_charge(store, hall_id) as tx:
+        old = (await halls.get(tx, hall_id)).programme
+        await halls.set_programme(tx, hall_id, programme)
+        await tx.execute(
+            "UPDATE big_games SET starts_at = NULL WHERE hall_id = $1 AND state = 'selling'", hall_id
+        )
+        before, after = (halls.PROGRAMME.dump_python(one, mode="json") for one in (old, programme))
+        await trail.record(tx, "programme-changed", member.actor, hall_id, old=before, new=after)
+        await events.announce(tx, f"venue:{hall_id}", "big-programme")
+
+
+async def set_terms(store: Store, admin: Staff, new: Terms) -> None:
+    """They apply to games that are not yet on sale."""
+    terms.check(new)
+    async with store.transaction() as tx:
+        await tx.execute("SELECT pg_advisory_xact_lock(1, 2)")
+        version = await RULEBOOK.on_sale(tx) + 1
+        await RULEBOOK.add(tx, version, new)
+        await trail.record(tx, "terms-changed", admin.actor, None, game=NAME, version=version)
+
+
+@asynccontextmanager
+async def _in_charge(store: Store, hall_id: int) -> AsyncIterator[Tx]:
+    async with store.transaction() as tx:
+        await due.take_over(tx, NAME, engine.JOB, hall_id)
+        yield tx
+
+
+@asynccontextmanager
+async def _in_play(store: Store, caller: Staff, game_id: int) -> AsyncIterator[tuple[Tx, Stored]]:
+    async with _in_charge(store, caller.workplace.id) as tx:
+        game = await stored.lock_out_marks(tx, store, caller.workplace.id, game_id)
+        marks.require_in_play(game)
+        yield tx, game

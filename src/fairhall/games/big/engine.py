@@ -1,0 +1,168 @@
+"""A hall's job: follow its programme, call the balls (5), and ride out or give up on an outage (10a)."""
+
+import secrets
+from datetime import datetime, timedelta
+
+from fairhall.draws.merkle import Tree
+from fairhall.games.big import ending, halls, sales, stored
+from fairhall.games.big.halls import Hall, Programme
+from fairhall.games.big.stored import NAME, RULEBOOK, Stored
+from fairhall.proof.games import big as derivation
+from fairhall.proof.record import canonical
+from fairhall.refusals import Refusal
+from fairhall.rounds import due, steps
+from fairhall.rules.big.terms import LAYOUT
+from fairhall.store import clock
+from fairhall.store.database import Store, Tx
+from fairhall.venues import offers
+
+JOB = "advance"
+
+_REST = timedelta(seconds=1)
+_STOPPED = timedelta(seconds=2)  # A call this late means that the server was not running.
+_DEMO_PROGRAMME = Programme(break_seconds=15)
+
+
+async def install(store: Store) -> None:
+    await RULEBOOK.install(store)
+    for place, offer in enumerate(await offers.listed(store.pool, NAME)):
+        if not await store.pool.fetchval("SELECT true FROM big_halls WHERE venue_id = $1", offer.venue_id):
+            runs_itself = store.settings.demo and place == 0
+            await halls.set_programme(
+                store.pool, offer.venue_id, _DEMO_PROGRAMME if runs_itself else Programme()
+            )
+        await due.stand(store.pool, NAME, JOB, offer.venue_id)
+
+
+async def advance(tx: Tx, store: Store, hall_id: int) -> datetime:
+    """One step, so that no transaction holds both a player's balance and the selling game's row."""
+    hall, games, now = (
+        await halls.get(tx, hall_id),
+        await stored.unfinished(tx, store, hall_id),
+        await clock.now(tx),
+    )
+    playing, selling = games.get("playing"), games.get("selling")
+    window_ends = playing.window_ends_at if playing and not playing.held else None
+    if playing and window_ends and now >= window_ends:
+        return await _end_window(tx, store, await stored.lock_out_marks(tx, store, hall_id, playing.id))
+    is_open = not await offers.why_closed(tx, NAME, hall.venue, now)
+    if selling is None and is_open and (hall.programme.is_scheduled or playing):
+        await open_sales(tx, store, hall, now)
+        return now
+    wakes = [now + _REST, window_ends]
+    if selling:
+        await _refund_yesterdays(tx, store, hall, selling, now)
+    if selling and not playing:
+        wakes.append(await _keep_to_programme(tx, store, hall, selling, is_open, now))
+    return min(wake for wake in wakes if wake)
+
+
+async def open_sales(tx: Tx, store: Store, hall: Hall, now: datetime) -> None:
+    hall_id = hall.venue.id
+    round_ = await steps.commit(
+        tx, store.keys, NAME, await RULEBOOK.on_sale(tx), hall_id, now, f"{NAME}:{hall_id}"
+    )
+    await tx.execute(
+        "INSERT INTO big_games (round_id, hall_id, state) VALUES ($1, $2, 'selling')", round_.id, hall_id
+    )
+    await stored.note(tx, await stored.load(tx, store, hall_id, round_.id), "sales", now)
+
+
+async def start(tx: Tx, store: Store, hall: Hall, game_id: int) -> None:
+    """Seal the cards. That fixes all 45 balls, which are then shown one at a time."""
+    game = await stored.lock_for_sales(tx, store, hall.venue.id, game_id)
+    if game.state != "selling":
+        raise Refusal("already-started", f"Game {game.number} is not waiting to start.")
+    held, least = await stored.cards(tx, game_id), game.terms.least_players
+    if len({card.account_id for card in held}) < least:
+        raise Refusal("too-few-players", f"A game needs {least} players.")
+    now = await clock.now(tx)
+    tree = Tree(map(canonical, derivation.wagers(game.terms, {card.serial: card.numbers for card in held})))
+    await steps.seal(tx, game.round, tree, secrets.token_bytes(32), derivation.ENTROPY_SOURCE, now)
+    pace = hall.programme.call_seconds
+    await tx.execute(
+        "UPDATE big_games SET state = 'playing', call_seconds = $2, window_ends_at = $3 WHERE round_id = $1",
+        game_id,
+        pace,
+        now
+        + timedelta(seconds=pace),  # A pause before the first ball, in which the terminals turn to the game.
+    )
+    await stored.note(tx, game, "start", now)
+
+
+async def restart_window(tx: Tx, game: Stored, kind: str, now: datetime) -> datetime:
+    ends = now + timedelta(seconds=game.call_seconds)
+    await tx.execute(
+        "UPDATE big_games SET window_ends_at = $2, held = false, lost_at = NULL, heard = false WHERE round_id = $1",
+        game.id,
+        ends,
+    )
+    await stored.note(tx, game, kind, now)
+    return ends
+
+
+async def _keep_to_programme(
+    tx: Tx, store: Store, hall: Hall, game: Stored, is_open: bool, now: datetime
+) -> datetime | None:
+    if game.starts_at and now < game.starts_at:
+        return game.starts_at
+    if game.starts_at and is_open:
+        try:
+            await start(tx, store, hall, game.id)
+        except Refusal:
+            pass  # With too few players, the cards wait for the next start.
+        else:
+            return now
+    if (starts_at := hall.programme.next_start(hall.venue, now)) or game.starts_at:
+        await tx.execute("UPDATE big_games SET starts_at = $2 WHERE round_id = $1", game.id, starts_at)
+    return starts_at
+
+
+async def _refund_yesterdays(tx: Tx, store: Store, hall: Hall, game: Stored, now: datetime) -> None:
+    today = hall.venue.business_day(now)
+    if await tx.fetchval(
+        "SELECT true FROM big_cards WHERE round_id = $1 AND bought_on < $2 LIMIT 1", game.id, today
+    ):
+        await stored.lock_for_sales(tx, store, game.hall_id, game.id)
+        await sales.refund_unplayed(tx, game, hall.venue.origin("system", now), "bought_on < $2", today)
+
+
+async def _end_window(tx: Tx, store: Store, game: Stored) -> datetime:
+    now, decision = await clock.now(tx), await stored.decision(tx, game)
+    ended_at = game.window_ends_at or now
+    was_out = game.lost_at is not None or not game.heard or now - ended_at > _STOPPED
+    too_long = now - (game.lost_at or ended_at) > timedelta(seconds=game.terms.outage_seconds)
+    # Once a claim that ends the game is in, the game settles however long the outage.
+    if was_out and not too_long:
+        return await _wait_out(tx, game, now)
+    if was_out and decision.ended_on is None:
+        await ending.void(tx, store, game, "system", "The hall lost the game for too long.", now)
+    elif decision.ended_on or len(game.balls) == len(LAYOUT.balls):
+        await ending.settle(tx, store, game, now)
+    else:
+        await _call(tx, game, sorted({win.prize for win in decision.wins}), now)
+    return now
+
+
+async def _wait_out(tx: Tx, game: Stored, now: datetime) -> datetime:
+    """The calls hold until a terminal is heard from. Then the call's window starts again."""
+    if game.lost_at is None:
+        await tx.execute(
+            "UPDATE big_games SET lost_at = window_ends_at, heard = false WHERE round_id = $1", game.id
+        )
+        await stored.note(tx, game, "outage", now)
+    elif game.heard:
+        return await restart_window(tx, game, "restart", now)
+    return now + _REST / 2
+
+
+async def _call(tx: Tx, game: Stored, closed: list[str], now: datetime) -> None:
+    balls = derivation.draw_balls(*game.round.draw_inputs)[: len(game.balls) + 1]
+    await tx.execute(
+        "UPDATE big_games SET balls = $2, closed = $3, window_ends_at = $4, heard = false WHERE round_id = $1",
+        game.id,
+        balls,
+        closed,
+        now + timedelta(seconds=game.call_seconds),
+    )
+    await stored.note(tx, game, "call", now, len(balls), ball=balls[-1])

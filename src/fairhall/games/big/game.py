@@ -1,0 +1,16 @@
+"""BIG Bingo, as the rest of Fairhall sees it."""
+
+from fairhall.games.big import audit, engine, jackpots, judge, sales, stored
+from fairhall.rounds.game import Game
+
+BIG = Game(
+    name=stored.NAME,
+    title="BIG Bingo",
+    venue_kinds=("hall",),
+    install=engine.install,
+    judge=judge.judge,
+    wagers=stored.sealed_wagers,
+    wind_up=sales.wind_up,
+    audit=audit.check,
+    jobs={engine.JOB: engine.advance, jackpots.EXPIRY_JOB: jackpots.expire},
+)

@@ -1,0 +1,1 @@
+"""BIG Bingo: a whole hall plays one game on 3 x 3 cards, for pools and a common Jackpot."""

@@ -1,0 +1,127 @@
+// The end of a game, the recall and the rules.
+
+import { sound } from "../lib/comfort.js";
+import { tell } from "../lib/dialog.js";
+import { button, fill, h, table } from "../lib/dom.js";
+import { dateTime, money, plural, shortMoney } from "../lib/format.js";
+import { helpLine } from "../lib/page.js";
+import { calledBalls, cardGrid } from "../terminal/bingo.js";
+import { fanfare } from "../terminal/fanfare.js";
+import { LAYOUT, prizeName, stillCard, winsOf } from "./parts.js";
+
+/** @typedef {import("./types.js").Game} Game */
+
+const STEPS = [
+  "Buy cards in threes. Until the start you can exchange them, or have them refunded.",
+  "Everyone in the hall hears the same calls. Touch a card to mark it, or press Mark all. Nothing marks by itself.",
+  "The mark that completes a pattern is your claim. Make it before the next call: a late claim may share or lose its prize, and loses its Jackpot level.",
+  "Part 1, Part 2 and the Consolation are parts of this game's sales, shared by the cards that claim on the same call. The rest of the sales does not come back to this hall's players, apart from Jackpots.",
+  "Prizes reach your balance when the game ends. A Jackpot above $1,000 is claimed through the cashier, within a year.",
+  "If you cannot mark, call out to the caller. If the hall loses the game, every card is refunded.",
+];
+
+/** @param {Game} game @param {number} [serial] */
+function wonCents(game, serial) {
+  const cards = game.cards.filter((card) => serial === undefined || card.serial === serial);
+  return cards.flatMap((card) => winsOf(game, card.serial)).reduce((sum, { winner }) => sum + winner.prize_cents, 0);
+}
+
+/** @param {Game} game */
+export function showEnding(game) {
+  const stake = money(game.cards.length * game.price_cents);
+  if (game.state === "void")
+    return fanfare(
+      "Game void",
+      h("p", {}, `${game.void_reason} Your ${stake} has been refunded.`),
+      "Continue",
+      "plain",
+    );
+  const wins = game.cards.flatMap((card) => winsOf(game, card.serial));
+  sound(wins.length ? "win" : "end");
+  if (!wins.length)
+    return fanfare("Game over", h("p", {}, `You staked ${stake}, and did not win.`), "Continue", "plain");
+  const claim = wins.find(({ winner }) => winner.must_be_claimed);
+  const detail = [
+    h("p", { class: "figure" }, money(wonCents(game))),
+    h("p", {}, `${[...new Set(wins.map(({ prize }) => prizeName(prize)))].join(", ")}, on a stake of ${stake}`),
+    claim &&
+      h(
+        "p",
+        { class: "note" },
+        `Take your slip and your ID to the cashier to claim the ${shortMoney(claim.winner.prize_cents)} Jackpot.`,
+      ),
+  ];
+  return fanfare(wins.some(({ winner }) => winner.level) ? "JACKPOT!" : "You Win", detail, "Continue");
+}
+
+/** @param {import("../lib/api.js").Api} api */
+export async function showRecall(api) {
+  /** @type {Game[]} */
+  const games = await api.get("/big/games");
+  if (!games[0]) return tell("Your last games", [h("p", { class: "empty" }, "You have not finished a game yet.")]);
+  const detail = h("div", { class: "stack" });
+  const tabs = games.map((game) =>
+    button([h("span", {}, `Game ${game.number}`), game.state === "void" ? "Refunded" : money(wonCents(game))], () =>
+      show(game),
+    ),
+  );
+
+  /** @param {Game} game */
+  function show(game) {
+    tabs.forEach((tab, place) => (tab.ariaPressed = String(games[place] === game)));
+    const grid = cardGrid(LAYOUT);
+    const cards = game.cards.map(({ serial, numbers, marked }) => {
+      const won = wonCents(game, serial);
+      return stillCard(numbers, {
+        caption: won ? `Won ${money(won)}` : `Card ${serial}`,
+        style: won ? "won" : "",
+        marked,
+      });
+    });
+    grid.arrange(cards);
+    const summary = `${dateTime(game.ended_at ?? "")} · ${plural(game.cards.length, "card")} at ${shortMoney(game.price_cents)} · Won ${money(wonCents(game))}`;
+    fill(detail, h("h3", {}, summary), calledBalls(LAYOUT, game.balls), grid.element);
+  }
+
+  show(games[0]);
+  return tell(
+    "Your last games",
+    [h("div", { class: "recall" }, h("div", { class: "stack games" }, tabs), detail)],
+    "full",
+  );
+}
+
+/** The chance that the first `calls` balls hold all nine of a card's numbers. @param {number} calls */
+function fullWithin(calls) {
+  return Array.from({ length: 9 }, (_, place) => (calls - place) / (45 - place)).reduce((a, b) => a * b);
+}
+
+/** @param {Game | null} game */
+export function showHelp(game) {
+  const rows = (game?.levels ?? []).map((level, place) => [
+    place + 1,
+    `${level.within_calls} calls`,
+    shortMoney(level.prize_cents),
+    `1 in ${Math.round(1 / fullWithin(level.within_calls)).toLocaleString("en-CA")}`,
+  ]);
+  const how = h(
+    "div",
+    { class: "stack" },
+    h("h3", {}, "How to play"),
+    h(
+      "ol",
+      {},
+      STEPS.map((step) => h("li", {}, step)),
+    ),
+  );
+  const note = h("p", { class: "muted" }, "For the shared prizes, each card in the game has the same chance.");
+  const odds = h(
+    "div",
+    { class: "stack" },
+    h("h3", {}, "Jackpots"),
+    table(["Level", "Full card within", ">Prize", ">Chance"], rows),
+    note,
+    h("p", { class: "note" }, helpLine),
+  );
+  return tell("Rules and odds", [h("div", { class: "help" }, how, odds)], "full");
+}

@@ -1,0 +1,102 @@
+// Which of BIG Bingo's screens a terminal shows. The server's view decides, so a reload or another seat finds the same game.
+
+import { dismissAll } from "../lib/dialog.js";
+import { button, h } from "../lib/dom.js";
+import { Pending } from "../lib/pending.js";
+import { buyScreen } from "./buy.js";
+import { showEnding, showHelp, showRecall } from "./dialogs.js";
+import { LiveHall } from "./hall.js";
+import { playScreen } from "./play.js";
+
+/** @typedef {import("../terminal/seat.js").Seat} Seat */
+
+const UNSEEN = "player unseen big game";
+
+/**
+ * Every terminal says that it hears the game, whether or not anyone is playing at it. If only players did,
+ * they could have a losing game voided by walking away together.
+ * @param {import("../lib/api.js").Api} terminal
+ * @param {string} kind
+ * @returns {boolean} Whether the event was BIG's.
+ */
+export function reportHeard(terminal, kind) {
+  if (["ready", "big-start", "big-call", "big-outage", "big-restart", "big-resume"].includes(kind))
+    terminal.send("PUT", "/big/heard");
+  return kind.startsWith("big-");
+}
+
+/** @param {Seat} seat */
+async function tile(seat) {
+  /** @type {import("./types.js").Hall} */
+  const { closed_because: closed, playing, selling } = await seat.api.get("/big");
+  const holding = playing?.cards.length || selling?.cards.length;
+  return [
+    h(
+      "span",
+      { class: "big-logo", "aria-hidden": true },
+      [..."BIG"].map((letter, column) => h("span", { class: `ball column-${column}` }, letter)),
+    ),
+    h("strong", {}, "BIG", h("br"), "Bingo"),
+    h("span", {}, holding ? "You have cards in a game." : (closed ?? "One game for the whole hall, with Jackpots.")),
+    h(
+      "span",
+      { class: closed && !holding ? "tag off" : "button primary large" },
+      holding ? "Resume" : closed ? "Closed" : "Play",
+    ),
+  ];
+}
+
+/** @param {Seat} seat */
+async function enter(seat) {
+  const pending = new Pending(seat.api, "big");
+  if (await pending.recover()) pending.finish(false);
+  const live = await LiveHall.open(seat.api);
+  /** @type {ReturnType<typeof buyScreen>} */
+  let screen;
+  let showing = -1;
+  let signal = new AbortController().signal;
+
+  live.changed = () => {
+    if (signal.aborted) return;
+    const { playing, last } = live.hall;
+    const mine = playing?.cards.length ? playing : null;
+    if ((mine?.id ?? 0) !== showing) {
+      showing = mine?.id ?? 0;
+      if (mine) dismissAll(); // Nothing may stand between a player and the first call.
+      screen = mine ? playScreen(seat, live, mine) : buyScreen(seat, live, pending);
+      signal = seat.show(screen.element);
+      seat.news.addEventListener("live", (event) => live.hear(/** @type {CustomEvent} */ (event).detail), { signal });
+      if (!mine) live.poll(() => true, signal);
+      const timer = setInterval(screen.tick, 250);
+      signal.addEventListener("abort", () => clearInterval(timer));
+    }
+    screen.draw();
+    if (last?.cards.length && sessionStorage.getItem(UNSEEN) === String(last.id) && !mine) {
+      sessionStorage.removeItem(UNSEEN);
+      showEnding(last);
+    }
+    const held = mine ?? (live.hall.selling?.cards.length ? live.hall.selling : null);
+    if (held) {
+      sessionStorage.setItem(UNSEEN, String(held.id));
+      if (playing) seat.active(); // Waiting for the next game is not idleness.
+    }
+  };
+
+  live.changed();
+  live.read(); // A call may have come before the screen was listening.
+  seat.setTools(
+    button("Menu", seat.menu, { class: "quiet" }),
+    button("Rules and odds", () => showHelp(live.hall.selling ?? live.hall.playing ?? live.hall.last), {
+      class: "quiet",
+    }),
+    button("Last games", () => showRecall(seat.api), { class: "quiet" }),
+  );
+}
+
+/** @param {Seat} seat @param {string} kind */
+async function needsPlayer(seat, kind) {
+  return ["ready", "big-start"].includes(kind) && (await seat.api.get("/big")).playing?.cards.length > 0;
+}
+
+/** @type {import("../terminal/seat.js").Game} */
+export const big = { name: "big", tile, enter, needsPlayer };

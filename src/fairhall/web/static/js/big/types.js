@@ -1,0 +1,31 @@
+/** @typedef {{serial: number, numbers: number[], call: number, level: number | null, prize_cents: number, must_be_claimed: boolean}} Winner */
+/** @typedef {{name: string, pattern: {title: string, placements: number[][]}, prize_cents: number, within_calls: number | null, least_sales_cents: number, open: boolean, winners: Winner[]}} Prize */
+/** @typedef {{serial: number, numbers: number[], marked: number[]}} Card */
+
+/**
+ * @typedef {object} Game
+ * @property {number} id
+ * @property {number} number
+ * @property {"selling" | "playing" | "finished" | "void"} state
+ * @property {string} commitment
+ * @property {number} price_cents
+ * @property {number} most_cards
+ * @property {number} least_players
+ * @property {number} players
+ * @property {number} cards_sold
+ * @property {string | null} starts_at
+ * @property {string | null} ended_at
+ * @property {number} call_seconds
+ * @property {boolean} held
+ * @property {boolean} outage
+ * @property {string | null} void_reason
+ * @property {number[]} balls
+ * @property {{within_calls: number, prize_cents: number}[]} levels
+ * @property {Prize[]} prizes
+ * @property {Card[]} cards
+ */
+
+/** @typedef {{break_seconds: number | null, start_times: string[], call_seconds: number, most_cards: number}} Programme */
+/** @typedef {{now: string, closed_because: string | null, programme: Programme, playing: Game | null, selling: Game | null, last: Game | null}} Hall */
+
+export {};

@@ -1,0 +1,145 @@
+import re
+
+from playwright.async_api import expect
+
+from fairhall.venues.staff import DEMO_PASSWORD
+from tests.support.big import EVENING, Hall, Rig, balls_filling, card, pass_time
+from tests.support.screens import button, fill, heading, keys, sign_in
+from tests.support.server import Server
+from tests.support.world import PIN
+
+ID = {"Name on ID": "Test Winner", "Kind of ID": "Passport", "ID number": "AB1"}
+
+
+async def at_terminal(world, browser, number, cards):
+    account = await world.account(hall="summit")
+    terminal = await browser.open(world, f"/terminal?demo=device_demo-summit-{number}")
+    await sign_in(terminal, account.number)
+    await button(terminal, re.compile("^BIG")).click()
+    for _ in range(cards // 3 - 1):
+        await button(terminal, "Three cards more").click()
+    await button(terminal, re.compile(f"^Buy {cards} cards")).click()
+    await expect(terminal.locator(".card")).to_have_count(cards)
+    return account, terminal
+
+
+async def next_call(world):
+    """The terminals report that they hear the game by themselves. This test is the node that makes the call."""
+    await world.until("SELECT heard FROM big_games WHERE state = 'playing'")
+    await pass_time(world, 3, heard=False)
+    await world.until("SELECT min(due_at) > clock() FROM due_work WHERE game = 'big'")
+
+
+async def test_two_terminals_the_console_and_the_display_play_a_game(new_world, browser):
+    world = await new_world(bingo=True, served=True, at=EVENING)
+    await world.owner.execute("DELETE FROM due_work WHERE game = 'holdem'")
+    console = await browser.open(world, "/console?demo=summit-caller")
+    display = await browser.open(world, "/hall-display?demo=device_demo-summit-4")
+    await display.set_viewport_size({"width": 1920, "height": 1080})
+    await display.evaluate(
+        "window.spoken = []; speechSynthesis.speak = (said) => spoken.push(said.text); null"
+    )
+    await button(console, "Open sales").click()
+    (alert_account, alert), (asleep_account, asleep) = [
+        await at_terminal(world, browser, *seat) for seat in ((1, 30), (2, 3))
+    ]
+    first = await asleep.locator(".squares").first.text_content()
+    await asleep.locator(".card").first.click()
+    await expect(asleep.locator(".squares", has_text=first)).to_have_count(0)
+    await browser.look(asleep, "big-buy")
+    await button(asleep, "Menu").click()
+    await expect(button(asleep, re.compile("You have cards in a game"))).to_be_visible()
+    await browser.look(asleep, "terminal-menu")
+    await expect(console.get_by_text("2 players, 33 cards so far")).to_be_visible()
+    await button(console, "Start the game").click()
+    await expect(asleep.get_by_text("Eyes down")).to_be_visible()
+
+    # The alert player marks at every call until Part 1 is won, and then not again until the last.
+    banner, call = alert.locator(".bingo-banner"), 0
+    while not await world.owner.fetchval("SELECT count(*) FROM big_claims"):
+        await next_call(world)
+        call += 1
+        await expect(alert.locator(".called li")).to_have_count(call)
+        await button(alert, "Mark all").click()
+        await expect(alert.locator(".square.flashing")).to_have_count(0)
+    await expect(banner).to_contain_text("BINGO! You win $")
+    await expect(display.locator(".news")).to_contain_text("BINGO!Part 1")
+    await expect(display.locator(".number-board :is(.out, .newest)")).to_have_count(call)
+    assert len(await display.evaluate("spoken")) == call
+    marked = await alert.locator(".square.marked").count()
+    await alert.reload()
+    await expect(alert.locator(".square.marked")).to_have_count(marked)
+    await next_call(world)
+    await browser.look(alert, "big-play")
+    await browser.look(display, "hall-display")
+
+    await button(console, "Hold").click()
+    await expect(asleep.get_by_text("The caller is holding the game.")).to_be_visible()
+    await browser.look(console, "console")
+    await button(console, "Resume").click()
+    await expect(button(console, "Hold")).to_be_visible()
+    for _ in range(44 - call):
+        await next_call(world)
+    await expect(alert.locator(".called li")).to_have_count(45)
+    await alert.locator(".card").first.click()
+    await expect(banner).to_contain_text("Consolation")
+    await next_call(world)
+    await expect(heading(alert, "You Win")).to_be_visible()
+    await expect(asleep.get_by_text("You staked $1.50, and did not win.")).to_be_visible()
+    await button(alert, "Continue").click()
+    await expect(button(alert, "Buy 30 cards for $15.00")).to_be_visible()
+    balance = await alert_account.balance()
+    assert balance >= 500 + 247 + 412 - 3
+    await expect(alert.locator(".balance strong")).to_have_text(f"${balance / 100:.2f}")
+    await button(alert, "Last games").click()
+    await expect(alert.get_by_role("dialog").locator(".card.won").first).to_be_visible()
+
+    disputes = await browser.open(world, "/disputes?demo=summit-supervisor")
+    await fill(disputes, {"Slip or account number": alert_account.number})
+    await button(disputes, "Replay").click()
+    await expect(
+        disputes.get_by_text(re.compile(r"had Part 1 on call \d+, and its last mark came at .* It won")).first
+    ).to_be_visible()
+    await button(disputes, "Earlier").click()
+    await browser.look(disputes, "disputes")
+    assert await asleep_account.balance() == 1850
+
+
+async def test_the_console_takes_a_spoken_claim_and_a_void_and_a_jackpot_goes_from_cashier_to_payout_office(
+    new_world, browser, monkeypatch
+):
+    world = await new_world(bingo=True, at=EVENING)
+    rig, hall = Rig(monkeypatch), await Hall.open(world)
+    rig.cards, rig.balls = [card(1)], balls_filling((card(1), 9))
+    await hall.start()
+    await hall.until_call(9)
+    await hall.mark(0, 1)
+    await hall.wait(3)
+    await hall.start()
+
+    with Server("--demo", *world.database.flags) as world.server:
+        console = await browser.open(world, "/console?demo=harbour-caller")
+        await button(console, "Spoken claim").click()
+        await button(console, "Check cards").click()
+        await expect(heading(console, "A false claim")).to_be_visible()
+        await button(console, "Close").click()
+        await button(console, "Void").click()
+        await keys(console, "Fire alarm", "harbour-supervisor", DEMO_PASSWORD)
+        await expect(heading(console, "Game 2 was voided")).to_be_visible()
+
+        cashier = await browser.open(world, "/cashier?demo=harbour-cashier")
+        await expect(heading(cashier, "Your till")).to_be_visible()
+        await keys(cashier, hall.accounts[0].number)
+        await button(cashier, "Record the winner").click()
+        await keys(cashier, *ID.values(), PIN)
+        await button(cashier, "Print both").click()
+        await browser.look(cashier, "cashier-jackpot")
+        text, [slip] = await browser.read_paper(cashier, "paper-claim-form")
+        assert "$100,000.00" in text and "Signature" in text and world.store.settings.claim_form in text
+
+        office = await browser.open(world, "/counter?demo=prize-payout-officer")
+        await expect(heading(office, "Your till")).to_be_visible()
+        await keys(office, slip)
+        await button(office, "Pay the Jackpot").click()
+        await keys(office, *ID.values(), " ")
+        await expect(office.get_by_role("dialog", name="Jackpot paid")).to_contain_text("To pay$100,000.00")

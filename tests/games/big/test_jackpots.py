@@ -1,0 +1,116 @@
+import pytest
+
+from tests.support.big import Hall, balls_filling, books, card, pass_time
+from tests.support.holdem import ID
+from tests.support.world import ok, refusal
+
+
+@pytest.fixture
+async def jackpot(hall, rig):
+    """Level 2, which is $10,000."""
+    rig.balls = balls_filling((card(1), 14))
+    await hall.start()
+    await hall.until_call(14)
+    await hall.mark(0, 1)
+    await hall.wait(3)
+    [won] = await hall.accounts[0].cashier.post("/big/jackpots/lookups", account=hall.accounts[0].number)
+    return won
+
+
+async def slip_for(hall, jackpot):
+    account = hall.accounts[0]
+    slip = await account.cashier.post(f"/big/jackpots/{jackpot['id']}/slips", **account.login, identity=ID)
+    return {"control_number": slip["control_number"], "identity": ID, "form_signed": True}
+
+
+async def test_a_jackpot_larger_than_the_pool_draws_on_the_reserve_and_becomes_a_claim(hall, jackpot):
+    assert await books(hall.world) == {"house": 99, "reserve": -(1_000_000 - 36), "claims": 1_000_000}
+    assert await hall.balances() == [9850 + 45 + 45 + 75, 9850]
+
+
+async def test_it_is_bound_to_id_at_the_hall_and_paid_once_against_the_slip_and_form(hall, jackpot):
+    account, loser = hall.accounts
+    slips, officer = f"/big/jackpots/{jackpot['id']}/slips", await hall.world.staff("prize-payout-officer")
+    assert await account.cashier.refused("/accounts/closures", **account.login) == (
+        409,
+        "jackpot-unregistered",
+    )
+    assert await account.cashier.refused(slips, **loser.login, identity=ID) == (404, "unknown-jackpot")
+    lost = await slip_for(hall, jackpot)
+    stranger = ID | {"number": "ZZ9"}
+    assert await account.cashier.refused(slips, **account.login, identity=stranger) == (403, "wrong-identity")
+    claim = await slip_for(hall, jackpot)
+    assert await officer.refused("/big/jackpots/claims", **lost) == (404, "unknown-jackpot")
+    assert await officer.refused("/big/jackpots/claims", **claim | {"identity": stranger}) == (
+        403,
+        "wrong-identity",
+    )
+    assert await officer.refused("/big/jackpots/claims", **claim | {"form_signed": False}) == (
+        422,
+        "form-unsigned",
+    )
+    typed_again = claim | {"identity": ID | {"name": "TEST WINNER", "number": "ab 123-456"}}
+    first, second = await hall.world.race(
+        *(officer.send("POST", "/big/jackpots/claims", typed_again) for _ in range(2))
+    )
+    assert (ok(first)["state"], refusal(second)) == ("paid", (409, "jackpot-paid"))
+    await hall.wait(366 * 86_400)
+    assert "expired" not in await books(hall.world)
+
+
+async def test_it_expires_after_a_year(hall, jackpot):
+    claim = await slip_for(hall, jackpot)
+    await hall.wait(365 * 86_400 - 1)
+    officer = await hall.world.staff("prize-payout-officer")
+    await officer.post("/big/jackpots/checks", control_number=claim["control_number"])
+    await pass_time(hall.world, 1, work=False)
+    assert await officer.refused("/big/jackpots/claims", **claim) == (409, "jackpot-expired")
+    await hall.wait(0)
+    assert (await books(hall.world))["expired"] == 1_000_000
+
+
+async def test_two_halls_that_win_at_once_each_get_the_whole_jackpot_from_one_pool(hall, rig):
+    other = await Hall.open(hall.world, "summit")
+    await hall.start(30)
+    await hall.until_call(46)
+    rig.balls = balls_filling((card(1), 16))
+    for one in (hall, other):
+        await one.start()
+    await hall.until_call(16)
+    for one in (hall, other):
+        await one.mark(0, 1)
+    await pass_time(hall.world, 3, work=False)
+    await hall.world.race(hall.world.step(), hall.world.step())
+    assert [(await one.wins("last"))["jackpot"] for one in (hall, other)] == [[(1, 100_000)]] * 2
+    assert (await books(hall.world))["reserve"] == -(200_000 - 360 - 36 - 36)
+
+
+async def test_the_audit_names_each_kind_of_tampering(hall, jackpot):
+    await hall.start()
+    await hall.until_call(2)
+    playing, (finished,) = hall.game_id, [game["id"] for game in await hall.players[0].get("/big/games")]
+    assert await hall.world.findings() == []
+    tamperings = [
+        ("UPDATE big_jackpot_pool SET cents = 5", "big_jackpot_pool: it holds 5 cents"),
+        (
+            """UPDATE big_halls SET carried = carried || '{"part1": 9}'""",
+            f"big_halls venue_id={hall.id}: its pools",
+        ),
+        ("UPDATE big_jackpots SET prize_cents = 1", f"big_jackpots round_id={finished}: its claims"),
+        ("UPDATE big_jackpots SET state = 'paid'", f"the ledger lacks big:{finished}:1:claim"),
+        (
+            f"UPDATE big_games SET balls = '{{2, 1}}' WHERE round_id = {playing}",
+            f"round_id={playing}: its balls",
+        ),
+        (
+            f"UPDATE big_cards SET numbers[1] = 15 WHERE round_id = {playing}",
+            f"round_id={playing}: its cards",
+        ),
+        (f"UPDATE big_cards SET account_id = 2 WHERE round_id = {playing}", "player:1 has paid 150 cents"),
+        ("UPDATE ledger_entries SET account = 'big:house' WHERE account = 'reserve'", "jackpot-shortfall"),
+        ("UPDATE big_claims SET call = 15", f"big_games round_id={finished}: its terms, claims or pools"),
+    ]
+    for change, named in tamperings:
+        assert not any(named in finding for finding in await hall.world.findings())
+        await hall.world.tamper(change)
+        assert any(named in finding for finding in await hall.world.findings()), named

@@ -1,0 +1,135 @@
+"""Run BIG games on a stopped clock. Balls and cards are injected by patching, which no route or setting can do."""
+
+from datetime import datetime, timedelta
+
+from fairhall.games.big import halls
+from fairhall.games.big.halls import Programme
+from fairhall.proof.games import big as derivation
+from fairhall.rules.big.terms import LAYOUT
+from tests.support.world import stop_clock
+
+EVENING = "2026-06-01 20:00:00-07:00"
+
+
+def card(first):
+    """Cards 1, 4, 7, 10 and 13 share no number."""
+    return tuple(base + first + row for row in range(3) for base in (0, 15, 45))
+
+
+def balls_filling(*wanted):
+    """Each is a card and the call on which it is to be full."""
+    order = [ball for ball in LAYOUT.balls if not any(ball in numbers for numbers, _ in wanted)]
+    for numbers, call in sorted(wanted, key=lambda pair: pair[1]):
+        order[call - 9 : call - 9] = numbers
+    return order
+
+
+class Rig:
+    """Each game keeps what it was dealt, so that the audit replays it the same."""
+
+    def __init__(self, monkeypatch):
+        self.cards, self.balls = [], None
+        self._dealt, self._drawn = {}, {}
+        self._honest = derivation.deal_card, derivation.draw_balls
+        monkeypatch.setattr(derivation, "deal_card", self._deal_card)
+        monkeypatch.setattr(derivation, "draw_balls", self._draw_balls)
+
+    def _deal_card(self, seed, serial):
+        fixed = self._dealt.setdefault(seed, self.cards)
+        return tuple(fixed[serial - 1]) if serial <= len(fixed) else self._honest[0](seed, serial)
+
+    def _draw_balls(self, seed, *inputs):
+        return list(self._drawn.setdefault(seed, self.balls) or self._honest[1](seed, *inputs))
+
+
+class Hall:
+    """A hall whose caller runs each game."""
+
+    @classmethod
+    async def open(cls, world, name="harbour", players=2, cents=10_000):
+        hall = cls()
+        hall.world, hall.name, hall.id = world, name, await world.venue_id(f"{name.title()} Hall")
+        await halls.set_programme(world.store.pool, hall.id, Programme())
+        await world.owner.execute("DELETE FROM due_work WHERE game = 'holdem'")
+        hall.caller, hall.supervisor = (
+            await world.staff(f"{name}-caller"),
+            await world.staff(f"{name}-supervisor"),
+        )
+        hall.accounts = [await world.account(cents, name) for _ in range(players)]
+        hall.players = [
+            await world.seat(account, name, seat) for seat, account in enumerate(hall.accounts, 1)
+        ]
+        return hall
+
+    @property
+    def path(self):
+        return f"/big/games/{self.game_id}"
+
+    async def view(self, place="playing", player=None):
+        return (await (self.caller if player is None else self.players[player]).get("/big"))[place]
+
+    async def open_sales(self):
+        await self.caller.post("/big/games")
+        self.game_id = (await self.view("selling"))["id"]
+
+    async def buy(self, player, cards=3):
+        return (await self.players[player].post(f"{self.path}/cards", cards=cards, price_cents=50 * cards))[
+            "serials"
+        ]
+
+    async def start(self, cards=3):
+        await self.open_sales()
+        for player in range(len(self.players)):
+            await self.buy(player, cards)
+        await self.caller.post(f"{self.path}/start")
+
+    async def wait(self, seconds, heard=True):
+        await pass_time(self.world, seconds, heard)
+
+    async def calls(self):
+        return await self.world.owner.fetchval(
+            "SELECT cardinality(balls) FROM big_games WHERE round_id = $1", self.game_id
+        )
+
+    async def until_call(self, call):
+        for _ in range(call - await self.calls()):
+            await self.wait(3)
+
+    async def mark(self, player, *serials):
+        """All that has been called, on these cards or on all of the player's."""
+        game = await self.view(player=player)
+        named = [
+            {"serial": c["serial"], "numbers": sorted({*c["numbers"]} & {*game["balls"]})}
+            for c in game["cards"]
+            if c["serial"] in serials
+        ]
+        return await self.players[player].post(
+            f"{self.path}/marks", call=len(game["balls"]), cards=named or None
+        )
+
+    async def wins(self, place="playing"):
+        game = await self.view(place)
+        return {
+            prize["name"]: [(won["serial"], won["prize_cents"]) for won in prize["winners"]]
+            for prize in game["prizes"]
+            if prize["winners"]
+        }
+
+    async def balances(self):
+        return [await account.balance() for account in self.accounts]
+
+
+async def pass_time(world, seconds, heard=True, work=True):
+    if heard:
+        await world.owner.execute("UPDATE big_games SET heard = true WHERE state = 'playing'")
+    now: datetime = await world.owner.fetchval("SELECT clock()")
+    await stop_clock(world.owner, now + timedelta(seconds=seconds))
+    if work:
+        await world.catch_up()
+
+
+async def books(world):
+    rows = await world.owner.fetch(
+        "SELECT account, sum(amount_cents) FROM ledger_entries WHERE account !~ '^(player|till):' GROUP BY 1"
+    )
+    return {account.removeprefix("big:"): int(total) for account, total in rows if total}
