@@ -77,7 +77,11 @@ function show(replay) {
       "section",
       { class: "panel stack" },
       h("h2", {}, `Game ${game.number}`),
-      replay.findings.map((finding) => h("p", {}, finding)),
+      h(
+        "div",
+        { class: "findings scroll", tabindex: 0, role: "region", "aria-label": "Findings" },
+        replay.findings.map((finding) => h("p", {}, finding)),
+      ),
       h(
         "p",
         { class: "muted small" },

@@ -134,10 +134,5 @@ export async function takeSeat(device, terminal, token, leave) {
 }
 
 export function foot() {
-  return h(
-    "footer",
-    { class: "foot" },
-    h("span", {}, "19+. Results are random, and speed or skill cannot change the draw."),
-    h("span", {}, helpLine),
-  );
+  return h("footer", { class: "foot" }, h("span", {}, "19+. Every draw is random."), h("span", {}, helpLine));
 }
