@@ -10,7 +10,7 @@ demo: .venv/run.stamp
 
 test: check
 	@scripts/install-programs postgresql chromium
-	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
 
 check: .venv/dev.stamp node_modules/stamp
 	$(BIN)/ruff check .

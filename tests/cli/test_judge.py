@@ -1,7 +1,10 @@
 import json
+import re
 
 import pytest
 
+from fairhall.cli.judge import judge
+from fairhall.refusals import Malformed
 from tests.support.files import CASES, cases
 from tests.support.server import refusal_line, run
 
@@ -66,7 +69,14 @@ def test_a_game_with_balls_still_to_come_is_not_called_finished():
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_an_impossible_game_is_refused_with_its_line_and_cause(line, cause):
+def test_an_impossible_game_is_refused_with_its_line_and_cause(tmp_path, line, cause):
     text = line if isinstance(line, str) else json.dumps(line)
-    said = refusal_line(run("judge", "-", stdin=f"{json.dumps(STARSHIP)}\n{text}\n"))
-    assert "line 2: " in said and cause in said
+    (tmp_path / "games").write_text(f"{json.dumps(STARSHIP)}\n{text}\n")
+    with pytest.raises(Malformed, match=f"^line 2: .*{re.escape(cause)}"):
+        judge(str(tmp_path / "games"))
+
+
+def test_the_lines_before_a_refusal_are_answered_and_the_exit_status_is_2():
+    ended = run("judge", "-", stdin=f"{json.dumps(STARSHIP)}\n{{\n")
+    assert "line 2: This is not JSON" in refusal_line(ended)
+    assert json.loads(ended.stdout)["prizes_cents"] == [15000]

@@ -10,7 +10,7 @@ from fairhall.games.big.halls import Programme
 from fairhall.games.holdem.draws import RULEBOOK as HOLDEM_RULES
 from fairhall.rules.holdem.terms import Terms
 from fairhall.store.cluster import Cluster
-from tests.support.server import Server, refusal_line, run
+from tests.support.server import Server, refusal_line, run, simulate
 
 
 def audited(folder):
@@ -23,20 +23,7 @@ def test_the_demo_plays_and_its_books_survive_kill_9_of_the_server_and_of_postgr
     folder = tmp_path / "demo data"
     cluster = Cluster(folder)
     with Server("--demo", "--data-dir", folder) as server:
-        tally = json.loads(
-            run(
-                "simulate",
-                "--url",
-                server.url,
-                "--seconds",
-                1,
-                "--players",
-                3,
-                "--game",
-                "starship",
-                "--json",
-            ).stdout
-        )
+        tally = simulate(server, 3, "--game", "starship")
         assert tally["errors"] == 0 and tally["rounds"]["starship"] >= 3
         books = audited(folder)
         assert books["starship:stakes"] > 0
@@ -74,9 +61,7 @@ async def test_simulate_and_the_demos_own_players_play_every_game_in_every_chann
     )
     await HOLDEM_RULES.add(world.store.pool, 2, Terms(interval_seconds=5, cutoff_seconds=1, street_seconds=0))
     with Server("--demo", *world.database.flags, simulated_players=1) as server:
-        tally = json.loads(
-            run("simulate", "--url", server.url, "--seconds", 1, "--players", 3, "--json").stdout
-        )
+        tally = simulate(server, 3)
     assert tally["errors"] == 0 and all(tally["rounds"][game] for game in GAMES)
     assert await world.owner.fetchval(
         "SELECT count(*) FROM seats JOIN devices d ON d.id = device_id WHERE name = 'Simulated player 1'"

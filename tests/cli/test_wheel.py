@@ -1,6 +1,5 @@
 """The wheel, installed where the checkout cannot be seen."""
 
-import json
 import os
 import pwd
 import shutil
@@ -13,7 +12,7 @@ import httpx
 import pytest
 
 from tests.support.files import ROOT
-from tests.support.server import Server, run
+from tests.support.server import Server, run, simulate
 
 pytestmark = [pytest.mark.timeout(420), pytest.mark.xdist_group("wheel")]
 
@@ -70,20 +69,6 @@ def test_it_serves_the_demo_from_the_default_folder(installed, who):
         assert "Harbour Hall" in http.get("/").text
         for file in (file for file in STATIC.rglob("*") if file.is_file()):
             assert http.get(f"/static/{file.relative_to(STATIC)}").content == file.read_bytes()
-        tally = json.loads(
-            run(
-                "simulate",
-                "--url",
-                server.url,
-                "--seconds",
-                0,
-                "--players",
-                1,
-                "--game",
-                "starship",
-                "--json",
-                **how,
-            ).stdout
-        )
+        tally = simulate(server, 1, "--game", "starship", **how)
         assert (tally["rounds"]["starship"], tally["errors"]) == (1, 0)
     assert run("audit", **how).stdout.endswith("The books balance to the cent.\n")

@@ -95,7 +95,8 @@ async def test_concurrent_withdrawals_stop_at_zero(world, move):
 
 
 async def test_batches_that_name_players_in_opposite_orders_do_not_deadlock(world, move):
-    one, two = {"player:1": 1, "house": -1}, {"player:2": 1, "house": -1}
-    both = "SELECT FROM ledger_balances FOR UPDATE"
-    await world.race(move(one, two), move(two, one), at=both)
-    assert await reading.totals(world.store.pool) == {"house": -104, "players": 104}
+    one, two, three, four = ({f"player:{number}": 1, "house": -1} for number in (1, 2, 3, 4))
+    await move(three, four)
+    half_way = "SELECT FROM ledger_balances WHERE account IN ('player:3', 'player:4') FOR UPDATE"
+    await world.race(move(one, three, two), move(two, four, one), at=half_way)
+    assert await reading.totals(world.store.pool) == {"house": -108, "players": 108}

@@ -1,5 +1,6 @@
 """The `fairhall` command, as a process of its own."""
 
+import json
 import os
 import re
 import subprocess
@@ -28,6 +29,15 @@ def run(*arguments, stdin=None, command=FAIRHALL, launch=None, **settings):
         timeout=120,
         **{"env": _environment(settings)} | (launch or {}),
     )
+
+
+def simulate(server, players, *flags, **how):
+    """The shortest run, in which each player plays one round."""
+    ended = run(
+        "simulate", "--url", server.url, "--seconds", 0, "--players", players, "--json", *flags, **how
+    )
+    assert ended.returncode == 0, ended.stderr
+    return json.loads(ended.stdout)
 
 
 def refusal_line(ended):

@@ -91,6 +91,12 @@ def page(fetched: list[T], limit: int, cursor_of: Callable[[T], int]) -> Page[T]
     return Page(fetched[:limit], cursor_of(fetched[limit - 1]) if len(fetched) > limit else None)
 
 
+class Reference(Body):
+    """`account` is an account number, or the control number on its slip."""
+
+    account: Number
+
+
 class LoginBody(Body):
     username: Username
     password: Secret

@@ -12,7 +12,18 @@ from fairhall.office import closing
 from fairhall.store import clock
 from fairhall.venues import tills
 from fairhall.web.access import CashHandler, Cashier, Clerk, Kiosk, Once, TheStore
-from fairhall.web.fields import Amount, Body, Cursor, Flag, Limit, Number, OverrideBody, Page, Secret, page
+from fairhall.web.fields import (
+    Amount,
+    Body,
+    Cursor,
+    Flag,
+    Limit,
+    OverrideBody,
+    Page,
+    Reference,
+    Secret,
+    page,
+)
 
 router = APIRouter(tags=["Counter"])
 
@@ -24,12 +35,6 @@ class NewVoucher(Body):
 
 class Opening(NewVoucher):
     pin: Secret
-
-
-class Reference(Body):
-    """`account` is an account number, or the control number on its slip."""
-
-    account: Number
 
 
 class WithPin(Reference):

@@ -1,0 +1,87 @@
+"""The caller's console and the supervisor's dispute replay."""
+
+from fastapi import APIRouter
+
+from fairhall.accounts import numbers
+from fairhall.games.big import console, disputes
+from fairhall.web.access import (
+    BingoCaller,
+    HallSupervisor,
+    TheStore,
+)
+from fairhall.web.fields import (
+    Body,
+    Flag,
+    Id,
+    LoginBody,
+    PathId,
+    Reason,
+    Reference,
+)
+from fairhall.web.games.big.fields import Pace
+
+router = APIRouter(prefix="/big", tags=["BIG Bingo"])
+
+
+class PaceChange(Body):
+    call_seconds: Pace
+
+
+class Hold(Body):
+    held: Flag
+
+
+class Void(Body):
+    reason: Reason
+    second: LoginBody | None = None
+
+
+class Dispute(Reference):
+    game_number: Id | None = None
+
+
+@router.post("/games", status_code=204)
+async def open_sales(caller: BingoCaller, store: TheStore) -> None:
+    await console.open_sales(store, caller)
+
+
+@router.post("/games/{game_id}/start", status_code=204)
+async def start_big_game(caller: BingoCaller, store: TheStore, game_id: PathId) -> None:
+    await console.start(store, caller, game_id)
+
+
+@router.put("/games/{game_id}/pace", status_code=204)
+async def set_pace(caller: BingoCaller, store: TheStore, game_id: PathId, body: PaceChange) -> None:
+    await console.set_pace(store, caller, game_id, body.call_seconds)
+
+
+@router.put("/games/{game_id}/hold", status_code=204)
+async def hold_game(caller: BingoCaller, store: TheStore, game_id: PathId, body: Hold) -> None:
+    await console.hold(store, caller, game_id, body.held)
+
+
+@router.get("/games/{game_id}/players")
+async def list_entrants(caller: BingoCaller, store: TheStore, game_id: PathId) -> list[console.Entrant]:
+    return await console.entrants(store.pool, store, caller.workplace.id, game_id)
+
+
+@router.post("/games/{game_id}/spoken-claims")
+async def enter_spoken_claim(
+    caller: BingoCaller, store: TheStore, game_id: PathId, body: Reference
+) -> list[int]:
+    """The serials of the account's cards that have an open pattern. None is a false claim."""
+    return await console.spoken_claim(
+        store, caller, game_id, numbers.read(body.account, numbers.ACCOUNT_DIGITS)
+    )
+
+
+@router.post("/games/{game_id}/void", status_code=204)
+async def void_game(caller: BingoCaller, store: TheStore, game_id: PathId, body: Void) -> None:
+    """A game can be voided only once, so a repeat refunds nothing more."""
+    await console.void(store, caller, game_id, body.reason, body.second.login if body.second else None)
+
+
+@router.post("/disputes")
+async def replay_game(supervisor: HallSupervisor, store: TheStore, body: Dispute) -> disputes.Replay:
+    """One player's game, with the time of every call and mark. With no number, their latest."""
+    return await disputes.replay(store, supervisor, body.account, body.game_number)

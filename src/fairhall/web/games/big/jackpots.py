@@ -1,0 +1,64 @@
+"""Jackpot claims, at the hall and at the Prize Payout Office."""
+
+from fastapi import APIRouter
+
+from fairhall.games.big import jackpots
+from fairhall.games.big.jackpots import Jackpot
+from fairhall.web.access import (
+    Cashier,
+    Once,
+    PayoutOfficer,
+    TheStore,
+)
+from fairhall.web.fields import (
+    Body,
+    Flag,
+    IdentityBody,
+    Number,
+    PathId,
+    Reference,
+    Secret,
+)
+
+router = APIRouter(prefix="/big", tags=["BIG Bingo"])
+
+
+class Registration(Reference):
+    pin: Secret
+    identity: IdentityBody
+
+
+class Slip(Body):
+    control_number: Number
+
+
+class JackpotClaim(Slip):
+    identity: IdentityBody
+    form_signed: Flag
+
+
+@router.post("/jackpots/lookups")
+async def list_jackpots(cashier: Cashier, store: TheStore, body: Reference) -> list[Jackpot]:
+    return await jackpots.of_account(store, cashier, body.account)
+
+
+@router.post("/jackpots/{jackpot_id}/slips", status_code=201)
+async def register_jackpot(
+    cashier: Cashier, retry: Once, store: TheStore, jackpot_id: PathId, body: Registration
+) -> Jackpot:
+    """Bind a Jackpot to the winner's ID, and issue the cashier's slip."""
+    return await jackpots.register(
+        store, retry, cashier, jackpot_id, body.account, body.pin, body.identity.identity
+    )
+
+
+@router.post("/jackpots/checks")
+async def check_jackpot(_: PayoutOfficer, store: TheStore, body: Slip) -> Jackpot:
+    return await jackpots.by_slip(store, body.control_number)
+
+
+@router.post("/jackpots/claims", status_code=201)
+async def pay_jackpot(officer: PayoutOfficer, retry: Once, store: TheStore, body: JackpotClaim) -> Jackpot:
+    return await jackpots.pay(
+        store, retry, officer, body.control_number, body.identity.identity, body.form_signed
+    )

@@ -1,0 +1,93 @@
+"""BIG Bingo at a terminal."""
+
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from fairhall.accounts.seats import Seat
+from fairhall.games.big import marks, sales, views
+from fairhall.venues.staff import Staff
+from fairhall.web.access import (
+    InHall,
+    Once,
+    Seated,
+    Terminal,
+    TheStore,
+)
+from fairhall.web.fields import (
+    Amount,
+    Body,
+    Count,
+    PathId,
+)
+from fairhall.web.games.big.fields import MOST_CARDS
+
+router = APIRouter(prefix="/big", tags=["BIG Bingo"])
+
+Call = Annotated[int, Field(strict=True, ge=0, le=45)]
+
+
+class Order(Body):
+    cards: Count
+    price_cents: Amount
+
+
+class Exchange(Body):
+    serials: Annotated[list[Count], Field(min_length=1, max_length=MOST_CARDS)]
+
+
+class CardMarks(Body):
+    serial: Count
+    numbers: Annotated[list[Count], Field(max_length=9)]
+
+
+class Marks(Body):
+    """`call` is the last call that the player has seen. With no cards, every called number on every card."""
+
+    call: Call
+    cards: Annotated[list[CardMarks], Field(max_length=MOST_CARDS)] | None = None
+
+
+@router.get("")
+async def read_hall(caller: InHall, store: TheStore) -> views.HallView:
+    """The game in play, the one on sale and the last one. A player also gets their own cards and marks."""
+    hall = caller.workplace if isinstance(caller, Staff) else caller.venue
+    return await views.hall_view(store, hall.id, caller.account_id if isinstance(caller, Seat) else None)
+
+
+@router.put("/heard", status_code=204)
+async def report_heard(terminal: Terminal, store: TheStore) -> None:
+    """A terminal sends this on each of its hall's BIG events. If none does, the calls hold."""
+    await marks.heard(store.pool, terminal.venue.id)
+
+
+@router.get("/games")
+async def recall_big_games(seat: Seated, store: TheStore) -> list[views.GameView]:
+    return await views.recall(store, seat.venue.id, seat.account_id)
+
+
+@router.post("/games/{game_id}/cards", status_code=201)
+async def buy_cards(
+    seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Order
+) -> sales.Holding:
+    return await sales.buy(store, retry, seat, game_id, body.cards, body.price_cents)
+
+
+@router.post("/games/{game_id}/exchanges")
+async def exchange_big_cards(seat: Seated, store: TheStore, game_id: PathId, body: Exchange) -> sales.Holding:
+    return await sales.exchange(store, seat, game_id, body.serials)
+
+
+@router.post("/games/{game_id}/refunds", status_code=201)
+async def hand_back_cards(
+    seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Body
+) -> sales.Holding:
+    return await sales.hand_back(store, retry, seat, game_id)
+
+
+@router.post("/games/{game_id}/marks")
+async def mark_cards(seat: Seated, store: TheStore, game_id: PathId, body: Marks) -> marks.Marked:
+    """A card whose marks then cover an open pattern is claimed."""
+    named = None if body.cards is None else {card.serial: card.numbers for card in body.cards}
+    return await marks.mark(store, seat, game_id, body.call, named)
