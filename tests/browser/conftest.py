@@ -25,7 +25,8 @@ async def browser():
     shots = os.environ.get("SCREENSHOTS")
     async with async_playwright() as playwright:
         chromium = await playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
-        context = await chromium.new_context(viewport={"width": 1280, "height": 800})
+        # With no graphics card, animation would take most of the processor time of the tests.
+        context = await chromium.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
         browser = Browser(context, Path(shots) if shots else None)
         yield browser
         await chromium.close()

@@ -105,6 +105,18 @@ async def test_two_terminals_the_console_and_the_display_play_a_game(new_world, 
     assert await asleep_account.balance() == 1850
 
 
+async def test_a_player_who_holds_cards_is_not_signed_out_for_waiting(new_world, browser):
+    world = await new_world(bingo=True, served=True, at=EVENING)
+    await (await world.staff("summit-caller")).post("/big/games")
+    await browser.context.clock.install()
+    _, terminal = await at_terminal(world, browser, 1, 3)
+    for _ in range(4):
+        await browser.context.clock.fast_forward(100_000)
+        await browser.context.clock.run_for(300)
+    await expect(terminal.locator(".card")).to_have_count(3)
+    await expect(terminal.locator("dialog")).to_have_count(0)
+
+
 async def test_the_console_takes_a_spoken_claim_and_a_void_and_a_jackpot_goes_from_cashier_to_payout_office(
     new_world, browser, monkeypatch
 ):

@@ -1,4 +1,3 @@
-import asyncio
 import re
 
 import pytest
@@ -8,6 +7,10 @@ from fairhall.venues.staff import DEMO_PASSWORD
 from tests.support.holdem import OPENING, PASSWORD, at, buy
 from tests.support.screens import box, button, fill, heading, keys
 
+SLOW_NETWORK = """() => {
+    const real = window.fetch;
+    window.fetch = (...asked) => new Promise((go) => setTimeout(go, 400)).then(() => real(...asked));
+}"""
 WALL, PHONE = {"width": 1920, "height": 1080}, {"width": 390, "height": 844}
 
 
@@ -27,11 +30,6 @@ async def deal(pub, *times):
     for time in times:
         await pub.set_clock(at(time))
         await pub.until("SELECT min(due_at) > clock() FROM due_work")
-
-
-async def slowly(route):
-    await asyncio.sleep(0.6)
-    await route.continue_()
 
 
 async def take_tickets(browser, screen, confirm="Tickets are printed"):
@@ -139,7 +137,8 @@ async def test_a_web_player_registers_is_funded_buys_raises_watches_and_is_credi
     await expect(balance).to_have_text("$20.00")
     await browser.look(phone, "play-account")
 
-    await phone.route("**/holdem/tickets?*", slowly, times=2)
+    # The tab takes longer to load than the countdown takes to tick.
+    await phone.evaluate(SLOW_NETWORK)
     await phone.get_by_role("link", name="Play").click()
     await phone.get_by_role("group", name="Draws in a row").get_by_label("2").check()
     await button(phone, "Buy").click()

@@ -70,7 +70,13 @@ async def test_twenty_cards_fit_the_screen_readably_with_the_nearest_first(hall,
     await choose_cards(terminal, "1 Line Anyway", "50¢", "20 cards")
     await browser.look(terminal, "starship-choose-20")
     balls = await stop_on_a_flashing_ball(hall, terminal, 17)
+    flashing = terminal.locator(".square.flashing").first
+    await terminal.emulate_media(reduced_motion="no-preference")
+    await expect(flashing).to_have_css("animation-name", "none")
+    await button(terminal, "Motion off").click()
+    await expect(flashing).to_have_css("animation-name", "flash")
     await browser.look(terminal, "starship-play")
+    await button(terminal, "Motion on").click()
     for card in await terminal.locator(".card").all():
         await expect(card).to_be_in_viewport(ratio=0.99)
     assert (

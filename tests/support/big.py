@@ -1,6 +1,6 @@
 """Run BIG games on a stopped clock. Balls and cards are injected by patching, which no route or setting can do."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from fairhall.games.big import halls
 from fairhall.games.big.halls import Programme
@@ -119,11 +119,17 @@ class Hall:
         return [await account.balance() for account in self.accounts]
 
 
-async def pass_time(world, seconds, heard=True, work=True):
-    if heard:
-        await world.owner.execute("UPDATE big_games SET heard = true WHERE state = 'playing'")
-    now: datetime = await world.owner.fetchval("SELECT clock()")
-    await stop_clock(world.owner, now + timedelta(seconds=seconds))
+async def pass_time(world, seconds, heard=True, work=True, watched=True):
+    """Unless told otherwise, a terminal was in touch and a server was running all the while."""
+    later = await world.owner.fetchval("SELECT clock()") + timedelta(seconds=seconds)
+    await world.owner.execute(
+        """UPDATE big_games SET heard = heard OR $1, watched_at = CASE WHEN $2 THEN $3 ELSE watched_at END
+           WHERE state = 'playing'""",
+        heard,
+        watched,
+        later,
+    )
+    await stop_clock(world.owner, later)
     if work:
         await world.catch_up()
 

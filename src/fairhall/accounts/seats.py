@@ -90,9 +90,7 @@ async def identify(store: Store, token: str) -> Seat:
         raise unseated()
     venue = Venue(**row["venue"])
     if row["idle"] >= timedelta(seconds=_idle_seconds(store, venue)):
-        raise Unidentified(
-            "idle", "You were signed out because the screen was idle. Any game is kept for you."
-        )
+        raise Unidentified("idle", "You were signed out because the screen was idle.")
     return Seat(row["id"], row["number"], venue, row["device_id"], digest)
 
 

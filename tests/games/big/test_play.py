@@ -207,6 +207,42 @@ async def test_a_hall_whose_link_is_down_holds_its_calls_then_restarts_the_windo
     assert (await other.view("last"))["state"] == "finished"
 
 
+async def test_a_server_that_stalls_through_a_window_gives_that_window_again(hall):
+    await hall.start()
+    await hall.until_call(1)
+    await pass_time(hall.world, 4, watched=False)
+    assert (await hall.calls(), (await hall.view())["outage"]) == (1, True)
+    for seconds, calls in ((1, 1), (2, 1), (1, 2)):
+        await hall.wait(seconds)
+        assert await hall.calls() == calls
+
+
+async def test_a_spoken_claim_is_taken_during_an_outage_and_a_hold_does_not_stop_a_long_one_from_voiding(
+    hall, rig
+):
+    rig.balls = LINES_FOR_BOTH
+    await hall.start()
+    await hall.until_call(3)
+    await hall.wait(3, heard=False)
+    await hall.caller.put(f"{hall.path}/hold", held=True)
+    assert await hall.caller.post(f"{hall.path}/spoken-claims", account=hall.accounts[0].number) == [1]
+    await hall.wait(1)
+    game = await hall.view()
+    assert (game["held"], game["outage"]) == (True, False)
+    await pass_time(hall.world, 121, watched=False)
+    assert (await hall.view("last"))["state"] == "void"
+
+
+async def test_a_mark_just_after_the_end_is_refused_and_its_time_is_kept(hall, rig):
+    rig.balls = balls_filling((card(1), 45))
+    await hall.start()
+    await hall.until_call(46)
+    await hall.wait(0.25)
+    assert await hall.players[0].refused(f"{hall.path}/marks", call=45) == (409, "not-in-play")
+    findings = (await hall.supervisor.post("/big/disputes", account=hall.accounts[0].number))["findings"]
+    assert findings[-1] == "A mark came at 20:02:18.250, after the game had ended."
+
+
 async def test_a_claim_that_ends_the_game_is_settled_however_long_the_outage(hall, rig):
     rig.balls = balls_filling((card(1), 20))
     await hall.start()
@@ -227,7 +263,7 @@ async def test_after_kill_9_a_short_outage_restarts_the_window_and_a_long_one_vo
 
     async def down_for(seconds):
         world.server.kill()
-        await pass_time(world, seconds, work=False)
+        await pass_time(world, seconds, work=False, watched=False)
         world.server.start()
         await world.until("SELECT min(due_at) > clock() FROM due_work WHERE game = 'big'")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fairhall.games.big import ending, engine, halls, marks, stored
 from fairhall.games.big.halls import Programme
 from fairhall.games.big.stored import NAME, RULEBOOK, Stored
-from fairhall.refusals import Forbidden, NotFound, Refusal
+from fairhall.refusals import Forbidden, Malformed, NotFound, Refusal
 from fairhall.rounds import due
 from fairhall.rules.big import terms
 from fairhall.rules.big.terms import Terms
@@ -55,14 +55,12 @@ async def hold(store: Store, caller: Staff, game_id: int, held: bool) -> None:
     """The call's window stays open through a hold, and starts afresh after it."""
     async with _in_play(store, caller, game_id) as (tx, game):
         now = await clock.now(tx)
-        if held and not game.held:
-            if game.lost_at:
-                raise Refusal(
-                    "outage", "The calls are already held, because the terminals have lost the game."
-                )
-            await tx.execute("UPDATE big_games SET held = true WHERE round_id = $1", game.id)
-            await stored.note(tx, game, "hold", now)
-        elif game.held and not held:
+        if held == game.held:
+            return
+        await tx.execute("UPDATE big_games SET held = $2 WHERE round_id = $1", game.id, held)
+        if held or game.lost_at:  # An outage restarts the window itself, when it is over.
+            await stored.note(tx, game, "hold" if held else "resume", now)
+        else:
             await engine.restart_window(tx, game, "resume", now)
 
 
@@ -118,6 +116,8 @@ async def entrants(db: Reader, store: Store, hall_id: int, game_id: int) -> list
 
 
 async def set_programme(store: Store, member: Staff, hall_id: int, programme: Programme) -> None:
+    if programme.break_seconds and programme.start_times:
+        raise Malformed("programme", "Give a break between games or start times, not both.")
     async with _in_charge(store, hall_id) as tx:
         old = (await halls.get(tx, hall_id)).programme
         await halls.set_programme(tx, hall_id, programme)

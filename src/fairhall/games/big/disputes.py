@@ -61,6 +61,9 @@ async def replay(store: Store, supervisor: Staff, typed: str, number: int | None
         for card in view.cards
         if (found := _finding(chosen[0], prize, card, moments))
     ]
+    findings += [
+        f"A mark came at {_time(m.at)}, after the game had ended." for m in moments if m.kind == "late"
+    ]
     return Replay(
         [game.number for game in latest],
         view,
@@ -87,6 +90,8 @@ def _finding(game: Stored, prize: PrizeView, card: OwnCard, moments: list[Moment
         story += f"and its last mark came at {_time(last.at)}, during call {last.call}."
     if won := next((winner for winner in prize.winners if winner.serial == card.serial), None):
         return f"{story} It won {dollars(won.prize_cents)}."
+    if game.state == "void":
+        return f"{story} The game was voided, so nothing was paid."
     closing = next((m for m in moments if closed_on and (m.call > closed_on or m.kind == "finished")), None)
     return f"{story} That prize closed with call {closed_on}, at {_time(closing.at)}." if closing else story
 

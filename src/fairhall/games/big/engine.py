@@ -19,7 +19,7 @@ from fairhall.venues import offers
 JOB = "advance"
 
 _REST = timedelta(seconds=1)
-_STOPPED = timedelta(seconds=2)  # A call this late means that the server was not running.
+_STOPPED = timedelta(seconds=2)  # A game unwatched for this long had no server running.
 _DEMO_PROGRAMME = Programme(break_seconds=15)
 
 
@@ -43,8 +43,10 @@ async def advance(tx: Tx, store: Store, hall_id: int) -> datetime:
     )
     playing, selling = games.get("playing"), games.get("selling")
     window_ends = playing.window_ends_at if playing and not playing.held else None
-    if playing and window_ends and now >= window_ends:
+    if playing and (playing.lost_at or _was_unwatched(playing, now) or (window_ends and now >= window_ends)):
         return await _end_window(tx, store, await stored.lock_out_marks(tx, store, hall_id, playing.id))
+    if playing:
+        await _watch(tx, playing, now)
     is_open = not await offers.why_closed(tx, NAME, hall.venue, now)
     if selling is None and is_open and (hall.programme.is_scheduled or playing):
         await open_sales(tx, store, hall, now)
@@ -87,18 +89,18 @@ async def start(tx: Tx, store: Store, hall: Hall, game_id: int) -> None:
         now
         + timedelta(seconds=pace),  # A pause before the first ball, in which the terminals turn to the game.
     )
+    await _watch(tx, game, now)
     await stored.note(tx, game, "start", now)
 
 
-async def restart_window(tx: Tx, game: Stored, kind: str, now: datetime) -> datetime:
+async def restart_window(tx: Tx, game: Stored, kind: str, now: datetime) -> None:
     ends = now + timedelta(seconds=game.call_seconds)
     await tx.execute(
-        "UPDATE big_games SET window_ends_at = $2, held = false, lost_at = NULL, heard = false WHERE round_id = $1",
+        "UPDATE big_games SET window_ends_at = $2, lost_at = NULL, heard = false WHERE round_id = $1",
         game.id,
         ends,
     )
     await stored.note(tx, game, kind, now)
-    return ends
 
 
 async def _keep_to_programme(
@@ -128,14 +130,14 @@ async def _refund_yesterdays(tx: Tx, store: Store, hall: Hall, game: Stored, now
 
 
 async def _end_window(tx: Tx, store: Store, game: Stored) -> datetime:
+    """Or, if the hall has lost the game, wait for it."""
     now, decision = await clock.now(tx), await stored.decision(tx, game)
-    ended_at = game.window_ends_at or now
-    was_out = game.lost_at is not None or not game.heard or now - ended_at > _STOPPED
-    too_long = now - (game.lost_at or ended_at) > timedelta(seconds=game.terms.outage_seconds)
+    lost_at = game.lost_at or _lost_since(game, now)
+    await _watch(tx, game, now)
+    if lost_at and now - lost_at <= timedelta(seconds=game.terms.outage_seconds):
+        return await _wait_out(tx, game, lost_at, now)
     # Once a claim that ends the game is in, the game settles however long the outage.
-    if was_out and not too_long:
-        return await _wait_out(tx, game, now)
-    if was_out and decision.ended_on is None:
+    if lost_at and decision.ended_on is None:
         await ending.void(tx, store, game, "system", "The hall lost the game for too long.", now)
     elif decision.ended_on or len(game.balls) == len(LAYOUT.balls):
         await ending.settle(tx, store, game, now)
@@ -144,15 +146,29 @@ async def _end_window(tx: Tx, store: Store, game: Stored) -> datetime:
     return now
 
 
-async def _wait_out(tx: Tx, game: Stored, now: datetime) -> datetime:
+def _lost_since(game: Stored, now: datetime) -> datetime | None:
+    if _was_unwatched(game, now):
+        return game.watched_at
+    return None if game.heard else game.window_ends_at
+
+
+def _was_unwatched(game: Stored, now: datetime) -> bool:
+    return game.watched_at is not None and now - game.watched_at > _STOPPED
+
+
+async def _watch(tx: Tx, game: Stored, now: datetime) -> None:
+    await tx.execute("UPDATE big_games SET watched_at = $2 WHERE round_id = $1", game.id, now)
+
+
+async def _wait_out(tx: Tx, game: Stored, lost_at: datetime, now: datetime) -> datetime:
     """The calls hold until a terminal is heard from. Then the call's window starts again."""
     if game.lost_at is None:
         await tx.execute(
-            "UPDATE big_games SET lost_at = window_ends_at, heard = false WHERE round_id = $1", game.id
+            "UPDATE big_games SET lost_at = $2, heard = false WHERE round_id = $1", game.id, lost_at
         )
         await stored.note(tx, game, "outage", now)
     elif game.heard:
-        return await restart_window(tx, game, "restart", now)
+        await restart_window(tx, game, "restart", now)
     return now + _REST / 2
 
 

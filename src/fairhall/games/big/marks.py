@@ -33,17 +33,38 @@ async def mark(
         account = await seats.lock(tx, seat)
         await tx.execute("SELECT pg_advisory_xact_lock_shared($1)", game_id)
         game = await stored.load(tx, store, seat.venue.id, game_id)
-        require_in_play(game)
-        held = await stored.cards(tx, game_id, account.id)
-        if not held or not (numbers or {}).keys() <= {card.serial for card in held}:
-            raise NotFound("unknown-card", "That is not your card in this game.")
-        called = set(game.balls[:seen])
-        for card in held:
-            for number in (numbers or {}).get(card.serial, ()):
-                if number not in called or number not in card.numbers:
-                    raise Refusal("not-called", f"{number} has not been called for this card.")
-        wanted = {card.serial: called for card in held} if numbers is None else numbers
-        return await apply(tx, game, held, wanted, "mark", await clock.now(tx))
+        held, now = await stored.cards(tx, game_id, account.id), await clock.now(tx)
+        if game.state == "playing":
+            return await apply(tx, game, held, _checked(held, game.balls[:seen], numbers), "mark", now)
+        if held and game.state != "selling":
+            await _keep_late(tx, game, account.id, now)
+    raise _not_in_play(game)
+
+
+def _checked(
+    held: list[HeldCard], called: Collection[int], numbers: Mapping[int, Collection[int]] | None
+) -> Mapping[int, Collection[int]]:
+    if not held or not (numbers or {}).keys() <= {card.serial for card in held}:
+        raise NotFound("unknown-card", "That is not your card in this game.")
+    if numbers is None:
+        return {card.serial: called for card in held}
+    for card in held:
+        for number in numbers.get(card.serial, ()):
+            if number not in called or number not in card.numbers:
+                raise Refusal("not-called", f"{number} has not been called for this card.")
+    return numbers
+
+
+async def _keep_late(tx: Tx, game: Stored, account_id: int, now: datetime) -> None:
+    """The first mark that comes after the end counts for nothing, but a dispute will want its time."""
+    await tx.execute(
+        """INSERT INTO big_moments (round_id, account_id, call, at, kind) SELECT $1, $2, $3, $4, 'late'
+           WHERE NOT EXISTS (SELECT FROM big_moments WHERE round_id = $1 AND account_id = $2 AND kind = 'late')""",
+        game.id,
+        account_id,
+        len(game.balls),
+        now,
+    )
 
 
 async def heard(db: Reader, hall_id: int) -> None:
@@ -55,10 +76,13 @@ async def heard(db: Reader, hall_id: int) -> None:
 
 def require_in_play(game: Stored) -> None:
     if game.state != "playing":
-        raise Refusal(
-            "not-in-play",
-            f"Game {game.number} {'has not started' if game.state == 'selling' else 'is over'}.",
-        )
+        raise _not_in_play(game)
+
+
+def _not_in_play(game: Stored) -> Refusal:
+    return Refusal(
+        "not-in-play", f"Game {game.number} {'has not started' if game.state == 'selling' else 'is over'}."
+    )
 
 
 def with_marks(held: list[HeldCard], wanted: Mapping[int, Collection[int]]) -> list[HeldCard]:

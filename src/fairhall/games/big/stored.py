@@ -37,6 +37,7 @@ class Stored:
     closed: list[str]
     window_ends_at: datetime | None
     heard: bool
+    watched_at: datetime | None
     held: bool
     lost_at: datetime | None
     void_reason: str | None

@@ -26,6 +26,8 @@ CREATE TABLE big_games (
     window_ends_at timestamptz,
     -- Whether any of the hall's terminals has been in touch since this window opened.
     heard boolean NOT NULL DEFAULT false,
+    -- When a server last looked at this game, which it does every second.
+    watched_at timestamptz,
     held boolean NOT NULL DEFAULT false,
     lost_at timestamptz,
     void_reason text

@@ -32,7 +32,7 @@ export function showEnding(game) {
   if (game.state === "void")
     return fanfare(
       "Game void",
-      h("p", {}, `${game.void_reason} Your ${stake} has been refunded.`),
+      [h("p", {}, game.void_reason), h("p", {}, `Your ${stake} has been refunded.`)],
       "Continue",
       "plain",
     );

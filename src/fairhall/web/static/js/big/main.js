@@ -67,7 +67,11 @@ async function enter(seat) {
       signal = seat.show(screen.element);
       seat.news.addEventListener("live", (event) => live.hear(/** @type {CustomEvent} */ (event).detail), { signal });
       if (!mine) live.poll(() => true, signal);
-      const timer = setInterval(screen.tick, 250);
+      const timer = setInterval(() => {
+        screen.tick();
+        // Holding cards is not idleness, however long the caller takes: nobody else would mark them.
+        if (live.hall.playing?.cards.length || live.hall.selling?.cards.length) seat.active();
+      }, 250);
       signal.addEventListener("abort", () => clearInterval(timer));
     }
     screen.draw();
@@ -76,10 +80,7 @@ async function enter(seat) {
       showEnding(last);
     }
     const held = mine ?? (live.hall.selling?.cards.length ? live.hall.selling : null);
-    if (held) {
-      sessionStorage.setItem(UNSEEN, String(held.id));
-      if (playing) seat.active(); // Waiting for the next game is not idleness.
-    }
+    if (held) sessionStorage.setItem(UNSEEN, String(held.id));
   };
 
   live.changed();

@@ -16,7 +16,12 @@ function aim(game, card, covered) {
   const open = game.prizes.filter(
     (prize) => prize.open && !prize.winners.some((winner) => winner.serial === card.serial),
   );
-  const placements = open.flatMap((prize) => prize.pattern.placements);
+  // A prize that has been claimed closes with this call, so only a card that has the pattern now can still share it.
+  const placements = open
+    .filter(
+      ({ winners, pattern }) => !winners.length || !nearest(pattern.placements, card.numbers, game.balls).needs.length,
+    )
+    .flatMap((prize) => prize.pattern.placements);
   return placements.length ? nearest(placements, card.numbers, covered) : { squares: [], needs: card.numbers };
 }
 
@@ -67,7 +72,6 @@ export function playScreen(seat, live, first) {
   function draw() {
     const game = live.hall.playing;
     if (game?.id !== first.id) return;
-    seat.active();
     for (const card of game.cards) cards.get(card.serial)?.paint(look(game, card));
     const ball = game.balls.at(-1);
     const unmarked = game.cards.filter((card) =>

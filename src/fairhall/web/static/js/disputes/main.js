@@ -16,6 +16,7 @@ const KINDS = {
   resume: "The caller resumes",
   outage: "The hall loses the game",
   restart: "The call starts again",
+  late: "A mark arrives, too late to count",
   finished: "The game ends",
   void: "The game is voided",
 };

@@ -57,7 +57,8 @@ function drawNews(game) {
     marked,
     aim: nearest(prize.pattern.placements, winner.numbers, marked).squares,
   });
-  const shared = prize.winners.length > 1 ? ` to each of ${plural(prize.winners.length, "card")}` : "";
+  const sharing = prize.winners.filter((other) => other.level === winner.level).length;
+  const shared = sharing > 1 ? ` to each of ${plural(sharing, "card")}` : "";
   fill(
     news,
     card,

@@ -24,7 +24,11 @@ export function watchIdle(idleSeconds, stillHere, gone, signal) {
   }
 
   function warn() {
-    const note = h("p", {}, "To protect your balance, this terminal will sign you out. Any game is kept for you.");
+    const note = h(
+      "p",
+      {},
+      "To protect your balance, this terminal will sign you out. A Starship game is kept for you, but BIG Bingo does not wait.",
+    );
     return modal("Are you still there?", (close) => {
       closeWarning = close;
       return [note, countdown, button("I am still here", close, { class: "primary large" })];
@@ -48,5 +52,8 @@ export function watchIdle(idleSeconds, stillHere, gone, signal) {
 
   for (const kind of ["pointerdown", "keydown"]) addEventListener(kind, touched, { signal, capture: true });
   signal.addEventListener("abort", () => clearInterval(timer));
-  return touched;
+  return () => {
+    touched();
+    closeWarning?.();
+  };
 }

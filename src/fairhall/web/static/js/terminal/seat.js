@@ -28,7 +28,7 @@ import { watchIdle } from "./idle.js";
 /** @type {Game[]} */
 const GAMES = [starship, big];
 const PLAYING = "player game";
-const IDLE = "You were signed out because the screen was idle. Any game is kept for you.";
+const IDLE = "You were signed out because the screen was idle.";
 
 /**
  * @param {import("../lib/types.js").Device} device
