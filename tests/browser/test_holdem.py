@@ -152,7 +152,7 @@ async def test_a_web_player_registers_is_funded_buys_raises_watches_and_is_credi
     await expect(phone.locator(".community .playing-card")).to_have_count(4)
     await phone.evaluate("scrollTo(0, 0)")
     await browser.look(phone, "play-watching")
-    await expect(phone.get_by_text("1 ticket for draw 2 at 20:02")).to_be_visible()
+    await expect(phone.get_by_text("2 tickets for draws 2 to 3, from 20:02")).to_be_visible()
     await phone.get_by_role("link", name="Tickets").click()
     await expect(heading(phone, "Your tickets")).to_be_visible()
     await deal(pub, "20:01:20")
