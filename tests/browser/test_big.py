@@ -47,6 +47,10 @@ async def test_two_terminals_the_console_and_the_display_play_a_game(new_world, 
     await asleep.locator(".card").first.click()
     await expect(asleep.locator(".squares", has_text=first)).to_have_count(0)
     await browser.look(asleep, "big-buy")
+    await button(asleep, "Rules and odds").click()
+    for odds in ("1 in 4,028,014", "1 in 442,639", "1 in 77,462"):
+        await expect(asleep.get_by_text(odds)).to_be_visible()
+    await button(asleep, "Close").click()
     await button(asleep, "Menu").click()
     await expect(button(asleep, re.compile("You have cards in a game"))).to_be_visible()
     await browser.look(asleep, "terminal-menu")

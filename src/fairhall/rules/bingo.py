@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 
 from fairhall.refusals import Malformed
 
@@ -78,6 +80,11 @@ class Pattern:
 def call_numbers(balls: Sequence[int]) -> dict[int, int]:
     """The call, from 1, on which each ball came. The free square is covered from call 0."""
     return {ball: call for call, ball in enumerate((FREE, *balls))}
+
+
+def tier_by_tier(within: Sequence[Fraction]) -> tuple[Fraction, ...]:
+    """From the chance of a win within each count of calls, the chance of that tier and no better one."""
+    return tuple(later - earlier for earlier, later in pairwise([Fraction(), *within]))
 
 
 def rows(side: int) -> tuple[Placement, ...]:

@@ -110,7 +110,7 @@ def check(terms: Terms) -> None:
 def jackpot_cost(terms: Terms) -> Fraction:
     """The cents that the Jackpots cost for each card, if every full card is claimed in time."""
     within = [Fraction(comb(level.within_calls, 9), comb(len(LAYOUT.balls), 9)) for level in terms.levels]
-    alone = (now - before for now, before in zip(within, [Fraction(), *within], strict=False))
+    alone = bingo.tier_by_tier(within)
     return sum(
         (chance * level.prize_cents for chance, level in zip(alone, terms.levels, strict=True)), Fraction()
     )

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cache
 from math import comb
 
-from fairhall.rules.bingo import Pattern
+from fairhall.rules.bingo import Pattern, tier_by_tier
 from fairhall.rules.starship.patterns import LAYOUT
 from fairhall.rules.starship.tables import Table
 
@@ -20,8 +20,7 @@ def chance_within(pattern: Pattern, calls: int) -> Fraction:
 @cache
 def tier_chances(table: Table) -> tuple[Fraction, ...]:
     """For each tier, the chance that a card wins that tier and no better one."""
-    within = [chance_within(table.pattern, tier.within_calls) for tier in table.tiers]
-    return tuple(now - before for now, before in zip(within, [Fraction(), *within], strict=False))
+    return tier_by_tier([chance_within(table.pattern, tier.within_calls) for tier in table.tiers])
 
 
 def hit_rate(table: Table) -> Fraction:

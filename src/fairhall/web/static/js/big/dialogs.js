@@ -1,11 +1,10 @@
 // The end of a game, the recall and the rules.
 
 import { sound } from "../lib/comfort.js";
-import { tell } from "../lib/dialog.js";
-import { button, fill, h, table } from "../lib/dom.js";
+import { h, table } from "../lib/dom.js";
 import { dateTime, money, plural, shortMoney } from "../lib/format.js";
-import { helpLine } from "../lib/page.js";
 import { calledBalls, cardGrid } from "../terminal/bingo.js";
+import { recallDialog, rulesDialog } from "../terminal/dialogs.js";
 import { fanfare } from "../terminal/fanfare.js";
 import { LAYOUT, prizeName, stillCard, winsOf } from "./parts.js";
 
@@ -58,17 +57,12 @@ export function showEnding(game) {
 export async function showRecall(api) {
   /** @type {Game[]} */
   const games = await api.get("/big/games");
-  if (!games[0]) return tell("Your last games", [h("p", { class: "empty" }, "You have not finished a game yet.")]);
-  const detail = h("div", { class: "stack" });
-  const tabs = games.map((game) =>
-    button([h("span", {}, `Game ${game.number}`), game.state === "void" ? "Refunded" : money(wonCents(game))], () =>
-      show(game),
-    ),
-  );
-
   /** @param {Game} game */
-  function show(game) {
-    tabs.forEach((tab, place) => (tab.ariaPressed = String(games[place] === game)));
+  const label = (game) => [
+    h("span", {}, `Game ${game.number}`),
+    game.state === "void" ? "Refunded" : money(wonCents(game)),
+  ];
+  return recallDialog(games, label, (game) => {
     const grid = cardGrid(LAYOUT);
     const cards = game.cards.map(({ serial, numbers, marked }) => {
       const won = wonCents(game, serial);
@@ -80,15 +74,8 @@ export async function showRecall(api) {
     });
     grid.arrange(cards);
     const summary = `${dateTime(game.ended_at ?? "")} · ${plural(game.cards.length, "card")} at ${shortMoney(game.price_cents)} · Won ${money(wonCents(game))}`;
-    fill(detail, h("h3", {}, summary), calledBalls(LAYOUT, game.balls), grid.element);
-  }
-
-  show(games[0]);
-  return tell(
-    "Your last games",
-    [h("div", { class: "recall" }, h("div", { class: "stack games" }, tabs), detail)],
-    "full",
-  );
+    return [h("h3", {}, summary), calledBalls(LAYOUT, game.balls), grid.element];
+  });
 }
 
 /** The chance that the first `calls` balls hold all nine of a card's numbers. @param {number} calls */
@@ -104,24 +91,6 @@ export function showHelp(game) {
     shortMoney(level.prize_cents),
     `1 in ${Math.round(1 / fullWithin(level.within_calls)).toLocaleString("en-CA")}`,
   ]);
-  const how = h(
-    "div",
-    { class: "stack" },
-    h("h3", {}, "How to play"),
-    h(
-      "ol",
-      {},
-      STEPS.map((step) => h("li", {}, step)),
-    ),
-  );
   const note = h("p", { class: "muted" }, "For the shared prizes, each card in the game has the same chance.");
-  const odds = h(
-    "div",
-    { class: "stack" },
-    h("h3", {}, "Jackpots"),
-    table(["Level", "Full card within", ">Prize", ">Chance"], rows),
-    note,
-    h("p", { class: "note" }, helpLine),
-  );
-  return tell("Rules and odds", [h("div", { class: "help" }, how, odds)], "full");
+  return rulesDialog(STEPS, "Jackpots", table(["Level", "Full card within", ">Prize", ">Chance"], rows), note);
 }

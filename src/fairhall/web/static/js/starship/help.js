@@ -1,7 +1,6 @@
-import { tell } from "../lib/dialog.js";
 import { button, facts, fill, h, table } from "../lib/dom.js";
 import { shortMoney } from "../lib/format.js";
-import { helpLine } from "../lib/page.js";
+import { rulesDialog } from "../terminal/dialogs.js";
 
 /** @typedef {import("./types.js").Table} Table */
 
@@ -48,24 +47,5 @@ export function showHelp(tables, choice) {
     { class: "muted" },
     "The return is the share of all stakes that comes back as prizes in the long run. Over time, players lose the rest.",
   );
-  const how = h(
-    "div",
-    { class: "stack" },
-    h("h3", {}, "How to play"),
-    h(
-      "ol",
-      {},
-      STEPS.map((step) => h("li", {}, step)),
-    ),
-    h("p", { class: "note" }, helpLine),
-  );
-  const prizes = h(
-    "div",
-    { class: "stack" },
-    h("h3", {}, "Prizes and odds"),
-    h("div", { class: "segments" }, tabs),
-    odds,
-    meaning,
-  );
-  return tell("Rules and odds", [h("div", { class: "help" }, how, prizes)], "full");
+  return rulesDialog(STEPS, "Prizes and odds", h("div", { class: "segments" }, tabs), odds, meaning);
 }

@@ -1,0 +1,52 @@
+// The recall and the rules, which every game at a terminal has.
+
+import { tell } from "../lib/dialog.js";
+import { button, fill, h } from "../lib/dom.js";
+import { helpLine } from "../lib/page.js";
+
+/** @typedef {import("../lib/dom.js").Child} Child */
+
+/**
+ * @template Game
+ * @param {Game[]} games
+ * @param {(game: Game) => Child} label
+ * @param {(game: Game) => Child[]} details
+ */
+export function recallDialog(games, label, details) {
+  if (!games[0]) return tell("Your last games", [h("p", { class: "empty" }, "You have not finished a game yet.")]);
+  const shown = h("div", { class: "stack" });
+  const tabs = games.map((game) => button(label(game), () => show(game)));
+
+  /** @param {Game} game */
+  function show(game) {
+    tabs.forEach((tab, place) => (tab.ariaPressed = String(games[place] === game)));
+    fill(shown, ...details(game));
+  }
+
+  show(games[0]);
+  return tell(
+    "Your last games",
+    [h("div", { class: "recall" }, h("div", { class: "stack games" }, tabs), shown)],
+    "full",
+  );
+}
+
+/** @param {string[]} steps @param {string} oddsTitle @param {...Child} odds */
+export function rulesDialog(steps, oddsTitle, ...odds) {
+  const how = h(
+    "div",
+    { class: "stack" },
+    h("h3", {}, "How to play"),
+    h(
+      "ol",
+      {},
+      steps.map((step) => h("li", {}, step)),
+    ),
+    h("p", { class: "note" }, helpLine),
+  );
+  return tell(
+    "Rules and odds",
+    [h("div", { class: "help" }, how, h("div", { class: "stack" }, h("h3", {}, oddsTitle), ...odds))],
+    "full",
+  );
+}
