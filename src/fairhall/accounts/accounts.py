@@ -78,7 +78,7 @@ async def search(store: Store, venue: Venue, typed: str) -> Presented | None:
             WHERE (a.venue_id = $1 OR (a.kind = 'web' AND $2)) AND {match}""",
         venue.id,
         venue.kind != "hall",
-        store.keys.digest("control", digits) if by_slip else digits,
+        numbers.digest(store.keys, digits) if by_slip else digits,
     )
     if row is None:
         return None

@@ -8,6 +8,7 @@ from barcode import Code128
 from stdnum import damm
 
 from fairhall.refusals import Malformed
+from fairhall.store.keys import Keys
 
 ACCOUNT_DIGITS = 10
 CONTROL_DIGITS = 28  # One names the paper, 26 are random (86 bits), and one checks.
@@ -35,6 +36,11 @@ def read(typed: str, *lengths: int) -> str:
     if not damm.is_valid(digits):
         raise Malformed("mistyped-number", "A digit of that number is wrong. Check it and try again.")
     return digits
+
+
+def digest(keys: Keys, control_number: str) -> bytes:
+    """What a control number is stored and looked up as, whether it was just made or was typed."""
+    return keys.digest("control", read(control_number, CONTROL_DIGITS))
 
 
 def masked(last_digits: str) -> str:

@@ -7,9 +7,7 @@ from fairhall.refusals import Forbidden, Refusal
 from fairhall.store import throttle
 from fairhall.store.database import Store
 from fairhall.store.retries import Retry, keep, repeatable
-from fairhall.venues.staff import Role, Staff
-
-_SENIOR = (Role.SUPERVISOR, Role.ADMINISTRATOR)
+from fairhall.venues.staff import Staff
 
 
 @repeatable
@@ -36,7 +34,7 @@ async def reset_pin(
     if presented.kind == "voucher":
         raise Refusal("no-pin", "A voucher has no PIN.")
     approved = await overrides.approve(store, cashier, "reset-pin", f"account {presented.number}", override)
-    if not (presented.by_slip or approved.second.role in _SENIOR or cashier.role in _SENIOR):
+    if not (presented.by_slip or approved.second.is_senior or cashier.is_senior):
         raise Forbidden(
             "slip-needed", "Without the slip, one of the two staff must be a supervisor or an administrator."
         )

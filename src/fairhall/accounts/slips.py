@@ -47,7 +47,7 @@ async def issue(tx: Tx, keys: Keys, account: Locked, paper: numbers.Paper) -> st
     await tx.execute(
         "INSERT INTO slips (account_id, control_digest, last_digits, issued_at) VALUES ($1, $2, $3, $4)",
         account.id,
-        keys.digest("control", control_number),
+        numbers.digest(keys, control_number),
         control_number[-4:],
         account.at,
     )

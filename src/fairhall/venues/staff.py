@@ -55,6 +55,10 @@ class Staff:
         return f"staff:{self.id}"
 
     @property
+    def is_senior(self) -> bool:
+        return self.role in (Role.SUPERVISOR, Role.ADMINISTRATOR)
+
+    @property
     def venue_id(self) -> int | None:
         return self.venue.id if self.venue else None
 

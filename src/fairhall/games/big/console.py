@@ -15,7 +15,7 @@ from fairhall.store import clock, events, trail
 from fairhall.store.database import Reader, Store, Tx
 from fairhall.venues import logins, offers
 from fairhall.venues.logins import Login
-from fairhall.venues.staff import Role, Staff
+from fairhall.venues.staff import Staff
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ async def spoken_claim(store: Store, caller: Staff, game_id: int, account_number
 async def void(store: Store, first: Staff, game_id: int, reason: str, login: Login | None) -> None:
     """It takes a supervisor, and after any win a second person as well."""
     second = await logins.second_person(store, first, login) if login else None
-    if not {Role.SUPERVISOR, Role.ADMINISTRATOR} & {first.role, second.role if second else None}:
+    if not (first.is_senior or (second and second.is_senior)):
         raise Forbidden("supervisor-needed", "A supervisor must approve a void.")
     async with _in_charge(store, first.workplace.id) as tx:
         game = await stored.lock_out_marks(tx, store, first.workplace.id, game_id)

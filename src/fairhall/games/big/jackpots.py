@@ -84,7 +84,7 @@ async def register(
             "UPDATE big_jackpots SET state = 'registered', identity_box = $2, control_digest = $3 WHERE id = $1",
             jackpot_id,
             box,
-            store.keys.digest("control", control_number),
+            numbers.digest(store.keys, control_number),
         )
         await trail.record(tx, "jackpot-registered", cashier.actor, cashier.venue_id, jackpot_id=jackpot_id)
         slip = replace(
@@ -94,7 +94,7 @@ async def register(
 
 
 async def by_slip(store: Store, typed: str) -> Jackpot:
-    row = await _find(store.pool, "control_digest = $1", _digest(store, typed))
+    row = await _find(store.pool, "control_digest = $1", numbers.digest(store.keys, typed))
     await _require_unpaid(store.pool, row)
     return _view(store, row)
 
@@ -106,7 +106,7 @@ async def pay(
     if not form_signed:
         raise Malformed("form-unsigned", "The claim form must be completed and signed.")
     async with store.transaction() as tx:
-        row = await _lock_unpaid(tx, "control_digest = $1", _digest(store, typed))
+        row = await _lock_unpaid(tx, "control_digest = $1", numbers.digest(store.keys, typed))
         _require_winner(store, row, claimant)
         now, till, office = await clock.now(tx), await tills.own(tx, officer), officer.workplace
         entries = tills.payout(store.settings, officer, till, row["prize_cents"])
@@ -168,10 +168,6 @@ def _require_winner(store: Store, row: Row, shown: Identity) -> None:
 
 def _winner(store: Store, row: Row) -> Identity:
     return Identity.unboxed(store.keys, f"jackpot {row['id']}", row["identity_box"])
-
-
-def _digest(store: Store, typed: str) -> bytes:
-    return store.keys.digest("control", numbers.read(typed, numbers.CONTROL_DIGITS))
 
 
 def _view(store: Store, row: Row) -> Jackpot:

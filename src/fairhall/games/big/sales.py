@@ -1,5 +1,6 @@
 """Cards before the start: buying in threes, exchanging, and refunds (2, 4)."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
@@ -99,7 +100,7 @@ async def refund_unplayed(tx: Tx, game: Stored, origin: Origin, condition: str, 
 
 async def refund(tx: Tx, game: Stored, origin: Origin, owners: list[int]) -> int:
     """`owners` has an account for each card."""
-    owed = {owner: owners.count(owner) * game.terms.price_cents for owner in sorted(set(owners))}
+    owed = {owner: cards * game.terms.price_cents for owner, cards in sorted(Counter(owners).items())}
     await post(
         tx,
         *(

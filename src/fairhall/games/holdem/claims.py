@@ -5,6 +5,7 @@ from datetime import datetime
 
 from pydantic_core import to_jsonable_python
 
+from fairhall.accounts import numbers
 from fairhall.accounts.identities import Identity
 from fairhall.games.holdem import books, draws, tickets
 from fairhall.games.holdem.books import NAME
@@ -43,7 +44,7 @@ class Payment:
 async def check(store: Store, typed: str) -> Standing:
     """It pays nothing and changes nothing."""
     db = store.pool
-    ticket = await tickets.by_paper(db, tickets.digest(store.keys, typed))
+    ticket = await tickets.by_paper(db, numbers.digest(store.keys, typed))
     return await standing(db, ticket, await draws.by_round(db, store, ticket.round_id), await clock.now(db))
 
 
@@ -72,7 +73,7 @@ async def check_at_counter(store: Store, clerk: Staff, typed: str) -> CounterChe
 @repeatable
 async def pay(store: Store, retry: Retry, clerk: Staff, typed: str, claimant: Identity | None) -> Payment:
     async with store.transaction() as tx:
-        ticket = await tickets.by_paper(tx, tickets.digest(store.keys, typed))
+        ticket = await tickets.by_paper(tx, numbers.digest(store.keys, typed))
         return await keep(tx, store.keys, retry, await pay_ticket(tx, store, clerk, ticket, claimant))
 
 

@@ -98,7 +98,7 @@ async def _deal(tx: Tx, store: Store, pending: list[Draw], now: datetime) -> dat
             "UPDATE holdem_draws SET state = 'dealing', dealt_at = $2 WHERE round_id = ANY ($1)", overdue, now
         )
         return now
-    # A missed draw is shown whole, so that it does not hold up the one whose time this is.
+    # A missed draw is settled at once, so that it does not hold up the one whose time this is.
     missed = draw.dealt_at - draw.draws_at > _grace(draw)
     if not missed and now < (
         time := draw.dealt_at + draw.street * timedelta(seconds=draw.terms.street_seconds)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from fairhall.accounts import numbers
 from fairhall.accounts.gate import Gate, Payer
 from fairhall.accounts.seats import Seat
 from fairhall.games.holdem import draws, tickets
@@ -95,6 +96,6 @@ async def _find(tx: Tx, store: Store, payer: Payer, named: str | tuple[int, int]
             "wrong-channel", "A paper ticket is raised by its control number, and a web ticket on the web."
         )
     if isinstance(named, str):
-        return await tickets.by_paper(tx, tickets.digest(store.keys, named))
+        return await tickets.by_paper(tx, numbers.digest(store.keys, named))
     number, serial = named
     return await tickets.of_account(tx, payer.account_id, await draws.by_number(tx, store, number), serial)

@@ -86,11 +86,7 @@ def new_paper(keys: Keys, venue: Venue) -> tuple[str | None, bytes | None, str |
     if venue.kind == "web":
         return None, None, None
     number = numbers.new_control_number("ticket")
-    return number, keys.digest("control", number), number[-4:]
-
-
-def digest(keys: Keys, typed: str) -> bytes:
-    return keys.digest("control", numbers.read(typed, numbers.CONTROL_DIGITS))
+    return number, numbers.digest(keys, number), number[-4:]
 
 
 async def select(db: Reader, condition: str, *arguments: object) -> list[Ticket]:

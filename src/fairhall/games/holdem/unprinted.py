@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from fairhall.accounts import overrides
+from fairhall.accounts import numbers, overrides
 from fairhall.accounts.identities import plain
 from fairhall.accounts.overrides import Override
 from fairhall.games.holdem import claims, draws, tickets
@@ -40,7 +40,7 @@ async def record(
     store: Store, seller: Staff | Device, control_numbers: Sequence[str], customer: str
 ) -> Noted:
     """Only by whoever issued it, and only before the cut-off, when nobody can know that it will win."""
-    digests = {tickets.digest(store.keys, typed) for typed in control_numbers}
+    digests = {numbers.digest(store.keys, typed) for typed in control_numbers}
     async with store.transaction() as tx:
         locked = await draws.lock_open(tx, store)
         found = [await tickets.by_paper(tx, digest) for digest in digests]
