@@ -28,7 +28,7 @@ format: .venv/dev.stamp node_modules/stamp
 # Needs uv. Its own lock file names the registry, so only these exports are committed.
 lock:
 	uv export --quiet --no-emit-project --no-header --no-annotate --no-default-groups --group build -o requirements/run.txt
-	uv export --quiet --no-emit-project --no-header --no-annotate --all-groups -o requirements/dev.txt
+	uv export --quiet --no-emit-project --no-header --no-annotate --all-groups --all-extras -o requirements/dev.txt
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Fairhall needs Python 3.11 or later: make PYTHON=...")'
