@@ -10,13 +10,14 @@ from typing import Annotated, NoReturn
 import typer
 from typer.exceptions import TyperException
 
-from fairhall.cli import audit, hand, judge, migrate, serve, simulate
+from fairhall.cli import audit, hand, judge, migrate, rng, serve, simulate
 from fairhall.refusals import Refusal
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 for _command in (serve.serve, migrate.migrate, audit.audit, judge.judge, hand.hand, simulate.simulate):
     app.command()(_command)
+app.add_typer(rng.app, name="rng")
 
 
 @app.callback(invoke_without_command=True)
