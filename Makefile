@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PYTHON
 
-.PHONY: demo test check format lock
+.PHONY: demo test bench check format lock
 
 demo: .venv/run.stamp
 	@scripts/install-programs postgresql
@@ -11,6 +11,9 @@ demo: .venv/run.stamp
 test: check
 	@scripts/install-programs postgresql chromium
 	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
+
+bench: .venv/dev.stamp
+	@$(BIN)/python -m benchmarks $(ARGS)
 
 check: .venv/dev.stamp node_modules/stamp
 	$(BIN)/ruff check .

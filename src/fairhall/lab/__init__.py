@@ -1,1 +1,1 @@
-"""Simulations, statistics and charts. They need the `lab` extra, and the server never loads them."""
+"""Simulations, statistics and charts. All but `sheet` need the `lab` extra, and the server loads none."""

@@ -97,6 +97,13 @@ def price(terms: Terms, cards: int, held: int, hall_limit: int) -> Cents:
 def check(terms: Terms) -> None:
     if terms.part1_rate + terms.part2_rate + terms.consolation_rate + terms.jackpot_rate > 10_000:
         raise Malformed("rates", "The pools cannot take more than all of the sales.")
+    calls = [level.within_calls for level in terms.levels]
+    if calls != sorted(set(calls)) or not all(9 <= within <= len(LAYOUT.balls) for within in calls):
+        raise Malformed(
+            "levels", "Each Jackpot level needs 9 to 45 calls, and more than the level before it."
+        )
+    if any(level.prize_cents < 1 for level in terms.levels):
+        raise Malformed("levels", "Each Jackpot level must pay something.")
     for place, extra in enumerate(terms.extras):
         for other in (other for other in terms.extras[:place] if other.kind == extra.kind):
             if (
@@ -107,10 +114,17 @@ def check(terms: Terms) -> None:
                 raise Malformed("extras", f"A hall can have only one {extra.kind}.")
 
 
+def jackpot_chances(terms: Terms) -> tuple[Fraction, ...]:
+    """For each level, the chance that one card, claimed in time, wins that level and no better one."""
+    balls = len(LAYOUT.balls)
+    return bingo.tier_by_tier(
+        [Fraction(comb(level.within_calls, 9), comb(balls, 9)) for level in terms.levels]
+    )
+
+
 def jackpot_cost(terms: Terms) -> Fraction:
     """The cents that the Jackpots cost for each card, if every full card is claimed in time."""
-    within = [Fraction(comb(level.within_calls, 9), comb(len(LAYOUT.balls), 9)) for level in terms.levels]
-    alone = bingo.tier_by_tier(within)
+    alone = jackpot_chances(terms)
     return sum(
         (chance * level.prize_cents for chance, level in zip(alone, terms.levels, strict=True)), Fraction()
     )

@@ -28,8 +28,19 @@ def hit_rate(table: Table) -> Fraction:
 
 
 def return_to_player(table: Table) -> Fraction:
-    paid = (chance * tier.prize_cents for chance, tier in zip(tier_chances(table), table.tiers, strict=True))
-    return sum(paid, Fraction()) / table.price_cents
+    return _moment(table, 1)
+
+
+def variance(table: Table) -> Fraction:
+    """Of one card's prize, measured in its price."""
+    return _moment(table, 2) - _moment(table, 1) ** 2
+
+
+def _moment(table: Table, power: int) -> Fraction:
+    multiples = (Fraction(tier.prize_cents, table.price_cents) ** power for tier in table.tiers)
+    return sum(
+        (chance * paid for chance, paid in zip(tier_chances(table), multiples, strict=True)), Fraction()
+    )
 
 
 @cache

@@ -1,11 +1,13 @@
 """Prize tables (6). They are data: a game is judged by the table that it was sold under."""
 
+from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 from fairhall.money import Cents, dollars
 from fairhall.refusals import Malformed
 from fairhall.rules.bingo import Pattern
-from fairhall.rules.starship.patterns import PATTERNS
+from fairhall.rules.starship.patterns import LAYOUT, PATTERNS
 
 MOST_CARDS = 20  # (3g)
 
@@ -24,6 +26,10 @@ class Table:
     pattern: Pattern
     price_cents: Cents
     tiers: tuple[Tier, ...]
+
+    @property
+    def title(self) -> str:
+        return f"{self.pattern.title} at {dollars(self.price_cents)}"
 
     @property
     def last_call(self) -> int:
@@ -52,6 +58,51 @@ class Rules:
             prices = ", ".join(dollars(price) for price in priced)
             raise Malformed("unknown-price", f"A card costs one of {prices}, not {dollars(price_cents)}.")
         return priced[Cents(price_cents)]
+
+
+def check(rules: Rules) -> None:
+    """Refuse proposed tables that could not be played as they are written."""
+    if not rules.tables:
+        raise Malformed("no-tables", "There is no prize table.")
+    for table in rules.tables:
+        check_table(table)
+    for title, count in Counter(table.title for table in rules.tables).items():
+        if count > 1:
+            raise Malformed("repeated-table", f"There are two tables for {title}.")
+
+
+def check_table(table: Table) -> None:
+    if PATTERNS.get(table.name) != table.pattern:
+        raise Malformed(
+            "unknown-pattern", f"There is no pattern {table.name[:40]!r}. Choose from {', '.join(PATTERNS)}."
+        )
+    if table.price_cents < 1:
+        raise Malformed("price", f"{table.title}: a card must cost something.")
+    if not table.tiers:
+        raise Malformed("no-tiers", f"{table.title} has no prizes.")
+    for tier in table.tiers:
+        if not 1 <= tier.within_calls <= len(LAYOUT.balls):
+            raise Malformed(
+                "tier-calls",
+                f"{table.title}: a tier is 1 to {len(LAYOUT.balls)} calls, not {tier.within_calls}.",
+            )
+        if tier.prize_cents < 1:
+            raise Malformed(
+                "tier-prize", f"{table.title}: the tier of {tier.within_calls} calls must pay something."
+            )
+    for earlier, later in pairwise(table.tiers):
+        if later.within_calls == earlier.within_calls:
+            raise Malformed("repeated-tier", f"{table.title} has two prizes for {later.within_calls} calls.")
+        if later.within_calls < earlier.within_calls:
+            raise Malformed(
+                "tier-order", f"{table.title}: the tiers must go from the fewest calls to the most."
+            )
+        if later.prize_cents > earlier.prize_cents:
+            raise Malformed(
+                "tier-order",
+                f"{table.title} pays more for {later.within_calls} calls ({dollars(later.prize_cents)}) "
+                f"than for {earlier.within_calls} ({dollars(earlier.prize_cents)}).",
+            )
 
 
 _PRICES = (15, 25, 50)

@@ -1,0 +1,1 @@
+"""`fairhall odds`: the commands, and what each game's sheet says."""

@@ -1,0 +1,1 @@
+"""Pacific Hold'em Poker by simulation."""
