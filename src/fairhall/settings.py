@@ -1,6 +1,7 @@
 """How a node is set up. A flag beats the environment, which beats the TOML file."""
 
 import os
+import re
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
@@ -36,6 +37,7 @@ class Settings(BaseModel):
     demo: bool = False
     host: str = Field("127.0.0.1", min_length=1)
     port: int = Field(8000, ge=0, le=65535)
+    public_url: str | None = Field(None, max_length=200)
     connections: int = Field(10, ge=4, le=500)
     requests_per_second: int = Field(200, ge=1)
     idle_seconds: int = Field(300, ge=5, le=3600)
@@ -70,6 +72,13 @@ class Settings(BaseModel):
         if scheme not in ("postgresql", "postgres"):
             raise ValueError("Write it as postgresql://user:password@host:port/database")
         return url
+
+    @field_validator("public_url")
+    @classmethod
+    def _is_a_site(cls, url: str | None) -> str | None:
+        if url is not None and not re.fullmatch(r"https?://[A-Za-z0-9.:\[\]-]+/?", url):
+            raise ValueError("Write it as https://host or https://host:port")
+        return url and url.rstrip("/")
 
     @property
     def folder(self) -> Path:

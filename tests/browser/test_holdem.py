@@ -36,7 +36,13 @@ async def take_tickets(browser, screen, confirm="Tickets are printed"):
     await button(screen, "Print").click()
     text, codes = await browser.read_paper(screen, "paper-ticket")
     await button(screen, confirm).click()
-    return text, codes
+    numbers, links = (
+        [code for code in codes if code.isdigit()],
+        [code for code in codes if "/verify#" in code],
+    )
+    assert len(numbers) == len(links) and not any(number in link for number in numbers for link in links)
+    browser.scanned_links += links
+    return text, numbers
 
 
 async def test_a_customer_buys_a_ticket_in_a_pub_raises_watches_the_draw_and_is_paid(pub, browser):

@@ -1,14 +1,6 @@
-from hashlib import sha256
-
+from fairhall.draws import merkle
 from fairhall.draws.merkle import Tree
-
-
-def defined_root(leaves):
-    """The recursive definition of RFC 6962."""
-    if len(leaves) < 2:
-        return sha256(b"\0" + leaves[0] if leaves else b"").digest()
-    split = 1 << (len(leaves) - 1).bit_length() - 1
-    return sha256(b"\1" + defined_root(leaves[:split]) + defined_root(leaves[split:])).digest()
+from tests.support.proofs import defined_path, defined_root
 
 
 def test_the_streamed_root_is_the_defined_root_at_every_size():
@@ -16,3 +8,15 @@ def test_the_streamed_root_is_the_defined_root_at_every_size():
     for count in range(len(leaves) + 1):
         tree = Tree(leaves[:count])
         assert (tree.root, tree.count) == (defined_root(leaves[:count]), count)
+
+
+def test_a_path_through_a_branch_and_then_the_branches_is_the_defined_path(monkeypatch):
+    monkeypatch.setattr(merkle, "BRANCH_LEAVES", 4)
+    for count in range(1, 40):
+        leaves = [str(number).encode() for number in range(count)]
+        tree = Tree(leaves)
+        assert merkle.root_of(tree.branches) == tree.root
+        for index in range(count):
+            branch, place = divmod(index, 4)
+            within = merkle.path([merkle.leaf_hash(leaf) for leaf in leaves[4 * branch :][:4]], place)
+            assert within + merkle.path(tree.branches, branch) == defined_path(index, leaves)

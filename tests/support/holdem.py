@@ -1,5 +1,6 @@
 """Buy, raise and draw Hold'em tickets through the API. The demo has a draw on every minute."""
 
+import asyncio
 import itertools
 from dataclasses import dataclass
 
@@ -28,6 +29,12 @@ def slip(first_draw=1, hands=1, draws=1):
 
 async def buy(seller, terms=ADULT, **choice):
     return (await seller.post("/holdem/sales", **slip(**choice), **terms))["tickets"]
+
+
+async def sell_many(world, tickets):
+    clerk = await world.staff("anchor-clerk")
+    for _ in range(0, tickets, 100):
+        await asyncio.gather(*(buy(clerk, hands=5) for _ in range(20)))
 
 
 def raising(ticket, stake_cents):

@@ -19,6 +19,7 @@ _WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 class Browser:
     def __init__(self, context, shots):
         self.context, self.shots, self.errors = context, shots, []
+        self.scanned_links = []
         context.on("weberror", lambda error: self.errors.append(f"{error.error.message} {error.error.stack}"))
         context.on("console", self._heard)
 
@@ -54,7 +55,10 @@ class Browser:
             await page.screenshot(path=self.shots / f"{name}.png")
         if not await page.evaluate("'axe' in window"):
             await page.evaluate(_AXE.read_text())
+        # Whatever happens to be scrolled half under a phone's bar of tabs is not too small to touch.
+        await page.evaluate("document.querySelector('.tabs')?.style.setProperty('position', 'static')")
         found = await page.evaluate("tags => axe.run({runOnly: tags, preload: false})", _WCAG)
+        await page.evaluate("document.querySelector('.tabs')?.style.removeProperty('position')")
         faults = [
             (rule["id"], node["html"], node["failureSummary"])
             for rule in found["violations"]

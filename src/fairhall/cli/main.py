@@ -10,13 +10,24 @@ from typing import Annotated, NoReturn
 import typer
 from typer.exceptions import TyperException
 
-from fairhall.cli import audit, hand, judge, migrate, rng, serve, simulate
+from fairhall.cli import audit, hand, judge, migrate, records, rng, serve, simulate, verify
+from fairhall.cli.odds import commands as odds
 from fairhall.refusals import Refusal
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
-for _command in (serve.serve, migrate.migrate, audit.audit, judge.judge, hand.hand, simulate.simulate):
+for _command in (
+    serve.serve,
+    migrate.migrate,
+    audit.audit,
+    judge.judge,
+    hand.hand,
+    records.records,
+    verify.verify,
+    simulate.simulate,
+):
     app.command()(_command)
+app.add_typer(odds.app, name="odds")
 app.add_typer(rng.app, name="rng")
 
 

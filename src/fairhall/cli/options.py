@@ -1,6 +1,7 @@
 """The options that commands share, and the store that they open."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -35,6 +36,20 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 def say(sentence: str) -> None:
     """Progress and warnings, which stay out of a command's result."""
     typer.echo(sentence, err=True)
+
+
+def counter(what: str) -> Callable[[], None]:
+    """Counts each call, and tells the count every few seconds of a long job."""
+    count, told = 0, time.monotonic()
+
+    def one_more() -> None:
+        nonlocal count, told
+        count += 1
+        if time.monotonic() - told > 3:
+            say(f"{count:,} {what}")
+            told = time.monotonic()
+
+    return one_more
 
 
 def load(config: Path | None, **flags: object) -> Settings:

@@ -1,12 +1,12 @@
 """Outcomes for `fairhall rng`: drawn as the server draws them, written as lines, and read back."""
 
+import io
 import secrets
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-
-import typer
 
 from fairhall.cli.progress import Report
 from fairhall.draws.generator import Generator
@@ -89,7 +89,8 @@ def raw(size: int | None) -> Iterator[bytes]:
 def read(file: Path, counts: range) -> dict[str, list[bytearray]]:
     """The outcomes of one game, which the length of the first line tells."""
     try:
-        with typer.open_file(str(file), encoding="utf-8-sig", errors="replace") as text:
+        with sys.stdin.buffer if str(file) == "-" else file.open("rb") as opened:
+            text = io.TextIOWrapper(opened, "utf-8-sig", errors="replace")
             name, drawn = _read(iter(lambda: text.readline(_MOST_LINE_CHARACTERS), ""), counts.stop)
     except OSError as error:
         raise Malformed("unreadable", f"Cannot read {file}: {error.strerror}.") from None

@@ -8,7 +8,7 @@ from fairhall.games import GAMES
 from fairhall.ledger import audit as ledger_audit
 from fairhall.ledger import reading
 from fairhall.money import Cents
-from fairhall.rounds import records
+from fairhall.rounds import audit as rounds_audit
 from fairhall.store.database import Store, one
 from fairhall.store.findings import Check
 
@@ -26,7 +26,7 @@ class Audit:
 
 
 async def audit(store: Store) -> Audit:
-    checks: list[Check] = [ledger_audit.check, accounts_audit.check, partial(records.check, games=GAMES)]
+    checks: list[Check] = [ledger_audit.check, accounts_audit.check, partial(rounds_audit.check, games=GAMES)]
     checks += [game.audit for game in GAMES.values()]
     findings, count = [], 0
     async with store.snapshot() as tx:

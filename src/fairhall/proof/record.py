@@ -6,10 +6,15 @@ from hashlib import sha256
 from typing import Annotated, Any, Literal
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, StringConstraints
 
 Json = dict[str, Any]
 Hex = Annotated[str, StringConstraints(pattern=r"^([0-9a-f]{2})+$")]
+
+_Time = Annotated[
+    str, StringConstraints(pattern=r"^[0-9]{4}(-[0-9]{2}){2}T([0-9]{2}:){2}[0-9]{2}\.[0-9]{6}Z$")
+]
+_Pools = dict[str, NonNegativeInt]
 
 SEED_BYTES = 64
 
@@ -21,31 +26,31 @@ class _Part(BaseModel):
 class Seal(_Part):
     root: Hex
     count: int
-    entropy: Hex
+    entropy: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
     entropy_source: str
-    sealed_at: str
+    sealed_at: _Time
 
 
 class Chain(_Part):
     """A shared round's place in its stream."""
 
     stream: str
-    epoch: int
-    number: int
+    epoch: PositiveInt
+    number: PositiveInt
     previous: Hex | None
 
 
 class Header(_Part):
     """What is signed. A round voided before its seal has no seal and no outcome."""
 
-    format: Literal[1]
+    format: Annotated[int, Field(ge=1, le=1)]
     key_id: Hex
     game: str
     round: int
     chain: Chain | None
     status: Literal["finished", "void"]
-    opened_at: str
-    ended_at: str
+    opened_at: _Time
+    ended_at: _Time
     commitment: Hex
     seed: Hex
     settings: Json
@@ -53,14 +58,25 @@ class Header(_Part):
     outcome: Json | None
     claims: list[Json]
     prizes: list[Json]
-    pools_in: dict[str, int]
-    pools_out: dict[str, int]
+    pools_in: _Pools
+    pools_out: _Pools
 
 
-class Record(_Part):
+class Signed(_Part):
     header: Header
     signature: Hex
+
+
+class Record(Signed):
     wagers: list[Json]
+
+
+class WagerProof(Signed):
+    """Shows that one wager was sealed in a round, without the others."""
+
+    wager: Json
+    index: int
+    path: list[Hex]
 
 
 @dataclass(frozen=True)
@@ -84,6 +100,11 @@ def canonical(value: Json) -> bytes:
 
 def commitment(seed: bytes) -> bytes:
     return sha256(seed).digest()
+
+
+def digest(header: Header) -> str:
+    """What the next round in a stream names as `previous`."""
+    return sha256(canonical(header.model_dump())).hexdigest()
 
 
 def key_id(key: Ed25519PublicKey) -> str:

@@ -1,13 +1,13 @@
 """What the rest of Fairhall needs from a game."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from fairhall.accounts.accounts import Locked
 from fairhall.ledger.posting import Origin
 from fairhall.proof.record import Json
 from fairhall.rounds.due import Job
-from fairhall.store.database import Store, Tx
+from fairhall.store.database import Reader, Store, Tx
 from fairhall.store.findings import Check
 from fairhall.venues.venues import VenueKind
 
@@ -23,8 +23,8 @@ class Game:
     """Store the first rules and schedule any standing work. It runs at every start, and at every new offer."""
     judge: Callable[[Json], Json]
     """Answer one line of `fairhall judge`."""
-    wagers: Callable[[Tx, Store, int], Awaitable[list[Json]]]
-    """The leaves that a round was sealed with, in order."""
+    wagers: Callable[[Reader, Store, int, range], Awaitable[Iterable[Json]]]
+    """The leaves at these places, from 0, of those that a round was sealed with."""
     wind_up: Callable[[Tx, Store, Locked, Origin], Awaitable[None]]
     """Settle what an account has in play, or refuse, before the account closes."""
     audit: Check

@@ -1,70 +1,107 @@
-"""Read the published records, and audit them against their rounds."""
+"""Publish the records of rounds that have ended: one at a time, one wager's proof, or all of them as files."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
 
-from cryptography.exceptions import InvalidTag
-from pydantic import ValidationError
-
-from fairhall.proof.record import Header, Record, commitment
-from fairhall.proof.verifier import verify
-from fairhall.refusals import NotFound, Refusal
+from fairhall.draws import merkle
+from fairhall.draws.merkle import BRANCH_LEAVES
+from fairhall.proof import encoding
+from fairhall.proof.record import Header, Json, Signed, WagerProof, canonical
+from fairhall.refusals import Malformed, NotFound, Refusal
 from fairhall.rounds.game import Game
-from fairhall.rounds.steps import Round, chain, timestamp
-from fairhall.store.database import Row, Store, Tx
-from fairhall.store.findings import Findings, from_queries
+from fairhall.store.database import Reader, Row, Store
 
-_CHECKS = {
-    "ledger_transactions id={id}: it names round {round_id} of {game}, and there is none.": """
-        SELECT id, round_id, game FROM ledger_transactions t
-        WHERE (game IS NOT NULL OR round_id IS NOT NULL)
-          AND NOT EXISTS (SELECT FROM rounds r WHERE r.id = t.round_id AND r.game = t.game) ORDER BY 1""",
-}
+_EVERY_PLACE = range(2**62)
 
 
-async def published(store: Store, games: Mapping[str, Game], round_id: int) -> Record:
+async def published(store: Store, games: Mapping[str, Game], round_id: int) -> Iterator[bytes]:
+    row = await _ended(store.pool, round_id)
+    return encoding.write_record(*await read(store.pool, store, games[row["game"]], row))
+
+
+async def prove(store: Store, games: Mapping[str, Game], round_id: int, serial: int) -> WagerProof:
+    """It reads one branch of the tree, however many wagers the round has."""
+    row = await _ended(store.pool, round_id)
+    # Serials rise from 1, so none stands later than its own place.
+    for branch in range((min(serial, row["wager_count"] or 0) - 1) // BRANCH_LEAVES, -1, -1):
+        places = range(branch * BRANCH_LEAVES, (branch + 1) * BRANCH_LEAVES)
+        wagers = list(await games[row["game"]].wagers(store.pool, store, round_id, places))
+        serials = [wager["serial"] for wager in wagers]
+        if serial in serials:
+            place, leaves = serials.index(serial), [merkle.leaf_hash(canonical(wager)) for wager in wagers]
+            path = merkle.path(leaves, place) + merkle.path(branches(row), branch)
+            return WagerProof(
+                **dict(_signed(row)),
+                wager=wagers[place],
+                index=places[place],
+                path=[step.hex() for step in path],
+            )
+        if serials[0] < serial:
+            break
+    raise NotFound("unknown-wager", f"No wager with serial {serial} was sealed in round {round_id}.")
+
+
+async def export(
+    store: Store,
+    games: Mapping[str, Game],
+    folder: Path,
+    since: datetime | None,
+    progress: Callable[[], None],
+) -> dict[str, int]:
+    """A record never changes, so one that is already in the folder is left alone. Returns how many each game has."""
+    counts = dict.fromkeys(games, 0)
+    pem, key_file = encoding.write_key(store.keys.public_key).encode(), folder / "public-key.pem"
+    if not _write(key_file, [pem]) and key_file.read_bytes() != pem:
+        raise Refusal("other-key", f"{folder} holds the records of another installation. Use a new folder.")
     async with store.snapshot() as tx:
-        row = await tx.fetchrow("SELECT * FROM rounds WHERE id = $1 AND ended_at IS NOT NULL", round_id)
-        if row is None:
-            raise NotFound("no-record", f"No round {round_id} has ended.")
-        return await _record(tx, store, games[row["game"]], row)
+        async for row in tx.cursor(
+            """SELECT * FROM rounds WHERE game = ANY ($1) AND ended_at >= coalesce($2::timestamptz, '-infinity')
+               ORDER BY id""",
+            list(games),
+            since,
+        ):
+            # A restored installation can use a round's id again, and the signature keeps the two apart.
+            file = folder / row["game"] / f"{row['id']:09}-{row['signature'].hex()[:8]}.json"
+            _write(file, encoding.write_record(*await read(tx, store, games[row["game"]], row)))
+            counts[row["game"]] += 1
+            progress()
+    return counts
 
 
-async def check(tx: Tx, store: Store, games: Mapping[str, Game]) -> Findings:
-    async for finding in from_queries(tx, _CHECKS):
-        yield finding
-    async for row in tx.cursor("SELECT * FROM rounds ORDER BY id"):
-        try:
-            await _check_round(tx, store, games[row["game"]], row)
-        except Refusal as refusal:
-            yield f"rounds id={row['id']}: {refusal.sentence}"
-        except (InvalidTag, ValidationError, ValueError, LookupError):
-            yield f"rounds id={row['id']}: its seed, record or game cannot be read."
+async def read(db: Reader, store: Store, game: Game, row: Row) -> tuple[Signed, Iterable[Json]]:
+    signed = _signed(row)
+    return signed, await game.wagers(db, store, row["id"], _EVERY_PLACE) if signed.header.seal else []
 
 
-async def _check_round(tx: Tx, store: Store, game: Game, row: Row) -> None:
-    round_ = Round.from_row(store.keys, row)
-    if commitment(round_.seed) != round_.commitment:
-        raise Refusal("wrong-seed", "Its seed is not the one that was committed to.")
-    if round_.ended_at is None:
-        return
-    record = await _record(tx, store, game, row)
-    verify(record, store.keys.public_key)
-    header = record.header
-    signed = header.round, header.game, header.seed, header.seal, header.opened_at, header.ended_at
-    stored = (
-        round_.id,
-        game.name,
-        round_.seed.hex(),
-        round_.seal,
-        *map(timestamp, (round_.opened_at, round_.ended_at)),
-    )
-    if signed != stored:
-        raise Refusal("wrong-round", "The row differs from its signed record.")
-    if header.chain != (round_.place and await chain(tx, round_.place)):
-        raise Refusal("wrong-chain", "Its record does not follow the record of the round before it.")
+def branches(row: Row) -> list[bytes]:
+    joined = row["branches"] or b""
+    return [joined[start : start + 32] for start in range(0, len(joined), 32)]
 
 
-async def _record(tx: Tx, store: Store, game: Game, row: Row) -> Record:
-    header = Header.model_validate_json(row["header"])
-    wagers = await game.wagers(tx, store, row["id"]) if header.seal else []
-    return Record(header=header, signature=row["signature"].hex(), wagers=wagers)
+async def _ended(db: Reader, round_id: int) -> Row:
+    row = await db.fetchrow("SELECT * FROM rounds WHERE id = $1", round_id)
+    if row is None:
+        raise NotFound("unknown-round", f"There is no round {round_id}.")
+    if row["ended_at"] is None:
+        raise Refusal("not-ended", f"Round {round_id} has not ended, so its seed is still secret.")
+    return row
+
+
+def _signed(row: Row) -> Signed:
+    return Signed(header=Header.model_validate_json(row["header"]), signature=row["signature"].hex())
+
+
+def _write(file: Path, pieces: Iterable[bytes]) -> bool:
+    """Whole or not at all. False if the file is already there."""
+    draft = file.with_suffix(".draft")
+    try:
+        if file.exists():
+            return False
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as opened:
+            opened.writelines(pieces)
+        draft.replace(file)
+    except OSError as error:
+        raise Malformed("unwritable", f"Cannot write {file}: {error.strerror}.") from None
+    return True

@@ -9,7 +9,7 @@ from dataclasses import asdict, astuple, dataclass, field, replace
 from datetime import UTC, datetime
 from hashlib import sha256
 
-from fairhall.draws.merkle import Tree
+from fairhall.draws.merkle import BRANCH_LEAVES, Tree
 from fairhall.proof.record import SEED_BYTES, Chain, Header, Json, Result, Seal, canonical, commitment, key_id
 from fairhall.store.database import Reader, Row, Tx
 from fairhall.store.keys import Keys
@@ -92,10 +92,11 @@ async def commit(
 async def seal(tx: Tx, round_: Round, wagers: Tree, entropy: bytes, source: str, at: datetime) -> Round:
     fixed = wagers.root, wagers.count, entropy, source, at
     await tx.execute(
-        """UPDATE rounds SET root = $2, wager_count = $3, entropy = $4, entropy_source = $5, sealed_at = $6
-           WHERE id = $1""",
+        """UPDATE rounds SET root = $2, wager_count = $3, entropy = $4, entropy_source = $5, sealed_at = $6,
+               branches = $7 WHERE id = $1""",
         round_.id,
         *fixed,
+        b"".join(wagers.branches) if wagers.count > BRANCH_LEAVES else None,
     )
     return replace(round_, seal=_seal(*fixed))
 

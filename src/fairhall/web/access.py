@@ -106,6 +106,7 @@ AnyPlayer = Annotated[Seat, Depends(_Only("player", "web player"))]
 Seated = Annotated[Seat, Depends(_Only("player"))]
 WebPlayer = Annotated[Seat, Depends(_Only("web player"))]
 TicketPrinter = Annotated[Staff | Device, Depends(_Only(*_AT_RETAILER, "kiosk"))]
+CodeShower = Annotated[Caller, Depends(_Only(*_AT_RETAILER, "kiosk", "player"))]
 TicketSeller = Annotated[Caller, Depends(_Only(*_AT_RETAILER, "kiosk", "web player"))]
 MoneyMover = Annotated[Caller, Depends(_Only(*_AT_COUNTER, "kiosk", "player", "web player"))]
 

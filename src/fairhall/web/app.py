@@ -15,7 +15,7 @@ from fairhall.web import access, pages, problems
 from fairhall.web.headers import SafeHeaders
 from fairhall.web.hub import Hub
 from fairhall.web.limits import BodyLimit, RateLimit
-from fairhall.web.routes import answers, approvals, counter, live, offers, office, public, sessions
+from fairhall.web.routes import answers, approvals, codes, counter, live, offers, office, public, sessions
 
 API = "/api/v1"
 
@@ -38,7 +38,9 @@ def create_app(store: Store) -> FastAPI:
     app.add_middleware(SafeHeaders)
     problems.install(app)
     routers: list[APIRouter] = [import_module(f"fairhall.web.games.{name}").router for name in GAMES]
-    routers += [part.router for part in (sessions, counter, approvals, answers, office, offers, public, live)]
+    routers += [
+        part.router for part in (sessions, counter, codes, approvals, answers, office, offers, public, live)
+    ]
     for router in routers:
         app.include_router(
             router, prefix=API, responses={"4XX": problems.DOCUMENTED, "5XX": problems.DOCUMENTED}

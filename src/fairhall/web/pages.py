@@ -27,6 +27,7 @@ _SCREENS = {
     "kiosk": "Kiosk",
     "monitor": "Pacific Hold'em Poker",
     "play": "Pacific Hold'em Poker",
+    "verify": "Check a draw",
     "approvals": "Approvals",
     "office": "Office",
     "setup": "Set up",

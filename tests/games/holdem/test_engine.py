@@ -49,8 +49,8 @@ async def test_no_card_is_shown_and_no_prize_credited_before_its_time(world):
         assert (await player.balance(), draw["awards"]) == (1800, [])
         assert (await player.caller.get("/holdem/tickets"))["items"][0]["showdown"] is None
         assert refusal(await player.caller.send("GET", f"/rounds/{draw['round_id']}/record")) == (
-            404,
-            "no-record",
+            409,
+            "not-ended",
         )
     await world.run_to(at("20:01:20"))
     dealt = (await player.caller.get(f"/rounds/{draw['round_id']}/record"))["header"]["outcome"]["dealt"]

@@ -78,7 +78,7 @@ async def test_the_seed_is_in_no_answer_event_log_or_row_until_the_game_ends(new
                 frames.append(await asyncio.wait_for(socket.recv(), 0.5 if len(frames) > 1 else 20))
     assert [json.loads(frame).get("data") for frame in frames if "account-changed" in frame] == [{}]
     record = f"/rounds/{play.game['id']}/record"
-    assert refusal(await player.send("GET", record)) == (404, "no-record")
+    assert refusal(await player.send("GET", record)) == (409, "not-ended")
 
     seed = (await peek(world, play.game["id"])).round.seed
     visible = await everything_visible(world, account, play)

@@ -134,11 +134,10 @@ async def decision(db: Reader, game: Stored) -> Decision:
     return claims.decide(game.terms, numbers, game.balls, found)
 
 
-async def sealed_wagers(tx: Tx, store: Store, round_id: int) -> list[Json]:
-    [game] = await select(tx, store, "round_id = $1", round_id)
-    return derivation.wagers(
-        game.sold_under, {card.serial: card.numbers for card in await cards(tx, round_id)}
-    )
+async def sealed_wagers(db: Reader, store: Store, round_id: int, places: range) -> list[Json]:
+    [game] = await select(db, store, "round_id = $1", round_id)
+    held = (await cards(db, round_id))[places.start : places.stop]
+    return derivation.wagers(game.sold_under, {card.serial: card.numbers for card in held})
 
 
 async def note(

@@ -91,10 +91,10 @@ async def _check_draw(tx: Tx, store: Store, draw: Draw, name: str) -> Findings:
             due[books.once(round_id, "expiry")] = {books.UNCLAIMED: -left, books.EXPIRED: left}
             if draw.expired_at < schedule.claims_end(draw.won_on):
                 yield f"{name}: its prizes expired early."
-    elif (
-        seal and Tree(map(canonical, await draws.sealed_wagers(tx, store, round_id))).root.hex() != seal.root
-    ):
-        yield f"{name}: its tickets are not the ones that were sealed."
+    elif seal:
+        sealed = await draws.sealed_wagers(tx, store, round_id, range(draw.tickets_sold))
+        if Tree(map(canonical, sealed)).root.hex() != seal.root:
+            yield f"{name}: its tickets are not the ones that were sealed."
     for finding in await postings.compare(tx, round_id, due, name, skipping=("stake", "raise")):
         yield finding
 

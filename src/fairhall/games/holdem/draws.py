@@ -1,6 +1,6 @@
 """A draw as it is kept between steps."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
@@ -135,6 +135,17 @@ async def stakes(tx: Tx, draw: Draw) -> AsyncIterator[list[tuple[int, Pocket, in
         yield [(serial, draw.pocket(serial), shares) for serial, shares in rows]
 
 
-async def sealed_wagers(tx: Tx, store: Store, round_id: int) -> list[Json]:
-    draw = await by_round(tx, store, round_id)
-    return [derivation.wager(*ticket) async for page in stakes(tx, draw) for ticket in page]
+async def sealed_wagers(db: Reader, store: Store, round_id: int, places: range) -> Iterator[Json]:
+    """Serials have no gaps, so a million tickets are read as a list of their shares."""
+    draw = await by_round(db, store, round_id)
+    shares = await db.fetchval(
+        """SELECT ARRAY(SELECT shares FROM holdem_tickets
+                        WHERE round_id = $1 AND serial > $2 AND serial <= $3 ORDER BY serial)""",
+        round_id,
+        places.start,
+        places.stop,
+    )
+    return (
+        derivation.wager(serial, draw.pocket(serial), count)
+        for serial, count in enumerate(shares, places.start + 1)
+    )

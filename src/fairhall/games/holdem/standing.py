@@ -48,6 +48,8 @@ class Standing:
     id: int
     draw: int
     serial: int
+    round_id: int
+    commitment: str
     paper: str | None
     draws_at: datetime
     closes_at: datetime
@@ -71,6 +73,8 @@ async def standing(db: Reader, ticket: Ticket, draw: Draw, now: datetime) -> Sta
         ticket.id,
         draw.number,
         ticket.serial,
+        draw.round.id,
+        draw.round.commitment.hex(),
         ticket.last_digits and numbers.masked(ticket.last_digits),
         draw.draws_at.astimezone(schedule.PACIFIC),
         draw.closes_at.astimezone(schedule.PACIFIC),

@@ -46,6 +46,7 @@ class Issued:
     draws_at: datetime
     closes_at: datetime
     last_claim_day: date
+    round_id: int
     commitment: str
     stake_cents: Cents
     pocket: list[str] | None
@@ -73,6 +74,7 @@ def issued(draw: Draw, serial: int, shares: int, venue: Venue, control_number: s
         venue.local(draw.draws_at),
         venue.local(draw.closes_at),
         clock.a_year_after(draw.won_on),
+        draw.round.id,
         draw.round.commitment.hex(),
         Cents(shares * SHARE_CENTS),
         cards.names(draw.pocket(serial)),

@@ -91,9 +91,9 @@ async def last_finished(db: Reader, store: Store, account_id: int, count: int) -
     return [await from_row(db, store, row) for row in rows]
 
 
-async def sealed_wagers(tx: Tx, store: Store, round_id: int) -> list[Json]:
-    row = await tx.fetchrow(f"{SELECT} WHERE round_id = $1", round_id)
-    return (await from_row(tx, store, row)).wagers if row else []
+async def sealed_wagers(db: Reader, store: Store, round_id: int, places: range) -> list[Json]:
+    row = await db.fetchrow(f"{SELECT} WHERE round_id = $1", round_id)
+    return (await from_row(db, store, row)).wagers[places.start : places.stop] if row else []
 
 
 async def save_choice(tx: Tx, game: Stored) -> None:

@@ -1,6 +1,7 @@
 """How a BIG game's cards and balls derive from its seed, and what its record holds."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated
 
 from pydantic import BaseModel, Field, StrictInt, TypeAdapter
@@ -10,11 +11,12 @@ from fairhall.proof.record import Header, Json, Result, Seal, canonical
 from fairhall.refusals import Refusal
 from fairhall.rules.big import claims, prizes
 from fairhall.rules.big.claims import Claim
-from fairhall.rules.big.prizes import Settlement
+from fairhall.rules.big.prizes import HALL_POOLS, Settlement
 from fairhall.rules.big.terms import LAYOUT, Terms
 from fairhall.rules.bingo import Card
 
 ENTROPY_SOURCE = "operating-system"
+STREAMS = re.compile(r"big:[1-9][0-9]*")
 
 _TERMS = TypeAdapter(Terms)
 _CLAIMS = TypeAdapter(list[Claim])
@@ -63,10 +65,15 @@ def result(balls: Sequence[int], claimed: Sequence[Claim], settled: Settlement) 
     )
 
 
-def replay(header: Header, seal: Seal, sealed: list[Json]) -> Result:
+def first_pools(header: Header) -> dict[str, int]:
+    return dict.fromkeys(HALL_POOLS, 0)
+
+
+def replay(header: Header, seal: Seal, listed: Iterable[Json]) -> Result:
+    sealed = list(listed)
     terms = _TERMS.validate_json(canonical(header.settings), strict=True, extra="forbid")
-    if seal.entropy_source != ENTROPY_SOURCE or header.chain is None:
-        raise Refusal("wrong-seal", "A BIG game is numbered, and drawn on the operating system's entropy.")
+    if seal.entropy_source != ENTROPY_SOURCE:
+        raise Refusal("wrong-seal", "A BIG game is drawn on the operating system's entropy.")
     seed = bytes.fromhex(header.seed)
     cards = {
         serial: deal_card(seed, serial)
@@ -80,9 +87,13 @@ def replay(header: Header, seal: Seal, sealed: list[Json]) -> Result:
         return Result()
     balls = draw_balls(seed, bytes.fromhex(seal.root), bytes.fromhex(seal.entropy))
     claimed = _CLAIMS.validate_python(header.claims)
+    if len({(claim.call, claim.card) for claim in claimed}) < len(claimed):
+        raise Refusal("wrong-claim", "A card is claimed twice on one call.")
+    if header.pools_in.keys() != {*HALL_POOLS, claims.JACKPOT}:
+        raise Refusal("malformed-record", "pools_in must have BIG's four pools, and no others.")
     for claim in claimed:
         if (
-            claim.call < 1
+            not 1 <= claim.call <= len(balls)
             or not claim.marked <= set(cards.get(claim.card, ())) & set(balls[: claim.call])
             or not claim.marked
         ):

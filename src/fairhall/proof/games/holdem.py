@@ -1,6 +1,8 @@
 """How a Hold'em draw's tickets and table derive from its seed, and what its record holds."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import lru_cache
 from itertools import combinations
@@ -18,6 +20,7 @@ from fairhall.rules.holdem.table import SET_ASIDE, Table
 from fairhall.rules.holdem.terms import SHARE_CENTS, Terms, check_shares
 
 ENTROPY_SOURCE = "operating-system"
+STREAMS = re.compile("holdem")
 PAIRS = 630
 
 _TERMS = TypeAdapter(Terms)
@@ -78,13 +81,15 @@ def read_awards(header: Header) -> tuple[Award, ...]:
     )
 
 
-def replay(header: Header, seal: Seal, sealed: list[Json]) -> Result:
+def first_pools(header: Header) -> dict[str, int]:
+    return asdict(Pools(0, header.settings["jackpot_restart_cents"]))
+
+
+def replay(header: Header, seal: Seal, sealed: Iterable[Json]) -> Result:
     terms = _TERMS.validate_json(canonical(header.settings), strict=True, extra="forbid")
     carried_in = _POOLS.validate_python(header.pools_in, extra="forbid")
-    if (header.status, seal.entropy_source) != ("finished", ENTROPY_SOURCE) or header.chain is None:
-        raise Refusal(
-            "wrong-seal", "A sealed Hold'em draw is numbered and made, on the operating system's entropy."
-        )
+    if (header.status, seal.entropy_source) != ("finished", ENTROPY_SOURCE):
+        raise Refusal("wrong-seal", "A sealed Hold'em draw is made, on the operating system's entropy.")
     seed = bytes.fromhex(header.seed)
     shares: Counter[Pocket] = Counter()
     for serial, found in enumerate(sealed, 1):

@@ -1,6 +1,6 @@
 """How a Starship game's cards and balls derive from its seed, and what its record holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated
 
 from pydantic import BaseModel, Field, StrictInt, TypeAdapter
@@ -14,6 +14,7 @@ from fairhall.rules.starship.patterns import LAYOUT, SIDE
 from fairhall.rules.starship.tables import Table
 
 ENTROPY_SOURCE = "terminal"
+STREAMS = None
 
 _TABLE = TypeAdapter(Table)
 
@@ -54,7 +55,8 @@ def result(table: Table, serials: Sequence[int], cards: Sequence[Card], balls: S
     return Result(outcome={"balls": list(balls[: end.last_call])}, prizes=prizes)
 
 
-def replay(header: Header, seal: Seal, sealed: list[Json]) -> Result:
+def replay(header: Header, seal: Seal, listed: Iterable[Json]) -> Result:
+    sealed = list(listed)
     table = _TABLE.validate_json(canonical(header.settings), strict=True, extra="forbid")
     _check_table(table)
     table.stake(len(sealed))
@@ -78,5 +80,9 @@ def replay(header: Header, seal: Seal, sealed: list[Json]) -> Result:
 def _check_table(table: Table) -> None:
     placements = table.pattern.placements
     on_card = all(squares and set(squares) <= set(range(SIDE * SIDE)) for squares in placements)
-    if not (table.tiers and placements and on_card):
-        raise Refusal("malformed-record", "The settings need a tier, and placements that lie on the card.")
+    calls = [tier.within_calls for tier in table.tiers]
+    rising = calls == sorted(set(calls) & set(LAYOUT.balls))
+    if not (calls and rising and placements and on_card):
+        raise Refusal(
+            "malformed-record", "The settings need tiers that rise, and placements that lie on the card."
+        )

@@ -1,12 +1,12 @@
 """What anyone may ask, with no login."""
 
-from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from fastapi import APIRouter
-from fastapi.responses import PlainTextResponse
+from fastapi.responses import PlainTextResponse, StreamingResponse
 
 from fairhall.games import GAMES
 from fairhall.office import demo
-from fairhall.proof.record import Record
+from fairhall.proof import encoding
+from fairhall.proof.record import Record, WagerProof
 from fairhall.rounds import records
 from fairhall.web.access import Address, TheStore
 from fairhall.web.fields import PathId
@@ -14,16 +14,22 @@ from fairhall.web.fields import PathId
 router = APIRouter(tags=["Public"])
 
 
-@router.get("/rounds/{round_id}/record")
-async def read_record(_: Address, store: TheStore, round_id: PathId) -> Record:
+@router.get("/rounds/{round_id}/record", response_model=Record)
+async def read_record(_: Address, store: TheStore, round_id: PathId) -> StreamingResponse:
     """The signed record of a round that has ended."""
-    return await records.published(store, GAMES, round_id)
+    return StreamingResponse(await records.published(store, GAMES, round_id), media_type="application/json")
+
+
+@router.get("/rounds/{round_id}/wagers/{serial}")
+async def prove_wager(_: Address, store: TheStore, round_id: PathId, serial: PathId) -> WagerProof:
+    """One wager of a round that has ended, and the proof that it was sealed in it."""
+    return await records.prove(store, GAMES, round_id, serial)
 
 
 @router.get("/public-key", response_class=PlainTextResponse)
 async def read_public_key(_: Address, store: TheStore) -> str:
     """The Ed25519 key that signs records, as PEM."""
-    return store.keys.public_key.public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo).decode()
+    return encoding.write_key(store.keys.public_key)
 
 
 @router.get("/demo")

@@ -28,6 +28,8 @@ CREATE TABLE rounds (
     wager_count bigint,
     entropy bytea,
     entropy_source text,
+    -- For a large round, the hashes of its tree's branches, from which one wager's proof is quickly made.
+    branches bytea,
     -- Reveal. The header is kept as the exact text that was signed.
     ended_at timestamptz,
     header text,
@@ -39,13 +41,13 @@ CREATE TABLE rounds (
 CREATE UNIQUE INDEX ON rounds (stream, number, epoch) WHERE stream IS NOT NULL;
 
 -- Each step is taken once, so no round can be drawn twice.
-CREATE TRIGGER sealed_once BEFORE UPDATE OF sealed_at, root, wager_count, entropy, entropy_source ON rounds
+CREATE TRIGGER sealed_once BEFORE UPDATE OF sealed_at, root, wager_count, entropy, entropy_source, branches ON rounds
 FOR EACH ROW WHEN (OLD.sealed_at IS NOT NULL) EXECUTE FUNCTION refuse_change();
 CREATE TRIGGER ended_once BEFORE UPDATE ON rounds
 FOR EACH ROW WHEN (OLD.ended_at IS NOT NULL) EXECUTE FUNCTION refuse_change();
 
 GRANT SELECT, INSERT ON rule_versions, rounds TO fairhall_server;
-GRANT UPDATE (sealed_at, root, wager_count, entropy, entropy_source, ended_at, header, signature)
+GRANT UPDATE (sealed_at, root, wager_count, entropy, entropy_source, branches, ended_at, header, signature)
 ON rounds TO fairhall_server;
 
 -- Timed work. Whichever node locks a row does its job, so there is no leader.

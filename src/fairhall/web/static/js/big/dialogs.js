@@ -62,7 +62,7 @@ export async function showRecall(api) {
     h("span", {}, `Game ${game.number}`),
     game.state === "void" ? "Refunded" : money(wonCents(game)),
   ];
-  return recallDialog(games, label, (game) => {
+  return recallDialog(api, games, label, (game) => {
     const grid = cardGrid(LAYOUT);
     const cards = game.cards.map(({ serial, numbers, marked }) => {
       const won = wonCents(game, serial);

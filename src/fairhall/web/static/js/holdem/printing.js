@@ -1,7 +1,7 @@
 // Tickets go to the printer once. There is no button that prints them again.
 
 import { ask, tell } from "../lib/dialog.js";
-import { facts, h } from "../lib/dom.js";
+import { facts, h, sleep } from "../lib/dom.js";
 import { dateTime, money, plural, timeOfDay } from "../lib/format.js";
 import { checkbox, field, group } from "../lib/forms.js";
 import { keypad } from "../lib/keypad.js";
@@ -9,14 +9,18 @@ import { isDemo } from "../lib/page.js";
 import { controlNumber, paper, print } from "../lib/paper.js";
 import { handOver } from "../lib/pocket.js";
 import { printout } from "../lib/printout.js";
+import { qrCodes } from "../lib/proof.js";
 import { shortcut } from "../lib/scanner.js";
 import { cardRow, cardText } from "./cards.js";
+import { ticketLink } from "./result.js";
 
 /** @typedef {import("./types.js").Purchase} Purchase */
 /** @typedef {import("./types.js").Issued} Issued */
 
-/** @param {Purchase} purchase @param {Issued} ticket */
-function sheet(purchase, ticket) {
+const CODES_MS = 5000;
+
+/** @param {Purchase} purchase @param {Issued} ticket @param {Element} [code] */
+function sheet(purchase, ticket, code) {
   return paper(
     purchase.venue,
     "Pacific Hold'em Poker",
@@ -35,7 +39,12 @@ function sheet(purchase, ticket) {
       { class: "fine" },
       `It can be raised to $10 until ${ticket.closes_at.slice(11, 19)}, and cannot be cancelled or printed again. Present it at a retailer or the Prize Payout Office by the end of Draw Day ${ticket.last_claim_day}. A prize is paid to the bearer.`,
     ),
-    h("p", { class: "fine" }, `Seed hash ${ticket.commitment}`),
+    h(
+      "div",
+      { class: "proof" },
+      code,
+      h("p", { class: "fine" }, "Scan to check the draw.", h("br"), `Seed hash ${ticket.commitment}`),
+    ),
   );
 }
 
@@ -47,7 +56,10 @@ function sheet(purchase, ticket) {
  */
 export async function issueTickets(pending, purchase, advice, selfService) {
   const { tickets } = purchase;
-  const sheets = () => tickets.map((ticket) => sheet(purchase, ticket));
+  // The tickets are paid for, so they print even if their codes do not come.
+  const asked = qrCodes(pending.api, tickets.map(ticketLink)).catch(() => null);
+  const codes = await Promise.race([asked, sleep(CODES_MS).then(() => null)]);
+  const sheets = () => tickets.map((ticket, place) => sheet(purchase, ticket, codes?.[place]?.()));
   const printOnce = () => pending.claimPrinting() && print(...sheets());
   if (!isDemo) printOnce();
   for (const { draw, serial, pocket, control_number: digits } of tickets.toReversed())

@@ -2,6 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { money, plural, timeOfDay } from "../lib/format.js";
+import { proofLink } from "../lib/proof.js";
 import { cardRow } from "./cards.js";
 
 /** @typedef {import("./types.js").Standing} Standing */
@@ -9,6 +10,20 @@ import { cardRow } from "./cards.js";
 
 const PRIZES = { A: "Prize A", B: "Prize B", C: "Bad Beat" };
 const HEADLINES = { undrawn: "Not drawn yet", lost: "Not a winner", won: "Winner", paid: "Paid", expired: "Expired" };
+
+/** @param {Standing | import("./types.js").Issued} ticket */
+export function ticketLink({ round_id: round, serial, pocket, stake_cents: stake, commitment }) {
+  return proofLink({ round, serial, ...(pocket && { cards: pocket.join("") }), stake, commitment });
+}
+
+/** For a screen that is the player's own. @param {Standing} ticket */
+export function checkLink(ticket) {
+  return h(
+    "a",
+    { class: "button quiet", href: ticketLink(ticket), target: "_blank", rel: "noopener" },
+    "Check this draw yourself",
+  );
+}
 
 /** @param {Draw} draw */
 export function describeAwards({ awards }) {

@@ -38,6 +38,8 @@
  * @property {number} id
  * @property {number} draw
  * @property {number} serial
+ * @property {number} round_id
+ * @property {string} commitment
  * @property {string | null} paper
  * @property {string} draws_at
  * @property {string} closes_at
@@ -50,7 +52,7 @@
  * @property {{board: string[], hand: Hand, to_beat: Hand, deciding_place: number | null, explanation: string[], prizes_cents: Record<string, number>} | null} showdown
  */
 
-/** @typedef {{draw: number, serial: number, draw_day: string, draws_at: string, closes_at: string, last_claim_day: string, commitment: string, stake_cents: number, pocket: string[] | null, control_number: string | null, barcode: string | null}} Issued */
+/** @typedef {{draw: number, serial: number, draw_day: string, draws_at: string, closes_at: string, last_claim_day: string, round_id: number, commitment: string, stake_cents: number, pocket: string[] | null, control_number: string | null, barcode: string | null}} Issued */
 /** @typedef {{at: string, venue: string, paid_cents: number, balance_cents: number | null, tickets: Issued[]}} Purchase */
 
 export {};

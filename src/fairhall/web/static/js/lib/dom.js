@@ -24,6 +24,13 @@ export function h(tag, attributes = {}, ...children) {
   return fill(element, ...children);
 }
 
+/** @param {string} tag @param {Record<string, string | number>} attributes @param {...Child} children */
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  return fill(element, ...children);
+}
+
 /**
  * Replace an element's children.
  * @template {Element} Parent

@@ -12,3 +12,6 @@ export const demoChoice = isDemo ? query.get("demo") : null;
 export const slot = query.get("slot") ?? "";
 
 export const hasSimulatedPlayers = Number(document.body.dataset.demo) > 0;
+
+/** Where a player's phone reaches Fairhall, which may not be where this screen does. */
+export const publicUrl = document.body.dataset.publicUrl || location.origin;

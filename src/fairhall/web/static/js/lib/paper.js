@@ -1,9 +1,8 @@
 // What comes out of the receipt printer.
 
-import { byId, fill, h } from "./dom.js";
+import { byId, fill, h, svg } from "./dom.js";
 import { helpLine, isDemo } from "./page.js";
 
-const SVG = "http://www.w3.org/2000/svg";
 const QUIET_MODULES = 10;
 const MODULE_MM = 0.25; // Two dots of a 203 dpi printer, so every bar comes out the same width.
 
@@ -23,7 +22,6 @@ export function paper(venue, title, ...content) {
 /** A control number and its barcode. @param {string} digits @param {string} modules 1 is black. */
 export function controlNumber(digits, modules) {
   const width = modules.length + 2 * QUIET_MODULES;
-  const svg = document.createElementNS(SVG, "svg");
   const attributes = {
     viewBox: `0 0 ${width} 1`,
     width: `${width * MODULE_MM}mm`,
@@ -31,12 +29,13 @@ export function controlNumber(digits, modules) {
     role: "img",
     "aria-label": "Barcode",
   };
-  for (const [name, value] of Object.entries(attributes)) svg.setAttribute(name, value);
   const bars = [...modules.matchAll(/1+/g)].map(
     (run) => `M${run.index + QUIET_MODULES} 0h${run[0].length}v1h-${run[0].length}z`,
   );
-  svg.appendChild(document.createElementNS(SVG, "path")).setAttribute("d", bars.join(""));
-  return [svg, h("p", { class: "fine" }, "Control number", h("br"), digits.replace(/(\d{4})(?=\d)/g, "$1 "))];
+  return [
+    svg("svg", attributes, svg("path", { d: bars.join("") })),
+    h("p", { class: "fine" }, "Control number", h("br"), digits.replace(/(\d{4})(?=\d)/g, "$1 ")),
+  ];
 }
 
 /** @param {...HTMLElement} sheets */

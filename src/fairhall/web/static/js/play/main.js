@@ -1,6 +1,6 @@
 import { LiveBoard, meters } from "../holdem/board.js";
 import { foot, rules } from "../holdem/help.js";
-import { describeAwards, drawSummary, ticketResult } from "../holdem/result.js";
+import { checkLink, describeAwards, drawSummary, ticketResult } from "../holdem/result.js";
 import { selectionSlip } from "../holdem/slip.js";
 import { pokerTable } from "../holdem/table.js";
 import { Api } from "../lib/api.js";
@@ -85,7 +85,8 @@ function checkPanel() {
   /** @param {string} digits */
   async function check(digits) {
     fill(answer);
-    fill(answer, ticketResult(await visitor.post("/holdem/checks", { control_number: digits })));
+    const ticket = await visitor.post("/holdem/checks", { control_number: digits });
+    fill(answer, ticketResult(ticket, checkLink(ticket)));
   }
   const entry = form([field("Control number", "number", { inputmode: "numeric" })], "Check", (value) =>
     check(value("number")),

@@ -1,5 +1,5 @@
 import { cardRow } from "../holdem/cards.js";
-import { ticketResult } from "../holdem/result.js";
+import { checkLink, ticketResult } from "../holdem/result.js";
 import { raiseChoice } from "../holdem/slip.js";
 import { ask } from "../lib/dialog.js";
 import { button, h } from "../lib/dom.js";
@@ -9,7 +9,7 @@ import { money } from "../lib/format.js";
 
 /** @param {import("./session.js").Session} session @param {Standing} ticket @param {() => unknown} changed */
 export function ticketPanel({ pending }, ticket, changed) {
-  if (ticket.status !== "undrawn") return ticketResult(ticket);
+  if (ticket.status !== "undrawn") return ticketResult(ticket, checkLink(ticket));
   const { draw, serial } = ticket;
 
   async function raise() {
@@ -37,5 +37,6 @@ export function ticketPanel({ pending }, ticket, changed) {
     cardRow(ticket.pocket ?? []),
     about,
     ticket.can_raise ? button("Raise", raise) : h("span", { class: "tag" }, "In play"),
+    h("p", { class: "seal" }, "Seed hash ", h("code", {}, ticket.commitment)),
   );
 }

@@ -2,7 +2,7 @@ import { h } from "../lib/dom.js";
 import { dateTime, money, plural, shortMoney, timeOfDay } from "../lib/format.js";
 import { bingoCard, calledBalls, cardGrid } from "../terminal/bingo.js";
 import { recallDialog } from "../terminal/dialogs.js";
-import { LAYOUT, commitment, look, nearestFirst } from "./parts.js";
+import { LAYOUT, look, nearestFirst } from "./parts.js";
 
 /** @typedef {import("./types.js").Game} Game */
 
@@ -12,7 +12,7 @@ export async function showRecall(api) {
   const games = await api.get("/starship/games");
   /** @param {Game} game */
   const label = (game) => [h("span", {}, `${timeOfDay(game.ended_at ?? "")} ${game.title}`), money(game.won_cents)];
-  return recallDialog(games, label, (game) => {
+  return recallDialog(api, games, label, (game) => {
     const grid = cardGrid(LAYOUT);
     grid.arrange(
       nearestFirst(game.cards).map((card) => {
@@ -26,6 +26,6 @@ export async function showRecall(api) {
       }),
     );
     const summary = `${dateTime(game.ended_at ?? "")} · ${plural(game.cards.length, "card")} at ${shortMoney(game.price_cents)} · Staked ${money(game.stake_cents)} · Won ${money(game.won_cents)}`;
-    return [h("h3", {}, summary), calledBalls(LAYOUT, game.balls), grid.element, commitment(game)];
+    return [h("h3", {}, summary), calledBalls(LAYOUT, game.balls), grid.element];
   });
 }

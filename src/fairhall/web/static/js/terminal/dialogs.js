@@ -3,16 +3,18 @@
 import { tell } from "../lib/dialog.js";
 import { button, fill, h } from "../lib/dom.js";
 import { helpLine } from "../lib/page.js";
+import { proofLink, qrCodes } from "../lib/proof.js";
 
 /** @typedef {import("../lib/dom.js").Child} Child */
 
 /**
- * @template Game
+ * @template {{id: number, commitment: string}} Game
+ * @param {import("../lib/api.js").Api} api
  * @param {Game[]} games
  * @param {(game: Game) => Child} label
  * @param {(game: Game) => Child[]} details
  */
-export function recallDialog(games, label, details) {
+export function recallDialog(api, games, label, details) {
   if (!games[0]) return tell("Your last games", [h("p", { class: "empty" }, "You have not finished a game yet.")]);
   const shown = h("div", { class: "stack" });
   const tabs = games.map((game) => button(label(game), () => show(game)));
@@ -20,7 +22,18 @@ export function recallDialog(games, label, details) {
   /** @param {Game} game */
   function show(game) {
     tabs.forEach((tab, place) => (tab.ariaPressed = String(games[place] === game)));
-    fill(shown, ...details(game));
+    const proof = h("div", { class: "proof" });
+    fill(shown, ...details(game), proof);
+    const about = h(
+      "p",
+      { class: "seal" },
+      `Scan to check round ${game.id} on your own phone. Its seed had this hash before play: `,
+      h("code", {}, game.commitment),
+    );
+    fill(proof, about);
+    qrCodes(api, [proofLink({ round: game.id, commitment: game.commitment })]).then(([code]) =>
+      fill(proof, code?.(), about),
+    );
   }
 
   show(games[0]);

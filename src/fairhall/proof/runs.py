@@ -1,0 +1,96 @@
+"""Check valid records against each other: a run of shared rounds has no gap, no fork and no leak from its pools."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from fairhall.proof import games
+from fairhall.proof.record import Chain, Header, digest
+
+
+@dataclass(frozen=True)
+class Fault:
+    code: str
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Span:
+    stream: str
+    epoch: int
+    first: int
+    last: int
+
+
+@dataclass(frozen=True, slots=True)
+class _Link:
+    chain: Chain
+    digest: str
+    first_pools: dict[str, int] | None
+    pools: tuple[dict[str, int], dict[str, int]] | None
+    """In and out, of those that pass along the stream. A void round leaves them as they were."""
+
+
+class Runs:
+    """Takes headers in any order. The same record twice counts once."""
+
+    def __init__(self) -> None:
+        self._streams: defaultdict[str, dict[str, _Link]] = defaultdict(dict)
+
+    def add(self, header: Header) -> None:
+        if header.chain is None:
+            return
+        pools = first = None
+        if header.status == "finished":
+            first = games.named(header.game).first_pools(header)
+            pools = {p: header.pools_in[p] for p in first}, {p: header.pools_out[p] for p in first}
+        link = _Link(header.chain, digest(header), first, pools)
+        self._streams[header.chain.stream][link.digest] = link
+
+    def spans(self) -> list[Span]:
+        return [
+            Span(run[0].chain.stream, run[0].chain.epoch, run[0].chain.number, run[-1].chain.number)
+            for run in self._runs()
+        ]
+
+    def faults(self) -> Iterator[Fault]:
+        # The pools after each round. None is a stream that has yet to finish one.
+        carried: dict[str | None, dict[str, int] | None] = {None: None}
+        for run in self._runs():
+            for before, link in zip([None, *run], run, strict=False):
+                if before and (fault := _break(before, link)):
+                    yield fault
+                previous = link.chain.previous
+                if link.pools:
+                    pools_in, carried[link.digest] = link.pools
+                    if previous in carried and pools_in != (left := carried[previous] or link.first_pools):
+                        yield Fault(
+                            "wrong-pools",
+                            f"{_name(link)} starts from pools of {pools_in}, not the {left} left to it.",
+                        )
+                elif previous in carried:
+                    carried[link.digest] = carried[previous]
+
+    def _runs(self) -> Iterator[list[_Link]]:
+        for _, links in sorted(self._streams.items()):
+            in_order = sorted(links.values(), key=lambda link: (link.chain.epoch, link.chain.number))
+            yield from (list(run) for _, run in groupby(in_order, key=lambda link: link.chain.epoch))
+
+
+def _break(before: _Link, link: _Link) -> Fault | None:
+    first, last = before.chain.number + 1, link.chain.number - 1
+    if first > link.chain.number:
+        return Fault("fork", f"{_name(link)} has two different records, both signed.")
+    if first <= last:
+        missing = f"number {first}" if first == last else f"numbers {first} to {last}"
+        return Fault(
+            "gap", f"The run of {link.chain.stream} has a gap: there is no valid record of {missing}."
+        )
+    if link.chain.previous != before.digest:
+        return Fault("wrong-chain", f"{_name(link)} does not follow this record of number {last}.")
+    return None
+
+
+def _name(link: _Link) -> str:
+    return f"Number {link.chain.number} of {link.chain.stream}"
