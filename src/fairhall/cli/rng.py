@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from fairhall.cli import extra, options, progress
-from fairhall.refusals import Malformed
+from fairhall.refusals import Malformed, Unavailable
 
 if TYPE_CHECKING:
     from fairhall.lab.battery import Result
@@ -127,6 +127,8 @@ def _write(blocks: Iterable[bytes]) -> None:
     try:
         sys.stdout.buffer.writelines(blocks)
         sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        # The reader has had enough, which is how an endless stream ends.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python tries again as it exits.
+        # A reader that has had enough is how an endless stream ends.
+        if not isinstance(error, BrokenPipeError):
+            raise Unavailable("unwritable", f"The output was cut short: {error.strerror}.") from None

@@ -21,7 +21,7 @@ def svg(chart: Chart, name: str) -> str:
         matplotlib.rcdefaults()
         matplotlib.rc("svg", fonttype="none", hashsalt=name)
         matplotlib.rc("font", size=9, **{"sans-serif": ["Liberation Sans", "Arial", "DejaVu Sans"]})
-        matplotlib.rc("text", parse_math=False)
+        matplotlib.rc("text", parse_math=False, color="#101735")
         matplotlib.rc("axes", axisbelow=True, edgecolor="#8a93b0", prop_cycle=cycler(color=_COLOURS))
         matplotlib.rc("axes.spines", top=False, right=False)
         matplotlib.rc("grid", color="#e3e6f0")
@@ -80,11 +80,11 @@ def _intervals(axes: Axes, chart: Intervals) -> None:
 def _grid(axes: Axes, chart: Grid) -> None:
     side, most = isqrt(len(chart.cells)), max(chart.cells.values())
     shades = np.sqrt(np.reshape(list(chart.cells.values()), (side, side)) / most)
-    axes.pcolormesh(shades, cmap="Blues", vmax=1, edgecolor="white")
+    # The scale runs past the darkest square, so that the text can be read on it.
+    axes.pcolormesh(shades, cmap="Blues", vmax=1.7, edgecolor="white")
     for at, (label, value) in enumerate(chart.cells.items()):
         row, column = divmod(at, side)
-        colour = "white" if shades[row, column] > 0.75 else "#101735"
-        axes.text(column + 0.5, row + 0.44, label, color=colour, ha="center", weight="bold")
-        axes.text(column + 0.5, row + 0.8, f"{value:.2f}", color=colour, ha="center", size=8)
+        axes.text(column + 0.5, row + 0.44, label, ha="center", weight="bold")
+        axes.text(column + 0.5, row + 0.8, f"{value:.2f}", ha="center", size=8)
     axes.invert_yaxis()
     axes.set_axis_off()

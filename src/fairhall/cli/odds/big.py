@@ -25,8 +25,8 @@ def sheet(terms: Terms) -> Sheet:
             Section(
                 "Jackpots",
                 f"Exact, for one card. They cost up to {float(jackpot_cost(terms)):,.2f} cents a card, "
-                f"and each card adds {terms.price_cents * terms.jackpot_rate / 10_000:,.2f} to their pool.",
-                ["Level", "Calls", "Prize", "1 in", "This or better, 1 in", "Cents a card", "Exact chance"],
+                f"and each card adds {terms.price_cents * terms.jackpot_rate / 10_000:,.2f} cents to their pool.",
+                ["Level", "Calls", "Prize", "1 in", "Or better", "Cost", "Exact chance"],
                 [
                     [
                         str(number),
@@ -34,7 +34,7 @@ def sheet(terms: Terms) -> Sheet:
                         dollars(level.prize_cents),
                         one_in(alone, 0),
                         one_in(within, 0),
-                        f"{float(alone * level.prize_cents):,.2f}",
+                        f"{float(alone * level.prize_cents):,.2f}¢",
                         str(alone),
                     ]
                     for number, (level, alone, within) in enumerate(levels, 1)

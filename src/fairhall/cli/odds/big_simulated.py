@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from math import ceil
 
 from fairhall.cli.odds.showing import percent
 from fairhall.lab.big import games, reserve
@@ -9,18 +10,17 @@ from fairhall.lab.big.games import Crowd
 from fairhall.lab.big.reserve import SURVIVALS, Need
 from fairhall.lab.blocks import Run
 from fairhall.lab.sheet import Bars, Lines, Section, Sheet
-from fairhall.money import dollars
 from fairhall.rules.big import odds, prizes
 from fairhall.rules.big.terms import Terms
 
 _POOLS = dict(zip(prizes.HALL_POOLS, ("Part 1", "Part 2", "Consolation"), strict=True))
-_MOST_HISTORIES = 1_000_000
+_FEWEST_HISTORIES, _MOST_HISTORIES = 5000, 1_000_000
 
 
 def added_to(exact: Sheet, run: Run, terms: Terms, cards: Sequence[int], count: int) -> Sheet:
     crowds = [games.simulate(run, terms, in_play, count) for in_play in cards]
     returns = {crowd.cards: _return(terms, crowd) for crowd in crowds}
-    histories = min(count, _MOST_HISTORIES)
+    histories = min(max(count, _FEWEST_HISTORIES), _MOST_HISTORIES)
     needs = reserve.simulate(run, terms, histories)
     return replace(
         exact,
@@ -105,11 +105,15 @@ def _reserve(needs: Sequence[Need], histories: int) -> Section:
     chances = {chance: f"{chance * 100:g}%" for chance in SURVIVALS}
     return Section(
         "The reserve",
-        f"What is enough to pay every Jackpot, in each part of {histories:,} histories that start with an empty "
-        "Jackpot Pool. The reserve makes up any shortfall, and is not paid back.",
+        f"Over {histories:,} histories that start with an empty Jackpot Pool: how often the pool falls short, and the "
+        "reserve that is enough to pay every Jackpot. What the reserve adds is never paid back.",
         ["Cards sold", "Needed at all", *(f"Enough in {name}" for name in chances.values())],
         [
-            [f"{need.cards_sold:,}", percent(need.drawn_on, 1), *map(dollars, need.reserve_cents.values())]
+            [
+                f"{need.cards_sold:,}",
+                percent(need.drawn_on, 1),
+                *(f"${ceil(cents / 100):,}" for cents in need.reserve_cents.values()),
+            ]
             for need in needs
         ],
         Bars(

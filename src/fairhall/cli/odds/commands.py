@@ -27,7 +27,7 @@ Html = Annotated[
 ]
 Seed = Annotated[
     int | None,
-    typer.Option(min=0, max=2**64, help="The same seed gives the same figures.", show_default="random"),
+    typer.Option(min=0, metavar="N", help="The same seed gives the same figures.", show_default="random"),
 ]
 
 
@@ -81,7 +81,7 @@ def big(
         ),
     ] = None,
     cards: Annotated[
-        list[int], typer.Option(min=1, max=100_000, help="Cards in play. It can be repeated.")
+        list[int], typer.Option(min=1, max=100_000, metavar="N", help="Cards in play. It can be repeated.")
     ] = [6, 30, 90, 300, 900],  # noqa: B006
     games: Annotated[int, typer.Option(min=1, max=10**7, help="Games for each number of cards.")] = 100_000,
     seed: Seed = None,

@@ -7,7 +7,7 @@ from fairhall.cli.odds.showing import one_in, percent, rate
 from fairhall.lab.blocks import Run
 from fairhall.lab.holdem import odds, raising
 from fairhall.lab.holdem.odds import Sale
-from fairhall.lab.holdem.raising import StartingHands, Strategy
+from fairhall.lab.holdem.raising import Gains, StartingHands
 from fairhall.lab.intervals import Estimate
 from fairhall.lab.sheet import Bars, Grid, Intervals, Lines, Section, Sheet
 from fairhall.money import dollars
@@ -17,11 +17,7 @@ from fairhall.rules.holdem.terms import MOST_SHARES, SHARE_CENTS, Terms
 PUBLISHED = {"A": 5.33, "B": 763.40, "C": 31_719.44, "any": 5.29}  # (10)
 
 _TITLES = {"A": "A", "B": "B", "C": "C", "any": "Any"}
-_STRATEGIES = {
-    "never": "Never raises",
-    "own_cards": "Knows the ticket",
-    "set_aside": "Knows the 16 set aside",
-}
+_KNOWLEDGE = {"own_cards": "The ticket", "set_aside": "The 16 set aside"}
 
 
 def sheet(run: Run, terms: Terms, draws: int) -> Sheet:
@@ -30,11 +26,7 @@ def sheet(run: Run, terms: Terms, draws: int) -> Sheet:
     sets = max(fewer // (2 * raising.DEALS_A_SET), 4)
     prizes, sales = odds.with_all_sold(run, draws), odds.by_tickets_sold(run, fewer)
     hands = raising.starting_hands(run, terms, fewer)
-    strategies = {
-        "never": Strategy(0, Estimate(*[terms.pool_rate / 10_000] * 3)),
-        "own_cards": hands.strategy,
-        "set_aside": raising.knowing_the_set_aside(run, terms, sets),
-    }
+    gains = {"own_cards": hands.gains, "set_aside": raising.knowing_the_set_aside(run, terms, sets)}
     return Sheet(
         "Pacific Hold'em Poker",
         [
@@ -46,7 +38,7 @@ def sheet(run: Run, terms: Terms, draws: int) -> Sheet:
             _prizes(prizes, draws),
             _sales(terms, sales, fewer),
             _worth(hands, fewer),
-            _raising(strategies, hands, sets),
+            _raising(terms, gains, sets),
         ],
         {
             "draws": draws,
@@ -67,8 +59,7 @@ def sheet(run: Run, terms: Terms, draws: int) -> Sheet:
                 for sale in sales
             ],
             "starting_hands": {hand: asdict(worth) for hand, worth in hands.worth.items()},
-            "hands_to_raise": hands.to_raise,
-            "raising": {name: asdict(strategy) for name, strategy in strategies.items()},
+            "raising": {name: asdict(gain) for name, gain in gains.items()},
         },
     )
 
@@ -88,13 +79,13 @@ def _return(terms: Terms, sale: Sale) -> float:
     return (terms.pool_rate + terms.jackpot_rate) / 10_000 + restarts
 
 
-def _seen(chance: float) -> str:
-    """To about five figures."""
-    return one_in(chance, 4 if chance > 0.1 else 1 if chance > 1e-4 else 0) if chance else "not seen"
+def _seen(chance: float, figures: int = 5) -> str:
+    return one_in(chance, max(0, figures - len(str(int(1 / chance))))) if chance else "not seen"
 
 
-def _interval(chance: Estimate) -> str:
-    return f"{_seen(chance.high)} to {_seen(chance.low)}" if chance.low else f"over {_seen(chance.high)}"
+def _interval(chance: Estimate, figures: int = 5) -> str:
+    low = _seen(chance.high, figures)
+    return f"{low} to {_seen(chance.low, figures)}" if chance.low else f"over {low}"
 
 
 def _prizes(prizes: Mapping[str, Estimate], draws: int) -> Section:
@@ -134,9 +125,9 @@ def _sales(terms: Terms, sales: Sequence[Sale], draws: int) -> Section:
         [
             [
                 str(sale.tickets),
-                *(_seen(sale.prizes[prize].value) for prize in "ABC"),
-                _interval(sale.prizes["C"]),
-                _seen(sale.prizes["any"].value),
+                *(_seen(sale.prizes[prize].value, 3) for prize in "ABC"),
+                _interval(sale.prizes["C"], 3),
+                _seen(sale.prizes["any"].value, 3),
                 percent(_return(terms, sale), 1),
             ]
             for sale in sales
@@ -166,27 +157,38 @@ def _worth(hands: StartingHands, draws: int) -> Section:
     )
 
 
-def _raising(strategies: Mapping[str, Strategy], hands: StartingHands, sets: int) -> Section:
-    most = dollars(MOST_SHARES * SHARE_CENTS)
+def _raising(terms: Terms, gains: Mapping[str, Gains], sets: int) -> Section:
+    crowds = {
+        "Once": {_KNOWLEDGE[name]: gain.sold_once for name, gain in gains.items()},
+        "Many times": {_KNOWLEDGE[name]: gain.sold_often for name, gain in gains.items()},
+    }
     return Section(
         "Raising well",
-        f"What the pool returns on all of one player's stakes, if they raise a ticket to {most} "
-        "whenever that pays and the other 629 stay at one share. Each choice is measured on draws that it was not "
-        f"learnt from. By the ticket alone, the hands to raise are: {', '.join(hands.to_raise) or 'none'}. "
-        f"The last row is over {sets:,} sets of 16 cards.",
-        ["The player", "Tickets raised", "Return", "95% interval"],
+        f"What the pool returns on all that one player stakes, if they raise to {dollars(MOST_SHARES * SHARE_CENTS)} "
+        f"whenever it pays and nobody else raises. Without raising it returns {rate(terms.pool_rate)}. A raise gains "
+        "less in a small draw, where it shares with few but itself. Each choice is measured on draws that it was "
+        f"not learnt from, and the set-aside cards over {sets:,} sets.",
+        ["The player knows", "Each pair is sold", "Tickets raised", "Return", "95% interval"],
         [
             [
-                _STRATEGIES[name],
+                known,
+                crowd,
                 percent(strategy.raised, 1),
                 percent(strategy.returned.value, 1),
                 f"{percent(strategy.returned.low, 1)} to {percent(strategy.returned.high, 1)}",
             ]
-            for name, strategy in strategies.items()
+            for crowd, strategies in crowds.items()
+            for known, strategy in strategies.items()
         ],
         Bars(
             "Return, %",
-            list(_STRATEGIES.values()),
-            {"Return": [100 * strategy.returned.value for strategy in strategies.values()]},
+            ["Never raising", *(f"Knowing {known.lower()}" for known in _KNOWLEDGE.values())],
+            {
+                f"Each pair sold {crowd.lower()}": [
+                    terms.pool_rate / 100,
+                    *(100 * strategy.returned.value for strategy in strategies.values()),
+                ]
+                for crowd, strategies in crowds.items()
+            },
         ),
     )

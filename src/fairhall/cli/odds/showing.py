@@ -39,7 +39,7 @@ def show(sheet: Sheet, as_json: bool, page: Path | None) -> None:
     if as_json:
         typer.echo(json.dumps({**sheet.figures, "warnings": sheet.warnings}, allow_nan=False))
     else:
-        _print(sheet)
+        typer.echo(_text(sheet), nl=False)
     for warning in sheet.warnings:
         options.say(f"Warning: {warning}")
 
@@ -53,7 +53,7 @@ def _write(sheet: Sheet, page: Path) -> None:
         raise Malformed("unwritable", f"Cannot write {page}: {error.strerror}.") from None
 
 
-def _print(sheet: Sheet) -> None:
+def _text(sheet: Sheet) -> str:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -61,6 +61,7 @@ def _print(sheet: Sheet) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = _WIDTH_OF_A_FILE
+    console.begin_capture()
     console.print(sheet.title, style="bold")
     console.print(*sheet.basis, sep="\n")
     for section in sheet.sections:
@@ -72,3 +73,4 @@ def _print(sheet: Sheet) -> None:
             table.add_row(*row)
         console.print(f"\n{section.title}", style="bold")
         console.print(section.note, table, sep="\n")
+    return console.end_capture()

@@ -1,6 +1,7 @@
 """What each starting hand is worth, and what raising well gains.
 
-All 630 pairs are sold at one share each, and one player may raise one ticket to the limit. Only the pool counts.
+All 630 pairs are sold equally often at one share, and one player may raise one ticket to the limit. Only the
+pool counts.
 """
 
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ DEALS_A_SET = 1000
 """The deals from one set of 16 cards that teach what to raise. As many again measure it."""
 
 _BLOCK = 500
+_ADDED = MOST_SHARES - 1
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,18 @@ class Strategy:
 
 
 @dataclass(frozen=True)
+class Gains:
+    sold_once: Strategy
+    """With one ticket on each pair. A prize may have few winners, so a raise competes with its own first share."""
+    sold_often: Strategy
+    """In the limit of many tickets on each pair, where one raise does not change what a share is worth."""
+
+
+@dataclass(frozen=True)
 class StartingHands:
     worth: dict[str, Estimate]
     """Of one share, in average shares."""
-    to_raise: tuple[str, ...]
-    strategy: Strategy
+    gains: Gains
 
 
 def hand_name(high: Card, low: Card) -> str:
@@ -58,56 +67,46 @@ def starting_hands(run: Run, terms: Terms, count: int) -> StartingHands:
     def block(generator: np.random.Generator, size: int) -> Array:
         scored = draws.score(draws.deal(generator, size))
         hands = hand_of[scored.pockets].ravel()
-        parts = [None, *(part.ravel() for part in pool_parts(scored))]
-        return np.stack([np.bincount(hands, part, len(HANDS)) for part in parts])
+        weights = [None, *(taken.ravel() for taken in takings(scored))]
+        return np.stack([np.bincount(hands, weight, len(HANDS)) for weight in weights])
 
-    dealt, plain, raised = np.stack(list(run.blocks("Starting hands", count, _BLOCK, block)), axis=1)
-    half = len(dealt) // 2
-    chosen = _pays_to_raise(terms, *(part[:half].sum(axis=0) for part in (dealt, plain, raised)))
+    sums = np.stack(list(run.blocks("Starting hands", count, _BLOCK, block)), axis=1)
+    (dealt, plain, _), half = sums, sums.shape[1] // 2
     return StartingHands(
-        {hand: intervals.ratio(plain[:, at] * PAIRS, dealt[:, at]) for at, hand in enumerate(HANDS)},
-        tuple(hand for hand, raises in zip(HANDS, chosen, strict=True) if raises),
-        _strategy(terms, chosen, dealt[half:], plain[half:], raised[half:]),
+        {hand: intervals.ratio(plain[:, at], dealt[:, at]) for at, hand in enumerate(HANDS)},
+        gains(terms, sums[:, :half].sum(axis=1), sums[:, half:]),
     )
 
 
-def knowing_the_set_aside(run: Run, terms: Terms, sets: int) -> Strategy:
+def knowing_the_set_aside(run: Run, terms: Terms, sets: int) -> Gains:
     """For each set of 16 cards, some deals choose the pockets to raise, and others measure that choice."""
 
     def block(generator: np.random.Generator, _: int) -> Array:
         [set_aside] = draws.deal(generator, 1)
-        learnt, measured = (
-            [part.mean(axis=0) for part in pool_parts(draws.score(dealt))]
-            for dealt in np.split(draws.deal(generator, 2 * DEALS_A_SET, set_aside), 2)
-        )
-        return np.stack([_pays_to_raise(terms, np.ones(PAIRS), *learnt), *measured])
+        halves = np.split(draws.deal(generator, 2 * DEALS_A_SET, set_aside), 2)
+        return np.array([[np.ones(PAIRS), *np.mean(takings(draws.score(dealt)), axis=1)] for dealt in halves])
 
-    chosen, plain, raised = np.stack(list(run.blocks("Knowing the set-aside cards", sets, 1, block)), axis=1)
-    return _strategy(terms, chosen > 0, np.ones_like(plain), plain, raised)
+    return gains(terms, *np.stack(list(run.blocks("Knowing the set-aside cards", sets, 1, block)), axis=2))
 
 
-def pool_parts(scored: draws.Scored) -> tuple[Array, Array]:
-    """The fraction of the pool that each pocket takes at one share, and if it alone were raised."""
+def takings(scored: draws.Scored) -> tuple[Array, Array]:
+    """What each pocket takes at one share, and if it alone is raised, in what one share puts into the pool."""
     a, b, _ = draws.winners(scored, scored.ranks.T)
     won = (a | b).T
-    shares = won.sum(axis=1, keepdims=True)
-    return won * (1 / shares), won * (MOST_SHARES / (shares + MOST_SHARES - 1))
+    winners = won.sum(axis=1, keepdims=True)
+    return won * (PAIRS / winners), won * (MOST_SHARES * (PAIRS + _ADDED) / (winners + _ADDED))
 
 
-def _prizes(terms: Terms, plain: Array, raised: Array) -> tuple[Array, Array]:
-    """In the price of a share. A raise feeds the pool too."""
+def gains(terms: Terms, learnt: Array, measured: Array) -> Gains:
+    """Each holds the tickets dealt and their two takings, by hand. `measured` has them by block as well."""
     rate = terms.pool_rate / 10_000
-    return plain * rate * PAIRS, raised * rate * (PAIRS + MOST_SHARES - 1)
+    (seen, seen_plain, seen_raised), (dealt, plain, raised) = learnt, measured
 
+    def strategy(expected: Array, taken: Array) -> Strategy:
+        chosen = rate * (expected - seen_plain) > _ADDED * seen
+        won, staked = rate * np.where(chosen, taken, plain), np.where(chosen, MOST_SHARES, 1) * dealt
+        return Strategy(
+            float((chosen * dealt).sum() / dealt.sum()), intervals.ratio(won.sum(axis=1), staked.sum(axis=1))
+        )
 
-def _pays_to_raise(terms: Terms, dealt: Array, plain: Array, raised: Array) -> Array:
-    without, with_raise = _prizes(terms, plain, raised)
-    return with_raise - without > (MOST_SHARES - 1) * dealt
-
-
-def _strategy(terms: Terms, chosen: Array, dealt: Array, plain: Array, raised: Array) -> Strategy:
-    without, with_raise = _prizes(terms, plain, raised)
-    won, staked = np.where(chosen, with_raise, without), np.where(chosen, MOST_SHARES, 1) * dealt
-    return Strategy(
-        float((chosen * dealt).sum() / dealt.sum()), intervals.ratio(won.sum(axis=1), staked.sum(axis=1))
-    )
+    return Gains(strategy(seen_raised, raised), strategy(MOST_SHARES * seen_plain, MOST_SHARES * plain))

@@ -1,0 +1,16 @@
+"""The `fairhall` command without the `lab` extra, and in this process, where what it imports is loaded once."""
+
+import sys
+
+from fairhall.cli.main import app
+
+WITHOUT_LAB = (
+    sys.executable,
+    "-c",
+    "import sys; sys.modules.update(dict.fromkeys(['matplotlib', 'numba', 'numpy', 'scipy']));"
+    "from fairhall.cli.main import main; main()",
+)
+
+
+def invoke(*arguments):
+    return app(list(map(str, arguments)), standalone_mode=False) or 0
