@@ -5,9 +5,9 @@ from math import isqrt
 
 import matplotlib
 import numpy as np
-from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from fairhall.lab.sheet import Bars, Chart, Grid, Intervals, Lines
 
