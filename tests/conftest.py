@@ -36,6 +36,8 @@ def cluster(tmp_path_factory):
             _settings(_database(cluster, "demo"), demo=True), None, serving=True
         ) as store:
             await setup.prepare(store)
+        # Each world schedules these afresh. Otherwise a day that ended during the tests would close in them.
+        await _as_owner(cluster, "DELETE FROM due_work WHERE job = 'close'", "demo")
         await _as_owner(cluster, "CREATE DATABASE quiet TEMPLATE demo")
         await _as_owner(
             cluster,

@@ -51,3 +51,7 @@ def round_cash(amount: int, step: int) -> Cents:
 def portion(amount: int, basis_points: int) -> Cents:
     """A rate's part of an amount, rounded down."""
     return Cents(amount * basis_points // 10_000)
+
+
+def percent(part: float, whole: float = 1) -> str:
+    return f"{100 * part / whole:.2f}%"

@@ -44,9 +44,10 @@ class Settings(BaseModel):
     cash_step_cents: int = Field(5, ge=1, le=100)
     most_deposit_cents: int = Field(100_000, ge=100, le=100_000_000)
     retailer_limit_cents: int = Field(200_000, ge=0)
+    large_payment_cents: int = Field(100_000, ge=1)
     simulated_players: int = Field(3, ge=0, le=50)
     claim_form: str = Field(
-        "I held the winning card, I am 19 or older, and nobody else has a right to this prize. "
+        "I held the winning card or ticket, I am 19 or older, and nobody else has a right to this prize. "
         "I accept it as awarded, and once it is paid I will make no further claim for it. "
         "I will repay any loss that an untrue word here causes.",
         min_length=1,

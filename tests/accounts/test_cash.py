@@ -52,8 +52,8 @@ async def test_cash_goes_through_the_till_of_whoever_handles_it(world):
         (700, 1800, None),
         (1800, 0, None),
     ]
-    tills = [await who.get("/till") for who in (account.cashier, supervisor)]
-    assert [(till["taken_cents"], till["paid_cents"]) for till in tills] == [(2500, 1800), (0, 700)]
+    tills = [await world.till_cents(f"harbour-{role}") for role in ("cashier", "supervisor")]
+    assert tills == [(2500, 1800), (0, 700)]
     assert await account.statement() == [
         ("deposit", 2000),
         ("deposit", 500),

@@ -23,7 +23,7 @@ async def test_a_player_must_be_19_on_the_day_in_british_columbia(world):
 async def test_it_is_funded_only_at_a_retailers_counter_which_checks_id(world):
     player, clerk = await web_player(world, 0), await world.staff("anchor-clerk")
     assert (await clerk.post("/accounts/lookups", account=player.number))["holder"] == {
-        "name": "Test Player",
+        "name": f"Test {player.username}",
         "born_on": "1990-05-17",
     }
     deposit = player.login | {"amount_cents": 500}

@@ -35,7 +35,7 @@ async def done(cashier, title):
     await cashier.keyboard.press("d")
 
 
-async def test_a_scanner_and_the_keyboard_work_the_whole_counter(cashier, browser):
+async def test_a_scanner_and_the_keyboard_work_the_whole_counter(hall, cashier, browser):
     await browser.look(cashier, "cashier-empty")
     await cashier.keyboard.press("n")
     await keys(cashier, "20,00")
@@ -70,9 +70,7 @@ async def test_a_scanner_and_the_keyboard_work_the_whole_counter(cashier, browse
     await keys(cashier, PIN)
     await done(cashier, "Account closed")
     await shown(cashier, "Closed")
-    await expect(cashier.locator("section", has_text="Your till")).to_contain_text(
-        "Taken$25.00Paid out$25.00Net$0.00"
-    )
+    assert await hall.till_cents("harbour-cashier") == (2500, 2500)
 
 
 async def test_a_lost_slip_and_a_forgotten_pin_take_a_second_person(hall, cashier, browser):

@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from fairhall.venues.staff import DEMO_PASSWORD
-from tests.support.holdem import OPENING, PASSWORD, at, buy
+from tests.support.holdem import OPENING, PASSWORD, buy, deal
 from tests.support.screens import box, button, fill, heading, keys
 
 SLOW_NETWORK = """() => {
@@ -23,13 +23,6 @@ async def open_counter(pub, browser, username="anchor-clerk"):
     counter = await browser.open(pub, f"/counter?demo={username}")
     await expect(counter.get_by_text("Sales close in")).to_be_visible()
     return counter
-
-
-async def deal(pub, *times):
-    """The server's own timed work does the rest."""
-    for time in times:
-        await pub.set_clock(at(time))
-        await pub.until("SELECT min(due_at) > clock() FROM due_work")
 
 
 async def take_tickets(browser, screen, confirm="Tickets are printed"):

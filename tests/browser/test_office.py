@@ -67,38 +67,110 @@ async def test_a_first_start_leads_to_a_hall_that_can_play(new_world, browser):
     await browser.look(await browser.open(world, "/"), "home-real")
 
 
-async def test_an_administrator_sets_hours_adds_staff_and_revokes_a_terminal(hall, browser):
+async def go(office, part):
+    await office.get_by_role("navigation").get_by_role("link", name=part).click()
+
+
+async def test_an_operator_runs_venues_staff_devices_terms_and_hours(hall, browser, tmp_path):
+    await hall.account(hall="summit")
     terminal = await browser.open(hall, "/terminal?demo=device_demo-summit-3")
     await expect(heading(terminal, "Welcome")).to_be_visible()
-    office = await browser.open(hall, "/office?demo=admin")
-    summit = office.locator("section", has_text="Starship").get_by_role("row", name="Summit Hall")
-    await button(summit, "Set hours").click()
+    office, second = [
+        await browser.open(hall, f"/office?demo={who}#venues") for who in ("admin", "second-admin")
+    ]
+
+    sheet = tmp_path / "venues.csv"
+    rows = [
+        "Name,Kind,Games",
+        "=1+1,Retailer,holdem",
+        "<b>x,Hall,",
+        *(f"Shop {n},Retailer,holdem" for n in range(30)),
+    ]
+    sheet.write_text("\r\n".join([*rows, "Shop 3,Pub,"]), "utf-8-sig")
+    await button(office, "Import from CSV").click()
+    await box(office, "CSV file").set_input_files(sheet)
+    await expect(office.get_by_role("row", name="34 Shop 3 Error")).to_contain_text(
+        "Line 7 has the same name"
+    )
+    await browser.look(office, "office-import")
+    sheet.write_text("\r\n".join(rows), "utf-8-sig")
+    await box(office, "CSV file").set_input_files(sheet)
+    await expect(office.get_by_text("32 venues to add")).to_be_visible()
+    await button(office, "Import all").click()
+    await button(office, "Close").click()
+    await expect(office.get_by_role("cell", name="<b>x", exact=True)).to_be_visible()
+    await button(office, "Next").click()
+    await expect(office.get_by_role("cell", name="Shop 29")).to_be_visible()
+    await box(office, "Search venues").fill("=1")
+    await expect(office.locator("tbody tr")).to_have_count(1)
+
+    await go(office, "Hours")
+    await button(office.get_by_role("row", name="Summit Hall Starship"), "Set hours").click()
     await box(office, "Open at all hours").uncheck()
     await button(office, "Remove").last.click()
+    await box(office, "Reason").fill("Closed on Sundays")
     await browser.look(office, "office-hours")
-    await button(office, "Save").click()
-    await expect(summit).to_contain_text("Mon, Tue, Wed, Thu, Fri, Sat 10:00–00:00")
-    await browser.look(office, "office-games")
+    await button(office, "Propose").click()
+    await button(office, "Close").click()
 
+    await go(office, "Games")
+    await button(office.locator("section", has_text="BIG Bingo"), "Change terms").click()
+    await box(office, "Part 2").select_option("Draw one…")
+    await box(office, "Part 2, square 5").check()
+    await button(office, "Add a Bonus").click()
+    await fill(
+        office,
+        {"Part 2: its name": "Centre", "Part 1, % of sales": "17.5", "Prize": "$50", "Least sales": "200"},
+    )
+    await browser.look(office, "office-terms")
+    await button(office, "Show the effect").click()
+    await expect(office.get_by_role("row", name="Return, before")).to_contain_text("66.12%68.62%")
+    await box(office, "Reason").fill("A winter promotion")
+    await browser.look(office, "office-effect")
+    await button(office, "Propose").click()
+    await button(office, "Close").click()
+    await button(office.locator("section", has_text="Starship"), "Change terms").click()
+    await office.get_by_role("textbox", name="Tier 1: prize").fill("200")
+    await button(office, "Show the effect").click()
+    await expect(office.get_by_role("row", name="1 Line Anyway at $0.15: return")).to_contain_text("67.71%")
+    await office.reload()
     await button(office.locator("section", has_text="Starship"), "Switch off everywhere").dblclick(delay=150)
     await expect(heading(office, re.compile("Starship.*Off"))).to_be_visible()
+    await browser.look(office, "office-games")
 
-    await button(office, "Staff").click()
+    await go(second, "Changes")
+    await expect(second.get_by_role("article")).to_have_count(2)
+    await browser.look(second, "office-changes")
+    for left in (1, 0):
+        await button(second, "Approve").first.click()
+        await expect(second.get_by_role("article")).to_have_count(left)
+    await go(office, "Hours")
+    await expect(office.get_by_role("row", name="Summit Hall Starship")).to_contain_text(
+        "Fri, Sat 10:00–00:00"
+    )
+    terms = (await (await hall.staff("auditor")).get("/big/terms"))["terms"]
+    assert (terms["part2"]["placements"], terms["extras"][0]["prize_cents"]) == ([[4]], 5000)
+
+    await go(office, "Staff")
     await button(office, "New member of staff").click()
-    await fill(office, login("relief"))
+    await fill(office, login("relief") | {"Venue": "<b>x"})
     await button(office, "Add").click()
-    await expect(office.get_by_role("row", name="Test relief")).to_contain_text("CashierHarbour HallActive")
+    await expect(office.get_by_role("row", name="Test relief")).to_contain_text("Cashier<b>xActive")
     await browser.look(office, "office-staff")
 
-    await button(office, "Devices").click()
+    await go(office, "Overview")
+    await expect(office.get_by_role("region", name="Devices")).to_contain_text("1 of 9")
+    await button(office, "Stop sales").click()
+    await fill(office.get_by_role("dialog"), {"Venue": "=1+1", "Reason": "Unpaid account"})
+    await button(office, "Stop now").click()
+    await expect(office.get_by_text("Sales of all games are stopped at =1+1.")).to_be_visible()
+    await browser.look(office, "office-stopped")
+
+    await go(office, "Devices")
     await button(office.get_by_role("row", name="Terminal 3 Terminal Summit Hall"), "Revoke").click()
     await button(office.get_by_role("dialog"), "Revoke").click()
     await expect(heading(terminal, "Pair this terminal")).to_be_visible()
-    await browser.look(office, "office-devices")
-    assert await hall.owner.fetchval("SELECT enabled FROM game_switches") is False
 
-
-async def test_an_auditor_sees_the_office_with_nothing_to_press(hall, browser):
-    office = await browser.open(hall, "/office?demo=auditor#staff")
-    await expect(office.get_by_role("row", name="harbour-cashier")).to_be_visible()
-    await expect(office.locator("main section button")).to_have_count(0)
+    auditor = await browser.open(hall, "/office?demo=auditor#staff")
+    await expect(auditor.get_by_role("row", name="harbour-cashier")).to_be_visible()
+    await expect(auditor.locator("main section button")).to_have_count(0)

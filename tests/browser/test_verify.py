@@ -141,7 +141,7 @@ async def offer_extras(world):
     out_of_reach = bonus | {"kind": "contingency", "pattern": "four-corners", "least_sales_cents": 10**6}
     halls = [await world.venue_id(name) for name in ("Harbour Hall", "Summit Hall")]
     extras = [out_of_reach, *(bonus | {"venue_ids": [venue]} for venue in halls)]
-    await (await world.staff("admin")).put("/big/terms", extras=extras)
+    await world.set_terms("big", extras=extras)
 
 
 async def play_big(evening, monkeypatch):

@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime
 import asyncpg
 import pytest
 
-from fairhall.ledger import reading
+from fairhall.ledger import reading, totals
 from fairhall.ledger.posting import Origin, Transaction, post
 
 ORIGIN = Origin("test", datetime(2026, 1, 1, tzinfo=UTC), date(2026, 1, 1), None)
@@ -39,7 +39,7 @@ async def test_a_players_lines_carry_the_balance_after_them(world, move):
         (2, -25, 35),
         (1, 60, 60),
     ]
-    assert await reading.totals(world.store.pool) == {"house": -80, "players": 80}
+    assert await totals.balances(world.store.pool) == {"house": -80, "players:": 80}
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ async def test_a_players_lines_carry_the_balance_after_them(world, move):
 async def test_the_database_refuses_a_bad_transaction_and_its_whole_batch(world, move, entries, said):
     with pytest.raises(asyncpg.CheckViolationError, match=said):
         await move({"player:2": 1, "house": -1}, entries)
-    assert await reading.totals(world.store.pool) == {"house": -100, "players": 100}
+    assert await totals.balances(world.store.pool) == {"house": -100, "players:": 100}
 
 
 async def test_the_database_refuses_to_pay_one_prize_twice(move):
@@ -99,4 +99,4 @@ async def test_batches_that_name_players_in_opposite_orders_do_not_deadlock(worl
     await move(three, four)
     half_way = "SELECT FROM ledger_balances WHERE account IN ('player:3', 'player:4') FOR UPDATE"
     await world.race(move(one, three, two), move(two, four, one), at=half_way)
-    assert await reading.totals(world.store.pool) == {"house": -108, "players": 108}
+    assert await totals.balances(world.store.pool) == {"house": -108, "players:": 108}

@@ -22,7 +22,7 @@ async def test_good_books_pass_with_their_balances(books):
     ended = run("audit", "--json", *books.database.flags)
     assert (ended.returncode, json.loads(ended.stdout)["balances_cents"]) == (
         0,
-        {"players": 1500, "starship:prizes": -200, "starship:stakes": 200, "tills": -1500},
+        {"players:hall": 1500, "starship:prizes": -200, "starship:stakes": 200, "tills": -1500},
     )
 
 

@@ -22,7 +22,7 @@ async def test_a_repeat_gets_the_first_answer_until_its_printing_is_confirmed(wo
         == printed
         == await cashier.post(f"/answers/{KEY}", path="/api/v1/accounts")
     )
-    assert (await cashier.get("/till"))["taken_cents"] == 2000
+    assert await world.till_cents("harbour-cashier") == (2000, 0)
 
 
 async def test_the_same_key_with_another_body_is_refused(world):
@@ -32,7 +32,7 @@ async def test_the_same_key_with_another_body_is_refused(world):
         422,
         "key-reused",
     )
-    assert (await cashier.get("/till"))["taken_cents"] == 2000
+    assert await world.till_cents("harbour-cashier") == (2000, 0)
 
 
 async def test_a_key_belongs_to_one_actor_and_one_route(world):

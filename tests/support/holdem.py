@@ -52,6 +52,13 @@ async def make_draw(world, number=1):
     return await world.caller().get(f"/holdem/draws/{number}")
 
 
+async def deal(world, *times):
+    """The server's own timed work does the rest."""
+    for time in times:
+        await world.set_clock(at(time))
+        await world.until("SELECT min(due_at) > clock() FROM due_work")
+
+
 async def balances(world):
     rows = await world.owner.fetch("SELECT account, sum(amount_cents) FROM ledger_entries GROUP BY 1")
     return {account.removeprefix("holdem:"): int(total) for account, total in rows if total}
@@ -79,10 +86,14 @@ class WebPlayer:
         return (await self.caller.get("/player-session"))["balance_cents"]
 
 
-async def web_player(world, cents=2000):
+async def web_player(world, cents=2000, name=None):
     username = next(_usernames)
     session = await world.caller().post(
-        "/web-players", username=username, password=PASSWORD, name="Test Player", born_on="1990-05-17"
+        "/web-players",
+        username=username,
+        password=PASSWORD,
+        name=name or f"Test {username}",
+        born_on="1990-05-17",
     )
     player = WebPlayer(world.caller(session["token"]), username, session["player"]["account_number"])
     if cents:

@@ -9,8 +9,8 @@ from pathlib import Path
 import asyncpg
 import httpx
 
-from fairhall.games import GAMES
 from fairhall.office.audit import audit
+from fairhall.office.jobs import JOBS
 from fairhall.rounds import due
 from fairhall.store.database import Store
 from fairhall.venues.staff import DEMO_PASSWORD
@@ -148,6 +148,30 @@ class World:
             (await self.terminal(hall, number).post("/player-session", **account.login))["token"]
         )
 
+    async def change(self, path, /, **body):
+        """Proposed by one administrator, and approved by the other."""
+        change = await (await self.staff("admin")).post(path, reason="For a test", **body)
+        if change["state"] == "waiting":
+            return await (await self.staff("second-admin")).put(
+                f"/changes/{change['id']}/decision", approved=True
+            )
+        return change
+
+    async def set_terms(self, game, **terms):
+        version = (await (await self.staff("admin")).get(f"/{game}/terms"))["version"]
+        return await self.change(f"/{game}/terms/changes", version=version, terms=terms)
+
+    async def till_cents(self, username):
+        """The cash that has gone into and out of this person's tills, by the ledger."""
+        return tuple(
+            await self.owner.fetchrow(
+                """SELECT coalesce(sum(greatest(-amount_cents, 0)), 0), coalesce(sum(greatest(amount_cents, 0)), 0)
+                   FROM staff JOIN tills ON staff_id = staff.id JOIN ledger_entries ON account = 'till:' || tills.id
+                   WHERE username = $1""",
+                username,
+            )
+        )
+
     async def set_clock(self, moment):
         """Staff sign in again afterwards, since their shifts may have ended."""
         await stop_clock(self.owner, moment)
@@ -155,7 +179,7 @@ class World:
 
     async def step(self):
         """Do one piece of timed work, as a server would."""
-        return await due.step(self.store, {name: game.jobs for name, game in GAMES.items()})
+        return await due.step(self.store, JOBS)
 
     async def run_to(self, moment):
         await self.set_clock(moment)
@@ -193,7 +217,7 @@ class World:
         holder = await asyncpg.connect(self.database.owner_url)
         try:
             await holder.execute(f"BEGIN; {lock}")
-            yield
+            yield holder
         finally:
             await holder.close()
 

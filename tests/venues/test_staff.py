@@ -61,6 +61,7 @@ async def test_suspension_a_new_password_and_the_end_of_a_shift_each_sign_someon
 
 async def test_the_last_administrator_stays(world):
     admin = await world.staff("admin")
+    await admin.put(f"/staff/{await staff_id(world, 'second-admin')}/standing", active=False)
     refused = await admin.send("PUT", f"/staff/{await staff_id(world, 'admin')}/standing", {"active": False})
     assert refusal(refused) == (409, "last-administrator")
     assert (await admin.get("/staff-session"))["active"]

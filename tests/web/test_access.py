@@ -5,6 +5,7 @@ import re
 import pytest
 from fastapi import FastAPI
 
+from fairhall.games import GAMES
 from fairhall.web import access
 from tests.support.holdem import web_player
 from tests.support.starship import Play, played
@@ -16,6 +17,9 @@ PAYERS = RETAILER | {"payout-officer", "supervisor at payout-office"}
 COUNTERS = HALL | PAYERS
 CONSOLE = {"caller", "supervisor at hall"}
 ADMIN = {"administrator"}
+OVERSEERS = ADMIN | {"auditor"}
+MANAGERS = ADMIN | {who for who in COUNTERS if who.startswith("supervisor")}
+BOOKKEEPERS = MANAGERS | OVERSEERS
 STAFF = COUNTERS | ADMIN | {"caller", "auditor"}
 DEVICES = {"terminal", "kiosk", "customer-display", "hall-display"}
 PLAYERS = {"player", "web player"}
@@ -49,33 +53,48 @@ CALLERS = [
     (CONSOLE, "GET /big/games/{game_id}/players, POST /big/games/{game_id}/spoken-claims"),
     ({"supervisor at hall"}, "PUT /big/programme, POST /big/disputes"),
     (HALL, "POST /big/jackpots/lookups, POST /big/jackpots/{jackpot_id}/slips"),
-    (PAYERS - RETAILER, "POST /big/jackpots/checks, POST /big/jackpots/claims"),
-    (ADMIN | {"auditor"}, "GET /big/terms"),
-    (ADMIN, "PUT /big/terms"),
+    (PAYERS - RETAILER, "POST /big/jackpots/checks"),
+    *((OVERSEERS, f"GET /{game}/terms, POST /{game}/terms/previews") for game in GAMES),
+    *((ADMIN, f"POST /{game}/terms/changes") for game in GAMES),
+    (PAYERS - RETAILER, "POST /payouts, PUT /payouts/{payout_id}/form, POST /payouts/{payout_id}/payment"),
+    (PAYERS - RETAILER | OVERSEERS, "GET /payouts"),
+    (ADMIN | {"supervisor at payout-office"}, "PUT /payouts/{payout_id}/decision"),
+    (BOOKKEEPERS, "GET /overview, GET /games, GET /offers, GET /stops, GET /changes, POST /lookups"),
+    (BOOKKEEPERS, "GET /transactions, GET /reports/{name}, GET /reports/{name}/csv"),
+    (BOOKKEEPERS, "GET /venues/{venue_id}/day, GET /venues/{venue_id}/closes"),
+    (MANAGERS, "POST /stops, DELETE /stops/{stop_id}, POST /venues/{venue_id}/closes"),
+    (MANAGERS, "POST /changes/offers, POST /changes/lapsing, POST /changes/adjustments"),
+    (MANAGERS, "POST /tills/{till_id}/sign-off"),
+    (COUNTERS | ADMIN, "POST /changes/reversals, PUT /changes/{change_id}/decision"),
+    (COUNTERS | ADMIN, "POST /tills/{till_id}/count, PUT /tills/{till_id}/reason"),
+    (COUNTERS | OVERSEERS, "GET /tills"),
+    (COUNTERS, "POST /accounts/protection, POST /accounts/limits, POST /accounts/exclusions"),
+    (PLAYERS, "GET /player-session/protection, PUT /player-session/limits"),
+    (PLAYERS, "PUT /player-session/exclusion, PUT /player-session/reminder"),
+    (OVERSEERS, "GET /audits, POST /audits, GET /alerts"),
+    (ADMIN, "PUT /alerts/{alert_id}/clearing"),
     ({"web player"}, "GET /holdem/tickets"),
     (RETAILER | {"kiosk", "web player"}, "POST /holdem/sales, POST /holdem/raises"),
     (RETAILER | {"kiosk"}, "POST /holdem/unprinted"),
-    (RETAILER, "POST /vouchers"),
+    (RETAILER, "POST /vouchers, GET /tills/shift"),
     (
         PAYERS,
         "POST /holdem/counter-checks, POST /holdem/claims, GET /holdem/unprinted, POST /holdem/unprinted/claims",
     ),
-    (HALL, "GET /accounts, POST /accounts, POST /accounts/slip-replacements"),
-    (COUNTERS, "GET /till, GET /till/shift, POST /accounts/lookups, POST /accounts/statements"),
+    (HALL, "GET /accounts, POST /accounts, POST /accounts/slip-replacements, POST /accounts/restorations"),
+    (COUNTERS, "POST /tills/transfers, POST /accounts/lookups, POST /accounts/statements"),
     (
         COUNTERS,
         "POST /accounts/top-ups, POST /accounts/cash-outs, POST /accounts/closures, POST /accounts/pin-resets",
     ),
     (COUNTERS, "POST /approvals, GET /approvals/{approval_id}"),
     (COUNTERS | ADMIN, "GET /approvals, PUT /approvals/{approval_id}/decision"),
-    (COUNTERS | PLAYERS | {"kiosk"}, "POST /answers/{key}, PUT /answers/{key}/printed"),
-    (ADMIN | {"auditor"}, "GET /venues, GET /staff, GET /devices, GET /games"),
+    (COUNTERS | ADMIN | PLAYERS | {"kiosk"}, "POST /answers/{key}, PUT /answers/{key}/printed"),
+    (OVERSEERS, "GET /venues, GET /staff, GET /devices"),
     (ADMIN, "POST /venues, POST /staff, PUT /staff/{staff_id}/standing, PUT /staff/{staff_id}/password"),
     (ADMIN, "POST /devices, POST /devices/{device_id}/codes, DELETE /devices/{device_id}"),
-    (
-        ADMIN,
-        "PUT /games/{game}/switch, PUT /games/{game}/venues/{venue_id}, DELETE /games/{game}/venues/{venue_id}",
-    ),
+    (ADMIN, "PUT /games/{game}/switch, PUT /venues/{venue_id}/name"),
+    (ADMIN, "POST /venues/imports, POST /venues/import-previews"),
 ]
 ALLOWED = {route: callers for callers, routes in CALLERS for route in routes.split(", ")}
 
@@ -83,10 +102,15 @@ MOVES_MONEY = {
     "POST /accounts",
     "POST /vouchers",
     *(f"POST /big/games/{{game_id}}/{act}" for act in ("cards", "refunds")),
-    *(f"POST /big/jackpots/{act}" for act in ("{jackpot_id}/slips", "claims")),
+    "POST /big/jackpots/{jackpot_id}/slips",
+    "POST /payouts",
+    "POST /payouts/{payout_id}/payment",
+    *(f"POST /{game}/terms/changes" for game in GAMES),
+    *(f"POST /changes/{kind}" for kind in ("offers", "lapsing", "adjustments", "reversals")),
+    *(f"POST /tills/{act}" for act in ("transfers", "{till_id}/count", "{till_id}/sign-off")),
     *(
         f"POST /accounts/{act}"
-        for act in ("top-ups", "cash-outs", "closures", "slip-replacements", "pin-resets")
+        for act in ("top-ups", "cash-outs", "closures", "slip-replacements", "pin-resets", "restorations")
     ),
     *(f"POST /starship/games/{{game_id}}/{step}" for step in ("start", "calls")),
     *(f"POST /holdem/{act}" for act in ("sales", "raises", "claims", "unprinted/claims")),
@@ -136,7 +160,10 @@ async def test_every_route_lets_in_its_own_callers_and_nobody_else(world):
         verb, path = route.split()
         response = await callers[who].send(verb, re.sub(r"\{\w+\}", "999999999", path), {})
         if who in ALLOWED[route]:
-            assert response.status_code not in (401, 403), (route, who)
+            assert response.is_success or refusal(response)[1] not in ("no-token", "not-allowed", "fault"), (
+                route,
+                who,
+            )
         else:
             assert refusal(response) == ((401, "no-token") if who == "nobody" else (403, "not-allowed")), (
                 route,
@@ -172,6 +199,10 @@ async def test_every_account_route_refuses_another_halls_staff_and_terminals(wor
         "cash-outs": {"pin": PIN, "amount_cents": 100},
         "closures": {"pin": PIN},
         "slip-replacements": {"pin": PIN, **second},
+        "restorations": {"pin": PIN, **second},
+        "protection": {},
+        "limits": {"pin": PIN, "kind": "loss", "days": 1, "limit_cents": 0},
+        "exclusions": {"pin": PIN, "days": 1},
         "pin-resets": {"new_pin": "9999", **second},
     }
     assert {f"POST /accounts/{act}" for act in bodies} == {

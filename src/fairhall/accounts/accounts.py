@@ -38,6 +38,8 @@ class Locked:
     venue: Venue
     balance_cents: Cents
     at: datetime
+    guarded: bool = True
+    """False when it is known to have no limit and no exclusion."""
 
     @property
     def ledger(self) -> str:
@@ -133,6 +135,21 @@ async def lock(tx: Tx, presented: Presented) -> Locked:
         raise Refusal("account-changed", "This account's slip or PIN has just been changed. Start again.")
     balance = await reading.balance(tx, chart.player(presented.id))
     return Locked(presented.id, presented.venue, balance, await clock.now(tx))
+
+
+async def lock_by_id(tx: Tx, account_id: int) -> Locked:
+    """For the office, where nobody hands a slip over."""
+    await take_locks(tx, account_id)
+    row = await tx.fetchrow(
+        "SELECT a.kind, a.closed_at, v FROM accounts a JOIN venues v ON v.id = a.venue_id WHERE a.id = $1",
+        account_id,
+    )
+    if row is None:
+        raise NotFound("unknown-account", f"There is no account with the id {account_id}.")
+    home = Venue(**row["v"])
+    if row["closed_at"]:
+        raise closed(row["kind"], home, row["closed_at"])
+    return Locked(account_id, home, await reading.balance(tx, chart.player(account_id)), await clock.now(tx))
 
 
 def closed(kind: AccountKind, venue: Venue, closed_at: datetime) -> Refusal:

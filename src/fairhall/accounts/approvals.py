@@ -14,7 +14,7 @@ from fairhall.store.keys import Keys
 from fairhall.venues import logins, staff
 from fairhall.venues.staff import Staff
 
-Act = Literal["replace-slip", "reset-pin", "pay-unprinted"]
+Act = Literal["replace-slip", "reset-pin", "restore-credits", "pay-unprinted"]
 State = Literal["waiting", "approved", "declined", "used", "expired"]
 
 MINUTES = 10

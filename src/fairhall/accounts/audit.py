@@ -23,7 +23,9 @@ _CHECKS = {
         SELECT t.id, e.account FROM ledger_entries e JOIN ledger_transactions t ON t.id = e.transaction_id
         WHERE starts_with(e.account, 'till:') AND NOT EXISTS (
             SELECT FROM tills WHERE id = t.till_id AND 'till:' || id = e.account
-                                AND 'staff:' || staff_id = t.actor AND venue_id = t.venue_id
+                AND venue_id = t.venue_id AND ('staff:' || staff_id = t.actor OR t.kind IN (
+                    'float', 'fill', 'drop', 'over-short', 'count', 'reversal'
+                ))
         ) ORDER BY 1""",
     "ledger_transactions id={id}: its entry of {amount_cents} cents in {account} does not belong in a {kind}.": """
         SELECT t.id, t.kind, e.account, e.amount_cents
@@ -34,8 +36,23 @@ _CHECKS = {
             WHEN ('cash-out'::text, 'player'::text) THEN e.amount_cents < 0
             WHEN ('cash-out'::text, 'till'::text) THEN e.amount_cents > 0
             WHEN ('cash-out'::text, 'cash-rounding'::text) THEN abs(e.amount_cents) <= 50
-            ELSE false END
+            WHEN ('lapse'::text, 'player'::text) THEN e.amount_cents < 0
+            WHEN ('restore'::text, 'player'::text) THEN e.amount_cents > 0
+            ELSE split_part(e.account, ':', 1) = ANY (CASE
+                WHEN t.kind IN ('float', 'fill', 'drop', 'count') THEN ARRAY['till', 'safe']
+                WHEN t.kind IN ('lapse', 'restore') THEN ARRAY['lapsed-credits']
+                WHEN t.kind = 'over-short' THEN ARRAY['till', 'over-and-short']
+                WHEN t.kind = 'reversal' THEN ARRAY['till', 'player', 'cash-rounding']
+                WHEN t.kind = 'adjustment' THEN ARRAY['player', 'adjustments']
+                ELSE '{}' END) END
         ORDER BY 1""",
+    "tills id={id}: it has been counted, and still holds {cents} cents.": """
+        SELECT id, -sum(amount_cents) AS cents FROM tills JOIN ledger_entries ON account = 'till:' || id
+        WHERE closed_at IS NOT NULL GROUP BY id HAVING sum(amount_cents) <> 0 ORDER BY 1""",
+    "ledger_transactions id={id}: it restores more to {account} than had lapsed.": """
+        SELECT max(t.id) AS id, account FROM ledger_transactions t JOIN ledger_entries ON transaction_id = t.id
+        WHERE t.kind IN ('lapse', 'restore') AND line IS NOT NULL
+        GROUP BY account HAVING sum(amount_cents) > 0 ORDER BY 1""",
 }
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fairhall.accounts import accounts, pins, slips
+from fairhall.accounts import accounts, pins, protection, slips
 from fairhall.accounts.accounts import Locked
 from fairhall.accounts.slips import Act, Receipt
 from fairhall.ledger import chart
@@ -62,6 +62,7 @@ async def top_up(
         account = await accounts.lock(tx, presented)
         if presented.kind == "voucher":
             _check_voucher(store.settings, account.balance_cents + amount)
+        await protection.admit_deposit(tx, account, amount)
         receipt = await _take(tx, "top-up", cashier, account, amount)
         await events.announce(tx, accounts.stream(account.id), "account-changed")
         return await keep(tx, store.keys, retry, receipt)
@@ -80,7 +81,7 @@ async def cash_out(
             raise Refusal("not-enough", f"The balance is {dollars(account.balance_cents)}.")
         if amount < account.balance_cents:
             # If parts were rounded too, 3 cents could be drawn as 5 again and again.
-            _check_coins(store.settings, amount)
+            check_coins(store.settings, amount)
         receipt = await pay(tx, store.settings, "cash-out", cashier, account, amount)
         await events.announce(tx, accounts.stream(account.id), "account-changed")
         return await keep(tx, store.keys, retry, receipt)
@@ -116,7 +117,7 @@ def _check_deposit(settings: Settings, amount: Cents) -> None:
             "deposit-size",
             f"A deposit is more than nothing and at most {dollars(settings.most_deposit_cents)}.",
         )
-    _check_coins(settings, amount)
+    check_coins(settings, amount)
 
 
 def _check_voucher(settings: Settings, balance: int) -> None:
@@ -125,6 +126,6 @@ def _check_voucher(settings: Settings, balance: int) -> None:
         raise Refusal("voucher-size", f"A voucher holds at most {dollars(settings.retailer_limit_cents)}.")
 
 
-def _check_coins(settings: Settings, amount: Cents) -> None:
+def check_coins(settings: Settings, amount: Cents) -> None:
     if amount % settings.cash_step_cents:
         raise Malformed("odd-cents", f"Cash goes in steps of {dollars(settings.cash_step_cents)}.")

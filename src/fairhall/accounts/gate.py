@@ -1,10 +1,11 @@
 """The one gate that every stake passes, whether it is paid from an account or in cash."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from fairhall.accounts import accounts, cash, seats
+from fairhall.accounts import accounts, cash, protection, seats
 from fairhall.accounts.accounts import Locked
 from fairhall.accounts.seats import Seat
 from fairhall.ledger import chart
@@ -54,6 +55,9 @@ class Gate:
     def __init__(self, tx: Tx, game: str, locked: Locked | None = None) -> None:
         self.balances: dict[int, Cents] = {locked.id: locked.balance_cents} if locked else {}
         self._tx, self._game = tx, game
+        self._guarded = {locked.id} if locked and locked.guarded else set()
+        self._staked: Counter[int] = Counter()
+        self._venues: dict[int, Venue] = {}
         self._standings: dict[int, Row] = {}
         self._tills: dict[int, int] = {}
         self._closures: dict[int, Refusal | None] = {}
@@ -61,15 +65,18 @@ class Gate:
 
     async def lock(self, payers: Sequence[Payer]) -> None:
         """For payers whose accounts are not yet locked. It comes before any lock on a round."""
+        self._venues = {payer.venue.id: payer.venue for payer in payers}
         if account_ids := {payer.account_id for payer in payers if payer.account_id}:
             await accounts.take_locks(self._tx, *account_ids)
             for row in await self._tx.fetch(
-                """SELECT a.id, a.kind, a.closed_at, s.token_digest, coalesce(b.balance_cents, 0) AS balance_cents
+                """SELECT a.id, a.kind, a.closed_at, a.guarded, s.token_digest, coalesce(b.balance_cents,
+                       0) AS balance_cents
                    FROM accounts a LEFT JOIN seats s ON s.account_id = a.id
                    LEFT JOIN ledger_balances b ON b.account = 'player:' || a.id WHERE a.id = ANY ($1)""",
                 account_ids,
             ):
                 self._standings[row["id"]], self.balances[row["id"]] = row, row["balance_cents"]
+            self._guarded = {account_id for account_id, row in self._standings.items() if row["guarded"]}
         if staff_ids := {payer.clerk.id for payer in payers if payer.clerk}:
             self._tills = await tills.open_ones(self._tx, staff_ids)
 
@@ -80,25 +87,28 @@ class Gate:
         stakes: Mapping[int, Cents],
         kind: str = "stake",
         commissions: Mapping[int, Cents] | None = None,
+        terms: str | None = None,
     ) -> None:
         """Take all of these stakes, each for its round, or refuse them all."""
         if payer.venue.id not in self._closures:
-            self._closures[payer.venue.id] = await offers.why_closed(self._tx, self._game, payer.venue, at)
+            self._closures |= await offers.closures(
+                self._tx, self._game, [payer.venue, *self._venues.values()], at
+            )
         if closure := self._closures[payer.venue.id]:
             raise closure
-        source, till = await self._charge(payer, sum(stakes.values()))
+        source, till = await self._charge(payer, at, sum(stakes.values()))
         origin = payer.venue.origin(payer.actor, at, till)
         for round_id, stake in stakes.items():
             entries = {source: -stake, chart.stakes(self._game): int(stake)}
             if commissions and payer.venue.kind == "retailer":
                 earned = commissions[round_id]
                 entries |= {chart.commission(self._game): -earned, chart.retailer(payer.venue.id): earned}
-            self._admitted.append(Transaction(kind, origin, entries, self._game, round_id))
+            self._admitted.append(Transaction(kind, origin, entries, self._game, round_id, terms=terms))
 
     async def post(self) -> None:
         await post(self._tx, *self._admitted)
 
-    async def _charge(self, payer: Payer, total: int) -> tuple[str, int | None]:
+    async def _charge(self, payer: Payer, at: datetime, total: int) -> tuple[str, int | None]:
         """The ledger account that pays, and the till if it is one."""
         if payer.clerk:
             if payer.clerk.id not in self._tills:
@@ -111,10 +121,14 @@ class Gate:
                 raise accounts.closed(standing["kind"], payer.venue, standing["closed_at"])
             if standing["token_digest"] != payer.seat_digest:
                 raise seats.unseated()
+        if payer.account_id in self._guarded:
+            guard = await protection.read(self._tx, payer.account_id, payer.venue, at)
+            guard.require_room("loss", self._staked[payer.account_id] + total)
         balance = self.balances[payer.account_id]
         if total > balance:
             raise Refusal(
                 "not-enough", f"This costs {dollars(total)}, and the balance is {dollars(balance)}."
             )
         self.balances[payer.account_id] = Cents(balance - total)
+        self._staked[payer.account_id] += total
         return chart.player(payer.account_id), None

@@ -15,7 +15,7 @@ CONTROL_DIGITS = 28  # One names the paper, 26 are random (86 bits), and one che
 
 Paper = Literal["slip", "ticket", "voucher", "jackpot"]
 
-_FIRST_DIGITS: dict[Paper, str] = {"slip": "1", "ticket": "2", "voucher": "3", "jackpot": "4"}
+FIRST_DIGITS: dict[Paper, str] = {"slip": "1", "ticket": "2", "voucher": "3", "jackpot": "4"}
 
 
 def new_account_number() -> str:
@@ -23,7 +23,13 @@ def new_account_number() -> str:
 
 
 def new_control_number(paper: Paper) -> str:
-    return _checked(f"{_FIRST_DIGITS[paper]}{secrets.randbelow(10**26):026}")
+    return _checked(f"{FIRST_DIGITS[paper]}{secrets.randbelow(10**26):026}")
+
+
+def is_paper(typed: str, paper: Paper) -> bool:
+    """Whether it looks like such a paper's control number."""
+    digits = re.sub(r"\D", "", typed)
+    return len(digits) == CONTROL_DIGITS and digits[0] == FIRST_DIGITS[paper]
 
 
 def read(typed: str, *lengths: int) -> str:

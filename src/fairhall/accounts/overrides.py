@@ -39,7 +39,7 @@ async def approve(store: Store, first: Staff, act: Act, subject: str, override: 
     )
 
 
-async def record(tx: Tx, keys: Keys, approved: Approved) -> None:
+async def record(tx: Tx, keys: Keys, approved: Approved, **about: object) -> None:
     request, first, second = approved.request, approved.first, approved.second
     if approved.approval_id is not None:
         await approvals.spend(tx, approved.approval_id)
@@ -61,4 +61,5 @@ async def record(tx: Tx, keys: Keys, approved: Approved) -> None:
         subject=request.subject,
         second=second.actor,
         reason=request.reason,
+        **about,
     )

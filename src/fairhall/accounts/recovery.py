@@ -21,7 +21,7 @@ async def replace_slip(
     async with store.transaction() as tx:
         account = await accounts.lock(tx, presented)
         control_number = await slips.issue(tx, store.keys, account, "slip")
-        await overrides.record(tx, store.keys, approved)
+        await overrides.record(tx, store.keys, approved, account_id=account.id)
         receipt = await slips.receipt(tx, "replace-slip", cashier, account)
         return await keep(tx, store.keys, retry, slips.as_slip(receipt, control_number))
 
@@ -43,6 +43,6 @@ async def reset_pin(
         account = await accounts.lock(tx, presented)
         await tx.execute("UPDATE accounts SET pin_hash = $2 WHERE id = $1", account.id, pin_hash)
         await throttle.forgive(tx, pins.guess_limit(store, presented.home_id, presented.number))
-        await overrides.record(tx, store.keys, approved)
+        await overrides.record(tx, store.keys, approved, account_id=account.id)
         await seats.vacate(tx, account.id)
         return await keep(tx, store.keys, retry, await slips.receipt(tx, "reset-pin", cashier, account))

@@ -2,16 +2,16 @@
 
 import secrets
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from fairhall.accounts import accounts, pins
 from fairhall.accounts.accounts import Locked, Presented
-from fairhall.ledger import chart, reading
+from fairhall.ledger import chart
 from fairhall.ledger.posting import Origin
 from fairhall.money import Cents
 from fairhall.refusals import Unidentified
 from fairhall.store import events, trail
-from fairhall.store.database import Store, Tx
+from fairhall.store.database import Reader, Store, Tx
 from fairhall.venues.devices import Device
 from fairhall.venues.venues import Venue
 
@@ -40,6 +40,11 @@ class Player:
     account_number: str
     balance_cents: Cents
     idle_seconds: int
+    reminder_minutes: int
+    excluded_until: datetime | None
+    seconds_played: int
+    net_cents: int
+    """Prizes and refunds less stakes, since signing in."""
 
 
 @dataclass(frozen=True)
@@ -62,18 +67,19 @@ async def take(store: Store, presented: Presented, source: str, device_id: int |
         account = await accounts.lock(tx, presented)
         await vacate(tx, account.id, device_id)
         await tx.execute(
-            """INSERT INTO seats (account_id, device_id, device_token_digest, token_digest, active_at)
-               VALUES ($1, $2, $3, $4, $5)""",
+            """INSERT INTO seats (account_id, device_id, device_token_digest, token_digest, active_at, started_at,
+                   lines_before)
+               VALUES ($1, $2, $3, $4, $5, $5, coalesce((SELECT lines FROM ledger_balances WHERE account = $6), 0))""",
             account.id,
             device_id,
             pairing,
             store.keys.digest("token", token),
             account.at,
+            account.ledger,
         )
         await trail.record(tx, "player-signed-in", source, account.venue.id, account_id=account.id)
-    return PlayerSession(
-        token, Player(presented.number, account.balance_cents, _idle_seconds(store, account.venue))
-    )
+        seat = Seat(account.id, presented.number, account.venue, device_id, store.keys.digest("token", token))
+        return PlayerSession(token, await _player(tx, store, seat))
 
 
 async def identify(store: Store, token: str) -> Seat:
@@ -99,18 +105,40 @@ async def lock(tx: Tx, seat: Seat) -> Locked:
     await accounts.take_locks(tx, seat.account_id)
     row = await tx.fetchrow(
         """UPDATE seats SET active_at = clock() WHERE token_digest = $1
-           RETURNING active_at, (SELECT balance_cents FROM ledger_balances WHERE account = $2)""",
+           RETURNING active_at, (SELECT balance_cents FROM ledger_balances WHERE account = $2),
+                     (SELECT guarded FROM accounts WHERE id = account_id)""",
         seat.token_digest,
         chart.player(seat.account_id),
     )
     if row is None:
         raise unseated()
-    return Locked(seat.account_id, seat.venue, row["balance_cents"], row["active_at"])
+    return Locked(
+        seat.account_id, seat.venue, row["balance_cents"] or Cents(0), row["active_at"], row["guarded"]
+    )
 
 
 async def player(store: Store, seat: Seat) -> Player:
-    balance = await reading.balance(store.pool, chart.player(seat.account_id))
-    return Player(seat.account_number, balance, _idle_seconds(store, seat.venue))
+    return await _player(store.pool, store, seat)
+
+
+async def _player(db: Reader, store: Store, seat: Seat) -> Player:
+    row = await db.fetchrow(
+        """SELECT coalesce((SELECT balance_cents FROM ledger_balances WHERE account = $2), 0), reminder_minutes,
+                  CASE WHEN excluded_until > clock() THEN excluded_until END, clock() - started_at,
+                  (SELECT coalesce(sum(amount_cents), 0)::bigint FROM ledger_entries
+                   WHERE account = $2 AND line > lines_before
+                     AND (SELECT game FROM ledger_transactions WHERE id = transaction_id) IS NOT NULL)
+           FROM seats JOIN accounts ON id = account_id WHERE token_digest = $1""",
+        seat.token_digest,
+        chart.player(seat.account_id),
+    )
+    if row is None:
+        raise unseated()
+    balance, minutes, until, played, net = row
+    idle, seconds = _idle_seconds(store, seat.venue), int(played.total_seconds())
+    return Player(
+        seat.account_number, balance, idle, minutes, until and seat.venue.local(until), seconds, net
+    )
 
 
 async def stay(store: Store, seat: Seat) -> None:

@@ -12,7 +12,7 @@ from fairhall.store.database import Tx, one
 from fairhall.store.keys import Keys
 from fairhall.venues.staff import Staff
 
-Act = Literal["open", "top-up", "cash-out", "close", "replace-slip", "reset-pin"]
+Act = Literal["open", "top-up", "cash-out", "close", "replace-slip", "reset-pin", "restore-credits"]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from fairhall.accounts import numbers, web_players
+from fairhall.accounts import lapsing, numbers, web_players
 from fairhall.accounts.accounts import AccountKind, Presented
 from fairhall.accounts.web_players import Holder
 from fairhall.money import Cents
@@ -24,10 +24,16 @@ class Summary:
     """Where the player is signed in."""
     holder: Holder | None
     """Who registered a web account, to compare with their ID."""
+    lapsed_cents: int
+    excluded_until: datetime | None
 
 
 async def of(store: Store, presented: Presented) -> Summary:
-    return (await _select(store, presented.venue, "a.id = $2", presented.id))[0]
+    return await by_id(store, presented.venue, presented.id)
+
+
+async def by_id(store: Store, venue: Venue, account_id: int) -> Summary:
+    return (await _select(store, venue, "a.id = $2", account_id))[0]
 
 
 async def opened_on(store: Store, hall: Venue, day: date, after: int, limit: int) -> list[Summary]:
@@ -40,7 +46,8 @@ async def opened_on(store: Store, hall: Venue, day: date, after: int, limit: int
 
 async def _select(store: Store, venue: Venue, where: str, *arguments: object) -> list[Summary]:
     rows = await store.pool.fetch(
-        f"""SELECT a.*, b.balance_cents, s.last_digits, d.name AS terminal, w.holder_box
+        f"""SELECT a.*, b.balance_cents, s.last_digits, d.name AS terminal, w.holder_box,
+                {lapsing.LAPSED_SQL} AS lapsed, a.excluded_until > clock() AS excluded
             FROM accounts a
             LEFT JOIN slips s ON s.account_id = a.id AND s.replaced_at IS NULL
             LEFT JOIN ledger_balances b ON b.account = 'player:' || a.id
@@ -62,6 +69,8 @@ async def _select(store: Store, venue: Venue, where: str, *arguments: object) ->
             row["last_digits"] and numbers.masked(row["last_digits"]),
             row["terminal"],
             row["holder_box"] and web_players.read_holder(store.keys, row["id"], row["holder_box"]),
+            row["lapsed"],
+            venue.local(row["excluded_until"]) if row["excluded"] else None,
         )
         for row in rows
     ]

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 from fairhall.accounts import accounts, pins, seats
 from fairhall.accounts.accounts import Presented
 from fairhall.accounts.cash import LEGAL_AGE
+from fairhall.accounts.identities import plain
 from fairhall.accounts.seats import PlayerSession
 from fairhall.refusals import Malformed, Refusal, Unidentified
 from fairhall.store import throttle, trail
@@ -45,10 +46,11 @@ async def register(store: Store, login: Login, holder: Holder, address: str) -> 
         if age < LEGAL_AGE:
             raise Refusal("under-age", f"You must be {LEGAL_AGE} or older to play.")
         added = await tx.fetchval(
-            "INSERT INTO web_players VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING true",
+            "INSERT INTO web_players VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING true",
             account.id,
             login.username,
             store.keys.encrypt(_HOLDER.dump_json(holder), f"holder {account.id}"),
+            store.keys.digest("holder", f"{plain(holder.name)} {holder.born_on}"),
         )
         if not added:
             raise Refusal("name-taken", f"The username {login.username} is taken. If it is yours, sign in.")

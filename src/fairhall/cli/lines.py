@@ -14,7 +14,7 @@ MOST_LINE_CHARACTERS = 16 * 1024 * 1024
 
 def answer_each(file: str, answer: Callable[[str], str]) -> None:
     """Print an answer for each line that is not blank. The first bad line stops it, and is named."""
-    for number, line in _numbered(file):
+    for number, line in numbered(file):
         try:
             sys.stdout.write(answer(line) + "\n")
         except Refusal as refusal:
@@ -29,7 +29,7 @@ def _open(file: str) -> io.BufferedReader:
         raise Malformed("unreadable", f"Cannot read {file}: {error.strerror}.") from None
 
 
-def _numbered(file: str) -> Iterator[tuple[int, str]]:
+def numbered(file: str) -> Iterator[tuple[int, str]]:
     with _open(file) as raw:
         wide = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         text = io.TextIOWrapper(raw, "utf-16" if wide else "utf-8", errors="replace")

@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 from typer.exceptions import TyperException
 
-from fairhall.cli import audit, hand, judge, migrate, records, rng, serve, simulate, verify
+from fairhall.cli import audit, hand, judge, migrate, records, report, rng, serve, simulate, verify
 from fairhall.cli.odds import commands as odds
 from fairhall.refusals import Refusal
 
@@ -20,6 +20,8 @@ for _command in (
     serve.serve,
     migrate.migrate,
     audit.audit,
+    audit.checkpoint,
+    report.report,
     judge.judge,
     hand.hand,
     records.records,

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from fairhall.cli import options
-from fairhall.refusals import Malformed
 
 
 def records(
@@ -24,14 +23,10 @@ def records(
     config: options.Config = None,
 ) -> None:
     """Write each ended round's signed record to OUT/GAME, and the public key to OUT/public-key.pem."""
-    from fairhall.games import GAMES
+    from fairhall.games import GAMES, named
     from fairhall.rounds.records import export
 
-    if unknown := set(game or ()) - set(GAMES):
-        raise Malformed(
-            "unknown-game", f"There is no game {min(unknown)[:40]!r}. Choose from {', '.join(GAMES)}."
-        )
-    games = {name: GAMES[name] for name in game or GAMES}
+    games = {name: named(name) for name in game or GAMES}
     settings = options.load(
         config, demo=demo, data_dir=data_dir, database_url=database_url, key_file=key_file
     )

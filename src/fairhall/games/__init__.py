@@ -3,5 +3,13 @@
 from fairhall.games.big.game import BIG
 from fairhall.games.holdem.game import HOLDEM
 from fairhall.games.starship.game import STARSHIP
+from fairhall.refusals import NotFound
+from fairhall.rounds.game import Game
 
 GAMES = {game.name: game for game in (STARSHIP, BIG, HOLDEM)}
+
+
+def named(name: str) -> Game:
+    if name not in GAMES:
+        raise NotFound("unknown-game", f"There is no game {name[:40]!r}. Choose from {', '.join(GAMES)}.")
+    return GAMES[name]

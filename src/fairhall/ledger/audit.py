@@ -31,6 +31,20 @@ _CHECKS = {
     "ledger_transactions id={id}: it pays {once} again.": """
         SELECT max(id) AS id, once FROM ledger_transactions WHERE once IS NOT NULL
         GROUP BY once HAVING count(*) > 1 ORDER BY 1""",
+    "ledger_days: {account} on {business_day} is not the sum of its {kind} entries.": """
+        SELECT DISTINCT business_day, account, kind FROM (
+            SELECT business_day, venue_id, game, kind, terms, account, entries, debit_cents, credit_cents
+            FROM ledger_lines
+            UNION ALL
+            SELECT business_day, venue_id, game, kind, terms, account, -entries, -debit_cents, -credit_cents
+            FROM ledger_moves
+        ) both_ways GROUP BY business_day, venue_id, game, kind, terms, account
+        HAVING (sum(entries), sum(debit_cents), sum(credit_cents)) <> (0, 0, 0) ORDER BY 1, 2, 3""",
+    "ledger_totals account={account}: it is not the sum of its days.": """
+        SELECT DISTINCT account FROM (
+            SELECT venue_id, account, balance_cents AS cents FROM ledger_totals
+            UNION ALL SELECT venue_id, account, debit_cents - credit_cents FROM ledger_days
+        ) both_ways GROUP BY venue_id, account HAVING sum(cents) <> 0 ORDER BY 1""",
     "{name}: its guard {guard} is missing or switched off.": """
         SELECT * FROM (VALUES
             ('ledger_transactions', 'append_only'), ('ledger_entries', 'append_only'),

@@ -1,6 +1,11 @@
 """The names of the ledger's accounts."""
 
+import re
+
+ADJUSTMENTS = "adjustments"
 CASH_ROUNDING = "cash-rounding"
+LAPSED = "lapsed-credits"
+OVER_SHORT = "over-and-short"
 RESERVE = "reserve"
 
 
@@ -12,6 +17,11 @@ def player(account_id: int) -> str:
 def till(till_id: int) -> str:
     """Cash in a drawer. It is an asset, so it stands as a debit."""
     return f"till:{till_id}"
+
+
+def safe(venue_id: int) -> str:
+    """Cash that has gone from a venue's tills to its safe, less what has come out to them."""
+    return f"safe:{venue_id}"
 
 
 def stakes(game: str) -> str:
@@ -29,3 +39,8 @@ def commission(game: str) -> str:
 def retailer(venue_id: int) -> str:
     """Commission owed to a retailer."""
     return f"retailer:{venue_id}"
+
+
+def group(account: str) -> str:
+    """The line of a trial balance that an account is on: one for all tills, and likewise safes and retailers."""
+    return re.sub(r"^(till|safe|retailer):\d+$", r"\1s", account)

@@ -27,14 +27,16 @@ class Transaction:
     round_id: int | None = None
     once: str | None = None
     """Names something that can be paid only once. Every prize has one."""
+    terms: str | None = None
+    """The rules that it is under, where the expected return depends on them."""
 
 
 async def post(tx: Tx, *transactions: Transaction) -> list[int]:
     """Returns their ids. Entries of zero are left out."""
     if not transactions:
         return []
-    rows = await tx.fetch("SELECT ledger_post($1)", [_encode(transaction) for transaction in transactions])
-    return [row[0] for row in rows]
+    posted: list[int] = await tx.fetchval("SELECT ledger_post($1)", list(map(_encode, transactions)))
+    return posted
 
 
 def _encode(transaction: Transaction) -> dict[str, object]:
@@ -49,5 +51,6 @@ def _encode(transaction: Transaction) -> dict[str, object]:
         "game": transaction.game,
         "round_id": transaction.round_id,
         "once": transaction.once,
+        "terms": transaction.terms,
         "entries": {account: amount for account, amount in transaction.entries.items() if amount},
     }

@@ -36,12 +36,3 @@ async def statement(db: Reader, player: str, zone: tzinfo, before: int | None, l
         limit,
     )
     return [Line(**{**row, "at": row["at"].astimezone(zone)}) for row in rows]
-
-
-async def totals(db: Reader) -> dict[str, Cents]:
-    """Every account's balance, with one line each for all players, all tills and all retailers."""
-    rows = await db.fetch(
-        r"""SELECT regexp_replace(account, '^(player|till|retailer):\d+$', '\1s') AS name, sum(amount_cents)::bigint
-            FROM ledger_entries GROUP BY name ORDER BY name"""
-    )
-    return {name: Cents(total) for name, total in rows}

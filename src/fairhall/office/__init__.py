@@ -1,1 +1,1 @@
-"""What spans the games: closing accounts, the audit, and setting an installation up."""
+"""What spans the games: the close of day, changes, claims, reports, the audit, and setting up."""

@@ -2,18 +2,20 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import time
 
 from fairhall.games import GAMES
+from fairhall.games.big import halls
+from fairhall.office import places
 from fairhall.refusals import NotFound, Refusal
 from fairhall.store import trail
 from fairhall.store.database import Store
-from fairhall.venues import devices, offers, staff, venues
+from fairhall.venues import devices, staff, venues
 from fairhall.venues.devices import DeviceKind
 from fairhall.venues.staff import DEMO_PASSWORD, Recruit, Role
-from fairhall.venues.venues import VenueKind
+from fairhall.venues.venues import Plan, VenueKind
 
 _ACTOR = "demo"
+_RUNS_ITSELF = halls.Programme(break_seconds=15)
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ def _retailer(name: str) -> DemoVenue:
 _DEMO = Demo(
     (
         DemoLogin("admin", "Demo administrator", Role.ADMINISTRATOR),
+        DemoLogin("second-admin", "Second administrator", Role.ADMINISTRATOR),
         DemoLogin("auditor", "Demo auditor", Role.AUDITOR),
     ),
     (
@@ -95,7 +98,7 @@ _DEMO = Demo(
         _hall("Summit Hall"),
         _retailer("Anchor Pub"),
         _retailer("Corner Store"),
-        _venue("payout-office", "Prize Payout Office", (Role.PAYOUT_OFFICER,)),
+        _venue("payout-office", "Prize Payout Office", (Role.PAYOUT_OFFICER, Role.SUPERVISOR)),
         _venue("web", "Fairhall Online", ()),
     ),
     (
@@ -123,7 +126,9 @@ async def furnish(store: Store) -> None:
         await _hire(store, login, None)
     for plan in demo.venues + demo.simulated:
         with suppress(Refusal):
-            await venues.create(store, _ACTOR, plan.kind, plan.name, "America/Vancouver", time(4))
+            await places.create(
+                store, _ACTOR, [places.Place(Plan(plan.kind, plan.name), _games_at(plan.kind))]
+            )
         venue = await venues.get(
             store.pool, await store.pool.fetchval("SELECT id FROM venues WHERE name = $1", plan.name)
         )
@@ -131,10 +136,13 @@ async def furnish(store: Store) -> None:
             await _hire(store, login, venue.id)
         for device in plan.devices:
             await _pair(store, device, venue.id)
-        for game in GAMES.values():
-            if venue.kind in game.venue_kinds:
-                await offers.offer(store, _ACTOR, game.name, venue, None)
+        if plan is demo.venues[0]:
+            await halls.set_programme(store.pool, venue.id, _RUNS_ITSELF)
     await trail.record(store.pool, "demo-furnished", _ACTOR, None)
+
+
+def _games_at(kind: VenueKind) -> tuple[str, ...]:
+    return tuple(name for name, game in GAMES.items() if kind in game.venue_kinds)
 
 
 async def _hire(store: Store, login: DemoLogin, venue_id: int | None) -> None:

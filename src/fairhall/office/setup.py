@@ -1,20 +1,48 @@
 """What a server does before it answers, and the first administrator of a real installation."""
 
 import hmac
+from hashlib import sha256
+from importlib import metadata
+from pathlib import Path
 
+import fairhall
 from fairhall.games import GAMES
-from fairhall.office import demo
+from fairhall.office import demo, jobs
+from fairhall.proof.record import canonical
 from fairhall.refusals import Forbidden
+from fairhall.store import trail
 from fairhall.store.database import Store
 from fairhall.venues import logins, staff
 from fairhall.venues.logins import Login, StaffSession
 
+_OF_ONE_NODE = {"data_dir", "database_url", "key_file", "postgres_bin", "host", "port", "connections"}
+
 
 async def prepare(store: Store) -> None:
+    for game in GAMES.values():
+        await game.install(store.pool, store)
     if store.settings.demo:
         await demo.furnish(store)
-    for game in GAMES.values():
-        await game.install(store)
+    await jobs.install(store.pool)
+
+
+async def record_start(store: Store) -> None:
+    """The hashes show whether the code or the settings differ from one start, or one node, to the next."""
+    package, code = Path(fairhall.__file__).parent, sha256()
+    for file in sorted(package.rglob("*")):
+        if file.is_file() and "__pycache__" not in file.parts:
+            code.update(f"{file.relative_to(package)} {sha256(file.read_bytes()).hexdigest()}\n".encode())
+    settings = store.settings.model_dump(mode="json", exclude=_OF_ONE_NODE)
+    await trail.record(
+        store.pool,
+        "server-started",
+        "system",
+        None,
+        version=metadata.version("fairhall"),
+        code_sha256=code.hexdigest(),
+        settings_sha256=sha256(canonical(settings)).hexdigest(),
+        _settings=settings,
+    )
 
 
 def setup_code(store: Store) -> str:

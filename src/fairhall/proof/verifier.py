@@ -39,7 +39,9 @@ def verify_streamed(signed: Signed, wagers: Iterable[Json], key: Ed25519PublicKe
         seed = bytes.fromhex(header.seed)
         if len(seed) != SEED_BYTES or commitment(seed).hex() != header.commitment:
             raise Refusal("wrong-seed", "The seed is not the one that was committed to.")
+        _check_numbers(header.model_dump())
         _check_chain(header)
+        games.named(header.game).read_settings(header)
         expected = _replay(header, header.seal, wagers) if header.seal else _unsealed(header, wagers)
         for part in fields(Result):
             if difference := _difference(part.name, getattr(header, part.name), getattr(expected, part.name)):
@@ -57,6 +59,19 @@ def _check_signature(signed: Signed, key: Ed25519PublicKey) -> None:
         key.verify(bytes.fromhex(signed.signature), canonical(signed.header.model_dump()))
     except InvalidSignature:
         raise Refusal("wrong-signature", "The signature does not match the header.") from None
+
+
+def _check_numbers(value: object, name: str = "") -> None:
+    """Every reader of JSON can hold these exactly."""
+    if isinstance(value, dict | list):
+        for inner, part in value.items() if isinstance(value, dict) else ((name, item) for item in value):
+            _check_numbers(part, inner)
+    elif isinstance(value, int | float):
+        least = int(name in ("round", "price_cents", "within_calls"))
+        if isinstance(value, float) or not least <= value <= (
+            10_000 if name.endswith("_rate") else 2**53 - 1
+        ):
+            raise Refusal("malformed-record", f"{name[:40]} cannot be {json.dumps(value)[:40]}.")
 
 
 def _check_chain(header: Header) -> None:

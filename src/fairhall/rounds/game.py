@@ -2,11 +2,14 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from fairhall.accounts.accounts import Locked
 from fairhall.ledger.posting import Origin
 from fairhall.proof.record import Json
+from fairhall.rounds.accounting import Accounting, Trace
 from fairhall.rounds.due import Job
+from fairhall.rounds.rulebook import Appraisal, Rulebook
 from fairhall.store.database import Reader, Store, Tx
 from fairhall.store.findings import Check
 from fairhall.venues.venues import VenueKind
@@ -19,7 +22,7 @@ class Game:
     name: str
     title: str
     venue_kinds: tuple[VenueKind, ...]
-    install: Callable[[Store], Awaitable[None]]
+    install: Callable[[Reader, Store], Awaitable[None]]
     """Store the first rules and schedule any standing work. It runs at every start, and at every new offer."""
     judge: Callable[[Json], Json]
     """Answer one line of `fairhall judge`."""
@@ -28,4 +31,10 @@ class Game:
     wind_up: Callable[[Tx, Store, Locked, Origin], Awaitable[None]]
     """Settle what an account has in play, or refuse, before the account closes."""
     audit: Check
+    rulebook: Rulebook[Any]
+    appraise: Callable[[Any], Appraisal]
+    """Refuse terms that cannot be played, and say what others would return."""
+    accounting: Accounting
+    trace: Callable[[Reader, Store, str], Awaitable[Trace | None]] | None = None
+    """Find a paper of this game's by what was typed or scanned."""
     jobs: Mapping[str, Job] = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """Each game's prize tables, rates and patterns, as numbered versions that never change."""
 
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -11,6 +12,13 @@ from fairhall.store.database import Reader, Store
 Rules = TypeVar("Rules")
 
 
+@dataclass(frozen=True)
+class Appraisal:
+    figures: dict[str, str]
+    """Every term in words, and the returns that follow from them."""
+    warnings: list[str]
+
+
 class Rulebook(Generic[Rules]):
     def __init__(self, game: str, first: Rules, demo: Rules | None = None) -> None:
         self._game = game
@@ -18,8 +26,8 @@ class Rulebook(Generic[Rules]):
         self._adapter: TypeAdapter[Rules] = TypeAdapter(type(first))
         self._parsed: WeakKeyDictionary[Store, dict[int, Rules]] = WeakKeyDictionary()
 
-    async def install(self, store: Store) -> None:
-        await self.add(store.pool, 1, self._demo if store.settings.demo else self._first)
+    async def install(self, db: Reader, store: Store) -> None:
+        await self.add(db, 1, self._demo if store.settings.demo else self._first)
 
     async def add(self, db: Reader, version: int, rules: Rules) -> None:
         """A version that is already there stands."""
@@ -34,6 +42,9 @@ class Rulebook(Generic[Rules]):
         encoded: Json = self._adapter.dump_python(rules, mode="json")
         return encoded
 
+    def decode(self, encoded: Json) -> Rules:
+        return self._adapter.validate_python(encoded)
+
     async def on_sale(self, db: Reader) -> int:
         return int(await db.fetchval("SELECT max(version) FROM rule_versions WHERE game = $1", self._game))
 
@@ -43,5 +54,5 @@ class Rulebook(Generic[Rules]):
             stored = await db.fetchval(
                 "SELECT rules FROM rule_versions WHERE game = $1 AND version = $2", self._game, version
             )
-            parsed[version] = self._adapter.validate_python(stored)
+            parsed[version] = self.decode(stored)
         return parsed[version]

@@ -50,6 +50,27 @@ class Layout:
         if (twice := _repeated(card)) is not None:
             raise Malformed("impossible-card", f"{name} has {twice} twice.")
 
+    def check_pattern(self, pattern: "Pattern") -> None:
+        squares = set(range(self.side**2))
+        if not (
+            pattern.placements
+            and all(placement and squares >= set(placement) for placement in pattern.placements)
+        ):
+            raise Malformed(
+                "impossible-pattern", "A pattern has placements, each of squares that lie on the card."
+            )
+
+    def check_ladder(self, prizes: Sequence[tuple[int, int]]) -> None:
+        """Each is a count of calls, and the cents for a win within it."""
+        calls = [within for within, _ in prizes]
+        if calls != sorted(set(calls)) or not all(
+            1 <= within <= len(self.balls) and cents > 0 for within, cents in prizes
+        ):
+            raise Malformed(
+                "impossible-prizes",
+                "Prizes pay something, within counts of calls that rise and can be reached.",
+            )
+
     def check_balls(self, balls: Sequence[int]) -> None:
         for ball in balls:
             if ball not in self.balls:

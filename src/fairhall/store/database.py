@@ -31,8 +31,9 @@ OUTAGES = (
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
     asyncpg.IdleInTransactionSessionTimeoutError,
+    asyncpg.DeadlockDetectedError,
 )
-"""What is raised when the database is away. The work may or may not have been committed."""
+"""What is raised when the database is away or gives up. The work may or may not have been committed."""
 
 _SESSION = {
     "application_name": "fairhall",

@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Literal
 
 from fairhall.refusals import Malformed, NotFound, Refusal, Unidentified
-from fairhall.store import events, throttle, trail
+from fairhall.store import events, search, throttle, trail
 from fairhall.store.database import Reader, Row, Store, Tx
 from fairhall.venues import venues
 from fairhall.venues.venues import Venue
@@ -130,8 +130,11 @@ async def get(db: Reader, device_id: int) -> Device:
     return Device.from_row(row)
 
 
-async def listed(db: Reader, after: int, limit: int) -> list[Device]:
-    rows = await db.fetch(f"{_SELECT} AND d.id > $1 ORDER BY d.id LIMIT $2", after, limit)
+async def listed(db: Reader, words: str, after: int, limit: int) -> list[Device]:
+    found = search.matches("d.name", "d.kind", "v.name")
+    rows = await db.fetch(
+        f"{_SELECT} AND {found} AND d.id > $2 ORDER BY d.id LIMIT $3", words.split(), after, limit
+    )
     return [Device.from_row(row) for row in rows]
 
 

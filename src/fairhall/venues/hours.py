@@ -28,3 +28,15 @@ class Window:
 
 def is_open(hours: Sequence[Window] | None, local: datetime) -> bool:
     return hours is None or any(window.holds(local) for window in hours)
+
+
+def describe(hours: Sequence[Window] | None) -> str:
+    if hours is None:
+        return "All hours"
+    days: dict[str, list[str]] = {}
+    for window in hours:
+        days.setdefault(f"{window.opens:%H:%M}–{window.closes:%H:%M}", []).append(window.day.title())
+    spans = (
+        f"{'Daily' if len(set(names)) == 7 else ', '.join(names)} {span}" for span, names in days.items()
+    )
+    return "; ".join(spans) or "No hours"

@@ -69,11 +69,25 @@ async def change_password(store: Store, member: Staff, old: str, new: str) -> No
 
 
 async def second_person(store: Store, first: Staff, login: Login) -> Staff:
+    second = await at_the_same_screen(store, first, login)
+    require_may_second(first, second)
+    return second
+
+
+async def at_the_same_screen(store: Store, first: Staff, login: Login) -> Staff:
     second = await _check(store, login, first.actor)
     if second is None:
         raise Forbidden("wrong-second-login", "The second person's username and password do not match.")
-    require_may_second(first, second)
     return second
+
+
+def require_senior_second(first: Staff, second: Staff, venue_id: int | None) -> None:
+    """Someone else who is this venue's supervisor, or an administrator."""
+    if second.id == first.id:
+        raise Forbidden("same-person", "The second person must be someone else.")
+    if not (second.is_senior and second.venue_id in (None, venue_id)):
+        who = "this venue's supervisor or an administrator" if venue_id else "another administrator"
+        raise Forbidden("wrong-second-person", f"{second.name} may not approve this. It takes {who}.")
 
 
 def require_may_second(first: Staff, second: Staff) -> None:

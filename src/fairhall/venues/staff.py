@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from fairhall.refusals import Malformed, NotFound, Refusal
-from fairhall.store import passwords, throttle, trail
+from fairhall.refusals import Forbidden, Malformed, NotFound, Refusal
+from fairhall.store import passwords, search, throttle, trail
 from fairhall.store.database import Reader, Row, Store, Tx, one
 from fairhall.venues import venues
 from fairhall.venues.venues import Venue
@@ -62,6 +62,12 @@ class Staff:
     def venue_id(self) -> int | None:
         return self.venue.id if self.venue else None
 
+    def reach(self, venue_id: int | None) -> int | None:
+        """The venue that a request of theirs is about: the one asked for, or else their own. None is all."""
+        if self.venue and venue_id not in (None, self.venue.id):
+            raise Forbidden("other-venue", f"{self.name} works at {self.venue.name} alone.")
+        return self.venue_id or venue_id
+
     @property
     def workplace(self) -> Venue:
         if self.venue is None:
@@ -105,8 +111,11 @@ async def get(db: Reader, staff_id: int) -> Staff:
     return Staff.from_row(row)
 
 
-async def listed(db: Reader, after: int, limit: int) -> list[Staff]:
-    rows = await db.fetch(f"{SELECT} WHERE s.id > $1 ORDER BY s.id LIMIT $2", after, limit)
+async def listed(db: Reader, words: str, after: int, limit: int) -> list[Staff]:
+    found = search.matches("s.name", "s.username", "s.role", "v.name")
+    rows = await db.fetch(
+        f"{SELECT} WHERE {found} AND s.id > $2 ORDER BY s.id LIMIT $3", words.split(), after, limit
+    )
     return [Staff.from_row(row) for row in rows]
 
 

@@ -9,16 +9,11 @@ from fairhall.money import Cents, dollars, round_cash
 from fairhall.refusals import Refusal
 from fairhall.settings import Settings
 from fairhall.store import clock
-from fairhall.store.database import Reader, Tx, one
+from fairhall.store.database import Reader, Tx
 from fairhall.venues.staff import Staff
 
-
-@dataclass(frozen=True)
-class Till:
-    id: int | None = None
-    opened_at: datetime | None = None
-    taken_cents: Cents = Cents(0)  # noqa: RUF009 (An int.)
-    paid_cents: Cents = Cents(0)  # noqa: RUF009
+HOUSEKEEPING = ("float", "fill", "drop", "over-short", "count")
+"""The kinds of transaction that move a till's cash with no customer."""
 
 
 @dataclass(frozen=True)
@@ -41,23 +36,21 @@ class Shift:
 
 
 async def own(tx: Tx, member: Staff) -> int:
-    """The id of this person's open till. Their first use of cash opens one."""
-    find = "SELECT id FROM tills WHERE staff_id = $1 AND closed_at IS NULL"
-    if (till_id := await tx.fetchval(find, member.id)) is None:
+    """The id of this person's till, which stays open until the transaction ends. Their first use of cash opens one."""
+    while not (found := await open_ones(tx, [member.id])):
         await tx.execute(
             "INSERT INTO tills (venue_id, staff_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
             member.workplace.id,
             member.id,
         )
-        till_id = await tx.fetchval(find, member.id)
-    return int(till_id)
+    return found[member.id]
 
 
-async def open_ones(db: Reader, staff_ids: Collection[int]) -> dict[int, int]:
-    rows = await db.fetch(
-        "SELECT staff_id, id FROM tills WHERE staff_id = ANY ($1) AND closed_at IS NULL", staff_ids
-    )
-    return {row["staff_id"]: row["id"] for row in rows}
+async def open_ones(tx: Tx, staff_ids: Collection[int]) -> dict[int, int]:
+    return {
+        row["staff_id"]: row["id"]
+        for row in await tx.fetch("SELECT staff_id, id FROM open_tills($1)", staff_ids)
+    }
 
 
 def may_pay(settings: Settings, member: Staff, amount: int) -> bool:
@@ -78,32 +71,18 @@ def payout(settings: Settings, member: Staff, till_id: int, amount: int) -> dict
 
 async def shift(db: Reader, member: Staff) -> Shift:
     venue, now = member.workplace, await clock.now(db)
+    day = await venue.open_day(db, now)
     rows = await db.fetch(
         """SELECT t.game, t.kind, count(DISTINCT t.id) AS count,
                   -coalesce(sum(amount_cents) FILTER (WHERE account = 'till:' || tills.id), 0)::bigint AS cash_cents,
                   coalesce(sum(amount_cents) FILTER (WHERE account = $3), 0)::bigint AS commission_cents
            FROM tills JOIN ledger_transactions t ON t.till_id = tills.id JOIN ledger_entries ON transaction_id = t.id
-           WHERE tills.staff_id = $1 AND t.business_day = $2 GROUP BY 1, 2 ORDER BY 1, 2""",
+           WHERE tills.staff_id = $1 AND t.business_day = $2 AND t.venue_id = $4 AND t.kind <> ALL ($5)
+           GROUP BY 1, 2 ORDER BY 1, 2""",
         member.id,
-        venue.business_day(now),
+        day,
         chart.retailer(venue.id),
+        venue.id,
+        HOUSEKEEPING,
     )
-    return Shift(venue.business_day(now), venue.local(now), [Takings(**row) for row in rows])
-
-
-async def summary(db: Reader, member: Staff) -> Till:
-    till = await db.fetchrow(
-        "SELECT id, opened_at FROM tills WHERE staff_id = $1 AND closed_at IS NULL", member.id
-    )
-    if till is None:
-        return Till()
-    taken, paid = await one(
-        db,
-        """SELECT coalesce(sum(greatest(-amount_cents, 0)), 0)::bigint,
-                  coalesce(sum(greatest(amount_cents, 0)), 0)::bigint
-           FROM ledger_transactions t JOIN ledger_entries e ON e.transaction_id = t.id
-           WHERE t.till_id = $1 AND e.account = $2""",
-        till["id"],
-        chart.till(till["id"]),
-    )
-    return Till(till["id"], member.workplace.local(till["opened_at"]), taken, paid)
+    return Shift(day, venue.local(now), [Takings(**row) for row in rows])

@@ -86,6 +86,7 @@ _AT_HALL = (Role.CASHIER, "hall supervisor")
 _AT_RETAILER = (Role.CLERK, "retailer supervisor")
 _AT_PAYOUT_OFFICE = (Role.PAYOUT_OFFICER, "payout-office supervisor")
 _AT_COUNTER = (*_AT_HALL, *_AT_RETAILER, *_AT_PAYOUT_OFFICE)
+_SUPERVISORS = ("hall supervisor", "retailer supervisor", "payout-office supervisor")
 
 AnyStaff = Annotated[Staff, Depends(_Only(*Role, *_AT_COUNTER))]
 Cashier = Annotated[Staff, Depends(_Only(*_AT_HALL))]
@@ -96,9 +97,15 @@ PayoutOfficer = Annotated[Staff, Depends(_Only(*_AT_PAYOUT_OFFICE))]
 Clerk = Annotated[Staff, Depends(_Only(*_AT_RETAILER))]
 PrizePayer = Annotated[Staff, Depends(_Only(*_AT_RETAILER, *_AT_PAYOUT_OFFICE))]
 CashHandler = Annotated[Staff, Depends(_Only(*_AT_COUNTER))]
-SecondPerson = Annotated[Staff, Depends(_Only(*_AT_COUNTER, Role.ADMINISTRATOR))]
+CounterOrAdministrator = Annotated[Staff, Depends(_Only(*_AT_COUNTER, Role.ADMINISTRATOR))]
 Administrator = Annotated[Staff, Depends(_Only(Role.ADMINISTRATOR))]
 Overseer = Annotated[Staff, Depends(_Only(Role.ADMINISTRATOR, Role.AUDITOR))]
+Manager = Annotated[Staff, Depends(_Only(*_SUPERVISORS, Role.ADMINISTRATOR))]
+"""A supervisor reaches their own venue, and an administrator all of them."""
+Bookkeeper = Annotated[Staff, Depends(_Only(*_SUPERVISORS, Role.ADMINISTRATOR, Role.AUDITOR))]
+TillReader = Annotated[Staff, Depends(_Only(*_AT_COUNTER, Role.ADMINISTRATOR, Role.AUDITOR))]
+ClaimApprover = Annotated[Staff, Depends(_Only("payout-office supervisor", Role.ADMINISTRATOR))]
+ClaimReader = Annotated[Staff, Depends(_Only(*_AT_PAYOUT_OFFICE, Role.ADMINISTRATOR, Role.AUDITOR))]
 AnyDevice = Annotated[Device, Depends(_Only(*get_args(DeviceKind)))]
 Terminal = Annotated[Device, Depends(_Only("terminal"))]
 Kiosk = Annotated[Device, Depends(_Only("kiosk"))]
@@ -108,7 +115,9 @@ WebPlayer = Annotated[Seat, Depends(_Only("web player"))]
 TicketPrinter = Annotated[Staff | Device, Depends(_Only(*_AT_RETAILER, "kiosk"))]
 CodeShower = Annotated[Caller, Depends(_Only(*_AT_RETAILER, "kiosk", "player"))]
 TicketSeller = Annotated[Caller, Depends(_Only(*_AT_RETAILER, "kiosk", "web player"))]
-MoneyMover = Annotated[Caller, Depends(_Only(*_AT_COUNTER, "kiosk", "player", "web player"))]
+MoneyMover = Annotated[
+    Caller, Depends(_Only(*_AT_COUNTER, Role.ADMINISTRATOR, "kiosk", "player", "web player"))
+]
 
 
 async def _retry(

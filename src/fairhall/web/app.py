@@ -1,6 +1,7 @@
 """Put the application together."""
 
 import asyncio
+import pkgutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module, metadata
@@ -9,13 +10,13 @@ from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from fairhall.games import GAMES
+from fairhall.office.jobs import JOBS
 from fairhall.rounds import due
 from fairhall.store.database import Store
-from fairhall.web import access, pages, problems
+from fairhall.web import access, pages, problems, routes
 from fairhall.web.headers import SafeHeaders
 from fairhall.web.hub import Hub
 from fairhall.web.limits import BodyLimit, RateLimit
-from fairhall.web.routes import answers, approvals, codes, counter, live, offers, office, public, sessions
 
 API = "/api/v1"
 
@@ -39,7 +40,8 @@ def create_app(store: Store) -> FastAPI:
     problems.install(app)
     routers: list[APIRouter] = [import_module(f"fairhall.web.games.{name}").router for name in GAMES]
     routers += [
-        part.router for part in (sessions, counter, codes, approvals, answers, office, offers, public, live)
+        import_module(f"fairhall.web.routes.{part.name}").router
+        for part in pkgutil.iter_modules(routes.__path__)
     ]
     for router in routers:
         app.include_router(
@@ -55,13 +57,17 @@ def attach(app: FastAPI, store: Store) -> None:
     """Everything that the application knows of its installation."""
     app.state.store = store
     app.state.hub = Hub(store)
+    app.state.audit = None
     app.state.rate_limit = RateLimit(store.settings.requests_per_second)
 
 
 @asynccontextmanager
 async def _background_work(app: FastAPI) -> AsyncIterator[None]:
-    jobs = {name: game.jobs for name, game in GAMES.items()}
-    work = [app.state.hub.run(), *(due.work(app.state.store, jobs) for _ in range(_WORKERS))]
+    work = [
+        app.state.hub.run(),
+        app.state.hub.report_devices(),
+        *(due.work(app.state.store, JOBS) for _ in range(_WORKERS)),
+    ]
     tasks = [asyncio.create_task(part) for part in work]
     try:
         yield

@@ -1,7 +1,6 @@
 """The kinds of field that requests have, each with its limits."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, time
@@ -13,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from fairhall.accounts.identities import Identity
 from fairhall.accounts.overrides import Override
 from fairhall.money import Cents
+from fairhall.text import MOST_NAME, one_line
 from fairhall.venues.logins import Login
 
 T = TypeVar("T")
@@ -29,14 +29,6 @@ class Body(BaseModel):
         return []  # Bodies hold PINs and control numbers, which must not reach a log.
 
 
-def _one_line(text: str) -> str:
-    if any(unicodedata.category(character) in ("Cc", "Zl", "Zp") for character in text):
-        raise ValueError("Use one line of text, with no control characters")
-    if all(unicodedata.category(character) in ("Cf", "Zs") for character in text):
-        raise ValueError("Enter something that can be seen")
-    return unicodedata.normalize("NFC", text)
-
-
 def _username(text: str) -> str:
     if not re.fullmatch(r"[a-z0-9][a-z0-9._@-]*", text):
         raise ValueError("Use only a to z, digits and . _ @ -")
@@ -50,10 +42,12 @@ def _wall_time(moment: time) -> time:
 
 
 Name = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80), AfterValidator(_one_line)
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=MOST_NAME),
+    AfterValidator(one_line),
 ]
 Reason = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=3, max_length=300), AfterValidator(_one_line)
+    str, StringConstraints(strip_whitespace=True, min_length=3, max_length=300), AfterValidator(one_line)
 ]
 Username = Annotated[
     str,
@@ -67,6 +61,8 @@ Number = Annotated[
     Field(description="Spaces and dashes are ignored."),
 ]
 Amount = Annotated[Cents, Field(strict=True, gt=0, le=10**12)]
+Sum = Annotated[int, Field(strict=True, ge=0, le=10**12)]
+Rate = Annotated[int, Field(strict=True, ge=0, le=10_000, description="In basis points of sales.")]
 Count = Annotated[int, Field(strict=True, ge=1, lt=2**31)]
 Flag = Annotated[bool, Field(strict=True)]
 Day = Annotated[
@@ -77,6 +73,12 @@ Id = Annotated[int, Field(strict=True, ge=1, le=_LARGEST_ID)]
 
 PathId = Annotated[int, Path(ge=1, le=_LARGEST_ID)]
 Cursor = Annotated[int, Query(ge=0, le=_LARGEST_ID, description="The `next` of the page before.")]
+VenueFilter = Annotated[
+    int | None, Query(ge=1, lt=2**31, description="Without it: all venues, or a supervisor's own.")
+]
+Words = Annotated[
+    str, Query(max_length=80, pattern=r"^[^\x00]*$", description="Only those with each of these words.")
+]
 Limit = Annotated[int, Query(ge=1, le=200)]
 
 
@@ -130,3 +132,14 @@ class OverrideBody(ReasonBody):
     def override(self) -> Override:
         second = self.second.login if isinstance(self.second, LoginBody) else self.second
         return Override(self.reason, self.identity.identity, second)
+
+
+class Proposal(Body):
+    """With a second person's login it is decided at once. Without, it waits in `/changes`."""
+
+    reason: Reason
+    second: LoginBody | None = None
+
+    @property
+    def grounds(self) -> tuple[str, Login | None]:
+        return self.reason, self.second.login if self.second else None

@@ -3,13 +3,15 @@
 import asyncio
 import logging
 from collections.abc import AsyncGenerator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter
 
 from fairhall.store import events
-from fairhall.store.database import Store
+from fairhall.store.database import OUTAGES, Store
 from fairhall.store.events import Event
+from fairhall.venues import sightings
 
 _BATCH = 200
 _EVENT = TypeAdapter(Event)
@@ -45,6 +47,14 @@ class Hub:
             except Exception as error:
                 _log.warning("Live updates lost the database: %s", type(error).__name__)
                 await asyncio.sleep(1)
+
+    async def report_devices(self) -> None:
+        """A device is up while it, or its player, follows its stream."""
+        while True:
+            await asyncio.sleep(sightings.EVERY_SECONDS / 2)
+            if devices := [int(name[7:]) for name in self._streams if name.startswith("device:")]:
+                with suppress(*OUTAGES):
+                    await sightings.note(self._store.pool, devices)
 
     async def follow(self, name: str, after: int) -> AsyncGenerator[str, None]:
         """Each event after a number, as JSON. A slow follower reads at its own pace and holds nobody back."""

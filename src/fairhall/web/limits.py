@@ -6,9 +6,11 @@ from collections import Counter
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from fairhall import sheets
 from fairhall.refusals import Throttled
 
 MOST_BODY_BYTES = 64 * 1024
+_LARGER = {"/api/v1/venues/imports": sheets.MOST_BYTES, "/api/v1/venues/import-previews": sheets.MOST_BYTES}
 MOST_FRAME_BYTES = 4 * 1024
 
 
@@ -19,14 +21,14 @@ class BodyLimit:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        size = 0
+        size, most = 0, _LARGER.get(scope.get("path", ""), MOST_BODY_BYTES)
 
         async def limited() -> Message:
             nonlocal size
             message = await receive()
             size += len(message.get("body", b""))
-            if size > MOST_BODY_BYTES:
-                raise HTTPException(413, f"A body is at most {MOST_BODY_BYTES:,} bytes")
+            if size > most:
+                raise HTTPException(413, f"A body is at most {most:,} bytes")
             return message
 
         await self._app(scope, limited, send)

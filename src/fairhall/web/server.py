@@ -51,6 +51,7 @@ async def _serve(
 ) -> None:
     async with opening.open_store(settings, cluster, serving=True) as store:
         await setup.prepare(store)
+        await setup.record_start(store)
         config = uvicorn.Config(
             create_app(store),
             log_config=None,

@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.big import Hall, balls_filling, books, card, pass_time
 from tests.support.holdem import ID
+from tests.support.office import approved_claim
 from tests.support.world import ok, refusal
 
 
@@ -20,7 +21,7 @@ async def jackpot(hall, rig):
 async def slip_for(hall, jackpot):
     account = hall.accounts[0]
     slip = await account.cashier.post(f"/big/jackpots/{jackpot['id']}/slips", **account.login, identity=ID)
-    return {"control_number": slip["control_number"], "identity": ID, "form_signed": True}
+    return {"control_number": slip["control_number"], "identity": ID}
 
 
 async def test_a_jackpot_larger_than_the_pool_draws_on_the_reserve_and_becomes_a_claim(hall, jackpot):
@@ -40,20 +41,16 @@ async def test_it_is_bound_to_id_at_the_hall_and_paid_once_against_the_slip_and_
     stranger = ID | {"number": "ZZ9"}
     assert await account.cashier.refused(slips, **account.login, identity=stranger) == (403, "wrong-identity")
     claim = await slip_for(hall, jackpot)
-    assert await officer.refused("/big/jackpots/claims", **lost) == (404, "unknown-jackpot")
-    assert await officer.refused("/big/jackpots/claims", **claim | {"identity": stranger}) == (
+    assert await officer.refused("/payouts", **lost) == (404, "unknown-jackpot")
+    assert await officer.refused("/payouts", **claim | {"identity": stranger}) == (
         403,
         "wrong-identity",
     )
-    assert await officer.refused("/big/jackpots/claims", **claim | {"form_signed": False}) == (
-        422,
-        "form-unsigned",
-    )
-    typed_again = claim | {"identity": ID | {"name": "TEST WINNER", "number": "ab 123-456"}}
-    first, second = await hall.world.race(
-        *(officer.send("POST", "/big/jackpots/claims", typed_again) for _ in range(2))
-    )
-    assert (ok(first)["state"], refusal(second)) == ("paid", (409, "jackpot-paid"))
+    typed_again = ID | {"name": "TEST WINNER", "number": "ab 123-456"}
+    payment = f"/payouts/{await approved_claim(hall.world, claim['control_number'], typed_again)}/payment"
+    first, second = await hall.world.race(*(officer.send("POST", payment, {}) for _ in range(2)))
+    assert (ok(first)["state"], refusal(second)) == ("paid", (409, "claim-paid"))
+    assert await officer.refused("/payouts", **claim) == (409, "jackpot-paid")
     await hall.wait(366 * 86_400)
     assert "expired" not in await books(hall.world)
 
@@ -64,9 +61,16 @@ async def test_it_expires_after_a_year(hall, jackpot):
     officer = await hall.world.staff("prize-payout-officer")
     await officer.post("/big/jackpots/checks", control_number=claim["control_number"])
     await pass_time(hall.world, 1, work=False)
-    assert await officer.refused("/big/jackpots/claims", **claim) == (409, "jackpot-expired")
+    assert await officer.refused("/payouts", **claim) == (409, "jackpot-expired")
     await hall.wait(0)
     assert (await books(hall.world))["expired"] == 1_000_000
+
+
+async def test_a_claim_lodged_in_time_is_paid_after_the_year(hall, jackpot):
+    claim = await approved_claim(hall.world, (await slip_for(hall, jackpot))["control_number"])
+    await hall.world.run_to("2027-07-01 12:00-07")
+    await (await hall.world.staff("prize-payout-officer")).post(f"/payouts/{claim}/payment")
+    assert not {"expired", "claims"} & set(await books(hall.world))
 
 
 async def test_two_halls_that_win_at_once_each_get_the_whole_jackpot_from_one_pool(hall, rig):
@@ -97,7 +101,7 @@ async def test_the_audit_names_each_kind_of_tampering(hall, jackpot):
             f"big_halls venue_id={hall.id}: its pools",
         ),
         ("UPDATE big_jackpots SET prize_cents = 1", f"big_jackpots round_id={finished}: its claims"),
-        ("UPDATE big_jackpots SET state = 'paid'", f"the ledger lacks big:{finished}:1:claim"),
+        ("UPDATE big_jackpots SET state = 'paid'", f"the ledger lacks big:{finished}:1:jackpot-claim"),
         (
             f"UPDATE big_games SET balls = '{{2, 1}}' WHERE round_id = {playing}",
             f"round_id={playing}: its balls",

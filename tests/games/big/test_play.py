@@ -120,9 +120,12 @@ async def test_another_consolation_opens_after_call_16_and_extras_follow_their_h
         bonus | {"kind": "contingency", "least_sales_cents": 301},
     ]
     admin = await hall.world.staff("admin")
-    assert refusal(await admin.send("PUT", "/big/terms", {"extras": [bonus, bonus]})) == (422, "extras")
-    assert "5.56" in (await admin.put("/big/terms", jackpot_rate=1100))["warnings"][0]
-    assert (await admin.put("/big/terms", consolation="letter-x", extras=extras))["warnings"] == []
+    assert await admin.refused("/big/terms/previews", version=1, terms={"extras": [bonus, bonus]}) == (
+        422,
+        "extras",
+    )
+    assert "5.56" in (await hall.world.set_terms("big", jackpot_rate=1100))["warnings"][0]
+    assert (await hall.world.set_terms("big", consolation="letter-x", extras=extras))["warnings"] == []
     cross = list(card(1)[::2])
     rig.balls = cross + balls_filling((card(1), 45))[:36] + list(card(1)[1::2])
     await hall.start()

@@ -3,6 +3,7 @@ from datetime import datetime, time
 from fairhall.games.big.halls import Programme
 from fairhall.venues.venues import Venue
 from tests.support.big import Hall, books, card
+from tests.support.office import start_office_jobs
 from tests.support.world import ok, refusal
 
 
@@ -55,12 +56,13 @@ async def test_unplayed_cards_are_refunded_at_the_close_of_business_or_of_the_ac
     await hall.open_sales()
     for player in (0, 1):
         await hall.buy(player)
+    await start_office_jobs(hall.world)
     leaving = hall.accounts[0]
     assert (await leaving.cashier.post("/accounts/closures", **leaving.login))["cash_cents"] == 10_000
     await hall.wait(8 * 3600 - 1)
     assert await books(hall.world) == {"stakes": 150}
     await hall.wait(1)
-    assert (await books(hall.world), await hall.balances()) == ({}, [0, 10_000])
+    assert (await books(hall.world), await hall.balances()) == ({"lapsed-credits": 10_000}, [0, 0])
 
 
 async def test_an_account_closes_only_after_its_started_game(hall):

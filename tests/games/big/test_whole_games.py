@@ -40,16 +40,10 @@ async def next_call(hall):
 async def test_the_worked_cases_pay_the_same_through_the_live_engine(hall, rig, half):
     """With no part of the sales going to the pools, each game's pools are exactly those injected."""
     hall.world.tampered = True
-    admin, owner = await hall.world.staff("admin"), hall.world.owner
-    for case in CASES[half::2]:
-        await admin.put(
-            "/big/terms",
-            part1=case["part1"],
-            part2=case["part2"],
-            part1_rate=0,
-            part2_rate=0,
-            consolation_rate=0,
-        )
+    owner, patterns = hall.world.owner, None
+    for case in sorted(CASES[half::2], key=lambda case: (case["part1"], case["part2"])):
+        if patterns != (patterns := {"part1": case["part1"], "part2": case["part2"]}):
+            await hall.world.set_terms("big", **patterns, part1_rate=0, part2_rate=0, consolation_rate=0)
         await owner.execute("UPDATE big_halls SET carried = $1", json.dumps(case["pools_cents"]))
         rig.cards, rig.balls = case["cards"], case["balls"]
         await hall.open_sales()

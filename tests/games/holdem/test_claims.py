@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from tests.support.holdem import ADULT, ID, OPENING, at, balances, buy, make_draw, paper, raising, web_player
+from tests.support.office import approved_claim
 from tests.support.world import ok, override, refusal
 
 LAST_MOMENT, EXPIRY = at("04:08:59.999", "2027-06-02"), at("04:09", "2027-06-02")
@@ -36,7 +37,7 @@ async def test_a_check_pays_nothing_and_a_claim_pays_once_and_then_says_where_an
         "ticket-paid",
         "This ticket won $6.00, which was paid at Corner Store on 2026-06-01 at 20:01.",
     )
-    assert (await other.get("/till"))["paid_cents"] == 600
+    assert await world.till_cents("corner-clerk") == (0, 600)
 
 
 async def test_one_ticket_at_two_counters_at_once_is_paid_once(world, clerk, winner):
@@ -77,9 +78,10 @@ async def test_above_the_retailers_limit_only_the_payout_office_pays_and_records
     await make_draw(world, 2)
     await clerk.post("/holdem/claims", **paper(small))
     assert not (await clerk.post("/holdem/counter-checks", **paper(large)))["payable_here"]
-    assert await clerk.refused("/holdem/claims", **paper(large), identity=ID) == (409, "above-retailer-limit")
-    assert await officer.refused("/holdem/claims", **paper(large)) == (422, "identity-needed")
-    assert (await officer.post("/holdem/claims", **paper(large), identity=ID))["cash_cents"] == 240
+    assert await clerk.refused("/holdem/claims", **paper(large)) == (409, "above-retailer-limit")
+    assert await officer.refused("/holdem/claims", **paper(large)) == (409, "claim-needed")
+    claim = await approved_claim(world, large["control_number"])
+    assert (await officer.post(f"/payouts/{claim}/payment"))["cash_cents"] == 240
 
     player = await web_player(world, 500)
     assert await clerk.refused("/accounts/cash-outs", **player.login, amount_cents=None) == (
@@ -100,6 +102,15 @@ async def test_a_prize_expires_as_the_draw_day_a_year_later_ends(world, winner):
     await world.run_to(EXPIRY)
     books = await balances(world)
     assert (books["expired"], "unclaimed" in books) == (600, False)
+
+
+async def test_a_claim_lodged_in_time_is_paid_after_the_prize_has_expired(world, winner):
+    await world.run_to(LAST_MOMENT)
+    claim = await approved_claim(world, winner["control_number"])
+    await world.run_to(EXPIRY)
+    assert (await balances(world))["expired"] == 600
+    await (await world.staff("prize-payout-officer")).post(f"/payouts/{claim}/payment")
+    assert not {"expired", "unclaimed"} & set(await balances(world))
 
 
 async def test_a_claim_racing_its_expiry_is_paid_and_does_not_expire_as_well(world, winner):

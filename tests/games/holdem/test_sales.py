@@ -40,7 +40,7 @@ async def test_a_full_slip_is_25_tickets_for_50_dollars_with_commission(world, c
         "reserve": -100_000,
         "jackpot": 100_000,
     }
-    [takings] = (await clerk.get("/till/shift"))["takings"]
+    [takings] = (await clerk.get("/tills/shift"))["takings"]
     assert (takings["kind"], takings["cash_cents"], takings["commission_cents"]) == ("stake", 5000, 250)
 
 

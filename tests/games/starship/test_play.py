@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -119,7 +120,8 @@ async def test_a_game_resumes_on_the_same_ball_at_another_terminal_on_a_later_da
 
 async def test_the_operator_stops_sales_and_play_by_switch_hall_or_hours(world):
     await world.set_clock("2026-12-26 01:59-07")  # A Saturday.
-    admin, offer = await world.staff("admin"), f"/games/starship/venues/{await world.venue_id()}"
+    admin = await world.staff("admin")
+    offer = partial(world.change, "/changes/offers", game="starship", venue_id=await world.venue_id())
     dealt = await Play.choose(world, await world.seat(await world.account(), number=2))
     play = await (await Play.choose(world, await world.seat(await world.account()))).start()
 
@@ -135,12 +137,12 @@ async def test_the_operator_stops_sales_and_play_by_switch_hall_or_hours(world):
     await admin.put("/games/starship/switch", enabled=False)
     assert await closed_with() == "game-off"
     await admin.put("/games/starship/switch", enabled=True)
-    ok(await admin.send("DELETE", offer))
+    await offer(offered=False)
     assert await closed_with() == "game-not-offered"
     await played(world, await world.seat(await world.account(hall="summit"), "summit"))
-    await admin.put(offer, hours=[{"day": "sat", "opens": "10:00", "closes": "02:00"}])
+    await offer(hours=[{"day": "sat", "opens": "10:00", "closes": "02:00"}])
     assert await closed_with() == "outside-hours"
-    await admin.put(offer, hours=[{"day": "fri", "opens": "10:00", "closes": "02:00"}])
+    await offer(hours=[{"day": "fri", "opens": "10:00", "closes": "02:00"}])
     await play.finish()
 
 

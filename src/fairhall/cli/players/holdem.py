@@ -60,7 +60,7 @@ async def _channel(crowd: Crowd, number: int) -> AsyncIterator[_Channel]:
         password = secrets.token_hex(8)
         details = {
             "username": f"simulated-{secrets.token_hex(4)}",
-            "name": "Simulated player",
+            "name": f"Simulated player {secrets.token_hex(4)}",
             "born_on": "1990-01-01",
         }
         session = await clerk.post("/web-players", **details, password=password)
@@ -124,6 +124,6 @@ async def _claim(channel: _Channel, held: list[Any]) -> None:
         found = await channel.clerk.post("/holdem/counter-checks", control_number=paper)
         if found["payable_here"]:
             await channel.clerk.post("/holdem/claims", control_number=paper)
-        elif found["ticket"]["status"] == "won" and channel.officer:
+        elif found["needs_claim"] and channel.officer:  # It waits in the queue for a visitor to approve.
             identity = {"name": "Simulated player", "document": "Simulated", "number": "0"}
-            await channel.officer.post("/holdem/claims", control_number=paper, identity=identity)
+            await channel.officer.post("/payouts", control_number=paper, identity=identity)

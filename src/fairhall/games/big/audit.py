@@ -99,11 +99,18 @@ async def _check_game(tx: Tx, game: Stored, carried: dict[str, int], name: str) 
         claimable = {
             prize.win.card: prize.cents for prize in settled.prizes if books.is_claim(game.terms, prize)
         }
-    rows = await tx.fetch("SELECT serial, prize_cents, state FROM big_jackpots WHERE round_id = $1", game.id)
-    if {serial: cents for serial, cents, _ in rows} != claimable:
+    rows = await tx.fetch(
+        """SELECT serial, prize_cents, state = 'expired' OR expired_at IS NOT NULL, state = 'paid'
+           FROM big_jackpots WHERE round_id = $1""",
+        game.id,
+    )
+    if {serial: cents for serial, cents, *_ in rows} != claimable:
         yield f"big_jackpots round_id={game.id}: its claims are not the Jackpots that were won, which are {claimable}."
-    for serial, cents, state in rows:
-        if payee := {"paid": postings.CASH, "expired": books.EXPIRED}.get(state):
-            due[books.once(game.id, f"{serial}:claim")] = {books.CLAIMS: -cents, payee: cents}
+    for serial, cents, expired, paid in rows:
+        if expired:
+            due[books.once(game.id, f"{serial}:expiry")] = {books.CLAIMS: -cents, books.EXPIRED: cents}
+        if paid:
+            source = books.EXPIRED if expired else books.CLAIMS
+            due[books.once(game.id, f"{serial}:jackpot-claim")] = {source: -cents, postings.CASH: cents}
     for finding in await postings.compare(tx, game.id, due, name, skipping=("stake", "refund")):
         yield finding

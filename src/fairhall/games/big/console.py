@@ -6,11 +6,9 @@ from dataclasses import dataclass
 
 from fairhall.games.big import ending, engine, halls, marks, stored
 from fairhall.games.big.halls import Programme
-from fairhall.games.big.stored import NAME, RULEBOOK, Stored
+from fairhall.games.big.stored import NAME, Stored
 from fairhall.refusals import Forbidden, Malformed, NotFound, Refusal
 from fairhall.rounds import due
-from fairhall.rules.big import terms
-from fairhall.rules.big.terms import Terms
 from fairhall.store import clock, events, trail
 from fairhall.store.database import Reader, Store, Tx
 from fairhall.venues import logins, offers
@@ -127,16 +125,6 @@ async def set_programme(store: Store, member: Staff, hall_id: int, programme: Pr
         before, after = (halls.PROGRAMME.dump_python(one, mode="json") for one in (old, programme))
         await trail.record(tx, "programme-changed", member.actor, hall_id, old=before, new=after)
         await events.announce(tx, f"venue:{hall_id}", "big-programme")
-
-
-async def set_terms(store: Store, admin: Staff, new: Terms) -> None:
-    """They apply to games that are not yet on sale."""
-    terms.check(new)
-    async with store.transaction() as tx:
-        await tx.execute("SELECT pg_advisory_xact_lock(1, 2)")
-        version = await RULEBOOK.on_sale(tx) + 1
-        await RULEBOOK.add(tx, version, new)
-        await trail.record(tx, "terms-changed", admin.actor, None, game=NAME, version=version)
 
 
 @asynccontextmanager

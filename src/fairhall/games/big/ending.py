@@ -33,6 +33,7 @@ async def settle(tx: Tx, store: Store, game: Stored, now: datetime) -> None:
                 NAME,
                 game.id,
                 books.once(game.id, what),
+                str(game.round.rule_version),
             )
             for what, entries in books.settlement_entries(game.terms, settled, owners).items()
             if any(entries.values())

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from fairhall.draws.merkle import Tree
 from fairhall.games.big import ending, halls, sales, stored
-from fairhall.games.big.halls import Hall, Programme
+from fairhall.games.big.halls import Hall
 from fairhall.games.big.stored import NAME, RULEBOOK, Stored
 from fairhall.proof.games import big as derivation
 from fairhall.proof.record import canonical
@@ -13,25 +13,25 @@ from fairhall.refusals import Refusal
 from fairhall.rounds import due, steps
 from fairhall.rules.big.terms import LAYOUT
 from fairhall.store import clock
-from fairhall.store.database import Store, Tx
+from fairhall.store.database import Reader, Store, Tx
 from fairhall.venues import offers
 
 JOB = "advance"
 
 _REST = timedelta(seconds=1)
 _STOPPED = timedelta(seconds=2)  # A game unwatched for this long had no server running.
-_DEMO_PROGRAMME = Programme(break_seconds=15)
 
 
-async def install(store: Store) -> None:
-    await RULEBOOK.install(store)
-    for place, offer in enumerate(await offers.listed(store.pool, NAME)):
-        if not await store.pool.fetchval("SELECT true FROM big_halls WHERE venue_id = $1", offer.venue_id):
-            runs_itself = store.settings.demo and place == 0
-            await halls.set_programme(
-                store.pool, offer.venue_id, _DEMO_PROGRAMME if runs_itself else Programme()
-            )
-        await due.stand(store.pool, NAME, JOB, offer.venue_id)
+async def install(db: Reader, store: Store) -> None:
+    await RULEBOOK.install(db, store)
+    for (hall_id,) in await db.fetch(
+        """SELECT venue_id FROM game_offers WHERE game = $1
+           AND NOT EXISTS (SELECT FROM due_work WHERE (game, job, subject) = ($1, $2, venue_id))""",
+        NAME,
+        JOB,
+    ):
+        await db.execute("INSERT INTO big_halls (venue_id) VALUES ($1) ON CONFLICT DO NOTHING", hall_id)
+        await due.stand(db, NAME, JOB, hall_id)
 
 
 async def advance(tx: Tx, store: Store, hall_id: int) -> datetime:
@@ -47,13 +47,15 @@ async def advance(tx: Tx, store: Store, hall_id: int) -> datetime:
         return await _end_window(tx, store, await stored.lock_out_marks(tx, store, hall_id, playing.id))
     if playing:
         await _watch(tx, playing, now)
-    is_open = not await offers.why_closed(tx, NAME, hall.venue, now)
+    closed = await offers.why_closed(tx, NAME, hall.venue, now)
+    is_open = closed is None
     if selling is None and is_open and (hall.programme.is_scheduled or playing):
         await open_sales(tx, store, hall, now)
         return now
     wakes = [now + _REST, window_ends]
-    if selling:
-        await _refund_yesterdays(tx, store, hall, selling, now)
+    stopped = closed and closed.code in (offers.STOPPED, "game-not-offered")
+    if selling and stopped and await sales.refund_waiting(tx, store, hall.venue.origin("system", now)):
+        return now
     if selling and not playing:
         wakes.append(await _keep_to_programme(tx, store, hall, selling, is_open, now))
     return min(wake for wake in wakes if wake)
@@ -118,15 +120,6 @@ async def _keep_to_programme(
     if (starts_at := hall.programme.next_start(hall.venue, now)) or game.starts_at:
         await tx.execute("UPDATE big_games SET starts_at = $2 WHERE round_id = $1", game.id, starts_at)
     return starts_at
-
-
-async def _refund_yesterdays(tx: Tx, store: Store, hall: Hall, game: Stored, now: datetime) -> None:
-    today = hall.venue.business_day(now)
-    if await tx.fetchval(
-        "SELECT true FROM big_cards WHERE round_id = $1 AND bought_on < $2 LIMIT 1", game.id, today
-    ):
-        await stored.lock_for_sales(tx, store, game.hall_id, game.id)
-        await sales.refund_unplayed(tx, game, hall.venue.origin("system", now), "bought_on < $2", today)
 
 
 async def _end_window(tx: Tx, store: Store, game: Stored) -> datetime:

@@ -1,6 +1,6 @@
 """BIG Bingo, as the rest of Fairhall sees it."""
 
-from fairhall.games.big import audit, engine, jackpots, judge, sales, stored
+from fairhall.games.big import accounting, audit, engine, jackpots, judge, sales, stored
 from fairhall.rounds.game import Game
 
 BIG = Game(
@@ -12,5 +12,9 @@ BIG = Game(
     wagers=stored.sealed_wagers,
     wind_up=sales.wind_up,
     audit=audit.check,
+    rulebook=stored.RULEBOOK,
+    appraise=accounting.appraise,
+    accounting=accounting.ACCOUNTING,
+    trace=jackpots.trace,
     jobs={engine.JOB: engine.advance, jackpots.EXPIRY_JOB: jackpots.expire},
 )

@@ -9,9 +9,10 @@ from fairhall.accounts.identities import Identity
 from fairhall.games.big import books
 from fairhall.games.big.stored import NAME
 from fairhall.ledger.posting import Origin, Transaction, post
-from fairhall.money import Cents
-from fairhall.refusals import Forbidden, Malformed, NotFound, Refusal
+from fairhall.money import Cents, dollars
+from fairhall.refusals import Forbidden, NotFound, Refusal
 from fairhall.rounds import due
+from fairhall.rounds.accounting import Trace
 from fairhall.rules.big.prizes import Prize
 from fairhall.store import clock, trail
 from fairhall.store.database import Reader, Row, Store, Tx
@@ -99,41 +100,70 @@ async def by_slip(store: Store, typed: str) -> Jackpot:
     return _view(store, row)
 
 
-@repeatable
-async def pay(
-    store: Store, retry: Retry, officer: Staff, typed: str, claimant: Identity, form_signed: bool
-) -> Jackpot:
-    if not form_signed:
-        raise Malformed("form-unsigned", "The claim form must be completed and signed.")
-    async with store.transaction() as tx:
-        row = await _lock_unpaid(tx, "control_digest = $1", numbers.digest(store.keys, typed))
-        _require_winner(store, row, claimant)
-        now, till, office = await clock.now(tx), await tills.own(tx, officer), officer.workplace
-        entries = tills.payout(store.settings, officer, till, row["prize_cents"])
-        await _discharge(tx, row, "jackpot-claim", office.origin(officer.actor, now, till), entries)
-        await tx.execute(
-            "UPDATE big_jackpots SET state = 'paid', paid_at = $2, paid_venue_id = $3 WHERE id = $1",
-            row["id"],
-            now,
-            office.id,
-        )
-        return await keep(tx, store.keys, retry, replace(_view(store, row), state="paid"))
+async def examine(db: Reader, store: Store, control_digest: bytes, claimant: Identity) -> tuple[str, int]:
+    row = await _find(db, "control_digest = $1", control_digest)
+    await _require_unpaid(db, row)
+    _require_winner(store, row, claimant)
+    return f"BIG Bingo Jackpot {row['id']}, from game {row['number']} at {row['hall']['name']}", row[
+        "prize_cents"
+    ]
+
+
+async def pay(tx: Tx, store: Store, officer: Staff, control_digest: bytes, claimed_at: datetime) -> int:
+    row = await _find(tx, "control_digest = $1 FOR NO KEY UPDATE OF j", control_digest)
+    await _require_unpaid(tx, row, claimed_at)
+    now, till, office = await clock.now(tx), await tills.own(tx, officer), officer.workplace
+    entries = {books.EXPIRED if row["expired_at"] else books.CLAIMS: -row["prize_cents"]}
+    entries |= tills.payout(store.settings, officer, till, row["prize_cents"])
+    await tx.execute(
+        "UPDATE big_jackpots SET state = 'paid', paid_at = $2, paid_venue_id = $3 WHERE id = $1",
+        row["id"],
+        now,
+        office.id,
+    )
+    return await _discharge(tx, row, "jackpot-claim", office.origin(officer.actor, now, till), entries)
 
 
 async def expire(tx: Tx, store: Store, jackpot_id: int) -> None:
     row = await _find(tx, "j.id = $1 FOR NO KEY UPDATE OF j", jackpot_id)
     if row["state"] != "paid":
-        origin = Venue(**row["hall"]).origin("system", await clock.now(tx))
-        await _discharge(tx, row, "expiry", origin, {books.EXPIRED: row["prize_cents"]})
-        await tx.execute("UPDATE big_jackpots SET state = 'expired' WHERE id = $1", jackpot_id)
+        now, cents = await clock.now(tx), row["prize_cents"]
+        origin = Venue(**row["hall"]).origin("system", now)
+        await _discharge(tx, row, "expiry", origin, {books.CLAIMS: -cents, books.EXPIRED: cents})
+        await tx.execute(
+            "UPDATE big_jackpots SET state = 'expired', expired_at = $2 WHERE id = $1", jackpot_id, now
+        )
 
 
-async def _discharge(tx: Tx, row: Row, kind: str, origin: Origin, entries: dict[str, int]) -> None:
-    once = books.once(row["round_id"], f"{row['serial']}:claim")
-    await post(
-        tx,
-        Transaction(kind, origin, {books.CLAIMS: -row["prize_cents"]} | entries, NAME, row["round_id"], once),
+async def trace(db: Reader, store: Store, typed: str) -> Trace | None:
+    if not numbers.is_paper(typed, "jackpot"):
+        return None
+    row = await _find(db, "control_digest = $1", numbers.digest(store.keys, typed))
+    found, hall = _view(store, row), Venue(**row["hall"])
+    facts = {
+        "Prize": dollars(found.prize_cents),
+        "Won": f"Card {found.serial} in game {found.game} at {hall.name}",
+        "Standing": found.state.title(),
+        "Claim before": hall.when(found.expires_at),
+    }
+    return Trace(
+        f"BIG Bingo Jackpot {found.id}",
+        facts,
+        [],
+        f"jackpot:{found.id}",
+        row["round_id"],
+        row["account_id"],
+        {hall.id},
     )
+
+
+async def _discharge(tx: Tx, row: Row, kind: str, origin: Origin, entries: dict[str, int]) -> int:
+    once = books.once(row["round_id"], f"{row['serial']}:{kind}")
+    [posted] = await post(tx, Transaction(kind, origin, entries, NAME, row["round_id"], once))
+    await trail.record(
+        tx, kind, origin.actor, origin.venue_id, jackpot_id=row["id"], prize_cents=row["prize_cents"]
+    )
+    return posted
 
 
 async def _find(db: Reader, condition: str, *arguments: object) -> Row:
@@ -149,13 +179,13 @@ async def _lock_unpaid(tx: Tx, condition: str, *arguments: object) -> Row:
     return row
 
 
-async def _require_unpaid(db: Reader, row: Row) -> None:
+async def _require_unpaid(db: Reader, row: Row, claimed_at: datetime | None = None) -> None:
     if row["state"] == "paid":
         office = await venues.get(db, row["paid_venue_id"])
         raise Refusal(
             "jackpot-paid", f"This Jackpot was paid at {office.name} on {office.when(row['paid_at'])}."
         )
-    if row["state"] == "expired" or await clock.now(db) >= row["expires_at"]:
+    if (claimed_at or await clock.now(db)) >= row["expires_at"]:
         raise Refusal(
             "jackpot-expired", f"This Jackpot expired on {Venue(**row['hall']).when(row['expires_at'])}."
         )

@@ -90,6 +90,24 @@ async def wind_up(tx: Tx, store: Store, account: Locked, origin: Origin) -> None
         )
 
 
+async def refund_waiting(tx: Tx, store: Store, origin: Origin) -> int:
+    """Every card of the hall's that was bought by this business day and has not been played. Returns the cents."""
+    game_id = await tx.fetchval(
+        """SELECT round_id FROM big_games JOIN big_cards USING (round_id)
+           WHERE hall_id = $1 AND state = 'selling' AND bought_on <= $2 LIMIT 1""",
+        origin.venue_id,
+        origin.business_day,
+    )
+    if game_id is None:
+        return 0
+    game = await stored.lock_for_sales(tx, store, origin.venue_id or 0, game_id)
+    if game.state != "selling":
+        return 0
+    cents = await refund_unplayed(tx, game, origin, "bought_on <= $2", origin.business_day)
+    await stored.note(tx, game, "sales", origin.at)
+    return cents
+
+
 async def refund_unplayed(tx: Tx, game: Stored, origin: Origin, condition: str, *arguments: object) -> int:
     """Take these cards out of a game that has not started, whose row the caller has locked. Returns the cents."""
     rows = await tx.fetch(

@@ -86,7 +86,7 @@ async def _check_draw(tx: Tx, store: Store, draw: Draw, name: str) -> Findings:
             left = (
                 settled.paid.pool
                 + settled.paid.jackpot
-                + sum(paid[books.UNCLAIMED] for paid in payments.values())
+                + sum(paid.get(books.UNCLAIMED, 0) for paid in payments.values())
             )
             due[books.once(round_id, "expiry")] = {books.UNCLAIMED: -left, books.EXPIRED: left}
             if draw.expired_at < schedule.claims_end(draw.won_on):
@@ -108,5 +108,9 @@ async def _payments(tx: Tx, draw: Draw) -> dict[str, dict[str, int]]:
         pocket = draw.pocket(ticket.serial)
         prize = sum(prizes.ticket_prizes(draw.awards, pocket, ticket.shares).values())
         payee = postings.CASH if ticket.control_digest else chart.player(ticket.account_id or 0)
-        due[books.once(draw.round.id, ticket.serial)] = {books.UNCLAIMED: -prize, payee: prize}
+        late = draw.expired_at and ticket.paid_at and ticket.paid_at >= draw.expired_at
+        due[books.once(draw.round.id, ticket.serial)] = {
+            books.EXPIRED if late else books.UNCLAIMED: -prize,
+            payee: prize,
+        }
     return due

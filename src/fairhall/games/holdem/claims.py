@@ -13,9 +13,9 @@ from fairhall.games.holdem.standing import Standing, standing
 from fairhall.ledger import chart
 from fairhall.ledger.posting import Transaction, post
 from fairhall.money import Cents, dollars
-from fairhall.refusals import Malformed, Refusal
+from fairhall.refusals import Refusal
 from fairhall.store import clock, events, trail
-from fairhall.store.database import Store, Tx
+from fairhall.store.database import Reader, Store, Tx
 from fairhall.store.retries import Retry, keep, repeatable
 from fairhall.venues import tills
 from fairhall.venues.staff import Staff
@@ -27,7 +27,8 @@ EXPIRY_JOB = "expire"
 class CounterCheck:
     ticket: Standing
     payable_here: bool
-    needs_identity: bool
+    needs_claim: bool
+    """It is too large to pay without a claim at a Prize Payout Office."""
 
 
 @dataclass(frozen=True)
@@ -60,50 +61,57 @@ async def check_at_counter(store: Store, clerk: Staff, typed: str) -> CounterChe
         raise
     async with store.transaction() as tx:
         if found.status == "won":
-            await trail.record(
-                tx, "winner-checked", clerk.actor, clerk.venue_id, draw=found.draw, serial=found.serial
-            )
+            await trail.record(tx, "winner-checked", clerk.actor, clerk.venue_id, ticket_id=found.id)
         await events.announce(
             tx, _display(clerk), "ticket-checked", clerk=clerk.name, ticket=to_jsonable_python(found)
         )
-    payable = found.status == "won" and tills.may_pay(store.settings, clerk, found.prize_cents)
-    return CounterCheck(found, payable, _is_large(store, found))
+    won, large = found.status == "won", _is_large(store, found)
+    return CounterCheck(found, won and not large, won and large)
 
 
 @repeatable
-async def pay(store: Store, retry: Retry, clerk: Staff, typed: str, claimant: Identity | None) -> Payment:
+async def pay(store: Store, retry: Retry, clerk: Staff, typed: str) -> Payment:
     async with store.transaction() as tx:
         ticket = await tickets.by_paper(tx, numbers.digest(store.keys, typed))
-        return await keep(tx, store.keys, retry, await pay_ticket(tx, store, clerk, ticket, claimant))
+        payment = await pay_ticket(tx, store, clerk, ticket)
+        if _is_large(store, payment.ticket):
+            raise Refusal("claim-needed", f"Lodge a claim to pay {dollars(payment.ticket.prize_cents)}.")
+        return await keep(tx, store.keys, retry, payment)
+
+
+async def examine(db: Reader, store: Store, control_digest: bytes, _: Identity) -> tuple[str, int]:
+    ticket = await tickets.by_paper(db, control_digest)
+    found = await _require_won(
+        db, ticket, await draws.by_round(db, store, ticket.round_id), await clock.now(db)
+    )
+    return f"Hold'em ticket {found.draw}-{found.serial}", found.prize_cents
+
+
+async def pay_claim(tx: Tx, store: Store, officer: Staff, control_digest: bytes, claimed_at: datetime) -> int:
+    return (
+        await pay_ticket(tx, store, officer, await tickets.by_paper(tx, control_digest), claimed_at)
+    ).transaction_id
 
 
 async def pay_ticket(
-    tx: Tx, store: Store, clerk: Staff, found: tickets.Ticket, claimant: Identity | None
+    tx: Tx, store: Store, clerk: Staff, found: tickets.Ticket, claimed_at: datetime | None = None
 ) -> Payment:
+    """A claim that was lodged in time is paid even if the prize has since expired."""
     await tx.execute("SELECT pg_advisory_xact_lock_shared($1)", found.round_id)
     [ticket] = await tickets.select(tx, "id = $1 FOR NO KEY UPDATE", found.id)
     if ticket.control_digest != found.control_digest:
         raise Refusal("ticket-void", "This ticket has just been raised, and is void.")
     draw, now = await draws.by_round(tx, store, ticket.round_id), await clock.now(tx)
-    before = await standing(tx, ticket, draw, now)
-    if before.status != "won":
-        raise Refusal(f"ticket-{before.status}", before.sentence)
+    before = await _require_won(tx, ticket, draw, claimed_at or now)
     venue, till = clerk.workplace, await tills.own(tx, clerk)
-    entries = {books.UNCLAIMED: -before.prize_cents} | tills.payout(
-        store.settings, clerk, till, before.prize_cents
-    )
-    if claimant is None and _is_large(store, before):
-        raise Malformed("identity-needed", f"Record the claimant's ID to pay {dollars(before.prize_cents)}.")
+    entries: dict[str, int] = {books.EXPIRED if draw.expired_at else books.UNCLAIMED: -before.prize_cents}
+    entries |= tills.payout(store.settings, clerk, till, before.prize_cents)
     once = books.once(ticket.round_id, ticket.serial)
     [posted] = await post(
         tx, Transaction("prize", venue.origin(clerk.actor, now, till), entries, NAME, ticket.round_id, once)
     )
     await tx.execute(
-        "UPDATE holdem_tickets SET paid_at = $2, paid_venue_id = $3, claimant_box = $4 WHERE id = $1",
-        ticket.id,
-        now,
-        venue.id,
-        claimant and claimant.boxed(store.keys, once),
+        "UPDATE holdem_tickets SET paid_at = $2, paid_venue_id = $3 WHERE id = $1", ticket.id, now, venue.id
     )
     after = await standing(tx, replace(ticket, paid_at=now, paid_venue_id=venue.id), draw, now)
     cash = Cents(entries[chart.till(till)])
@@ -135,6 +143,13 @@ async def expire(tx: Tx, store: Store, round_id: int) -> None:
             Transaction("expiry", draws.origin(now), entries, NAME, round_id, books.once(round_id, "expiry")),
         )
     await tx.execute("UPDATE holdem_draws SET expired_at = $2 WHERE round_id = $1", round_id, now)
+
+
+async def _require_won(db: Reader, ticket: tickets.Ticket, draw: draws.Draw, at: datetime) -> Standing:
+    found = await standing(db, ticket, draw, at)
+    if found.status != "won":
+        raise Refusal(f"ticket-{found.status}", found.sentence)
+    return found
 
 
 def _is_large(store: Store, found: Standing) -> bool:

@@ -13,7 +13,7 @@ from fairhall.ledger.posting import Transaction, post
 from fairhall.rounds import due, steps
 from fairhall.rules.holdem.terms import MOST_DRAWS
 from fairhall.store import clock, events
-from fairhall.store.database import Store, Tx
+from fairhall.store.database import Reader, Store, Tx
 from fairhall.venues import offers
 
 JOB = "advance"
@@ -22,9 +22,9 @@ _LONGEST_REST = timedelta(seconds=2)  # So that the game being switched on is no
 _MOST_GRACE_SECONDS = 30
 
 
-async def install(store: Store) -> None:
-    await RULEBOOK.install(store)
-    await due.stand(store.pool, NAME, JOB)
+async def install(db: Reader, store: Store) -> None:
+    await RULEBOOK.install(db, store)
+    await due.stand(db, NAME, JOB)
 
 
 async def advance(tx: Tx, store: Store, _: int) -> datetime:

@@ -1,6 +1,6 @@
 """Hold'em, as the rest of Fairhall sees it."""
 
-from fairhall.games.holdem import audit, books, claims, draws, engine, judge, tickets
+from fairhall.games.holdem import accounting, audit, books, claims, draws, engine, judge, tickets, tracing
 from fairhall.rounds.game import Game
 
 HOLDEM = Game(
@@ -12,5 +12,9 @@ HOLDEM = Game(
     wagers=draws.sealed_wagers,
     wind_up=tickets.require_all_drawn,
     audit=audit.check,
+    rulebook=draws.RULEBOOK,
+    appraise=accounting.appraise,
+    accounting=accounting.ACCOUNTING,
+    trace=tracing.trace,
     jobs={engine.JOB: engine.advance, claims.EXPIRY_JOB: claims.expire},
 )

@@ -11,7 +11,7 @@ from fairhall.games.holdem.tickets import Purchase, Ticket
 from fairhall.money import dollars, portion
 from fairhall.refusals import Malformed, Refusal
 from fairhall.rules.holdem.terms import SHARE_CENTS, raise_price
-from fairhall.store import clock
+from fairhall.store import clock, trail
 from fairhall.store.database import Store, Tx
 from fairhall.store.retries import Retry, keep, repeatable
 from fairhall.venues.devices import Device
@@ -65,6 +65,17 @@ async def raise_ticket(
                 ticket.shares,
                 *issuer,
             )
+        before = {"by": ticket.issued_by, "at": ticket.issued_at.isoformat(), "venue_id": ticket.venue_id}
+        await trail.record(
+            tx,
+            "ticket-raised",
+            payer.actor,
+            payer.venue.id,
+            ticket_id=ticket.id,
+            old_cents=ticket.shares * SHARE_CENTS,
+            new_cents=asked.stake_cents,
+            _issued=before,
+        )
         control_number, control_digest, last_digits = tickets.new_paper(store.keys, payer.venue)
         await tx.execute(
             """UPDATE holdem_tickets SET shares = $2, control_digest = $3, last_digits = $4, unprinted_box = NULL,

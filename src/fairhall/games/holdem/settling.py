@@ -6,10 +6,9 @@ from collections import Counter
 from datetime import datetime
 
 from fairhall.draws.merkle import Tree
-from fairhall.games.holdem import books, claims, draws, schedule
+from fairhall.games.holdem import books, claims, draws, schedule, winners
 from fairhall.games.holdem.books import NAME
 from fairhall.games.holdem.draws import RIVER, RULEBOOK, Draw
-from fairhall.ledger import chart
 from fairhall.ledger.posting import Transaction, post
 from fairhall.proof.games import holdem as derivation
 from fairhall.proof.record import canonical
@@ -19,9 +18,6 @@ from fairhall.rules.holdem.cards import Pocket
 from fairhall.rules.holdem.prizes import Pools, Settlement
 from fairhall.store import clock, events
 from fairhall.store.database import Reader, Store, Tx
-from fairhall.venues import venues
-
-_CREDITS_AT_ONCE = 500
 
 
 async def seal(tx: Tx, store: Store, draw: Draw) -> None:
@@ -50,13 +46,19 @@ async def settle(tx: Tx, store: Store, draw: Draw, now: datetime) -> None:
         tx,
         *(
             Transaction(
-                kind, draws.origin(now), entries, NAME, draw.round.id, books.once(draw.round.id, kind)
+                kind,
+                draws.origin(now),
+                entries,
+                NAME,
+                draw.round.id,
+                books.once(draw.round.id, kind),
+                str(draw.round.rule_version),
             )
             for kind, entries in books.settlement_entries(settled).items()
             if any(entries.values())
         ),
     )
-    await _credit_web_prizes(tx, draw, settled, now)
+    await winners.reward(tx, draw, settled, now)
     result = derivation.result(draw.dealt, settled)
     await steps.reveal(tx, store.keys, draw.round, RULEBOOK.encode(draw.terms), result, now)
     await tx.execute(
@@ -84,29 +86,3 @@ def _check(draw: Draw, settled: Settlement) -> None:
     paid, at_stake = settled.paid, settled.at_stake
     if not (0 <= paid.pool <= at_stake.pool and 0 <= paid.jackpot <= at_stake.jackpot):
         raise RuntimeError(f"Draw {draw.number} would pay {paid} out of {at_stake}.")
-
-
-async def _credit_web_prizes(tx: Tx, draw: Draw, settled: Settlement, now: datetime) -> None:
-    # In order of account, which is the order of the ledger's own locks.
-    cursor = await tx.cursor(
-        """SELECT id, serial, shares, account_id FROM holdem_tickets
-           WHERE round_id = $1 AND control_digest IS NULL ORDER BY account_id::text COLLATE "C", serial""",
-        draw.round.id,
-    )
-    while rows := await cursor.fetch(_CREDITS_AT_ONCE):
-        site = await venues.web_site(tx)
-        credits_ = {}
-        for ticket_id, serial, shares, account_id in rows:
-            if prize := sum(prizes.ticket_prizes(settled.awards, draw.pocket(serial), shares).values()):
-                entries = {books.UNCLAIMED: -prize, chart.player(account_id): prize}
-                once = books.once(draw.round.id, serial)
-                credits_[ticket_id] = Transaction(
-                    "prize", site.origin("system", now), entries, NAME, draw.round.id, once
-                )
-        await post(tx, *credits_.values())
-        await tx.execute(
-            "UPDATE holdem_tickets SET paid_at = $2, paid_venue_id = $3 WHERE id = ANY ($1)",
-            list(credits_),
-            now,
-            site.id,
-        )

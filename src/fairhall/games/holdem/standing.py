@@ -112,7 +112,7 @@ async def _status(db: Reader, ticket: Ticket, draw: Draw, prize: Cents, now: dat
         where = "credited to your account" if venue.kind == "web" else f"paid at {venue.name}"
         return "paid", f"This ticket won {dollars(prize)}, which was {where} on {venue.when(ticket.paid_at)}."
     last_day = clock.a_year_after(draw.won_on)
-    if draw.expired_at or now >= schedule.claims_end(draw.won_on):
+    if now >= schedule.claims_end(draw.won_on):
         sold_at = (await venues.get(db, ticket.venue_id)).name
         return (
             "expired",

@@ -94,10 +94,8 @@ async def pay(
                 "wrong-identity",
                 "The ID is not in the name that was recorded. The Prize Payout Office can look into it.",
             )
-        await overrides.record(tx, store.keys, approved)
-        return await keep(
-            tx, store.keys, retry, await claims.pay_ticket(tx, store, clerk, ticket, override.identity)
-        )
+        await overrides.record(tx, store.keys, approved, ticket_id=ticket.id)
+        return await keep(tx, store.keys, retry, await claims.pay_ticket(tx, store, clerk, ticket))
 
 
 async def _find(db: Reader, store: Store, clerk: Staff, number: int, serial: int) -> Ticket:

@@ -1,6 +1,6 @@
 """Starship, as the rest of Fairhall sees it."""
 
-from fairhall.games.starship import audit, judge, play, stored
+from fairhall.games.starship import accounting, audit, judge, play, stored
 from fairhall.rounds.game import Game
 
 STARSHIP = Game(
@@ -12,4 +12,7 @@ STARSHIP = Game(
     wagers=stored.sealed_wagers,
     wind_up=play.wind_up,
     audit=audit.check,
+    rulebook=stored.RULEBOOK,
+    appraise=accounting.appraise,
+    accounting=accounting.ACCOUNTING,
 )

@@ -49,7 +49,7 @@ async def start(store: Store, retry: Retry, seat: Seat, game_id: int, shown: Sho
                 "prizes-changed", "The prizes have changed since these cards were dealt. Choose again."
             )
         gate = Gate(tx, NAME, account)
-        await gate.admit(Payer.seated(seat), account.at, {game_id: game.stake_cents})
+        await gate.admit(Payer.seated(seat), account.at, {game_id: game.stake_cents}, terms=game.terms)
         await gate.post()
         wagers = Tree(map(canonical, game.wagers))
         sealed = await steps.seal(tx, game.round, wagers, entropy, derivation.ENTROPY_SOURCE, account.at)
@@ -84,7 +84,7 @@ async def lock_in(
         if number > len(game.balls):
             raise Refusal("wrong-call", f"Call {number} has not been made.")
         if number == len(game.balls) and game.flashing:
-            await offers.require_open(tx, NAME, account.venue, account.at)
+            await offers.require_playable(tx, NAME, account.venue, account.at)
             left = (
                 () if serials is None else tuple(c for c in game.flashing if game.serials[c] not in serials)
             )
@@ -111,7 +111,7 @@ async def _lock_in_play(tx: Tx, store: Store, seat: Seat, game_id: int) -> tuple
         raise Refusal(
             "not-in-play", "Press Start first." if game.state == "choosing" else "This game is over."
         )
-    await offers.require_open(tx, NAME, account.venue, account.at)
+    await offers.require_playable(tx, NAME, account.venue, account.at)
     return account, game
 
 
@@ -129,6 +129,7 @@ async def _show_balls(
             NAME,
             game.round.id,
             once=game.prize_name(win.card),
+            terms=game.terms,
         )
         for win in wins
     )

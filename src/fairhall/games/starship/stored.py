@@ -48,6 +48,11 @@ class Stored:
     def wagers(self) -> list[Json]:
         return derivation.wagers(self.table, self.serials, self.cards)
 
+    @property
+    def terms(self) -> str:
+        """Its prize table, as the ledger names it."""
+        return f"{self.round.rule_version} {self.table.name} {self.table.price_cents}"
+
     def prize_name(self, card: int) -> str:
         return f"{NAME}:{self.round.id}:{self.serials[card]}"
 

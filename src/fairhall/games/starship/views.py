@@ -85,6 +85,8 @@ async def lobby(store: Store, seat: Seat) -> Lobby:
     closed = await offers.why_closed(db, NAME, seat.venue, await clock.now(db))
     rules = await RULEBOOK.rules(db, store, await RULEBOOK.on_sale(db))
     game = await stored.unfinished(db, store, seat.account_id)
+    if closed and closed.code == offers.STOPPED and game and game.state == "playing":
+        closed = None
     return Lobby(
         closed.sentence if closed else None,
         MOST_CARDS,
@@ -144,6 +146,7 @@ def _table(table: Table) -> TableView:
         tuple(
             TierOdds(tier.within_calls, tier.prize_cents, round(float(1 / chance), 1))
             for tier, chance in tiers
+            if chance
         ),
         round(float(1 / odds.hit_rate(table)), 1),
         round(float(100 * odds.return_to_player(table)), 2),

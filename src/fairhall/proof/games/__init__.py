@@ -17,6 +17,9 @@ class Derivation(Protocol):
     STREAMS: Pattern[str] | None
     """The names that its streams have. A game without any has no chain, and no `first_pools`."""
 
+    def read_settings(self, header: Header) -> object:
+        """Refuse settings that no round could have."""
+
     def replay(self, header: Header, seal: Seal, sealed: Iterable[Json]) -> Result:
         """Refuse a wager that the seed did not deal, and give the result that the rules give."""
 

@@ -65,13 +65,25 @@ def result(balls: Sequence[int], claimed: Sequence[Claim], settled: Settlement) 
     )
 
 
+def read_settings(header: Header) -> Terms:
+    terms = _TERMS.validate_json(canonical(header.settings), strict=True, extra="forbid")
+    if _TERMS.dump_python(terms, mode="json") != header.settings:
+        raise Refusal("malformed-record", "The settings lack one of BIG's terms.")
+    for pattern in (terms.part1, terms.part2, terms.consolation, *(extra.pattern for extra in terms.extras)):
+        LAYOUT.check_pattern(pattern)
+    LAYOUT.check_ladder([(level.within_calls, level.prize_cents) for level in terms.levels])
+    for extra in terms.extras:
+        LAYOUT.check_ladder([(extra.within_calls or 1, extra.prize_cents)])
+    return terms
+
+
 def first_pools(header: Header) -> dict[str, int]:
     return dict.fromkeys(HALL_POOLS, 0)
 
 
 def replay(header: Header, seal: Seal, listed: Iterable[Json]) -> Result:
     sealed = list(listed)
-    terms = _TERMS.validate_json(canonical(header.settings), strict=True, extra="forbid")
+    terms = read_settings(header)
     if seal.entropy_source != ENTROPY_SOURCE:
         raise Refusal("wrong-seal", "A BIG game is drawn on the operating system's entropy.")
     seed = bytes.fromhex(header.seed)

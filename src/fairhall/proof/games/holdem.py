@@ -38,7 +38,7 @@ def set_aside(seed: bytes) -> list[Card]:
 
 def ticket_pocket(seed: bytes, serial: int) -> Pocket:
     cycle, place = divmod(serial - 1, PAIRS)
-    return _ticket_order(seed, cycle)[place]
+    return ticket_order(seed, cycle)[place]
 
 
 def draw_table_cards(seed: bytes, root: bytes, entropy: bytes) -> list[Card]:
@@ -81,12 +81,19 @@ def read_awards(header: Header) -> tuple[Award, ...]:
     )
 
 
+def read_settings(header: Header) -> Terms:
+    terms = _TERMS.validate_json(canonical(header.settings), strict=True, extra="forbid")
+    if asdict(terms) != header.settings:
+        raise Refusal("malformed-record", "The settings lack one of Hold'em's terms.")
+    return terms
+
+
 def first_pools(header: Header) -> dict[str, int]:
-    return asdict(Pools(0, header.settings["jackpot_restart_cents"]))
+    return asdict(Pools(0, read_settings(header).jackpot_restart_cents))
 
 
 def replay(header: Header, seal: Seal, sealed: Iterable[Json]) -> Result:
-    terms = _TERMS.validate_json(canonical(header.settings), strict=True, extra="forbid")
+    terms = read_settings(header)
     carried_in = _POOLS.validate_python(header.pools_in, extra="forbid")
     if (header.status, seal.entropy_source) != ("finished", ENTROPY_SOURCE):
         raise Refusal("wrong-seal", "A sealed Hold'em draw is made, on the operating system's entropy.")
@@ -105,7 +112,7 @@ def replay(header: Header, seal: Seal, sealed: Iterable[Json]) -> Result:
 
 
 @lru_cache(maxsize=64)
-def _ticket_order(seed: bytes, cycle: int) -> list[Pocket]:
+def ticket_order(seed: bytes, cycle: int) -> list[Pocket]:
     """No pair repeats until all have been sold. Then they are shuffled afresh (3)."""
     kept = set(set_aside(seed))
     pairs = [(high, low) for low, high in combinations([card for card in DECK if card not in kept], 2)]

@@ -57,8 +57,7 @@ def result(table: Table, serials: Sequence[int], cards: Sequence[Card], balls: S
 
 def replay(header: Header, seal: Seal, listed: Iterable[Json]) -> Result:
     sealed = list(listed)
-    table = _TABLE.validate_json(canonical(header.settings), strict=True, extra="forbid")
-    _check_table(table)
+    table = read_settings(header)
     table.stake(len(sealed))
     if (header.status, seal.entropy_source) != ("finished", ENTROPY_SOURCE):
         raise Refusal("wrong-seal", "A sealed Starship game is played out, on entropy from its terminal.")
@@ -77,12 +76,10 @@ def replay(header: Header, seal: Seal, listed: Iterable[Json]) -> Result:
     )
 
 
-def _check_table(table: Table) -> None:
-    placements = table.pattern.placements
-    on_card = all(squares and set(squares) <= set(range(SIDE * SIDE)) for squares in placements)
-    calls = [tier.within_calls for tier in table.tiers]
-    rising = calls == sorted(set(calls) & set(LAYOUT.balls))
-    if not (calls and rising and placements and on_card):
-        raise Refusal(
-            "malformed-record", "The settings need tiers that rise, and placements that lie on the card."
-        )
+def read_settings(header: Header) -> Table:
+    table = _TABLE.validate_json(canonical(header.settings), strict=True, extra="forbid")
+    LAYOUT.check_pattern(table.pattern)
+    LAYOUT.check_ladder([(tier.within_calls, tier.prize_cents) for tier in table.tiers])
+    if not table.tiers:
+        raise Refusal("malformed-record", "The settings have no prizes.")
+    return table

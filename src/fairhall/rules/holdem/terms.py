@@ -45,3 +45,14 @@ def raise_price(shares: int, new_stake: int) -> Cents:
     if new_stake <= shares * SHARE_CENTS:
         raise Refusal("not-a-raise", f"This ticket's stake is already {dollars(shares * SHARE_CENTS)}.")
     return Cents(new_stake - shares * SHARE_CENTS)
+
+
+def check(terms: Terms) -> None:
+    if terms.pool_rate + terms.jackpot_rate + terms.commission_rate > 10_000:
+        raise Malformed(
+            "rates", "The pool, the jackpot and commission cannot take more than all of the sales."
+        )
+    if terms.interval_seconds < terms.cutoff_seconds + 5 * terms.street_seconds:
+        raise Malformed(
+            "interval", "The interval must leave time for the cut-off and five pauses of the deal."
+        )

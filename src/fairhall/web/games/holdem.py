@@ -7,10 +7,13 @@ from pydantic import Field
 
 from fairhall.games.holdem import claims, raises, sales, unprinted, views
 from fairhall.games.holdem.claims import CounterCheck, Payment
+from fairhall.games.holdem.game import HOLDEM
 from fairhall.games.holdem.standing import Standing
 from fairhall.games.holdem.tickets import Purchase
 from fairhall.games.holdem.views import Board, DrawView
-from fairhall.rules.holdem.terms import MOST_DRAWS, MOST_HANDS
+from fairhall.money import Cents
+from fairhall.rules.holdem.terms import MOST_DRAWS, MOST_HANDS, Terms
+from fairhall.web import terms
 from fairhall.web.access import Address, Once, PrizePayer, TheStore, TicketPrinter, TicketSeller, WebPlayer
 from fairhall.web.fields import (
     Amount,
@@ -19,13 +22,13 @@ from fairhall.web.fields import (
     Cursor,
     Flag,
     Id,
-    IdentityBody,
     Limit,
     Name,
     Number,
     OverrideBody,
     Page,
     PathId,
+    Rate,
     page,
 )
 
@@ -62,12 +65,6 @@ class Paper(Body):
     control_number: Number
 
 
-class Claim(Paper):
-    """A prize above the retailers' limit needs the claimant's ID."""
-
-    identity: IdentityBody | None = None
-
-
 class PrinterFailure(Body):
     control_numbers: Annotated[list[Number], Field(min_length=1, max_length=MOST_HANDS * MOST_DRAWS)]
     customer: Name
@@ -75,6 +72,25 @@ class PrinterFailure(Body):
 
 class UnprintedClaim(TicketName, OverrideBody):
     pass
+
+
+class HoldemTerms(terms.TermsBody):
+    """A field that is left out goes back to its default."""
+
+    interval_seconds: Annotated[int, Field(strict=True, ge=10, le=43_200)] = Terms.interval_seconds
+    cutoff_seconds: Annotated[int, Field(strict=True, ge=1, le=600)] = Terms.cutoff_seconds
+    street_seconds: Annotated[int, Field(strict=True, ge=1, le=60)] = Terms.street_seconds
+    pool_rate: Rate = Terms.pool_rate
+    jackpot_rate: Rate = Terms.jackpot_rate
+    commission_rate: Rate = Terms.commission_rate
+    jackpot_restart_cents: Amount = Cents(Terms.jackpot_restart_cents)
+    tickets_per_account: Annotated[int, Field(strict=True, ge=MOST_HANDS, le=630)] = Terms.tickets_per_account
+
+    def rules(self) -> Terms:
+        return Terms(**dict(self))
+
+
+router.include_router(terms.routes(HOLDEM, HoldemTerms))
 
 
 @router.get("")
@@ -130,10 +146,9 @@ async def check_ticket_at_counter(clerk: PrizePayer, store: TheStore, body: Pape
 
 
 @router.post("/claims", status_code=201)
-async def pay_ticket(clerk: PrizePayer, retry: Once, store: TheStore, body: Claim) -> Payment:
-    return await claims.pay(
-        store, retry, clerk, body.control_number, body.identity.identity if body.identity else None
-    )
+async def pay_ticket(clerk: PrizePayer, retry: Once, store: TheStore, body: Paper) -> Payment:
+    """A prize above the retailers' limit goes through `/payouts` instead."""
+    return await claims.pay(store, retry, clerk, body.control_number)
 
 
 @router.post("/unprinted", status_code=201)

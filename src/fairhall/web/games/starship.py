@@ -6,8 +6,11 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from fairhall.games.starship import choosing, play, views
+from fairhall.games.starship.game import STARSHIP
 from fairhall.games.starship.views import GameView, Lobby, Turn
-from fairhall.rules.starship.tables import MOST_CARDS
+from fairhall.money import Cents
+from fairhall.rules.starship.tables import MOST_CARDS, PUBLISHED, Rules, Table, Tier
+from fairhall.web import terms
 from fairhall.web.access import Once, Seated, TheStore
 from fairhall.web.fields import Amount, Body, Count, Name, PathId
 
@@ -43,6 +46,37 @@ class LockIn(Call):
     """With no serials, every card."""
 
     serials: Serials | None = None
+
+
+class TierBody(Body):
+    within_calls: Count
+    prize_cents: Amount
+
+
+class TableBody(Body):
+    """`name` is its pattern's, such as `block-of-9`."""
+
+    name: Name
+    price_cents: Annotated[int, Field(strict=True, ge=1, le=100_000)]
+    tiers: Annotated[list[TierBody], Field(min_length=1, max_length=8)]
+
+    def table(self) -> Table:
+        pattern = PUBLISHED.table(self.name, PUBLISHED.tables[0].price_cents).pattern
+        return Table(
+            self.name, pattern, Cents(self.price_cents), tuple(Tier(**dict(tier)) for tier in self.tiers)
+        )
+
+
+class StarshipTerms(terms.TermsBody):
+    """Every table that is to be on sale."""
+
+    tables: Annotated[list[TableBody], Field(min_length=1, max_length=25)]
+
+    def rules(self) -> Rules:
+        return Rules(tuple(body.table() for body in self.tables))
+
+
+router.include_router(terms.routes(STARSHIP, StarshipTerms))
 
 
 @router.get("")

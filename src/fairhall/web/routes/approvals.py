@@ -7,7 +7,7 @@ from pydantic import Field
 
 from fairhall.accounts import approvals
 from fairhall.accounts.approvals import Act, Approval, Request, Waiting
-from fairhall.web.access import CashHandler, SecondPerson, TheStore
+from fairhall.web.access import CashHandler, CounterOrAdministrator, TheStore
 from fairhall.web.fields import Body, Flag, Name, PathId, ReasonBody
 
 router = APIRouter(tags=["Approvals"])
@@ -31,7 +31,7 @@ async def ask_for_approval(first: CashHandler, store: TheStore, body: Asking) ->
 
 
 @router.get("/approvals")
-async def list_waiting_approvals(second: SecondPerson, store: TheStore) -> list[Waiting]:
+async def list_waiting_approvals(second: CounterOrAdministrator, store: TheStore) -> list[Waiting]:
     return await approvals.waiting_for(store, second)
 
 
@@ -42,6 +42,6 @@ async def follow_approval(first: CashHandler, store: TheStore, approval_id: Path
 
 @router.put("/approvals/{approval_id}/decision")
 async def decide_approval(
-    second: SecondPerson, store: TheStore, approval_id: PathId, body: Decision
+    second: CounterOrAdministrator, store: TheStore, approval_id: PathId, body: Decision
 ) -> Approval:
     return await approvals.decide(store, second, approval_id, body.approved)

@@ -1,16 +1,15 @@
-"""Accounts, vouchers and tills at a counter. A control number travels in the body, to stay out of URLs."""
+"""Accounts and vouchers at a counter. A control number travels in the body, to stay out of URLs."""
 
 from datetime import date
 
 from fastapi import APIRouter
 
-from fairhall.accounts import accounts, cash, recovery, summaries
+from fairhall.accounts import accounts, cash, lapsing, recovery, summaries
 from fairhall.accounts.slips import Receipt
 from fairhall.accounts.summaries import Summary
 from fairhall.ledger import chart, reading
 from fairhall.office import closing
 from fairhall.store import clock
-from fairhall.venues import tills
 from fairhall.web.access import CashHandler, Cashier, Clerk, Kiosk, Once, TheStore
 from fairhall.web.fields import (
     Amount,
@@ -56,7 +55,7 @@ class CashOut(WithPin):
     amount_cents: Amount | None
 
 
-class SlipReplacement(Reference, OverrideBody):
+class WithPinAndOverride(Reference, OverrideBody):
     pin: Secret
 
 
@@ -128,7 +127,7 @@ async def close_account(cashier: CashHandler, retry: Once, store: TheStore, body
 
 
 @router.post("/accounts/slip-replacements", status_code=201)
-async def replace_slip(cashier: Cashier, retry: Once, store: TheStore, body: SlipReplacement) -> Receipt:
+async def replace_slip(cashier: Cashier, retry: Once, store: TheStore, body: WithPinAndOverride) -> Receipt:
     return await recovery.replace_slip(store, retry, cashier, body.account, body.pin, body.override)
 
 
@@ -137,12 +136,9 @@ async def reset_pin(cashier: CashHandler, retry: Once, store: TheStore, body: Pi
     return await recovery.reset_pin(store, retry, cashier, body.account, body.new_pin, body.override)
 
 
-@router.get("/till")
-async def read_own_till(cashier: CashHandler, store: TheStore) -> tills.Till:
-    return await tills.summary(store.pool, cashier)
-
-
-@router.get("/till/shift")
-async def read_shift(cashier: CashHandler, store: TheStore) -> tills.Shift:
-    """What this person has taken and paid in the present business day, by kind."""
-    return await tills.shift(store.pool, cashier)
+@router.post("/accounts/restorations", status_code=201)
+async def restore_credits(
+    cashier: Cashier, retry: Once, store: TheStore, body: WithPinAndOverride
+) -> Receipt:
+    """Give back all that has lapsed."""
+    return await lapsing.restore(store, retry, cashier, body.account, body.pin, body.override)

@@ -1,19 +1,16 @@
-"""The operator's switch for each game, and its venues and hours."""
+"""Where each game is offered, the operator's switch for it, and stopping sales."""
 
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Path
+from fastapi import APIRouter, Path, Query
 from pydantic import Field
 
-from fairhall.games import GAMES
-from fairhall.refusals import Malformed, NotFound
-from fairhall.rounds.game import Game
-from fairhall.venues import offers, venues
-from fairhall.venues.hours import Weekday, Window
+from fairhall.games import GAMES, named
+from fairhall.venues import offers, stops
 from fairhall.venues.venues import VenueKind
-from fairhall.web.access import Administrator, Overseer, TheStore
-from fairhall.web.fields import Body, Flag, PathId, WallTime
+from fairhall.web.access import Administrator, Bookkeeper, Manager, TheStore
+from fairhall.web.fields import Body, Flag, Id, Name, PathId, Reason, VenueFilter
 
 router = APIRouter(tags=["Office"])
 
@@ -24,68 +21,64 @@ class GameStatus:
     title: str
     venue_kinds: tuple[VenueKind, ...]
     enabled: bool
-    offers: list[offers.Offer]
+    lapses_credits: bool
 
 
 class Switch(Body):
     enabled: Flag
 
 
-class WindowBody(Body):
-    """It closes on the next day when `closes` is not after `opens`."""
+class NewStop(Body):
+    """With no game, every game. With no venue, every venue, or a supervisor's own."""
 
-    day: Weekday
-    opens: WallTime
-    closes: WallTime
-
-
-class Hours(Body):
-    """Null is every hour of every day."""
-
-    hours: Annotated[list[WindowBody], Field(max_length=28)] | None
-
-
-async def _game(game: Annotated[str, Path(max_length=40)]) -> Game:
-    if game not in GAMES:
-        raise NotFound("unknown-game", f"There is no such game. Choose from {', '.join(GAMES)}.")
-    return GAMES[game]
-
-
-Named = Annotated[Game, Depends(_game)]
+    game: Name | None = None
+    venue_id: Id | None = None
+    reason: Reason
 
 
 @router.get("/games")
-async def list_games(_: Overseer, store: TheStore) -> list[GameStatus]:
-    db = store.pool
+async def list_games(_: Bookkeeper, store: TheStore) -> list[GameStatus]:
     return [
         GameStatus(
             name,
             game.title,
             game.venue_kinds,
-            await offers.is_enabled(db, name),
-            await offers.listed(db, name),
+            await offers.is_enabled(store.pool, name),
+            game.accounting.lapses_credits,
         )
         for name, game in GAMES.items()
     ]
 
 
 @router.put("/games/{game}/switch", status_code=204)
-async def switch_game(admin: Administrator, store: TheStore, game: Named, body: Switch) -> None:
-    await offers.switch(store, admin.actor, game.name, body.enabled)
-
-
-@router.put("/games/{game}/venues/{venue_id}", status_code=204)
-async def offer_game(
-    admin: Administrator, store: TheStore, game: Named, venue_id: PathId, body: Hours
+async def switch_game(
+    admin: Administrator, store: TheStore, game: Annotated[str, Path(max_length=40)], body: Switch
 ) -> None:
-    venue = await venues.get(store.pool, venue_id)
-    if venue.kind not in game.venue_kinds:
-        raise Malformed("wrong-venue", f"{game.title} is not played at a {venue.kind}.")
-    hours = None if body.hours is None else [Window(w.day, w.opens, w.closes) for w in body.hours]
-    await offers.offer(store, admin.actor, game.name, venue, hours)
-    await game.install(store)
+    """Off, it also holds Starship games that are in play. To let those finish, stop sales instead."""
+    await offers.switch(store, admin.actor, named(game).name, body.enabled)
 
 
-@router.delete("/games/{game}/venues/{venue_id}", status_code=204)
-async def withdraw_game(admin: Administrator, store: TheStore, game: Named, venue_id: PathId) -> None:
-    await offers.withdraw(store, admin.actor, game.name, await venues.get(store.pool, venue_id))
+@router.get("/offers")
+async def list_offers(
+    member: Bookkeeper,
+    store: TheStore,
+    venue_id: Annotated[list[Annotated[int, Field(ge=1, lt=2**31)]], Query(max_length=200)],
+) -> list[offers.Offer]:
+    """The games and hours of these venues."""
+    return await offers.at_venues(store.pool, [member.reach(one) or one for one in venue_id])
+
+
+@router.get("/stops")
+async def list_stops(member: Bookkeeper, store: TheStore, venue_id: VenueFilter = None) -> list[stops.Stop]:
+    return await stops.listed(store.pool, member.reach(venue_id))
+
+
+@router.post("/stops", status_code=204)
+async def stop_sales(member: Manager, store: TheStore, body: NewStop) -> None:
+    """No wager is taken once this has answered. Those already paid for are played out or refunded."""
+    await stops.stop(store, member, body.game and named(body.game).name, body.venue_id, body.reason)
+
+
+@router.delete("/stops/{stop_id}", status_code=204)
+async def lift_stop(member: Manager, store: TheStore, stop_id: PathId) -> None:
+    await stops.lift(store, member, stop_id)

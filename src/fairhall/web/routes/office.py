@@ -2,12 +2,13 @@
 
 from datetime import time
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 
+from fairhall.office import places
 from fairhall.venues import devices, staff, venues
 from fairhall.venues.devices import Device, DeviceKind, PairingCode
 from fairhall.venues.staff import Recruit, Role, Staff
-from fairhall.venues.venues import Venue, VenueKind
+from fairhall.venues.venues import Plan, Venue, VenueKind
 from fairhall.web.access import Administrator, Overseer, TheStore
 from fairhall.web.fields import (
     Body,
@@ -21,10 +22,18 @@ from fairhall.web.fields import (
     PathId,
     Secret,
     WallTime,
+    Words,
     page,
 )
 
 router = APIRouter(tags=["Office"])
+
+_SHEET = {
+    "requestBody": {
+        "required": True,
+        "content": {"text/csv": {"schema": {"type": "string", "format": "binary"}}},
+    }
+}
 
 
 class NewVenue(Body):
@@ -32,6 +41,10 @@ class NewVenue(Body):
     name: Name
     time_zone: Name = "America/Vancouver"
     day_starts_at: WallTime = time(4)
+
+
+class NewName(Body):
+    name: Name
 
 
 class NewStaff(LoginBody):
@@ -55,18 +68,40 @@ class NewDevice(Body):
 
 
 @router.get("/venues")
-async def list_venues(_: Overseer, store: TheStore, cursor: Cursor = 0, limit: Limit = 50) -> Page[Venue]:
-    return page(await venues.listed(store.pool, cursor, limit + 1), limit, lambda venue: venue.id)
+async def list_venues(
+    _: Overseer, store: TheStore, q: Words = "", cursor: Cursor = 0, limit: Limit = 50
+) -> Page[Venue]:
+    return page(await venues.listed(store.pool, q, cursor, limit + 1), limit, lambda venue: venue.id)
 
 
 @router.post("/venues", status_code=201)
 async def create_venue(admin: Administrator, store: TheStore, body: NewVenue) -> Venue:
-    return await venues.create(store, admin.actor, body.kind, body.name, body.time_zone, body.day_starts_at)
+    plan = Plan(body.kind, body.name, body.time_zone, body.day_starts_at)
+    return (await places.create(store, admin.actor, [places.Place(plan)]))[0]
+
+
+@router.put("/venues/{venue_id}/name")
+async def rename_venue(admin: Administrator, store: TheStore, venue_id: PathId, body: NewName) -> Venue:
+    return await venues.rename(store, admin.actor, venue_id, body.name)
+
+
+@router.post("/venues/import-previews", openapi_extra=_SHEET)
+async def preview_import(_: Administrator, store: TheStore, request: Request) -> list[places.Line]:
+    """Each row as it would be imported, with its errors. Columns: name, kind, time zone, day starts and games."""
+    return await places.preview(store.pool, await request.body())
+
+
+@router.post("/venues/imports", status_code=201, openapi_extra=_SHEET)
+async def import_venues(admin: Administrator, store: TheStore, request: Request) -> list[Venue]:
+    """Every row, or none."""
+    return await places.import_sheet(store, admin.actor, await request.body())
 
 
 @router.get("/staff")
-async def list_staff(_: Overseer, store: TheStore, cursor: Cursor = 0, limit: Limit = 50) -> Page[Staff]:
-    return page(await staff.listed(store.pool, cursor, limit + 1), limit, lambda member: member.id)
+async def list_staff(
+    _: Overseer, store: TheStore, q: Words = "", cursor: Cursor = 0, limit: Limit = 50
+) -> Page[Staff]:
+    return page(await staff.listed(store.pool, q, cursor, limit + 1), limit, lambda member: member.id)
 
 
 @router.post("/staff", status_code=201)
@@ -87,8 +122,10 @@ async def set_password(admin: Administrator, store: TheStore, staff_id: PathId, 
 
 
 @router.get("/devices")
-async def list_devices(_: Overseer, store: TheStore, cursor: Cursor = 0, limit: Limit = 50) -> Page[Device]:
-    return page(await devices.listed(store.pool, cursor, limit + 1), limit, lambda device: device.id)
+async def list_devices(
+    _: Overseer, store: TheStore, q: Words = "", cursor: Cursor = 0, limit: Limit = 50
+) -> Page[Device]:
+    return page(await devices.listed(store.pool, q, cursor, limit + 1), limit, lambda device: device.id)
 
 
 @router.post("/devices", status_code=201)

@@ -7,9 +7,26 @@ CREATE TABLE accounts (
     opened_at timestamptz NOT NULL,
     opened_on date NOT NULL,
     closed_at timestamptz,
+    excluded_until timestamptz,
+    -- It has had a limit or an exclusion. Only then does a wager look for one.
+    guarded boolean NOT NULL DEFAULT false,
+    reminder_minutes integer NOT NULL DEFAULT 60,
     CHECK ((kind = 'voucher') = (pin_hash IS NULL))
 );
 CREATE INDEX ON accounts (venue_id, opened_on, id);
+CREATE TRIGGER never_shortened BEFORE UPDATE OF excluded_until ON accounts
+FOR EACH ROW WHEN (coalesce(NEW.excluded_until, '-infinity') < OLD.excluded_until) EXECUTE FUNCTION refuse_change();
+
+-- A limit on any stretch of so many days. From loosens_at it is loosened_cents instead, and null is no limit.
+CREATE TABLE account_limits (
+    account_id bigint NOT NULL REFERENCES accounts,
+    kind text NOT NULL CHECK (kind IN ('deposit', 'loss')),
+    days integer NOT NULL,
+    cents bigint,
+    loosens_at timestamptz,
+    loosened_cents bigint,
+    PRIMARY KEY (account_id, kind, days)
+);
 
 -- A control number is a bearer secret, so only its keyed hash and its last digits are kept.
 CREATE TABLE slips (
@@ -26,8 +43,10 @@ CREATE TABLE web_players (
     account_id bigint PRIMARY KEY REFERENCES accounts,
     username text NOT NULL UNIQUE,
     -- The name and date of birth that a counter checks against ID.
-    holder_box bytea NOT NULL
+    holder_box bytea NOT NULL,
+    holder_digest bytea NOT NULL
 );
+CREATE INDEX ON web_players (holder_digest);
 
 -- One seat for an account, and one for a terminal. On the web there is no device.
 CREATE TABLE seats (
@@ -35,7 +54,10 @@ CREATE TABLE seats (
     device_id bigint UNIQUE REFERENCES devices,
     device_token_digest bytea,
     token_digest bytea NOT NULL UNIQUE,
-    active_at timestamptz NOT NULL
+    active_at timestamptz NOT NULL,
+    -- The visit's start, and how many lines the account's statement then had.
+    started_at timestamptz NOT NULL,
+    lines_before bigint NOT NULL
 ) WITH (fillfactor = 70);
 
 -- What two staff did together, why, and the ID that the player showed.
@@ -64,6 +86,6 @@ CREATE TABLE approvals (
 );
 CREATE INDEX ON approvals (expires_at) WHERE state = 'waiting';
 
-GRANT SELECT, INSERT, UPDATE ON accounts, slips, approvals TO fairhall_server;
+GRANT SELECT, INSERT, UPDATE ON accounts, account_limits, slips, approvals TO fairhall_server;
 GRANT SELECT, INSERT, UPDATE, DELETE ON seats TO fairhall_server;
 GRANT SELECT, INSERT ON overrides, web_players TO fairhall_server;

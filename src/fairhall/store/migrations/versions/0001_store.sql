@@ -44,6 +44,15 @@ CREATE TABLE events (
 GRANT SELECT, INSERT, UPDATE ON event_streams TO fairhall_server;
 GRANT SELECT, INSERT ON events TO fairhall_server;
 
+-- What has been written to the ledger or the trail, and is yet to be hashed into the chain. A cursor over
+-- their ids would miss late commits.
+CREATE TABLE chain_outbox (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    transaction_ids bigint[],
+    trail_id bigint
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 2000);
+GRANT SELECT, INSERT (trail_id), DELETE ON chain_outbox TO fairhall_server;
+
 -- Who did what, apart from money.
 CREATE TABLE trail (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -51,8 +60,15 @@ CREATE TABLE trail (
     kind text NOT NULL,
     actor text NOT NULL,
     venue_id bigint,
-    details jsonb NOT NULL
+    details jsonb NOT NULL,
+    about text GENERATED ALWAYS AS (coalesce(
+        'ticket:' || (details ->> 'ticket_id'), 'jackpot:' || (details ->> 'jackpot_id'),
+        'account:' || (details ->> 'account_id'), 'round:' || (details ->> 'round_id')
+    )) STORED
 );
+CREATE INDEX ON trail (at);
+CREATE INDEX ON trail (kind, id);
+CREATE INDEX ON trail (about, id) WHERE about IS NOT NULL;
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON trail EXECUTE FUNCTION refuse_change();
 GRANT SELECT, INSERT ON trail TO fairhall_server;
 

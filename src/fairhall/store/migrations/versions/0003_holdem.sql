@@ -33,7 +33,6 @@ CREATE TABLE holdem_tickets (
     unprinted_box bytea,
     paid_at timestamptz,
     paid_venue_id bigint,
-    claimant_box bytea,
     UNIQUE (round_id, serial),
     CHECK (control_digest IS NOT NULL OR account_id IS NOT NULL)
 );
@@ -51,6 +50,19 @@ CREATE TABLE holdem_void_papers (
     voided_by text NOT NULL,
     venue_id bigint NOT NULL
 );
+CREATE INDEX ON holdem_void_papers (ticket_id);
 
-GRANT SELECT, INSERT, UPDATE ON holdem_draws, holdem_tickets TO fairhall_server;
+-- How the tickets of each venue fared on each Draw Day, beside what their part of each draw would give.
+CREATE TABLE holdem_venue_days (
+    draw_day date NOT NULL,
+    venue_id bigint NOT NULL,
+    shares bigint NOT NULL,
+    winning_shares bigint NOT NULL,
+    won_cents bigint NOT NULL,
+    expected_shares double precision NOT NULL,
+    variance double precision NOT NULL,
+    PRIMARY KEY (draw_day, venue_id)
+) WITH (fillfactor = 70);
+
+GRANT SELECT, INSERT, UPDATE ON holdem_draws, holdem_tickets, holdem_venue_days TO fairhall_server;
 GRANT SELECT, INSERT ON holdem_void_papers TO fairhall_server;

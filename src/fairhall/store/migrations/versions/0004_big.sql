@@ -85,6 +85,7 @@ CREATE TABLE big_jackpots (
     state text NOT NULL DEFAULT 'won' CHECK (state IN ('won', 'registered', 'paid', 'expired')),
     identity_box bytea,
     control_digest bytea UNIQUE,
+    expired_at timestamptz,
     paid_at timestamptz,
     paid_venue_id bigint,
     UNIQUE (round_id, serial),

@@ -12,7 +12,6 @@ from fairhall.web.access import (
 )
 from fairhall.web.fields import (
     Body,
-    Flag,
     IdentityBody,
     Number,
     PathId,
@@ -30,11 +29,6 @@ class Registration(Reference):
 
 class Slip(Body):
     control_number: Number
-
-
-class JackpotClaim(Slip):
-    identity: IdentityBody
-    form_signed: Flag
 
 
 @router.post("/jackpots/lookups")
@@ -55,10 +49,3 @@ async def register_jackpot(
 @router.post("/jackpots/checks")
 async def check_jackpot(_: PayoutOfficer, store: TheStore, body: Slip) -> Jackpot:
     return await jackpots.by_slip(store, body.control_number)
-
-
-@router.post("/jackpots/claims", status_code=201)
-async def pay_jackpot(officer: PayoutOfficer, retry: Once, store: TheStore, body: JackpotClaim) -> Jackpot:
-    return await jackpots.pay(
-        store, retry, officer, body.control_number, body.identity.identity, body.form_signed
-    )

@@ -8,6 +8,7 @@ import { startShift } from "../lib/staff.js";
 const ACTS = {
   "replace-slip": "Replace the slip of",
   "reset-pin": "Reset the PIN of",
+  "restore-credits": "Restore the lapsed credits of",
   "pay-unprinted": "Pay, without its paper,",
 };
 

@@ -3,9 +3,9 @@
 import { ask } from "../lib/dialog.js";
 import { facts, h } from "../lib/dom.js";
 import { dateTime, money } from "../lib/format.js";
-import { checkbox, group, secret } from "../lib/forms.js";
+import { group, secret } from "../lib/forms.js";
 import { identityFields, readIdentity } from "../lib/override.js";
-import { controlNumber, paper, print } from "../lib/paper.js";
+import { controlNumber, declaration, paper, print } from "../lib/paper.js";
 import { handOver } from "../lib/pocket.js";
 import { bigFigure, printout } from "../lib/printout.js";
 import { shortcut } from "../lib/scanner.js";
@@ -67,14 +67,7 @@ export async function showJackpotPapers(desk, jackpot) {
     { class: "fine" },
     "Take this slip, the signed claim form and the same ID to a Prize Payout Office.",
   );
-  const blanks = ["Address", "Telephone", "Signature", "Date"].map((label) => h("p", { class: "blank" }, label));
-  const form = paper(
-    jackpot.hall,
-    "BIG Bingo prize claim form",
-    details(jackpot),
-    h("p", { class: "fine" }, jackpot.claim_form),
-    blanks,
-  );
+  const form = paper(jackpot.hall, "BIG Bingo prize claim form", details(jackpot), declaration(jackpot.claim_form));
   const slip = paper(
     jackpot.hall,
     "BIG Bingo cashier's slip",
@@ -99,30 +92,15 @@ export async function showJackpotPapers(desk, jackpot) {
   desk.scanner.focus();
 }
 
-/** @param {Desk} desk @param {string} digits */
-export function checkJackpot(desk, digits) {
+/** @param {Desk} desk @param {string} digits @param {(digits: string, cents: number) => unknown} lodge */
+export function checkJackpot(desk, digits, lodge) {
   return desk.lay(async () => {
     /** @type {Jackpot} */
     const jackpot = await desk.api.post("/big/jackpots/checks", { control_number: digits });
-    async function pay() {
-      const fields = [
-        identityFields(),
-        checkbox("I hold the completed and signed claim form", "signed", { required: true }),
-      ];
-      /** @param {import("../lib/forms.js").Values} value */
-      const send = (value) =>
-        desk.pending.send("/big/jackpots/claims", {
-          control_number: digits,
-          identity: readIdentity(value),
-          form_signed: value("signed") === "on",
-        });
-      const paid = await ask(`Pay ${money(jackpot.prize_cents)}?`, fields, "Pay", send, "wide");
-      if (paid) await showJackpotPaid(desk, paid);
-    }
     const buttons = h(
       "div",
       { class: "acts" },
-      shortcut("Pay the Jackpot", "P", pay, { class: "primary" }),
+      shortcut("Lodge a claim", "P", () => lodge(digits, jackpot.prize_cents), { class: "primary" }),
       desk.nextButton(),
     );
     return h(
@@ -133,22 +111,4 @@ export function checkJackpot(desk, digits) {
       buttons,
     );
   });
-}
-
-/** @param {Desk} desk @param {Jackpot} jackpot */
-export async function showJackpotPaid(desk, jackpot) {
-  const sheet = () => paper(desk.shift.member.venue?.name ?? "", "Jackpot receipt", details(jackpot));
-  desk.clear();
-  desk.showTill();
-  await printout("Jackpot paid", sheet(), (close) => [
-    bigFigure("To pay", money(jackpot.prize_cents)),
-    h(
-      "div",
-      { class: "buttons" },
-      shortcut("Print receipt", "P", () => print(sheet())),
-      shortcut("Done", "D", close, { class: "primary" }),
-    ),
-  ]);
-  desk.pending.finish(false);
-  desk.scanner.focus();
 }

@@ -3,8 +3,9 @@
 import { ask } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { accountNumber, money, readMoney } from "../lib/format.js";
-import { checkbox, field, group, newSecret, readNewSecret, secret } from "../lib/forms.js";
+import { checkbox, group, moneyField, newSecret, readNewSecret, secret } from "../lib/forms.js";
 import { overrideFields, readOverride } from "../lib/override.js";
+import { protectionDialog } from "../lib/protection.js";
 
 /** @typedef {import("../lib/pending.js").Pending} Pending */
 /** @typedef {import("../lib/forms.js").Values} Values */
@@ -14,7 +15,7 @@ import { overrideFields, readOverride } from "../lib/override.js";
 const PLAYER_TYPES = "The player types this";
 
 /** @param {string} label */
-const amount = (label) => field(label, "amount", { inputmode: "decimal", placeholder: "$" });
+const amount = (label) => moneyField(label, "amount");
 
 export const ageCheck = () => checkbox("I have checked that the player is 19 or older", "adult", { required: true });
 
@@ -112,6 +113,27 @@ export function replaceSlip(pending, visit) {
     return pending.send("/accounts/slip-replacements", { ...proof(visit, value), ...override });
   }
   return ask("Lost slip", fields, "Replace slip", send, "wide");
+}
+
+/** @type {Act} */
+export function restoreCredits(pending, visit) {
+  const lapsed = h("p", { class: "muted" }, `${money(visit.account.lapsed_cents)} has lapsed from this account.`);
+  /** @param {Values} value */
+  async function send(value) {
+    const override = await readOverride(pending.api, value, "restore-credits", `account ${visit.account.number}`);
+    return pending.send("/accounts/restorations", { ...proof(visit, value), ...override });
+  }
+  return ask("Restore lapsed credits", [lapsed, pin(visit), ...overrideFields()], "Restore", send, "wide");
+}
+
+/** @type {Act} */
+export async function setLimits({ api }, visit) {
+  await protectionDialog(await api.post("/accounts/protection", { account: visit.reference }), {
+    proof: () => pin(visit),
+    limit: (body, value) => api.post("/accounts/limits", { ...body, ...proof(visit, value) }),
+    exclude: (body, value) => api.post("/accounts/exclusions", { ...body, ...proof(visit, value) }),
+  });
+  return undefined;
 }
 
 /** @type {Act} */

@@ -1,11 +1,13 @@
 // What every counter has: a scan box, a till, and a desk on which one customer's business lies at a time.
 
 import { tellRefusal } from "../lib/dialog.js";
-import { byId, facts, fill, h, present } from "../lib/dom.js";
+import { byId, fill, h, present } from "../lib/dom.js";
 import { accountNumber, dateTime, money } from "../lib/format.js";
 import { Pending } from "../lib/pending.js";
 import { pocket } from "../lib/pocket.js";
 import { scanBox, shortcut } from "../lib/scanner.js";
+import { askReversal } from "../office/proposals.js";
+import { ownTill } from "../office/tills.js";
 import * as acts from "./acts.js";
 import { showReceipt } from "./receipt.js";
 import { printStatement, statement } from "./statement.js";
@@ -23,6 +25,7 @@ const ACTS = {
     ["Close account", "X", acts.closeAccount],
     ["Lost slip", "L", acts.replaceSlip],
     ["Forgotten PIN", "P", acts.resetPin],
+    ["Limits", "I", acts.setLimits],
   ],
   web: [
     ["Top up", "T", acts.topUp],
@@ -30,10 +33,12 @@ const ACTS = {
     ["Cash out part", "W", acts.cashOutPart],
     ["Close account", "X", acts.closeAccount],
     ["New password", "P", acts.resetPin],
+    ["Limits", "I", acts.setLimits],
   ],
   voucher: [
     ["Cash voucher", "C", acts.closeAccount],
     ["Top up", "T", acts.topUp],
+    ["Limits", "I", acts.setLimits],
   ],
 };
 
@@ -77,7 +82,9 @@ export class Desk {
     );
     present(byId("screen"), this.shift.bar, main);
     this.clear();
-    return recovered;
+    if (!/^\/(tills|changes|payouts)/.test(recovered?.path ?? "")) return recovered;
+    await this.pending.acknowledge();
+    return null;
   }
 
   clear() {
@@ -109,11 +116,16 @@ export class Desk {
         () => printStatement(this.api, this.shift.member.venue?.name ?? "", visit).then(this.scanner.focus),
         { class: "quiet" },
       );
+      /** @param {import("./types.js").Line} line */
+      const correct = async (line) => {
+        await askReversal(this.pending, line.transaction_id, line.kind, line.amount_cents);
+        await this.lookUp(reference).catch(tellRefusal);
+      };
       const heading = h("div", { class: "row spread" }, h("h2", {}, "Statement"), print);
       return [
         this.accountPanel(visit),
         h("div", { class: "stack extra" }, await this.scanning.also?.(visit)),
-        h("section", { class: "panel stack" }, heading, await statement(this.api, visit)),
+        h("section", { class: "panel stack" }, heading, await statement(this.api, visit, correct)),
       ];
     });
   }
@@ -140,7 +152,9 @@ export class Desk {
       h("p", { class: "figure good" }, money(account.balance_cents)),
     );
     const details = `Opened ${dateTime(account.opened_at)}${holder ? ` · ${holder.name}` : kind === "hall" ? ` · Slip ${slip}` : ""}`;
-    const buttons = ACTS[kind].map(([label, letter, act]) =>
+    /** @type {typeof ACTS.hall} */
+    const restore = account.lapsed_cents ? [[`Restore ${money(account.lapsed_cents)}`, "R", acts.restoreCredits]] : [];
+    const buttons = [...ACTS[kind], ...restore].map(([label, letter, act]) =>
       shortcut(label, letter, () => this.complete(act(this.pending, visit)), { disabled: closed }),
     );
     return h(
@@ -148,6 +162,8 @@ export class Desk {
       { class: "panel stack", "aria-label": "Account" },
       h("div", { class: "row spread", role: "status" }, name, balance),
       h("p", { class: "row muted" }, h("span", { class: `tag ${closed ? "off" : "on"}` }, standing), details),
+      account.excluded_until &&
+        h("p", { class: "note" }, `Self-excluded until ${dateTime(account.excluded_until)}. Cash out only.`),
       h("div", { class: "acts" }, buttons, this.nextButton()),
     );
   }
@@ -167,20 +183,7 @@ export class Desk {
   }
 
   async showTill() {
-    const { taken_cents: taken, paid_cents: paid, opened_at: opened } = await this.api.get("/till");
-    const since = h(
-      "p",
-      { class: "muted small" },
-      opened ? `Since ${dateTime(opened)}` : "It opens with your first cash.",
-    );
-    fill(
-      this.till,
-      h("div", { class: "row spread" }, h("h2", {}, "Your till"), since),
-      facts([
-        ["Taken", money(taken)],
-        ["Paid out", money(paid)],
-        ["Net", money(taken - paid)],
-      ]),
-    );
+    const after = () => this.showTill().then(this.scanner.focus);
+    fill(this.till, ...(await ownTill(this.pending, this.shift.member, after)));
   }
 }

@@ -15,6 +15,7 @@ const WORDING = {
   close: { done: "Account closed", paper: "Closing receipt", cash: "Cash to pay" },
   "replace-slip": { done: "Slip replaced", paper: "Bingo account slip (replacement)", cash: "" },
   "reset-pin": { done: "PIN reset", paper: "PIN reset receipt", cash: "" },
+  "restore-credits": { done: "Credits restored", paper: "Restored credits receipt", cash: "" },
 };
 
 const VOUCHER_WORDING = {

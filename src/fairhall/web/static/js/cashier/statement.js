@@ -1,19 +1,15 @@
 import { button, fill, h, table } from "../lib/dom.js";
-import { GAME_NAMES, accountNumber, dateTime, money, words } from "../lib/format.js";
+import { GAME_NAMES, accountNumber, dateTime, money, signedMoney, words } from "../lib/format.js";
+import { isCorrectable } from "../office/proposals.js";
 import { paper, print } from "../lib/paper.js";
 
 /** @typedef {import("../lib/api.js").Api} Api */
 /** @typedef {import("./types.js").Line} Line */
 /** @typedef {import("./types.js").Visit} Visit */
 
-/** @param {Line} line */
+/** @param {{kind: string, game: string | null, round_id: number | null}} line */
 export function describe({ kind, game, round_id: round }) {
   return game ? `${GAME_NAMES[game] ?? game} ${kind}, round ${round}` : words(kind);
-}
-
-/** @param {Line} line */
-export function change({ amount_cents: cents }) {
-  return (cents > 0 ? "+" : "") + money(cents);
 }
 
 /** @param {Api} api @param {Visit} visit @param {number} cursor @returns {Promise<import("../lib/types.js").Page<Line>>} */
@@ -21,8 +17,8 @@ function page(api, visit, cursor) {
   return api.post(`/accounts/statements?limit=100&cursor=${cursor}`, { account: visit.reference });
 }
 
-/** The newest lines, with a button for more. @param {Api} api @param {Visit} visit */
-export async function statement(api, visit) {
+/** The newest lines, with a button for more. @param {Api} api @param {Visit} visit @param {(line: Line) => unknown} correct */
+export async function statement(api, visit, correct) {
   const element = h("div", { class: "statement scroll", tabindex: 0, role: "region", "aria-label": "Statement lines" });
   /** @param {Line[]} shown @param {number} cursor */
   async function extend(shown, cursor) {
@@ -31,12 +27,15 @@ export async function statement(api, visit) {
     const rows = lines.map((line) => [
       dateTime(line.at),
       describe(line),
-      h("span", { class: line.amount_cents > 0 && "good" }, change(line)),
+      h("span", { class: line.amount_cents > 0 && "good" }, signedMoney(line.amount_cents)),
       money(line.balance_cents),
+      isCorrectable(line) &&
+        !visit.account.closed_at &&
+        button("Correct", () => correct(line), { class: "quiet slim" }),
     ]);
     fill(
       element,
-      table(["When", "What", ">Amount", ">Balance"], rows),
+      table(["When", "What", ">Amount", ">Balance", "_Actions"], rows),
       next !== null && button("Earlier lines", () => extend(lines, next)),
     );
   }
@@ -55,7 +54,11 @@ export async function printStatement(api, venue, visit) {
   }
   const rows = lines
     .reverse()
-    .map((line) => [[dateTime(line.at), h("br"), describe(line)], change(line), money(line.balance_cents)]);
+    .map((line) => [
+      [dateTime(line.at), h("br"), describe(line)],
+      signedMoney(line.amount_cents),
+      money(line.balance_cents),
+    ]);
   print(
     paper(venue, `Statement of ${accountNumber(visit.account.number)}`, table(["Entry", ">Amount", ">Balance"], rows)),
   );

@@ -1,6 +1,6 @@
 /**
  * @typedef {object} Receipt
- * @property {"open" | "top-up" | "cash-out" | "close" | "replace-slip" | "reset-pin"} act
+ * @property {"open" | "top-up" | "cash-out" | "close" | "replace-slip" | "reset-pin" | "restore-credits"} act
  * @property {string} at
  * @property {string} venue
  * @property {string} cashier
@@ -15,9 +15,9 @@
  * @property {string | null} barcode
  */
 
-/** @typedef {{kind: Kind, number: string, balance_cents: number, opened_at: string, closed_at: string | null, slip: string | null, terminal: string | null, holder: {name: string, born_on: string} | null}} Account */
+/** @typedef {{kind: Kind, number: string, lapsed_cents: number, excluded_until: string | null, balance_cents: number, opened_at: string, closed_at: string | null, slip: string | null, terminal: string | null, holder: {name: string, born_on: string} | null}} Account */
 /** @typedef {"hall" | "voucher" | "web"} Kind */
-/** @typedef {{line: number, at: string, kind: string, game: string | null, round_id: number | null, amount_cents: number, balance_cents: number}} Line */
+/** @typedef {{line: number, transaction_id: number, at: string, kind: string, game: string | null, round_id: number | null, amount_cents: number, balance_cents: number}} Line */
 
 /**
  * The account at the counter, and the number that was scanned or typed for it.

@@ -3,7 +3,7 @@
 import { ask, modal } from "../lib/dialog.js";
 import { button, facts, h, table } from "../lib/dom.js";
 import { dateTime, money, words } from "../lib/format.js";
-import { identityFields, overrideFields, readIdentity, readOverride } from "../lib/override.js";
+import { overrideFields, readOverride } from "../lib/override.js";
 import { paper, print } from "../lib/paper.js";
 import { bigFigure, printout } from "../lib/printout.js";
 import { shortcut } from "../lib/scanner.js";
@@ -13,18 +13,17 @@ import { shortcut } from "../lib/scanner.js";
 /** @typedef {{at: string, venue: string, clerk: string, transaction_id: number, ticket: Standing, cash_cents: number, rounding_cents: number}} Payment */
 /** @typedef {{customer: string, issued_at: string, ticket: Standing}} Unprinted */
 
-/** @param {Pending} pending @param {string} controlNumber @param {Standing} ticket @param {boolean} needsId @returns {Promise<Payment | undefined>} */
-export function askToPay(pending, controlNumber, ticket, needsId) {
+/** @param {Pending} pending @param {string} controlNumber @param {Standing} ticket @returns {Promise<Payment | undefined>} */
+export function askToPay(pending, controlNumber, ticket) {
   const prize = h(
     "div",
-    { tabindex: -1, autofocus: !needsId },
+    { tabindex: -1, autofocus: true },
     bigFigure(`Prize on ticket ${ticket.draw}-${ticket.serial}`, money(ticket.prize_cents)),
   );
   prize.addEventListener("keydown", (event) => event.key === "Enter" && prize.closest("form")?.requestSubmit());
-  /** @param {import("../lib/forms.js").Values} value */
-  const send = (value) =>
-    pending.send("/holdem/claims", { control_number: controlNumber, identity: needsId ? readIdentity(value) : null });
-  return ask("Pay this prize?", [prize, needsId && identityFields()], "Pay", send, needsId ? "wide" : "");
+  return ask("Pay this prize?", [prize], "Pay", () =>
+    pending.send("/holdem/claims", { control_number: controlNumber }),
+  );
 }
 
 /** @param {Payment} payment */

@@ -1,4 +1,4 @@
-import { checkJackpot, showJackpotPaid } from "../big/jackpots.js";
+import { checkJackpot } from "../big/jackpots.js";
 import { ageCheck, sellVoucher } from "../cashier/acts.js";
 import { Desk } from "../cashier/desk.js";
 import { LiveBoard, meters } from "../holdem/board.js";
@@ -11,6 +11,8 @@ import { money } from "../lib/format.js";
 import { bigFigure } from "../lib/printout.js";
 import { shortcut } from "../lib/scanner.js";
 import { startShift } from "../lib/staff.js";
+import { claimQueue, lodgeClaim } from "../office/claims.js";
+import { office } from "../office/section.js";
 import { askToPay, payUnprinted, showPayment } from "./claims.js";
 import { showShiftTotal } from "./shift.js";
 
@@ -31,28 +33,35 @@ const desk = new Desk(shift, {
   papers: sells ? "23" : "24",
   scanned(number) {
     const paper = /^(\d)\d{27}$/.exec(number.replace(/\D/g, ""))?.[1];
-    return paper === TICKET ? check(number) : paper === JACKPOT_SLIP ? checkJackpot(desk, number) : desk.lookUp(number);
+    return paper === TICKET
+      ? check(number)
+      : paper === JACKPOT_SLIP
+        ? checkJackpot(desk, number, lodge)
+        : desk.lookUp(number);
   },
 });
 
 /** @param {string} controlNumber */
 function check(controlNumber) {
   return desk.lay(async () => {
-    /** @type {{ticket: Standing, payable_here: boolean, needs_identity: boolean}} */
+    /** @type {{ticket: Standing, payable_here: boolean, needs_claim: boolean}} */
     const {
       ticket,
       payable_here: payable,
-      needs_identity: needsId,
+      needs_claim: large,
     } = await desk.api.post("/holdem/counter-checks", { control_number: controlNumber });
-    const pay = () => askToPay(desk.pending, controlNumber, ticket, needsId).then(paid);
+    const pay = () => askToPay(desk.pending, controlNumber, ticket).then(paid);
     const buttons = [
       payable && shortcut(`Pay ${money(ticket.prize_cents)}`, "P", pay, { class: "primary" }),
+      large &&
+        !sells &&
+        shortcut("Lodge a claim", "P", () => lodge(controlNumber, ticket.prize_cents), { class: "primary" }),
       sells && ticket.can_raise && shortcut("Raise", "R", () => raise(controlNumber, ticket), { class: "primary" }),
       desk.nextButton(),
     ];
     const elsewhere =
-      ticket.status === "won" &&
-      !payable &&
+      large &&
+      sells &&
       h(
         "p",
         { class: "note" },
@@ -60,6 +69,17 @@ function check(controlNumber) {
       );
     return ticketResult(ticket, elsewhere, h("div", { class: "acts" }, buttons));
   });
+}
+
+/** @param {string} controlNumber @param {number} cents */
+async function lodge(controlNumber, cents) {
+  if (await lodgeClaim(desk.pending, controlNumber, cents)) await showClaims();
+}
+
+/** @returns {Promise<unknown>} */
+function showClaims() {
+  desk.showTill();
+  return desk.lay(() => claimQueue(office(desk.pending, shift.member, showClaims)));
 }
 
 function sell() {
@@ -123,16 +143,17 @@ const recovered = await desk.open(
       oneAtATime(() => payUnprinted(desk.pending).then(paid)),
       { class: "quiet" },
     ),
-    shortcut(
-      "Shift total",
-      "H",
-      oneAtATime(() => showShiftTotal(shift).then(desk.scanner.focus)),
-      { class: "quiet" },
-    ),
+    !sells && shortcut("Claims", "K", showClaims, { class: "primary large" }),
+    sells &&
+      shortcut(
+        "Shift total",
+        "H",
+        oneAtATime(() => showShiftTotal(shift).then(desk.scanner.focus)),
+        { class: "quiet" },
+      ),
   ],
   meters(live),
 );
-if (recovered?.path.startsWith("/big")) await showJackpotPaid(desk, recovered.answer);
-else if (recovered?.path.endsWith("/claims")) await paid(recovered.answer);
+if (recovered?.path.endsWith("/claims")) await paid(recovered.answer);
 else if (recovered?.path.startsWith("/holdem")) await issue(recovered.answer);
 else await desk.complete(recovered?.answer);

@@ -18,7 +18,7 @@ const NAMES = {
 /** @param {import("../lib/staff.js").Shift} shift */
 export async function showShiftTotal({ api, member }) {
   /** @type {{business_day: string, at: string, takings: Takings[]}} */
-  const { business_day: day, at, takings } = await api.get("/till/shift");
+  const { business_day: day, at, takings } = await api.get("/tills/shift");
   const net = takings.reduce((sum, line) => sum + line.cash_cents, 0);
   const commission = takings.reduce((sum, line) => sum + line.commission_cents, 0);
   const sheet = () =>

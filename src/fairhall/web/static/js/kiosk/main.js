@@ -15,6 +15,7 @@ import { Pending } from "../lib/pending.js";
 import { pocket } from "../lib/pocket.js";
 import { bigFigure } from "../lib/printout.js";
 import { scanBox } from "../lib/scanner.js";
+import { visitMeter } from "../lib/visit.js";
 
 /** @typedef {import("../holdem/types.js").Standing} Standing */
 
@@ -32,6 +33,17 @@ const [purse, stage] = [h("div", { class: "row" }), h("div", { class: "stack" })
 let voucher = null;
 /** @type {{digits: string, ticket: Standing} | null} */
 let checked = null;
+// A kiosk never learns what a voucher's tickets win, so its net result is what has been spent.
+let visit = { began: Date.now(), spent: 0 };
+const meter = visitMeter(reading(), finish);
+
+function reading() {
+  return {
+    seconds_played: (Date.now() - visit.began) / 1000,
+    net_cents: -visit.spent,
+    reminder_minutes: voucher ? 15 : Infinity,
+  };
+}
 
 /** @param {string} digits */
 async function scanned(digits) {
@@ -49,6 +61,7 @@ async function scanned(digits) {
 async function takeVoucher(digits) {
   const found = await api.post("/vouchers/lookups", { account: digits });
   if (found.closed_at) throw new Refusal(409, "account-closed", "This voucher has been cashed.");
+  if (voucher?.digits !== digits) visit = { began: Date.now(), spent: 0 };
   voucher = { digits, balance_cents: found.balance_cents };
 }
 
@@ -67,7 +80,9 @@ function draw() {
       h("span", { class: "label" }, "Voucher"),
       h("strong", {}, money(voucher.balance_cents)),
     );
-  fill(purse, balance, (voucher || checked) && button("Finish", finish));
+  meter.show(reading());
+  if (!voucher) fill(meter.reminder);
+  fill(purse, voucher && meter.meter, balance, (voucher || checked) && button("Finish", finish));
   fill(stage, checked ? ticketPanel(checked.digits, checked.ticket) : voucher ? slipPanel() : welcome());
   scanner.focus();
 }
@@ -132,6 +147,7 @@ function ticketPanel(digits, ticket) {
 /** @param {import("../holdem/types.js").Purchase} purchase */
 async function issue(purchase, raised = false) {
   if (voucher) voucher.balance_cents = purchase.balance_cents ?? 0;
+  visit.spent += purchase.paid_cents;
   checked = null;
   draw();
   const advice = [
@@ -182,6 +198,7 @@ const recovered = await pending.recover();
 present(
   byId("screen"),
   bar(device.venue.name, device.name, purse, help),
+  meter.reminder,
   h("main", { class: "counter" }, side, h("div", { class: "stack" }, meters(live), stage)),
   foot(),
 );

@@ -22,6 +22,13 @@ export function randomHex(bytes) {
   return Array.from(random, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+/** @param {Blob} file @param {string} name */
+export function saveFile(file, name) {
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
 export class Api {
   /**
    * @param {string | null} [token]
@@ -45,6 +52,15 @@ export class Api {
     return this.send("POST", path, body, key);
   }
 
+  /** Save what a route gives as a file. @param {string} path @param {string} name */
+  async download(path, name) {
+    const file = await fetch(`/api/v1${path}`, { headers: { Authorization: `Bearer ${this.token}` } })
+      .then((response) => (response.ok ? response.blob() : null))
+      .catch(() => null);
+    if (!file) throw new Refusal(503, "no-answer", "The file did not arrive whole. Try again.");
+    saveFile(file, name);
+  }
+
   /** Every page of a list. @param {string} path */
   async all(path) {
     const items = [];
@@ -62,10 +78,11 @@ export class Api {
    * @returns {Promise<any>}
    */
   async send(method, path, body = undefined, key = undefined) {
-    const headers = new Headers(body ? { "Content-Type": "application/json" } : {});
+    const isFile = body instanceof Blob;
+    const headers = new Headers(body ? { "Content-Type": isFile ? "text/csv" : "application/json" } : {});
     if (this.token) headers.set("Authorization", `Bearer ${this.token}`);
     if (key) headers.set("Idempotency-Key", key);
-    const request = { method, headers, body: body ? JSON.stringify(body) : null };
+    const request = { method, headers, body: isFile ? body : body ? JSON.stringify(body) : null };
     const { signedOut, until, impatient } = this.options;
     for (let tries = 1; !until?.aborted; tries++) {
       const reply = await attempt(`/api/v1${path}`, request);

@@ -6,6 +6,11 @@ export function money(cents) {
   return `${cents < 0 ? "−" : ""}$${whole}.${String(Math.abs(cents) % 100).padStart(2, "0")}`;
 }
 
+/** +$5.00. @param {number} cents */
+export function signedMoney(cents) {
+  return (cents > 0 ? "+" : "") + money(cents);
+}
+
 /** $5 and 25¢, for prize tables and prices. @param {number} cents */
 export function shortMoney(cents) {
   return cents < 100 ? `${cents}¢` : money(cents).replace(/\.00$/, "");
@@ -14,9 +19,10 @@ export function shortMoney(cents) {
 /**
  * Read an amount as people type it: 20, $20.00, 20,00, 1,000.00 or 1 000,50 $.
  * @param {string} typed
+ * @param {number} [least]
  * @returns {number} cents
  */
-export function readMoney(typed) {
+export function readMoney(typed, least = 1) {
   const text = typed.trim().replace(/^\$\s*|\s*\$$/g, "");
   if (/^\d{1,3}[.,]\d{3}$/.test(text)) {
     throw new Refusal(
@@ -30,7 +36,8 @@ export function readMoney(typed) {
     /^(\d{1,3}(?:,\d{3}){1,2})(?:\.(\d{1,2}))?$/.exec(text) ??
     /^(\d{1,3}(?:\s\d{3}){1,2})(?:[.,](\d{1,2}))?$/.exec(text);
   const cents = Number(parts?.[1]?.replace(/\D/g, "") || 0) * 100 + Number((parts?.[2] ?? "").padEnd(2, "0"));
-  if (!cents) throw new Refusal(422, "malformed", "Enter an amount such as 20 or 20.50.");
+  if (!parts || !/\d/.test(text) || cents < least)
+    throw new Refusal(422, "malformed", "Enter an amount such as 20 or 20.50.");
   return cents;
 }
 

@@ -1,5 +1,6 @@
 import { Refusal, sentenceOf } from "./api.js";
 import { h } from "./dom.js";
+import { readMoney } from "./format.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 /** @typedef {(name: string) => string} Values A ticked box is "on", and anything absent is "". */
@@ -39,8 +40,34 @@ export function secret(label, name, options = {}) {
 
 /** @param {string} label @param {string} name @param {[string | number, string][]} choices @param {string} [chosen] */
 export function select(label, name, choices, chosen = undefined) {
-  const options = choices.map(([value, text]) => h("option", { value, selected: value === chosen }, text));
+  const options = choices.map(([value, text]) => h("option", { value, selected: String(value) === chosen }, text));
   return labelled(label, h("select", { name }, options));
+}
+
+/** @param {string} label @param {string} name @param {number} [cents] @param {Record<string, unknown>} [options] */
+export function moneyField(label, name, cents = undefined, options = {}) {
+  const value = cents === undefined ? null : (cents / 100).toFixed(2);
+  return field(label, name, { inputmode: "decimal", placeholder: "$", value, ...options });
+}
+
+/** @param {string} label @param {string} name @param {number | null} value @param {Record<string, unknown>} [options] */
+export function numberField(label, name, value, options = {}) {
+  return field(label, name, { type: "number", min: 0, maxlength: null, value, ...options });
+}
+
+/** A part of sales, typed as a percentage. @param {string} label @param {string} name @param {number} basisPoints */
+export function rateField(label, name, basisPoints) {
+  return numberField(`${label}, % of sales`, name, basisPoints / 100, { step: 0.01, max: 100 });
+}
+
+/** The fields that are named as the API names them, in its units. @param {Values} value @param {string[]} names */
+export function readFigures(value, names) {
+  /** @param {string} name */
+  const read = (name) =>
+    name.endsWith("_cents")
+      ? readMoney(value(name), 0)
+      : Math.round(Number(value(name)) * (name.endsWith("_rate") ? 100 : 1));
+  return Object.fromEntries(names.map((name) => [name, read(name)]));
 }
 
 /** @param {string} label @param {string} name @param {Record<string, unknown>} [attributes] */

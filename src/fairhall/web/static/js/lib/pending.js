@@ -48,6 +48,19 @@ export class Pending {
     }
   }
 
+  /** For a request that has no paper to be done with. @param {string} path @param {object} body */
+  async complete(path, body) {
+    const answer = await this.send(path, body);
+    this.finish(false);
+    return answer;
+  }
+
+  /** After a reload, for a request whose effect the screen shows anyway. */
+  acknowledge() {
+    this.finish(false);
+    return tell("Your last request went through", [h("p", {}, "There is no need to enter it again.")]);
+  }
+
   /** The request's answer, or null once the server has made sure that it never will go through. @param {Held} held */
   resolve({ key, path }) {
     return this.api.post(`/answers/${key}`, { path: `/api/v1${path}` });

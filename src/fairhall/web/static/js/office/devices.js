@@ -2,8 +2,9 @@ import { ask, tell } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
 import { words } from "../lib/format.js";
 import { field, select } from "../lib/forms.js";
-import { DEVICE_KINDS, choices, pairingAdvice, venueChoices } from "./records.js";
-import { section, tag, tools } from "./section.js";
+import { DEVICE_KINDS, choices, pairingAdvice } from "./records.js";
+import { venuePicker } from "./picker.js";
+import { grid, panel, searchable, tag, tools } from "./section.js";
 
 /** @typedef {import("../lib/types.js").Device} Device */
 
@@ -13,13 +14,10 @@ export async function devices({ api, change }) {
   const showCode = (issued) => issued && tell("Pairing code", pairingAdvice(issued));
 
   async function add() {
-    const fields = [
-      field("Name", "name"),
-      select("Kind", "kind", choices(DEVICE_KINDS)),
-      select("Venue", "venue", venueChoices(await api.all("/venues"))),
-    ];
-    await ask("New device", fields, "Add", (value) =>
-      api.post("/devices", { kind: value("kind"), name: value("name"), venue_id: Number(value("venue")) }),
+    const picker = venuePicker(api, { required: true });
+    const fields = [field("Name", "name"), select("Kind", "kind", choices(DEVICE_KINDS)), picker.element];
+    await ask("New device", fields, "Add", async (value) =>
+      api.post("/devices", { kind: value("kind"), name: value("name"), venue_id: (await picker.read())?.id }),
     ).then(showCode);
   }
 
@@ -29,9 +27,8 @@ export async function devices({ api, change }) {
     return ask(`Revoke ${device.name}?`, [warning], "Revoke", () => api.send("DELETE", `/devices/${device.id}`));
   }
 
-  /** @type {Device[]} */
-  const found = await api.all("/devices");
-  const rows = found.map((device) => [
+  /** @param {Device} device */
+  const cells = (device) => [
     device.name,
     words(device.kind),
     device.venue.name,
@@ -40,13 +37,10 @@ export async function devices({ api, change }) {
       change("New code", () => api.post(`/devices/${device.id}/codes`).then(showCode)),
       change("Revoke", () => revoke(device)),
     ),
-  ]);
+  ];
   const headings = ["Name", "Kind", "Venue", "Standing", "_Actions"];
-  return section(
-    "Devices",
-    change("New device", add, { class: "primary" }),
-    headings,
-    rows,
-    "There are no devices yet.",
+  const list = await searchable(api, "/devices", "Search devices", (found) =>
+    grid("Devices", headings, found.map(cells), "No device was found."),
   );
+  return panel("Devices", change("New device", add, { class: "primary" }), list);
 }

@@ -1,4 +1,3 @@
-import { ask } from "../lib/dialog.js";
 import { button, h } from "../lib/dom.js";
 import { words } from "../lib/format.js";
 import { checkbox } from "../lib/forms.js";
@@ -22,12 +21,8 @@ export function describeHours(hours) {
   );
 }
 
-/**
- * @param {string} title
- * @param {Window[] | null} hours
- * @param {(hours: Window[] | null) => Promise<unknown>} save
- */
-export function askHours(title, hours, save) {
+/** @param {Window[] | null} hours */
+export function hoursEditor(hours) {
   const windows = h("div", { class: "stack scroll" });
 
   /** @param {Window} window */
@@ -81,5 +76,8 @@ export function askHours(title, hours, save) {
       const [day, opens, closes] = [...line.children].map((control) => /** @type {HTMLInputElement} */ (control).value);
       return /** @type {Window} */ ({ day, opens, closes });
     });
-  return ask(title, [always, week], "Save", (value) => save(value("always") ? null : read()), "wide");
+  return {
+    fields: [always, week],
+    read: (/** @type {import("../lib/forms.js").Values} */ value) => (value("always") ? null : read()),
+  };
 }

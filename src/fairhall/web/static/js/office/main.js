@@ -1,36 +1,73 @@
-import { button, byId, fill, h, present } from "../lib/dom.js";
+import { sentenceOf } from "../lib/api.js";
+import { byId, fill, h } from "../lib/dom.js";
+import { Pending } from "../lib/pending.js";
 import { startShift } from "../lib/staff.js";
+import { audit } from "./audit.js";
+import { changes } from "./changes.js";
+import { claimQueue } from "./claims.js";
+import { day } from "./day.js";
 import { devices } from "./devices.js";
-import { games } from "./games.js";
+import { find } from "./find.js";
+import { games, hours } from "./games.js";
+import { overview } from "./overview.js";
+import { reports } from "./reports.js";
 import { office } from "./section.js";
 import { staff } from "./staff.js";
 import { venues } from "./venues.js";
 
-const PARTS = Object.entries({ Games: games, Venues: venues, Staff: staff, Devices: devices });
+/** @typedef {(office: import("./section.js").Office) => Promise<unknown>} Part */
 
-const { api, member, bar } = await startShift("Office", ["administrator", "auditor"]);
-const tabs = PARTS.map(([name]) => button(name, () => (location.hash = name.toLowerCase())));
+const { api, member, bar } = await startShift("Office", ["administrator", "auditor", "supervisor"]);
+const everywhere = member.venue === null;
+
+/** @type {Record<string, Part | false>} */
+const PARTS = {
+  Overview: overview,
+  Day: day,
+  Reports: reports,
+  Find: find,
+  Changes: changes,
+  Claims: (everywhere || member.venue?.kind === "payout-office") && claimQueue,
+  Games: everywhere && games,
+  Hours: member.venue?.kind !== "payout-office" && hours,
+  Venues: everywhere && venues,
+  Staff: everywhere && staff,
+  Devices: everywhere && devices,
+  Audit: everywhere && audit,
+};
+
+const links = Object.keys(PARTS)
+  .filter((name) => PARTS[name])
+  .map((name) => h("a", { href: `#${name.toLowerCase()}` }, name));
 const content = h("div", { class: "stack" });
-const desk = office(api, member.role === "administrator", draw);
+const pending = new Pending(api, `office ${member.username}`);
+const desk = office(pending, member, draw);
+let turn = 0;
 
 async function draw() {
-  const asked = location.hash;
-  const place = Math.max(
-    0,
-    PARTS.findIndex(([name]) => `#${name.toLowerCase()}` === asked),
-  );
-  tabs.forEach((tab, index) => (tab.ariaCurrent = String(index === place)));
-  const drawn = await PARTS[place]?.[1](desk);
-  if (asked !== location.hash) return;
-  // The button that was pressed is about to be replaced, so the focus goes to the one in its place.
-  const focused = [...content.querySelectorAll("button")].findIndex((one) => one === document.activeElement);
-  fill(content, drawn).querySelectorAll("button")[focused]?.focus();
+  const mine = ++turn;
+  const current = links.find((link) => link.hash === location.hash) ?? links[0];
+  for (const link of links) link.ariaCurrent = link === current ? "page" : null;
+  const drawn = await /** @type {Part} */ (PARTS[current?.textContent ?? ""])(desk);
+  if (mine !== turn) return;
+  // What has the focus is about to be replaced, so the focus goes to whatever takes its place.
+  const controls = () => /** @type {HTMLElement[]} */ ([...content.querySelectorAll("button, input, select")]);
+  const focused = controls().findIndex((one) => one === document.activeElement);
+  fill(content, .../** @type {import("../lib/dom.js").Child[]} */ ([drawn].flat()));
+  controls()[focused]?.focus();
 }
 
-addEventListener("hashchange", draw);
-present(
+/** The old part goes at once, so that nothing in it is pressed in the belief that it is the new one. */
+async function open() {
+  fill(content);
+  await draw().catch((error) => fill(content, h("p", { class: "error", role: "alert" }, sentenceOf(error))));
+}
+
+addEventListener("hashchange", open);
+fill(
   byId("screen"),
   bar,
-  h("main", { class: "office" }, h("nav", { class: "row", "aria-label": "Office" }, tabs), content),
+  h("div", { class: "back-office" }, h("nav", { "aria-label": "Office" }, links), h("main", {}, content)),
 );
-await draw();
+if (await pending.recover()) await pending.acknowledge();
+await open();

@@ -15,9 +15,6 @@ export const DEVICE_KINDS = ["terminal", "hall-display", "kiosk", "customer-disp
 /** @param {string[]} codes @returns {[string, string][]} */
 export const choices = (codes) => codes.map((code) => [code, words(code)]);
 
-/** @param {Venue[]} venues @returns {[number, string][]} */
-export const venueChoices = (venues) => venues.map((venue) => [venue.id, venue.name]);
-
 export function venueFields() {
   const zones = Intl.supportedValuesOf("timeZone").map(
     (zone) => /** @type {[string, string]} */ ([zone, zone.replaceAll("_", " ")]),

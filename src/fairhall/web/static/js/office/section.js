@@ -1,5 +1,6 @@
 import { tellRefusal } from "../lib/dialog.js";
-import { button, deafen, h, oneAtATime, table } from "../lib/dom.js";
+import { button, deafen, fill, h, oneAtATime, table } from "../lib/dom.js";
+import { field } from "../lib/forms.js";
 
 /** @typedef {import("../lib/dom.js").Child} Child */
 
@@ -8,35 +9,93 @@ import { button, deafen, h, oneAtATime, table } from "../lib/dom.js";
  * the part again. For an auditor it makes nothing.
  * @typedef {object} Office
  * @property {import("../lib/api.js").Api} api
+ * @property {import("../lib/pending.js").Pending} pending
+ * @property {import("../lib/types.js").Staff} member
+ * @property {() => unknown} redraw
  * @property {(label: string, action: () => Promise<unknown>, attributes?: Record<string, unknown>) => HTMLElement | null} change
  */
 
-/** @param {import("../lib/api.js").Api} api @param {boolean} mayChange @param {() => unknown} redraw @returns {Office} */
-export function office(api, mayChange, redraw) {
+const PAGE = 25;
+const TYPING_MS = 200;
+
+/** Each list's search and place, which outlast a redraw. @type {Map<string, {words: string, cursors: number[]}>} */
+const places = new Map();
+
+/** @param {Office["pending"]} pending @param {Office["member"]} member @param {() => unknown} redraw @returns {Office} */
+export function office(pending, member, redraw) {
   // A switch is redrawn as its opposite, where the second half of a double tap would undo the first.
   /** @param {() => Promise<unknown>} action */
   const guarded = (action) => oneAtATime(() => action().catch(tellRefusal).then(deafen).then(redraw));
   return {
-    api,
-    change: (label, action, attributes = {}) => (mayChange ? button(label, guarded(action), attributes) : null),
+    api: pending.api,
+    pending,
+    member,
+    redraw,
+    change: (label, action, attributes = {}) =>
+      member.role === "auditor" ? null : button(label, guarded(action), attributes),
   };
 }
 
-/** @param {Child} title @param {Child} tool @param {string[]} headings @param {Child[][]} rows @param {string} whenEmpty */
-export function section(title, tool, headings, rows, whenEmpty) {
-  const list = rows.length
-    ? h("div", { class: "scroll" }, table(headings, rows))
-    : h("p", { class: "empty" }, whenEmpty);
-  return h(
-    "section",
-    { class: "panel stack" },
-    h("div", { class: "row spread" }, h("h2", { class: "row" }, title), tool),
-    list,
+/** @param {Child} title @param {Child} tool @param {...Child} content */
+export function panel(title, tool, ...content) {
+  const top = h(
+    "div",
+    { class: "row spread" },
+    h("h2", { class: "row" }, title),
+    tool && h("div", { class: "buttons" }, tool),
   );
+  return h("section", { class: "panel stack" }, top, ...content);
 }
 
-/** @param {boolean} on @param {string} yes @param {string} no */
-export function tag(on, yes, no) {
+/** @param {string} label @param {string[]} headings @param {Child[][]} rows @param {string} whenEmpty */
+export function grid(label, headings, rows, whenEmpty) {
+  if (!rows.length) return h("p", { class: "empty" }, whenEmpty);
+  return h("div", { class: "scroll", tabindex: 0, role: "region", "aria-label": label }, table(headings, rows));
+}
+
+/**
+ * A list that is searched and paged on the server.
+ * @template Item
+ * @param {Office["api"]} api
+ * @param {string} path
+ * @param {string} label
+ * @param {(items: Item[]) => Child | Promise<Child>} draw
+ */
+export async function searchable(api, path, label, draw) {
+  const place = places.get(label) ?? { words: "", cursors: [0] };
+  places.set(label, place);
+  const list = h("div", { class: "stack" });
+  let [turn, timer] = [0, 0];
+
+  /** @param {number[]} cursors */
+  async function load(cursors) {
+    const mine = ++turn;
+    const query = new URLSearchParams({ q: place.words, limit: String(PAGE), cursor: String(cursors.at(-1)) });
+    const { items, next } = await api.get(`${path}?${query}`);
+    const drawn = await draw(items);
+    if (mine !== turn) return;
+    place.cursors = cursors;
+    const pager = [
+      button("Previous", () => load(cursors.slice(0, -1)), { disabled: cursors.length === 1 }),
+      h("span", { class: "muted" }, `Page ${cursors.length}`),
+      button("Next", () => load([...cursors, next]), { disabled: next === null }),
+    ];
+    fill(list, drawn, (next !== null || cursors.length > 1) && h("div", { class: "row pager" }, pager));
+  }
+
+  /** @param {Event} event */
+  function typed(event) {
+    place.words = /** @type {HTMLInputElement} */ (event.target).value;
+    clearTimeout(timer);
+    timer = setTimeout(() => load([0]), TYPING_MS);
+  }
+
+  await load(place.cursors);
+  return [field(label, "q", { type: "search", required: false, value: place.words, oninput: typed }), list];
+}
+
+/** @param {boolean} on @param {string} yes @param {string} [no] */
+export function tag(on, yes, no = yes) {
   return h("span", { class: `tag ${on ? "on" : "off"}` }, on ? yes : no);
 }
 

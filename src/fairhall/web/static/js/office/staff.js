@@ -1,24 +1,19 @@
 import { ask } from "../lib/dialog.js";
 import { words } from "../lib/format.js";
 import { newSecret, readNewSecret, row, select } from "../lib/forms.js";
-import { ROLES, choices, loginFields, readLogin, venueChoices } from "./records.js";
-import { section, tag, tools } from "./section.js";
+import { ROLES, choices, loginFields, readLogin } from "./records.js";
+import { venuePicker } from "./picker.js";
+import { grid, panel, searchable, tag, tools } from "./section.js";
 
 /** @typedef {import("../lib/types.js").Staff} Staff */
 
 /** @param {import("./section.js").Office} office */
 export async function staff({ api, change }) {
   async function add() {
-    const venue = select("Venue", "venue", [
-      ...venueChoices(await api.all("/venues")),
-      ["", "All (administrator or auditor)"],
-    ]);
-    await ask(
-      "New member of staff",
-      [...loginFields(), row(select("Role", "role", choices(ROLES)), venue)],
-      "Add",
-      (value) =>
-        api.post("/staff", { ...readLogin(value), role: value("role"), venue_id: Number(value("venue")) || null }),
+    const picker = venuePicker(api, { hint: "None for an administrator or an auditor" });
+    const fields = [...loginFields(), row(select("Role", "role", choices(ROLES)), picker.element)];
+    await ask("New member of staff", fields, "Add", async (value) =>
+      api.post("/staff", { ...readLogin(value), role: value("role"), venue_id: (await picker.read())?.id }),
     );
   }
 
@@ -29,9 +24,8 @@ export async function staff({ api, change }) {
     );
   }
 
-  /** @type {Staff[]} */
-  const found = await api.all("/staff");
-  const rows = found.map((member) => [
+  /** @param {Staff} member */
+  const cells = (member) => [
     member.name,
     member.username,
     words(member.role),
@@ -43,7 +37,10 @@ export async function staff({ api, change }) {
         api.send("PUT", `/staff/${member.id}/standing`, { active: !member.active }),
       ),
     ),
-  ]);
+  ];
   const headings = ["Name", "Username", "Role", "Venue", "Standing", "_Actions"];
-  return section("Staff", change("New member of staff", add, { class: "primary" }), headings, rows, "");
+  const list = await searchable(api, "/staff", "Search staff", (found) =>
+    grid("Staff", headings, found.map(cells), "Nobody was found."),
+  );
+  return panel("Staff", change("New member of staff", add, { class: "primary" }), list);
 }

@@ -1,12 +1,13 @@
-import { change, describe } from "../cashier/statement.js";
+import { describe } from "../cashier/statement.js";
 import { Api } from "../lib/api.js";
 import { ask } from "../lib/dialog.js";
 import { button, h, table } from "../lib/dom.js";
-import { accountNumber, dateTime, money } from "../lib/format.js";
+import { accountNumber, dateTime, money, signedMoney } from "../lib/format.js";
 import { field, form, newSecret, readNewSecret, secret } from "../lib/forms.js";
 import { bigFigure } from "../lib/printout.js";
-import { paged } from "./paged.js";
-import { begin, end, farewell } from "./session.js";
+import { ownProtection } from "../lib/protection.js";
+import { paged } from "../lib/paged.js";
+import { begin, farewell, signOut } from "./session.js";
 
 const visitor = new Api(null, { impatient: true });
 
@@ -58,8 +59,12 @@ export function signInPanel() {
 }
 
 /** @param {import("./session.js").Session} session */
-export async function accountPanels({ api, player }) {
-  const signOut = button("Sign out", () => api.send("DELETE", "/player-session").then(() => end("")));
+export async function accountPanels(session) {
+  const { api, player } = session;
+  const buttons = [
+    button("Limits and time off", () => ownProtection(api, false)),
+    button("Sign out", () => signOut(session)),
+  ];
   const advice = h(
     "p",
     {},
@@ -71,7 +76,7 @@ export async function accountPanels({ api, player }) {
       ["Entry", ">Amount", ">Balance"],
       lines.map((line) => [
         [describe(line), h("br"), h("small", { class: "muted" }, dateTime(line.at))],
-        change(line),
+        signedMoney(line.amount_cents),
         money(line.balance_cents),
       ]),
     );
@@ -81,7 +86,7 @@ export async function accountPanels({ api, player }) {
       { class: "panel stack" },
       bigFigure("Your account number", accountNumber(player.account_number)),
       advice,
-      h("div", { class: "buttons" }, signOut),
+      h("div", { class: "buttons" }, buttons),
     ),
     h(
       "section",

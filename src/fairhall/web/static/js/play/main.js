@@ -10,9 +10,10 @@ import { money } from "../lib/format.js";
 import { field, form } from "../lib/forms.js";
 import { follow } from "../lib/live.js";
 import { pocket } from "../lib/pocket.js";
+import { visitMeter } from "../lib/visit.js";
 import { accountPanels, signInPanel } from "./account.js";
-import { paged } from "./paged.js";
-import { resume } from "./session.js";
+import { paged } from "../lib/paged.js";
+import { resume, signOut } from "./session.js";
 import { ticketPanel } from "./tickets.js";
 
 /** @typedef {import("../holdem/types.js").Standing} Standing */
@@ -24,6 +25,7 @@ const [live, session] = await Promise.all([LiveBoard.open(), resume()]);
 const visitor = new Api();
 const [balance, content, inPlay] = [h("strong"), h("main", { class: "phone stack" }), h("div", { class: "stack" })];
 const comforts = comfortToggles();
+const visit = session && visitMeter(session.player, () => signOut(session));
 
 /** @type {Record<string, () => Promise<import("../lib/dom.js").Child[]>>} */
 const TABS = {
@@ -113,6 +115,7 @@ async function refresh() {
     session.api.get("/holdem/tickets?limit=200"),
   ]);
   balance.textContent = money(player.balance_cents);
+  visit?.show(player);
   /** @type {Standing[]} */
   const current = items.filter((/** @type {Standing} */ ticket) => ticket.draw >= (live.board.recent[0]?.number ?? 0));
   fill(
@@ -160,6 +163,7 @@ const purse =
 fill(
   byId("screen"),
   bar("Pacific Hold'em", "Poker", purse),
+  visit && h("aside", { class: "visit-bar", "aria-label": "This visit" }, visit.meter, visit.reminder),
   content,
   foot(),
   h("nav", { class: "tabs", "aria-label": "Sections" }, links),

@@ -37,3 +37,9 @@ export async function resume() {
   const player = await api.get("/player-session");
   return { api, player, pending: new Pending(api, `web ${player.account_number}`) };
 }
+
+/** @param {Session} session */
+export async function signOut({ api }) {
+  await api.send("DELETE", "/player-session");
+  end("");
+}

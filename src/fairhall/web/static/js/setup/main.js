@@ -1,6 +1,6 @@
 // The first start. The step to show is worked out from what exists, so it can be left and taken up again.
 
-import { Api } from "../lib/api.js";
+import { Api, randomHex } from "../lib/api.js";
 import { rememberDevice } from "../lib/device.js";
 import { tellRefusal } from "../lib/dialog.js";
 import { bar, button, byId, h, oneAtATime, present } from "../lib/dom.js";
@@ -54,7 +54,8 @@ function askForHall() {
   ];
   const entry = form(fields, "Add hall", async (value) => {
     const hall = await createVenue(api, "hall", value);
-    if (value("starship")) await api.send("PUT", `/games/starship/venues/${hall.id}`, { hours: null });
+    const offer = { game: "starship", venue_id: hall.id, reason: "First set-up" };
+    if (value("starship")) await api.post("/changes/offers", offer, randomHex(16));
     await nextStep();
   });
   show(1, "Add a hall", "An account opened at a hall works only on that hall's terminals.", entry);

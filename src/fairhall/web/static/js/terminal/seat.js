@@ -8,6 +8,8 @@ import { bar, button, byId, fill, h, present } from "../lib/dom.js";
 import { money } from "../lib/format.js";
 import { follow } from "../lib/live.js";
 import { helpLine } from "../lib/page.js";
+import { ownProtection } from "../lib/protection.js";
+import { visitMeter } from "../lib/visit.js";
 import { starship } from "../starship/main.js";
 import { watchIdle } from "./idle.js";
 
@@ -63,6 +65,8 @@ export async function takeSeat(device, terminal, token, leave) {
   const player = await api.get("/player-session");
   await api.send("PUT", "/player-session/activity"); // So that the server counts idleness from the same moment.
 
+  const visit = visitMeter(player, () => signOut(""), seated.signal);
+
   /** @type {Seat} */
   const seat = {
     api,
@@ -73,7 +77,10 @@ export async function takeSeat(device, terminal, token, leave) {
       () => signOut(IDLE),
       seated.signal,
     ),
-    setBalance: (cents) => void (balance.textContent = money(cents)),
+    setBalance(cents) {
+      if (balance.textContent && balance.textContent !== money(cents)) api.get("/player-session").then(visit.show);
+      balance.textContent = money(cents);
+    },
     setTools: (...buttons) => void fill(tools, buttons),
     show(...content) {
       showing.abort();
@@ -125,14 +132,18 @@ export async function takeSeat(device, terminal, token, leave) {
     `${device.name} · Account ending ${player.account_number.slice(-4)}`,
     purse,
     tools,
+    button("Limits", () => ownProtection(api, true).then(() => api.get("/player-session").then(visit.show)), {
+      class: "quiet",
+    }),
     comfortToggles(),
     button("Sign out", () => signOut("")),
   );
-  fill(byId("screen"), top, stage, foot());
+  fill(byId("screen"), top, visit.reminder, stage, foot(visit.meter));
   const resumed = GAMES.find((game) => game.name === sessionStorage.getItem(PLAYING));
   await (resumed ? enter(resumed) : seat.menu());
 }
 
-export function foot() {
-  return h("footer", { class: "foot" }, h("span", {}, "19+. Every draw is random."), h("span", {}, helpLine));
+/** @param {HTMLElement} [meter] */
+export function foot(meter) {
+  return h("footer", { class: "foot" }, h("span", {}, "19+. Every draw is random."), meter, h("span", {}, helpLine));
 }

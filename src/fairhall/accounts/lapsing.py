@@ -1,0 +1,116 @@
+"""Credits that lapse at the close of business (BIG 3c), and giving them back."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import date
+
+from fairhall.accounts import accounts, overrides, pins, slips
+from fairhall.accounts.overrides import Override
+from fairhall.accounts.slips import Receipt
+from fairhall.ledger import chart
+from fairhall.ledger.posting import Origin, Transaction, post
+from fairhall.refusals import Refusal
+from fairhall.store import events
+from fairhall.store.database import Reader, Store, Tx
+from fairhall.store.retries import Retry, keep, repeatable
+from fairhall.venues.staff import Staff
+
+LAPSED_SQL = """(SELECT -coalesce(sum(amount_cents), 0)::bigint
+   FROM ledger_entries WHERE account = 'player:' || a.id AND line > 0
+                 AND (SELECT kind FROM ledger_transactions WHERE id = transaction_id) IN ('lapse', 'restore'))"""
+"""What has lapsed from the account `a` and not been restored."""
+
+
+@dataclass(frozen=True)
+class Balance:
+    account_id: int
+    account_number: str
+    balance_cents: int
+    lapsing_cents: int
+
+
+async def used_between(db: Reader, venue_id: int, after: date | None, day: date) -> list[int]:
+    """The venue's accounts that were used on these days. No other can hold anything that is yet to lapse."""
+    rows = await db.fetch(
+        """SELECT id FROM accounts WHERE venue_id = $1 AND closed_at IS NULL AND id IN (
+               SELECT substr(account, 8)::bigint FROM ledger_transactions t JOIN ledger_entries ON transaction_id = t.id
+               WHERE t.venue_id = $1 AND business_day > $2 AND business_day <= $3 AND line IS NOT NULL
+           ) ORDER BY id""",
+        venue_id,
+        after or date(2000, 1, 1),
+        day,
+    )
+    return [row["id"] for row in rows]
+
+
+async def balances(
+    db: Reader, account_ids: Collection[int], day: date, lasting: Collection[str] | None
+) -> list[Balance]:
+    """`lasting` names the games whose prizes do not lapse. With None, nothing does.
+
+    Stakes and cash-outs use other credit first, so what lasts is the least, over all lines, of the balance there
+    plus the lasting prizes since. An excluded player's balance, or one already used on a later day, is left alone.
+    """
+    rows = await db.fetch(
+        """SELECT a.id, a.number, b.balance_cents,
+               CASE WHEN $3::text[] IS NULL OR a.excluded_until > clock() THEN 0 ELSE (
+               SELECT CASE WHEN max(business_day) > $2 THEN 0
+                           ELSE b.balance_cents - least(sum(prize), min(balance_cents + since - prize)) END::bigint
+               FROM (
+                   SELECT business_day, balance_cents, prize, sum(prize) OVER (ORDER BY line DESC) AS since
+                   FROM ledger_entries e, LATERAL (
+                       SELECT business_day, CASE WHEN kind = 'prize'
+                           AND game = ANY ($3) THEN amount_cents ELSE 0 END AS prize
+                       FROM ledger_transactions WHERE id = transaction_id OFFSET 0
+                   ) t WHERE e.account = b.account AND line > 0
+               ) lines
+           ) END
+           FROM accounts a JOIN ledger_balances b ON b.account = 'player:' || a.id
+           WHERE a.id = ANY ($1) AND a.kind = 'hall' AND b.balance_cents > 0 ORDER BY a.id""",
+        account_ids,
+        day,
+        lasting,
+    )
+    return [Balance(*row) for row in rows]
+
+
+async def lapse(tx: Tx, origin: Origin, found: Collection[Balance]) -> None:
+    """The caller holds these accounts' locks."""
+    due = [balance for balance in found if balance.lapsing_cents]
+    await post(
+        tx,
+        *(
+            Transaction(
+                "lapse",
+                origin,
+                {chart.player(b.account_id): -b.lapsing_cents, chart.LAPSED: b.lapsing_cents},
+                once=f"lapse:{b.account_id}:{origin.business_day}",
+            )
+            for b in due
+        ),
+    )
+    for balance in due:
+        await events.announce(tx, accounts.stream(balance.account_id), "account-changed")
+
+
+@repeatable
+async def restore(
+    store: Store, retry: Retry, cashier: Staff, typed: str, pin: str, override: Override
+) -> Receipt:
+    presented = await pins.at_counter(store, cashier, typed, pin)
+    approved = await overrides.approve(
+        store, cashier, "restore-credits", f"account {presented.number}", override
+    )
+    async with store.transaction() as tx:
+        account = await accounts.lock(tx, presented)
+        cents = await tx.fetchval(f"SELECT {LAPSED_SQL} FROM accounts a WHERE a.id = $1", account.id)
+        if not cents:
+            raise Refusal("nothing-lapsed", "This account has no lapsed credits.")
+        entries = {chart.LAPSED: -cents, account.ledger: cents}
+        [posted] = await post(
+            tx, Transaction("restore", account.venue.origin(cashier.actor, account.at), entries)
+        )
+        await overrides.record(tx, store.keys, approved, account_id=account.id, amount_cents=cents)
+        await events.announce(tx, accounts.stream(account.id), "account-changed")
+        receipt = await slips.receipt(tx, "restore-credits", cashier, account)
+        return await keep(tx, store.keys, retry, replace(receipt, transaction_id=posted))

@@ -1,0 +1,20 @@
+"""People's text, which must stay text wherever it goes."""
+
+import unicodedata
+
+MOST_NAME = 80
+
+
+def one_line(text: str) -> str:
+    if any(unicodedata.category(character) in ("Cc", "Zl", "Zp") for character in text):
+        raise ValueError("Use one line of text, with no control characters")
+    if all(unicodedata.category(character) in ("Cf", "Zs") for character in text):
+        raise ValueError("Enter something that can be seen")
+    return unicodedata.normalize("NFC", text)
+
+
+def for_spreadsheet(text: str) -> str:
+    """An apostrophe keeps a cell from being run as a formula."""
+    return (
+        f"'{text}" if unicodedata.normalize("NFKC", text).lstrip().startswith(("=", "+", "-", "@")) else text
+    )

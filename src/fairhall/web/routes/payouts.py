@@ -1,0 +1,61 @@
+"""The Prize Payout Office's queue of claims."""
+
+from fastapi import APIRouter
+
+from fairhall.office import payouts
+from fairhall.office.payouts import Payout
+from fairhall.web.access import ClaimApprover, ClaimReader, Once, PayoutOfficer, TheStore
+from fairhall.web.fields import Body, Cursor, Flag, IdentityBody, Limit, Number, Page, PathId, Reason, page
+
+router = APIRouter(prefix="/payouts", tags=["Prize Payout Office"])
+
+
+class NewClaim(Body):
+    """The control number of a winning ticket, or of a Jackpot's cashier's slip."""
+
+    control_number: Number
+    identity: IdentityBody
+
+
+class ClaimDecision(Body):
+    approved: Flag
+    note: Reason | None = None
+
+
+@router.get("")
+async def list_claims(
+    member: ClaimReader, store: TheStore, waiting: bool = True, cursor: Cursor = 0, limit: Limit = 50
+) -> Page[Payout]:
+    """Newest first."""
+    return page(
+        await payouts.listed(store, member.venue_id, waiting, cursor, limit + 1),
+        limit,
+        lambda claim: claim.id,
+    )
+
+
+@router.post("", status_code=201)
+async def lodge_claim(officer: PayoutOfficer, retry: Once, store: TheStore, body: NewClaim) -> Payout:
+    """A claim that is lodged before its prize expires can be paid afterwards."""
+    return await payouts.lodge(store, retry, officer, body.control_number, body.identity.identity)
+
+
+@router.put("/{payout_id}/form")
+async def receive_form(officer: PayoutOfficer, store: TheStore, payout_id: PathId) -> Payout:
+    """The office holds the completed and signed claim form."""
+    return await payouts.receive_form(store, officer, payout_id)
+
+
+@router.put("/{payout_id}/decision")
+async def decide_claim(
+    second: ClaimApprover, store: TheStore, payout_id: PathId, body: ClaimDecision
+) -> Payout:
+    """Not for whoever lodged it."""
+    return await payouts.decide(store, second, payout_id, body.approved, body.note)
+
+
+@router.post("/{payout_id}/payment", status_code=201)
+async def pay_claim(
+    officer: PayoutOfficer, retry: Once, store: TheStore, payout_id: PathId, body: Body
+) -> Payout:
+    return await payouts.pay(store, retry, officer, payout_id)

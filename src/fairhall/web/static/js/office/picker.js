@@ -1,0 +1,64 @@
+// Choosing one venue among thousands, by typing part of its name.
+
+import { Refusal } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { field, form } from "../lib/forms.js";
+
+/** @typedef {import("../lib/types.js").Venue} Venue */
+
+const CHOSEN = "office venue";
+let lists = 0;
+
+/** @param {import("../lib/api.js").Api} api @param {Record<string, unknown>} [options] */
+export function venuePicker(api, options = {}) {
+  const suggestions = h("datalist", { id: `venues-${++lists}` });
+  /** @param {string} words @returns {Promise<Venue[]>} */
+  const search = async (words) => (await api.get(`/venues?${new URLSearchParams({ q: words, limit: "200" })}`)).items;
+  const element = field("Venue", "venue", {
+    list: suggestions.id,
+    required: false,
+    oninput: suggest,
+    onfocus: suggest,
+    ...options,
+  });
+  const input = /** @type {HTMLInputElement} */ (element.querySelector("input"));
+  element.append(suggestions);
+
+  async function suggest() {
+    const found = await search(input.value);
+    fill(
+      suggestions,
+      found.slice(0, 20).map(({ name }) => h("option", { value: name })),
+    );
+  }
+
+  /** Null when it is left empty. */
+  async function read() {
+    const typed = input.value.trim();
+    if (!typed) return null;
+    const found = await search(typed);
+    const venue = found.find(({ name }) => name.toLowerCase() === typed.toLowerCase()) ?? (found[1] ? null : found[0]);
+    if (!venue)
+      throw new Refusal(404, "unknown-venue", `${found[1] ? "Several venues match" : "No venue matches"} “${typed}”.`);
+    return venue;
+  }
+
+  return { element, read };
+}
+
+/** The venue that the Office is looking at. A supervisor has only their own. @param {import("./section.js").Office} office @returns {Venue | null} */
+export function chosenVenue({ member }) {
+  return member.venue ?? JSON.parse(sessionStorage.getItem(CHOSEN) ?? "null");
+}
+
+/** @param {import("./section.js").Office} office */
+export function venueChooser(office) {
+  if (office.member.venue) return null;
+  const picker = venuePicker(office.api, { value: chosenVenue(office)?.name, placeholder: "All venues" });
+  const element = form([picker.element], "Show", async () => {
+    sessionStorage.setItem(CHOSEN, JSON.stringify(await picker.read()));
+    await office.redraw();
+  });
+  element.className = "filters";
+  return element;
+}

@@ -1,0 +1,55 @@
+import { ask } from "../lib/dialog.js";
+import { h } from "../lib/dom.js";
+import { GAME_NAMES, dateTime } from "../lib/format.js";
+import { field, row, select } from "../lib/forms.js";
+import { chosenVenue, venuePicker } from "./picker.js";
+
+/** @typedef {{id: number, game: string | null, venue: import("../lib/types.js").Venue | null, reason: string, by: string, at: string}} Stop */
+
+/** @param {import("./section.js").Office} office */
+export function stopButton(office) {
+  const { api, member, change } = office;
+  function stop() {
+    const picker = member.venue
+      ? null
+      : venuePicker(api, { placeholder: "All venues", value: chosenVenue(office)?.name });
+    const fields = [
+      h(
+        "p",
+        {},
+        "No new wager is taken. Games in play and draws already sold go on, and BIG Bingo cards that are waiting are refunded.",
+      ),
+      row(select("Game", "game", [["", "All games"], ...Object.entries(GAME_NAMES)]), picker?.element),
+      field("Reason", "reason", { minlength: 3, maxlength: 300 }),
+    ];
+    return ask("Stop sales", fields, "Stop now", async (value) =>
+      api.post("/stops", {
+        game: value("game") || null,
+        venue_id: (await picker?.read())?.id,
+        reason: value("reason"),
+      }),
+    );
+  }
+  return change("Stop sales", stop, { class: "danger" });
+}
+
+/** @param {import("./section.js").Office} office @param {Stop[]} stops */
+export function stopNotices({ api, change }, stops) {
+  return stops.map(({ id, game, venue, reason, by, at }) =>
+    h(
+      "div",
+      { class: "error row spread" },
+      h(
+        "p",
+        {},
+        h(
+          "strong",
+          {},
+          `Sales of ${game ? GAME_NAMES[game] : "all games"} are stopped at ${venue?.name ?? "every venue"}.`,
+        ),
+        ` ${by}, ${dateTime(at)}: ${reason}`,
+      ),
+      change("Resume sales", () => api.send("DELETE", `/stops/${id}`)),
+    ),
+  );
+}

@@ -1,0 +1,144 @@
+// A till at its own counter, and a venue's tills for its supervisor.
+
+import { ask, tell } from "../lib/dialog.js";
+import { button, facts, h } from "../lib/dom.js";
+import { dateTime, money, readMoney } from "../lib/format.js";
+import { field, moneyField, select } from "../lib/forms.js";
+import { grid, panel, tag, tools } from "./section.js";
+
+/** @typedef {import("../lib/pending.js").Pending} Pending */
+/** @typedef {{counted_cents: number, expected_cents: number, over_cents: number, reason: string | null}} Count */
+/** @typedef {{id: number, venue: string, staff_id: number, holder: string, opened_at: string, float_cents: number, fills_cents: number, drops_cents: number, count: Count | null}} Till */
+
+const REASON = { minlength: 3, maxlength: 300 };
+
+/** @param {Count} count */
+function difference({ over_cents: over }) {
+  return over ? `${money(Math.abs(over))} ${over > 0 ? "over" : "short"}` : "Balanced";
+}
+
+/** @param {Till} till */
+function details({ float_cents: float, fills_cents: fills, drops_cents: drops, count }) {
+  return facts([
+    ["Float and fills", money(float + fills)],
+    ["Drops", money(drops)],
+    count !== null && ["Expected", money(count.expected_cents)],
+    count !== null && ["Counted", money(count.counted_cents)],
+  ]);
+}
+
+/** @param {Pending} pending @param {Till | undefined} till */
+function askTransfer(pending, till) {
+  /** @type {[string, string][]} */
+  const kinds = [
+    ["float", "Float, from the safe"],
+    ["fill", "Fill, from the safe"],
+    ["drop", "Drop, to the safe"],
+  ];
+  const fields = [
+    select("Kind", "kind", kinds, till?.float_cents ? "fill" : "float"),
+    moneyField("Amount", "amount", undefined, { autofocus: true }),
+  ];
+  return ask("Float, fill or drop", fields, "Record", (value) =>
+    pending.complete("/tills/transfers", {
+      kind: value("kind"),
+      amount_cents: readMoney(value("amount")),
+      staff_id: till?.staff_id,
+    }),
+  );
+}
+
+/** @param {Pending} pending @param {Till} open */
+async function askCount(pending, open) {
+  const fields = [
+    h(
+      "p",
+      {},
+      "Count all the cash, float included. This closes the till, and only then will you see what it should hold.",
+    ),
+    moneyField("Cash counted", "amount"),
+  ];
+  /** @type {Till | undefined} */
+  const till = await ask(`Count ${open.holder}’s till`, fields, "Enter the count", (value) =>
+    pending.complete(`/tills/${open.id}/count`, { counted_cents: readMoney(value("amount"), 0) }),
+  );
+  if (!till?.count) return;
+  if (!till.count.over_cents)
+    return tell("The till balances", [details(till), h("p", {}, "A supervisor signs it off.")]);
+  await ask(
+    `The till is ${difference(till.count)}`,
+    [details(till), field("Reason", "reason", REASON)],
+    "Save",
+    (value) => pending.api.send("PUT", `/tills/${till.id}/reason`, { reason: value("reason") }),
+  );
+}
+
+/** @param {Pending} pending @param {Till} till @param {Count} count */
+function askSignOff(pending, till, count) {
+  const fields = [
+    h("p", { class: "figure" }, difference(count)),
+    details(till),
+    moneyField("Your own count, if it differs", "amount", undefined, { required: false }),
+    field("Reason", "reason", { ...REASON, required: false, value: count.reason }),
+  ];
+  return ask(`Sign off ${till.holder}’s till`, fields, "Sign off", (value) =>
+    pending.complete(`/tills/${till.id}/sign-off`, {
+      counted_cents: value("amount").trim() ? readMoney(value("amount"), 0) : null,
+      reason: value("reason") || null,
+    }),
+  );
+}
+
+/** @param {Pending} pending @param {import("../lib/types.js").Staff} member @param {() => unknown} changed */
+export async function ownTill(pending, member, changed) {
+  /** @type {Till[]} */
+  const tills = await pending.api.get("/tills");
+  const till = tills.find((one) => one.staff_id === member.id && !one.count);
+  const since = h(
+    "p",
+    { class: "muted small" },
+    till ? `Since ${dateTime(till.opened_at)}` : "It opens with your first cash.",
+  );
+  return [
+    h("div", { class: "row spread" }, h("h2", {}, "Your till"), since),
+    till && details(till),
+    h(
+      "div",
+      { class: "segments" },
+      button("Float or drop", () => askTransfer(pending, till).then(changed), { class: "quiet" }),
+      button("Count", () => till && askCount(pending, till).then(changed), { class: "quiet", disabled: !till }),
+    ),
+  ];
+}
+
+/** @param {import("./section.js").Office} office @param {number | undefined} venueId */
+export async function tillsPanel({ api, pending, member, change }, venueId) {
+  /** @type {Till[]} */
+  const tills = await api.get(venueId ? `/tills?venue_id=${venueId}` : "/tills");
+  const rows = tills.map((till) => {
+    const { count } = till;
+    const buttons = count
+      ? [
+          till.staff_id === member.id
+            ? "Another supervisor or an administrator signs it off"
+            : change("Sign off", () => askSignOff(pending, till, count), { class: "primary" }),
+        ]
+      : [
+          member.venue && change("Fill or drop", () => askTransfer(pending, till)),
+          change("Count", () => askCount(pending, till)),
+        ];
+    const standing = count ? tag(!count.over_cents, difference(count)) : h("span", { class: "tag" }, "Open");
+    return [
+      venueId ? till.holder : `${till.holder}, ${till.venue}`,
+      dateTime(till.opened_at),
+      standing,
+      count?.reason,
+      tools(buttons),
+    ];
+  });
+  return panel(
+    "Tills",
+    null,
+    grid("Tills", ["Holder", "Opened", "Standing", "Reason", "_Actions"], rows, "Every till is signed off."),
+  );
+}

@@ -1,0 +1,135 @@
+import asyncio
+
+import pytest
+
+from tests.support.big import Hall
+from tests.support.holdem import at
+from tests.support.office import balance_tills, report, start_office_jobs
+from tests.support.starship import Play, played, some_win
+from tests.support.world import ok, override, refusal
+
+DAY = {"business_day": "2026-06-01"}
+NIGHT = at("01:30:00", "2026-06-02")
+
+
+@pytest.fixture
+async def hall(new_world):
+    world = await new_world(bingo=True, at=at("23:50:00"))
+    await start_office_jobs(world)
+    hall = await Hall.open(world, cents=2000)
+    hall.closes = f"/venues/{hall.id}/closes"
+    return hall
+
+
+async def ready_to_close(hall):
+    await hall.world.set_clock(NIGHT)
+    await balance_tills(hall.world)
+    return await hall.world.staff("harbour-supervisor")
+
+
+async def balances(hall):
+    cashier = await hall.world.staff("harbour-cashier")
+    return [
+        (await cashier.post("/accounts/lookups", account=a.number))["balance_cents"] for a in hall.accounts
+    ]
+
+
+async def test_a_close_after_midnight_refunds_lapses_lists_and_locks_the_evenings_day(hall):
+    world, winner = hall.world, hall.players[0]
+    prize = (await played(world, winner, lambda end: [win.prize_cents for win in end.wins] == [200])).game[
+        "won_cents"
+    ]
+    waiting = await (await Play.choose(world, winner)).start()
+    await hall.open_sales()
+    await hall.buy(1)
+    assert await hall.supervisor.refused(hall.closes, **DAY) == (409, "tills-open")
+    supervisor = await ready_to_close(hall)
+    assert await supervisor.refused(hall.closes, business_day="2026-06-02") == (409, "day-not-begun")
+    assert await (await world.staff("summit-supervisor")).refused(hall.closes, **DAY) == (403, "other-venue")
+
+    closed = await supervisor.post(hall.closes, **DAY)
+    assert [game["round_id"] for game in closed["sheet"]["games"]] == [waiting.game["id"]]
+    assert [one["lapsing_cents"] for one in closed["sheet"]["balances"]] == [1800, 2000]
+    assert await balances(hall) == [prize, 0]
+    books = await report(supervisor, "trial-balance", "to=2026-06-01")
+
+    cashier, (_, lapsed) = await world.staff("harbour-cashier"), hall.accounts
+    restored = await cashier.post("/accounts/restorations", **lapsed.login, **override())
+    assert restored["balance_cents"] == 2000
+    assert await cashier.refused("/accounts/restorations", **lapsed.login, **override()) == (
+        409,
+        "nothing-lapsed",
+    )
+    assert await supervisor.post(hall.closes, **DAY) == closed
+    assert await report(supervisor, "trial-balance", "to=2026-06-01") == books
+    assert not (await supervisor.get(f"/venues/{hall.id}/day"))["can_close"]
+    await world.run_to(at("04:00:00", "2026-06-02"))
+    assert await balances(hall) == [prize, 2000]
+    await world.run_to(at("04:00:00", "2026-06-03"))
+    assert await balances(hall) == [prize, 0]
+
+
+async def test_a_starship_prize_that_was_cashed_out_or_staked_again_no_longer_lasts(hall):
+    world, account, player = hall.world, hall.accounts[0], hall.players[0]
+    await played(world, player, some_win)
+    await account.cashier.post(
+        "/accounts/cash-outs", **account.login, amount_cents=await account.balance() - 50
+    )
+    await account.cashier.post("/accounts/top-ups", **account.login, amount_cents=1000)
+    await hall.players[1].put("/player-session/exclusion", days=30)
+    await world.run_to(at("04:00:00", "2026-06-05"))
+    assert await balances(hall) == [50, 2000]
+    [closed] = (await (await world.staff("admin")).get(hall.closes))["items"]
+    assert (closed["business_day"], closed["closed_by"], closed["sheet"]["tills"]) == (
+        "2026-06-04",
+        None,
+        ["Harbour cashier"],
+    )
+
+
+@pytest.mark.parametrize(
+    "change", [("lapsing", {"keeps_credits": True}), ("offers", {"game": "big", "offered": False})]
+)
+async def test_credits_are_kept_where_the_hall_says_so_or_has_no_big_bingo(hall, change):
+    await hall.world.change(f"/changes/{change[0]}", venue_id=hall.id, **change[1])
+    await hall.world.run_to(at("04:00:00", "2026-06-02"))
+    assert await balances(hall) == [2000, 2000]
+
+
+async def test_a_close_that_is_cut_off_does_nothing_and_two_at_once_do_it_once(hall):
+    world, supervisor = hall.world, await ready_to_close(hall)
+    async with world.holding("LOCK closed_days IN SHARE MODE"):
+        cut = asyncio.create_task(supervisor.send("POST", hall.closes, DAY))
+        await world.until_blocked(1, "closed_days")
+        await world.owner.execute(
+            """SELECT pg_terminate_backend(pid)
+               FROM pg_stat_activity WHERE datname = current_catalog AND wait_event_type = 'Lock'"""
+        )
+        assert refusal(await cut) == (503, "database-away")
+    assert await balances(hall) == [2000, 2000]
+    first, second = await world.race(*(supervisor.send("POST", hall.closes, DAY) for _ in range(2)))
+    assert ok(first)["id"] == ok(second)["id"]
+    assert (
+        await hall.world.owner.fetchval("SELECT count(*) FROM ledger_transactions WHERE kind = 'lapse'") == 2
+    )
+
+
+async def test_money_that_races_the_close_falls_on_the_next_day(hall):
+    world, supervisor = hall.world, await ready_to_close(hall)
+    cashier = await world.staff("harbour-cashier")
+    async with world.holding("LOCK closed_days IN SHARE MODE"):
+        close = asyncio.create_task(supervisor.post(hall.closes, **DAY))
+        await world.until_blocked(1, "closed_days")
+        late = asyncio.create_task(
+            cashier.post("/accounts", amount_cents=500, pin="4821", age_confirmed=True)
+        )
+        await world.until_blocked(1, "ledger_post")
+    _, slip = await asyncio.gather(close, late)
+    day = await world.owner.fetchval(
+        "SELECT business_day::text FROM ledger_transactions WHERE id = $1", slip["transaction_id"]
+    )
+    assert day == "2026-06-02"
+    await world.tamper(
+        "UPDATE ledger_transactions SET business_day = '2026-06-01' WHERE id = $1", slip["transaction_id"]
+    )
+    assert any("after that day had closed" in finding for finding in await world.findings())

@@ -1,0 +1,136 @@
+"""The browser's day checks the reports against its own sums. These check periods, venues, text and alerts."""
+
+import asyncio
+
+import pytest
+
+from fairhall.office import chain
+from fairhall.proof.games import holdem as derivation
+from fairhall.rules.holdem import cards
+from fairhall.rules.holdem.table import Table
+from tests.support import holdem
+from tests.support.holdem import OPENING, at
+from tests.support.office import read_csv, report, start_office_jobs
+from tests.support.server import refusal_line, run
+from tests.support.starship import played, some_win
+from tests.support.world import refusal
+
+REPORTS = (
+    "trial-balance",
+    "tills",
+    "liabilities",
+    "jackpots",
+    "game-performance",
+    "retailers",
+    "large-payments",
+    "events",
+)
+
+
+@pytest.fixture
+async def world(new_world):
+    world = await new_world(at=OPENING, large_payment_cents=500)
+    await world.catch_up()
+    return world
+
+
+async def test_days_and_venues_add_up_and_are_the_same_before_and_after_they_are_summed(world):
+    await played(world, await world.seat(await world.account()), some_win)
+    [ticket] = await holdem.buy(await world.staff("anchor-clerk"))
+    await holdem.make_draw(world)
+    await chain.checkpoint(world.store)
+    await world.set_clock(at("12:00:00", "2026-06-02"))
+    await (await world.staff("corner-clerk")).post("/holdem/claims", **holdem.paper(ticket))
+    await world.account(700, "summit")
+    auditor = await world.staff("auditor")
+
+    async def everything():
+        scopes = (
+            "",
+            "to=2026-06-01",
+            "from=2026-06-02",
+            f"from=2026-06-01&venue_id={await world.venue_id('Corner Store')}",
+        )
+        return {
+            (name, scope): await report(auditor, name, scope) for name in REPORTS[:-1] for scope in scopes
+        }
+
+    unsummed = await everything()
+    await chain.checkpoint(world.store)
+    assert await everything() == unsummed
+
+    def column(name, scope, key, figure):
+        return {row[key]: row[f"{figure}_cents"] for row in unsummed[name, scope] if row[f"{figure}_cents"]}
+
+    closing = column("trial-balance", "to=2026-06-01", "account", "balance")
+    assert closing == column("trial-balance", "from=2026-06-02", "account", "opening")
+    assert (closing["holdem:unclaimed"], sum(closing.values())) == (120, 0)
+    assert column("liabilities", "to=2026-06-01", "account", "closing").items() <= closing.items()
+    assert column("retailers", "", "retailer", "due") == {"Anchor Pub": 190, "Corner Store": -120}
+    assert column("retailers", "", "retailer", "won") == {"Anchor Pub": 120}
+    assert column("tills", "from=2026-06-02", "venue", "opening") == {"Harbour Hall": 2000, "Anchor Pub": 200}
+    supervisor = await world.staff("summit-supervisor")
+    assert [row["balance_cents"] for row in await report(supervisor, "trial-balance")] == [700, -700]
+    assert refusal(await supervisor.send("GET", "/reports/tills?venue_id=1")) == (403, "other-venue")
+    assert refusal(await auditor.send("GET", "/reports/tills?from=2026-06-02&to=2026-06-01")) == (
+        422,
+        "period",
+    )
+
+
+async def test_a_venue_named_as_a_formula_stays_text_in_every_csv(world):
+    admin, pub = await world.staff("admin"), await world.venue_id("Anchor Pub")
+    await admin.put(f"/venues/{pub}/name", name="=1+1")
+    clerk = await world.staff("anchor-clerk")
+    tickets = await holdem.buy(clerk)
+    [ticket] = (await clerk.post("/holdem/raises", **holdem.raising(tickets[0], 1000), **holdem.ADULT))[
+        "tickets"
+    ]
+    await holdem.make_draw(world)
+    await clerk.post("/holdem/claims", **holdem.paper(ticket))
+    for name in REPORTS:
+        rows = read_csv((await admin.send("GET", f"/reports/{name}/csv")).text)
+        cells = {cell for row in rows for cell in row.values()}
+        assert rows and not any(cell.startswith(("=", "+", "@")) for cell in cells)
+        assert ("'=1+1" in cells) == (name in ("tills", "retailers", "large-payments", "events"))
+    printed = run("report", "trial-balance", "--format", "csv", "--venue", "=1+1", *world.database.flags)
+    balances = {row["account"]: int(row["balance_cents"]) for row in read_csv(printed.stdout)}
+    assert (balances["tills"], balances["retailers"], sum(balances.values())) == (-400, 50, 0)
+    assert "Choose from trial-balance" in refusal_line(run("report", "profit"))
+
+
+async def alerts(world):
+    await start_office_jobs(world)
+    await world.catch_up()
+    return [alert["kind"] for alert in (await (await world.staff("auditor")).get("/alerts"))["items"]]
+
+
+async def test_one_win_is_within_the_band_and_a_run_of_wins_is_not(world):
+    player = await world.seat(await world.account())
+    await played(world, player, some_win)
+    assert await alerts(world) == []
+    for _ in range(7):
+        await played(world, player, lambda end: any(win.call <= 10 for win in end.wins), cards=1)
+    assert await alerts(world) == ["return-outside-band"]
+    admin = await world.staff("admin")
+    assert [row["band"] for row in await report(admin, "game-performance")] == ["OUTSIDE"]
+    await admin.put("/alerts/1/clearing", note="The test chose the entropy")
+    assert await alerts(world) == []
+
+
+async def test_a_retailer_that_raises_only_winners_is_noticed(world, monkeypatch):
+    holdem.fix_the_table(monkeypatch, "Ks Kd 3c 4d 3d 4c 8h 3h", "Qs 9d 7c 2h 5s", "8s 8d 4h")
+    crooked, honest = await world.staff("anchor-clerk"), await world.staff("corner-clerk")
+    table = Table.dealt_from(derivation.draw_table_cards())
+    bought = await asyncio.gather(*(holdem.buy(honest, hands=5) for _ in range(126)))
+    issued = [ticket for slip in bought for ticket in slip]
+    for ticket in issued:
+        if table.rank(tuple(cards.read("".join(ticket["pocket"])))) < table.to_beat.rank:
+            await crooked.post("/holdem/raises", **holdem.raising(ticket, 400), **holdem.ADULT)
+    await holdem.make_draw(world)
+    assert await alerts(world) == ["retailer-wins-too-often"]
+    rates = {
+        row["retailer"]: row["win_rate_percent"]
+        for row in await report(await world.staff("admin"), "retailers")
+    }
+    assert rates["Anchor Pub"] == 100 and rates["Corner Store"] < 20

@@ -1,0 +1,45 @@
+"""The back office, through the API."""
+
+import csv
+import io
+
+from fairhall.office import jobs
+from fairhall.venues.staff import DEMO_PASSWORD
+from tests.support.holdem import ID
+
+
+def second(username="harbour-supervisor"):
+    return {"reason": "Keyed wrongly", "second": {"username": username, "password": DEMO_PASSWORD}}
+
+
+async def approved_claim(world, control_number, identity=ID):
+    officer = await world.staff("prize-payout-officer")
+    claim = (await officer.post("/payouts", control_number=control_number, identity=identity))["id"]
+    await officer.put(f"/payouts/{claim}/form")
+    await (await world.staff("prize-supervisor")).put(f"/payouts/{claim}/decision", approved=True)
+    return claim
+
+
+async def start_office_jobs(world):
+    """They were scheduled by the real clock, before the test stopped it."""
+    await world.owner.execute("DELETE FROM due_work WHERE game = 'office'")
+    await jobs.install(world.store.pool)
+
+
+async def balance_tills(world, supervisor="harbour-supervisor"):
+    """Count each of a venue's tills as holding just what it should, and sign it off."""
+    manager, admin = await world.staff(supervisor), await world.staff("admin")
+    for till in await manager.get("/tills"):
+        cents = await world.owner.fetchval(
+            "SELECT -sum(amount_cents) FROM ledger_entries WHERE account = $1", f"till:{till['id']}"
+        )
+        await manager.post(f"/tills/{till['id']}/count", counted_cents=max(0, int(cents)))
+        await admin.post(f"/tills/{till['id']}/sign-off", reason="No float")
+
+
+async def report(caller, name, query=""):
+    return (await caller.get(f"/reports/{name}?{query}"))["rows"]
+
+
+def read_csv(text):
+    return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
