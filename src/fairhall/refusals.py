@@ -40,6 +40,14 @@ class Unavailable(Refusal):
     """Something that Fairhall depends on is not there."""
 
 
+class Overloaded(Exception):
+    """A queue is full. This is no `Refusal`, because it says nothing of the request, which should be sent again."""
+
+    def __init__(self, queue: str) -> None:
+        super().__init__(f"Too much is waiting for {queue}.")
+        self.queue = queue
+
+
 def describe_invalid(error: ValidationError) -> str:
     """Name each wrong field and its fault. The values are left out, because they may be secrets."""
     return "; ".join(describe_fault(fault["loc"], fault["msg"]) for fault in error.errors()[:5])

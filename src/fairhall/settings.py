@@ -39,6 +39,7 @@ class Settings(BaseModel):
     port: int = Field(8000, ge=0, le=65535)
     public_url: str | None = Field(None, max_length=200)
     connections: int = Field(10, ge=4, le=500)
+    wait_seconds: float = Field(5, gt=0, le=60)
     requests_per_second: int = Field(200, ge=1)
     idle_seconds: int = Field(300, ge=5, le=3600)
     cash_step_cents: int = Field(5, ge=1, le=100)

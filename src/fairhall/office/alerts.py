@@ -74,6 +74,7 @@ async def clear(store: Store, member: Staff, alert_id: int, note: str) -> None:
 async def job(tx: Tx, store: Store, _: int) -> datetime:
     now = await clock.now(tx)
     today = OPERATOR.business_day(now)
+    await tx.execute("SET LOCAL idle_in_transaction_session_timeout = '10min'")  # It waits on the snapshot.
     async with store.snapshot() as snapshot:
         for days in _WINDOWS:
             scope = Scope(today - timedelta(days=days))

@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Generic, TypeVar
 
-from fairhall.refusals import Refusal
+from fairhall.refusals import Overloaded, Refusal
 
 Ask = TypeVar("Ask")
 Answer = TypeVar("Answer")
 
 _MOST = 200
+_MOST_WAITING = 4000
 
 
 class Batcher(Generic[Ask, Answer]):
@@ -21,6 +22,8 @@ class Batcher(Generic[Ask, Answer]):
         self._worker: asyncio.Task[None] | None = None
 
     async def submit(self, ask: Ask) -> Answer:
+        if len(self._waiting) >= _MOST_WAITING:
+            raise Overloaded("batches")
         reply: asyncio.Future[Answer | Refusal] = asyncio.get_running_loop().create_future()
         self._waiting.append((ask, reply))
         if self._worker is None or self._worker.done():

@@ -3,29 +3,29 @@
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import asyncpg
 
-from fairhall.refusals import Refusal, Unavailable
+from fairhall.refusals import Overloaded, Refusal, Unavailable
 from fairhall.settings import Settings
 from fairhall.store.batching import Answer, Ask, Batcher
 from fairhall.store.keys import Keys
+from fairhall.store.pool import Connection, Pool
 
-if TYPE_CHECKING:
-    Tx: TypeAlias = asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
-    Pool: TypeAlias = asyncpg.Pool[asyncpg.Record]
-else:
-    Tx, Pool = asyncpg.pool.PoolConnectionProxy, asyncpg.Pool
+__all__ = ["OUTAGES", "Pool", "Reader", "Row", "Store", "Tx", "connect", "one"]
 
+Tx: TypeAlias = Connection
 Row = asyncpg.Record
 Reader: TypeAlias = Tx | Pool
 """A function that takes a `Tx` relies on being inside a transaction. One that takes a `Reader` does not."""
 
 OUTAGES = (
     OSError,
+    Overloaded,
+    asyncpg.InternalClientError,
     asyncpg.InterfaceError,
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
@@ -33,13 +33,16 @@ OUTAGES = (
     asyncpg.IdleInTransactionSessionTimeoutError,
     asyncpg.DeadlockDetectedError,
 )
-"""What is raised when the database is away or gives up. The work may or may not have been committed."""
+"""What is raised when the database is away, out of reach or gives up. The work may or may not have been committed."""
+
+_DIAL_SECONDS = 5
 
 _SESSION = {
     "application_name": "fairhall",
     "idle_in_transaction_session_timeout": "10s",  # Frees the locks of a frozen node.
     "default_transaction_isolation": "read committed",  # A read after a lock must see the last holder's work.
     "jit": "off",
+    "tcp_keepalives_idle": "60",  # Or a firewall may forget an idle connection.
 }
 
 
@@ -53,6 +56,10 @@ class Store:
 
     def __repr__(self) -> str:
         return "Store()"  # The URL holds a password.
+
+    def lane(self, name: str, size: int, wait_seconds: float | None = None) -> "Store":
+        """The same installation through connections of its own, which may be held for as long as the work takes."""
+        return replace(self, pool=self.pool.lane(name, size, wait_seconds))
 
     def batcher(
         self, handle: Callable[["Store", Sequence[Ask]], Awaitable[Sequence[Answer | Refusal]]]
@@ -85,22 +92,24 @@ async def one(db: Reader, query: str, *arguments: object) -> Row:
 
 @asynccontextmanager
 async def connect(url: str, size: int) -> AsyncIterator[Pool]:
+    pool = Pool(partial(_dial, url), size)
     try:
-        pool = await asyncpg.create_pool(
-            url, min_size=1, max_size=size, timeout=10, server_settings=_SESSION, init=_prepare, reset=_keep
-        )
-    except (*OUTAGES, asyncpg.PostgresError, ValueError) as error:
+        await pool.execute("SELECT 1")
+    except (*OUTAGES, ValueError) as error:
         cause = "the URL is malformed" if isinstance(error, ValueError) else str(error) or "it did not answer"
         raise Unavailable("no-database", f"Cannot connect to the database: {cause}.") from None
     try:
         yield pool
     finally:
-        pool.terminate()
+        pool.lose()
 
 
-async def _prepare(connection: "asyncpg.Connection[Row]") -> None:
+async def _dial(url: str) -> Connection:
+    try:
+        connection: Connection = await asyncpg.connect(url, timeout=_DIAL_SECONDS, server_settings=_SESSION)
+    except OUTAGES:
+        raise
+    except asyncpg.PostgresError as error:  # Such as a changed password, which is no fault of a request's.
+        raise ConnectionError(str(error)) from None
     await connection.set_type_codec("jsonb", schema="pg_catalog", encoder=json.dumps, decoder=json.loads)
-
-
-async def _keep(connection: "asyncpg.Connection[Row]") -> None:
-    """Nothing here outlives its transaction, so asyncpg's reset would be a wasted round trip."""
+    return connection

@@ -13,6 +13,7 @@ from fairhall.games import GAMES
 from fairhall.office.jobs import JOBS
 from fairhall.rounds import due
 from fairhall.store.database import Store
+from fairhall.store.watch import watch
 from fairhall.web import access, pages, problems, routes
 from fairhall.web.headers import SafeHeaders
 from fairhall.web.hub import Hub
@@ -21,6 +22,7 @@ from fairhall.web.limits import BodyLimit, RateLimit
 API = "/api/v1"
 
 _WORKERS = 2  # So that one long job does not hold up the rest.
+_HOLD_SECONDS = 30
 
 
 def create_app(store: Store) -> FastAPI:
@@ -63,10 +65,14 @@ def attach(app: FastAPI, store: Store) -> None:
 
 @asynccontextmanager
 async def _background_work(app: FastAPI) -> AsyncIterator[None]:
+    store: Store = app.state.store
+    store.pool.wait_seconds, store.pool.hold_seconds = store.settings.wait_seconds, _HOLD_SECONDS
+    timed = store.lane("timed", 2 * _WORKERS)  # A job may read a snapshot beside its transaction.
     work = [
+        watch(store.pool),
         app.state.hub.run(),
         app.state.hub.report_devices(),
-        *(due.work(app.state.store, JOBS) for _ in range(_WORKERS)),
+        *(due.work(timed, JOBS) for _ in range(_WORKERS)),
     ]
     tasks = [asyncio.create_task(part) for part in work]
     try:

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from starlette.exceptions import HTTPException
 
 from fairhall import refusals
-from fairhall.refusals import Refusal, Throttled
+from fairhall.refusals import Overloaded, Refusal, Throttled
 from fairhall.store.database import OUTAGES
 
 MEDIA_TYPE = "application/problem+json"
@@ -49,13 +49,18 @@ def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | No
     return JSONResponse(asdict(body), status, headers, MEDIA_TYPE)
 
 
+def try_again(code: str, cause: str) -> JSONResponse:
+    detail = f"{cause} Send the same request again, with the same Idempotency-Key."
+    return problem(503, code, detail, {"Retry-After": "1"})
+
+
 def install(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def refused(request: Request, refusal: Refusal) -> JSONResponse:
         status = _STATUSES.get(type(refusal), 409)
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-        if isinstance(refusal, Throttled):
-            headers["Retry-After"] = str(refusal.seconds)
+        if status in (429, 503):
+            headers["Retry-After"] = str(refusal.seconds if isinstance(refusal, Throttled) else 1)
         return problem(status, refusal.code, refusal.sentence, headers)
 
     @app.exception_handler(RequestValidationError)
@@ -78,9 +83,11 @@ def install(app: FastAPI) -> None:
         return problem(error.status_code, code, f"{error.detail}.", error.headers)
 
     async def away(request: Request, error: Exception) -> JSONResponse:
-        _log.warning("The database is away: %s", type(error).__name__)
-        detail = "The database is not answering. Send the same request again, with the same Idempotency-Key."
-        return problem(503, "database-away", detail, {"Retry-After": "1"})
+        if isinstance(error, Overloaded):
+            return try_again("overloaded", "This server is too busy.")
+        if not request.app.state.store.pool.away:  # Otherwise it has been logged once already.
+            _log.warning("A request lost the database: %s", type(error).__name__)
+        return try_again("database-away", "The database is not answering.")
 
     for outage in OUTAGES:
         app.add_exception_handler(outage, away)
