@@ -4,8 +4,9 @@ import os
 import re
 import tomllib
 from difflib import get_close_matches
+from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -13,6 +14,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    IPvAnyNetwork,
     SecretStr,
     ValidationError,
     ValidationInfo,
@@ -40,6 +42,12 @@ class Settings(BaseModel):
     public_url: str | None = Field(None, max_length=200)
     connections: int = Field(10, ge=4, le=500)
     wait_seconds: float = Field(5, gt=0, le=60)
+    most_requests: int = Field(4000, ge=1)
+    most_sockets: int = Field(5000, ge=1)
+    drain_seconds: int = Field(0, ge=0, le=60)
+    metrics_from: tuple[IPvAnyNetwork, ...] = (ip_network("127.0.0.0/8"), ip_network("::1"))
+    log_format: Literal["auto", "json", "plain"] = "auto"
+    log_requests: bool = False
     requests_per_second: int = Field(200, ge=1)
     idle_seconds: int = Field(300, ge=5, le=3600)
     cash_step_cents: int = Field(5, ge=1, le=100)
@@ -60,7 +68,13 @@ class Settings(BaseModel):
     @classmethod
     def _is_not_a_stray_boolean(cls, value: object, about: ValidationInfo) -> object:
         """Pydantic would read `port = true` as port 1."""
-        return str(value) if isinstance(value, bool) and about.field_name != "demo" else value
+        is_a_switch = cls.model_fields[str(about.field_name)].annotation is bool
+        return str(value) if isinstance(value, bool) and not is_a_switch else value
+
+    @field_validator("metrics_from", mode="before")
+    @classmethod
+    def _may_be_one_line(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
 
     @field_validator("database_url")
     @classmethod

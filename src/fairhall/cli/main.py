@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 from typer.exceptions import TyperException
 
-from fairhall.cli import audit, hand, judge, migrate, records, report, rng, serve, simulate, verify
+from fairhall.cli import audit, hand, judge, keys, migrate, records, report, rng, serve, simulate, verify
 from fairhall.cli.odds import commands as odds
 from fairhall.refusals import Refusal
 
@@ -19,6 +19,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 for _command in (
     serve.serve,
     migrate.migrate,
+    keys.new_key,
     audit.audit,
     audit.checkpoint,
     report.report,

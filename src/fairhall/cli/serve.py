@@ -31,4 +31,4 @@ def serve(
         key_file=key_file,
     )
     regulars = partial(crowd.keep_company, players=settings.simulated_players)
-    server.run(settings, options.say, regulars if settings.demo and settings.simulated_players else None)
+    server.run(settings, regulars if settings.demo and settings.simulated_players else None)

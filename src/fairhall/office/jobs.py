@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from fairhall.games import GAMES
-from fairhall.office import alerts, chain, days
+from fairhall.office import alerts, chain, days, pruning
 from fairhall.rounds import due
 from fairhall.store import clock
 from fairhall.store.database import Reader
@@ -13,13 +13,14 @@ from fairhall.venues.venues import Venue
 _OFFICE = "office"
 
 JOBS: due.Jobs = {name: game.jobs for name, game in GAMES.items()} | {
-    _OFFICE: {chain.JOB: chain.job, days.JOB: days.job, alerts.JOB: alerts.job}
+    _OFFICE: {chain.JOB: chain.job, days.JOB: days.job, alerts.JOB: alerts.job, pruning.JOB: pruning.job}
 }
 
 
 async def install(db: Reader) -> None:
     await due.stand(db, _OFFICE, chain.JOB)
     await due.stand(db, _OFFICE, alerts.JOB)
+    await due.stand(db, _OFFICE, pruning.JOB)
     rows = await db.fetch(
         "SELECT * FROM venues WHERE NOT EXISTS (SELECT FROM due_work WHERE (game, job, subject) = ($1, $2, id))",
         _OFFICE,

@@ -16,6 +16,8 @@ from fairhall.venues import logins, staff
 from fairhall.venues.logins import Login, StaffSession
 
 _OF_ONE_NODE = {"data_dir", "database_url", "key_file", "postgres_bin", "host", "port", "connections"}
+_OF_ONE_NODE |= {"wait_seconds", "most_requests", "most_sockets", "drain_seconds"}
+_OF_ONE_NODE |= {"metrics_from", "log_format", "log_requests"}
 
 
 async def prepare(store: Store) -> None:

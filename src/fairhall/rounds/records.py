@@ -20,6 +20,10 @@ async def published(store: Store, games: Mapping[str, Game], round_id: int) -> I
     return encoding.write_record(*await read(store.pool, store, games[row["game"]], row))
 
 
+async def wager_count(db: Reader, round_id: int) -> int:
+    return await db.fetchval("SELECT wager_count FROM rounds WHERE id = $1", round_id) or 0
+
+
 async def prove(store: Store, games: Mapping[str, Game], round_id: int, serial: int) -> WagerProof:
     """It reads one branch of the tree, however many wagers the round has."""
     row = await _ended(store.pool, round_id)

@@ -46,6 +46,17 @@ async def last_number(db: Reader, stream: str) -> int:
     return await db.fetchval("SELECT last_number FROM event_streams WHERE stream = $1", stream) or 0
 
 
+async def resume_from(db: Reader, stream: str, seen: int | None) -> int:
+    """The number last seen, if the event after it is still kept. Otherwise a screen starts afresh, from the newest."""
+    number: int = await db.fetchval(
+        """SELECT coalesce((SELECT number - 1 FROM events WHERE stream = $1 AND number = $2),
+                           (SELECT last_number FROM event_streams WHERE stream = $1), 0)""",
+        stream,
+        None if seen is None else min(seen, 2**62) + 1,
+    )
+    return number
+
+
 async def after(db: Reader, stream: str, number: int, limit: int) -> list[Event]:
     rows = await db.fetch(
         """SELECT stream, number, at, kind, data FROM events

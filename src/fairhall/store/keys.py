@@ -2,6 +2,8 @@
 
 import hmac
 import json
+import logging
+import os
 import secrets
 from pathlib import Path
 
@@ -56,6 +58,17 @@ def create(path: Path) -> None:
         write_private(path, json.dumps({"format": _FORMAT, "secret": secrets.token_hex(32)}) + "\n")
     except OSError as error:
         raise Malformed("key-file", f"Cannot write the key file {path}: {error.strerror}.") from None
+
+
+def check_private(path: Path) -> None:
+    """systemd grants a credential through an access list, which shows in the mode as the group's."""
+    mode = path.stat().st_mode
+    if mode & 0o006:
+        raise Malformed(
+            "key-file", f"The key file is open to every user of this machine. Run: chmod 600 {path}"
+        )
+    if mode & 0o060 and str(path.parent) != os.environ.get("CREDENTIALS_DIRECTORY"):
+        logging.getLogger("fairhall").warning("The key file %s is open to its group.", path)
 
 
 def load(path: Path) -> Keys:

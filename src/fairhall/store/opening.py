@@ -55,6 +55,8 @@ async def open_store(settings: Settings, cluster: Cluster | None, *, serving: bo
         found = keys.load(settings.key_path)
         if found.fingerprint != installation["key_fingerprint"]:
             raise Refusal("wrong-key-file", f"{settings.key_path} is not the key file of this database.")
+        if serving:
+            keys.check_private(settings.key_path)
         yield Store(pool, found, settings, url)
 
 
@@ -71,12 +73,18 @@ async def _bring_up_to_date(cluster: Cluster) -> None:
 
 
 async def _install(pool: Pool, settings: Settings) -> None:
-    keys.create(settings.key_path)
-    await pool.execute(
-        "INSERT INTO installation (demo, key_fingerprint) VALUES ($1, $2) ON CONFLICT DO NOTHING",
-        settings.demo,
-        keys.load(settings.key_path).fingerprint,
-    )
+    """Of nodes that start together, only the first may make a key. The rest must be given it."""
+    async with pool.acquire() as tx, tx.transaction():
+        await tx.execute("SELECT pg_advisory_xact_lock(1, 9)")
+        if await tx.fetchval("SELECT true FROM installation"):
+            return
+        if not settings.key_path.exists():  # Its folder may be read-only.
+            keys.create(settings.key_path)
+        await tx.execute(
+            "INSERT INTO installation (demo, key_fingerprint) VALUES ($1, $2)",
+            settings.demo,
+            keys.load(settings.key_path).fingerprint,
+        )
 
 
 def _check_mode(demo: bool, settings: Settings) -> None:

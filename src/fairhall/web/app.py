@@ -2,7 +2,7 @@
 
 import asyncio
 import pkgutil
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from importlib import import_module, metadata
 
@@ -14,10 +14,11 @@ from fairhall.office.jobs import JOBS
 from fairhall.rounds import due
 from fairhall.store.database import Store
 from fairhall.store.watch import watch
-from fairhall.web import access, pages, problems, routes
-from fairhall.web.headers import SafeHeaders
+from fairhall.web import access, pages, probes, problems, routes
+from fairhall.web.front import Front
 from fairhall.web.hub import Hub
-from fairhall.web.limits import BodyLimit, RateLimit
+from fairhall.web.limits import RateLimit
+from fairhall.web.load import Load
 
 API = "/api/v1"
 
@@ -37,8 +38,7 @@ def create_app(store: Store) -> FastAPI:
         lifespan=_background_work,
     )
     attach(app, store)
-    app.add_middleware(BodyLimit)
-    app.add_middleware(SafeHeaders)
+    app.add_middleware(Front)
     problems.install(app)
     routers: list[APIRouter] = [import_module(f"fairhall.web.games.{name}").router for name in GAMES]
     routers += [
@@ -50,6 +50,7 @@ def create_app(store: Store) -> FastAPI:
             router, prefix=API, responses={"4XX": problems.DOCUMENTED, "5XX": problems.DOCUMENTED}
         )
     app.include_router(pages.router)
+    app.include_router(probes.router)
     app.mount("/static", StaticFiles(directory=pages.STATIC))
     access.deny_by_default(app, API)
     return app
@@ -59,6 +60,7 @@ def attach(app: FastAPI, store: Store) -> None:
     """Everything that the application knows of its installation."""
     app.state.store = store
     app.state.hub = Hub(store)
+    app.state.load = Load(store.settings)
     app.state.audit = None
     app.state.rate_limit = RateLimit(store.settings.requests_per_second)
 
@@ -69,15 +71,22 @@ async def _background_work(app: FastAPI) -> AsyncIterator[None]:
     store.pool.wait_seconds, store.pool.hold_seconds = store.settings.wait_seconds, _HOLD_SECONDS
     timed = store.lane("timed", 2 * _WORKERS)  # A job may read a snapshot beside its transaction.
     work = [
-        watch(store.pool),
         app.state.hub.run(),
         app.state.hub.report_devices(),
         *(due.work(timed, JOBS) for _ in range(_WORKERS)),
     ]
     tasks = [asyncio.create_task(part) for part in work]
+    watching = asyncio.create_task(watch(store.pool))
     try:
         yield
     finally:
+        await _stop(tasks)  # A job in hand is rolled back whole, and is then any node's to take.
+        await _stop([watching])  # Last, or a silent database could hold up that rollback for ever.
+
+
+async def _stop(tasks: Collection[asyncio.Task[None]]) -> None:
+    """A rollback that fails takes the place of the cancellation, and its loop would carry on."""
+    while tasks:
         for task in tasks:
             task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        _, tasks = await asyncio.wait(tasks, timeout=1)

@@ -4,11 +4,10 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import PlainTextResponse, RedirectResponse
+from fastapi.responses import RedirectResponse
 from fastapi.templating import Jinja2Templates
 
 from fairhall.office import demo
-from fairhall.store import clock
 from fairhall.venues import staff
 from fairhall.web.access import TheStore
 
@@ -44,12 +43,6 @@ async def home(request: Request, store: TheStore) -> Response:
     return _TEMPLATES.TemplateResponse(
         request, "home.html", {"settings": store.settings, "directory": directory}
     )
-
-
-@router.get("/healthz")
-async def health(store: TheStore) -> Response:
-    await clock.now(store.pool)
-    return PlainTextResponse("ok\n")
 
 
 def _shell(name: str, title: str) -> Callable[..., Awaitable[Response]]:

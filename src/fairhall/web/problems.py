@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 from fairhall import refusals
 from fairhall.refusals import Overloaded, Refusal, Throttled
 from fairhall.store.database import OUTAGES
+from fairhall.web.load import Load
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -54,6 +55,11 @@ def try_again(code: str, cause: str) -> JSONResponse:
     return problem(503, code, detail, {"Retry-After": "1"})
 
 
+def overloaded(load: Load, queue: str) -> JSONResponse:
+    load.shed[queue] += 1
+    return try_again("overloaded", "This server is too busy.")
+
+
 def install(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def refused(request: Request, refusal: Refusal) -> JSONResponse:
@@ -84,7 +90,7 @@ def install(app: FastAPI) -> None:
 
     async def away(request: Request, error: Exception) -> JSONResponse:
         if isinstance(error, Overloaded):
-            return try_again("overloaded", "This server is too busy.")
+            return overloaded(request.app.state.load, error.queue)
         if not request.app.state.store.pool.away:  # Otherwise it has been logged once already.
             _log.warning("A request lost the database: %s", type(error).__name__)
         return try_again("database-away", "The database is not answering.")

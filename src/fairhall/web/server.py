@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
+import resource
 import signal
 import socket
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import uvicorn
 import uvloop
@@ -17,13 +18,26 @@ from fairhall.store import opening
 from fairhall.store.cluster import Cluster
 from fairhall.store.database import Store
 from fairhall.venues import staff
+from fairhall.web import connections, logs
 from fairhall.web.app import create_app
 from fairhall.web.limits import MOST_FRAME_BYTES
+from fairhall.web.load import Load
 
 _log = logging.getLogger("fairhall")
+_news = logging.getLogger("fairhall.node")
 
 
 class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, load: Load) -> None:
+        super().__init__(config)
+        self._load = load
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """uvicorn lets requests finish, and closes WebSockets with 1012, which means "connect again"."""
+        self._load.stopping = True
+        _news.info("Stopping.")
+        await super().shutdown(sockets)
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """uvicorn would raise the signal again as it ends, before the database has been closed."""
@@ -37,40 +51,54 @@ Company = Callable[[str], Coroutine[None, None, None]]
 """Runs beside the server for as long as it does, and is given its URL."""
 
 
-def run(settings: Settings, say: Callable[[str], None], company: Company | None = None) -> None:
+def run(settings: Settings, company: Company | None = None) -> None:
+    logs.start(settings)
+    _allow_many_sockets()
     with _listen(settings) as listener, opening.private_cluster(settings, create=True) as cluster:
-        uvloop.run(_serve(settings, cluster, listener, say, company))
+        uvloop.run(_serve(settings, cluster, listener, company))
 
 
 async def _serve(
     settings: Settings,
     cluster: Cluster | None,
     listener: socket.socket,
-    say: Callable[[str], None],
     company: Company | None,
 ) -> None:
     async with opening.open_store(settings, cluster, serving=True) as store:
         await setup.prepare(store)
         await setup.record_start(store)
+        app = create_app(store)
         config = uvicorn.Config(
-            create_app(store),
+            app,
+            http=connections.Connection,
             log_config=None,
             access_log=False,
             server_header=False,
             ws_max_size=MOST_FRAME_BYTES,
             ws_per_message_deflate=False,
+            timeout_lame_duck=settings.drain_seconds,
             timeout_graceful_shutdown=10,
         )
         listener.listen(config.backlog)
         url = _url(listener)
-        say(await _greeting(store, url))
-        beside = [asyncio.create_task(_keep_running(cluster))] if cluster else []
+        _news.info("%s", await _greeting(store, url))
+        server = _Server(config, app.state.load)
+        beside = [asyncio.create_task(connections.drop_the_slow(server.server_state.connections))]
+        beside += [asyncio.create_task(_keep_running(cluster))] if cluster else []
         beside += [asyncio.create_task(company(url))] if company else []
         try:
-            await _Server(config).serve([listener])
+            await server.serve([listener])
         finally:
             for task in beside:
                 task.cancel()
+
+
+def _allow_many_sockets() -> None:
+    """The usual soft limit is 1,024 open files, which a few halls would pass."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 65_536 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
 
 def _listen(settings: Settings) -> socket.socket:

@@ -1,7 +1,6 @@
 """The overview, the close of day, reports, and looking things up."""
 
-from collections.abc import AsyncIterator
-from contextlib import aclosing
+from codecs import BOM_UTF8
 from datetime import date
 from typing import Annotated
 
@@ -13,6 +12,7 @@ from fairhall.office import days, histories, overview, reports
 from fairhall.refusals import Malformed
 from fairhall.venues import venues
 from fairhall.web.access import Bookkeeper, Manager, TheStore
+from fairhall.web.downloads import ReportStore, Spool, spooled
 from fairhall.web.fields import Body, Cursor, Day, Limit, Name, Page, PathId, VenueFilter, page
 
 router = APIRouter(tags=["Books"])
@@ -80,24 +80,21 @@ async def list_closes(
 
 
 @router.get("/reports/{name}")
-async def read_report(scope: Asked, store: TheStore, name: ReportName) -> reports.Table:
+async def read_report(scope: Asked, store: ReportStore, name: ReportName) -> reports.Table:
     return await reports.table(store, reports.named(name), scope)
 
 
 @router.get(
     "/reports/{name}/csv", response_class=StreamingResponse, responses={200: {"content": {"text/csv": {}}}}
 )
-async def download_report(scope: Asked, store: TheStore, name: ReportName) -> StreamingResponse:
-    report = reports.named(name)
-
-    async def pieces() -> AsyncIterator[str]:
-        yield "\ufeff"  # Without it, Excel does not read UTF-8.
-        async with aclosing(reports.as_csv(store, report, scope)) as written:
-            async for piece in written:
-                yield piece
-
+async def download_report(
+    scope: Asked, store: ReportStore, name: ReportName, file: Spool
+) -> StreamingResponse:
+    file.write(BOM_UTF8)  # Without it, Excel does not read UTF-8.
     return StreamingResponse(
-        pieces(), media_type="text/csv", headers={"Content-Disposition": f'attachment; filename="{name}.csv"'}
+        await spooled(reports.as_csv(store, reports.named(name), scope), file),
+        media_type="text/csv",
+        headers={"Content-Disposition": f'attachment; filename="{name}.csv"'},
     )
 
 

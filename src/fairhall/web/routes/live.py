@@ -61,8 +61,7 @@ async def _serve(socket: WebSocket, store: Store, hello: Hello) -> None:
     caller = await identify(store, hello.token) if hello.token else None
     positions = {}
     for name in (*_streams(caller), *GAMES.keys() & hello.games):
-        last = await events.last_number(store.pool, name)
-        positions[name] = min(hello.after.get(name, last), last)
+        positions[name] = await events.resume_from(store.pool, name, hello.after.get(name))
     await socket.send_json({"kind": "ready", "after": positions})
     work = [_relay(socket, name, after) for name, after in positions.items()]
     tasks = [

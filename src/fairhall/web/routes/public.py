@@ -9,13 +9,14 @@ from fairhall.proof import encoding
 from fairhall.proof.record import Record, WagerProof
 from fairhall.rounds import records
 from fairhall.web.access import Address, TheStore
+from fairhall.web.downloads import RecordId
 from fairhall.web.fields import PathId
 
 router = APIRouter(tags=["Public"])
 
 
 @router.get("/rounds/{round_id}/record", response_model=Record)
-async def read_record(_: Address, store: TheStore, round_id: PathId) -> StreamingResponse:
+async def read_record(_: Address, store: TheStore, round_id: RecordId) -> StreamingResponse:
     """The signed record of a round that has ended."""
     return StreamingResponse(await records.published(store, GAMES, round_id), media_type="application/json")
 

@@ -86,6 +86,6 @@ CREATE TABLE approvals (
 );
 CREATE INDEX ON approvals (expires_at) WHERE state = 'waiting';
 
-GRANT SELECT, INSERT, UPDATE ON accounts, account_limits, slips, approvals TO fairhall_server;
-GRANT SELECT, INSERT, UPDATE, DELETE ON seats TO fairhall_server;
+GRANT SELECT, INSERT, UPDATE ON accounts, account_limits, slips TO fairhall_server;
+GRANT SELECT, INSERT, UPDATE, DELETE ON seats, approvals TO fairhall_server;
 GRANT SELECT, INSERT ON overrides, web_players TO fairhall_server;

@@ -26,7 +26,7 @@ CREATE TABLE retry_keys (
     created_at timestamptz NOT NULL DEFAULT clock(),
     PRIMARY KEY (actor, key, route)
 );
-GRANT SELECT, INSERT, UPDATE (answer_box) ON retry_keys TO fairhall_server;
+GRANT SELECT, INSERT, UPDATE (answer_box), DELETE ON retry_keys TO fairhall_server;
 
 -- Live events. A stream's row is its lock, so its numbers commit in order and without gaps.
 CREATE TABLE event_streams (
@@ -42,7 +42,7 @@ CREATE TABLE events (
     PRIMARY KEY (stream, number)
 );
 GRANT SELECT, INSERT, UPDATE ON event_streams TO fairhall_server;
-GRANT SELECT, INSERT ON events TO fairhall_server;
+GRANT SELECT, INSERT, DELETE ON events TO fairhall_server;
 
 -- What has been written to the ledger or the trail, and is yet to be hashed into the chain. A cursor over
 -- their ids would miss late commits.
