@@ -13,6 +13,7 @@ test: check
 	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
 
 bench: .venv/dev.stamp
+	@scripts/install-programs postgresql
 	@$(BIN)/python -m benchmarks $(ARGS)
 
 check: .venv/dev.stamp node_modules/stamp

@@ -11,10 +11,17 @@ class Comparison:
     fairhall: float
     baseline_name: str
     baseline: float
+    note: str = ""
 
     @property
     def ratio(self) -> float:
         return self.fairhall / self.baseline
+
+
+def require(holds: bool, what: str) -> None:
+    """A figure means nothing if the work was not done."""
+    if not holds:
+        raise RuntimeError(f"This should hold, and does not: {what}.")
 
 
 def best_rates(*contenders: Callable[[], int], rounds: int = 5) -> list[float]:

@@ -1,0 +1,1 @@
+"""What the benchmarks share: a real installation, light clients, and pgbench."""

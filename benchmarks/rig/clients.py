@@ -1,0 +1,112 @@
+"""HTTP and WebSocket clients that cost little, since they share the machine's cores with what they measure."""
+
+import asyncio
+import json
+import os
+import re
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, cast
+
+_LENGTH = re.compile(rb"content-length: (\d+)")
+
+
+class Http(asyncio.Protocol):
+    """One kept-alive connection, with one request at a time. It connects again if the server closed it as idle."""
+
+    def __init__(self, port: int) -> None:
+        self._port, self._unread = port, b""
+        self._transport: asyncio.Transport | None = None
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        if not self._reply.done():
+            self._reply.set_exception(ConnectionError())
+
+    def data_received(self, data: bytes) -> None:
+        self._unread += data
+        head, whole, body = self._unread.partition(b"\r\n\r\n")
+        if whole and len(body) >= (int(length[1]) if (length := _LENGTH.search(head)) else 0):
+            self._unread = b""
+            if head[9:10] == b"2":
+                self._reply.set_result(body)
+            else:
+                self._reply.set_exception(RuntimeError(f"{head[9:12].decode()} {body.decode()}"))
+
+    async def send(self, method: str, path: str, token: str, body: object = None) -> bytes:
+        """Each request has a retry key of its own. Any refusal ends the benchmark."""
+        text = "" if body is None else json.dumps(body)
+        loop = asyncio.get_running_loop()
+        while self._transport is None or self._transport.is_closing():
+            await loop.create_connection(lambda: self, "127.0.0.1", self._port)
+        self._reply: asyncio.Future[bytes] = loop.create_future()
+        self._transport.write(
+            f"{method} /api/v1{path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {token}\r\n"
+            f"Idempotency-Key: {os.urandom(16).hex()}\r\nContent-Type: application/json\r\n"
+            f"Content-Length: {len(text)}\r\n\r\n{text}".encode()
+        )
+        return await self._reply
+
+    async def ask(self, method: str, path: str, token: str, body: object = None) -> Any:
+        return json.loads(await self.send(method, path, token, body) or b"null")
+
+
+class Live(asyncio.Protocol):
+    """A WebSocket that says hello, and then hands on each text frame with the time at which it came."""
+
+    def __init__(self, hello: object, heard: Callable[[float, bytes], None]) -> None:
+        self._hello, self._heard = json.dumps(hello).encode(), heard
+        self._unread, self._upgraded = b"", False
+        self.ready: asyncio.Future[None] = asyncio.Future()
+
+    @classmethod
+    async def open(cls, port: int, hello: object, heard: Callable[[float, bytes], None]) -> "Live":
+        _, live = await asyncio.get_running_loop().create_connection(
+            lambda: cls(hello, heard), "127.0.0.1", port
+        )
+        await live.ready
+        return live
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.Transport, transport)
+        self.transport.write(
+            b"GET /api/v1/live HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+            b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
+        )
+
+    def data_received(self, data: bytes) -> None:
+        now, unread = time.time(), self._unread + data
+        if not self._upgraded and b"\r\n\r\n" in unread:
+            self._upgraded, unread = True, unread.partition(b"\r\n\r\n")[2]
+            self._write(0x81, self._hello)
+        while self._upgraded and len(unread) >= 2:
+            start, size = (4, int.from_bytes(unread[2:4])) if unread[1] == 126 else (2, unread[1])
+            if len(unread) < start + size:
+                break
+            kind, payload, unread = unread[0], unread[start : start + size], unread[start + size :]
+            if kind == 0x89:
+                self._write(0x8A, payload)
+            elif not self.ready.done():
+                self.ready.set_result(None)
+            else:
+                self._heard(now, payload)
+        self._unread = unread
+
+    def _write(self, kind: int, short: bytes) -> None:
+        self.transport.write(bytes((kind, 0x80 | len(short))) + bytes(4) + short)
+
+
+async def repeat(clients: Sequence[Callable[[], Awaitable[object]]], seconds: float) -> tuple[int, float]:
+    """Each does its work again and again until the time is up. Returns how often, in all, and in how long."""
+    started, done = time.monotonic(), 0
+
+    async def keep_on(work: Callable[[], Awaitable[object]]) -> None:
+        nonlocal done
+        while time.monotonic() - started < seconds:
+            await work()
+            done += 1
+
+    await asyncio.gather(*map(keep_on, clients))
+    return done, time.monotonic() - started

@@ -1,0 +1,139 @@
+"""A private cluster with `fairhall serve` on it, as they ship. Only the furnishing takes short cuts."""
+
+import os
+import re
+import secrets
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import asyncpg
+
+from fairhall.accounts import accounts, seats
+from fairhall.games import GAMES
+from fairhall.ledger import chart
+from fairhall.ledger.posting import Transaction, post
+from fairhall.office import chain, places, setup
+from fairhall.settings import Settings
+from fairhall.store import clock, opening
+from fairhall.store.cluster import OWNER_ROLE, Cluster
+from fairhall.store.database import Store
+from fairhall.venues import logins, staff, tills
+from fairhall.venues.venues import Plan, Venue, VenueKind
+
+
+@dataclass(frozen=True)
+class Node:
+    port: int
+    pid: int
+
+
+@dataclass(frozen=True)
+class Installation:
+    cluster: Cluster
+    store: Store
+    owner: "asyncpg.Connection[Any]"
+
+    async def venues(self, kind: VenueKind, count: int) -> list[Venue]:
+        games = tuple(name for name, game in GAMES.items() if kind in game.venue_kinds)
+        plans = [places.Place(Plan(kind, f"{kind} {number}"), games) for number in range(count)]
+        return await places.create(self.store, "benchmark", plans)
+
+    async def hire(self, role: str, venue: Venue | None) -> tuple[int, str]:
+        """Their id and a token."""
+        token = logins.TOKEN_PREFIX + secrets.token_urlsafe(32)
+        staff_id = await self.owner.fetchval(
+            """WITH hired AS (
+                   INSERT INTO staff (username, name, role, venue_id, password_hash) VALUES ($1, $2, $2, $3, '')
+                   RETURNING id
+               ) INSERT INTO staff_sessions SELECT $4, id, clock() + '12 hours' FROM hired RETURNING staff_id""",
+            secrets.token_hex(8),
+            role,
+            venue and venue.id,
+            self.store.keys.digest("token", token),
+        )
+        return staff_id, token
+
+    async def seat(self, hall: Venue, players: int, cents: int) -> list[str]:
+        """Funded accounts, each signed in at a terminal of its own. Hashing their PINs would take minutes."""
+        cashier = await staff.get(self.store.pool, (await self.hire("cashier", hall))[0])
+        tokens = [seats.TOKEN_PREFIX + secrets.token_urlsafe(32) for _ in range(players)]
+        async with self.store.transaction() as tx:
+            ids = [(await accounts.insert(tx, "hall", hall, "")).id for _ in tokens]
+            till = await tills.own(tx, cashier)
+            origin = hall.origin(cashier.actor, await clock.now(tx), till)
+            await post(
+                tx,
+                *(
+                    Transaction("deposit", origin, {chart.till(till): -cents, chart.player(one): cents})
+                    for one in ids
+                ),
+            )
+            await tx.execute(
+                """WITH given AS (SELECT * FROM unnest($2::bigint[], $3::bytea[]) AS t (account_id, digest)),
+                       paired AS (
+                       INSERT INTO devices (venue_id, kind, name, token_digest)
+                       SELECT $1, 'terminal', account_id, sha256(digest) FROM given RETURNING *
+                   ) INSERT INTO seats SELECT account_id, id, token_digest, digest, clock(), clock(), 1
+                   FROM given JOIN paired ON name = account_id::text""",
+                hall.id,
+                ids,
+                [self.store.keys.digest("token", token) for token in tokens],
+            )
+        return tokens
+
+    async def settle_down(self) -> None:
+        """So that the furnishing leaves no work to fall in the measurement."""
+        await chain.checkpoint(self.store)
+        await self.owner.execute("VACUUM ANALYZE")
+        await self.owner.execute("CHECKPOINT")
+
+    @contextmanager
+    def node(self) -> Iterator[Node]:
+        settings = {"FAIRHALL_REQUESTS_PER_SECOND": "100000", "FAIRHALL_IDLE_SECONDS": "3600"}
+        with listening(
+            ["fairhall", "serve", "--data-dir", str(self.cluster.folder), "--port", "0"], settings
+        ) as node:
+            yield node
+
+
+@asynccontextmanager
+async def installation() -> AsyncIterator[Installation]:
+    with tempfile.TemporaryDirectory() as folder:
+        settings = Settings(data_dir=Path(folder))
+        with Cluster(settings.folder).in_use():
+            cluster = Cluster(settings.folder)
+            async with opening.open_store(settings, cluster, serving=True) as store:
+                await setup.prepare(store)
+                owner = await asyncpg.connect(cluster.url(OWNER_ROLE))
+                try:
+                    yield Installation(cluster, store, owner)
+                finally:
+                    await owner.close()
+
+
+@contextmanager
+def listening(module: Sequence[str], settings: dict[str, str]) -> Iterator[Node]:
+    """Run a module until it has said where it listens."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("FAIRHALL_")}
+    with tempfile.NamedTemporaryFile("r") as log, Path(log.name).open("w") as written:
+        process = subprocess.Popen(
+            [sys.executable, "-m", *module], stdout=written, stderr=written, env=environment | settings
+        )
+        try:
+            while not (ready := re.search(r"http://127.0.0.1:(\d+)", Path(log.name).read_text())):
+                if process.poll() is not None:
+                    raise RuntimeError(log.read())
+                time.sleep(0.05)
+            yield Node(int(ready[1]), process.pid)
+        finally:
+            process.terminate()
+            process.wait()
+            if "Traceback" in (said := log.read()):
+                raise RuntimeError(said)
