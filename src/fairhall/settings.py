@@ -24,7 +24,7 @@ from pydantic import (
 from fairhall.refusals import Malformed
 
 _PREFIX = "FAIRHALL_"
-_OTHER_VARIABLES = {"FAIRHALL_CONFIG", "FAIRHALL_SERVER_PASSWORD"}
+_OTHER_VARIABLES = {"FAIRHALL_CONFIG", "FAIRHALL_SERVER_PASSWORD", "FAIRHALL_BACKUP_PASSPHRASE"}
 
 _Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 

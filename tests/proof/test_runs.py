@@ -35,6 +35,8 @@ def run_of(*headers):
         ([FIRST, VOID, after(VOID)], []),
         ([FIRST, SECOND, THIRD, after(FIRST, epoch=2)], []),
         ([FIRST, THIRD], ["gap"]),
+        ([FIRST, after(SECOND, epoch=2)], ["gap"]),
+        ([FIRST, SECOND, after(VOID, epoch=2)], ["wrong-chain"]),
         ([FIRST, SECOND, after(FIRST, round=9)], ["fork"]),
         ([FIRST, after(FIRST, round=9), THIRD], ["wrong-chain"]),
         ([FIRST, after(FIRST, pools_in=SKIMMED)], ["wrong-pools"]),
@@ -49,3 +51,15 @@ def test_a_run_has_no_gap_fork_or_leak(headers, codes):
 
 def test_it_says_where_the_run_begins_and_ends_since_it_cannot_see_beyond():
     assert run_of(THIRD, SECOND).spans() == [Span("holdem", 1, 2, 3)]
+
+
+def test_it_names_the_rounds_that_a_restored_system_went_on_without():
+    def abandoned(*headers):
+        runs = run_of(FIRST, SECOND, THIRD, *headers)
+        assert list(runs.faults()) == []
+        return [span.abandoned_from for span in runs.spans()]
+
+    assert abandoned(after(THIRD, epoch=5)) == [None, None]
+    assert abandoned(after(FIRST, epoch=5)) == [2, None]
+    assert abandoned(after(FIRST, epoch=5), after(FIRST, epoch=9)) == [2, 2, None]
+    assert abandoned(after(FIRST, epoch=5), after(SECOND, epoch=9)) == [3, 2, None]

@@ -10,7 +10,20 @@ from typing import Annotated, NoReturn
 import typer
 from typer.exceptions import TyperException
 
-from fairhall.cli import audit, hand, judge, keys, migrate, records, report, rng, serve, simulate, verify
+from fairhall.cli import (
+    audit,
+    hand,
+    judge,
+    keys,
+    migrate,
+    records,
+    recovery,
+    report,
+    rng,
+    serve,
+    simulate,
+    verify,
+)
 from fairhall.cli.odds import commands as odds
 from fairhall.refusals import Refusal
 
@@ -20,6 +33,9 @@ for _command in (
     serve.serve,
     migrate.migrate,
     keys.new_key,
+    recovery.backup,
+    recovery.restore,
+    recovery.hold,
     audit.audit,
     audit.checkpoint,
     report.report,

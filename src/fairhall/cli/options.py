@@ -58,16 +58,24 @@ def load(config: Path | None, **flags: object) -> Settings:
     return settings.load(config, **flags)
 
 
+def existing(chosen: Settings) -> Settings:
+    """The demo, if nothing else is there."""
+    from fairhall.store.cluster import Cluster
+
+    demo = chosen.model_copy(update={"demo": True})
+    if chosen.database_url is None and not Cluster(chosen.folder).exists and Cluster(demo.folder).exists:
+        say(f"Using the demo in {demo.folder}, since there is no other installation.")
+        return demo
+    return chosen
+
+
 def with_store(chosen: Settings, work: Callable[["Store"], Awaitable[T]]) -> T:
     """Work on an installation that exists, whether or not its server is running."""
     from fairhall.store import opening
     from fairhall.store.cluster import Cluster
     from fairhall.store.database import OUTAGES
 
-    demo = chosen.model_copy(update={"demo": True})
-    if chosen.database_url is None and not Cluster(chosen.folder).exists and Cluster(demo.folder).exists:
-        say(f"Using the demo in {demo.folder}, since there is no other installation.")
-        chosen = demo
+    chosen = existing(chosen)
 
     async def opened(cluster: Cluster | None) -> T:
         try:

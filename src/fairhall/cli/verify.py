@@ -46,6 +46,11 @@ def verify(
     for span in runs.spans():
         epoch = f", epoch {span.epoch}" if span.epoch > 1 else ""
         typer.echo(f"The run of {span.stream}{epoch} is from number {span.first} to {span.last}.")
+        if span.abandoned_from:
+            typer.echo(
+                f"  Numbers {span.abandoned_from} to {span.last} were abandoned: they are validly signed, "
+                "but a restored system went on without them."
+            )
     for fault in faults:
         line = f"{fault['file'] + ': ' if fault['file'] else ''}{fault['sentence']} [{fault['code']}]"
         # A record could otherwise write its own verdict to the terminal.

@@ -48,7 +48,8 @@ _CHECKS = {
     "{name}: its guard {guard} is missing or switched off.": """
         SELECT * FROM (VALUES
             ('ledger_transactions', 'append_only'), ('ledger_entries', 'append_only'),
-            ('ledger_entries', 'must_balance'), ('ledger_entries', 'carry_balance')
+            ('ledger_entries', 'must_balance'), ('ledger_entries', 'carry_balance'),
+            ('ledger_transactions', 'not_while_held')
         ) AS guards (name, guard)
         WHERE NOT EXISTS (
             SELECT FROM pg_trigger WHERE tgrelid = name::regclass AND tgname = guard AND tgenabled IN ('O', 'A')

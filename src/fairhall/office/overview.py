@@ -1,7 +1,7 @@
 """How the business stands now."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Literal
 
@@ -10,8 +10,9 @@ from fairhall.ledger import totals
 from fairhall.ledger.totals import Scope
 from fairhall.office.reports import balances
 from fairhall.rounds.game import Game
-from fairhall.store import clock
+from fairhall.store import clock, hold
 from fairhall.store.database import Store, Tx
+from fairhall.store.hold import Hold
 from fairhall.venues import offers, sightings, stops, venues
 from fairhall.venues.venues import OPERATOR, Venue
 
@@ -50,6 +51,7 @@ class Overview:
     lost_devices: list[sightings.Silent]
     waiting: dict[str, int]
     """How many changes, claims, tills and alerts wait for someone."""
+    hold: Hold | None
 
 
 async def overview(store: Store, venue_id: int | None) -> Overview:
@@ -67,8 +69,9 @@ async def overview(store: Store, venue_id: int | None) -> Overview:
                       (SELECT count(*) FROM alerts WHERE cleared_at IS NULL AND $1 IS NULL) AS alerts""",
             venue_id,
         )
+        held, local = await hold.standing(tx), (venue or OPERATOR).local
         return Overview(
-            (venue or OPERATOR).local(now),
+            local(now),
             venue,
             await _days(tx, today, venue_id),
             {title: cents for _, title, cents in owed},
@@ -81,6 +84,7 @@ async def overview(store: Store, venue_id: int | None) -> Overview:
             await sightings.tallies(tx, venue_id),
             await sightings.lately_lost(tx, venue_id),
             dict(waiting or {}),
+            replace(held, at=local(held.at), as_of=local(held.as_of)) if held else None,
         )
 
 
@@ -100,6 +104,8 @@ async def _standing(
 ) -> GameStanding:
     account = game.accounting.jackpot_account
     jackpot = shared[account] if account else None
+    if await hold.standing(tx):
+        return GameStanding(game.name, game.title, "closed", "The system is held.", jackpot)
     oldest = await tx.fetchval("SELECT min(due_at) FROM due_work WHERE game = $1", game.name)
     if oldest and now - oldest > _BEHIND:
         late = f"Its timed work is {(now - oldest).total_seconds():,.0f} seconds late."

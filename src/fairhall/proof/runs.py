@@ -21,6 +21,8 @@ class Span:
     epoch: int
     first: int
     last: int
+    abandoned_from: int | None = None
+    """A restored system went on without the rounds from this number to the last."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,16 +51,13 @@ class Runs:
         self._streams[header.chain.stream][link.digest] = link
 
     def spans(self) -> list[Span]:
-        return [
-            Span(run[0].chain.stream, run[0].chain.epoch, run[0].chain.number, run[-1].chain.number)
-            for run in self._runs()
-        ]
+        return [span for runs in self._epochs() for span in reversed(list(_spans(runs)))]
 
     def faults(self) -> Iterator[Fault]:
         # The pools after each round. None is a stream that has yet to finish one.
         carried: dict[str | None, dict[str, int] | None] = {None: None}
-        for run in self._runs():
-            for before, link in zip([None, *run], run, strict=False):
+        for parent, run in ((_parent(run[0], runs), run) for runs in self._epochs() for run in runs):
+            for before, link in zip([parent, *run], run, strict=False):
                 if before and (fault := _break(before, link)):
                     yield fault
                 previous = link.chain.previous
@@ -72,10 +71,36 @@ class Runs:
                 elif previous in carried:
                     carried[link.digest] = carried[previous]
 
-    def _runs(self) -> Iterator[list[_Link]]:
+    def _epochs(self) -> Iterator[list[list[_Link]]]:
+        """For each stream, the run of each epoch."""
         for _, links in sorted(self._streams.items()):
             in_order = sorted(links.values(), key=lambda link: (link.chain.epoch, link.chain.number))
-            yield from (list(run) for _, run in groupby(in_order, key=lambda link: link.chain.epoch))
+            yield [list(run) for _, run in groupby(in_order, key=lambda link: link.chain.epoch)]
+
+
+def _parent(first: _Link, runs: list[list[_Link]]) -> _Link | None:
+    """What an epoch's first round follows in an earlier epoch, or else the nearest that there is."""
+    epoch, number = first.chain.epoch, first.chain.number
+    earlier = (
+        link for run in runs for link in run if link.chain.epoch < epoch and link.chain.number < number
+    )
+    return max(
+        earlier, key=lambda link: (link.digest == first.chain.previous, link.chain.number), default=None
+    )
+
+
+def _spans(runs: list[list[_Link]]) -> Iterator[Span]:
+    """Newest first. Whatever the newest epoch does not descend from was abandoned."""
+    epochs = {link.digest: link.chain.epoch for run in runs for link in run}
+    heir: Chain | None = None
+    for run in reversed(runs):
+        first, kept = run[0].chain, run
+        if heir:
+            is_parent = epochs.get(heir.previous or "", first.epoch) == first.epoch
+            kept = [link for link in run if is_parent and link.chain.number < heir.number]
+        lost = run[len(kept)].chain.number if len(kept) < len(run) else None
+        yield Span(first.stream, first.epoch, first.number, run[-1].chain.number, lost)
+        heir = first if kept else heir
 
 
 def _break(before: _Link, link: _Link) -> Fault | None:

@@ -46,6 +46,7 @@ async def step(store: Store, jobs: Jobs) -> bool:
     async with store.transaction() as tx:
         row = await tx.fetchrow(
             """SELECT game, job, subject FROM due_work WHERE due_at <= (SELECT clock())
+               AND NOT EXISTS (SELECT FROM hold)
                ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED"""
         )
         if row is None:

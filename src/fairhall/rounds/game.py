@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from fairhall.accounts.accounts import Locked
@@ -30,6 +31,8 @@ class Game:
     """The leaves at these places, from 0, of those that a round was sealed with."""
     wind_up: Callable[[Tx, Store, Locked, Origin], Awaitable[None]]
     """Settle what an account has in play, or refuse, before the account closes."""
+    abandon: Callable[[Tx, Store, str, datetime], Awaitable[int]]
+    """Void and refund every unfinished round, as this actor releases a restored system. Returns how many."""
     audit: Check
     rulebook: Rulebook[Any]
     appraise: Callable[[Any], Appraisal]

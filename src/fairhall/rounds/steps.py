@@ -11,7 +11,7 @@ from hashlib import sha256
 
 from fairhall.draws.merkle import BRANCH_LEAVES, Tree
 from fairhall.proof.record import SEED_BYTES, Chain, Header, Json, Result, Seal, canonical, commitment, key_id
-from fairhall.store.database import Reader, Row, Tx
+from fairhall.store.database import Reader, Row, Tx, one
 from fairhall.store.keys import Keys
 
 _SEAL_COLUMNS = ("root", "wager_count", "entropy", "entropy_source", "sealed_at")
@@ -146,11 +146,27 @@ async def chain(db: Reader, place: Place) -> Chain:
     return Chain(**asdict(place), previous=previous and sha256(previous.encode()).hexdigest())
 
 
-async def _next_place(tx: Tx, stream: str) -> Place:
-    last = await tx.fetchrow(
-        "SELECT epoch, number FROM rounds WHERE stream = $1 ORDER BY number DESC LIMIT 1", stream
+async def begin_epoch(tx: Tx, at: datetime) -> int:
+    """Its number is the time, because the same backup may have been restored and released before.
+
+    Unfinished rounds move into it. In the old epoch their numbers may already have signed records.
+    """
+    epoch: int = await tx.fetchval(
+        "INSERT INTO epochs SELECT greatest(max(epoch) + 1, $1::bigint), $2 FROM epochs RETURNING epoch",
+        int(at.timestamp()),
+        at,
     )
-    return Place(stream, last["epoch"], last["number"] + 1) if last else Place(stream, 1, 1)
+    await tx.execute("UPDATE rounds SET epoch = $1 WHERE stream IS NOT NULL AND ended_at IS NULL", epoch)
+    return epoch
+
+
+async def _next_place(tx: Tx, stream: str) -> Place:
+    epoch, last = await one(
+        tx,
+        "SELECT (SELECT max(epoch) FROM epochs), (SELECT max(number) FROM rounds WHERE stream = $1)",
+        stream,
+    )
+    return Place(stream, epoch or 1, (last or 0) + 1)
 
 
 def timestamp(moment: datetime) -> str:

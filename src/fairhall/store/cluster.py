@@ -73,7 +73,7 @@ class Cluster:
                 with self._alone(), suppress(BlockingIOError):
                     fcntl.flock(use_lock, fcntl.LOCK_UN)
                     fcntl.flock(use_lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    self._stop()
+                    self.stop()
 
     def ensure_running(self) -> None:
         with self._alone():
@@ -162,7 +162,7 @@ class Cluster:
             time.sleep(0.25)
         raise self._failure("PostgreSQL did not start")
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
         if (process := self.postmaster()) is None:
             return
         with suppress(psutil.NoSuchProcess):

@@ -86,3 +86,9 @@ def load(path: Path) -> Keys:
     if version != _FORMAT or len(secret) != 32:
         raise Malformed("key-file", f"The key file {path} is damaged, or is from a newer Fairhall.")
     return Keys(secret)
+
+
+def text(path: Path) -> str:
+    """A sound key file, spelt the same however it was copied."""
+    load(path)
+    return json.dumps(json.loads(path.read_bytes()), sort_keys=True) + "\n"

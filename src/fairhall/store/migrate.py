@@ -1,5 +1,8 @@
 """Bring a database up to date, as its owner. All of it happens in one transaction, under a lock."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import alembic.command
 import alembic.config
 import psycopg
@@ -16,9 +19,31 @@ _LOCK = "SELECT pg_advisory_xact_lock(1, 0)"
 
 def migrate(owner_url: str, server_password: str | None = None) -> str | None:
     """Returns the revision that the database had. The password is used only if the role has to be made."""
+    with as_owner(owner_url, "migrated") as connection:
+        found = MigrationContext.configure(connection).get_current_revision()
+        if not schema.is_current(found):
+            upgrade(connection, "head", server_password)
+        return found
+
+
+def migrate_private(cluster: Cluster) -> str | None:
+    make_private_database(cluster)
+    return migrate(cluster.url(OWNER_ROLE), cluster.password(SERVER_ROLE))
+
+
+def make_private_database(cluster: Cluster) -> None:
+    with psycopg.connect(cluster.url(OWNER_ROLE, "postgres"), autocommit=True) as connection:
+        connection.execute("SELECT pg_advisory_lock(1, 0)")
+        if not connection.execute("SELECT FROM pg_database WHERE datname = %s", [DATABASE]).rowcount:
+            connection.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(DATABASE)))
+
+
+@contextmanager
+def as_owner(owner_url: str, done: str) -> Iterator[sqlalchemy.Connection]:
+    """One transaction, under the lock. A failure is refused as "Nothing was `done`"."""
     engine = sqlalchemy.create_engine(
         "postgresql+psycopg://",
-        creator=lambda: psycopg.connect(owner_url, connect_timeout=10),
+        creator=lambda: psycopg.connect(owner_url, connect_timeout=10, client_encoding="UTF8"),
         poolclass=sqlalchemy.NullPool,
     )
     try:
@@ -26,13 +51,7 @@ def migrate(owner_url: str, server_password: str | None = None) -> str | None:
             if (connection.dialect.server_version_info or (0,)) < (programs.OLDEST,):
                 raise Refusal("old-postgresql", f"Fairhall needs PostgreSQL {programs.OLDEST} or later.")
             connection.exec_driver_sql(_LOCK)
-            found = MigrationContext.configure(connection).get_current_revision()
-            if not schema.is_current(found):
-                _make_server_role(connection, server_password)
-                config = alembic.config.Config(attributes={"connection": connection})
-                config.set_main_option("script_location", str(schema.MIGRATIONS).replace("%", "%%"))
-                alembic.command.upgrade(config, "head")
-            return found
+            yield connection
     except (sqlalchemy.exc.DBAPIError, psycopg.Error) as error:
         cause = getattr(error, "orig", error)
         advice = (
@@ -40,23 +59,24 @@ def migrate(owner_url: str, server_password: str | None = None) -> str | None:
             if isinstance(cause, psycopg.errors.InsufficientPrivilege)
             else ""
         )
-        raise Unavailable(
-            "migration", f"Nothing was migrated: {str(cause).splitlines()[0]}.{advice}"
-        ) from None
+        raise Unavailable("migration", f"Nothing was {done}: {str(cause).splitlines()[0]}.{advice}") from None
 
 
-def migrate_private(cluster: Cluster) -> str | None:
-    with psycopg.connect(cluster.url(OWNER_ROLE, "postgres"), autocommit=True) as connection:
-        connection.execute("SELECT pg_advisory_lock(1, 0)")
-        if not connection.execute("SELECT FROM pg_database WHERE datname = %s", [DATABASE]).rowcount:
-            connection.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(DATABASE)))
-    return migrate(cluster.url(OWNER_ROLE), cluster.password(SERVER_ROLE))
+def upgrade(connection: sqlalchemy.Connection, revision: str, server_password: str | None) -> None:
+    _make_server_role(driver_of(connection), server_password)
+    config = alembic.config.Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(schema.MIGRATIONS).replace("%", "%%"))
+    alembic.command.upgrade(config, revision)
 
 
-def _make_server_role(connection: sqlalchemy.Connection, password: str | None) -> None:
+def driver_of(connection: sqlalchemy.Connection) -> psycopg.Connection:
     driver = connection.connection.driver_connection
     if not isinstance(driver, psycopg.Connection):
         raise TypeError("Migrations run on psycopg.")
+    return driver
+
+
+def _make_server_role(driver: psycopg.Connection, password: str | None) -> None:
     if driver.execute("SELECT FROM pg_roles WHERE rolname = %s", [SERVER_ROLE]).rowcount:
         return
     # Hashed here, so that the password cannot reach PostgreSQL's log.

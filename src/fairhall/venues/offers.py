@@ -9,13 +9,14 @@ from pydantic import TypeAdapter
 from fairhall.refusals import Refusal
 from fairhall.store import events, trail
 from fairhall.store.database import Reader, Row, Store, Tx, one
+from fairhall.store.hold import Held
 from fairhall.venues.hours import Window, is_open
 from fairhall.venues.venues import Venue
 
 HOURS: TypeAdapter[list[Window] | None] = TypeAdapter(list[Window] | None)
 STOPPED = "sales-stopped"
 
-_STANDING = "SELECT * FROM game_standing($1, $2, $3)"
+_STANDING = "SELECT *, EXISTS (SELECT FROM hold) AS held FROM game_standing($1, $2, $3)"
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ async def require_playable(db: Reader, game: str, venue: Venue, moment: datetime
 
 
 def _closure(standing: Row, venue: Venue, moment: datetime) -> Refusal | None:
+    if standing["held"]:
+        return Held()
     if not standing["offered"]:
         return Refusal("game-not-offered", f"This game is not offered at {venue.name}.")
     if standing["stopped"]:
@@ -69,7 +72,7 @@ async def is_enabled(db: Reader, game: str) -> bool:
 async def is_on_sale(db: Reader, game: str) -> bool:
     """Switched on, offered somewhere, and not stopped everywhere."""
     offered = await db.fetchval(
-        """SELECT EXISTS (SELECT FROM game_offers WHERE game = $1)
+        """SELECT EXISTS (SELECT FROM game_offers WHERE game = $1) AND NOT EXISTS (SELECT FROM hold)
               AND NOT EXISTS (SELECT FROM sales_stops WHERE coalesce(game, $1) = $1 AND venue_id IS NULL)""",
         game,
     )

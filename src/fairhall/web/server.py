@@ -14,7 +14,7 @@ import uvloop
 from fairhall.office import setup
 from fairhall.refusals import Refusal, Unavailable
 from fairhall.settings import Settings
-from fairhall.store import opening
+from fairhall.store import hold, opening
 from fairhall.store.cluster import Cluster
 from fairhall.store.database import Store
 from fairhall.venues import staff
@@ -127,6 +127,10 @@ async def _greeting(store: Store, url: str) -> str:
     lines = [f"Fairhall is ready at {url}/" + (" (demo: play money only)" if store.settings.demo else "")]
     if store.settings.database_url is None:
         lines.append(f"Its data is in {store.settings.folder}")
+    if await hold.standing(store.pool):
+        lines.append(
+            f"It is HELD, with no play and no payments. An administrator releases it at {url}/office"
+        )
     if not await staff.any_exist(store.pool):
         lines.append(f"To set it up, open {url}/setup#code={setup.setup_code(store)}")
     return "\n".join(lines)

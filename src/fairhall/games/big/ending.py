@@ -67,3 +67,14 @@ async def void(
     )
     await trail.record(tx, "game-voided", actor, game.hall_id, round_id=game.id, reason=reason, second=second)
     await stored.note(tx, game, "void", now)
+
+
+async def abandon(tx: Tx, store: Store, actor: str, now: datetime) -> int:
+    """Oldest first, since a hall's games end in order."""
+    rows = await tx.fetch(
+        "SELECT hall_id, round_id FROM big_games WHERE state IN ('selling', 'playing') ORDER BY 2"
+    )
+    # Every lock before any event, whose stream a mark that is under way may yet need.
+    for game in [await stored.lock_out_marks(tx, store, *row) for row in rows]:
+        await void(tx, store, game, actor, "The system was restored.", now)
+    return len(rows)

@@ -78,7 +78,7 @@ async def _in_play(db: Reader, venue_id: int) -> list[InPlay]:
     rows = await db.fetch(
         """SELECT round_id, number, shares FROM holdem_draws d JOIN rounds ON id = round_id, LATERAL (
                SELECT sum(shares) AS shares FROM holdem_tickets t WHERE t.round_id = d.round_id AND t.venue_id = $1
-           ) sold WHERE state <> 'settled' AND shares > 0 ORDER BY 1""",
+           ) sold WHERE state NOT IN ('settled', 'void') AND shares > 0 ORDER BY 1""",
         venue_id,
     )
     return [
@@ -95,6 +95,7 @@ ACCOUNTING = Accounting(
         books.POOL: Liability("Hold'em pool carried forward"),
         books.JACKPOT: Liability("Hold'em Bad Beat jackpot"),
         books.UNCLAIMED: Liability("Hold'em prizes not yet claimed"),
+        books.REFUNDS: Liability("Hold'em stakes not yet refunded"),
     },
     award_kind="award",
     jackpot_account=books.JACKPOT,

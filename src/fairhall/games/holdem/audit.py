@@ -3,7 +3,7 @@
 from cryptography.exceptions import InvalidTag
 
 from fairhall.draws.merkle import Tree
-from fairhall.games.holdem import books, draws, schedule, settling, tickets
+from fairhall.games.holdem import books, draws, schedule, settling, tickets, voiding
 from fairhall.games.holdem.draws import RULEBOOK, Draw
 from fairhall.ledger import chart
 from fairhall.proof.record import canonical
@@ -11,14 +11,19 @@ from fairhall.refusals import Refusal
 from fairhall.rounds import postings
 from fairhall.rules.holdem import prizes
 from fairhall.rules.holdem.prizes import Pools
+from fairhall.rules.holdem.terms import SHARE_CENTS
 from fairhall.store.database import Store, Tx
 from fairhall.store.findings import Findings, from_queries
 
 _CHECKS = {
     "rounds id={id}: it has no row in holdem_draws, or its state there is not its own.": """
         SELECT id FROM rounds LEFT JOIN holdem_draws ON round_id = id
-        WHERE game = 'holdem' AND (state IS NULL OR (state = 'settled') <> (ended_at IS NOT NULL)
-                                   OR (state IN ('open', 'closed')) <> (sealed_at IS NULL)) ORDER BY 1""",
+        WHERE game = 'holdem' AND (state IS NULL OR (state IN ('settled', 'void')) <> (ended_at IS NOT NULL)
+            OR (state = 'void') <> (header::jsonb ->> 'status' = 'void')
+            OR (state <> 'void' AND (state IN ('open', 'closed')) <> (sealed_at IS NULL))) ORDER BY 1""",
+    "holdem_draws round_id={round_id}: it was voided, and not by a release.": """
+        SELECT round_id FROM holdem_draws JOIN rounds ON id = round_id
+        WHERE state = 'void' AND NOT EXISTS (SELECT FROM epochs WHERE began_at = ended_at) ORDER BY 1""",
     "holdem_draws round_id={round_id}: it sold {tickets_sold} tickets with {shares_sold} shares, but it has "
     "{tickets} with {shares}, up to serial {last}, and the ledger took {taken} cents.": """
         SELECT * FROM holdem_draws d, LATERAL (
@@ -77,9 +82,8 @@ async def _check_draw(tx: Tx, store: Store, draw: Draw, name: str) -> Findings:
             yield f"{name}: its record does not start from the pools that the draw before it left."
         if draw.header.settings != RULEBOOK.encode(draw.terms):
             yield f"{name}: its terms are not the ones in its signed record."
-        due |= {
-            books.once(round_id, kind): entries for kind, entries in books.settlement_entries(settled).items()
-        }
+        moves = await settling.late_seed(tx, store, draw) | books.settlement_entries(settled)
+        due |= {books.once(round_id, kind): entries for kind, entries in moves.items()}
         payments = await _payments(tx, draw)
         due |= payments
         if draw.expired_at:
@@ -95,6 +99,8 @@ async def _check_draw(tx: Tx, store: Store, draw: Draw, name: str) -> Findings:
         sealed = await draws.sealed_wagers(tx, store, round_id, range(draw.tickets_sold))
         if Tree(map(canonical, sealed)).root.hex() != seal.root:
             yield f"{name}: its tickets are not the ones that were sealed."
+    if draw.state == "void":
+        due |= await _refunds(tx, round_id)
     for finding in await postings.compare(tx, round_id, due, name, skipping=("stake", "raise")):
         yield finding
 
@@ -113,4 +119,16 @@ async def _payments(tx: Tx, draw: Draw) -> dict[str, dict[str, int]]:
             books.EXPIRED if late else books.UNCLAIMED: -prize,
             payee: prize,
         }
+    return due
+
+
+async def _refunds(tx: Tx, round_id: int) -> dict[str, dict[str, int]]:
+    reversals = await voiding.reversals(tx, round_id)
+    due = {books.reversal(round_id, venue_id): entries for venue_id, entries in reversals.items()}
+    for ticket in await tickets.select(
+        tx, "round_id = $1 AND (paid_at IS NOT NULL OR control_digest IS NULL)", round_id
+    ):
+        stake = ticket.shares * SHARE_CENTS
+        payee = postings.CASH if ticket.paid_venue_id else chart.player(ticket.account_id or 0)
+        due[books.once(round_id, ticket.serial)] = {books.REFUNDS: -stake, payee: stake}
     return due

@@ -12,6 +12,8 @@ JACKPOT = "holdem:jackpot"
 HOUSE = "holdem:house"
 UNCLAIMED = "holdem:unclaimed"
 EXPIRED = "holdem:expired"
+REFUNDS = "holdem:refunds"
+"""The stakes of void draws, until their tickets are handed in."""
 
 
 def settlement_entries(settled: Settlement) -> dict[str, dict[str, int]]:
@@ -33,3 +35,7 @@ def from_reserve(amount: int) -> dict[str, int]:
 def once(round_id: int, what: str | int) -> str:
     """The name that keeps a draw's posting, or a serial's prize, from being made twice."""
     return f"{NAME}:{round_id}:{what}"
+
+
+def reversal(round_id: int, venue_id: int) -> str:
+    return once(round_id, f"void:{venue_id}")

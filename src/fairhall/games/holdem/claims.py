@@ -66,7 +66,7 @@ async def check_at_counter(store: Store, clerk: Staff, typed: str) -> CounterChe
             tx, _display(clerk), "ticket-checked", clerk=clerk.name, ticket=to_jsonable_python(found)
         )
     won, large = found.status == "won", _is_large(store, found)
-    return CounterCheck(found, won and not large, won and large)
+    return CounterCheck(found, (won and not large) or found.status == "refundable", won and large)
 
 
 @repeatable
@@ -81,9 +81,8 @@ async def pay(store: Store, retry: Retry, clerk: Staff, typed: str) -> Payment:
 
 async def examine(db: Reader, store: Store, control_digest: bytes, _: Identity) -> tuple[str, int]:
     ticket = await tickets.by_paper(db, control_digest)
-    found = await _require_won(
-        db, ticket, await draws.by_round(db, store, ticket.round_id), await clock.now(db)
-    )
+    found = await standing(db, ticket, await draws.by_round(db, store, ticket.round_id), await clock.now(db))
+    _require_won(found)
     return f"Hold'em ticket {found.draw}-{found.serial}", found.prize_cents
 
 
@@ -96,19 +95,27 @@ async def pay_claim(tx: Tx, store: Store, officer: Staff, control_digest: bytes,
 async def pay_ticket(
     tx: Tx, store: Store, clerk: Staff, found: tickets.Ticket, claimed_at: datetime | None = None
 ) -> Payment:
-    """A claim that was lodged in time is paid even if the prize has since expired."""
+    """A claim that was lodged in time is paid even if the prize has since expired. A void draw's stake is refunded."""
     await tx.execute("SELECT pg_advisory_xact_lock_shared($1)", found.round_id)
     [ticket] = await tickets.select(tx, "id = $1 FOR NO KEY UPDATE", found.id)
     if ticket.control_digest != found.control_digest:
         raise Refusal("ticket-void", "This ticket has just been raised, and is void.")
     draw, now = await draws.by_round(tx, store, ticket.round_id), await clock.now(tx)
-    before = await _require_won(tx, ticket, draw, claimed_at or now)
+    before = await standing(tx, ticket, draw, claimed_at or now)
+    if before.status == "refundable":
+        kind, source, owed = "refund", books.REFUNDS, before.stake_cents
+    else:
+        _require_won(before)
+        kind, source, owed = (
+            "prize",
+            books.EXPIRED if draw.expired_at else books.UNCLAIMED,
+            before.prize_cents,
+        )
     venue, till = clerk.workplace, await tills.own(tx, clerk)
-    entries: dict[str, int] = {books.EXPIRED if draw.expired_at else books.UNCLAIMED: -before.prize_cents}
-    entries |= tills.payout(store.settings, clerk, till, before.prize_cents)
+    entries = {source: -owed} | tills.payout(store.settings, clerk, till, owed)
     once = books.once(ticket.round_id, ticket.serial)
     [posted] = await post(
-        tx, Transaction("prize", venue.origin(clerk.actor, now, till), entries, NAME, ticket.round_id, once)
+        tx, Transaction(kind, venue.origin(clerk.actor, now, till), entries, NAME, ticket.round_id, once)
     )
     await tx.execute(
         "UPDATE holdem_tickets SET paid_at = $2, paid_venue_id = $3 WHERE id = $1", ticket.id, now, venue.id
@@ -123,7 +130,7 @@ async def pay_ticket(
         ticket=to_jsonable_python(after),
         cash_cents=cash,
     )
-    return Payment(venue.local(now), venue.name, clerk.name, posted, after, cash, cash - before.prize_cents)
+    return Payment(venue.local(now), venue.name, clerk.name, posted, after, cash, cash - owed)
 
 
 async def expire(tx: Tx, store: Store, round_id: int) -> None:
@@ -145,11 +152,9 @@ async def expire(tx: Tx, store: Store, round_id: int) -> None:
     await tx.execute("UPDATE holdem_draws SET expired_at = $2 WHERE round_id = $1", round_id, now)
 
 
-async def _require_won(db: Reader, ticket: tickets.Ticket, draw: draws.Draw, at: datetime) -> Standing:
-    found = await standing(db, ticket, draw, at)
+def _require_won(found: Standing) -> None:
     if found.status != "won":
         raise Refusal(f"ticket-{found.status}", found.sentence)
-    return found
 
 
 def _is_large(store: Store, found: Standing) -> bool:

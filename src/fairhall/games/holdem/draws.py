@@ -23,7 +23,7 @@ from fairhall.store.database import Reader, Store, Tx
 RULEBOOK = Rulebook(NAME, Terms(), demo=Terms(interval_seconds=60))
 RIVER = 4
 
-State = Literal["open", "closed", "sealed", "dealing", "settled"]
+State = Literal["open", "closed", "sealed", "dealing", "settled", "void"]
 
 _PAGE = 2000
 
@@ -102,7 +102,7 @@ async def select(db: Reader, store: Store, condition: str, *arguments: object) -
 
 
 async def unsettled(db: Reader, store: Store) -> list[Draw]:
-    return await select(db, store, "state <> 'settled' ORDER BY round_id")
+    return await select(db, store, "state NOT IN ('settled', 'void') ORDER BY round_id")
 
 
 async def last_settled(db: Reader, store: Store, count: int, before: int | None = None) -> list[Draw]:

@@ -1,6 +1,17 @@
 """Hold'em, as the rest of Fairhall sees it."""
 
-from fairhall.games.holdem import accounting, audit, books, claims, draws, engine, judge, tickets, tracing
+from fairhall.games.holdem import (
+    accounting,
+    audit,
+    books,
+    claims,
+    draws,
+    engine,
+    judge,
+    tickets,
+    tracing,
+    voiding,
+)
 from fairhall.rounds.game import Game
 
 HOLDEM = Game(
@@ -11,6 +22,7 @@ HOLDEM = Game(
     judge=judge.judge,
     wagers=draws.sealed_wagers,
     wind_up=tickets.require_all_drawn,
+    abandon=voiding.abandon,
     audit=audit.check,
     rulebook=draws.RULEBOOK,
     appraise=accounting.appraise,

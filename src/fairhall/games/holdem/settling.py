@@ -42,6 +42,7 @@ async def seal(tx: Tx, store: Store, draw: Draw) -> None:
 async def settle(tx: Tx, store: Store, draw: Draw, now: datetime) -> None:
     settled = await settlement(tx, store, draw)
     _check(draw, settled)
+    moves = await late_seed(tx, store, draw) | books.settlement_entries(settled)
     await post(
         tx,
         *(
@@ -54,7 +55,7 @@ async def settle(tx: Tx, store: Store, draw: Draw, now: datetime) -> None:
                 books.once(draw.round.id, kind),
                 str(draw.round.rule_version),
             )
-            for kind, entries in books.settlement_entries(settled).items()
+            for kind, entries in moves.items()
             if any(entries.values())
         ),
     )
@@ -76,9 +77,16 @@ async def settlement(db: Reader, store: Store, draw: Draw) -> Settlement:
 
 
 async def carried_into(db: Reader, store: Store, draw: Draw) -> Pools:
-    if draw.number == 1:
-        return Pools(0, draw.terms.jackpot_restart_cents)
-    return (await draws.by_number(db, store, draw.number - 1)).carried_out
+    before = await draws.last_settled(db, store, 1, draw.number)
+    return before[0].carried_out if before else Pools(0, draw.terms.jackpot_restart_cents)
+
+
+async def late_seed(db: Reader, store: Store, draw: Draw) -> dict[str, dict[str, int]]:
+    """Draw 1 seeded the jackpot. If it was void, the first draw to be made may be under another amount."""
+    if draw.number == 1 or await draws.last_settled(db, store, 1, draw.number):
+        return {}
+    seeded = (await draws.by_number(db, store, 1)).terms.jackpot_restart_cents
+    return {"jackpot-seed": books.from_reserve(draw.terms.jackpot_restart_cents - seeded)}
 
 
 def _check(draw: Draw, settled: Settlement) -> None:

@@ -18,7 +18,7 @@ from fairhall.store import clock
 from fairhall.store.database import Reader
 from fairhall.venues import venues
 
-Status = Literal["undrawn", "lost", "won", "paid", "expired"]
+Status = Literal["undrawn", "lost", "won", "paid", "expired", "refundable", "refunded"]
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,8 @@ def _showdown(draw: Draw, pocket: Pocket, shares: int) -> Showdown:
 
 
 async def _status(db: Reader, ticket: Ticket, draw: Draw, prize: Cents, now: datetime) -> tuple[Status, str]:
+    if draw.state == "void":
+        return await _void_status(db, ticket, draw)
     if draw.state != "settled":
         return "undrawn", f"Draw {draw.number} has not been made yet."
     if not prize:
@@ -119,3 +121,15 @@ async def _status(db: Reader, ticket: Ticket, draw: Draw, prize: Cents, now: dat
             f"This ticket from {sold_at} won {dollars(prize)}, which expired when Draw Day {last_day} ended.",
         )
     return "won", f"This ticket wins {dollars(prize)}. Claim it by the end of Draw Day {last_day}."
+
+
+async def _void_status(db: Reader, ticket: Ticket, draw: Draw) -> tuple[Status, str]:
+    cancelled = f"Draw {draw.number} was cancelled when the system was restored."
+    stake = f"The stake of {dollars(ticket.shares * SHARE_CENTS)}"
+    if ticket.paid_at is None:
+        return "refundable", f"{cancelled} {stake} is refunded at any counter, on this ticket."
+    if ticket.paid_venue_id is None:
+        where = "the voucher that bought it" if ticket.control_digest else "your account"
+        return "refunded", f"{cancelled} {stake} went back to {where}."
+    venue = await venues.get(db, ticket.paid_venue_id)
+    return "refunded", f"{cancelled} {stake} was refunded at {venue.name} on {venue.when(ticket.paid_at)}."

@@ -34,6 +34,7 @@ class Ticket:
     unprinted_box: bytes | None = field(repr=False)
     paid_at: datetime | None
     paid_venue_id: int | None
+    """Null, though it is paid, for a stake that went back to its account."""
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,8 @@ async def require_all_drawn(tx: Tx, store: Store, account: Locked, origin: Origi
     """A web ticket's prize needs its account to be credited to."""
     if await tx.fetchval(
         """SELECT true FROM holdem_draws d JOIN holdem_tickets t USING (round_id)
-           WHERE d.state <> 'settled' AND t.account_id = $1 AND t.control_digest IS NULL LIMIT 1""",
+           WHERE d.state NOT IN ('settled', 'void')
+             AND t.account_id = $1 AND t.control_digest IS NULL LIMIT 1""",
         account.id,
     ):
         raise Refusal(

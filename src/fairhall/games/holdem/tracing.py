@@ -33,9 +33,8 @@ async def trace(db: Reader, store: Store, typed: str) -> Trace | None:
         "SELECT at, actor, id FROM ledger_transactions WHERE once = $1",
         books.once(ticket.round_id, ticket.serial),
     ):
-        moments.append(
-            (paid["at"], paid["actor"], f"Paid {dollars(found.prize_cents)}, in transaction {paid['id']}")
-        )
+        what = f"Paid {dollars(found.prize_cents)}" if found.prize_cents else "Refunded"
+        moments.append((paid["at"], paid["actor"], f"{what}, in transaction {paid['id']}"))
     facts = {
         "Standing": found.sentence,
         "Stake": dollars(found.stake_cents),

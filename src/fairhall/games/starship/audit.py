@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cryptography.exceptions import InvalidTag
 
 from fairhall.draws.merkle import Tree
-from fairhall.games.starship import stored
+from fairhall.games.starship import stored, voiding
 from fairhall.games.starship.stored import NAME, Stored
 from fairhall.ledger import chart
 from fairhall.proof.games import starship as derivation
@@ -22,14 +22,17 @@ _CHECKS = {
     "starship_games round_id={round_id}: it is unfinished, and its account is closed.": """
         SELECT round_id FROM starship_games JOIN accounts a ON a.id = account_id
         WHERE state IN ('choosing', 'playing') AND closed_at IS NOT NULL ORDER BY 1""",
+    "starship_games round_id={round_id}: it was voided after its start, and not by a release.": """
+        SELECT round_id FROM starship_games JOIN rounds ON id = round_id WHERE state = 'void'
+        AND sealed_at IS NOT NULL AND NOT EXISTS (SELECT FROM epochs WHERE began_at = ended_at) ORDER BY 1""",
 }
 
 # Whether a game in each state is sealed, and whether it has ended.
 _STEPS = {
-    "choosing": (False, False),
-    "playing": (True, False),
-    "finished": (True, True),
-    "void": (False, True),
+    "choosing": [(False, False)],
+    "playing": [(True, False)],
+    "finished": [(True, True)],
+    "void": [(False, True), (True, True)],
 }
 
 
@@ -50,7 +53,7 @@ async def check(tx: Tx, store: Store) -> Findings:
 
 def _faults(game: Stored, row: Row) -> Iterator[str]:
     round_ = game.round
-    if _STEPS[game.state] != (round_.seal is not None, round_.ended_at is not None):
+    if (round_.seal is not None, round_.ended_at is not None) not in _STEPS[game.state]:
         yield f"it is {game.state}, and its round is not."
     if game.cards != tuple(derivation.deal_card(round_.seed, serial) for serial in game.serials):
         yield "its cards are not the ones that its seed deals."
@@ -75,4 +78,6 @@ def _due(game: Stored) -> postings.Due:
     }
     if game.round.seal:
         due["stake"] = {player: -game.stake_cents, chart.stakes(NAME): game.stake_cents}
+        if game.state == "void":
+            due["refund"] = voiding.refund(game)
     return due

@@ -59,7 +59,7 @@ def require_choosing(game: Stored) -> None:
 
 
 async def void(tx: Tx, store: Store, game: Stored, at: datetime) -> None:
-    """Nothing was staked, and the seed is revealed all the same."""
+    """The seed is revealed all the same. Any stake is the caller's to refund."""
     await steps.reveal(tx, store.keys, game.round, derivation.settings(game.table), None, at)
     await stored.save_progress(tx, replace(game, state="void"))
 

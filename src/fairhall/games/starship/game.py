@@ -1,6 +1,6 @@
 """Starship, as the rest of Fairhall sees it."""
 
-from fairhall.games.starship import accounting, audit, judge, play, stored
+from fairhall.games.starship import accounting, audit, judge, play, stored, voiding
 from fairhall.rounds.game import Game
 
 STARSHIP = Game(
@@ -11,6 +11,7 @@ STARSHIP = Game(
     judge=judge.judge,
     wagers=stored.sealed_wagers,
     wind_up=play.wind_up,
+    abandon=voiding.abandon,
     audit=audit.check,
     rulebook=stored.RULEBOOK,
     appraise=accounting.appraise,

@@ -94,9 +94,8 @@ def first_pools(header: Header) -> dict[str, int]:
 
 def replay(header: Header, seal: Seal, sealed: Iterable[Json]) -> Result:
     terms = read_settings(header)
-    carried_in = _POOLS.validate_python(header.pools_in, extra="forbid")
-    if (header.status, seal.entropy_source) != ("finished", ENTROPY_SOURCE):
-        raise Refusal("wrong-seal", "A sealed Hold'em draw is made, on the operating system's entropy.")
+    if seal.entropy_source != ENTROPY_SOURCE:
+        raise Refusal("wrong-seal", "A Hold'em draw is sealed on the operating system's entropy.")
     seed = bytes.fromhex(header.seed)
     shares: Counter[Pocket] = Counter()
     for serial, found in enumerate(sealed, 1):
@@ -107,6 +106,9 @@ def replay(header: Header, seal: Seal, sealed: Iterable[Json]) -> Result:
                 "wrong-wager", f"Ticket {serial} is not the seed's pair at a whole number of shares."
             )
         shares[pocket] += count
+    if header.status == "void":
+        return Result()
+    carried_in = _POOLS.validate_python(header.pools_in, extra="forbid")
     dealt = draw_table_cards(seed, bytes.fromhex(seal.root), bytes.fromhex(seal.entropy))
     return result(dealt, prizes.settle(terms, Table.dealt_from(dealt), shares, carried_in))
 

@@ -59,8 +59,8 @@ def replay(header: Header, seal: Seal, listed: Iterable[Json]) -> Result:
     sealed = list(listed)
     table = read_settings(header)
     table.stake(len(sealed))
-    if (header.status, seal.entropy_source) != ("finished", ENTROPY_SOURCE):
-        raise Refusal("wrong-seal", "A sealed Starship game is played out, on entropy from its terminal.")
+    if seal.entropy_source != ENTROPY_SOURCE:
+        raise Refusal("wrong-seal", "A Starship game is sealed on entropy from its terminal.")
     seed = bytes.fromhex(header.seed)
     serials = [_Serial.model_validate(wager).serial for wager in sealed]
     if serials != sorted(set(serials)):
@@ -71,6 +71,8 @@ def replay(header: Header, seal: Seal, listed: Iterable[Json]) -> Result:
             raise Refusal(
                 "wrong-wager", f"Serial {dealt['serial']} is not the seed's card at the table's price."
             )
+    if header.status == "void":
+        return Result()
     return result(
         table, serials, cards, draw_balls(seed, bytes.fromhex(seal.root), bytes.fromhex(seal.entropy))
     )

@@ -1,5 +1,6 @@
 // Paying a prize, on its ticket or for one that never printed.
 
+import { owed } from "../holdem/result.js";
 import { ask, modal } from "../lib/dialog.js";
 import { button, facts, h, table } from "../lib/dom.js";
 import { dateTime, money, words } from "../lib/format.js";
@@ -15,13 +16,14 @@ import { shortcut } from "../lib/scanner.js";
 
 /** @param {Pending} pending @param {string} controlNumber @param {Standing} ticket @returns {Promise<Payment | undefined>} */
 export function askToPay(pending, controlNumber, ticket) {
+  const { name, cents } = owed(ticket);
   const prize = h(
     "div",
     { tabindex: -1, autofocus: true },
-    bigFigure(`Prize on ticket ${ticket.draw}-${ticket.serial}`, money(ticket.prize_cents)),
+    bigFigure(`${name} on ticket ${ticket.draw}-${ticket.serial}`, money(cents)),
   );
   prize.addEventListener("keydown", (event) => event.key === "Enter" && prize.closest("form")?.requestSubmit());
-  return ask("Pay this prize?", [prize], "Pay", () =>
+  return ask(`Pay this ${name.toLowerCase()}?`, [prize], "Pay", () =>
     pending.send("/holdem/claims", { control_number: controlNumber }),
   );
 }
@@ -29,21 +31,22 @@ export function askToPay(pending, controlNumber, ticket) {
 /** @param {Payment} payment */
 export function showPayment(payment) {
   const { ticket } = payment;
+  const { name, cents } = owed(ticket);
   const sheet = () =>
     paper(
       payment.venue,
-      "Prize receipt",
+      `${name} receipt`,
       facts([
         ["Date", dateTime(payment.at)],
         ["Paid by", payment.clerk],
         ["Transaction", payment.transaction_id],
         ["Ticket", `${ticket.draw}-${ticket.serial}`],
-        ["Prize", money(ticket.prize_cents)],
+        [name, money(cents)],
         payment.rounding_cents !== 0 && ["Rounding", money(payment.rounding_cents)],
         ["Cash paid", money(payment.cash_cents)],
       ]),
     );
-  return printout("Prize paid", sheet(), (close) => [
+  return printout(`${name} paid`, sheet(), (close) => [
     bigFigure("Cash to pay", money(payment.cash_cents)),
     h(
       "div",
@@ -58,11 +61,11 @@ export function showPayment(payment) {
 export async function payUnprinted(pending) {
   const chosen = await pickUnprinted(await pending.api.all("/holdem/unprinted"));
   if (!chosen) return undefined;
-  const { draw, serial, prize_cents: prize } = chosen.ticket;
+  const { draw, serial, status } = chosen.ticket;
   const about = h(
     "p",
     { class: "note" },
-    `Ticket ${draw}-${serial} wins ${money(prize)}. The ID must be in the name of ${chosen.customer}.`,
+    `Ticket ${draw}-${serial} ${status === "won" ? "wins" : "is refunded"} ${money(owed(chosen.ticket).cents)}. The ID must be in the name of ${chosen.customer}.`,
   );
   /** @param {import("../lib/forms.js").Values} value */
   const send = async (value) =>
@@ -82,7 +85,7 @@ async function pickUnprinted(found) {
     "Unprinted tickets",
     (close) => {
       const rows = found.map((one) => {
-        const { draw, serial, status, prize_cents: prize } = one.ticket;
+        const { draw, serial, status } = one.ticket;
         function choose() {
           chosen = one;
           close();
@@ -91,7 +94,9 @@ async function pickUnprinted(found) {
           one.customer,
           dateTime(one.issued_at),
           `${draw}-${serial}`,
-          status === "won" ? button(`Pay ${money(prize)}`, choose) : words(status),
+          ["won", "refundable"].includes(status)
+            ? button(`Pay ${money(owed(one.ticket).cents)}`, choose)
+            : words(status),
         ];
       });
       const list = rows.length

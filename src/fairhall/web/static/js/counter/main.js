@@ -3,7 +3,7 @@ import { ageCheck, sellVoucher } from "../cashier/acts.js";
 import { Desk } from "../cashier/desk.js";
 import { LiveBoard, meters } from "../holdem/board.js";
 import { issueTickets } from "../holdem/printing.js";
-import { ticketResult } from "../holdem/result.js";
+import { owed, ticketResult } from "../holdem/result.js";
 import { raiseChoice, selectionSlip } from "../holdem/slip.js";
 import { ask } from "../lib/dialog.js";
 import { h, oneAtATime } from "../lib/dom.js";
@@ -52,7 +52,7 @@ function check(controlNumber) {
     } = await desk.api.post("/holdem/counter-checks", { control_number: controlNumber });
     const pay = () => askToPay(desk.pending, controlNumber, ticket).then(paid);
     const buttons = [
-      payable && shortcut(`Pay ${money(ticket.prize_cents)}`, "P", pay, { class: "primary" }),
+      payable && shortcut(`Pay ${money(owed(ticket).cents)}`, "P", pay, { class: "primary" }),
       large &&
         !sells &&
         shortcut("Lodge a claim", "P", () => lodge(controlNumber, ticket.prize_cents), { class: "primary" }),

@@ -11,6 +11,7 @@ const NAMES = {
   stake: "Ticket sales",
   raise: "Raises",
   prize: "Prizes paid",
+  refund: "Refunds",
   deposit: "Vouchers, top-ups",
   "cash-out": "Cash-outs",
 };

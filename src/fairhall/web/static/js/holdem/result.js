@@ -9,7 +9,20 @@ import { cardRow } from "./cards.js";
 /** @typedef {import("./types.js").Draw} Draw */
 
 const PRIZES = { A: "Prize A", B: "Prize B", C: "Bad Beat" };
-const HEADLINES = { undrawn: "Not drawn yet", lost: "Not a winner", won: "Winner", paid: "Paid", expired: "Expired" };
+const HEADLINES = {
+  undrawn: "Not drawn yet",
+  lost: "Not a winner",
+  won: "Winner",
+  paid: "Paid",
+  expired: "Expired",
+  refundable: "Refund due",
+  refunded: "Refunded",
+};
+
+/** What a counter pays on it. @param {Standing} ticket */
+export function owed({ status, stake_cents: stake, prize_cents: prize }) {
+  return status.startsWith("refund") ? { name: "Refund", cents: stake } : { name: "Prize", cents: prize };
+}
 
 /** @param {Standing | import("./types.js").Issued} ticket */
 export function ticketLink({ round_id: round, serial, pocket, stake_cents: stake, commitment }) {

@@ -5,7 +5,7 @@
  * @typedef {object} Draw
  * @property {number} number
  * @property {number} round_id
- * @property {"open" | "closed" | "sealed" | "dealing" | "settled"} state
+ * @property {"open" | "closed" | "sealed" | "dealing" | "settled" | "void"} state
  * @property {string} commitment
  * @property {string} closes_at
  * @property {string} draws_at
@@ -45,7 +45,7 @@
  * @property {string} closes_at
  * @property {number} stake_cents
  * @property {boolean} can_raise
- * @property {"undrawn" | "lost" | "won" | "paid" | "expired"} status
+ * @property {"undrawn" | "lost" | "won" | "paid" | "expired" | "refundable" | "refunded"} status
  * @property {string} sentence
  * @property {number} prize_cents
  * @property {string[] | null} pocket

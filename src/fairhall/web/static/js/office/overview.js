@@ -1,6 +1,7 @@
 import { fill, h, sleep } from "../lib/dom.js";
 import { dateTime, money, timeOfDay, words } from "../lib/format.js";
 import { ceiling, dayChart, shares, total } from "./charts.js";
+import { holdNotice } from "./hold.js";
 import { chosenVenue, venueChooser } from "./picker.js";
 import { grid, panel, tag } from "./section.js";
 import { stopButton, stopNotices } from "./stops.js";
@@ -16,6 +17,7 @@ import { stopButton, stopNotices } from "./stops.js";
  * @property {{kind: string, paired: number, up: number}[]} devices
  * @property {{name: string, venue: string, seen_at: string}[]} lost_devices
  * @property {Record<string, number>} waiting
+ * @property {import("./hold.js").Hold | null} hold
  */
 
 const EVERY_MS = 5000;
@@ -52,7 +54,8 @@ export async function overview(office) {
 }
 
 /** @param {import("./section.js").Office} office @param {Omit<Overview, "now">} found */
-function picture(office, { days, liabilities_cents: owed, games, stops, devices, lost_devices: lost, waiting }) {
+function picture(office, found) {
+  const { days, liabilities_cents: owed, games, stops, devices, lost_devices: lost, waiting, hold } = found;
   const today = days.at(-1);
   const [sales, prizes] = [total(today?.sales_cents ?? {}), total(today?.prizes_cents ?? {})];
   /** @param {string} label @param {number} cents */
@@ -74,6 +77,7 @@ function picture(office, { days, liabilities_cents: owed, games, stops, devices,
   ]);
   const lostRows = lost.map((device) => [`${device.name}, ${device.venue}`, dateTime(device.seen_at)]);
   return [
+    hold && holdNotice(office, hold),
     stopNotices(office, stops),
     todo.length > 0 && h("div", { class: "row" }, todo),
     h(

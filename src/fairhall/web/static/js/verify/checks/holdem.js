@@ -113,7 +113,7 @@ export const holdem = {
       tickets_per_account: whole(0),
     }),
   }),
-  sealed: having({ status: oneOf("finished"), seal: having({ entropy_source: oneOf("operating-system") }) }),
+  sealed: having({ seal: having({ entropy_source: oneOf("operating-system") }) }),
   finished: having({
     prizes: list(having({ shares: whole(1), share_cents: cents })),
     pools_in: exactly({ pool: cents, jackpot: cents }),

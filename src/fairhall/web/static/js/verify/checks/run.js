@@ -5,56 +5,92 @@ import { sha256, toHex, utf8 } from "./bytes.js";
 import { insist, report } from "./failure.js";
 import { GAMES } from "./header.js";
 import { canonical } from "./json.js";
+import { at } from "./lists.js";
 
 /** @typedef {import("./types.js").Header} Header */
-/** @typedef {Header & {chain: import("./types.js").Chain}} Shared */
+/** @typedef {import("./types.js").Chain & {header: Header, digest: string}} Link */
 
 /** @param {Header[]} headers In any order. */
 export function checkRuns(headers) {
   return report(async (pass) => {
-    /** @type {Map<number, Header>} */
-    const rounds = new Map();
+    /** @type {Map<string, Link>} */
+    const links = new Map();
     for (const header of headers) {
-      const same = canonical(rounds.get(header.round) ?? header) === canonical(header);
-      insist(same, `There are two different records of round ${header.round}.`);
-      rounds.set(header.round, header);
+      if (!header.chain) continue;
+      const digest = toHex(await sha256(utf8(canonical(header))));
+      links.set(digest, { ...header.chain, header, digest });
     }
-    const shared = /** @type {Shared[]} */ ([...rounds.values()].filter(({ chain }) => chain));
-    for (const stream of new Set(shared.map(({ chain }) => chain.stream))) {
-      const run = shared.filter(({ chain }) => chain.stream === stream).sort((a, b) => a.chain.number - b.chain.number);
-      await checkRun(run);
-      if (run.length > 1)
+    const inOrder = [...links.values()].sort((a, b) => a.epoch - b.epoch || a.number - b.number);
+    for (const stream of new Set(inOrder.map((link) => link.stream))) {
+      const all = inOrder.filter((link) => link.stream === stream);
+      const runs = [...new Set(all.map(({ epoch }) => epoch))].map((epoch) =>
+        all.filter((link) => link.epoch === epoch),
+      );
+      for (const run of runs) checkRun(run, all);
+      checkPools(all);
+      for (const run of runs.filter(({ length }) => length > 1)) {
+        const { epoch, number } = at(run, 0);
         pass(
-          `The ${plural(run.length, "round")} of ${stream} from number ${run[0]?.chain.number} follow one another with no gap, and carry their pools forward.`,
+          `The ${plural(run.length, "round")} of ${stream} from number ${number}${epoch > 1 ? ` in epoch ${epoch}` : ""} follow one another with no gap, and carry their pools forward.`,
+        );
+      }
+      for (const lost of abandoned(runs))
+        pass(
+          `Numbers ${at(lost, 0).number} to ${at(lost, -1).number} of ${stream} in epoch ${at(lost, 0).epoch} were abandoned: they are validly signed, but a restored system went on without them.`,
         );
     }
     return null;
   });
 }
 
-/** @param {Shared[]} run */
-async function checkRun(run) {
-  /** Unknown until a round has finished, unless the run is from the stream's start. @type {import("./types.js").Pools | null} */
-  let carried = null;
-  for (const [place, header] of run.entries()) {
-    const { stream, number, previous } = header.chain;
-    const before = run[place - 1];
-    if (before) {
-      insist(number !== before.chain.number, `Two rounds have the number ${number} in ${stream}.`);
-      insist(number === before.chain.number + 1, `Number ${before.chain.number + 1} of ${stream} is missing.`);
-      insist(
-        previous === toHex(await sha256(utf8(canonical(before)))),
-        `Number ${number} of ${stream} does not follow from the record before it.`,
-      );
+/** An epoch's first round follows one of an earlier epoch. @param {Link[]} run @param {Link[]} all */
+function checkRun(run, all) {
+  const first = at(run, 0);
+  const earlier = all.filter(({ epoch, number }) => epoch < first.epoch && number < first.number);
+  const parent =
+    earlier.find(({ digest }) => digest === first.previous) ?? earlier.toSorted((a, b) => a.number - b.number).at(-1);
+  for (const [place, { stream, number, previous }] of run.entries()) {
+    const before = run[place - 1] ?? parent;
+    if (!before) continue;
+    insist(number !== before.number, `There are two different records of number ${number} of ${stream}.`);
+    insist(number === before.number + 1, `Number ${before.number + 1} of ${stream} is missing.`);
+    insist(previous === before.digest, `Number ${number} of ${stream} does not follow from the record before it.`);
+  }
+}
+
+/** @param {Link[]} all */
+function checkPools(all) {
+  /** The pools after each round, where they are known. Null is a stream that has yet to finish one. @type {Map<string | null, import("./types.js").Pools | null>} */
+  const carried = new Map([[null, null]]);
+  for (const { stream, number, previous, header, digest } of all) {
+    const left = carried.get(previous);
+    if (header.status === "void") {
+      if (left !== undefined) carried.set(digest, left);
+      continue;
     }
-    if (header.status === "void") continue;
     const first = GAMES[header.game].firstPools(header);
-    const due = carried ?? (run[0]?.chain.number === 1 ? first : header.pools_in);
+    const due = left === undefined ? header.pools_in : (left ?? first);
     for (const pool of Object.keys(first))
       insist(
         header.pools_in[pool] === due[pool],
         `Number ${number} of ${stream} starts with ${header.pools_in[pool]} cents in ${pool}, not the ${due[pool]} carried to it.`,
       );
-    carried = header.pools_out;
+    carried.set(digest, header.pools_out);
   }
+}
+
+/** The rounds of each epoch that the newest does not descend from. @param {Link[][]} runs */
+function abandoned(runs) {
+  /** @type {Link | undefined} */
+  let heir;
+  return runs
+    .toReversed()
+    .map((run) => {
+      const parents = runs.find((other) => other.some(({ digest }) => digest === heir?.previous)) ?? run;
+      const kept = parents === run ? run.filter(({ number }) => number < (heir?.number ?? Infinity)) : [];
+      heir = kept[0] ?? heir;
+      return run.slice(kept.length);
+    })
+    .filter(({ length }) => length)
+    .toReversed();
 }

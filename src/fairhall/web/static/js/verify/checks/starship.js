@@ -46,7 +46,6 @@ export const starship = {
     settings: exactly({ name: text, pattern: patternShape(25), price_cents: whole(1), tiers: tiersShape(75, 1) }),
   }),
   sealed: having({
-    status: oneOf("finished"),
     seal: having({ entropy_source: oneOf("terminal"), count: whole(1, MOST_CARDS) }),
   }),
   finished: having({ prizes: list(having({ serial: whole(1) })) }),

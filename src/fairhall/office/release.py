@@ -1,0 +1,50 @@
+"""Releasing a held system. The seed of any unfinished round may have been published in the time that was lost."""
+
+from dataclasses import dataclass
+
+from fairhall.accounts import accounts
+from fairhall.games import GAMES
+from fairhall.refusals import Refusal
+from fairhall.rounds import steps
+from fairhall.store import clock, events, trail
+from fairhall.store.database import Store, Tx
+from fairhall.venues.staff import Staff
+
+
+@dataclass(frozen=True)
+class Released:
+    epoch: int
+    voided: dict[str, int]
+    """How many rounds of each game."""
+
+
+async def release(store: Store, member: Staff, note: str) -> Released:
+    """One transaction. Every other goes on seeing the hold until all of it has been done."""
+    async with store.transaction() as tx:
+        if not await tx.fetchval("DELETE FROM hold RETURNING true"):
+            raise Refusal("not-held", "The system is not held.")
+        await tx.execute("SELECT FROM due_work FOR UPDATE")  # A job may have begun before the hold.
+        seated = await _unseat_everyone(tx)
+        now = await clock.now(tx)
+        epoch = await steps.begin_epoch(tx, now)
+        voided = {name: await game.abandon(tx, store, member.actor, now) for name, game in GAMES.items()}
+        await tx.execute("DELETE FROM staff_sessions")
+        await trail.record(
+            tx,
+            "system-released",
+            member.actor,
+            None,
+            note=note,
+            epoch=epoch,
+            rounds_voided=sum(voided.values()),
+        )
+        for account_id in seated:
+            await events.announce(tx, accounts.stream(account_id), "account-changed")
+        await events.announce(tx, events.EVERYONE, "offer-changed", game=None)
+    return Released(epoch, voided)
+
+
+async def _unseat_everyone(tx: Tx) -> list[int]:
+    """Under their accounts' locks, so that no request acts after the release on a game that it read before."""
+    await accounts.take_locks(tx, *await tx.fetchval("SELECT ARRAY(SELECT account_id FROM seats)"))
+    return sorted(row["account_id"] for row in await tx.fetch("DELETE FROM seats RETURNING account_id"))

@@ -1,0 +1,74 @@
+import json
+
+from playwright.async_api import expect
+
+from fairhall.venues.staff import DEMO_PASSWORD
+from tests.proof.test_runs import FIRST, SECOND, SKIMMED, THIRD, VOID, after, run_of
+from tests.support import holdem
+from tests.support.recovery import hold
+from tests.support.screens import box, button, fill, heading, keys
+from tests.support.starship import Play
+
+CHECK_RUNS = """async (headers) => (await import("/static/js/verify/checks/run.js")).checkRuns(headers)"""
+CHECK_RECORD = """async (round) => {
+  const text = async (path) => (await fetch(`/api/v1${path}`)).text();
+  const { readKey } = await import("/static/js/verify/checks/key.js");
+  const { checkRecord } = await import("/static/js/verify/checks/record.js");
+  return checkRecord(await text(`/rounds/${round}/record`), await readKey(await text("/public-key")));
+}"""
+
+
+async def test_an_administrator_releases_a_held_system_and_a_clerk_refunds_a_ticket(new_world, browser):
+    world = await new_world(served=True, at=holdem.OPENING)
+    await holdem.deal(world, "20:00:05")
+    [ticket] = await holdem.buy(await world.staff("anchor-clerk"))
+    play = await (await Play.choose(world, await world.seat(await world.account()))).start()
+    await holdem.deal(world, "20:00:50")
+    await hold(world)
+
+    office = await browser.open(world, "/office")
+    await fill(office, {"Username": "admin", "Password": DEMO_PASSWORD})
+    await button(office, "Sign in").click()
+    await expect(heading(office, "The system is held: no play and no payments")).to_be_visible()
+    await browser.look(office, "office-held")
+    await button(office, "Release the system").click()
+    await fill(office, {"What was checked": "All five"})
+    await box(office, "The system that this one replaces is stopped").check()
+    await browser.look(office, "office-release")
+    await button(office, "Void and release").click()
+    await expect(box(office, "Username")).to_be_visible()
+
+    counter = await browser.open(world, "/counter")
+    await fill(counter, {"Username": "anchor-clerk", "Password": DEMO_PASSWORD})
+    await button(counter, "Sign in").click()
+    await box(counter, "Ticket, voucher or web account").click()
+    await keys(counter, ticket["control_number"])
+    await expect(heading(counter, "Refund due")).to_be_visible()
+    await browser.look(counter, "counter-refund")
+    await counter.keyboard.press("p")
+    await button(counter, "Pay").click()
+    await expect(heading(counter, "Refund paid")).to_be_visible()
+
+    for round_id in (ticket["round_id"], play.game["id"]):
+        report = await counter.evaluate(CHECK_RECORD, round_id)
+        assert report["proven"]["header"]["seal"] and "is void" in json.dumps(report), report
+
+    again = after(FIRST, epoch=5, status="void", pools_in={}, pools_out={})
+    for headers in (
+        [FIRST, SECOND, THIRD, again, after(again, epoch=5)],
+        [FIRST, SECOND, THIRD, again, after(SECOND, epoch=9)],
+        [FIRST, SECOND, after(SECOND, epoch=5)],
+        [FIRST, again, after(again, epoch=5, pools_in=SKIMMED)],
+        [FIRST, after(SECOND, epoch=5)],
+        [FIRST, SECOND, after(VOID, epoch=5)],
+        [FIRST, SECOND, VOID],
+    ):
+        ours, report = run_of(*headers), await counter.evaluate(CHECK_RUNS, [h.model_dump() for h in headers])
+        assert bool(report["failure"]) == bool(list(ours.faults())), report
+        assert report["failure"] or [
+            line.partition(" were abandoned")[0] for line in report["passed"] if "abandoned" in line
+        ] == [
+            f"Numbers {s.abandoned_from} to {s.last} of holdem in epoch {s.epoch}"
+            for s in ours.spans()
+            if s.abandoned_from
+        ]

@@ -1,0 +1,141 @@
+import asyncio
+import shutil
+import subprocess
+from types import SimpleNamespace
+
+import asyncpg
+import pytest
+
+from fairhall.refusals import Refusal
+from fairhall.store import migrate, schema
+from fairhall.store.backup import saving
+from fairhall.store.cluster import Cluster
+from tests.support import holdem
+from tests.support.recovery import PASSPHRASE, back_up, release, restore
+from tests.support.server import FAIRHALL, _environment, refusal_line, run
+from tests.support.starship import Play, played
+
+SHAPE = """
+    SELECT pg_get_triggerdef(oid) || tgenabled::text FROM pg_trigger WHERE NOT tgisinternal
+    UNION ALL SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint
+    UNION ALL SELECT concat(relname, relacl) FROM pg_class WHERE relnamespace = 'public'::regnamespace ORDER BY 1"""
+TABLES = "SELECT count(*) FROM pg_tables WHERE schemaname = 'public'"
+
+
+@pytest.fixture
+async def empty(new_database):
+    database = await new_database("template0")
+    owner = await asyncpg.connect(database.owner_url)
+    yield SimpleNamespace(database=database, owner=owner)
+    await owner.close()
+
+
+async def test_a_backup_taken_during_play_restores_to_sound_books(
+    world, empty, new_node, tmp_path, monkeypatch
+):
+    await played(world, await world.seat(await world.account()))
+    await (await Play.choose(world, await world.seat(await world.account(), number=2))).start()
+    await world.catch_up()
+    clerk, copy = await world.staff("anchor-clerk"), saving._copy
+    await holdem.buy(clerk, first_draw=3)
+
+    async def copy_and_sell(*arguments):
+        await copy(*arguments)
+        await holdem.buy(clerk, first_draw=3)
+
+    monkeypatch.setattr(saving, "_copy", copy_and_sell)
+    file = await back_up(world, tmp_path / "backup")
+    assert file.stat().st_mode & 0o777 == 0o600
+    await restore(file, empty.database.owner_url, tmp_path / "keys.json")
+
+    settings = type(world.store.settings)(
+        database_url=empty.database.url, key_file=tmp_path / "keys.json", demo=True
+    )
+    back = await new_node(SimpleNamespace(store=SimpleNamespace(settings=settings), **vars(empty)))
+    assert await back.owner.fetch(SHAPE) == await world.owner.fetch(SHAPE)
+    assert await back.owner.fetchval("SELECT count(*) FROM holdem_tickets") == 1
+    assert await back.findings() == []
+    assert await back.caller(clerk.token).refused("/holdem/sales", **holdem.slip(3)) == (401, "signed-out")
+    assert (await release(back))["voided"] == {"starship": 1, "big": 0, "holdem": 5}
+    await back.catch_up()
+    await holdem.buy(await back.staff("anchor-clerk"), first_draw=8)
+    await played(back, await back.seat(await back.account()))
+    assert await back.findings() == []
+
+    with pytest.raises(Refusal, match="database is not empty"):
+        await restore(file, empty.database.owner_url, tmp_path / "keys.json")
+
+
+async def test_an_older_schema_is_restored_and_then_migrated(world, empty, tmp_path, monkeypatch):
+    await world.account()
+    file = await back_up(world, tmp_path / "backup")
+    later = shutil.copytree(schema.MIGRATIONS, tmp_path / "migrations")
+    script = f"from alembic import op\nrevision, down_revision = '9999', '{schema.REVISIONS[-1]}'\n"
+    monkeypatch.setattr(schema, "MIGRATIONS", later)
+
+    def next_release(statement):
+        (later / "versions" / "9999_later.py").write_text(f"{script}def upgrade(): op.execute('{statement}')")
+
+    next_release("SELECT 1 / 0")
+    with pytest.raises(Refusal, match="Nothing was restored"):
+        await restore(file, empty.database.owner_url, tmp_path / "keys.json")
+    assert await empty.owner.fetchval(TABLES) == 0 and not (tmp_path / "keys.json").exists()
+
+    next_release("ALTER TABLE accounts RENAME number TO renamed")
+    await restore(file, empty.database.owner_url, tmp_path / "keys.json")
+    assert await empty.owner.fetchval("SELECT count(renamed) FROM accounts") == 1
+
+    monkeypatch.setattr(schema, "REVISIONS", schema.REVISIONS[:-1])
+    monkeypatch.setattr(migrate, "as_owner", None)
+    with pytest.raises(Refusal, match="Upgrade Fairhall"):
+        await restore(file, empty.database.owner_url, tmp_path / "keys.json")
+
+
+async def test_a_backup_that_fails_leaves_the_last_one_and_never_replaces_another_file(
+    world, tmp_path, monkeypatch
+):
+    file = await back_up(world, tmp_path / "backup")
+    before, copy = file.read_bytes(), saving._copy
+
+    async def cut_off(tx, *arguments):
+        await world.owner.execute("SELECT pg_terminate_backend($1, 5000)", tx.get_server_pid())
+        await copy(tx, *arguments)
+
+    monkeypatch.setattr(saving, "_copy", cut_off)
+    with pytest.raises(Refusal, match="No backup was written"):
+        await back_up(world, file)
+    assert list(tmp_path.iterdir()) == [file] and file.read_bytes() == before
+    with pytest.raises(Refusal, match="is not a backup"):
+        await back_up(world, world.database.key_file)
+
+
+async def test_the_commands_refuse_cleanly_and_a_killed_restore_can_be_run_again(world, tmp_path):
+    await world.account()
+    file, folder = tmp_path / "backup", tmp_path / "new data"
+    assert "no-passphrase" in refusal_line(run("backup", file, *world.database.flags, stdin=""))
+    await back_up(world, file)
+    (cut := tmp_path / "cut").write_bytes(file.read_bytes()[:-1])
+    for source, passphrase, target, code in (
+        (file, "another", folder, "wrong-passphrase"),
+        (cut, PASSPHRASE, folder, "backup-damaged"),
+        (file, PASSPHRASE, tmp_path, "not-empty"),
+    ):
+        assert code in refusal_line(
+            run("restore", source, "--data-dir", target, backup_passphrase=passphrase)
+        )
+        assert sorted(tmp_path.iterdir()) == [file, cut]
+
+    command = [*FAIRHALL, "restore", file, "--data-dir", folder]
+    with subprocess.Popen(command, env=_environment({"backup_passphrase": PASSPHRASE})) as first:
+        while not (orphan := Cluster(folder / "restore.draft").postmaster()):
+            assert first.poll() is None
+            await asyncio.sleep(0.01)
+        first.kill()
+    assert not Cluster(folder).exists
+    ended = run("restore", file, "--data-dir", folder, backup_passphrase=PASSPHRASE)
+    assert "It is a demo" in ended.stdout and "HELD" in ended.stdout, ended.stderr
+    assert not orphan.is_running() or orphan.status() == "zombie"
+    assert sorted(entry.name for entry in folder.iterdir()) == ["cluster.json", "keys.json", "postgres"]
+    with Cluster(folder).in_use():
+        assert run("audit", "--data-dir", folder).returncode == 0
+        assert run("backup", file, "--data-dir", folder, backup_passphrase=PASSPHRASE).returncode == 0
