@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PYTHON
 
-.PHONY: demo test bench check format lock
+.PHONY: demo test bench soak check format lock
 
 demo: .venv/run.stamp
 	@scripts/install-programs postgresql
@@ -15,6 +15,10 @@ test: check
 bench: .venv/dev.stamp
 	@scripts/install-programs postgresql
 	@$(BIN)/python -m benchmarks $(ARGS)
+
+soak: .venv/dev.stamp
+	@scripts/install-programs postgresql
+	@$(BIN)/python -m soak $(ARGS)
 
 check: .venv/dev.stamp node_modules/stamp
 	$(BIN)/ruff check .

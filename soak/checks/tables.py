@@ -1,0 +1,75 @@
+"""What the database holds at the end, in plain SQL."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import asyncpg
+
+from soak.journal import Movement
+
+_MOVEMENTS = """
+    SELECT coalesce(a.number, s.username), t.kind, t.round_id, e.amount_cents, t.actor = 'system'
+    FROM ledger_entries e JOIN ledger_transactions t ON t.id = e.transaction_id
+    LEFT JOIN accounts a ON e.account = 'player:' || a.id
+    LEFT JOIN tills ON e.account = 'till:' || tills.id LEFT JOIN staff s ON s.id = tills.staff_id
+    WHERE e.account ~ '^(player|till):'"""
+_BALANCES = """
+    SELECT number, coalesce(balance_cents, 0) FROM accounts LEFT JOIN ledger_balances ON account = 'player:' || id"""
+_MARKS = "SELECT round_id, serial, unnest(marked) FROM big_cards"
+_MARKINGS = """
+    SELECT round_id, key::int, number::int
+    FROM big_moments, jsonb_each(marks), jsonb_array_elements_text(value) number WHERE marks IS NOT NULL"""
+_UNRECORDED = """
+    SELECT id, 'commitment', to_json(encode(commitment, 'hex')) FROM rounds WHERE ended_at IS NULL
+    UNION ALL SELECT round_id, 'ball ' || call, to_json(ball)
+    FROM big_games, unnest(balls) WITH ORDINALITY called (ball, call) WHERE state = 'void'"""
+
+Mark = tuple[int, int, int]
+"""A round, a serial and a number."""
+
+
+@dataclass(frozen=True)
+class Tables:
+    requested: Counter[Movement]
+    settled: Counter[tuple[str, int]]
+    """The cents that timed work paid to each account for each round."""
+    balances: dict[str, int]
+    marks: Counter[Mark]
+    markings: Counter[Mark]
+    """From the log of marks that a dispute reads."""
+    events: dict[tuple[str, int], tuple[str, Any]]
+    unrecorded: dict[tuple[int, str], object]
+
+
+async def read(url: str) -> Tables:
+    db = await asyncpg.connect(url)
+    try:
+        requested: Counter[Movement] = Counter()
+        settled: Counter[tuple[str, int]] = Counter()
+        for holder, kind, round_id, cents, by_itself in await db.fetch(_MOVEMENTS):
+            if by_itself:
+                settled[holder, round_id] += cents
+            else:
+                requested[Movement(holder, kind, round_id, cents)] += 1
+        events = await db.fetch("SELECT stream, number, kind, data FROM events")
+        return Tables(
+            requested,
+            settled,
+            {row[0]: row[1] for row in await db.fetch(_BALANCES)},
+            Counter((round_id, serial, number) for round_id, serial, number in await db.fetch(_MARKS)),
+            Counter((round_id, serial, number) for round_id, serial, number in await db.fetch(_MARKINGS)),
+            {(stream, number): (kind, json.loads(data)) for stream, number, kind, data in events},
+            {(round_id, what): json.loads(value) for round_id, what, value in await db.fetch(_UNRECORDED)},
+        )
+    finally:
+        await db.close()
+
+
+async def last_events(url: str) -> dict[str, int]:
+    db = await asyncpg.connect(url)
+    try:
+        return {row[0]: row[1] for row in await db.fetch("SELECT stream, last_number FROM event_streams")}
+    finally:
+        await db.close()

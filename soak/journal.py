@@ -1,0 +1,69 @@
+"""The clients' own list of what they were told. Nothing in it is read from the database."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+Card = tuple[int, int]
+"""A round and a serial."""
+
+
+class Movement(NamedTuple):
+    """`holder` is an account's number, or the username of a till's owner. A credit is positive."""
+
+    holder: str
+    kind: str
+    round_id: int | None
+    cents: int
+
+
+@dataclass
+class Wager:
+    stake_cents: int
+    credited_to: str | None = None
+    """The account that settlement pays or refunds, with no request."""
+    paid_cents: int | None = None
+    """What was paid on request, at a counter or with a Starship ball."""
+
+
+@dataclass
+class Journal:
+    accounts: set[str] = field(default_factory=set)
+    movements: Counter[Movement] = field(default_factory=Counter)
+    wagers: dict[Card, Wager] = field(default_factory=dict)
+    marks_asked: dict[Card, set[int]] = field(default_factory=dict)
+    marks_acknowledged: dict[Card, set[int]] = field(default_factory=dict)
+    shown: dict[tuple[int, str], object] = field(default_factory=dict)
+    events: dict[tuple[str, int], tuple[str, Any]] = field(default_factory=dict)
+    checkpoints: list[str] = field(default_factory=list)
+    faults: Counter[str] = field(default_factory=Counter)
+    requests: Counter[str] = field(default_factory=Counter)
+    acts: Counter[str] = field(default_factory=Counter)
+    wrong: list[str] = field(default_factory=list)
+
+    def move(self, holder: str, kind: str, round_id: int | None, cents: int) -> None:
+        if cents:
+            self.movements[Movement(holder, kind, round_id, cents)] += 1
+
+    def sold(self, round_id: int, serial: int, wager: Wager) -> None:
+        if (round_id, serial) in self.wagers:
+            self.wrong.append(f"Serial {serial} of round {round_id} was sold twice.")
+        self.wagers[round_id, serial] = wager
+
+    def see(self, round_id: int, what: str, value: object) -> None:
+        if (first := self.shown.setdefault((round_id, what), value)) != value:
+            self.wrong.append(f"Round {round_id} showed {what} as {first}, and then as {value}.")
+
+    def see_bingo(self, game: Any) -> None:
+        self.see(game["id"], "commitment", game["commitment"])
+        for call, ball in enumerate(game["balls"], 1):
+            self.see(game["id"], f"ball {call}", ball)
+        for card in game["cards"]:
+            self.see(game["id"], f"card {card['serial']}", card["numbers"])
+
+    def see_draw(self, draw: Any) -> None:
+        self.see(draw["round_id"], "commitment", draw["commitment"])
+        for seat, pocket in enumerate(draw["opponents"]):
+            self.see(draw["round_id"], f"opponent {seat}", sorted(pocket))
+        for place, card in enumerate(draw["board"]):
+            self.see(draw["round_id"], f"board {place}", card)

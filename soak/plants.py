@@ -1,0 +1,47 @@
+"""Bugs that the soak must catch. `python -m soak.plants NAME serve ...` plants one and runs the command."""
+
+import secrets
+import sys
+from typing import Any
+from unittest.mock import patch
+
+
+def _forget_keys() -> None:
+    """Every request looks new."""
+    from fairhall.store.retries import Retry
+
+    honest = Retry.__init__
+
+    def forgetful(self: Retry, actor: str, key: str, *rest: Any) -> None:
+        honest(self, actor, secrets.token_hex(16), *rest)
+
+    patch.object(Retry, "__init__", forgetful).start()
+
+
+def _answer_early() -> None:
+    """A commit returns before its log is written."""
+    import asyncpg
+
+    honest = asyncpg.create_pool
+
+    def hasty(*arguments: Any, server_settings: dict[str, str], **options: Any) -> Any:
+        return honest(*arguments, server_settings=server_settings | {"synchronous_commit": "off"}, **options)
+
+    patch.object(asyncpg, "create_pool", hasty).start()
+
+
+def _draw_again() -> None:
+    """Each process draws from closing entropy of its own."""
+    from fairhall.rounds.steps import Round
+
+    honest, own = vars(Round)["draw_inputs"].fget, secrets.token_bytes(32)
+    patch.object(Round, "draw_inputs", property(lambda round_: (*honest(round_)[:2], own))).start()
+
+
+PLANTS = {"forgets-keys": _forget_keys, "answers-early": _answer_early, "draws-again": _draw_again}
+
+if __name__ == "__main__":
+    from fairhall.cli.main import main
+
+    PLANTS[sys.argv.pop(1)]()
+    main()

@@ -1,0 +1,61 @@
+"""A Starship player."""
+
+import asyncio
+import secrets
+from typing import Any
+
+from soak.client import Client
+from soak.journal import Wager
+from soak.players.counter import Account
+
+_BALL_SECONDS = 0.15
+
+
+async def play(account: Account, player: Client, over: asyncio.Event) -> None:
+    # One choice throughout. Choosing has no retry key, so a late copy of another would change the next game.
+    choice = {
+        "pattern": player.random.choice(("one-line", "block-of-4")),
+        "price_cents": 25,
+        "cards": player.random.randint(8, 20),
+    }
+    while not over.is_set():
+        game = _seen(player, await player.send("POST", "/starship/games", **choice))
+        path = f"/starship/games/{game['id']}"
+        game = _seen(player, await player.repeat(f"{path}/exchanges", serials=[game["cards"][0]["serial"]]))
+        game = await _start(account, player, path, game)
+        while game["state"] == "playing":
+            game = await _step(account, player, path, game)
+        await account.visit_counter()
+
+
+async def _start(account: Account, player: Client, path: str, game: Any) -> Any:
+    serials = [card["serial"] for card in game["cards"]]
+    shown = {"pattern": game["pattern"], "stake_cents": game["stake_cents"], "serials": serials}
+    turn = await player.pay(f"{path}/start", **shown, entropy=secrets.token_hex(32))
+    account.move("stake", game["id"], -game["stake_cents"])
+    for serial in serials:
+        player.journal.sold(game["id"], serial, Wager(game["price_cents"], paid_cents=0))
+    player.journal.acts["starship starts"] += 1
+    return _seen(player, turn)
+
+
+async def _step(account: Account, player: Client, path: str, game: Any) -> Any:
+    """A lock-in that was lost would have the next call refused."""
+    call = len(game["balls"])
+    if any(card["flashing"] for card in game["cards"]):
+        turn = await player.repeat(f"{path}/marks", call=call)
+        player.journal.acts["starship marks"] += 1
+        return _seen(player, turn)
+    await asyncio.sleep(_BALL_SECONDS)
+    game = _seen(player, await player.pay(f"{path}/calls", call=call + 1))
+    for card in game["cards"]:
+        if card["won_on_call"] == call + 1:
+            account.move("prize", game["id"], card["prize_cents"])
+            player.journal.wagers[game["id"], card["serial"]].paid_cents = card["prize_cents"]
+            player.journal.acts["starship prizes"] += 1
+    return game
+
+
+def _seen(player: Client, turn: Any) -> Any:
+    player.journal.see_bingo(turn["game"])
+    return turn["game"]

@@ -1,0 +1,47 @@
+"""Every check, once the nodes have stopped."""
+
+import asyncio
+import subprocess
+from collections import Counter
+from collections.abc import Iterator
+
+from soak.checks import books, rounds, tables
+from soak.journal import Journal
+from soak.province import Database, fairhall
+
+
+async def reach(database: Database, journal: Journal) -> tuple[Counter[str], list[str]]:
+    """The rounds that were played, by game and status, and what is wrong."""
+    folder, whole = database.cluster.folder, not journal.wrong
+    out, kept = folder / "records", folder / "checkpoints.txt"
+    kept.write_text("".join(journal.checkpoints))
+    audited, exported, found = await asyncio.gather(
+        database.command("audit", *(("--checkpoint", kept) if journal.checkpoints else ())),
+        database.command("records", "--out", out),
+        tables.read(database.url()),
+    )
+    records = rounds.read(out)
+    wrong = [
+        *journal.wrong,
+        *books.check_money(journal, found, records),
+        *books.check_marks(journal, found),
+        *books.check_events(journal, found),
+        *rounds.check_wagers(journal, records),
+        *rounds.check_shown(journal, records, found.unrecorded),
+        *_failure("audit", audited),
+        *_failure("records", exported),
+    ]
+    if records:
+        wrong += _failure("verify", await fairhall("verify", out, "--key", out / "public-key.pem"))
+    if whole:
+        wrong += rounds.check_ended(journal, records)
+        taken = {"checkpoint": journal.checkpoints, "live event": journal.events, "mark": found.marks}
+        wrong += [f"There was no {name} to check." for name, some in taken.items() if not some]
+    headers = (record["header"] for record in records.values() if record["wagers"])
+    return Counter(f"{header['game']} {header['status']}" for header in headers), wrong
+
+
+def _failure(name: str, ended: subprocess.CompletedProcess[str]) -> Iterator[str]:
+    if ended.returncode:
+        findings = [line.removeprefix("WRONG  ") for line in ended.stdout.splitlines() if "WRONG" in line]
+        yield f"fairhall {name} failed: {' '.join(findings[:3]) or ended.stderr.strip()[-300:]}"
