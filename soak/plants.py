@@ -22,12 +22,13 @@ def _answer_early() -> None:
     """A commit returns before its log is written."""
     import asyncpg
 
-    honest = asyncpg.create_pool
+    honest: Any = asyncpg.connect
 
-    def hasty(*arguments: Any, server_settings: dict[str, str], **options: Any) -> Any:
-        return honest(*arguments, server_settings=server_settings | {"synchronous_commit": "off"}, **options)
+    def hasty(*arguments: Any, **options: Any) -> Any:
+        session = options.pop("server_settings", {}) | {"synchronous_commit": "off"}
+        return honest(*arguments, server_settings=session, **options)
 
-    patch.object(asyncpg, "create_pool", hasty).start()
+    patch.object(asyncpg, "connect", hasty).start()
 
 
 def _draw_again() -> None:

@@ -96,10 +96,10 @@ async def _until_abandoned(player: crowd.Player, over: asyncio.Event) -> None:
 
 async def _take_checkpoints(database: Database, journal: Journal, over: asyncio.Event) -> None:
     while not journal.wrong and not (over.is_set() and journal.checkpoints):
-        taken = await database.command("checkpoint")
+        healed, taken = over.is_set(), await database.command("checkpoint")
         if taken.returncode == 0:
             journal.checkpoints.append(taken.stdout)
-        elif over.is_set():
+        elif healed:
             return
         with suppress(TimeoutError):
             await asyncio.wait_for(over.wait(), 3 if taken.returncode else _CHECKPOINT_SECONDS)

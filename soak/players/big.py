@@ -12,12 +12,13 @@ _CLOSED = ("sales-closed",)
 
 
 async def play(account: Account, player: Client, terminal: Client, over: asyncio.Event) -> None:
-    while not over.is_set():
+    finished = False  # A void game alone would prove little.
+    while not (over.is_set() and finished):
         game = (await _look(player, terminal))["selling"]
         if game and (serials := await _buy(account, player, game)):
             if player.random.random() < 0.15 and await _hand_back(account, player, game, serials):
                 continue
-            await _mark_to_the_end(player, terminal, game["id"])
+            finished |= await _mark_to_the_end(player, terminal, game["id"])
             await account.visit_counter()
         else:
             await asyncio.sleep(_LOOK_SECONDS)
@@ -56,13 +57,14 @@ async def _hand_back(account: Account, player: Client, game: Any, serials: list[
     return True
 
 
-async def _mark_to_the_end(player: Client, terminal: Client, game_id: int) -> None:
+async def _mark_to_the_end(player: Client, terminal: Client, game_id: int) -> bool:
+    """False if the game was void."""
     marked = 0
     while True:
         hall = await _look(player, terminal)
         game = next((g for g in (hall["playing"], hall["selling"]) if g and g["id"] == game_id), None)
         if game is None:
-            return
+            return bool(hall["last"]["id"] == game_id and hall["last"]["state"] == "finished")
         if len(game["balls"]) > marked:
             marked = len(game["balls"])
             await _mark(player, game)
