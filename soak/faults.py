@@ -11,14 +11,20 @@ import psutil
 from soak import moments
 from soak.journal import Journal
 from soak.province import Node, Province
+from soak.proxy import Link, Moment
 
 _WAIT_SECONDS = 1.5
 _MOST_TRIES = 100
 _MOST_AT_ONCE = 5
-_PAST_THE_TIMEOUT_SECONDS = 11.5  # PostgreSQL ends a transaction that has been idle for 10.
+_PAST_THE_TIMEOUT_SECONDS = 11  # PostgreSQL ends a transaction that has been idle for 10.
+_LONGEST_HOLD_SECONDS = 30
 
 Fault = Callable[[Province, Node, Random], Awaitable[bool]]
 """False if its moment did not come."""
+
+
+class _Unhealed(Exception):
+    pass
 
 
 async def _kill_node(province: Province, node: Node, random: Random) -> bool:
@@ -38,11 +44,33 @@ async def _freeze_node(province: Province, node: Node, random: Random) -> bool:
 
 
 async def _freeze_in_transaction(province: Province, node: Node, random: Random) -> bool:
+    if random.random() < 0.6:
+        return await _freeze_until_freed(node, moments.holding_locks)
+    async with province.database.busy:  # A crash of PostgreSQL would free the locks, and hide a failure to.
+        return await _freeze_until_freed(node, moments.preparing)
+
+
+async def _freeze_until_freed(node: Node, moment: Moment) -> bool:
+    held: list[Link | None] = []
+
+    def freeze() -> None:
+        node.freeze()
+        held.append(node.back.passing)
+
     async with node.busy:
-        if struck := await node.back.trap(moments.holding_locks, node.freeze, _WAIT_SECONDS):
-            await asyncio.sleep(_PAST_THE_TIMEOUT_SECONDS)
+        if not await node.back.trap(moment, freeze, _WAIT_SECONDS):
+            return False
+        await asyncio.sleep(_PAST_THE_TIMEOUT_SECONDS)
+        try:
+            for _ in range(_LONGEST_HOLD_SECONDS - _PAST_THE_TIMEOUT_SECONDS):
+                if not any(link and link.is_open for link in held):
+                    return True
+                await asyncio.sleep(1)
+        finally:
             node.thaw()
-    return struck
+    raise _Unhealed(
+        f"{node.name} was frozen, and still held its locks {_LONGEST_HOLD_SECONDS} seconds later."
+    )
 
 
 async def _kill_postgresql(province: Province, node: Node, random: Random) -> bool:
@@ -122,9 +150,13 @@ async def _strike(province: Province, journal: Journal, kind: str, random: Rando
         node = random.choice([node for node in province.nodes if not node.busy.locked()] or province.nodes)
         if not (node.alive or node.busy.locked()):
             journal.wrong.append(f"{node.name} ended by itself.")
-        elif await FAULTS[kind](province, node, random):
-            journal.faults[kind] += 1
-            print(f"{journal.faults.total():>4} {kind}", file=sys.stderr)
             return
+        try:
+            if await FAULTS[kind](province, node, random):
+                journal.faults[kind] += 1
+                print(f"{journal.faults.total():>4} {kind}", file=sys.stderr)
+                return
+        except _Unhealed as failure:
+            journal.wrong.append(str(failure))
         await asyncio.sleep(0.1)
     journal.wrong.append(f"Play stood still, so the moment for {kind} never came.")

@@ -1,6 +1,7 @@
 """Points in HTTP and in PostgreSQL's protocol at which a fault hurts most."""
 
 _IDLE, _IN_TRANSACTION = b"Z\0\0\0\x05I", b"Z\0\0\0\x05T"  # ReadyForQuery, with its status.
+_FLUSH = b"H\0\0\0\x04"
 
 
 def ends_transaction(answer: bytes) -> bool:
@@ -10,6 +11,11 @@ def ends_transaction(answer: bytes) -> bool:
 def holding_locks(asked: bytes, answered: bytes) -> bool:
     """A transaction has written, and is still open."""
     return answered.endswith(_IN_TRANSACTION) and (b"INSERT 0 1" in answered or b"UPDATE 1" in answered)
+
+
+def preparing(asked: bytes, answered: bytes) -> bool:
+    """A transaction has written, and is half way through its next statement, so PostgreSQL does not count it idle."""
+    return asked.endswith(_FLUSH) and holding_locks(asked, answered)
 
 
 def committed(asked: bytes, answered: bytes) -> bool:

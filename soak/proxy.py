@@ -23,6 +23,10 @@ class Link:
         self.ends = ends
         self.asked = self.answered = b""
 
+    @property
+    def is_open(self) -> bool:
+        return not any(end.is_closing() for end in self.ends)
+
     def cut(self) -> None:
         for end in self.ends:
             end.transport.abort()
@@ -34,7 +38,7 @@ class Proxy:
         self._target, self._ends_exchange = target, ends_exchange
         self._links: set[Link] = set()
         self._traps: list[_Trap] = []
-        self._passing: Link | None = None
+        self.passing: Link | None = None
 
     async def open(self) -> None:
         self._server = await asyncio.start_server(self._join, HOST, 0)
@@ -50,8 +54,8 @@ class Proxy:
 
     def cut_this(self) -> None:
         """For a trap: the bytes that sprang it never arrive."""
-        if self._passing:
-            self._passing.cut()
+        if self.passing:
+            self.passing.cut()
 
     async def trap(self, moment: Moment, act: Callable[[], object], seconds: float) -> bool:
         """Act at the next such moment, before its bytes pass. False if none came in time."""
@@ -97,7 +101,7 @@ class Proxy:
             link.answered += chunk
         else:
             link.asked += chunk
-        self._passing = link
+        self.passing = link
         for trap in self._traps:
             if not trap.sprung.is_set() and trap.moment(link.asked, link.answered):
                 trap.sprung.set()
