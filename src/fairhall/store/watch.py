@@ -1,7 +1,11 @@
-"""Notice a database that has gone silent. A timeout on each query could not tell that from long work."""
+"""Notice a database that has gone silent. A timeout on each query could not tell that from long work.
+
+The question that it asks also frees the locks of a node that has frozen where PostgreSQL would not notice.
+"""
 
 import asyncio
 import logging
+from datetime import timedelta
 
 import asyncpg
 
@@ -9,6 +13,14 @@ from fairhall.store.pool import Connection, Pool
 
 _TICK_SECONDS = 0.25
 _TICKS_BETWEEN, _TICKS_OF_SILENCE = 4, 16
+
+# The driver prepares a statement in one round trip and runs it in the next. Between the two PostgreSQL counts the
+# session as active, so idle_in_transaction_session_timeout never ends it.
+_END_THE_STALLED = """
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE (datname, usename, application_name) = (current_database(), current_user, 'fairhall')
+      AND state = 'active' AND wait_event = 'ClientRead' AND state_change < clock_timestamp() - $1::interval"""
+_STALLED = timedelta(seconds=10)
 
 _log = logging.getLogger("fairhall")
 
@@ -53,7 +65,7 @@ async def _answered(pool: Pool, line: Connection | None) -> Connection:
     """One dropped connection is not a lost database, so a new one is tried."""
     if line is not None:
         try:
-            await line.execute("SELECT 1")
+            await line.execute(_END_THE_STALLED, _STALLED)
         except asyncio.CancelledError:
             line.terminate()
             raise
