@@ -54,6 +54,17 @@ async def test_a_port_in_use_is_refused_before_anything_is_made(new_world, tmp_p
     assert list(tmp_path.iterdir()) == []
 
 
+async def test_a_database_lost_during_the_start_is_one_line(new_world):
+    world = await new_world()
+    await world.owner.execute(
+        """CREATE FUNCTION hang_up() RETURNS trigger LANGUAGE plpgsql AS
+               'BEGIN PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(60); END';
+           CREATE TRIGGER hang_up BEFORE INSERT ON trail
+           FOR EACH ROW WHEN (NEW.kind = 'server-started') EXECUTE FUNCTION hang_up()"""
+    )
+    assert "[database-away]" in refusal_line(run("serve", "--demo", "--port", 0, *world.database.flags))
+
+
 async def test_simulate_and_the_demos_own_players_play_every_game_in_every_channel(new_world):
     world = await new_world(bingo=True)
     await halls.set_programme(

@@ -16,7 +16,7 @@ from fairhall.refusals import Refusal, Unavailable
 from fairhall.settings import Settings
 from fairhall.store import hold, opening
 from fairhall.store.cluster import Cluster
-from fairhall.store.database import Store
+from fairhall.store.database import OUTAGES, Store
 from fairhall.venues import staff
 from fairhall.web import connections, logs
 from fairhall.web.app import create_app
@@ -55,7 +55,10 @@ def run(settings: Settings, company: Company | None = None) -> None:
     logs.start(settings)
     _allow_many_sockets()
     with _listen(settings) as listener, opening.private_cluster(settings, create=True) as cluster:
-        uvloop.run(_serve(settings, cluster, listener, company))
+        try:
+            uvloop.run(_serve(settings, cluster, listener, company))
+        except OUTAGES as error:
+            raise Unavailable("database-away", f"The start was cut short: {error}") from None
 
 
 async def _serve(
