@@ -15,12 +15,10 @@ from fairhall.rounds import due
 from fairhall.store.database import Store
 from fairhall.store.watch import watch
 from fairhall.web import access, pages, probes, problems, routes
-from fairhall.web.front import Front
+from fairhall.web.front import API, Front
 from fairhall.web.hub import Hub
 from fairhall.web.limits import RateLimit
 from fairhall.web.load import Load
-
-API = "/api/v1"
 
 _WORKERS = 2  # So that one long job does not hold up the rest.
 _HOLD_SECONDS = 30

@@ -9,6 +9,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from fairhall.web import headers, limits, problems
 from fairhall.web.load import Load
 
+API = "/api/v1"
+
 _NEVER_SHED = ("/healthz", "/metrics")
 _METHODS = frozenset(("GET", "HEAD", "POST", "PUT", "DELETE"))
 
@@ -48,7 +50,7 @@ class Front:
             if name == b"authorization":
                 token = value
             elif name == b"content-length" and value.isdigit():
-                declared = int(value[-20:])
+                declared = int(value.lstrip(b"0")[:20] or 0)
         address = scope["client"][0] if scope.get("client") else "unknown"
 
         answer = self._app
@@ -84,6 +86,8 @@ def _account(load: Load, scope: Scope, status: int, seconds: float) -> None:
     """By the route's template. The path itself is the caller's text: unbounded, and perhaps a secret."""
     method = scope["method"] if scope["method"] in _METHODS else "other"
     route = getattr(scope.get("route"), "path", "none")
+    if route[0] == "/" and scope["path"].startswith(API) and not route.startswith(API):
+        route = API + route  # An included router's routes do not know their prefix.
     load.record(method, route, status, seconds)
     if status == 500 or load.logs_requests:
         facts = {"method": method, "route": route, "status": status, "seconds": round(seconds, 4)}

@@ -100,4 +100,5 @@ def install(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def broken(request: Request, error: Exception) -> JSONResponse:
-        return problem(500, "fault", "Fairhall failed. The server's log has the cause.")
+        closing = {"Connection": "close"}  # uvicorn is about to, and a client must not send more on it.
+        return problem(500, "fault", "Fairhall failed. The server's log has the cause.", closing)

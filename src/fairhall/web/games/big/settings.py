@@ -20,7 +20,9 @@ router = APIRouter(prefix="/big", tags=["BIG Bingo"])
 
 CardLimit = Annotated[int, Field(strict=True, ge=3, le=MOST_CARDS, multiple_of=3)]
 Calls = Annotated[int, Field(strict=True, ge=1, le=45)]
-Squares = Annotated[frozenset[Annotated[int, Field(strict=True, ge=0, le=8)]], Field(min_length=1)]
+Squares = Annotated[
+    frozenset[Annotated[int, Field(strict=True, ge=0, le=8)]], Field(min_length=1, max_length=9)
+]
 
 
 class ProgrammeBody(Body):
