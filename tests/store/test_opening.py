@@ -1,9 +1,12 @@
 import asyncio
+import shutil
+from pathlib import Path
 
 import asyncpg
 import pytest
 
 from fairhall.refusals import Refusal
+from fairhall.settings import Settings
 from fairhall.store import keys, opening, schema
 from fairhall.store.migrate import migrate
 from tests.support.server import refusal_line, run
@@ -57,3 +60,27 @@ async def test_a_migration_waits_for_the_one_that_holds_the_lock(new_database):
         await asyncio.sleep(0.01)
     await holder.close()
     assert set(await both) == {None, schema.REVISIONS[-1]}
+
+
+async def test_of_nodes_that_start_together_only_one_makes_a_key(new_database, tmp_path):
+    url = (await new_database("migrated")).url
+
+    async def start(name):
+        settings = Settings(database_url=url, key_file=tmp_path / name)
+        async with opening.open_store(settings, None, serving=True):
+            return name
+
+    ends = await asyncio.gather(*map(start, "abcd"), return_exceptions=True)
+    [made] = tmp_path.iterdir()
+    assert sorted(getattr(end, "code", end) for end in ends) == [made.name, *["key-file"] * 3]
+
+
+async def test_a_key_file_that_others_can_read_is_refused(world, tmp_path, caplog, monkeypatch):
+    path = Path(shutil.copy(world.database.key_file, tmp_path))
+    path.chmod(0o644)
+    assert await refusal_on_opening(world, key_file=path) == "key-file"
+    path.chmod(0o440)
+    keys.check_private(path)
+    monkeypatch.setenv("CREDENTIALS_DIRECTORY", str(tmp_path))
+    keys.check_private(path)
+    assert caplog.text.count("open to its group") == 1
