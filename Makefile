@@ -2,15 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PYTHON
 
-.PHONY: demo test bench soak check format lock
+.PHONY: demo test fuzz bench soak check format lock
 
 demo: .venv/run.stamp
 	@scripts/install-programs postgresql
 	$(BIN)/fairhall serve --demo $(ARGS)
 
 test: check
-	@scripts/install-programs postgresql chromium
+	@scripts/install-programs postgresql chromium nginx
 	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
+
+fuzz: .venv/dev.stamp
+	@scripts/install-programs postgresql
+	FUZZ_EXAMPLES=$(or $(EXAMPLES),100) FUZZ_SEED=$(or $(SEED),1) $(BIN)/pytest --timeout 0 -s tests/web/test_fuzz.py
 
 bench: .venv/dev.stamp
 	@scripts/install-programs postgresql
