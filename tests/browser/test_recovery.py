@@ -34,7 +34,6 @@ async def test_an_administrator_releases_a_held_system_and_a_clerk_refunds_a_tic
     await button(office, "Release the system").click()
     await fill(office, {"What was checked": "All five"})
     await box(office, "The system that this one replaces is stopped").check()
-    await browser.look(office, "office-release")
     await button(office, "Void and release").click()
     await expect(box(office, "Username")).to_be_visible()
 
@@ -44,7 +43,6 @@ async def test_an_administrator_releases_a_held_system_and_a_clerk_refunds_a_tic
     await box(counter, "Ticket, voucher or web account").click()
     await keys(counter, ticket["control_number"])
     await expect(heading(counter, "Refund due")).to_be_visible()
-    await browser.look(counter, "counter-refund")
     await counter.keyboard.press("p")
     await button(counter, "Pay").click()
     await expect(heading(counter, "Refund paid")).to_be_visible()

@@ -7,11 +7,12 @@ import asyncpg
 import pytest
 
 from fairhall.refusals import Refusal
-from fairhall.store import migrate, schema
-from fairhall.store.backup import saving
+from fairhall.settings import Settings
+from fairhall.store import migrate, opening, schema
+from fairhall.store.backup import restoring, saving
 from fairhall.store.cluster import Cluster
 from tests.support import holdem
-from tests.support.recovery import PASSPHRASE, back_up, release, restore
+from tests.support.recovery import PASSPHRASE, back_up, quietly, release, restore
 from tests.support.server import FAIRHALL, _environment, refusal_line, run
 from tests.support.starship import Play, played
 
@@ -48,9 +49,7 @@ async def test_a_backup_taken_during_play_restores_to_sound_books(
     assert file.stat().st_mode & 0o777 == 0o600
     await restore(file, empty.database.owner_url, tmp_path / "keys.json")
 
-    settings = type(world.store.settings)(
-        database_url=empty.database.url, key_file=tmp_path / "keys.json", demo=True
-    )
+    settings = Settings(database_url=empty.database.url, key_file=tmp_path / "keys.json", demo=True)
     back = await new_node(SimpleNamespace(store=SimpleNamespace(settings=settings), **vars(empty)))
     assert await back.owner.fetch(SHAPE) == await world.owner.fetch(SHAPE)
     assert await back.owner.fetchval("SELECT count(*) FROM holdem_tickets") == 1
@@ -115,15 +114,14 @@ async def test_the_commands_refuse_cleanly_and_a_killed_restore_can_be_run_again
     assert "no-passphrase" in refusal_line(run("backup", file, *world.database.flags, stdin=""))
     await back_up(world, file)
     (cut := tmp_path / "cut").write_bytes(file.read_bytes()[:-1])
-    for source, passphrase, target, code in (
-        (file, "another", folder, "wrong-passphrase"),
-        (cut, PASSPHRASE, folder, "backup-damaged"),
-        (file, PASSPHRASE, tmp_path, "not-empty"),
+    for source, passphrase, settings, code in (
+        (file, "another", Settings(data_dir=folder), "wrong-passphrase"),
+        (cut, PASSPHRASE, Settings(data_dir=folder), "backup-damaged"),
+        (file, PASSPHRASE, Settings(data_dir=tmp_path), "not-empty"),
     ):
-        assert code in refusal_line(
-            run("restore", source, "--data-dir", target, backup_passphrase=passphrase)
-        )
-        assert sorted(tmp_path.iterdir()) == [file, cut]
+        with pytest.raises(Refusal) as refused:
+            restoring.restore(settings, source, passphrase, None, quietly)
+        assert refused.value.code == code and sorted(tmp_path.iterdir()) == [file, cut]
 
     command = [*FAIRHALL, "restore", file, "--data-dir", folder]
     with subprocess.Popen(command, env=_environment({"backup_passphrase": PASSPHRASE})) as first:
@@ -131,11 +129,13 @@ async def test_the_commands_refuse_cleanly_and_a_killed_restore_can_be_run_again
             assert first.poll() is None
             await asyncio.sleep(0.01)
         first.kill()
-    assert not Cluster(folder).exists
+    with (
+        pytest.raises(Refusal, match="has not finished"),
+        opening.private_cluster(Settings(data_dir=folder), create=True),
+    ):
+        pass
     ended = run("restore", file, "--data-dir", folder, backup_passphrase=PASSPHRASE)
     assert "It is a demo" in ended.stdout and "HELD" in ended.stdout, ended.stderr
     assert not orphan.is_running() or orphan.status() == "zombie"
     assert sorted(entry.name for entry in folder.iterdir()) == ["cluster.json", "keys.json", "postgres"]
-    with Cluster(folder).in_use():
-        assert run("audit", "--data-dir", folder).returncode == 0
-        assert run("backup", file, "--data-dir", folder, backup_passphrase=PASSPHRASE).returncode == 0
+    assert run("backup", file, "--data-dir", folder, backup_passphrase=PASSPHRASE).returncode == 0

@@ -75,3 +75,13 @@ def test_a_header_cannot_ask_for_any_cost_it_likes(costs, monkeypatch):
     head = data[:18] + b"".join(cost.to_bytes(4) for cost in costs) + data[30:62]
     monkeypatch.setattr(envelope, "Argon2id", None)
     assert opened(head + sha256(head).digest()[:16] + data[HEADER_BYTES:]) == "backup-damaged"
+
+
+def test_format_1_still_opens():
+    written = (
+        "4661697268616c6c206261636b75700a0001000000080000000100000001cb4456ecaf798a4637a0a2ad12219ee76a5f"
+        "a2ab27980c7f3c84d26c294abf53ce52bf18ee534e16609c8db8585eed160000001c45ff38cc4e051a1ce0c8555eaf39"
+        "33915a0de3e98fdf4bf0d9792a980000001c6733ed4018c89484cf4072dfde530d4d465ac89c525bf443c2444f0e0000"
+        "001934128a9721d70a97a9691991956ce7fe9f8e37046983403c70"
+    )
+    assert opened(bytes.fromhex(written)) == FRAMES

@@ -72,9 +72,7 @@ def restore(
     if not os.path.isfile(file):  # noqa: PTH113 (Path.is_file raises on a closed folder.)
         raise Malformed("unreadable", f"There is no file {file}.")
     password = os.environ.get("FAIRHALL_SERVER_PASSWORD")
-    done = restoring.restore(
-        settings, file, _passphrase(twice=False), password, options.counter("parts loaded")
-    )
+    done = restoring.restore(settings, file, _passphrase(twice=False), password, options.counter("MB loaded"))
     for table in done.left_out:
         options.say(f"The table {table} is not Fairhall's, and was left out.")
     where = (

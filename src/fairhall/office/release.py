@@ -20,7 +20,8 @@ class Released:
 
 async def release(store: Store, member: Staff, note: str) -> Released:
     """One transaction. Every other goes on seeing the hold until all of it has been done."""
-    async with store.transaction() as tx:
+    # Its time grows with the tickets in play, and may be more than a request's connection is lent for.
+    async with store.lane("release", 2, store.settings.wait_seconds).transaction() as tx:
         if not await tx.fetchval("DELETE FROM hold RETURNING true"):
             raise Refusal("not-held", "The system is not held.")
         await tx.execute("SELECT FROM due_work FOR UPDATE")  # A job may have begun before the hold.

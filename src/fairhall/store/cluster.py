@@ -28,6 +28,7 @@ from fairhall.store.files import sync_folder, write_private
 OWNER_ROLE = "fairhall_owner"
 SERVER_ROLE = "fairhall_server"
 DATABASE = "fairhall"
+RESTORE_DRAFT = "restore.draft"
 
 _PATIENCE_SECONDS = 120
 

@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
+import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 from fairhall.refusals import Refusal, Unavailable
 from fairhall.settings import Settings
 from fairhall.store import keys, schema
-from fairhall.store.cluster import SERVER_ROLE, Cluster
+from fairhall.store.cluster import RESTORE_DRAFT, SERVER_ROLE, Cluster
 from fairhall.store.database import Pool, Store, connect, one
 
 _log = logging.getLogger("fairhall")
@@ -21,6 +22,10 @@ def private_cluster(settings: Settings, *, create: bool) -> Iterator[Cluster | N
         yield None
         return
     cluster = Cluster(settings.folder, settings.postgres_bin)
+    if not cluster.exists and os.path.lexists(settings.folder / RESTORE_DRAFT):
+        raise Refusal(
+            "restore-unfinished", f"A restore into {settings.folder} has not finished. Wait, or run it again."
+        )
     if not (create or cluster.exists):
         raise Refusal("no-installation", f"There is no Fairhall data in {settings.folder}. Check --data-dir.")
     with cluster.in_use():

@@ -14,7 +14,7 @@ from fairhall.refusals import Refusal
 from fairhall.store import migrate, schema
 from fairhall.store.backup import contents
 from fairhall.store.backup.contents import Manifest
-from fairhall.store.backup.envelope import Reader, damaged
+from fairhall.store.backup.envelope import FRAME_BYTES, Reader, damaged
 
 
 def examine(reader: Reader) -> Manifest:
@@ -108,7 +108,8 @@ def _copy(
                     copy = stack.enter_context(cursor.copy(statement, writer=_Flushing(cursor)))
             elif kind == contents.ROWS and copy:
                 copy.write(data)
-                progress()
+                if len(data) == FRAME_BYTES:
+                    progress()
 
 
 class _Flushing(LibpqWriter):

@@ -14,10 +14,9 @@ from fairhall.store import keys, migrate
 from fairhall.store.backup import loading
 from fairhall.store.backup.contents import Manifest
 from fairhall.store.backup.envelope import Reader
-from fairhall.store.cluster import OWNER_ROLE, SERVER_ROLE, Cluster
+from fairhall.store.cluster import OWNER_ROLE, RESTORE_DRAFT, SERVER_ROLE, Cluster
 from fairhall.store.files import sync_folder, write_private
 
-_DRAFT = "restore.draft"
 _ACCESS, _DATA = "cluster.json", "postgres"
 
 
@@ -75,7 +74,7 @@ def _into_folder(
 def _drafted(settings: Settings) -> Iterator[Cluster]:
     """A cluster inside the folder, which may be a disk of its own. One that a killed restore left is thrown away."""
     folder, is_new = settings.folder, not settings.folder.exists()
-    draft = Cluster(folder / _DRAFT, settings.postgres_bin)
+    draft = Cluster(folder / RESTORE_DRAFT, settings.postgres_bin)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     lock = os.open(folder, os.O_RDONLY)
     try:
@@ -102,7 +101,7 @@ def _require_empty(settings: Settings) -> None:
     """The key file may be there already. So may the passwords of a restore that was killed at its last step."""
     folder = settings.folder
     found = {entry for entry in folder.iterdir() if entry != settings.key_path} if folder.exists() else set()
-    allowed = {"lost+found", _DRAFT, *([_ACCESS] if folder / _DRAFT in found else [])}
+    allowed = {"lost+found", RESTORE_DRAFT, *([_ACCESS] if folder / RESTORE_DRAFT in found else [])}
     if others := sorted(entry.name for entry in found if entry.name not in allowed):
         raise Refusal(
             "not-empty", f"{folder} is not empty: it holds {others[0]}. Name a new folder in --data-dir."
