@@ -21,6 +21,17 @@ async def test_a_wait_for_a_connection_ends_and_a_lane_does_not_share_it(pool):
     assert (await pool.fetchval("SELECT 1"), pool.in_use, pool.waiting) == (1, 0, 0)
 
 
+async def test_a_queue_that_is_moving_gets_a_second_wait(pool):
+    pool.wait_seconds = 60
+    async with pool.acquire():
+        asked = [asyncio.create_task(pool.fetchval("SELECT 1")) for _ in range(5)]
+        await asyncio.sleep(0)
+        last = pool._turns[-1]
+    await asked[1]
+    pool._give_up(last, passed=0)
+    assert await asyncio.gather(*asked) == [1] * 5
+
+
 async def test_a_borrower_cancelled_at_any_point_passes_its_turn_on(pool):
     async with pool.acquire():
         early, late, running = (asyncio.create_task(pool.execute("SELECT pg_sleep(60)")) for _ in range(3))

@@ -37,6 +37,7 @@ class Pool:
         self.lanes: dict[str, Pool] = {}
         self.away = False
         self._free = size
+        self._passed = 0
         self._idle: list[Connection] = []
         self._lent: dict[Connection, float] = {}
         self._turns: deque[asyncio.Future[None]] = deque()
@@ -128,7 +129,9 @@ class Pool:
         loop = asyncio.get_running_loop()
         turn: asyncio.Future[None] = loop.create_future()
         self._turns.append(turn)
-        timer = loop.call_later(self.wait_seconds, self._give_up, turn) if self.wait_seconds else None
+        timer = None
+        if self.wait_seconds:
+            timer = loop.call_later(self.wait_seconds, self._give_up, turn, self._passed)
         try:
             await turn
         except asyncio.CancelledError:
@@ -139,7 +142,11 @@ class Pool:
             if timer:
                 timer.cancel()
 
-    def _give_up(self, turn: asyncio.Future[None]) -> None:
+    def _give_up(self, turn: asyncio.Future[None], passed: int | None = None) -> None:
+        """A queue that is moving gets as long again. It is a burst, such as every hall marking at once."""
+        if self.wait_seconds and passed is not None and self._passed - passed > self.size:
+            asyncio.get_running_loop().call_later(self.wait_seconds, self._give_up, turn)
+            return
         _fail(turn, Overloaded("connections"))
         while self._turns and self._turns[0].done():
             self._turns.popleft()
@@ -148,6 +155,7 @@ class Pool:
         while self._turns:
             if not (turn := self._turns.popleft()).done():
                 turn.set_result(None)
+                self._passed += 1
                 return
         self._free += 1
 
