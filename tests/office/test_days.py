@@ -133,3 +133,11 @@ async def test_money_that_races_the_close_falls_on_the_next_day(hall):
         "UPDATE ledger_transactions SET business_day = '2026-06-01' WHERE id = $1", slip["transaction_id"]
     )
     assert any("after that day had closed" in finding for finding in await world.findings())
+
+
+async def test_the_first_day_of_the_calendar_is_long_over(world):
+    closes = f"/venues/{await world.venue_id()}/closes"
+    assert await (await world.staff("admin")).refused(closes, business_day="0001-01-01") == (
+        409,
+        "day-is-over",
+    )

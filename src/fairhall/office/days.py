@@ -81,7 +81,8 @@ async def close(store: Store, member: Staff, venue_id: int, day: date) -> Closed
     now = await clock.now(store.pool)
     if day > venue.business_day(now):
         raise Refusal("day-not-begun", f"The business day {day} has not begun at {venue.name}.")
-    if day > (await locks.closed_through(store.pool, venue_id) or date.min):
+    closed = await locks.closed_through(store.pool, venue_id)
+    if closed is None or day > closed:
         if day < venue.business_day(now) - _A_DAY:
             raise Refusal(
                 "day-is-over", f"The business day {day} is long over, and closes with the days after it."
