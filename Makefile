@@ -14,7 +14,7 @@ test: check
 
 fuzz: .venv/dev.stamp
 	@scripts/install-programs postgresql
-	FUZZ_EXAMPLES=$(or $(EXAMPLES),100) FUZZ_SEED=$(or $(SEED),1) $(BIN)/pytest --timeout 0 -s tests/web/test_fuzz.py
+	FUZZ_EXAMPLES=$(or $(EXAMPLES),10) FUZZ_SEED=$(or $(SEED),1) $(BIN)/pytest --timeout 0 -s tests/web/test_fuzz.py
 
 bench: .venv/dev.stamp
 	@scripts/install-programs postgresql

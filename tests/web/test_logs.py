@@ -65,6 +65,7 @@ async def play_through(world, relay):
         assert (refusal(away), away.headers["retry-after"]) == ((503, "database-away"), "1")
         assert refusal(await world.http.get("/healthz")) == (503, "database-away")
         assert "fairhall_database_up 0.0" in (await world.http.get("/metrics")).text
+        relay.cut()  # Or the test would sit out the timeout of an attempt to connect.
         relay.state = "open"
         while (await world.http.get("/healthz")).is_error:
             await asyncio.sleep(0.05)
