@@ -25,7 +25,7 @@ def soak(tmp_path, *flags):
 
 def test_nothing_is_lost_through_every_kind_of_fault(tmp_path):
     # With this seed the long freeze comes early, so the other faults fall within it.
-    status, result = soak(tmp_path, "--faults", len(FAULTS), "--gap", 0.3, "--seed", 4)
+    status, result = soak(tmp_path, "--faults", len(FAULTS), "--gap", 0.3, "--seed", 7)
     assert (status, result["wrong"]) == (0, [])
     assert result["faults_by_kind"] == dict.fromkeys(FAULTS, 1)
     assert result["requests"]["doubled at once"] and result["requests"]["doubled late"]
