@@ -13,13 +13,7 @@ SEED = bytes(range(64))
 
 class Scripted(Generator):
     def __init__(self, data):
-        self.data = data
-
-    def read(self, size):
-        if len(self.data) < size:
-            raise EOFError
-        taken, self.data = self.data[:size], self.data[size:]
-        return taken
+        self._bytes = iter(data)
 
 
 def test_the_stream_is_the_drbg_read_in_blocks_of_128_bytes():
@@ -41,7 +35,7 @@ def test_over_every_possible_input_each_number_comes_equally_often(bound, size):
     for value in range(256**size):
         try:
             counts[Scripted(value.to_bytes(size)).below(bound)] += 1
-        except EOFError:
+        except StopIteration:
             counts["rejected"] += 1
     assert counts.pop("rejected", 0) == 256**size % bound
     assert counts == dict.fromkeys(range(bound), 256**size // bound)

@@ -52,12 +52,12 @@ class Payer:
 class Gate:
     """The stakes of one transaction. Nothing is written until `post`, so one refusal does not spoil a batch."""
 
-    def __init__(self, tx: Tx, game: str, locked: Locked | None = None) -> None:
-        self.balances: dict[int, Cents] = {locked.id: locked.balance_cents} if locked else {}
+    def __init__(self, tx: Tx, game: str, *locked: Locked) -> None:
+        self.balances = {account.id: account.balance_cents for account in locked}
         self._tx, self._game = tx, game
-        self._guarded = {locked.id} if locked and locked.guarded else set()
+        self._guarded = {account.id for account in locked if account.guarded}
         self._staked: Counter[int] = Counter()
-        self._venues: dict[int, Venue] = {}
+        self._venues = {account.venue.id: account.venue for account in locked}
         self._standings: dict[int, Row] = {}
         self._tills: dict[int, int] = {}
         self._closures: dict[int, Refusal | None] = {}
@@ -69,10 +69,11 @@ class Gate:
         if account_ids := {payer.account_id for payer in payers if payer.account_id}:
             await accounts.take_locks(self._tx, *account_ids)
             for row in await self._tx.fetch(
-                """SELECT a.id, a.kind, a.closed_at, a.guarded, s.token_digest, coalesce(b.balance_cents,
-                       0) AS balance_cents
-                   FROM accounts a LEFT JOIN seats s ON s.account_id = a.id
-                   LEFT JOIN ledger_balances b ON b.account = 'player:' || a.id WHERE a.id = ANY ($1)""",
+                """SELECT a.id, a.kind, a.closed_at, a.guarded, (SELECT token_digest
+                   FROM seats WHERE account_id = a.id),
+                          coalesce((SELECT balance_cents FROM ledger_balances WHERE account = 'player:' || a.id), 0)
+                              AS balance_cents
+                   FROM accounts a WHERE a.id = ANY ($1)""",
                 account_ids,
             ):
                 self._standings[row["id"]], self.balances[row["id"]] = row, row["balance_cents"]

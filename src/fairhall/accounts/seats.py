@@ -1,15 +1,16 @@
 """A player signed in at a terminal (Starship 3e) or on the web. An account has one seat, and so has a terminal."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from fairhall.accounts import accounts, pins
 from fairhall.accounts.accounts import Locked, Presented
 from fairhall.ledger import chart
 from fairhall.ledger.posting import Origin
 from fairhall.money import Cents
-from fairhall.refusals import Unidentified
+from fairhall.refusals import Refusal, Unidentified
 from fairhall.store import events, trail
 from fairhall.store.database import Reader, Store, Tx
 from fairhall.venues.devices import Device
@@ -83,38 +84,58 @@ async def take(store: Store, presented: Presented, source: str, device_id: int |
 
 
 async def identify(store: Store, token: str) -> Seat:
+    return await store.batcher(_identify_all).submit(store.keys.digest("token", token))
+
+
+async def _identify_all(store: Store, digests: Sequence[bytes]) -> list[Seat | Refusal]:
     """A seat at a terminal lasts only as long as the pairing that it was taken under."""
-    digest = store.keys.digest("token", token)
-    row = await store.pool.fetchrow(
-        """SELECT a.id, a.number, v AS venue, s.device_id, clock() - s.active_at AS idle
-           FROM seats s JOIN accounts a ON a.id = s.account_id JOIN venues v ON v.id = a.venue_id
-           LEFT JOIN devices d ON d.id = s.device_id
-           WHERE s.token_digest = $1 AND (s.device_id IS NULL OR d.token_digest = s.device_token_digest)""",
-        digest,
+    rows = await store.pool.fetch(
+        """SELECT * FROM unnest($1::bytea[]) asked, LATERAL (
+               SELECT a.id, a.number, v, s.device_id, clock() - s.active_at
+               FROM seats s JOIN accounts a ON a.id = s.account_id JOIN venues v ON v.id = a.venue_id
+               LEFT JOIN devices d ON d.id = s.device_id
+               WHERE s.token_digest = asked AND (s.device_id IS NULL OR d.token_digest = s.device_token_digest) LIMIT 1
+           ) found""",
+        digests,
     )
-    if row is None:
-        raise unseated()
-    venue = Venue(**row["venue"])
-    if row["idle"] >= timedelta(seconds=_idle_seconds(store, venue)):
-        raise Unidentified("idle", "You were signed out because the screen was idle.")
-    return Seat(row["id"], row["number"], venue, row["device_id"], digest)
+    found: dict[bytes, Seat | Refusal] = {}
+    for digest, account_id, number, home, device_id, idle in rows:
+        found[digest] = seat = Seat(account_id, number, Venue(*home), device_id, digest)
+        if idle.total_seconds() >= _idle_seconds(store, seat.venue):
+            found[digest] = Unidentified("idle", "You were signed out because the screen was idle.")
+    return [found.get(digest) or unseated() for digest in digests]
+
+
+@dataclass(frozen=True)
+class Seated:
+    """The accounts of those who still had their seats when the locks were taken, and the time just after."""
+
+    accounts: dict[bytes, Locked]
+    at: datetime
+
+    def account(self, seat: Seat) -> Locked:
+        if seat.token_digest not in self.accounts:
+            raise unseated()
+        return self.accounts[seat.token_digest]
 
 
 async def lock(tx: Tx, seat: Seat) -> Locked:
     """Lock the account for play, which also counts as activity."""
-    await accounts.take_locks(tx, seat.account_id)
-    row = await tx.fetchrow(
-        """UPDATE seats SET active_at = clock() WHERE token_digest = $1
-           RETURNING active_at, (SELECT balance_cents FROM ledger_balances WHERE account = $2),
-                     (SELECT guarded FROM accounts WHERE id = account_id)""",
-        seat.token_digest,
-        chart.player(seat.account_id),
+    return (await lock_all(tx, [seat])).account(seat)
+
+
+async def lock_all(tx: Tx, asking: Sequence[Seat]) -> Seated:
+    by_digest = {seat.token_digest: seat for seat in asking}
+    rows = await tx.fetch(
+        "SELECT * FROM lock_seats($1, $2)", [seat.account_id for seat in asking], list(by_digest)
     )
-    if row is None:
+    if not rows:
         raise unseated()
-    return Locked(
-        seat.account_id, seat.venue, row["balance_cents"] or Cents(0), row["active_at"], row["guarded"]
-    )
+    locked = {
+        digest: Locked(by_digest[digest].account_id, by_digest[digest].venue, *standing)
+        for digest, *standing in rows
+    }
+    return Seated(locked, rows[0]["at"])
 
 
 async def player(store: Store, seat: Seat) -> Player:

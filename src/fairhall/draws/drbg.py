@@ -1,5 +1,6 @@
 """HMAC_DRBG with SHA-256, from NIST SP 800-90A section 10.1.2."""
 
+from collections.abc import Iterator
 from hmac import digest
 
 _MOST_BYTES = 1 << 16  # The standard's limit for one request.
@@ -28,6 +29,16 @@ class HmacDrbg:
             output += self._value
         self._update(additional)
         return bytes(output[:size])
+
+    def stream(self, size: int) -> Iterator[bytes]:
+        """What `generate(size)` would give again and again, 32 bytes at a time. What is not read is not computed."""
+        if size % 32 or not 0 < size <= _MOST_BYTES:
+            raise ValueError(f"One request is a multiple of 32 bytes, up to {_MOST_BYTES}.")
+        while True:
+            for _ in range(size // 32):
+                self._value = digest(self._key, self._value, "sha256")
+                yield self._value
+            self._update(b"")
 
     def _update(self, provided: bytes) -> None:
         for separator in (b"\x00", b"\x01") if provided else (b"\x00",):

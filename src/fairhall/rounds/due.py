@@ -42,29 +42,30 @@ async def take_over(tx: Tx, game: str, job: str, subject: int) -> None:
 
 
 async def step(store: Store, jobs: Jobs) -> bool:
-    """Do the most overdue job that no other worker holds. False if there is none."""
-    async with store.transaction() as tx:
-        row = await tx.fetchrow(
-            """SELECT game, job, subject FROM due_work WHERE due_at <= (SELECT clock())
-               AND NOT EXISTS (SELECT FROM hold)
-               ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED"""
-        )
-        if row is None:
-            return False
-        game, job, subject = row
-        try:
-            async with tx.transaction():
-                again = await jobs[game][job](tx, store, subject)
-        except OUTAGES:
+    """Do the most overdue of these jobs that no other worker holds. False if there is none."""
+    row = None
+    try:
+        async with store.transaction() as tx:
+            row = await tx.fetchrow(
+                """SELECT game, job, subject, due_at FROM due_work WHERE due_at <= (SELECT clock()) AND game = ANY ($1)
+                   AND NOT EXISTS (SELECT FROM hold) ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED""",
+                list(jobs),
+            )
+            if row is None:
+                return False
+            game, job, subject, _ = row
+            if again := await jobs[game][job](tx, store, subject):
+                await tx.execute(f"UPDATE due_work SET due_at = $4 WHERE {_NAMED}", game, job, subject, again)
+            else:
+                await tx.execute(f"DELETE FROM due_work WHERE {_NAMED}", game, job, subject)
+    except Exception as error:
+        if row is None or isinstance(error, OUTAGES):
             raise
-        except Exception:
-            # Put off, so that a job that keeps failing does not starve the others.
-            _log.exception("The job %s of %s failed for %s, and will be tried again.", job, game, subject)
-            again = await clock.now(tx) + _AFTER_FAULT
-        if again is None:
-            await tx.execute(f"DELETE FROM due_work WHERE {_NAMED}", *row)
-        else:
-            await tx.execute(f"UPDATE due_work SET due_at = $4 WHERE {_NAMED}", *row, again)
+        # Put off, so that a job that keeps failing does not starve the others.
+        _log.exception("The job %s of %s failed for %s, and will be tried again.", job, game, subject)
+        await store.pool.execute(
+            f"UPDATE due_work SET due_at = clock() + $5 WHERE {_NAMED} AND due_at = $4", *row, _AFTER_FAULT
+        )
     return True
 
 
@@ -73,7 +74,9 @@ async def work(store: Store, jobs: Jobs) -> None:
         try:
             if not await step(store, jobs):
                 wait = await store.pool.fetchval(
-                    "SELECT min(due_at) - clock() FROM due_work WHERE due_at > (SELECT clock() - interval '50 ms')"
+                    """SELECT min(due_at) - clock() FROM due_work
+                       WHERE due_at > (SELECT clock() - interval '50 ms') AND game = ANY ($1)""",
+                    list(jobs),
                 )
                 await asyncio.sleep(
                     min(max(wait.total_seconds(), 0.01), _LOOK_SECONDS) if wait else _LOOK_SECONDS

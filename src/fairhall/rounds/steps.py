@@ -5,6 +5,7 @@ The caller holds whatever lock makes it the round's only writer.
 """
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, field, replace
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -72,33 +73,54 @@ async def commit(
     stream: str | None = None,
 ) -> Round:
     """A shared round names its stream, and takes the next number in it."""
-    seed = secrets.token_bytes(SEED_BYTES)
-    promise = commitment(seed)
     place = await _next_place(tx, stream) if stream else None
-    round_id = await tx.fetchval(
-        """INSERT INTO rounds (game, rule_version, venue_id, opened_at, commitment, seed_box, stream, epoch, number)
-           VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING id""",
+    [round_] = await commit_all(tx, keys, game, rule_version, [venue_id], at, place)
+    return round_
+
+
+async def commit_all(
+    tx: Tx,
+    keys: Keys,
+    game: str,
+    rule_version: int,
+    venue_ids: Sequence[int | None],
+    at: datetime,
+    place: Place | None = None,
+) -> list[Round]:
+    """One round for each venue named, each with a seed of its own."""
+    seeds = {commitment(seed): seed for seed in (secrets.token_bytes(SEED_BYTES) for _ in venue_ids)}
+    rows = await tx.fetch(
+        """INSERT INTO rounds (venue_id, commitment, seed_box, game, rule_version, opened_at, stream, epoch, number)
+           SELECT *, $4, $5, $6, $7, $8, $9 FROM unnest($1::bigint[], $2::bytea[], $3::bytea[])
+           RETURNING commitment, id""",
+        venue_ids,
+        list(seeds),
+        [keys.encrypt(seed, _seed_place(promise)) for promise, seed in seeds.items()],
         game,
         rule_version,
-        venue_id,
         at,
-        promise,
-        keys.encrypt(seed, _seed_place(promise)),
         *(astuple(place) if place else (None, None, None)),
     )
-    return Round(round_id, game, rule_version, place, at, promise, seed)
+    ids = {row["commitment"]: row["id"] for row in rows}
+    return [
+        Round(ids[promise], game, rule_version, place, at, promise, seed) for promise, seed in seeds.items()
+    ]
 
 
-async def seal(tx: Tx, round_: Round, wagers: Tree, entropy: bytes, source: str, at: datetime) -> Round:
-    fixed = wagers.root, wagers.count, entropy, source, at
-    await tx.execute(
+async def seal(tx: Tx, round_: Round, wagers: Tree, entropy: bytes, source: str, at: datetime) -> None:
+    await seal_all(tx, [(round_, wagers, entropy)], source, at)
+
+
+async def seal_all(tx: Tx, rounds: Sequence[tuple[Round, Tree, bytes]], source: str, at: datetime) -> None:
+    """Each comes with its wagers and its closing entropy."""
+    await tx.executemany(
         """UPDATE rounds SET root = $2, wager_count = $3, entropy = $4, entropy_source = $5, sealed_at = $6,
                branches = $7 WHERE id = $1""",
-        round_.id,
-        *fixed,
-        b"".join(wagers.branches) if wagers.count > BRANCH_LEAVES else None,
+        [
+            (round_.id, wagers.root, wagers.count, entropy, source, at, _branches(wagers))
+            for round_, wagers, entropy in rounds
+        ],
     )
-    return replace(round_, seal=_seal(*fixed))
 
 
 async def reveal(
@@ -177,6 +199,10 @@ def _seal(root: bytes, count: int, entropy: bytes, source: str, at: datetime) ->
     return Seal(
         root=root.hex(), count=count, entropy=entropy.hex(), entropy_source=source, sealed_at=timestamp(at)
     )
+
+
+def _branches(wagers: Tree) -> bytes | None:
+    return b"".join(wagers.branches) if wagers.count > BRANCH_LEAVES else None
 
 
 def _seed_place(promise: bytes) -> str:

@@ -8,13 +8,12 @@ the first answer looked up, so a request that is not a repeat pays for one inser
 import hmac
 import json
 import zlib
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, get_type_hints
 
 from pydantic import TypeAdapter
-from pydantic_core import to_json
 
 from fairhall.refusals import Malformed, NotFound, Refusal
 from fairhall.store.database import Store, Tx
@@ -72,23 +71,31 @@ async def keep(tx: Tx, keys: Keys, retry: Retry, answer: T) -> T:
     return answer
 
 
-async def keep_all(tx: Tx, keys: Keys, answers: Sequence[tuple[Retry, object]]) -> None:
-    rows = [(r.actor, r.key, r.route, r.fingerprint, _box(keys, r, to_json(answer))) for r, answer in answers]
-    kept = await tx.fetch(
+async def keep_all(tx: Tx, keys: Keys, answers: Iterable[tuple[Retry, object]]) -> None:
+    """Refusals are not kept, since the same request may succeed later."""
+    rows = [
+        (r.actor, r.key, r.route, r.fingerprint, _box(keys, r, _encode(answer)))
+        for r, answer in answers
+        if not isinstance(answer, Refusal)
+    ]
+    if not rows:
+        return
+    status = await tx.execute(
         """INSERT INTO retry_keys (actor, key, route, fingerprint, answer_box)
            SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::bytea[], $5::bytea[])
-           ON CONFLICT DO NOTHING RETURNING true""",
+           ON CONFLICT DO NOTHING""",
         *zip(*rows, strict=True),
     )
-    if len(kept) < len(rows):
+    if status != f"INSERT 0 {len(rows)}":
         raise Repeated
 
 
 async def already_kept(tx: Tx, retries: Sequence[Retry]) -> set[Name]:
     """For a batch, in which one repeat must not roll back its neighbours."""
     rows = await tx.fetch(
-        """SELECT actor, key, route FROM retry_keys
-           JOIN unnest($1::text[], $2::text[], $3::text[]) AS asked (actor, key, route) USING (actor, key, route)""",
+        """SELECT a.* FROM unnest($1::text[], $2::text[], $3::text[]) a (actor, key, route),
+           LATERAL (SELECT FROM retry_keys k
+           WHERE (k.actor, k.key, k.route) = (a.actor, a.key, a.route) LIMIT 1) kept""",
         *zip(*(retry.name for retry in retries), strict=True),
     )
     return {(actor, key, route) for actor, key, route in rows}
@@ -155,6 +162,10 @@ def _unbox(keys: Keys, retry: Retry, box: bytes) -> bytes:
 
 def _place(retry: Retry) -> str:
     return f"answer {retry.actor} {retry.key} {retry.route}"
+
+
+def _encode(answer: Any) -> bytes:
+    return _adapter(answer.__class__).dump_json(answer)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
@@ -107,10 +108,19 @@ async def pair(store: Store, typed: str, address: str, *, token: str | None = No
 
 
 async def identify(store: Store, token: str) -> Device:
-    row = await store.pool.fetchrow(f"{_SELECT} AND d.token_digest = $1", store.keys.digest("token", token))
-    if row is None:
-        raise Unidentified("not-paired", "This device is not paired with a venue.")
-    return Device.from_row(row)
+    return await store.batcher(_identify_all).submit(store.keys.digest("token", token))
+
+
+async def _identify_all(store: Store, digests: Sequence[bytes]) -> list[Device | Refusal]:
+    rows = await store.pool.fetch(
+        f"SELECT * FROM unnest($1::bytea[]) asked, LATERAL ({_SELECT} AND d.token_digest = asked LIMIT 1) found",
+        digests,
+    )
+    found = {row["asked"]: Device.from_row(row) for row in rows}
+    return [
+        found.get(digest) or Unidentified("not-paired", "This device is not paired with a venue.")
+        for digest in digests
+    ]
 
 
 async def revoke(store: Store, actor: str, device_id: int) -> None:

@@ -1,10 +1,11 @@
 """Staff sign-in, and the second person that some acts need."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from fairhall.refusals import Forbidden, Unidentified
+from fairhall.refusals import Forbidden, Refusal, Unidentified
 from fairhall.store import passwords, throttle, trail
 from fairhall.store.database import Store
 from fairhall.venues import staff
@@ -48,14 +49,22 @@ async def sign_in(store: Store, login: Login, address: str) -> StaffSession:
 
 
 async def identify(store: Store, token: str) -> Staff:
-    row = await store.pool.fetchrow(
-        f"""{staff.SELECT} JOIN staff_sessions ON staff_id = s.id
-            WHERE token_digest = $1 AND expires_at > clock() AND s.active""",
-        _digest(store, token),
+    return await store.batcher(_identify_all).submit(_digest(store, token))
+
+
+async def _identify_all(store: Store, digests: Sequence[bytes]) -> list[Staff | Refusal]:
+    rows = await store.pool.fetch(
+        f"""SELECT asked, found.* FROM unnest($1::bytea[]) asked, LATERAL (
+                {staff.SELECT} JOIN staff_sessions ON staff_id = s.id
+                WHERE token_digest = asked AND expires_at > clock() AND s.active LIMIT 1
+            ) found""",
+        digests,
     )
-    if row is None:
-        raise Unidentified("signed-out", "You are signed out. Sign in again.")
-    return Staff.from_row(row)
+    found = {row["asked"]: Staff.from_row(row) for row in rows}
+    return [
+        found.get(digest) or Unidentified("signed-out", "You are signed out. Sign in again.")
+        for digest in digests
+    ]
 
 
 async def sign_out(store: Store, token: str) -> None:

@@ -47,7 +47,7 @@ class Staff:
 
     @classmethod
     def from_row(cls, row: Row) -> "Staff":
-        venue = Venue(**row["venue"]) if row["venue"] else None
+        venue = Venue(*row["venue"]) if row["venue"] else None
         return cls(row["id"], row["username"], row["name"], Role(row["role"]), row["active"], venue)
 
     @property

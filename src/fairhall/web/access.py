@@ -4,6 +4,7 @@ import json
 from typing import Annotated, Any, get_args
 
 from fastapi import Depends, FastAPI, Header, Request
+from fastapi.datastructures import State
 from fastapi.dependencies.models import Dependant
 from fastapi.requests import HTTPConnection
 from fastapi.routing import iter_route_contexts
@@ -22,6 +23,7 @@ Caller = Staff | Device | Seat
 
 KEY_PATTERN = r"^[A-Za-z0-9_.:-]{8,100}$"
 
+_DECODER, _ENCODER = json.JSONDecoder(object_pairs_hook=without_repeats), json.JSONEncoder(sort_keys=True)
 _BEARER = HTTPBearer(auto_error=False, description="A staff member's, a device's or a player's token.")
 
 
@@ -58,18 +60,22 @@ def _part(caller: Caller) -> str:
     return "web player" if caller.venue.kind == "web" else "player"
 
 
-class _Only:
+class Only:
     """Lets in the named roles, kinds of device and kinds of player. A supervisor is named with their kind of venue."""
 
     def __init__(self, *parts: str) -> None:
         self.parts = frozenset(parts)
 
     async def __call__(self, request: Request, token: Token) -> Caller:
-        caller = await identify(request.app.state.store, token)
-        request.app.state.rate_limit.count(caller.actor)
+        caller = await self.admit(request.app.state, token)
+        request.state.actor = caller.actor
+        return caller
+
+    async def admit(self, state: State, token: str) -> Caller:
+        caller = await identify(state.store, token)
+        state.rate_limit.count(caller.actor)
         if _part(caller) not in self.parts:
             raise Forbidden("not-allowed", f"The {_part(caller)} may not do this.")
-        request.state.actor = caller.actor
         return caller
 
 
@@ -88,35 +94,35 @@ _AT_PAYOUT_OFFICE = (Role.PAYOUT_OFFICER, "payout-office supervisor")
 _AT_COUNTER = (*_AT_HALL, *_AT_RETAILER, *_AT_PAYOUT_OFFICE)
 _SUPERVISORS = ("hall supervisor", "retailer supervisor", "payout-office supervisor")
 
-AnyStaff = Annotated[Staff, Depends(_Only(*Role, *_AT_COUNTER))]
-Cashier = Annotated[Staff, Depends(_Only(*_AT_HALL))]
-HallSupervisor = Annotated[Staff, Depends(_Only("hall supervisor"))]
-BingoCaller = Annotated[Staff, Depends(_Only(Role.CALLER, "hall supervisor"))]
-InHall = Annotated[Caller, Depends(_Only(Role.CALLER, "hall supervisor", "hall-display", "player"))]
-PayoutOfficer = Annotated[Staff, Depends(_Only(*_AT_PAYOUT_OFFICE))]
-Clerk = Annotated[Staff, Depends(_Only(*_AT_RETAILER))]
-PrizePayer = Annotated[Staff, Depends(_Only(*_AT_RETAILER, *_AT_PAYOUT_OFFICE))]
-CashHandler = Annotated[Staff, Depends(_Only(*_AT_COUNTER))]
-CounterOrAdministrator = Annotated[Staff, Depends(_Only(*_AT_COUNTER, Role.ADMINISTRATOR))]
-Administrator = Annotated[Staff, Depends(_Only(Role.ADMINISTRATOR))]
-Overseer = Annotated[Staff, Depends(_Only(Role.ADMINISTRATOR, Role.AUDITOR))]
-Manager = Annotated[Staff, Depends(_Only(*_SUPERVISORS, Role.ADMINISTRATOR))]
+AnyStaff = Annotated[Staff, Depends(Only(*Role, *_AT_COUNTER))]
+Cashier = Annotated[Staff, Depends(Only(*_AT_HALL))]
+HallSupervisor = Annotated[Staff, Depends(Only("hall supervisor"))]
+BingoCaller = Annotated[Staff, Depends(Only(Role.CALLER, "hall supervisor"))]
+InHall = Annotated[Caller, Depends(Only(Role.CALLER, "hall supervisor", "hall-display", "player"))]
+PayoutOfficer = Annotated[Staff, Depends(Only(*_AT_PAYOUT_OFFICE))]
+Clerk = Annotated[Staff, Depends(Only(*_AT_RETAILER))]
+PrizePayer = Annotated[Staff, Depends(Only(*_AT_RETAILER, *_AT_PAYOUT_OFFICE))]
+CashHandler = Annotated[Staff, Depends(Only(*_AT_COUNTER))]
+CounterOrAdministrator = Annotated[Staff, Depends(Only(*_AT_COUNTER, Role.ADMINISTRATOR))]
+Administrator = Annotated[Staff, Depends(Only(Role.ADMINISTRATOR))]
+Overseer = Annotated[Staff, Depends(Only(Role.ADMINISTRATOR, Role.AUDITOR))]
+Manager = Annotated[Staff, Depends(Only(*_SUPERVISORS, Role.ADMINISTRATOR))]
 """A supervisor reaches their own venue, and an administrator all of them."""
-Bookkeeper = Annotated[Staff, Depends(_Only(*_SUPERVISORS, Role.ADMINISTRATOR, Role.AUDITOR))]
-TillReader = Annotated[Staff, Depends(_Only(*_AT_COUNTER, Role.ADMINISTRATOR, Role.AUDITOR))]
-ClaimApprover = Annotated[Staff, Depends(_Only("payout-office supervisor", Role.ADMINISTRATOR))]
-ClaimReader = Annotated[Staff, Depends(_Only(*_AT_PAYOUT_OFFICE, Role.ADMINISTRATOR, Role.AUDITOR))]
-AnyDevice = Annotated[Device, Depends(_Only(*get_args(DeviceKind)))]
-Terminal = Annotated[Device, Depends(_Only("terminal"))]
-Kiosk = Annotated[Device, Depends(_Only("kiosk"))]
-AnyPlayer = Annotated[Seat, Depends(_Only("player", "web player"))]
-Seated = Annotated[Seat, Depends(_Only("player"))]
-WebPlayer = Annotated[Seat, Depends(_Only("web player"))]
-TicketPrinter = Annotated[Staff | Device, Depends(_Only(*_AT_RETAILER, "kiosk"))]
-CodeShower = Annotated[Caller, Depends(_Only(*_AT_RETAILER, "kiosk", "player"))]
-TicketSeller = Annotated[Caller, Depends(_Only(*_AT_RETAILER, "kiosk", "web player"))]
+Bookkeeper = Annotated[Staff, Depends(Only(*_SUPERVISORS, Role.ADMINISTRATOR, Role.AUDITOR))]
+TillReader = Annotated[Staff, Depends(Only(*_AT_COUNTER, Role.ADMINISTRATOR, Role.AUDITOR))]
+ClaimApprover = Annotated[Staff, Depends(Only("payout-office supervisor", Role.ADMINISTRATOR))]
+ClaimReader = Annotated[Staff, Depends(Only(*_AT_PAYOUT_OFFICE, Role.ADMINISTRATOR, Role.AUDITOR))]
+AnyDevice = Annotated[Device, Depends(Only(*get_args(DeviceKind)))]
+Terminal = Annotated[Device, Depends(Only("terminal"))]
+Kiosk = Annotated[Device, Depends(Only("kiosk"))]
+AnyPlayer = Annotated[Seat, Depends(Only("player", "web player"))]
+Seated = Annotated[Seat, Depends(Only("player"))]
+WebPlayer = Annotated[Seat, Depends(Only("web player"))]
+TicketPrinter = Annotated[Staff | Device, Depends(Only(*_AT_RETAILER, "kiosk"))]
+CodeShower = Annotated[Caller, Depends(Only(*_AT_RETAILER, "kiosk", "player"))]
+TicketSeller = Annotated[Caller, Depends(Only(*_AT_RETAILER, "kiosk", "web player"))]
 MoneyMover = Annotated[
-    Caller, Depends(_Only(*_AT_COUNTER, Role.ADMINISTRATOR, "kiosk", "player", "web player"))
+    Caller, Depends(Only(*_AT_COUNTER, Role.ADMINISTRATOR, "kiosk", "player", "web player"))
 ]
 
 
@@ -131,14 +137,19 @@ async def _retry(
         ),
     ],
 ) -> Retry:
+    sent = read_json(await request.body())
+    return retry_of(request.app.state.store, request.state.actor, key, request.url.path, sent)
+
+
+def read_json(body: bytes) -> object:
     try:
-        asked = json.dumps(
-            json.loads(await request.body(), object_pairs_hook=without_repeats), sort_keys=True
-        )
+        return _DECODER.decode(body.decode(json.detect_encoding(body), "surrogatepass"))
     except (ValueError, RecursionError):
         raise Malformed("malformed", "The body is not JSON.") from None
-    fingerprint = request.app.state.store.keys.digest("request", asked)
-    return Retry(request.state.actor, key, request.url.path, fingerprint)
+
+
+def retry_of(store: Store, actor: str, key: str, path: str, sent: object) -> Retry:
+    return Retry(actor, key, path, store.keys.digest("request", _ENCODER.encode(sent)))
 
 
 Once = Annotated[Retry, Depends(_retry)]
@@ -154,4 +165,4 @@ def deny_by_default(app: FastAPI, prefix: str) -> None:
 
 def _guarded(dependant: Dependant) -> bool:
     call: Any = dependant.call
-    return call is _public or isinstance(call, _Only) or any(map(_guarded, dependant.dependencies))
+    return call is _public or isinstance(call, Only) or any(map(_guarded, dependant.dependencies))

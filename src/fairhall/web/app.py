@@ -10,17 +10,18 @@ from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from fairhall.games import GAMES
-from fairhall.office.jobs import JOBS
+from fairhall.office import jobs
 from fairhall.rounds import due
 from fairhall.store.database import Store
 from fairhall.store.watch import watch
-from fairhall.web import access, pages, probes, problems, routes
+from fairhall.web import access, express, pages, probes, problems, routes
 from fairhall.web.front import API, Front
 from fairhall.web.hub import Hub
 from fairhall.web.limits import RateLimit
 from fairhall.web.load import Load
 
-_WORKERS = 2  # So that one long job does not hold up the rest.
+# Apart, so that thousands of venues closing their day at once hold up no call and no draw.
+_WORKERS = (jobs.PLAY, jobs.PLAY, jobs.PLAY, jobs.OFFICE, jobs.OFFICE)
 _HOLD_SECONDS = 30
 
 
@@ -51,6 +52,7 @@ def create_app(store: Store) -> FastAPI:
     app.include_router(probes.router)
     app.mount("/static", StaticFiles(directory=pages.STATIC))
     access.deny_by_default(app, API)
+    express.install(app)
     return app
 
 
@@ -67,11 +69,11 @@ def attach(app: FastAPI, store: Store) -> None:
 async def _background_work(app: FastAPI) -> AsyncIterator[None]:
     store: Store = app.state.store
     store.pool.wait_seconds, store.pool.hold_seconds = store.settings.wait_seconds, _HOLD_SECONDS
-    timed = store.lane("timed", 2 * _WORKERS)  # A job may read a snapshot beside its transaction.
+    timed = store.lane("timed", 2 * len(_WORKERS))  # A job may read a snapshot beside its transaction.
     work = [
         app.state.hub.run(),
         app.state.hub.report_devices(),
-        *(due.work(timed, JOBS) for _ in range(_WORKERS)),
+        *(due.work(timed, theirs) for theirs in _WORKERS),
     ]
     tasks = [asyncio.create_task(part) for part in work]
     watching = asyncio.create_task(watch(store.pool))

@@ -27,6 +27,8 @@ class _Lull:
 
     over: asyncio.Event = field(default_factory=asyncio.Event)
     reads: dict[int, asyncio.Task[_Frames]] = field(default_factory=dict)
+    tip: int | None = None
+    """The number at which followers have caught up and are waiting."""
 
 
 @dataclass
@@ -63,17 +65,21 @@ class Hub:
         try:
             while True:
                 lull = stream.lull
-                if after not in lull.reads:
-                    lull.reads[after] = asyncio.create_task(self._read(name, after, lull))
-                frames = await asyncio.shield(lull.reads[after])
+                frames = await asyncio.shield(self._shared_read(name, after, lull))
                 for after, frame in frames:  # noqa: B007 (The next read starts from it.)
                     yield frame
                 if len(frames) < _BATCH:
+                    lull.tip = after
                     await lull.over.wait()
         finally:
             stream.followers -= 1
             if not stream.followers:
                 del self._streams[name]
+
+    def _shared_read(self, name: str, after: int, lull: _Lull) -> asyncio.Task[_Frames]:
+        if after not in lull.reads:
+            lull.reads[after] = asyncio.create_task(self._read(name, after, lull))
+        return lull.reads[after]
 
     async def _read(self, name: str, after: int, lull: _Lull) -> _Frames:
         try:
@@ -84,9 +90,15 @@ class Hub:
         return [(event.number, _EVENT.dump_json(event).decode()) for event in found]
 
     def _wake(self, name: str) -> None:
-        if stream := self._streams.get(name):
-            ended, stream.lull = stream.lull, _Lull()
+        """The events are read first, so that each follower is woken once, with its frames ready."""
+        if (stream := self._streams.get(name)) is None:
+            return
+        ended, stream.lull = stream.lull, _Lull()
+        if ended.tip is None:
             ended.over.set()
+        else:
+            read = asyncio.gather(self._shared_read(name, ended.tip, stream.lull), return_exceptions=True)
+            read.add_done_callback(lambda _: ended.over.set())
 
     def _wake_all(self) -> None:
         """Notifications sent while nobody was listening are gone, but their rows are not."""

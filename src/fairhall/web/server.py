@@ -1,6 +1,7 @@
 """Run one node until it is told to stop."""
 
 import asyncio
+import gc
 import logging
 import resource
 import signal
@@ -85,6 +86,7 @@ async def _serve(
         listener.listen(config.backlog)
         url = _url(listener)
         _news.info("%s", await _greeting(store, url))
+        _collect_rarely()
         server = _Server(config, app.state.load)
         beside = [asyncio.create_task(connections.drop_the_slow(server.server_state.connections))]
         beside += [asyncio.create_task(_keep_running(cluster))] if cluster else []
@@ -102,6 +104,13 @@ def _allow_many_sockets() -> None:
     wanted = 65_536 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+def _collect_rarely() -> None:
+    """A full collection walks every object, which with thousands of live links would be felt as a late call."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 100)
 
 
 def _listen(settings: Settings) -> socket.socket:

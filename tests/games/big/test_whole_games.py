@@ -24,7 +24,7 @@ async def hall(world, rig):
 
 
 async def mark(hall, player, call, numbers=None):
-    await marks.mark(hall.world.store, hall.seats[player], hall.game_id, call, numbers)
+    await marks.mark(hall.world.store, marks.Marking(hall.seats[player], hall.game_id, call, numbers))
 
 
 async def next_call(hall):

@@ -105,7 +105,7 @@ async def test_a_key_withdrawn_in_mid_batch_does_not_spoil_its_neighbours(world,
         for key in (KEY, "another-key")
     ]
     async with world.holding("LOCK holdem_tickets IN SHARE MODE"):
-        selling = asyncio.create_task(sell(world.store, sales))
+        selling = asyncio.gather(*map(world.store.batcher(sell).submit, sales), return_exceptions=True)
         await world.until_blocked(1)
         assert await clerk.post(f"/answers/{KEY}", path="/api/v1/holdem/sales") is None
     withdrawn, made = await selling

@@ -19,14 +19,28 @@ def before_call(call):
     return lambda play: len(play.game["balls"]) == call - 1 and not play.flashing
 
 
-async def test_a_start_sent_twice_charges_once(world):
+async def test_a_start_sent_twice_charges_once(world, new_node):
     account = await world.account()
     play = await Play.choose(world, await world.seat(account))
     start = "POST", f"{play.path}/start", await play.start_body()
-    first, second = await world.race(play.player.send(*start, KEY), play.player.send(*start, KEY))
+    elsewhere = (await new_node(world)).caller(play.player.token)
+    first, second = await world.race(play.player.send(*start, KEY), elsewhere.send(*start, KEY))
     assert ok(first) == ok(second) == ok(await play.player.send(*start, KEY))
     assert refusal(await play.player.send(*start, "another-key")) == (409, "already-started")
     assert await account.statement() == [("deposit", 2000), ("stake", -100)]
+
+
+async def test_starts_that_share_a_commit_each_have_their_own_result(world):
+    accounts = [await world.account(cents) for cents in (2000, 50, 2000, 2000)]
+    plays = [await Play.choose(world, await world.seat(one, number=n)) for n, one in enumerate(accounts, 1)]
+    starts = [(play, "POST", f"{play.path}/start", await play.start_body(), KEY) for play in plays]
+    assert await plays[2].player.post(f"/answers/{KEY}", path=f"/api/v1{plays[2].path}/start") is None
+    paid, short, withdrawn, also_paid, repeat = await asyncio.gather(
+        *(play.player.send(*request) for play, *request in (*starts, starts[0]))
+    )
+    assert (refusal(short), refusal(withdrawn)) == ((409, "not-enough"), (409, "withdrawn"))
+    assert ok(paid) == ok(repeat) != ok(also_paid)
+    assert [len(await account.statement()) for account in accounts] == [2, 1, 1, 2]
 
 
 @pytest.mark.parametrize("start_first", [True, False])

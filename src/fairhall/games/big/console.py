@@ -76,9 +76,9 @@ async def spoken_claim(store: Store, caller: Staff, game_id: int, account_number
             tx, "spoken-claim", caller.actor, game.hall_id, account_id=account_id, valid=bool(winners)
         )
         if winners:
-            await marks.apply(
-                tx, game, held, {card.serial: game.balls for card in winners}, "spoken", await clock.now(tx)
-            )
+            sheet = marks.Sheet(game, "spoken", await clock.now(tx))
+            sheet.add(held, {card.serial: game.balls for card in winners})
+            await sheet.save(tx)
         return [card.serial for card in winners]
 
 

@@ -19,6 +19,7 @@ from fairhall.venues import offers
 JOB = "advance"
 
 _REST = timedelta(seconds=1)
+_IDLE = timedelta(seconds=30)  # The caller's first act wakes it.
 _STOPPED = timedelta(seconds=2)  # A game unwatched for this long had no server running.
 
 
@@ -36,23 +37,20 @@ async def install(db: Reader, store: Store) -> None:
 
 async def advance(tx: Tx, store: Store, hall_id: int) -> datetime:
     """One step, so that no transaction holds both a player's balance and the selling game's row."""
-    hall, games, now = (
-        await halls.get(tx, hall_id),
-        await stored.unfinished(tx, store, hall_id),
-        await clock.now(tx),
-    )
+    games, now = await stored.unfinished(tx, store, hall_id), await clock.now(tx)
     playing, selling = games.get("playing"), games.get("selling")
     window_ends = playing.window_ends_at if playing and not playing.held else None
     if playing and (playing.lost_at or _was_unwatched(playing, now) or (window_ends and now >= window_ends)):
         return await _end_window(tx, store, await stored.lock_out_marks(tx, store, hall_id, playing.id))
     if playing:
         await _watch(tx, playing, now)
+    hall = await halls.get(tx, hall_id)
     closed = await offers.why_closed(tx, NAME, hall.venue, now)
     is_open = closed is None
     if selling is None and is_open and (hall.programme.is_scheduled or playing):
         await open_sales(tx, store, hall, now)
         return now
-    wakes = [now + _REST, window_ends]
+    wakes = [now + (_REST if games or hall.programme.is_scheduled else _IDLE), window_ends]
     stopped = closed and closed.code in (offers.STOPPED, "game-not-offered")
     if selling and stopped and await sales.refund_waiting(tx, store, hall.venue.origin("system", now)):
         return now
@@ -136,6 +134,7 @@ async def _end_window(tx: Tx, store: Store, game: Stored) -> datetime:
         await ending.settle(tx, store, game, now)
     else:
         await _call(tx, game, sorted({win.prize for win in decision.wins}), now)
+        return now + min(_REST, timedelta(seconds=game.call_seconds))
     return now
 
 

@@ -101,19 +101,30 @@ async def lock_for_sales(tx: Tx, store: Store, hall_id: int, game_id: int) -> St
 
 
 async def lock_out_marks(tx: Tx, store: Store, hall_id: int, game_id: int) -> Stored:
-    """Waits for the marks already accepted, and holds back the rest, so each falls wholly in one call."""
-    await load(tx, store, hall_id, game_id)
-    await tx.execute("SELECT pg_advisory_xact_lock($1)", game_id)
-    return await lock_for_sales(tx, store, hall_id, game_id)
+    """Waits for the marks already accepted, and holds back the rest, so each falls wholly in one call.
 
-
-async def cards(db: Reader, game_id: int, account_id: int | None = None) -> list[HeldCard]:
-    rows = await db.fetch(
-        f"""SELECT serial, account_id, numbers, marked FROM big_cards
-            WHERE round_id = $1 AND {"account_id = $2" if account_id else "$2::bigint IS NULL"} ORDER BY serial""",
+    The caller holds the hall's job, so nobody can seal the round during the wait.
+    """
+    await tx.execute(
+        "SELECT pg_advisory_xact_lock(round_id) FROM big_games WHERE round_id = $1 AND hall_id = $2",
         game_id,
-        account_id,
+        hall_id,
     )
+    return await load(tx, store, hall_id, game_id, "FOR NO KEY UPDATE OF g")
+
+
+async def cards(db: Reader, game_id: int, *account_ids: int) -> list[HeldCard]:
+    """Those of these accounts, or everyone's."""
+    select = "SELECT serial, account_id, numbers, marked FROM big_cards WHERE round_id = $1"
+    if account_ids:
+        rows = await db.fetch(
+            f"""SELECT held.* FROM unnest($2::bigint[]) asked, LATERAL ({select} AND account_id = asked OFFSET 0) held
+                ORDER BY serial""",
+            game_id,
+            account_ids,
+        )
+    else:
+        rows = await db.fetch(f"{select} ORDER BY serial", game_id)
     return [
         HeldCard(serial, owner, tuple(numbers), frozenset(marked)) for serial, owner, numbers, marked in rows
     ]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -16,6 +15,7 @@ from fairhall.money import Cents, dollars, portion
 from fairhall.refusals import Refusal
 from fairhall.rules.holdem.terms import SHARE_CENTS, slip_price
 from fairhall.store import clock, retries
+from fairhall.store.batching import each
 from fairhall.store.database import Store, Tx
 from fairhall.store.retries import Retry, repeatable
 from fairhall.venues.devices import Device
@@ -54,36 +54,16 @@ async def buy(
 
 async def sell(store: Store, sales: Sequence[Sale]) -> list[Purchase | Refusal]:
     """Each sale is whole or refused, on its own, and all of them share one commit. No card leaves before it."""
-    while True:
-        # A key that is spent between the look and the commit undoes the batch, and the next look finds it.
-        with suppress(retries.Repeated):
-            return await _sell_together(store, sales)
-
-
-async def _sell_together(store: Store, sales: Sequence[Sale]) -> list[Purchase | Refusal]:
     async with store.transaction() as tx:
         gate = Gate(tx, NAME)
         await gate.lock([sale.payer for sale in sales])
+        spent = await retries.already_kept(tx, [sale.retry for sale in sales])
         on_sale = await draws.lock_open(tx, store)
-        batch = _Batch(store, gate, on_sale, await _held(tx, sales, on_sale), await clock.now(tx))
-        seen = await retries.already_kept(tx, [sale.retry for sale in sales])
-        results: list[Purchase | Refusal] = []
-        for sale in sales:
-            try:
-                if sale.retry.name in seen:
-                    raise retries.Repeated
-                results.append(await batch.sell(sale))
-                seen.add(sale.retry.name)
-            except Refusal as refusal:
-                results.append(refusal)
-        if sold := [
-            (s.retry, result)
-            for s, result in zip(sales, results, strict=True)
-            if isinstance(result, Purchase)
-        ]:
-            await gate.post()
-            await batch.save(tx)
-            await retries.keep_all(tx, store.keys, sold)
+        batch = _Batch(store, gate, on_sale, await _held(tx, sales, on_sale), spent, await clock.now(tx))
+        results = await each(sales, batch.sell)
+        await gate.post()
+        await batch.save(tx)
+        await retries.keep_all(tx, store.keys, zip([sale.retry for sale in sales], results, strict=True))
     return results
 
 
@@ -91,15 +71,23 @@ class _Batch:
     """The tickets of one transaction, gathered in memory and written together."""
 
     def __init__(
-        self, store: Store, gate: Gate, locked: list[Draw], held: Counter[tuple[int, int]], now: datetime
+        self,
+        store: Store,
+        gate: Gate,
+        locked: list[Draw],
+        held: Counter[tuple[int, int]],
+        spent: set[retries.Name],
+        now: datetime,
     ) -> None:
-        self._store, self._gate, self._held, self._now = store, gate, held, now
+        self._store, self._gate, self._held, self._spent, self._now = store, gate, held, spent, now
         self._on_sale = {draw.number: draw for draw in locked if draw.is_on_sale(now)}
         self._added: Counter[int] = Counter()
         self._rows: list[tuple[object, ...]] = []
 
     async def sell(self, sale: Sale) -> Purchase:
         slip, payer = sale.slip, sale.payer
+        if sale.retry.name in self._spent:
+            raise retries.Repeated
         price = slip_price(slip.hands, slip.draws)
         if slip.price_cents != price:
             raise Refusal(
@@ -109,25 +97,28 @@ class _Batch:
         stake = Cents(slip.hands * SHARE_CENTS)
         commissions = {draw.round.id: portion(stake, draw.terms.commission_rate) for draw in chosen}
         await self._gate.admit(payer, self._now, dict.fromkeys(commissions, stake), commissions=commissions)
+        self._spent.add(sale.retry.name)
         issued = [self._issue(draw, payer) for draw in chosen for _ in range(slip.hands)]
         balance = self._gate.balances[payer.account_id] if payer.account_id else None
         return Purchase(payer.venue.local(self._now), payer.venue.name, price, balance, issued)
 
     async def save(self, tx: Tx) -> None:
-        await tx.execute(
-            """INSERT INTO holdem_tickets
-                   (round_id, serial, account_id, control_digest, last_digits, issued_by, venue_id, shares, issued_at)
-               SELECT *, 1, $8 FROM unnest(
-                   $1::bigint[], $2::bigint[], $3::bigint[], $4::bytea[], $5::text[], $6::text[], $7::bigint[]
-               )""",
-            *zip(*self._rows, strict=True),
-            self._now,
-        )
-        await tx.execute(
-            """UPDATE holdem_draws SET tickets_sold = tickets_sold + added, shares_sold = shares_sold + added
-               FROM unnest($1::bigint[], $2::bigint[]) AS sold (id, added) WHERE round_id = id""",
-            *zip(*self._added.items(), strict=True),
-        )
+        if self._rows:
+            await tx.execute(
+                """INSERT INTO holdem_tickets
+                       (round_id, serial, account_id, control_digest, last_digits, issued_by, venue_id, shares,
+                           issued_at)
+                   SELECT *, 1, $8 FROM unnest(
+                       $1::bigint[], $2::bigint[], $3::bigint[], $4::bytea[], $5::text[], $6::text[], $7::bigint[]
+                   )""",
+                *zip(*self._rows, strict=True),
+                self._now,
+            )
+            await tx.executemany(
+                """UPDATE holdem_draws SET tickets_sold = tickets_sold + $2, shares_sold = shares_sold + $2
+                   WHERE round_id = $1""",
+                self._added.items(),
+            )
 
     def _draw(self, number: int, sale: Sale) -> Draw:
         if number not in self._on_sale:

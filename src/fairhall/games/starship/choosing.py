@@ -1,10 +1,12 @@
 """Before Start: the pattern, the price, and the cards, which can be exchanged for nothing (3f, 3g)."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import NamedTuple
 
 from fairhall.accounts import seats
+from fairhall.accounts.accounts import Locked
 from fairhall.accounts.seats import Seat
 from fairhall.games.starship import stored, views
 from fairhall.games.starship.stored import NAME, RULEBOOK, Stored
@@ -12,31 +14,69 @@ from fairhall.games.starship.views import Turn
 from fairhall.proof.games import starship as derivation
 from fairhall.refusals import Refusal
 from fairhall.rounds import steps
+from fairhall.rules.starship.tables import Table
+from fairhall.store.batching import each
 from fairhall.store.database import Store, Tx
 from fairhall.venues import offers
 
 
-async def choose(store: Store, seat: Seat, pattern: str, price_cents: int, count: int) -> Turn:
+@dataclass(frozen=True)
+class Choice:
+    seat: Seat
+    pattern: str
+    price_cents: int
+    count: int
+
+
+class _Accepted(NamedTuple):
+    account: Locked
+    table: Table
+    cards: int
+
+
+async def choose(store: Store, choice: Choice) -> Turn:
     """Open a game, or change the one not yet started. Cards already dealt stay, as far as the count allows."""
+    return await store.batcher(_choose_all).submit(choice, owner=choice.seat.account_id)
+
+
+async def _choose_all(store: Store, choices: Sequence[Choice]) -> list[Turn | Refusal]:
     async with store.transaction() as tx:
-        account = await seats.lock(tx, seat)
-        await offers.require_open(tx, NAME, account.venue, account.at)
+        seated = await seats.lock_all(tx, [choice.seat for choice in choices])
+        closures = await offers.closures(tx, NAME, [choice.seat.venue for choice in choices], seated.at)
         version = await RULEBOOK.on_sale(tx)
-        table = (await RULEBOOK.rules(tx, store, version)).table(pattern, price_cents)
-        table.stake(count)
-        game = await stored.unfinished(tx, store, account.id)
-        if game and game.state == "playing":
-            raise Refusal("game-in-play", "Finish the game in play before starting another.")
-        if game and game.round.rule_version != version:
-            await void(tx, store, game, account.at)
-            game = None
-        if game is None:
-            round_ = await steps.commit(tx, store.keys, NAME, version, account.venue.id, account.at)
-            game = Stored(round_, account.id, "choosing", table)
-        places = [game.serials[place] if place < len(game.serials) else None for place in range(count)]
-        game = _dealt(replace(game, table=table), places)
-        await stored.save_choice(tx, game)
-    return views.turn(game, account.venue, account.balance_cents)
+        rules = await RULEBOOK.rules(tx, store, version)
+        games = await stored.unfinished(tx, store, *(account.id for account in seated.accounts.values()))
+
+        async def check(choice: Choice) -> _Accepted:
+            account = seated.account(choice.seat)
+            if closure := closures[account.venue.id]:
+                raise closure
+            table = rules.table(choice.pattern, choice.price_cents)
+            table.stake(choice.count)
+            game = games.get(account.id)
+            if game and game.state == "playing":
+                raise Refusal("game-in-play", "Finish the game in play before starting another.")
+            if game and game.round.rule_version != version:
+                await void(tx, store, games.pop(account.id), account.at)
+            return _Accepted(account, table, choice.count)
+
+        checked = await each(choices, check)
+        accepted = [one for one in checked if isinstance(one, _Accepted)]
+        new = [one for one in accepted if one.account.id not in games]
+        halls = [one.account.venue.id for one in new]
+        for one, round_ in zip(
+            new, await steps.commit_all(tx, store.keys, NAME, version, halls, seated.at), strict=True
+        ):
+            games[one.account.id] = Stored(round_, one.account.id, "choosing", one.table)
+        for account, table, count in accepted:
+            kept = games[account.id].serials[:count]
+            games[account.id] = _dealt(
+                replace(games[account.id], table=table), [*kept, *[None] * (count - len(kept))]
+            )
+        await stored.save_choices(tx, *(games[one.account.id] for one in accepted))
+    return [
+        one if isinstance(one, Refusal) else views.turn(games[one.account.id], one.account) for one in checked
+    ]
 
 
 async def exchange(store: Store, seat: Seat, game_id: int, serials: Collection[int]) -> Turn:
@@ -47,8 +87,8 @@ async def exchange(store: Store, seat: Seat, game_id: int, serials: Collection[i
         game = await stored.load(tx, store, account.id, game_id)
         require_choosing(game)
         game = _dealt(game, [None if serial in serials else serial for serial in game.serials])
-        await stored.save_choice(tx, game)
-    return views.turn(game, account.venue, account.balance_cents)
+        await stored.save_choices(tx, game)
+    return views.turn(game, account)
 
 
 def require_choosing(game: Stored) -> None:

@@ -1,6 +1,6 @@
 """From Start to the last ball (3h to 3l). Each step commits before it is shown, so play resumes where it stood (3c)."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -14,48 +14,67 @@ from fairhall.games.starship.stored import NAME, RULEBOOK, Stored
 from fairhall.games.starship.views import Turn
 from fairhall.ledger import chart
 from fairhall.ledger.posting import Origin, Transaction, post
-from fairhall.money import Cents
 from fairhall.proof.games import starship as derivation
 from fairhall.proof.record import canonical
 from fairhall.refusals import Refusal
 from fairhall.rounds import steps
 from fairhall.rules.starship import game as rules
+from fairhall.store.batching import each
 from fairhall.store.database import Store, Tx
-from fairhall.store.retries import Retry, keep, repeatable
+from fairhall.store.retries import Retry, keep, keep_all, repeatable
 from fairhall.venues import offers
 
 
 @dataclass(frozen=True)
-class Shown:
-    """What the terminal had on its screen when Start was pressed."""
+class Start:
+    """It repeats what the terminal had on its screen, so that nobody pays for cards that they were not shown."""
 
+    seat: Seat
+    game_id: int
     pattern: str
     stake_cents: int
     serials: tuple[int, ...]
+    entropy: bytes
 
 
 @repeatable
-async def start(store: Store, retry: Retry, seat: Seat, game_id: int, shown: Shown, entropy: bytes) -> Turn:
+async def start(store: Store, retry: Retry, asked: Start) -> Turn:
+    return await store.batcher(_start_all).submit((retry, asked), owner=asked.seat.account_id)
+
+
+async def _start_all(store: Store, batch: Sequence[tuple[Retry, Start]]) -> list[Turn | Refusal]:
+    retries, starts = zip(*batch, strict=True)
     async with store.transaction() as tx:
-        account = await seats.lock(tx, seat)
-        game = await stored.load(tx, store, account.id, game_id)
-        choosing.require_choosing(game)
-        if shown != Shown(game.table.name, game.stake_cents, game.serials):
-            raise Refusal(
-                "not-as-shown", "The pattern, price or cards are not the ones shown. Check them again."
+        seated = await seats.lock_all(tx, [asked.seat for asked in starts])
+        games = await stored.load_all(tx, store, [asked.game_id for asked in starts])
+        version, gate = await RULEBOOK.on_sale(tx), Gate(tx, NAME, *seated.accounts.values())
+        started: list[tuple[Stored, bytes]] = []
+
+        async def admit(asked: Start) -> Turn:
+            account = seated.account(asked.seat)
+            game = stored.owned(games, account.id, asked.game_id)
+            _require_as_shown(game, asked, version)
+            await gate.admit(
+                Payer.seated(asked.seat), account.at, {asked.game_id: game.stake_cents}, terms=game.terms
             )
-        if game.round.rule_version != await RULEBOOK.on_sale(tx):
-            raise Refusal(
-                "prizes-changed", "The prizes have changed since these cards were dealt. Choose again."
-            )
-        gate = Gate(tx, NAME, account)
-        await gate.admit(Payer.seated(seat), account.at, {game_id: game.stake_cents}, terms=game.terms)
+            started.append((game := replace(game, state="playing"), asked.entropy))
+            return views.turn(game, account, -game.stake_cents)
+
+        turns = await each(starts, admit)
         await gate.post()
-        wagers = Tree(map(canonical, game.wagers))
-        sealed = await steps.seal(tx, game.round, wagers, entropy, derivation.ENTROPY_SOURCE, account.at)
-        game = replace(game, round=sealed, state="playing")
-        await stored.save_progress(tx, game)
-        return await keep(tx, store.keys, retry, views.turn(game, account.venue, gate.balances[account.id]))
+        sealing = [(game.round, Tree(map(canonical, game.wagers)), entropy) for game, entropy in started]
+        await steps.seal_all(tx, sealing, derivation.ENTROPY_SOURCE, seated.at)
+        await stored.save_progress(tx, *(game for game, _ in started))
+        await keep_all(tx, store.keys, zip(retries, turns, strict=True))
+    return turns
+
+
+def _require_as_shown(game: Stored, asked: Start, version_on_sale: int) -> None:
+    choosing.require_choosing(game)
+    if (asked.pattern, asked.stake_cents, asked.serials) != (game.table.name, game.stake_cents, game.serials):
+        raise Refusal("not-as-shown", "The pattern, price or cards are not the ones shown. Check them again.")
+    if game.round.rule_version != version_on_sale:
+        raise Refusal("prizes-changed", "The prizes have changed since these cards were dealt. Choose again.")
 
 
 @repeatable
@@ -70,8 +89,7 @@ async def call(store: Store, retry: Retry, seat: Seat, game_id: int, number: int
         game, won = await _show_balls(tx, account, seat.origin(account), game, number)
         game = replace(game, flashing=tuple(rules.flashing(game.cards, game.balls, game.outcome.wins)))
         game = await _save(tx, store, game, account.at)
-        turn = views.turn(game, account.venue, Cents(account.balance_cents + won))
-        return await keep(tx, store.keys, retry, turn)
+        return await keep(tx, store.keys, retry, views.turn(game, account, won))
 
 
 async def lock_in(
@@ -89,12 +107,12 @@ async def lock_in(
                 () if serials is None else tuple(c for c in game.flashing if game.serials[c] not in serials)
             )
             game = await _save(tx, store, replace(game, flashing=left), account.at)
-    return views.turn(game, account.venue, account.balance_cents)
+    return views.turn(game, account)
 
 
 async def wind_up(tx: Tx, store: Store, account: Locked, origin: Origin) -> None:
     """A paid stake is never forfeited, so the game is played out even while it is switched off."""
-    game = await stored.unfinished(tx, store, account.id)
+    game = (await stored.unfinished(tx, store, account.id)).get(account.id)
     if game and game.state == "choosing":
         await choosing.void(tx, store, game, account.at)
     elif game:

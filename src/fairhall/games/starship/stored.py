@@ -1,5 +1,6 @@
 """A game as it is kept between requests."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -19,6 +20,7 @@ NAME = "starship"
 RULEBOOK = Rulebook(NAME, PUBLISHED)
 
 SELECT = "SELECT * FROM starship_games JOIN rounds ON id = round_id"
+_EACH = f"SELECT found.* FROM unnest($1::bigint[]) asked, LATERAL ({SELECT} WHERE {{}} LIMIT 1) found"
 
 State = Literal["choosing", "playing", "finished", "void"]
 
@@ -74,17 +76,26 @@ async def from_row(db: Reader, store: Store, row: Row) -> Stored:
 
 
 async def load(db: Reader, store: Store, account_id: int, game_id: int) -> Stored:
-    row = await db.fetchrow(f"{SELECT} WHERE round_id = $1 AND account_id = $2", game_id, account_id)
-    if row is None:
+    return owned(await load_all(db, store, [game_id]), account_id, game_id)
+
+
+async def load_all(db: Reader, store: Store, game_ids: Sequence[int]) -> dict[int, Stored]:
+    rows = await db.fetch(_EACH.format("round_id = asked"), game_ids)
+    return {row["round_id"]: await from_row(db, store, row) for row in rows}
+
+
+def owned(games: Mapping[int, Stored], account_id: int, game_id: int) -> Stored:
+    if game_id not in games or games[game_id].account_id != account_id:
         raise NotFound("unknown-game", f"This account has no game {game_id}.")
-    return await from_row(db, store, row)
+    return games[game_id]
 
 
-async def unfinished(db: Reader, store: Store, account_id: int) -> Stored | None:
-    row = await db.fetchrow(
-        f"{SELECT} WHERE account_id = $1 AND state IN ('choosing', 'playing')", account_id
+async def unfinished(db: Reader, store: Store, *account_ids: int) -> dict[int, Stored]:
+    """By account, which has one at most."""
+    rows = await db.fetch(
+        _EACH.format("account_id = asked AND state IN ('choosing', 'playing')"), account_ids
     )
-    return await from_row(db, store, row) if row else None
+    return {row["account_id"]: await from_row(db, store, row) for row in rows}
 
 
 async def last_finished(db: Reader, store: Store, account_id: int, count: int) -> list[Stored]:
@@ -101,28 +112,30 @@ async def sealed_wagers(db: Reader, store: Store, round_id: int, places: range) 
     return (await from_row(db, store, row)).wagers[places.start : places.stop] if row else []
 
 
-async def save_choice(tx: Tx, game: Stored) -> None:
-    await tx.execute(
+async def save_choices(tx: Tx, *games: Stored) -> None:
+    await tx.executemany(
         """INSERT INTO starship_games
                (round_id, account_id, state, pattern, price_cents, serials, last_serial, cards, balls, flashing)
            VALUES ($1, $2, 'choosing', $3, $4, $5, $6, $7, '{}', '{}')
            ON CONFLICT (round_id) DO UPDATE
            SET pattern = $3, price_cents = $4, serials = $5, last_serial = $6, cards = $7""",
-        game.round.id,
-        game.account_id,
-        game.table.name,
-        game.table.price_cents,
-        game.serials,
-        game.last_serial,
-        b"".join(map(bytes, game.cards)),
+        [
+            (
+                game.round.id,
+                game.account_id,
+                game.table.name,
+                game.table.price_cents,
+                game.serials,
+                game.last_serial,
+                b"".join(map(bytes, game.cards)),
+            )
+            for game in games
+        ],
     )
 
 
-async def save_progress(tx: Tx, game: Stored) -> None:
-    await tx.execute(
+async def save_progress(tx: Tx, *games: Stored) -> None:
+    await tx.executemany(
         "UPDATE starship_games SET state = $2, balls = $3, flashing = $4 WHERE round_id = $1",
-        game.round.id,
-        game.state,
-        game.balls,
-        game.flashing,
+        [(game.round.id, game.state, game.balls, game.flashing) for game in games],
     )

@@ -1,15 +1,16 @@
 """What a player may see. It is built from the balls shown, and never from the seed."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from fairhall.accounts.accounts import Locked
 from fairhall.accounts.seats import Seat
 from fairhall.games.starship import stored
 from fairhall.games.starship.stored import NAME, RULEBOOK, State, Stored
 from fairhall.money import Cents
-from fairhall.rules.bingo import Card, Placement
+from fairhall.rules.bingo import FREE, Card, Placement
 from fairhall.rules.starship import odds
-from fairhall.rules.starship.game import Win
 from fairhall.rules.starship.tables import MOST_CARDS, Table, Tier
 from fairhall.store import clock
 from fairhall.store.database import Store
@@ -84,7 +85,7 @@ async def lobby(store: Store, seat: Seat) -> Lobby:
     db = store.pool
     closed = await offers.why_closed(db, NAME, seat.venue, await clock.now(db))
     rules = await RULEBOOK.rules(db, store, await RULEBOOK.on_sale(db))
-    game = await stored.unfinished(db, store, seat.account_id)
+    game = (await stored.unfinished(db, store, seat.account_id)).get(seat.account_id)
     if closed and closed.code == offers.STOPPED and game and game.state == "playing":
         closed = None
     return Lobby(
@@ -100,12 +101,11 @@ async def recall(store: Store, seat: Seat) -> list[GameView]:
     return [_game(game, seat.venue) for game in games]
 
 
-def turn(game: Stored, hall: Venue, balance: Cents) -> Turn:
-    return Turn(_game(game, hall), balance)
+def turn(game: Stored, account: Locked, moved_cents: int = 0) -> Turn:
+    return Turn(_game(game, account.venue), Cents(account.balance_cents + moved_cents))
 
 
 def _game(game: Stored, hall: Venue) -> GameView:
-    wins = {win.card: win for win in game.outcome.wins}
     return GameView(
         game.round.id,
         game.state,
@@ -116,24 +116,24 @@ def _game(game: Stored, hall: Venue) -> GameView:
         game.stake_cents,
         game.table.tiers,
         game.balls,
-        tuple(_card(game, place, wins.get(place)) for place in range(len(game.cards))),
-        Cents(sum(win.prize_cents for win in wins.values())),
+        tuple(_cards(game)),
+        Cents(sum(win.prize_cents for win in game.outcome.wins)),
         game.round.ended_at and hall.local(game.round.ended_at),
     )
 
 
-def _card(game: Stored, place: int, win: Win | None) -> CardView:
-    card = game.cards[place]
-    nearest, needs = game.table.pattern.nearest(card, set(game.balls[: win.call] if win else game.balls))
-    return CardView(
-        game.serials[place],
-        card,
-        place in game.flashing,
-        nearest,
-        needs,
-        win.call if win else None,
-        win.prize_cents if win else Cents(0),
-    )
+def _cards(game: Stored) -> Iterator[CardView]:
+    pattern, wins = game.table.pattern, {win.card: win for win in game.outcome.wins}
+    covered = frozenset(game.balls)
+    for place, (serial, card) in enumerate(zip(game.serials, game.cards, strict=True)):
+        if win := wins.get(place):
+            nearest, needs = pattern.nearest(card, set(game.balls[: win.call]))
+        elif covered or not place:
+            nearest, needs = pattern.nearest(card, covered)
+        else:  # Before the first ball, every card lacks the same squares.
+            needs = tuple([card[square] for square in nearest if card[square] != FREE])
+        won_on, prize = (win.call, win.prize_cents) if win else (None, Cents(0))
+        yield CardView(serial, card, place in game.flashing, nearest, needs, won_on, prize)
 
 
 def _table(table: Table) -> TableView:

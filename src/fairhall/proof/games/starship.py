@@ -25,9 +25,11 @@ class _Serial(BaseModel):
 
 def deal_card(seed: bytes, serial: int) -> Card:
     generator = Generator(seed, "starship/card", serial)
-    columns = [generator.sample(column, SIDE) for column in LAYOUT.columns]
-    numbers = [number for row in zip(*columns, strict=True) for number in row]
-    return tuple(FREE if square == LAYOUT.free_square else number for square, number in enumerate(numbers))
+    card = [FREE] * SIDE**2
+    for place, column in enumerate(LAYOUT.columns):
+        card[place::SIDE] = generator.sample(column, SIDE)
+    card[SIDE**2 // 2] = FREE
+    return tuple(card)
 
 
 def draw_balls(seed: bytes, root: bytes, entropy: bytes) -> list[int]:

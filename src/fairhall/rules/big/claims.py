@@ -56,7 +56,8 @@ def open_patterns(terms: Terms, closed: Collection[str], call: int) -> dict[str,
 
 
 def covers(pattern: Pattern, card: Card, marked: Collection[int]) -> bool:
-    return any(all(card[square] in marked for square in placement) for placement in pattern.placements)
+    squares = {square for square, number in enumerate(card) if number in marked}
+    return any(map(squares.issuperset, pattern.placements))
 
 
 def jackpot_level(terms: Terms, full_on: int, claimed_on: int) -> int | None:

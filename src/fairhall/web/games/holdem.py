@@ -15,6 +15,7 @@ from fairhall.money import Cents
 from fairhall.rules.holdem.terms import MOST_DRAWS, MOST_HANDS, Terms
 from fairhall.web import terms
 from fairhall.web.access import Address, Once, PrizePayer, TheStore, TicketPrinter, TicketSeller, WebPlayer
+from fairhall.web.express import express
 from fairhall.web.fields import (
     Amount,
     Body,
@@ -117,6 +118,7 @@ async def check_ticket(_: Address, store: TheStore, body: Paper) -> Standing:
 
 
 @router.post("/sales", status_code=201)
+@express
 async def buy_tickets(seller: TicketSeller, retry: Once, store: TheStore, body: SelectionSlip) -> Purchase:
     """One ticket for each hand in each draw, all or nothing."""
     slip = sales.Slip(body.first_draw, body.hands, body.draws, body.price_cents)

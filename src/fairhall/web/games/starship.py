@@ -12,6 +12,7 @@ from fairhall.money import Cents
 from fairhall.rules.starship.tables import MOST_CARDS, PUBLISHED, Rules, Table, Tier
 from fairhall.web import terms
 from fairhall.web.access import Once, Seated, TheStore
+from fairhall.web.express import express
 from fairhall.web.fields import Amount, Body, Count, Name, PathId
 
 router = APIRouter(prefix="/starship", tags=["Starship Personal Play"])
@@ -92,9 +93,10 @@ async def recall_games(seat: Seated, store: TheStore) -> list[GameView]:
 
 
 @router.post("/games")
+@express
 async def choose_cards(seat: Seated, store: TheStore, body: Choice) -> Turn:
     """Deal cards, or change the game that has not started. It costs nothing."""
-    return await choosing.choose(store, seat, body.pattern, body.price_cents, body.cards)
+    return await choosing.choose(store, choosing.Choice(seat, body.pattern, body.price_cents, body.cards))
 
 
 @router.post("/games/{game_id}/exchanges")
@@ -103,18 +105,23 @@ async def exchange_cards(seat: Seated, store: TheStore, game_id: PathId, body: E
 
 
 @router.post("/games/{game_id}/start")
+@express
 async def start_game(seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Start) -> Turn:
     """Pay the stake and seal the cards."""
-    shown = play.Shown(body.pattern, body.stake_cents, tuple(body.serials))
-    return await play.start(store, retry, seat, game_id, shown, bytes.fromhex(body.entropy))
+    asked = play.Start(
+        seat, game_id, body.pattern, body.stake_cents, tuple(body.serials), bytes.fromhex(body.entropy)
+    )
+    return await play.start(store, retry, asked)
 
 
 @router.post("/games/{game_id}/calls")
+@express
 async def call_ball(seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Call) -> Turn:
     """Show the next ball and credit what it wins. The ball before must be locked in."""
     return await play.call(store, retry, seat, game_id, body.call)
 
 
 @router.post("/games/{game_id}/marks")
+@express
 async def lock_in(seat: Seated, store: TheStore, game_id: PathId, body: LockIn) -> Turn:
     return await play.lock_in(store, seat, game_id, body.call, body.serials)

@@ -60,6 +60,18 @@ CREATE TABLE seats (
     lines_before bigint NOT NULL
 ) WITH (fillfactor = 70);
 
+-- Locks the accounts, and then reads those whose seats are still theirs.
+CREATE FUNCTION lock_seats(account_ids bigint[], digests bytea[])
+RETURNS TABLE (digest bytea, balance bigint, at timestamptz, is_guarded boolean) LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM FROM accounts WHERE id = ANY (account_ids) ORDER BY id FOR NO KEY UPDATE;
+    RETURN QUERY
+    UPDATE seats SET active_at = (SELECT clock()) WHERE token_digest = ANY (digests)
+    RETURNING token_digest,
+              coalesce((SELECT balance_cents FROM ledger_balances WHERE account = 'player:' || account_id), 0),
+              active_at, (SELECT guarded FROM accounts WHERE id = account_id);
+END $$;
+
 -- What two staff did together, why, and the ID that the player showed.
 CREATE TABLE overrides (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

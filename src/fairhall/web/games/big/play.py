@@ -15,6 +15,7 @@ from fairhall.web.access import (
     Terminal,
     TheStore,
 )
+from fairhall.web.express import express
 from fairhall.web.fields import (
     Amount,
     Body,
@@ -57,9 +58,10 @@ async def read_hall(caller: InHall, store: TheStore) -> views.HallView:
 
 
 @router.put("/heard", status_code=204)
+@express
 async def report_heard(terminal: Terminal, store: TheStore) -> None:
     """A terminal sends this on each of its hall's BIG events. If none does, the calls hold."""
-    await marks.heard(store.pool, terminal.venue.id)
+    await marks.heard(store, terminal.venue.id)
 
 
 @router.get("/games")
@@ -87,7 +89,8 @@ async def hand_back_cards(
 
 
 @router.post("/games/{game_id}/marks")
+@express
 async def mark_cards(seat: Seated, store: TheStore, game_id: PathId, body: Marks) -> marks.Marked:
     """A card whose marks then cover an open pattern is claimed."""
     named = None if body.cards is None else {card.serial: card.numbers for card in body.cards}
-    return await marks.mark(store, seat, game_id, body.call, named)
+    return await marks.mark(store, marks.Marking(seat, game_id, body.call, named))
