@@ -8,6 +8,7 @@ from fairhall.games.holdem import sales
 from tests.support import holdem
 from tests.support.big import Hall
 from tests.support.holdem import ADULT, OPENING, at, slip, web_player
+from tests.support.office import second
 from tests.support.starship import Play, played, some_win
 from tests.support.world import refusal
 
@@ -163,3 +164,30 @@ async def test_a_player_is_told_the_time_and_net_result_of_this_visit_alone(worl
     await world.set_clock(at("20:02:05"))
     found = await player.get("/player-session")
     assert (found["seconds_played"], found["net_cents"]) == (120, play.game["won_cents"] - 100)
+
+
+async def test_an_exclusion_taken_at_a_counter_follows_its_person_though_the_account_was_never_funded(world):
+    clerk = await world.staff("anchor-clerk")
+    first, other = [await web_player(world, 0, "Pat Example") for _ in range(2)]
+    await clerk.post("/accounts/exclusions", **first.login, days=365)
+    assert await clerk.refused("/accounts/top-ups", **other.login, amount_cents=500, **ADULT) == (
+        409,
+        "self-excluded",
+    )
+
+
+async def test_undoing_what_is_older_than_a_limit_makes_no_room_in_it(world):
+    hall = await Hall.open(world, players=1)
+    [account] = hall.accounts
+    await hall.open_sales()
+    await hall.buy(0, 6)
+    await world.set_clock(at("21:00:00", "2026-06-02"))
+    player, cashier = await world.seat(account), await world.staff("harbour-cashier")
+    await cashier.post("/accounts/top-ups", **account.login, amount_cents=500)
+    await (await Play.choose(world, player)).start()
+    await player.post(f"{hall.path}/refunds")
+    await cashier.post(
+        "/changes/reversals", transaction_id=account.slip["transaction_id"], correct_cents=500, **second()
+    )
+    await limit(player, 300)
+    assert await limit(player, 2000, "deposit") == [(2000, 1500, None), (300, 200, None)]

@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from tests.support.big import Hall
-from tests.support.holdem import at
-from tests.support.office import balance_tills, report, start_office_jobs
+from tests.support.holdem import OPENING, at, buy, make_draw
+from tests.support.office import balance_tills, report, second, start_office_jobs
 from tests.support.starship import Play, played, some_win
 from tests.support.world import ok, override, refusal
 
@@ -135,9 +135,63 @@ async def test_money_that_races_the_close_falls_on_the_next_day(hall):
     assert any("after that day had closed" in finding for finding in await world.findings())
 
 
-async def test_the_first_day_of_the_calendar_is_long_over(world):
-    closes = f"/venues/{await world.venue_id()}/closes"
-    assert await (await world.staff("admin")).refused(closes, business_day="0001-01-01") == (
-        409,
-        "day-is-over",
+@pytest.mark.parametrize("way", ["refund", "reversal"])
+async def test_a_starship_prize_that_is_spent_and_given_back_still_lasts(hall, way):
+    world, account, player = hall.world, hall.accounts[0], hall.players[0]
+    await played(world, player, lambda end: [win.prize_cents for win in end.wins] == [200])
+    paid = await account.cashier.post("/accounts/cash-outs", **account.login, amount_cents=1900)
+    if way == "refund":
+        await hall.open_sales()
+        await hall.buy(0)
+    else:
+        paid = await account.cashier.post("/accounts/cash-outs", **account.login, amount_cents=200)
+        await account.cashier.post(
+            "/changes/reversals", transaction_id=paid["transaction_id"], correct_cents=0, **second()
+        )
+    await world.run_to(at("04:00:00", "2026-06-02"))
+    assert await balances(hall) == [200, 0]
+
+
+async def test_a_mistaken_deposit_that_has_lapsed_is_corrected_out_of_the_lapsed_credits(hall):
+    await hall.world.run_to(at("04:00:00", "2026-06-02"))
+    cashier, account = await hall.world.staff("harbour-cashier"), hall.accounts[0]
+    await cashier.post(
+        "/changes/reversals", transaction_id=account.slip["transaction_id"], correct_cents=200, **second()
     )
+    found = await cashier.post("/accounts/lookups", account=account.number)
+    assert (found["balance_cents"], found["lapsed_cents"]) == (0, 200)
+
+
+async def test_a_retailer_keeps_its_commission_at_the_close_and_sees_what_its_tickets_won(new_world):
+    world = await new_world(at=OPENING)
+    await start_office_jobs(world)
+    await world.catch_up()
+    await buy(await world.staff("anchor-clerk"))
+    await make_draw(world)
+    await world.run_to(at("04:00:00", "2026-06-02"))
+    supervisor = await world.staff("anchor-supervisor")
+    [row] = await report(supervisor, "retailers")
+    assert (row["commission_cents"], row["due_cents"]) == (10, 190)
+    assert {row["closing_cents"] for row in await report(supervisor, "liabilities")} == {0}
+    assert (await supervisor.get("/overview"))["days"][-2]["prizes_cents"]["holdem"] == 120
+
+
+async def test_the_close_ends_the_days_events_and_the_audit_guards_what_it_recorded(hall):
+    world, supervisor = hall.world, await ready_to_close(hall)
+    await supervisor.post(hall.closes, **DAY)
+    for day in ("0001-01-01", "2020-01-01"):
+        assert await supervisor.refused(hall.closes, business_day=day) == (409, "day-is-over")
+    await world.set_clock(at("02:00:00", "2026-06-02"))
+    await (await world.seat(hall.accounts[0])).put("/player-session/exclusion", days=30)
+    before, after = [
+        await report(supervisor, "events", scope) for scope in ("to=2026-06-01", "from=2026-06-02")
+    ]
+    assert (before[-1]["event"], after[-1]["event"]) == ("day-closed", "self-excluded")
+    for statement, finding in {
+        "UPDATE closed_days SET sheet = jsonb_set(sheet, '{balances}', '[]')": "not the close that the trail",
+        "UPDATE tills SET reason = 'All is well'": "its sign-off is not",
+        "UPDATE accounts SET excluded_until = NULL": "cut short",
+    }.items():
+        assert finding not in "".join(await world.findings())
+        await world.tamper(statement)
+        assert finding in "".join(await world.findings())

@@ -43,6 +43,7 @@ _CHECKS = {
                 WHEN t.kind IN ('lapse', 'restore') THEN ARRAY['lapsed-credits']
                 WHEN t.kind = 'over-short' THEN ARRAY['till', 'over-and-short']
                 WHEN t.kind = 'reversal' THEN ARRAY['till', 'player', 'cash-rounding']
+                WHEN t.kind = 'commission-kept' THEN ARRAY['retailer', 'safe']
                 WHEN t.kind = 'adjustment' THEN ARRAY['player', 'adjustments']
                 ELSE '{}' END) END
         ORDER BY 1""",

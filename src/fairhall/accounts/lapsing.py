@@ -1,6 +1,7 @@
 """Credits that lapse at the close of business (BIG 3c), and giving them back."""
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -9,16 +10,23 @@ from fairhall.accounts.overrides import Override
 from fairhall.accounts.slips import Receipt
 from fairhall.ledger import chart
 from fairhall.ledger.posting import Origin, Transaction, post
+from fairhall.ledger.reading import SUBJECT_SQL
 from fairhall.refusals import Refusal
 from fairhall.store import events
-from fairhall.store.database import Reader, Store, Tx
+from fairhall.store.database import Reader, Row, Store, Tx
 from fairhall.store.retries import Retry, keep, repeatable
 from fairhall.venues.staff import Staff
 
-LAPSED_SQL = """(SELECT -coalesce(sum(amount_cents), 0)::bigint
-   FROM ledger_entries WHERE account = 'player:' || a.id AND line > 0
+LAPSED_SQL = """(SELECT -coalesce(sum(amount_cents), 0)::bigint FROM ledger_entries
+                 WHERE account = 'player:' || a.id AND line > 0
                  AND (SELECT kind FROM ledger_transactions WHERE id = transaction_id) IN ('lapse', 'restore'))"""
 """What has lapsed from the account `a` and not been restored."""
+
+_LINES = f"""
+    SELECT business_day, amount_cents, balance_cents, kind = 'prize' AND game = ANY ($2),
+           kind IN ('refund', 'reversal'), {SUBJECT_SQL}
+    FROM ledger_entries, LATERAL (SELECT * FROM ledger_transactions WHERE id = transaction_id OFFSET 0) t
+    WHERE account = $1 AND line > 0 ORDER BY line"""
 
 
 @dataclass(frozen=True)
@@ -48,30 +56,45 @@ async def balances(
 ) -> list[Balance]:
     """`lasting` names the games whose prizes do not lapse. With None, nothing does.
 
-    Stakes and cash-outs use other credit first, so what lasts is the least, over all lines, of the balance there
-    plus the lasting prizes since. An excluded player's balance, or one already used on a later day, is left alone.
+    An excluded player's balance, or one already used on a later day, is left alone.
     """
-    rows = await db.fetch(
-        """SELECT a.id, a.number, b.balance_cents,
-               CASE WHEN $3::text[] IS NULL OR a.excluded_until > clock() THEN 0 ELSE (
-               SELECT CASE WHEN max(business_day) > $2 THEN 0
-                           ELSE b.balance_cents - least(sum(prize), min(balance_cents + since - prize)) END::bigint
-               FROM (
-                   SELECT business_day, balance_cents, prize, sum(prize) OVER (ORDER BY line DESC) AS since
-                   FROM ledger_entries e, LATERAL (
-                       SELECT business_day, CASE WHEN kind = 'prize'
-                           AND game = ANY ($3) THEN amount_cents ELSE 0 END AS prize
-                       FROM ledger_transactions WHERE id = transaction_id OFFSET 0
-                   ) t WHERE e.account = b.account AND line > 0
-               ) lines
-           ) END
+    found = []
+    for account_id, number, cents, excluded in await db.fetch(
+        """SELECT a.id, a.number, b.balance_cents, a.excluded_until > clock()
            FROM accounts a JOIN ledger_balances b ON b.account = 'player:' || a.id
            WHERE a.id = ANY ($1) AND a.kind = 'hall' AND b.balance_cents > 0 ORDER BY a.id""",
         account_ids,
-        day,
-        lasting,
-    )
-    return [Balance(*row) for row in rows]
+    ):
+        lines = (
+            [] if lasting is None or excluded else await db.fetch(_LINES, chart.player(account_id), lasting)
+        )
+        spared = not lines or max(line["business_day"] for line in lines) > day
+        found.append(Balance(account_id, number, cents, 0 if spared else cents - _what_lasts(lines)))
+    return found
+
+
+def _what_lasts(lines: Iterable[Row]) -> int:
+    """Stakes and cash-outs use other credit first. What is given back is again what it was."""
+    lasts, spent = 0, Counter[str]()
+    for _, cents, balance, is_lasting_prize, gives_back, subject in lines:
+        if is_lasting_prize:
+            lasts += cents
+        elif lasts > balance:
+            spent[subject] += lasts - balance
+            lasts = balance
+        elif gives_back and cents > 0:
+            back = min(cents, spent[subject])
+            lasts, spent[subject] = lasts + back, spent[subject] - back
+    return lasts
+
+
+async def lapsed(db: Reader, account_id: int) -> int:
+    cents: int = await db.fetchval(f"SELECT {LAPSED_SQL} FROM accounts a WHERE a.id = $1", account_id)
+    return cents
+
+
+def restoring(origin: Origin, account_id: int, cents: int) -> Transaction:
+    return Transaction("restore", origin, {chart.LAPSED: -cents, chart.player(account_id): cents})
 
 
 async def lapse(tx: Tx, origin: Origin, found: Collection[Balance]) -> None:
@@ -103,14 +126,12 @@ async def restore(
     )
     async with store.transaction() as tx:
         account = await accounts.lock(tx, presented)
-        cents = await tx.fetchval(f"SELECT {LAPSED_SQL} FROM accounts a WHERE a.id = $1", account.id)
-        if not cents:
+        if not (cents := await lapsed(tx, account.id)):
             raise Refusal("nothing-lapsed", "This account has no lapsed credits.")
-        entries = {chart.LAPSED: -cents, account.ledger: cents}
         [posted] = await post(
-            tx, Transaction("restore", account.venue.origin(cashier.actor, account.at), entries)
+            tx, restoring(account.venue.origin(cashier.actor, account.at), account.id, cents)
         )
-        await overrides.record(tx, store.keys, approved, account_id=account.id, amount_cents=cents)
+        await overrides.record(tx, store.keys, approved, posted, account_id=account.id, amount_cents=cents)
         await events.announce(tx, accounts.stream(account.id), "account-changed")
         receipt = await slips.receipt(tx, "restore-credits", cashier, account)
         return await keep(tx, store.keys, retry, replace(receipt, transaction_id=posted))

@@ -39,19 +39,22 @@ async def approve(store: Store, first: Staff, act: Act, subject: str, override: 
     )
 
 
-async def record(tx: Tx, keys: Keys, approved: Approved, **about: object) -> None:
+async def record(
+    tx: Tx, keys: Keys, approved: Approved, transaction_id: int | None = None, /, **about: object
+) -> None:
     request, first, second = approved.request, approved.first, approved.second
     if approved.approval_id is not None:
         await approvals.spend(tx, approved.approval_id)
     await tx.execute(
-        """INSERT INTO overrides (kind, subject, staff_id, second_staff_id, reason, identity_box)
-           VALUES ($1, $2, $3, $4, $5, $6)""",
+        """INSERT INTO overrides (kind, subject, staff_id, second_staff_id, reason, identity_box, transaction_id)
+           VALUES ($1, $2, $3, $4, $5, $6, $7)""",
         request.act,
         request.subject,
         first.id,
         second.id,
         request.reason,
         request.identity.boxed(keys, request.subject),
+        transaction_id,
     )
     await trail.record(
         tx,

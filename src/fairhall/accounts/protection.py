@@ -10,6 +10,7 @@ from typing import Literal
 from fairhall.accounts import accounts
 from fairhall.accounts.accounts import Locked
 from fairhall.ledger import chart
+from fairhall.ledger.reading import SUBJECT_SQL
 from fairhall.money import dollars
 from fairhall.refusals import Refusal
 from fairhall.store import events, trail
@@ -27,6 +28,11 @@ _SPANS = {1: "24 hours", 7: "7 days", 30: "30 days"}
 _COUNTED = {
     "deposit": "t.kind = 'deposit' OR (t.kind = 'reversal' AND amount_cents < 0)",
     "loss": "t.game IS NOT NULL",
+}
+# A refund or a reversal frees no more than what it undoes has used of the same stretch of time.
+_USES = {
+    "deposit": "greatest(sum(amount_cents), 0)",
+    "loss": "CASE WHEN t.kind = 'prize' THEN -sum(amount_cents) ELSE greatest(-sum(amount_cents), 0) END",
 }
 
 
@@ -106,12 +112,13 @@ async def set_limit(
 
 async def exclude(tx: Tx, actor: str, account: Locked, days: Term) -> Protection:
     """It can only be made longer. What is paid for plays on."""
+    until = account.at + timedelta(days=days)
     await tx.execute(
-        "UPDATE accounts SET excluded_until = greatest(excluded_until, $2) WHERE id = $1",
-        account.id,
-        account.at + timedelta(days=days),
+        "UPDATE accounts SET excluded_until = greatest(excluded_until, $2) WHERE id = $1", account.id, until
     )
-    return await _changed(tx, actor, account, "self-excluded", days=days)
+    if actor.startswith("staff:"):
+        await tx.execute("UPDATE web_players SET excluded_in_person = true WHERE account_id = $1", account.id)
+    return await _changed(tx, actor, account, "self-excluded", days=days, _until=until.isoformat())
 
 
 async def set_reminder(tx: Tx, account: Locked, minutes: Minutes) -> Protection:
@@ -127,7 +134,8 @@ async def admit_deposit(tx: Tx, account: Locked, cents: int) -> None:
 async def _follow_the_person(tx: Tx, account: Locked) -> None:
     """A new web account is no way round an old one's exclusion or limits.
 
-    It is judged at the first deposit, when a counter has seen ID. Anyone can register in another's name.
+    It is judged at the first deposit, when a counter has seen ID. Anyone can register in another's name, so an
+    old account counts only if a counter has funded it or taken its exclusion.
     """
     person = await tx.fetchval(
         """SELECT holder_digest FROM web_players WHERE account_id = $1
@@ -138,6 +146,10 @@ async def _follow_the_person(tx: Tx, account: Locked) -> None:
     if person is None:
         return
     await tx.execute("SELECT pg_advisory_xact_lock(6, hashtext($1))", person.hex())
+    for (other,) in await tx.fetch(
+        "SELECT account_id FROM web_players WHERE holder_digest = $1 AND excluded_in_person", person
+    ):
+        (await read(tx, other, account.venue, account.at)).require_room("deposit", 0)
     earlier = await tx.fetchrow(
         """SELECT id, closed_at FROM web_players JOIN accounts ON id = account_id
            JOIN ledger_balances ON account = 'player:' || id WHERE holder_digest = $1
@@ -172,14 +184,16 @@ async def _follow_the_person(tx: Tx, account: Locked) -> None:
 async def _used(db: Reader, account_id: int, kind: Kind, since: datetime) -> int:
     # The inner query walks back from the newest line, and stops at the first that is too old.
     lines = "FROM ledger_entries e JOIN ledger_transactions t ON t.id = transaction_id WHERE account = $1"
-    moved = await db.fetchval(
-        f"""SELECT coalesce(sum(amount_cents), 0)::bigint {lines} AND ({_COUNTED[kind]}) AND line > coalesce((
-                SELECT line {lines} AND line IS NOT NULL AND t.at <= $2 ORDER BY line DESC LIMIT 1
-            ), 0)""",
+    used = await db.fetchval(
+        f"""SELECT coalesce(sum(cents), 0)::bigint FROM (
+                SELECT {_USES[kind]} AS cents {lines} AND ({_COUNTED[kind]}) AND line > coalesce((
+                    SELECT line {lines} AND line IS NOT NULL AND t.at <= $2 ORDER BY line DESC LIMIT 1
+                ), 0) GROUP BY {SUBJECT_SQL}, t.kind = 'prize'
+            ) subjects""",
         chart.player(account_id),
         since,
     )
-    return max(0, int(moved if kind == "deposit" else -moved))
+    return max(0, int(used))
 
 
 async def _changed(tx: Tx, actor: str, account: Locked, kind: str, /, **details: object) -> Protection:

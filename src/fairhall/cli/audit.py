@@ -1,6 +1,7 @@
 """`fairhall audit` and `fairhall checkpoint`."""
 
 import json
+import os
 from dataclasses import asdict
 from typing import Annotated
 
@@ -65,7 +66,7 @@ def checkpoint(
 
 
 def _text_of(given: str) -> str:
-    is_itself = given.strip().lower().startswith("fh1.") and len(given) > 200
+    is_itself = given.strip().lower().startswith("fh1.") and not os.path.isfile(given)  # noqa: PTH113 (Path raises on a long name.)
     return given if is_itself else "\n".join(line for _, line in lines.numbered(given))
 
 

@@ -82,7 +82,7 @@ def with_store(chosen: Settings, work: Callable[["Store"], Awaitable[T]]) -> T:
             async with opening.open_store(chosen, cluster, serving=False) as store:
                 return await work(store)
         except OUTAGES as error:
-            raise Unavailable("database-away", f"The work was cut short: {error}") from None
+            raise Unavailable("cut-short", f"The work was cut short: {error}") from None
 
     with opening.private_cluster(chosen, create=False) as cluster:
         return asyncio.run(opened(cluster))

@@ -54,7 +54,7 @@ def report(
     chosen = reports.named(name)
 
     async def write(store: "Store") -> None:
-        venue_id = (await venues.named(store.pool, venue)).id if venue else None
+        venue_id = (await venues.named(store.pool, venue)).id if venue is not None else None
         scope = reports.scope(first.date() if first else None, last.date() if last else None, venue_id)
         if format_ is Format.CSV:
             async for piece in reports.as_csv(store, chosen, scope):

@@ -6,6 +6,9 @@ from datetime import datetime, tzinfo
 from fairhall.money import Cents
 from fairhall.store.database import Reader
 
+SUBJECT_SQL = "coalesce(t.round_id::text, CASE WHEN t.kind = 'reversal' THEN t.once END, 'reversal:' || t.id)"
+"""The same for the transaction `t` as for a refund or a reversal that undoes it."""
+
 
 @dataclass(frozen=True)
 class Line:

@@ -56,6 +56,12 @@ class Period:
 
 _SUMS = "sum(entries)::bigint, sum(debit_cents)::bigint, sum(credit_cents)::bigint"
 _HERE = "($1::bigint IS NULL OR venue_id = $1)"
+# The balances now, less all that has moved since.
+_STANDING = """(
+    SELECT venue_id, account, balance_cents AS cents FROM ledger_totals
+    UNION ALL SELECT venue_id, account, credit_cents - debit_cents FROM ledger_unsummed WHERE business_day <= $2
+    UNION ALL SELECT venue_id, account, debit_cents - credit_cents FROM ledger_days WHERE business_day > $2
+) parts"""
 
 
 async def period(snapshot: Tx, scope: Scope) -> Period:
@@ -74,18 +80,16 @@ async def period(snapshot: Tx, scope: Scope) -> Period:
 
 
 async def balances(db: Reader, venue_id: int | None = None, after: date = Scope.last) -> Counter[str]:
-    """At the end of a day: the balances now, less all that has moved since."""
+    """At the end of a day."""
     rows = await db.fetch(
-        f"""SELECT account, sum(cents)::bigint FROM (
-                SELECT venue_id, account, balance_cents AS cents FROM ledger_totals
-                UNION ALL SELECT venue_id, account, credit_cents - debit_cents
-                FROM ledger_unsummed WHERE business_day <= $2
-                UNION ALL SELECT venue_id, account, debit_cents - credit_cents FROM ledger_days WHERE business_day > $2
-            ) parts WHERE {_HERE} GROUP BY 1""",
-        venue_id,
-        after,
+        f"SELECT account, sum(cents)::bigint FROM {_STANDING} WHERE {_HERE} GROUP BY 1", venue_id, after
     )
     return Counter({account: cents for account, cents in rows})  # noqa: C416 (Rows are not tuples.)
+
+
+async def balance(db: Reader, account: str, venue_id: int, after: date) -> int:
+    query = f"SELECT sum(cents)::bigint FROM {_STANDING} WHERE venue_id = $1 AND account = $3"
+    return await db.fetchval(query, venue_id, after, account) or 0
 
 
 async def game_days(db: Reader, scope: Scope) -> list[tuple[date, Move]]:
@@ -127,6 +131,5 @@ async def add(tx: Tx, transaction_ids: list[int]) -> None:
             ON CONFLICT (account, venue_id) DO UPDATE SET balance_cents = t.balance_cents + excluded.balance_cents""",
         transaction_ids,
     )
-    await tx.execute(
-        "DELETE FROM ledger_totals WHERE balance_cents = 0"
-    )  # Or every till ever counted would stay.
+    # Or every till ever counted would stay.
+    await tx.execute("DELETE FROM ledger_totals WHERE balance_cents = 0")

@@ -39,6 +39,20 @@ _CHECKS = {
                 'reversal:' || (draft #>> '{new,transaction_id}'), 'adjustment:' || c.id
             )
         ) ORDER BY 1""",
+    "closed_days id={id}: it is missing, or is not the close that the trail recorded.": """
+        SELECT coalesce(c.id, (details ->> 'close_id')::bigint) AS id FROM closed_days c
+        FULL JOIN (SELECT * FROM trail WHERE kind = 'day-closed') t ON (details ->> 'close_id')::bigint = c.id
+        WHERE (c.venue_id, c.business_day, encode(sha256(convert_to(c.sheet::text, 'UTF8')), 'hex'))
+            IS DISTINCT FROM (t.venue_id, (details ->> 'day')::date, details ->> '_sheet') ORDER BY 1""",
+    "tills id={id}: its sign-off is not the one that the trail recorded.": """
+        SELECT tills.id FROM tills
+        LEFT JOIN (SELECT * FROM trail WHERE kind = 'till-signed-off') t ON (details ->> 'till_id')::bigint = tills.id
+        WHERE (signed_by IS NOT NULL OR t.id IS NOT NULL)
+            AND ('staff:' || signed_by, reason) IS DISTINCT FROM (actor, details ->> 'reason') ORDER BY 1""",
+    "accounts id={id}: its exclusion has been cut short.": """
+        SELECT DISTINCT a.id FROM trail t JOIN accounts a ON a.id = (details ->> 'account_id')::bigint
+        WHERE t.kind = 'self-excluded'
+            AND NOT (guarded AND coalesce(excluded_until >= (details ->> '_until')::timestamptz, false)) ORDER BY 1""",
 }
 
 

@@ -7,12 +7,13 @@ from pydantic import TypeAdapter
 
 from fairhall.accounts import accounts, lapsing
 from fairhall.games import GAMES
-from fairhall.ledger import locks
-from fairhall.ledger.posting import Origin
+from fairhall.ledger import chart, locks, totals
+from fairhall.ledger.posting import Origin, Transaction, post
+from fairhall.ledger.totals import Scope
 from fairhall.office import chain
 from fairhall.refusals import Refusal
 from fairhall.store import clock, trail
-from fairhall.store.database import Reader, Store, Tx
+from fairhall.store.database import Reader, Store, Tx, one
 from fairhall.venues import offers, venues
 from fairhall.venues.staff import Staff
 from fairhall.venues.venues import Venue
@@ -81,8 +82,7 @@ async def close(store: Store, member: Staff, venue_id: int, day: date) -> Closed
     now = await clock.now(store.pool)
     if day > venue.business_day(now):
         raise Refusal("day-not-begun", f"The business day {day} has not begun at {venue.name}.")
-    closed = await locks.closed_through(store.pool, venue_id)
-    if closed is None or day > closed:
+    if day > (await locks.closed_through(store.pool, venue_id) or Scope.first):
         if day < venue.business_day(now) - _A_DAY:
             raise Refusal(
                 "day-is-over", f"The business day {day} is long over, and closes with the days after it."
@@ -93,11 +93,9 @@ async def close(store: Store, member: Staff, venue_id: int, day: date) -> Closed
         async with store.transaction() as tx:
             await _close(tx, venue, day, member)
     await chain.checkpoint(store)
-    return (
-        await _select(
-            store.pool, "c.venue_id = $1 AND business_day >= $2 ORDER BY business_day LIMIT 1", venue_id, day
-        )
-    )[0]
+    for closed in await _select(store.pool, "c.venue_id = $1 AND business_day = $2", venue_id, day):
+        return closed
+    raise Refusal("day-is-over", f"The business day {day} had no close of its own at {venue.name}.")
 
 
 async def job(tx: Tx, store: Store, venue_id: int) -> datetime:
@@ -138,9 +136,11 @@ async def _close(tx: Tx, venue: Venue, day: date, member: Staff | None) -> None:
     sheet, now = await _sheet(tx, venue, day, used, games), await clock.now(tx)
     actor = member.actor if member else "system"
     await lapsing.lapse(tx, Origin(actor, now, day, venue.id), sheet.balances)
-    close_id = await tx.fetchval(
+    await _keep_commission(tx, venue, Origin(actor, now, day, venue.id))
+    close_id, sheet_digest = await one(
+        tx,
         """INSERT INTO closed_days (venue_id, business_day, at, staff_id, last_transaction_id, sheet)
-           VALUES ($1, $2, $3, $4, $5, $6) RETURNING id""",
+           VALUES ($1, $2, $3, $4, $5, $6) RETURNING id, encode(sha256(convert_to(sheet::text, 'UTF8')), 'hex')""",
         venue.id,
         day,
         now,
@@ -150,8 +150,22 @@ async def _close(tx: Tx, venue: Venue, day: date, member: Staff | None) -> None:
     )
     lapsed = sum(balance.lapsing_cents for balance in sheet.balances)
     await trail.record(
-        tx, chain.DAY_CLOSED, actor, venue.id, close_id=close_id, day=str(day), lapsed_cents=lapsed
+        tx,
+        chain.DAY_CLOSED,
+        actor,
+        venue.id,
+        close_id=close_id,
+        day=str(day),
+        lapsed_cents=lapsed,
+        _sheet=sheet_digest,
     )
+
+
+async def _keep_commission(tx: Tx, venue: Venue, origin: Origin) -> None:
+    """A retailer keeps its commission out of the day's cash."""
+    owed = chart.retailer(venue.id)
+    if venue.kind == "retailer" and (cents := await totals.balance(tx, owed, venue.id, origin.business_day)):
+        await post(tx, Transaction("commission-kept", origin, {owed: -cents, chart.safe(venue.id): cents}))
 
 
 async def _refund_unplayed(tx: Tx, store: Store, origin: Origin) -> int:

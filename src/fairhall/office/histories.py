@@ -120,7 +120,14 @@ async def _find(store: Store, member: Staff, typed: str) -> History | None:
         return await _account(store, member, account_id)
     for game in GAMES.values():
         if game.trace and (trace := await game.trace(db, store, typed)):
-            return await _paper(db, member, trace) if member.venue_id in (None, *trace.venue_ids) else None
+            handled = await db.fetchval(
+                "SELECT ARRAY(SELECT venue_id FROM trail WHERE about = $1)", trace.about
+            )
+            return (
+                await _paper(db, member, trace)
+                if member.venue_id in (None, *trace.venue_ids, *handled)
+                else None
+            )
     return None
 
 

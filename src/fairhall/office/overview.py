@@ -96,6 +96,13 @@ async def _days(tx: Tx, today: date, venue_id: int | None) -> list[Takings]:
             days[day].sales_cents[move.game] += move.cents
         elif move.game and move.kind == GAMES[move.game].accounting.award_kind:
             days[day].prizes_cents[move.game] += move.credit_cents
+    for game in GAMES.values():
+        if (
+            venue_id and game.accounting.luck
+        ):  # Its prizes are won at no venue, though its tickets are sold at one.
+            for day in dates:
+                fared = await game.accounting.luck(tx, Scope(day, day, venue_id))
+                days[day].prizes_cents[game.name] = sum(luck.won_cents for luck in fared.values())
     return list(days.values())
 
 

@@ -57,11 +57,11 @@ async def lodge(store: Store, retry: Retry, officer: Staff, typed: str, claimant
     if game is None:
         raise Malformed("wrong-paper", "A claim is made on a winning ticket or a Jackpot's cashier's slip.")
     async with store.transaction() as tx:
-        title, cents = await _PAPERS[game].examine(tx, store, digest, claimant)
+        title, cents, about = await _PAPERS[game].examine(tx, store, digest, claimant)
         payout_id = await tx.fetchval(
             """INSERT INTO payouts (venue_id, game, control_digest, title, prize_cents, identity_box, claim_form,
-                   lodged_by, lodged_at)
-               VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING RETURNING id""",
+                   lodged_by, lodged_at, about)
+               VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING RETURNING id""",
             officer.venue_id,
             game,
             digest,
@@ -71,6 +71,7 @@ async def lodge(store: Store, retry: Retry, officer: Staff, typed: str, claimant
             store.settings.claim_form,
             officer.id,
             await clock.now(tx),
+            about,
         )
         if payout_id is None:
             raise Refusal(
@@ -155,7 +156,7 @@ async def _moved_on(tx: Tx, store: Store, member: Staff, payout_id: int) -> Payo
         "prize_cents": row["prize_cents"],
         "note": row["note"],
     }
-    await trail.record(tx, f"claim-{row['state']}", member.actor, row["venue_id"], **details)
+    await trail.record(tx, f"claim-{row['state']}", member.actor, row["venue_id"], **details, **row["about"])
     return _view(store, row)
 
 

@@ -56,8 +56,8 @@ class PrizePaper:
     """A paper that can carry a large prize to a Prize Payout Office."""
 
     first_digit: str
-    examine: Callable[[Reader, Store, bytes, Identity], Awaitable[tuple[str, int]]]
-    """What it is and the cents due on it, or a refusal."""
+    examine: Callable[[Reader, Store, bytes, Identity], Awaitable[tuple[str, int, dict[str, int]]]]
+    """What it is, the cents due on it and the details that name it in the trail, or a refusal."""
     pay: Callable[[Tx, Store, Staff, bytes, datetime], Awaitable[int]]
     """Pay it as it stood when the claim was lodged. Returns the transaction's id."""
 

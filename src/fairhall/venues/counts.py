@@ -31,6 +31,7 @@ _SELECT = """
 @dataclass(frozen=True)
 class Count:
     at: datetime
+    counted_by_id: int
     counted_cents: int
     expected_cents: int
     over_cents: int
@@ -129,6 +130,8 @@ async def sign_off(
         row = await _lock(tx, member, till_id)
         first = _require_counted(row)
         logins.require_senior_second(await staff.get(tx, row["staff_id"]), member, row["venue_id"])
+        if row["counted_by"] == member.id:
+            raise Forbidden("same-person", "Whoever counted a till does not also sign it off.")
         found, now = 0 if recounted is None else recounted - first.counted_cents, await clock.now(tx)
         over, reason = first.over_cents + found, reason or first.reason
         if over and not reason:
@@ -153,6 +156,12 @@ async def sign_off(
             reason=reason,
         )
         return await keep(tx, store.keys, retry, _view(await _find(tx, member, till_id)))
+
+
+async def require_none_open(db: Reader, member: Staff) -> None:
+    """For reports from which they could read what their own till should hold."""
+    if await db.fetchval("SELECT true FROM tills WHERE staff_id = $1 AND closed_at IS NULL", member.id):
+        raise Refusal("own-till-open", "This report shows what your own till should hold. Count it first.")
 
 
 def over_short(origin: Origin, over: int) -> Transaction:
@@ -206,5 +215,13 @@ def _view(row: Row) -> Till:
         -moved["fill"],
         moved["drop"],
         row["closed_at"]
-        and Count(venue.local(row["closed_at"]), counted, counted - over, over, row["reason"], row["signer"]),
+        and Count(
+            venue.local(row["closed_at"]),
+            row["counted_by"],
+            counted,
+            counted - over,
+            over,
+            row["reason"],
+            row["signer"],
+        ),
     )

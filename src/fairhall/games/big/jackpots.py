@@ -100,13 +100,14 @@ async def by_slip(store: Store, typed: str) -> Jackpot:
     return _view(store, row)
 
 
-async def examine(db: Reader, store: Store, control_digest: bytes, claimant: Identity) -> tuple[str, int]:
+async def examine(
+    db: Reader, store: Store, control_digest: bytes, claimant: Identity
+) -> tuple[str, int, dict[str, int]]:
     row = await _find(db, "control_digest = $1", control_digest)
     await _require_unpaid(db, row)
     _require_winner(store, row, claimant)
-    return f"BIG Bingo Jackpot {row['id']}, from game {row['number']} at {row['hall']['name']}", row[
-        "prize_cents"
-    ]
+    title = f"BIG Bingo Jackpot {row['id']}, from game {row['number']} at {row['hall']['name']}"
+    return title, row["prize_cents"], {"jackpot_id": row["id"]}
 
 
 async def pay(tx: Tx, store: Store, officer: Staff, control_digest: bytes, claimed_at: datetime) -> int:

@@ -65,7 +65,7 @@ async def check_at_counter(store: Store, clerk: Staff, typed: str) -> CounterChe
         await events.announce(
             tx, _display(clerk), "ticket-checked", clerk=clerk.name, ticket=to_jsonable_python(found)
         )
-    won, large = found.status == "won", _is_large(store, found)
+    won, large = found.status == "won", is_large(store, found)
     return CounterCheck(found, (won and not large) or found.status == "refundable", won and large)
 
 
@@ -74,16 +74,18 @@ async def pay(store: Store, retry: Retry, clerk: Staff, typed: str) -> Payment:
     async with store.transaction() as tx:
         ticket = await tickets.by_paper(tx, numbers.digest(store.keys, typed))
         payment = await pay_ticket(tx, store, clerk, ticket)
-        if _is_large(store, payment.ticket):
+        if is_large(store, payment.ticket):
             raise Refusal("claim-needed", f"Lodge a claim to pay {dollars(payment.ticket.prize_cents)}.")
         return await keep(tx, store.keys, retry, payment)
 
 
-async def examine(db: Reader, store: Store, control_digest: bytes, _: Identity) -> tuple[str, int]:
+async def examine(
+    db: Reader, store: Store, control_digest: bytes, _: Identity
+) -> tuple[str, int, dict[str, int]]:
     ticket = await tickets.by_paper(db, control_digest)
     found = await standing(db, ticket, await draws.by_round(db, store, ticket.round_id), await clock.now(db))
     _require_won(found)
-    return f"Hold'em ticket {found.draw}-{found.serial}", found.prize_cents
+    return f"Hold'em ticket {found.draw}-{found.serial}", found.prize_cents, {"ticket_id": ticket.id}
 
 
 async def pay_claim(tx: Tx, store: Store, officer: Staff, control_digest: bytes, claimed_at: datetime) -> int:
@@ -157,7 +159,7 @@ def _require_won(found: Standing) -> None:
         raise Refusal(f"ticket-{found.status}", found.sentence)
 
 
-def _is_large(store: Store, found: Standing) -> bool:
+def is_large(store: Store, found: Standing) -> bool:
     return found.prize_cents > store.settings.retailer_limit_cents
 
 

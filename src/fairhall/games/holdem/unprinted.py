@@ -15,6 +15,7 @@ from fairhall.refusals import Forbidden, NotFound, Refusal
 from fairhall.store import clock, trail
 from fairhall.store.database import Reader, Store
 from fairhall.store.retries import Retry, keep, repeatable
+from fairhall.venues import logins
 from fairhall.venues.devices import Device
 from fairhall.venues.staff import Staff
 
@@ -94,8 +95,11 @@ async def pay(
                 "wrong-identity",
                 "The ID is not in the name that was recorded. The Prize Payout Office can look into it.",
             )
-        await overrides.record(tx, store.keys, approved, ticket_id=ticket.id)
-        return await keep(tx, store.keys, retry, await claims.pay_ticket(tx, store, clerk, ticket))
+        payment = await claims.pay_ticket(tx, store, clerk, ticket)
+        if claims.is_large(store, payment.ticket):
+            logins.require_senior_second(clerk, approved.second, clerk.venue_id)
+        await overrides.record(tx, store.keys, approved, payment.transaction_id, ticket_id=ticket.id)
+        return await keep(tx, store.keys, retry, payment)
 
 
 async def _find(db: Reader, store: Store, clerk: Staff, number: int, serial: int) -> Ticket:

@@ -1,12 +1,14 @@
 """Corrections to a player's money. Each is a new entry, and the mistaken one stays."""
 
 from collections import Counter
+from dataclasses import replace
 
-from fairhall.accounts import accounts, cash
+from fairhall.accounts import accounts, cash, lapsing
 from fairhall.accounts.accounts import Locked
 from fairhall.ledger import chart
 from fairhall.ledger.posting import Transaction, post
 from fairhall.money import Cents, dollars
+from fairhall.office import alerts
 from fairhall.office.changes.drafts import Approved, Draft, Effect
 from fairhall.refusals import Malformed, NotFound, Refusal
 from fairhall.store import events
@@ -41,6 +43,9 @@ async def apply_adjustment(tx: Tx, store: Store, change: Approved) -> None:
         account.venue.origin(change.actor, account.at),
     )
     await post(tx, Transaction("adjustment", origin, entries, once=f"adjustment:{change.id}"))
+    if cents >= store.settings.large_payment_cents:
+        sentence = f"Change {change.id} added {dollars(cents)} to {await _name(tx, account)}."
+        await alerts.sound(tx, "large-adjustment", str(change.id), sentence)
     await events.announce(tx, accounts.stream(account.id), "account-changed")
 
 
@@ -55,10 +60,11 @@ async def draft_reversal(tx: Tx, store: Store, first: Staff, transaction_id: int
             "not-less",
             f"It was keyed as {dollars(keyed)}. For more than that, make another {mistake['kind']}.",
         )
-    effects = [
-        Effect(f"Transaction {transaction_id}", dollars(keyed), dollars(correct)),
-        _effect(account, _entries(mistake, account, correct)[account.ledger]),
-    ]
+    cents, lapsed = _entries(mistake, account, correct)[account.ledger], await lapsing.lapsed(tx, account.id)
+    effects = [Effect(f"Transaction {transaction_id}", dollars(keyed), dollars(correct))]
+    if from_lapsed := min(lapsed, max(0, -cents)):
+        effects.append(Effect("Lapsed credits", dollars(lapsed), dollars(lapsed - from_lapsed)))
+    effects.append(_effect(account, cents + from_lapsed))
     change = {"transaction_id": transaction_id, "correct_cents": correct, "account_id": account.id}
     return Draft(
         "reversal",
@@ -73,9 +79,14 @@ async def apply_reversal(tx: Tx, store: Store, change: Approved) -> None:
     account = await accounts.lock_by_id(tx, change.new["account_id"])
     mistake = await _mistake(tx, change.new["transaction_id"])
     entries, till_id = _entries(mistake, account, change.new["correct_cents"]), mistake["till_id"]
-    _require_enough(account, entries[account.ledger])
+    # A deposit that has since lapsed is taken back from there, or it could still be restored in full.
+    from_lapsed = min(await lapsing.lapsed(tx, account.id), max(0, -entries[account.ledger]))
+    _require_enough(account, entries[account.ledger] + from_lapsed)
     origin = (await venues.get(tx, mistake["venue_id"])).origin(change.actor, account.at, till_id)
-    postings = [Transaction("reversal", origin, entries, once=f"reversal:{mistake['id']}")]
+    postings = (
+        [lapsing.restoring(replace(origin, till_id=None), account.id, from_lapsed)] if from_lapsed else []
+    )
+    postings.append(Transaction("reversal", origin, entries, once=f"reversal:{mistake['id']}"))
     if till_id not in (await tills.open_ones(tx, [mistake["staff_id"]])).values():
         # The till has been counted, so the mistake has already shown as over or short.
         postings.append(counts.over_short(origin, entries[chart.till(till_id)]))
@@ -86,9 +97,9 @@ async def apply_reversal(tx: Tx, store: Store, change: Approved) -> None:
 async def _mistake(db: Reader, transaction_id: int) -> Row:
     row = await db.fetchrow(
         """SELECT t.id, t.kind, t.venue_id, till_id, staff_id, substr(account, 8)::bigint AS account_id,
-               amount_cents AS cents,
-                  (SELECT jsonb_object_agg(account, amount_cents)
-                  FROM ledger_entries WHERE transaction_id = t.id) AS entries,
+                  amount_cents AS cents,
+                  (SELECT jsonb_object_agg(account, amount_cents) FROM ledger_entries WHERE transaction_id = t.id)
+                      AS entries,
                   EXISTS (SELECT FROM ledger_transactions WHERE once = 'reversal:' || t.id) AS reversed
            FROM ledger_transactions t JOIN tills ON tills.id = till_id
            JOIN ledger_entries ON transaction_id = t.id AND line IS NOT NULL

@@ -16,7 +16,7 @@ _OWED = {
     "players:hall": Liability("Hall accounts", shared=False),
     "players:voucher": Liability("Kiosk vouchers", shared=False),
     _WEB: Liability("Web accounts"),
-    "retailers": Liability("Commission earned by retailers", shared=False),
+    "retailers": Liability("Retailers' commission on days still open", shared=False),
 } | {account: owed for game in GAMES.values() for account, owed in game.accounting.liabilities.items()}
 
 
@@ -72,6 +72,7 @@ TRIAL_BALANCE = Report(
     "A credit is positive and a debit is negative, so cash is negative and the balances sum to nothing.",
     (text("account"), cents("opening"), cents("debits"), cents("credits"), cents("balance", "Closing")),
     _trial_balance,
+    shows_tills=True,
 )
 LIABILITIES = Report(
     "Liabilities",

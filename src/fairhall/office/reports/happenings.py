@@ -1,10 +1,11 @@
 """What happened, one thing to a row: large payments, and the trail."""
 
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 
+from fairhall.accounts.identities import Identity
 from fairhall.games import GAMES
 from fairhall.ledger.totals import Scope
-from fairhall.office import payouts
+from fairhall.office import chain, payouts
 from fairhall.office.reports.tables import Report, Rows, cents, count, text
 from fairhall.office.wording import Names
 from fairhall.store.database import Row, Store, Tx
@@ -16,13 +17,15 @@ from fairhall.venues.venues import OPERATOR, Venue
 async def _large_payments(tx: Tx, store: Store, scope: Scope) -> Rows:
     names = Names(tx)
     async for row in tx.cursor(
-        """SELECT t.*, e.account, e.amount_cents, v AS venue, p.control_digest, p.identity_box, p.decided_by,
-                  (SELECT substr(account, 8) FROM ledger_entries
-                  WHERE transaction_id = t.id AND line IS NOT NULL) AS player
+        """SELECT t.*, e.account, e.amount_cents, v AS venue, p.control_digest, p.identity_box,
+                  o.subject, o.identity_box AS shown_box, coalesce(p.decided_by, o.second_staff_id) AS decided_by,
+                  (SELECT substr(account, 8) FROM ledger_entries WHERE transaction_id = t.id AND line IS NOT NULL)
+                      AS player
            FROM ledger_transactions t CROSS JOIN LATERAL (
                SELECT * FROM ledger_entries WHERE transaction_id = t.id AND amount_cents >= $4
                AND (starts_with(account, 'till:') OR line IS NOT NULL) OFFSET 0
            ) e LEFT JOIN venues v ON v.id = t.venue_id LEFT JOIN payouts p ON p.transaction_id = t.id
+           LEFT JOIN overrides o ON o.transaction_id = t.id
            WHERE t.business_day BETWEEN $1 AND $2 AND ($3::bigint IS NULL OR t.venue_id = $3) AND t.kind <> ALL ($5)
            ORDER BY t.id""",
         scope.first,
@@ -32,9 +35,11 @@ async def _large_payments(tx: Tx, store: Store, scope: Scope) -> Rows:
         [*HOUSEKEEPING, "deposit", "reversal", "stake", "raise", "refund", "split"],
     ):
         in_cash = row["account"].startswith("till:")
-        claimant = (
-            row["identity_box"] and payouts.claimant(store, row["control_digest"], row["identity_box"]).name
-        )
+        claimant = None
+        if row["identity_box"]:
+            claimant = payouts.claimant(store, row["control_digest"], row["identity_box"]).name
+        elif row["shown_box"]:
+            claimant = Identity.unboxed(store.keys, row["subject"], row["shown_box"]).name
         yield (
             *_when_and_where(row),
             row["id"],
@@ -54,13 +59,27 @@ async def _events(tx: Tx, store: Store, scope: Scope) -> Rows:
     async for row in tx.cursor(
         """SELECT t.*, v AS venue FROM trail t LEFT JOIN venues v ON v.id = venue_id
            WHERE at >= $1 AND at < $2 AND ($3::bigint IS NULL OR venue_id = $3) ORDER BY at, t.id""",
-        clock_of.day_starts(scope.first),
-        clock_of.day_starts(scope.last + timedelta(days=1)),
+        await _end_of(tx, clock_of, scope.first - timedelta(days=1)),
+        await _end_of(tx, clock_of, scope.last),
         scope.venue_id,
     ):
         second = row["details"].get("second")
         who = await names.of(row["actor"]), second and await names.of(second)
         yield *_when_and_where(row), row["kind"], *who, await names.details(row["details"])
+
+
+async def _end_of(tx: Tx, venue: Venue, day: date) -> datetime:
+    """What happens after an early close belongs to the next day, as its money does."""
+    ended: datetime = await tx.fetchval(
+        """SELECT least($3, min(t.at) + interval '1 microsecond') FROM closed_days c
+           JOIN trail t ON t.at >= c.at AND t.at < c.at + interval '1 hour' AND t.kind = $4 AND t.venue_id = $1
+           WHERE c.venue_id = $1 AND business_day = $2""",
+        venue.id,
+        day,
+        venue.day_starts(day + timedelta(days=1)),
+        chain.DAY_CLOSED,
+    )
+    return ended
 
 
 def _when_and_where(row: Row) -> tuple[str, str | None]:

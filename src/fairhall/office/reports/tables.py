@@ -25,6 +25,7 @@ class Report:
     note: str
     columns: tuple[Column, ...]
     rows: Callable[[Tx, Store, Scope], Rows]
+    shows_tills: bool = False
 
 
 def text(name: str, title: str | None = None) -> Column:

@@ -76,7 +76,7 @@ async def _retailers(tx: Tx, store: Store, scope: Scope) -> Rows:
         sums, group = moved[move.venue_id], chart.group(move.account)
         if group == "tills" and move.kind not in HOUSEKEEPING:
             sums["cash"] -= move.cents
-        elif group == "retailers":
+        elif group == "retailers" and move.game:
             sums["commission"] += move.cents
         elif move.game and move.account == chart.stakes(move.game):
             sums["sales"] += move.cents
@@ -128,6 +128,7 @@ TILLS = Report(
         text("signed_off"),
     ),
     _tills,
+    shows_tills=True,
 )
 GAME_PERFORMANCE = Report(
     "Game performance",

@@ -9,8 +9,9 @@ from fastapi.responses import StreamingResponse
 
 from fairhall.ledger.totals import Scope
 from fairhall.office import days, histories, overview, reports
+from fairhall.office.reports.tables import Report
 from fairhall.refusals import Malformed
-from fairhall.venues import venues
+from fairhall.venues import counts, venues
 from fairhall.web.access import Bookkeeper, Manager, TheStore
 from fairhall.web.downloads import ReportStore, Spool, spooled
 from fairhall.web.fields import Body, Cursor, Day, Limit, Name, Page, PathId, VenueFilter, page
@@ -47,7 +48,14 @@ async def _scope(
     return reports.scope(first, last, venue_id)
 
 
+async def _report(member: Bookkeeper, store: TheStore, name: ReportName) -> Report:
+    if (report := reports.named(name)).shows_tills:
+        await counts.require_none_open(store.pool, member)
+    return report
+
+
 Asked = Annotated[Scope, Depends(_scope)]
+Named = Annotated[Report, Depends(_report)]
 
 
 @router.get("/overview")
@@ -80,19 +88,19 @@ async def list_closes(
 
 
 @router.get("/reports/{name}")
-async def read_report(scope: Asked, store: ReportStore, name: ReportName) -> reports.Table:
-    return await reports.table(store, reports.named(name), scope)
+async def read_report(scope: Asked, store: ReportStore, report: Named) -> reports.Table:
+    return await reports.table(store, report, scope)
 
 
 @router.get(
     "/reports/{name}/csv", response_class=StreamingResponse, responses={200: {"content": {"text/csv": {}}}}
 )
 async def download_report(
-    scope: Asked, store: ReportStore, name: ReportName, file: Spool
+    scope: Asked, store: ReportStore, name: ReportName, report: Named, file: Spool
 ) -> StreamingResponse:
     file.write(BOM_UTF8)  # Without it, Excel does not read UTF-8.
     return StreamingResponse(
-        await spooled(reports.as_csv(store, reports.named(name), scope), file),
+        await spooled(reports.as_csv(store, report, scope), file),
         media_type="text/csv",
         headers={"Content-Disposition": f'attachment; filename="{name}.csv"'},
     )

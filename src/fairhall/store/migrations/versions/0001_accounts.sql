@@ -44,7 +44,8 @@ CREATE TABLE web_players (
     username text NOT NULL UNIQUE,
     -- The name and date of birth that a counter checks against ID.
     holder_box bytea NOT NULL,
-    holder_digest bytea NOT NULL
+    holder_digest bytea NOT NULL,
+    excluded_in_person boolean NOT NULL DEFAULT false
 );
 CREATE INDEX ON web_players (holder_digest);
 
@@ -81,9 +82,11 @@ CREATE TABLE overrides (
     staff_id bigint NOT NULL REFERENCES staff,
     second_staff_id bigint NOT NULL REFERENCES staff CHECK (second_staff_id <> staff_id),
     reason text NOT NULL,
-    identity_box bytea NOT NULL
+    identity_box bytea NOT NULL,
+    transaction_id bigint
 );
 CREATE INDEX ON overrides (subject);
+CREATE INDEX ON overrides (transaction_id);
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON overrides EXECUTE FUNCTION refuse_change();
 
 -- A lone clerk's request for a second person at another screen. Its digest binds it to one act.
@@ -101,3 +104,4 @@ CREATE INDEX ON approvals (expires_at) WHERE state = 'waiting';
 GRANT SELECT, INSERT, UPDATE ON accounts, account_limits, slips TO fairhall_server;
 GRANT SELECT, INSERT, UPDATE, DELETE ON seats, approvals TO fairhall_server;
 GRANT SELECT, INSERT ON overrides, web_players TO fairhall_server;
+GRANT UPDATE (excluded_in_person) ON web_players TO fairhall_server;

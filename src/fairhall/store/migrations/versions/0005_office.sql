@@ -43,6 +43,8 @@ CREATE TABLE payouts (
     game text NOT NULL,
     control_digest bytea NOT NULL,
     title text NOT NULL,
+    -- What names its paper in the trail.
+    about jsonb NOT NULL,
     prize_cents bigint NOT NULL,
     identity_box bytea NOT NULL,
     claim_form text NOT NULL,

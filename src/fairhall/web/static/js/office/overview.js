@@ -1,3 +1,4 @@
+import { sentenceOf } from "../lib/api.js";
 import { fill, h, sleep } from "../lib/dom.js";
 import { dateTime, money, timeOfDay, words } from "../lib/format.js";
 import { ceiling, dayChart, shares, total } from "./charts.js";
@@ -45,7 +46,8 @@ export async function overview(office) {
 
   await refresh();
   (async () => {
-    for (await sleep(EVERY_MS); live.isConnected; await sleep(EVERY_MS)) if (!document.hidden) await refresh();
+    for (await sleep(EVERY_MS); live.isConnected; await sleep(EVERY_MS))
+      if (!document.hidden) await refresh().catch((error) => (clock.textContent = `Not live: ${sentenceOf(error)}`));
   })();
   return [
     h("div", { class: "row filter-bar" }, venueChooser(office), h("div", { class: "row" }, clock, stopButton(office))),

@@ -41,7 +41,7 @@ export async function propose(pending, title, fields, path, body) {
   );
   const grounds = [
     field("Reason", "reason", { minlength: 3, maxlength: 300 }),
-    group("A supervisor or an administrator approves", login, advice),
+    group("A second person approves", login, advice),
   ];
   /** @param {import("../lib/forms.js").Values} value */
   function send(value) {

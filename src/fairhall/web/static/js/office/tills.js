@@ -7,7 +7,7 @@ import { field, moneyField, select } from "../lib/forms.js";
 import { grid, panel, tag, tools } from "./section.js";
 
 /** @typedef {import("../lib/pending.js").Pending} Pending */
-/** @typedef {{counted_cents: number, expected_cents: number, over_cents: number, reason: string | null}} Count */
+/** @typedef {{counted_by_id: number, counted_cents: number, expected_cents: number, over_cents: number, reason: string | null}} Count */
 /** @typedef {{id: number, venue: string, staff_id: number, holder: string, opened_at: string, float_cents: number, fills_cents: number, drops_cents: number, count: Count | null}} Till */
 
 const REASON = { minlength: 3, maxlength: 300 };
@@ -78,6 +78,8 @@ function askSignOff(pending, till, count) {
   const fields = [
     h("p", { class: "figure" }, difference(count)),
     details(till),
+    till.drops_cents > 0 &&
+      h("p", { class: "note" }, `Check that the drops of ${money(till.drops_cents)} are in the safe.`),
     moneyField("Your own count, if it differs", "amount", undefined, { required: false }),
     field("Reason", "reason", { ...REASON, required: false, value: count.reason }),
   ];
@@ -119,7 +121,7 @@ export async function tillsPanel({ api, pending, member, change }, venueId) {
     const { count } = till;
     const buttons = count
       ? [
-          till.staff_id === member.id
+          [till.staff_id, count.counted_by_id].includes(member.id)
             ? "Another supervisor or an administrator signs it off"
             : change("Sign off", () => askSignOff(pending, till, count), { class: "primary" }),
         ]
