@@ -72,7 +72,7 @@ async def test_sales_that_share_a_transaction_count_against_each_other(world):
         first = asyncio.create_task(holdem.buy(await world.staff("anchor-clerk")))
         await world.until_blocked(1)
         batch = [asyncio.create_task(player.caller.send("POST", "/holdem/sales", slip())) for _ in range(4)]
-        while len(world.store.batcher(sales.sell)._waiting) < 4:
+        while len(world.store.batcher(sales.sell)._queues[None]) < 4:
             await asyncio.sleep(0.01)
     await first
     assert outcomes(await asyncio.gather(*batch)) == {"taken": 2, "loss-limit": 2}

@@ -186,7 +186,7 @@ async def test_the_close_ends_the_days_events_and_the_audit_guards_what_it_recor
     before, after = [
         await report(supervisor, "events", scope) for scope in ("to=2026-06-01", "from=2026-06-02")
     ]
-    assert (before[-1]["event"], after[-1]["event"]) == ("day-closed", "self-excluded")
+    assert (before[-1]["event"], after[0]["event"]) == ("day-closed", "player-signed-in")
     for statement, finding in {
         "UPDATE closed_days SET sheet = jsonb_set(sheet, '{balances}', '[]')": "not the close that the trail",
         "UPDATE tills SET reason = 'All is well'": "its sign-off is not",

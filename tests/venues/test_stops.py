@@ -40,6 +40,7 @@ async def test_with_everything_stopped_what_is_paid_for_is_played_out_or_refunde
     )
     hall.game_id = playing
     await hall.until_call(2)
+    await hall.wait(1)
     assert (await hall.calls(), await hall.balances()) == (2, [9850, 9750])
     await world.owner.execute("INSERT INTO due_work VALUES ($1, $2, $3, $4)", *job)
     assert (await holdem.make_draw(world))["state"] == "settled"

@@ -59,7 +59,7 @@ def create_app(store: Store) -> FastAPI:
 def attach(app: FastAPI, store: Store) -> None:
     """Everything that the application knows of its installation."""
     app.state.store = store
-    app.state.hub = Hub(store)
+    app.state.hub = Hub(store.lane("events", 2))
     app.state.load = Load(store.settings)
     app.state.audit = None
     app.state.rate_limit = RateLimit(store.settings.requests_per_second)

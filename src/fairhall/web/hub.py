@@ -79,6 +79,8 @@ class Hub:
     def _shared_read(self, name: str, after: int, lull: _Lull) -> asyncio.Task[_Frames]:
         if after not in lull.reads:
             lull.reads[after] = asyncio.create_task(self._read(name, after, lull))
+            # Its failure is taken here, since no follower may be left to see it.
+            lull.reads[after].add_done_callback(lambda read: read.cancelled() or read.exception())
         return lull.reads[after]
 
     async def _read(self, name: str, after: int, lull: _Lull) -> _Frames:
@@ -97,8 +99,7 @@ class Hub:
         if ended.tip is None:
             ended.over.set()
         else:
-            read = asyncio.gather(self._shared_read(name, ended.tip, stream.lull), return_exceptions=True)
-            read.add_done_callback(lambda _: ended.over.set())
+            self._shared_read(name, ended.tip, stream.lull).add_done_callback(lambda _: ended.over.set())
 
     def _wake_all(self) -> None:
         """Notifications sent while nobody was listening are gone, but their rows are not."""

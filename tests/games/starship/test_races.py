@@ -31,8 +31,11 @@ async def test_a_start_sent_twice_charges_once(world, new_node):
 
 
 async def test_starts_that_share_a_commit_each_have_their_own_result(world):
-    accounts = [await world.account(cents) for cents in (2000, 50, 2000, 2000)]
-    plays = [await Play.choose(world, await world.seat(one, number=n)) for n, one in enumerate(accounts, 1)]
+    accounts = [await world.account(cents) for cents in (2000, 50, 2000)] + [
+        await world.account(hall="summit")
+    ]
+    seats = [await world.seat(one, number=n) for n, one in enumerate(accounts[:3], 1)]
+    plays = [await Play.choose(world, one) for one in (*seats, await world.seat(accounts[3], "summit"))]
     starts = [(play, "POST", f"{play.path}/start", await play.start_body(), KEY) for play in plays]
     assert await plays[2].player.post(f"/answers/{KEY}", path=f"/api/v1{plays[2].path}/start") is None
     paid, short, withdrawn, also_paid, repeat = await asyncio.gather(

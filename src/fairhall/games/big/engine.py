@@ -134,7 +134,7 @@ async def _end_window(tx: Tx, store: Store, game: Stored) -> datetime:
         await ending.settle(tx, store, game, now)
     else:
         await _call(tx, game, sorted({win.prize for win in decision.wins}), now)
-        return now + min(_REST, timedelta(seconds=game.call_seconds))
+        return now + min(_REST, timedelta(seconds=game.call_seconds) / 2)
     return now
 
 
