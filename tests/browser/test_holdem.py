@@ -62,6 +62,8 @@ async def test_a_customer_buys_a_ticket_in_a_pub_raises_watches_the_draw_and_is_
         and re.search(r"Draw Day\s+2026-06-01", text)
         and first in text.replace(" ", "").replace("\n", "")
     )
+    assert re.search(r"Draw\s+1 at 20:01", text) and re.search(r"Wager\s+\$2.00", text)
+    assert "".join(pocket) in "".join(text.split())
 
     await keys(counter, first)
     await expect(heading(counter, "Not drawn yet")).to_be_visible()
@@ -72,7 +74,8 @@ async def test_a_customer_buys_a_ticket_in_a_pub_raises_watches_the_draw_and_is_
     await button(counter.get_by_role("dialog"), "Raise").click()
     await expect(counter.get_by_role("dialog")).to_contain_text("Cash taken$4.00")
     assert await counter.locator("dialog .playing-card").all_text_contents() == pocket
-    _, [raised] = await take_tickets(browser, counter)
+    text, [raised] = await take_tickets(browser, counter)
+    assert re.search(r"Wager\s+\$6.00\s+Of which raised\s+\$4.00", text)
     await keys(counter, first)
     for screen in (counter, display):
         await expect(screen.get_by_text("This ticket is void.")).to_be_visible()
@@ -89,6 +92,14 @@ async def test_a_customer_buys_a_ticket_in_a_pub_raises_watches_the_draw_and_is_
     await deal(pub, "20:01:20")
     await expect(heading(wall, re.compile("The hand to beat"))).to_be_visible()
     await expect(wall.locator(".felt .lit")).to_have_count(5)
+    for place, face_up, face_down in (
+        (".community", 5, 0),
+        (".yours", 0, 2),
+        (".burned", 0, 3),
+        (".felt", 13, 5),
+    ):
+        await expect(wall.locator(f"{place} [data-card]")).to_have_count(face_up)
+        await expect(wall.locator(place).get_by_label("Face down")).to_have_count(face_down)
     await expect(wall.locator(".verdict")).to_contain_text("$1.20 a share, on 3 shares")
     await browser.look(wall, "monitor-result")
 
@@ -146,6 +157,8 @@ async def test_a_web_player_registers_is_funded_buys_raises_watches_and_is_credi
     await box(phone, "$10").check()
     await button(phone.get_by_role("dialog"), "Raise").click()
     await expect(ticket).to_contain_text("Stake $10.00")
+    await expect(ticket).to_contain_text("Ticket 1-1 · Draw Day 2026-06-01")
+    await expect(ticket.locator("[data-card]")).to_have_count(2)
     await expect(balance).to_have_text("$8.00")
     await deal(pub, "20:01:00", "20:01:10")
     await expect(phone.locator(".community .playing-card")).to_have_count(4)
@@ -158,6 +171,7 @@ async def test_a_web_player_registers_is_funded_buys_raises_watches_and_is_credi
     await expect(ticket).to_contain_text("credited to your account")
     await expect(balance).to_have_text("$14.00")
     await expect(ticket).to_contain_text("Your best five")
+    await expect(ticket).to_contain_text("Draw Day 2026-06-01")
     await browser.look(phone, "play-tickets")
 
 
@@ -183,6 +197,9 @@ async def test_a_kiosk_sells_and_raises_from_a_voucher_that_the_counter_then_cas
     await button(counter, "Voucher is printed").click()
 
     kiosk = await browser.open(pub, "/kiosk?demo=device_demo-anchor-1")
+    await button(kiosk, "Rules and odds").click()
+    await expect(kiosk.get_by_role("dialog")).to_contain_text(re.compile(r"5\.33.*763.*31,719.*5\.29"))
+    await button(kiosk, "Close").click()
     await button(kiosk, re.compile("^Voucher")).click()
     await kiosk.get_by_role("group", name="Hands").get_by_label("2").check()
     await browser.look(kiosk, "kiosk-buy")

@@ -51,6 +51,7 @@ class Standing:
     round_id: int
     commitment: str
     paper: str | None
+    draw_day: date
     draws_at: datetime
     closes_at: datetime
     stake_cents: Cents
@@ -76,6 +77,7 @@ async def standing(db: Reader, ticket: Ticket, draw: Draw, now: datetime) -> Sta
         draw.round.id,
         draw.round.commitment.hex(),
         ticket.last_digits and numbers.masked(ticket.last_digits),
+        schedule.draw_day(draw.draws_at),
         draw.draws_at.astimezone(schedule.PACIFIC),
         draw.closes_at.astimezone(schedule.PACIFIC),
         Cents(ticket.shares * SHARE_CENTS),

@@ -74,7 +74,7 @@ export function ticketResult(ticket, ...extras) {
   const { showdown, status } = ticket;
   /** @param {string} label @param {import("../lib/dom.js").Child} cards */
   const line = (label, cards) => h("div", {}, h("p", { class: "label" }, label), cards);
-  const about = `Ticket ${ticket.draw}-${ticket.serial} · Stake ${money(ticket.stake_cents)} · Draw at ${timeOfDay(ticket.draws_at)}`;
+  const about = `Ticket ${ticket.draw}-${ticket.serial} · Stake ${money(ticket.stake_cents)} · Draw Day ${ticket.draw_day} at ${timeOfDay(ticket.draws_at)}`;
   const prizes = Object.entries(showdown?.prizes_cents ?? {}).map(
     ([prize, cents]) =>
       `${PRIZES[/** @type {"A"} */ (prize)]} pays ${money(cents)} on ${plural(ticket.stake_cents / 200, "share")}.`,

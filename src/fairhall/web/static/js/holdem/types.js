@@ -41,6 +41,7 @@
  * @property {number} round_id
  * @property {string} commitment
  * @property {string | null} paper
+ * @property {string} draw_day
  * @property {string} draws_at
  * @property {string} closes_at
  * @property {number} stake_cents

@@ -37,6 +37,13 @@ export function ticketPanel({ pending }, ticket, changed) {
     cardRow(ticket.pocket ?? []),
     about,
     ticket.can_raise ? button("Raise", raise) : h("span", { class: "tag" }, "In play"),
-    h("p", { class: "seal" }, "Seed hash ", h("code", {}, ticket.commitment)),
+    h(
+      "p",
+      { class: "seal" },
+      `Ticket ${draw}-${serial} · Draw Day ${ticket.draw_day}`,
+      h("br"),
+      "Seed hash ",
+      h("code", {}, ticket.commitment),
+    ),
   );
 }
