@@ -8,6 +8,10 @@ SIGNED_OUT = (401, "signed-out")
 
 async def test_an_account_has_one_terminal_and_a_terminal_has_one_account(world):
     account = await world.account()
+    assert await world.terminal().refused("/player-session", account=account.number, pin="0000") == (
+        403,
+        "wrong-pin",
+    )
     first, second = await world.seat(account, number=1), await world.seat(account, number=2)
     assert refusal(await first.send("GET", "/player-session")) == SIGNED_OUT
     assert (await account.cashier.post("/accounts/lookups", account=account.number))[

@@ -46,6 +46,8 @@ async def test_two_terminals_the_console_and_the_display_play_a_game(new_world, 
     first = await asleep.locator(".squares").first.text_content()
     await asleep.locator(".card").first.click()
     await expect(asleep.locator(".squares", has_text=first)).to_have_count(0)
+    await expect(asleep.locator(".card .letters")).to_have_text(["BIG"] * 3)
+    await expect(asleep.locator(".card .square")).to_have_count(3 * 9)
     await browser.look(asleep, "big-buy")
     await button(asleep, "Rules and odds").click()
     for odds in ("1 in 4,028,014", "1 in 442,639", "1 in 77,462"):
@@ -67,7 +69,7 @@ async def test_two_terminals_the_console_and_the_display_play_a_game(new_world, 
         await button(alert, "Mark all").click()
         await expect(alert.locator(".square.flashing")).to_have_count(0)
     await expect(banner).to_contain_text("BINGO! You win $")
-    await expect(display.locator(".news")).to_contain_text("BINGO!Part 1")
+    await expect(display.locator(".news")).to_contain_text("BINGO!Part 1: $")
     await expect(display.locator(".number-board :is(.out, .newest)")).to_have_count(call)
     assert len(await display.evaluate("spoken")) == call
     marked = await alert.locator(".square.marked").count()

@@ -51,6 +51,7 @@ async def test_each_pattern_shows_every_place_where_it_wins_and_the_help_gives_t
     await expect(terminal.get_by_role("row", name=re.compile("^Return"))).to_have_text(
         "Return67.7%61.6%61.6%"
     )
+    await expect(terminal.get_by_role("dialog")).to_contain_text("Press Start to pay.")
     await browser.look(terminal, "starship-help")
 
 
@@ -70,6 +71,7 @@ async def test_twenty_cards_fit_the_screen_readably_with_the_nearest_first(hall,
     await choose_cards(terminal, "1 Line Anyway", "50¢", "20 cards")
     await browser.look(terminal, "starship-choose-20")
     balls = await stop_on_a_flashing_ball(hall, terminal, 17)
+    await expect(heading(terminal, "1 Line Anyway")).to_be_visible()
     flashing = terminal.locator(".square.flashing").first
     await terminal.emulate_media(reduced_motion="no-preference")
     await expect(flashing).to_have_css("animation-name", "none")

@@ -76,6 +76,17 @@ def test_the_best_five_come_in_the_order_that_decides(held, best):
     assert " ".join(cards.names(hands.best_five(cards.read(held)).cards)) == best
 
 
+def test_an_ace_is_high_or_low_and_its_low_straight_is_the_weakest():
+    strongest_first = [
+        "Tc Jd Qh Ks Ac",
+        "9c Td Jh Qs Kc",
+        "2c 3d 4h 5s 6c",
+        "Ac 2d 3h 4s 5c",
+        "Ac Ad Ah Ks Qc",
+    ]
+    assert [hands.rank(cards.read(held)) for held in strongest_first] == [1600, 1601, 1608, 1609, 1610]
+
+
 @pytest.mark.parametrize(
     "typed", ["Ts Ah", "10s ah", "ts AH", "T♠ A♥", "10♠\ufe0f,A♥\ufe0f", "TsAh", " 10S;\tA♡ "]
 )

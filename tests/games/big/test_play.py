@@ -3,6 +3,7 @@ import json
 
 from fairhall.venues.staff import DEMO_PASSWORD
 from tests.support.big import Hall, balls_filling, books, card, pass_time
+from tests.support.office import start_office_jobs
 from tests.support.world import ok, refusal
 
 SUPERVISOR = {"username": "harbour-supervisor", "password": DEMO_PASSWORD}
@@ -53,6 +54,21 @@ async def test_a_late_claim_shares_with_its_calls_claims_and_the_prize_is_credit
     assert (await hall.wins(), await hall.balances()) == ({"part1": [(1, 22), (4, 22)]}, [9850, 9850])
     await hall.until_call(46)
     assert await hall.balances() == [9872, 9872]
+
+
+async def test_a_claimed_prize_is_closed_by_the_next_call_and_lapses_with_the_business_day(hall, rig):
+    rig.balls = LINES_FOR_BOTH
+    await start_office_jobs(hall.world)
+    await hall.start()
+    await hall.until_call(3)
+    assert (await hall.mark(0))["claimed"] == [1]
+    await hall.until_call(6)
+    assert (await hall.mark(1))["claimed"] == []
+    assert [prize["name"] for prize in (await hall.view())["prizes"] if not prize["open"]] == ["part1"]
+    await hall.until_call(46)
+    assert await hall.balances() == [9850 + 45, 9850]
+    await hall.wait(8 * 3600)
+    assert (await books(hall.world))["lapsed-credits"] == 2 * 9850 + 45
 
 
 async def test_a_claim_that_is_in_before_the_next_call_counts_for_its_own_call(hall, rig):
