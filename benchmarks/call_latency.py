@@ -60,7 +60,7 @@ async def _call(site: Installation, port: int, halls: list[tuple[str, list[str]]
         game_id = (await console.ask("GET", "/big", caller))["selling"]["id"]
         starts.append((f"/big/games/{game_id}/start", caller))
         for token in tokens:
-            await console.send("POST", f"/big/games/{game_id}/cards", token, {"cards": 3, "price_cents": 150})
+            await console.send("POST", f"/big/games/{game_id}/cards", token, {"cards": 3, "total_cents": 150})
             terminals.append(terminal := Terminal(Http(port), token, game_id))
             links.append(await Live.open(port, {"token": token}, terminal.heard))
     await site.settle_down()

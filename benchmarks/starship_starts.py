@@ -18,7 +18,7 @@ async def start(http: Http, tokens: list[str]) -> None:
     game = (await http.ask("POST", "/starship/games", token, CHOICE))["game"]
     shown = {
         "pattern": game["pattern"],
-        "stake_cents": game["stake_cents"],
+        "total_cents": game["stake_cents"],
         "serials": [card["serial"] for card in game["cards"]],
     }
     await http.send(

@@ -62,8 +62,8 @@ class Journal:
             self.see(game["id"], f"card {card['serial']}", card["numbers"])
 
     def see_draw(self, draw: Any) -> None:
-        self.see(draw["round_id"], "commitment", draw["commitment"])
+        self.see(draw["id"], "commitment", draw["commitment"])
         for seat, pocket in enumerate(draw["opponents"]):
-            self.see(draw["round_id"], f"opponent {seat}", sorted(pocket))
+            self.see(draw["id"], f"opponent {seat}", sorted(pocket))
         for place, card in enumerate(draw["board"]):
-            self.see(draw["round_id"], f"board {place}", card)
+            self.see(draw["id"], f"board {place}", card)

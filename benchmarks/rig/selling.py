@@ -22,7 +22,7 @@ async def sellers(port: int, tokens: list[str]) -> list[Callable[[], Awaitable[o
         "first_draw": coming[-1]["number"],
         "hands": 1,
         "draws": 1,
-        "price_cents": 200,
+        "total_cents": 200,
         "age_confirmed": True,
     }
     return [

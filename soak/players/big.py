@@ -37,7 +37,7 @@ async def _look(player: Client, terminal: Client) -> Any:
 async def _buy(account: Account, player: Client, game: Any) -> list[int]:
     cards = 3 * player.random.randint(5, 10)
     price = cards * game["price_cents"]
-    held = await player.pay(f"/big/games/{game['id']}/cards", cards=cards, price_cents=price, unless=_CLOSED)
+    held = await player.pay(f"/big/games/{game['id']}/cards", cards=cards, total_cents=price, unless=_CLOSED)
     if held is None:
         return []
     account.move("stake", game["id"], -price)

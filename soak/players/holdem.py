@@ -83,12 +83,12 @@ async def _next_on_sale(client: Client) -> Any:
 
 async def _buy(channel: _Channel, draw: Any) -> list[Any]:
     seller, hands = channel.seller, channel.seller.random.randint(1, 2)
-    slip = {"first_draw": draw["number"], "hands": hands, "draws": 1, "price_cents": hands * _SHARE_CENTS}
+    slip = {"first_draw": draw["number"], "hands": hands, "draws": 1, "total_cents": hands * _SHARE_CENTS}
     bought = await seller.pay("/holdem/sales", **slip, **channel.terms, unless=_CLOSED)
     if bought is None:
         await asyncio.sleep(_PAUSE_SECONDS / 4)
         return []
-    channel.charge("stake", draw["round_id"], hands * _SHARE_CENTS)
+    channel.charge("stake", draw["id"], hands * _SHARE_CENTS)
     for ticket in bought["tickets"]:
         owner = channel.account.number if channel.account and not ticket["control_number"] else None
         seller.journal.sold(ticket["round_id"], ticket["serial"], Wager(_SHARE_CENTS, owner))
@@ -102,7 +102,7 @@ async def _raise(channel: _Channel, ticket: Any) -> Any:
     if not (price := stake - _SHARE_CENTS):
         return ticket
     named = ticket["control_number"] or {"draw": ticket["draw"], "serial": ticket["serial"]}
-    asked = {"ticket": named, "stake_cents": stake, "price_cents": price, **channel.terms}
+    asked = {"ticket": named, "stake_cents": stake, "total_cents": price, **channel.terms}
     raised = await seller.pay("/holdem/raises", **asked, unless=_CLOSED)
     if raised is None:
         return ticket
@@ -118,7 +118,7 @@ async def _claim(channel: _Channel, ticket: Any) -> None:
     _see(clerk, found["ticket"])
     wager = clerk.journal.wagers[ticket["round_id"], ticket["serial"]]
     if found["payable_here"]:
-        paid = await clerk.pay("/holdem/claims", control_number=paper)
+        paid = await clerk.pay("/holdem/payments", control_number=paper)
         clerk.journal.move(channel.retailer.teller, "prize", ticket["round_id"], paid["cash_cents"])
         clerk.journal.acts["holdem claims"] += 1
         wager.paid_cents = paid["ticket"]["prize_cents"]

@@ -57,4 +57,6 @@ class Screen:
         if self.journal.events.setdefault((stream, number), told) != told:
             self.journal.wrong.append(f"Two screens heard event {number} of {stream} differently.")
         if event["kind"] == "big-call":
-            self.journal.see(event["data"]["game"], f"ball {event['data']['call']}", event["data"]["ball"])
+            self.journal.see(
+                event["data"]["round_id"], f"ball {event['data']['call']}", event["data"]["ball"]
+            )

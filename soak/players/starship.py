@@ -30,7 +30,7 @@ async def play(account: Account, player: Client, over: asyncio.Event) -> None:
 
 async def _start(account: Account, player: Client, path: str, game: Any) -> Any:
     serials = [card["serial"] for card in game["cards"]]
-    shown = {"pattern": game["pattern"], "stake_cents": game["stake_cents"], "serials": serials}
+    shown = {"pattern": game["pattern"], "total_cents": game["stake_cents"], "serials": serials}
     turn = await player.pay(f"{path}/start", **shown, entropy=secrets.token_hex(32))
     account.move("stake", game["id"], -game["stake_cents"])
     for serial in serials:

@@ -35,7 +35,7 @@ async def test_one_loss_limit_holds_against_starship_and_big_wagers_that_race(wo
     [player] = hall.players
     await limit(player, 350)
     play = await Play.choose(world, player, price_cents=50, cards=3)
-    cards = [player.send("POST", f"{hall.path}/cards", {"cards": 3, "price_cents": 150}) for _ in range(3)]
+    cards = [player.send("POST", f"{hall.path}/cards", {"cards": 3, "total_cents": 150}) for _ in range(3)]
     start = player.send("POST", f"{play.path}/start", await play.start_body())
     assert outcomes(await world.race(start, *cards)) == {"taken": 2, "loss-limit": 2}
     assert await hall.balances() == [9700]
@@ -123,7 +123,7 @@ async def test_an_exclusion_stops_wagers_and_deposits_cannot_be_shortened_and_le
     again = await Play.choose(world, player)
     assert {
         await player.refused(f"{again.path}/start", **await again.start_body()),
-        await player.refused(f"{hall.path}/cards", cards=3, price_cents=150),
+        await player.refused(f"{hall.path}/cards", cards=3, total_cents=150),
         await account.cashier.refused("/accounts/top-ups", **account.login, amount_cents=500),
     } == {(409, "self-excluded")}
     with pytest.raises(asyncpg.IntegrityConstraintViolationError):

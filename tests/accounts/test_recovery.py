@@ -99,10 +99,10 @@ async def test_a_second_person_at_another_screen_approves_one_exact_act_once(wor
     assert await cashier.refused("/accounts/slip-replacements", **replacement) == (403, "not-approved")
 
     stranger = await world.staff("summit-supervisor")
-    assert [await who.get("/approvals") for who in (cashier, stranger)] == [[], []]
+    assert [await who.items("/approvals") for who in (cashier, stranger)] == [[], []]
     assert refusal(await cashier.send("PUT", decision, {"approved": True})) == (403, "same-person")
     assert refusal(await stranger.send("PUT", decision, {"approved": True})) == (403, "wrong-second-person")
-    assert [one["request"]["reason"] for one in await supervisor.get("/approvals")] == [grounds["reason"]]
+    assert [one["request"]["reason"] for one in await supervisor.items("/approvals")] == [grounds["reason"]]
     await supervisor.put(decision, approved=True)
 
     for change in (other.login, {"reason": "Something else"}):

@@ -73,7 +73,7 @@ async def play_bingo(world, browser, number):
     )
     await caller.post("/big/games")
     game = f"/big/games/{(await caller.get('/big'))['selling']['id']}"
-    await other.post(f"{game}/cards", cards=3, price_cents=150)
+    await other.post(f"{game}/cards", cards=3, total_cents=150)
     await terminal.reload()
     await button(terminal, re.compile("^BIG")).click()
     await button(terminal, "Buy 3 cards for $1.50").click()

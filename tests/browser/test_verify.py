@@ -119,7 +119,7 @@ async def play_holdem(evening):
     for _ in range(127):
         await buy(clerk, first_draw=3, hands=5)
     for number, name in enumerate(["holdem", "empty", "crowded"], 1):
-        evening.rounds[name] = (await make_draw(world, number))["round_id"]
+        evening.rounds[name] = (await make_draw(world, number))["id"]
 
 
 async def play_starship(evening):

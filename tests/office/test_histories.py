@@ -13,7 +13,7 @@ async def test_a_tickets_history_hides_its_cards_until_the_draw_and_its_numbers_
     assert undrawn == await auditor.post("/lookups", query="1-1")
     assert "Cards" not in undrawn["facts"]
     await holdem.make_draw(world)
-    await corner.post("/holdem/claims", **holdem.paper(new))
+    await corner.post("/holdem/payments", **holdem.paper(new))
     found = await auditor.post("/lookups", query=new["control_number"])
     assert found["facts"]["Cards"] == " ".join(new["pocket"])
     assert [(m["who"].split()[0], m["what"].split()[0]) for m in found["moments"]] == [
@@ -22,7 +22,7 @@ async def test_a_tickets_history_hides_its_cards_until_the_draw_and_its_numbers_
         ("Anchor", "Sold"),
     ]
     drawn = await auditor.post("/lookups", query=found["related"][0])
-    postings = (await auditor.get(f"/transactions?round_id={drawn['round_id']}"))["items"]
+    postings = await auditor.items(f"/transactions?round_id={drawn['round_id']}")
     assert [posting["kind"] for posting in postings] == [
         "prize",
         "award",
@@ -35,7 +35,7 @@ async def test_a_tickets_history_hides_its_cards_until_the_draw_and_its_numbers_
     assert not any(ticket["control_number"] in text for ticket in (old, new) for text in auditor.heard)
     outsider = await world.staff("harbour-supervisor")
     assert await outsider.refused("/lookups", query="1-1") == (404, "nothing-found")
-    assert (await outsider.get(f"/transactions?round_id={drawn['round_id']}"))["items"] == []
+    assert await outsider.items(f"/transactions?round_id={drawn['round_id']}") == []
 
 
 async def test_an_account_is_found_by_any_slip_that_it_has_had_and_only_at_its_own_venue(world):
@@ -51,7 +51,7 @@ async def test_an_account_is_found_by_any_slip_that_it_has_had_and_only_at_its_o
     )
     outsider = await world.staff("summit-supervisor")
     assert await outsider.refused("/lookups", query=account.number) == (404, "nothing-found")
-    assert (await outsider.get(f"/transactions?account_id={found['account_id']}"))["items"] == []
+    assert await outsider.items(f"/transactions?account_id={found['account_id']}") == []
 
 
 async def test_a_claim_is_paid_only_after_its_form_and_another_persons_approval(new_world):
@@ -64,8 +64,8 @@ async def test_a_claim_is_paid_only_after_its_form_and_another_persons_approval(
     async def decision(caller, **body):
         return refusal(await caller.send("PUT", f"{path}/decision", body))[1]
 
-    path = f"/payouts/{(await supervisor.post('/payouts', **holdem.paper(ticket), identity=ID))['id']}"
-    assert await supervisor.refused("/payouts", **holdem.paper(ticket), identity=ID) == (
+    path = f"/claims/{(await supervisor.post('/claims', **holdem.paper(ticket), identity=ID))['id']}"
+    assert await supervisor.refused("/claims", **holdem.paper(ticket), identity=ID) == (
         409,
         "already-lodged",
     )
@@ -76,5 +76,5 @@ async def test_a_claim_is_paid_only_after_its_form_and_another_persons_approval(
     assert await decision(admin, approved=False) == "reason-needed"
     await admin.put(f"{path}/decision", approved=False, note="The ID had expired")
     assert await supervisor.refused(f"{path}/payment") == (409, "claim-declined")
-    await supervisor.post("/payouts", **holdem.paper(ticket), identity=ID)
+    await supervisor.post("/claims", **holdem.paper(ticket), identity=ID)
     assert ID["number"] not in await world.dump() + "".join(supervisor.heard)

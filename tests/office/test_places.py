@@ -20,22 +20,24 @@ async def send(world, route, data):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 async def test_a_spreadsheet_is_previewed_imported_and_found(world, encoding):
     admin, data = await world.staff("admin"), SHEET.encode(encoding)
-    assert [(line["line"], line["errors"]) for line in ok(await send(world, "import-previews", data))] == [
+    assert [
+        (line["line"], line["errors"]) for line in ok(await send(world, "import-previews", data))["items"]
+    ] == [
         (4, []),
         (5, []),
         (6, []),
     ]
-    assert (await admin.get("/venues?q=etoile"))["items"] == []
-    made = ok(await send(world, "imports", data))
+    assert await admin.items("/venues?q=etoile") == []
+    made = ok(await send(world, "imports", data))["items"]
     assert [(v["name"], v["kind"], v["time_zone"], v["day_starts_at"]) for v in made] == [
         ("Café Étoile", "retailer", "America/Edmonton", "04:30:00"),
         ("<b>x; y", "hall", "America/Vancouver", "06:00:00"),
         ("=1+1", "payout-office", "America/Vancouver", "04:00:00"),
     ]
-    offers = await admin.get(f"/offers?venue_id={made[0]['id']}&venue_id={made[1]['id']}")
+    offers = await admin.items(f"/offers?venue_id={made[0]['id']}&venue_id={made[1]['id']}")
     assert [offer["game"] for offer in offers] == ["holdem", "big", "starship"]
-    assert (await admin.get("/venues?q=etoile+RETAILER"))["items"] == made[:1]
-    assert (await admin.get("/venues?q=%25"))["items"] == []
+    assert await admin.items("/venues?q=etoile+RETAILER") == made[:1]
+    assert await admin.items("/venues?q=%25") == []
     assert await world.owner.fetchval("SELECT count(*) FROM due_work WHERE subject = $1", made[1]["id"]) == 2
 
 
@@ -49,7 +51,7 @@ async def test_each_bad_row_is_named_and_none_is_imported(world):
         "Site,web,,,",
     ]
     data = "\n".join(["name,kind,zone,day starts,games", *rows]).encode()
-    errors = [len(line["errors"]) for line in ok(await send(world, "import-previews", data))]
+    errors = [len(line["errors"]) for line in ok(await send(world, "import-previews", data))["items"]]
     assert errors == [0, 1, 1, 5, 1, 1]
     assert refusal(await send(world, "imports", data)) == (422, "bad-rows")
     assert refusal(await send(world, "imports", bytes(2 << 20))) == (413, "too-large")

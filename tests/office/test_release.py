@@ -110,12 +110,12 @@ async def test_a_void_draws_stakes_go_back_once_and_the_next_epoch_carries_on(ne
     checked = await clerk.post("/holdem/counter-checks", **paper(raised))
     assert checked["payable_here"] and "$6.00 is refunded at any counter" in checked["ticket"]["sentence"]
     first, second = await world.race(
-        *(who.send("POST", "/holdem/claims", paper(raised)) for who in (clerk, other))
+        *(who.send("POST", "/holdem/payments", paper(raised)) for who in (clerk, other))
     )
     assert first.json()["cash_cents"] == 600 and refusal(second) == (409, "ticket-refunded")
-    assert await clerk.refused("/holdem/claims", **paper(sold)) == (409, "ticket-void")
-    assert await clerk.refused("/holdem/claims", **paper(on_voucher)) == (409, "ticket-refunded")
-    assert (await clerk.post("/holdem/claims", **paper(on_spent)))["cash_cents"] == 200
+    assert await clerk.refused("/holdem/payments", **paper(sold)) == (409, "ticket-void")
+    assert await clerk.refused("/holdem/payments", **paper(on_voucher)) == (409, "ticket-refunded")
+    assert (await clerk.post("/holdem/payments", **paper(on_spent)))["cash_cents"] == 200
     left = await holdem.balances(world)
     assert sorted(cents for name, cents in left.items() if name.startswith("player:")) == [1000, 2000]
     assert not {"stakes", "refunds", "commission"} & left.keys()

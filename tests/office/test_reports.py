@@ -40,7 +40,7 @@ async def test_days_and_venues_add_up_and_are_the_same_before_and_after_they_are
     await holdem.make_draw(world)
     await chain.checkpoint(world.store)
     await world.set_clock(at("12:00:00", "2026-06-02"))
-    await (await world.staff("corner-clerk")).post("/holdem/claims", **holdem.paper(ticket))
+    await (await world.staff("corner-clerk")).post("/holdem/payments", **holdem.paper(ticket))
     await world.account(700, "summit")
     auditor = await world.staff("auditor")
 
@@ -87,7 +87,7 @@ async def test_a_venue_named_as_a_formula_stays_text_in_every_csv(world):
         "tickets"
     ]
     await holdem.make_draw(world)
-    await clerk.post("/holdem/claims", **holdem.paper(ticket))
+    await clerk.post("/holdem/payments", **holdem.paper(ticket))
     for name in REPORTS:
         rows = read_csv((await admin.send("GET", f"/reports/{name}/csv")).text)
         cells = {cell for row in rows for cell in row.values()}

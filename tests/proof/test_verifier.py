@@ -51,7 +51,7 @@ async def holdem_round(new_world):
     world = await new_world(at=holdem.OPENING)
     await world.catch_up()
     await holdem.buy(await world.staff("anchor-clerk"), hands=5)
-    return world, await world.caller().get(f"/rounds/{(await holdem.make_draw(world))['round_id']}/record")
+    return world, await world.caller().get(f"/rounds/{(await holdem.make_draw(world))['id']}/record")
 
 
 @pytest.mark.parametrize("play", [starship_round, big_round, holdem_round])

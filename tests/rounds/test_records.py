@@ -24,7 +24,7 @@ async def test_a_ticket_in_a_large_draw_is_proved_from_its_own_branch(new_world)
     world = await new_world(at=holdem.OPENING)
     await world.catch_up()
     await holdem.sell_many(world, 2100)
-    round_id = (await world.caller().get("/holdem/draws/1"))["round_id"]
+    round_id = (await world.caller().get("/holdem/draws/1"))["id"]
     assert refusal(await world.caller().send("GET", f"/rounds/{round_id}/wagers/1")) == (409, "not-ended")
     await holdem.make_draw(world)
     record = await world.caller().get(f"/rounds/{round_id}/record")

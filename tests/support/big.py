@@ -73,7 +73,7 @@ class Hall:
         self.game_id = (await self.view("selling"))["id"]
 
     async def buy(self, player, cards=3):
-        return (await self.players[player].post(f"{self.path}/cards", cards=cards, price_cents=50 * cards))[
+        return (await self.players[player].post(f"{self.path}/cards", cards=cards, total_cents=50 * cards))[
             "serials"
         ]
 

@@ -24,7 +24,7 @@ OPENING = at("20:00:05")
 
 
 def slip(first_draw=1, hands=1, draws=1):
-    return {"first_draw": first_draw, "hands": hands, "draws": draws, "price_cents": 200 * hands * draws}
+    return {"first_draw": first_draw, "hands": hands, "draws": draws, "total_cents": 200 * hands * draws}
 
 
 async def buy(seller, terms=ADULT, **choice):
@@ -39,7 +39,7 @@ async def sell_many(world, tickets):
 
 def raising(ticket, stake_cents):
     named = ticket["control_number"] or {"draw": ticket["draw"], "serial": ticket["serial"]}
-    return {"ticket": named, "stake_cents": stake_cents, "price_cents": stake_cents - ticket["stake_cents"]}
+    return {"ticket": named, "stake_cents": stake_cents, "total_cents": stake_cents - ticket["stake_cents"]}
 
 
 def paper(ticket):

@@ -14,9 +14,9 @@ def second(username="harbour-supervisor"):
 
 async def approved_claim(world, control_number, identity=ID):
     officer = await world.staff("prize-payout-officer")
-    claim = (await officer.post("/payouts", control_number=control_number, identity=identity))["id"]
-    await officer.put(f"/payouts/{claim}/form")
-    await (await world.staff("prize-supervisor")).put(f"/payouts/{claim}/decision", approved=True)
+    claim = (await officer.post("/claims", control_number=control_number, identity=identity))["id"]
+    await officer.put(f"/claims/{claim}/form")
+    await (await world.staff("prize-supervisor")).put(f"/claims/{claim}/decision", approved=True)
     return claim
 
 
@@ -29,7 +29,7 @@ async def start_office_jobs(world):
 async def balance_tills(world, supervisor="harbour-supervisor"):
     """Count each of a venue's tills as holding just what it should, and sign it off."""
     manager, admin = await world.staff(supervisor), await world.staff("admin")
-    for till in await manager.get("/tills"):
+    for till in await manager.items("/tills"):
         cents = await world.owner.fetchval(
             "SELECT -sum(amount_cents) FROM ledger_entries WHERE account = $1", f"till:{till['id']}"
         )

@@ -69,7 +69,7 @@ class Play:
     async def start_body(self, wanted=no_win):
         shown = {
             "pattern": self.game["pattern"],
-            "stake_cents": self.game["stake_cents"],
+            "total_cents": self.game["stake_cents"],
             "serials": self.serials,
         }
         return shown | {"entropy": await entropy_for(self.world, self.game["id"], wanted)}

@@ -81,6 +81,9 @@ class Caller:
     async def get(self, path):
         return ok(await self.send("GET", path))
 
+    async def items(self, path):
+        return (await self.get(path))["items"]
+
     async def post(self, path, /, **body):
         return ok(await self.send("POST", path, body))
 

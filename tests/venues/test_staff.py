@@ -83,7 +83,7 @@ async def test_wrong_passwords_are_throttled_and_recorded_without_what_was_typed
 
 async def test_a_list_comes_in_pages(world):
     auditor = await world.staff("auditor")
-    everyone = (await auditor.get("/staff"))["items"]
+    everyone = await auditor.items("/staff")
     first = await auditor.get("/staff?limit=4")
     assert first["items"] == everyone[:4]
     assert await auditor.get(f"/staff?cursor={first['next']}") == {"items": everyone[4:], "next": None}

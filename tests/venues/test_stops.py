@@ -32,7 +32,7 @@ async def test_with_everything_stopped_what_is_paid_for_is_played_out_or_refunde
     await admin.post("/stops", reason="A fault is suspected")
     assert await clerk.refused("/holdem/sales", **slip(), **ADULT) == STOPPED
     assert await clerk.refused("/holdem/raises", **holdem.raising(ticket, 400), **ADULT) == STOPPED
-    assert await hall.players[1].refused(f"{hall.path}/cards", cards=3, price_cents=150) == STOPPED
+    assert await hall.players[1].refused(f"{hall.path}/cards", cards=3, total_cents=150) == STOPPED
     assert (await play.player.get("/starship"))["closed_because"] is None
     await play.finish()
     assert (
@@ -55,7 +55,7 @@ async def test_a_stop_reaches_only_its_game_or_venue_and_a_supervisor_lifts_only
     await supervisor.post("/stops", reason="A test")
     assert await anchor.refused("/holdem/sales", **slip(), **ADULT) == STOPPED
     await holdem.buy(corner)
-    operators, own = await supervisor.get("/stops")
+    operators, own = await supervisor.items("/stops")
     assert refusal(await supervisor.send("DELETE", f"/stops/{operators['id']}")) == (403, "not-your-stop")
     await supervisor.send("DELETE", f"/stops/{own['id']}")
     await holdem.buy(anchor)

@@ -13,7 +13,7 @@ async def cashier(world):
     await cashier.post("/tills/transfers", kind="float", amount_cents=10_000)
     cashier.account = await world.account(2000)
     supervisor = await world.staff("harbour-supervisor")
-    [till] = await supervisor.get("/tills")
+    [till] = await supervisor.items("/tills")
     await supervisor.post("/tills/transfers", kind="fill", amount_cents=5000, staff_id=till["staff_id"])
     await cashier.post("/tills/transfers", kind="drop", amount_cents=4000)
     cashier.path = f"/tills/{till['id']}"
@@ -21,7 +21,7 @@ async def cashier(world):
 
 
 async def test_the_count_is_blind_and_a_short_till_needs_a_reason_and_someone_else(world, cashier):
-    await cashier.get("/tills")
+    await cashier.items("/tills")
     assert "13000" not in "".join(cashier.heard)
     assert refusal(await cashier.send("GET", "/tills/shift")) == (403, "not-allowed")
     count = (await cashier.post(f"{cashier.path}/count", counted_cents=12_500))["count"]
@@ -56,11 +56,11 @@ async def test_a_count_waits_for_cash_that_is_going_through_and_later_cash_opens
     ok(await first)
     assert (await count)["count"]["over_cents"] == 0
     ok(await cashier.send("POST", *top_up))
-    assert [till["count"] is None for till in await cashier.get("/tills")] == [False, True]
+    assert [till["count"] is None for till in await cashier.items("/tills")] == [False, True]
 
 
 async def test_a_correction_after_the_count_mends_the_shortage(world, cashier):
     await cashier.post(f"{cashier.path}/count", counted_cents=11_200)
     deposit = cashier.account.slip["transaction_id"]
     await cashier.post("/changes/reversals", transaction_id=deposit, correct_cents=200, **second())
-    assert [till["count"]["over_cents"] for till in await cashier.get("/tills")] == [0]
+    assert [till["count"]["over_cents"] for till in await cashier.items("/tills")] == [0]

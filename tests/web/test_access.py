@@ -56,9 +56,9 @@ CALLERS = [
     (PAYERS - RETAILER, "POST /big/jackpots/checks"),
     *((OVERSEERS, f"GET /{game}/terms, POST /{game}/terms/previews") for game in GAMES),
     *((ADMIN, f"POST /{game}/terms/changes") for game in GAMES),
-    (PAYERS - RETAILER, "POST /payouts, PUT /payouts/{payout_id}/form, POST /payouts/{payout_id}/payment"),
-    (PAYERS - RETAILER | OVERSEERS, "GET /payouts"),
-    (ADMIN | {"supervisor at payout-office"}, "PUT /payouts/{payout_id}/decision"),
+    (PAYERS - RETAILER, "POST /claims, PUT /claims/{claim_id}/form, POST /claims/{claim_id}/payment"),
+    (PAYERS - RETAILER | OVERSEERS, "GET /claims"),
+    (ADMIN | {"supervisor at payout-office"}, "PUT /claims/{claim_id}/decision"),
     (BOOKKEEPERS, "GET /overview, GET /games, GET /offers, GET /stops, GET /changes, POST /lookups"),
     (BOOKKEEPERS, "GET /transactions, GET /reports/{name}, GET /reports/{name}/csv"),
     (BOOKKEEPERS, "GET /venues/{venue_id}/day, GET /venues/{venue_id}/closes"),
@@ -80,7 +80,7 @@ CALLERS = [
     (RETAILER, "POST /vouchers, GET /tills/shift"),
     (
         PAYERS,
-        "POST /holdem/counter-checks, POST /holdem/claims, GET /holdem/unprinted, POST /holdem/unprinted/claims",
+        "POST /holdem/counter-checks, POST /holdem/payments, GET /holdem/unprinted, POST /holdem/unprinted/payments",
     ),
     (HALL, "GET /accounts, POST /accounts, POST /accounts/slip-replacements, POST /accounts/restorations"),
     (COUNTERS, "POST /tills/transfers, POST /accounts/lookups, POST /accounts/statements"),
@@ -104,8 +104,8 @@ MOVES_MONEY = {
     "POST /vouchers",
     *(f"POST /big/games/{{game_id}}/{act}" for act in ("cards", "refunds")),
     "POST /big/jackpots/{jackpot_id}/slips",
-    "POST /payouts",
-    "POST /payouts/{payout_id}/payment",
+    "POST /claims",
+    "POST /claims/{claim_id}/payment",
     *(f"POST /{game}/terms/changes" for game in GAMES),
     *(f"POST /changes/{kind}" for kind in ("offers", "lapsing", "adjustments", "reversals")),
     *(f"POST /tills/{act}" for act in ("transfers", "{till_id}/count", "{till_id}/sign-off")),
@@ -219,7 +219,7 @@ async def test_every_account_route_refuses_another_halls_staff_and_terminals(wor
             403,
             "wrong-pin",
         )
-    assert (await stranger.get("/accounts"))["items"] == []
+    assert await stranger.items("/accounts") == []
     assert [one["number"] for one in (await account.cashier.get("/accounts"))["items"]] == [account.number]
 
 
@@ -238,8 +238,8 @@ async def test_every_game_route_refuses_another_account(world):
         r for r in ALLOWED if "starship/games/{game_id}" in r
     }
     for step, body in bodies.items():
-        assert await stranger.refused(f"{play.path}/{step}", **body) == (404, "unknown-game")
-    assert ((await stranger.get("/starship"))["game"], await stranger.get("/starship/games")) == (None, [])
+        assert await stranger.refused(f"{play.path}/{step}", **body) == (404, "unknown-round")
+    assert ((await stranger.get("/starship"))["game"], await stranger.items("/starship/games")) == (None, [])
 
 
 def test_a_route_that_names_no_callers_stops_the_server_from_starting():

@@ -31,7 +31,7 @@ async def test_a_request_and_its_repeat_agree_whichever_way_each_goes(world, han
     assert handed_on == []
     ordinary = await send(*start, f"{JSON}; charset=utf-8")
     assert len(handed_on) == 1
-    assert (short.status_code, short.content, short.headers) == (200, ordinary.content, ordinary.headers)
+    assert (short.status_code, short.content, short.headers) == (201, ordinary.content, ordinary.headers)
 
 
 async def test_whatever_is_malformed_is_refused_as_on_any_route(world):

@@ -113,13 +113,13 @@ async def furnish(world):
     start = {"game_id": starting.game["id"], "own token": starting.player.token, "call": 1}
     start |= await starting.start_body()
     await alerts.sound(world.store.pool, "test", "", "For a test.")
-    await callers["payout-officer"].post("/payouts", **paper(winner), identity=ID)
+    await callers["payout-officer"].post("/claims", **paper(winner), identity=ID)
     by_path = {
         "/starship/games": {"game_id": choosing.game["id"], "serials": choosing.serials[:1]}
         | {"pattern": "block-of-4", "price_cents": 25, "cards": 4},
         **{f"/starship/games/{{game_id}}/{step}": start for step in ("start", "calls", "marks")},
         "/big/games": {"game_id": hall.game_id, "serials": serials[:1], "call": 0},
-        "/big/games/{game_id}/cards": {"cards": 3, "price_cents": 150},
+        "/big/games/{game_id}/cards": {"cards": 3, "total_cents": 150},
         "/holdem/sales": {"first_draw": 2, "hands": 1, "draws": 1, "price_cents": 200},
         "/holdem/raises": raising(ticket, 400),
         "/vouchers": {"control_number": (await voucher(world))["voucher"]},

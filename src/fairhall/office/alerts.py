@@ -46,11 +46,11 @@ async def sound(db: Reader, kind: str, subject: str, sentence: str, quiet: timed
         await trail.record(db, "alert", "system", None, alert=kind, sentence=sentence)
 
 
-async def listed(db: Reader, standing: bool, before: int, limit: int) -> list[Alert]:
+async def listed(db: Reader, waiting: bool, before: int, limit: int) -> list[Alert]:
     rows = await db.fetch(
         """SELECT a.id, at, kind, sentence, name, note FROM alerts a LEFT JOIN staff s ON s.id = cleared_by
            WHERE (cleared_at IS NULL) = $1 AND a.id < $2 ORDER BY a.id DESC LIMIT $3""",
-        standing,
+        waiting,
         before or 2**62,
         limit,
     )

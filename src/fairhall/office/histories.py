@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 
 from fairhall.accounts import numbers, protection, summaries
 from fairhall.games import GAMES
@@ -49,7 +49,7 @@ class History:
 class Posting:
     id: int
     at: datetime
-    business_day: str
+    business_day: date
     venue: str | None
     who: str
     kind: str
@@ -94,7 +94,7 @@ async def postings(
         Posting(
             row["id"],
             (Venue(**row["venue"]) if row["venue"] else OPERATOR).local(row["at"]),
-            str(row["business_day"]),
+            row["business_day"],
             row["venue"] and row["venue"]["name"],
             await names.of(row["actor"]),
             row["kind"],

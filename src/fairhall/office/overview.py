@@ -21,7 +21,7 @@ _BEHIND = timedelta(seconds=10)
 
 
 @dataclass(frozen=True)
-class Takings:
+class DayTakings:
     """Sales are less refunds. Prizes are as they were won, whether or not they have been claimed."""
 
     day: date
@@ -42,7 +42,7 @@ class GameStanding:
 class Overview:
     now: datetime
     venue: Venue | None
-    days: list[Takings]
+    days: list[DayTakings]
     """The last is the business day that is open."""
     liabilities_cents: dict[str, int]
     games: list[GameStanding]
@@ -88,9 +88,9 @@ async def overview(store: Store, venue_id: int | None) -> Overview:
         )
 
 
-async def _days(tx: Tx, today: date, venue_id: int | None) -> list[Takings]:
+async def _days(tx: Tx, today: date, venue_id: int | None) -> list[DayTakings]:
     dates = [today - timedelta(days=back) for back in reversed(range(_DAYS))]
-    days = {day: Takings(day, dict.fromkeys(GAMES, 0), dict.fromkeys(GAMES, 0)) for day in dates}
+    days = {day: DayTakings(day, dict.fromkeys(GAMES, 0), dict.fromkeys(GAMES, 0)) for day in dates}
     for day, move in await totals.game_days(tx, Scope(dates[0], today, venue_id)):
         if move.game and move.account and move.kind in ("stake", "raise", "refund"):
             days[day].sales_cents[move.game] += move.cents

@@ -39,7 +39,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Line:
+class ImportLine:
     """A row of the sheet: the venue that it would make, or why it cannot."""
 
     line: int
@@ -62,7 +62,7 @@ async def create(store: Store, actor: str, places: Sequence[Place]) -> list[Venu
     return made
 
 
-async def preview(db: Reader, data: bytes) -> list[Line]:
+async def preview(db: Reader, data: bytes) -> list[ImportLine]:
     rows = sheets.read(data, _COLUMNS, optional=("time zone", "day starts", "games"))
     if not 0 < len(rows) <= MOST_ROWS:
         raise Malformed("row-count", f"A sheet has 1 to {MOST_ROWS:,} venues, and this has {len(rows):,}.")
@@ -91,7 +91,7 @@ async def import_sheet(store: Store, actor: str, data: bytes) -> list[Venue]:
     return await create(store, actor, [line.place for line in lines if line.place])
 
 
-def _read(row: sheets.Row) -> Line:
+def _read(row: sheets.Row) -> ImportLine:
     errors: list[str] = []
 
     def cell(column: str, reader: Callable[[str], T], default: T | None = None) -> T | None:
@@ -119,7 +119,7 @@ def _read(row: sheets.Row) -> Line:
         if kind and name and zone and starts and not errors
         else None
     )
-    return Line(row.line, name or row.cells["name"][:80], place, errors)
+    return ImportLine(row.line, name or row.cells["name"][:80], place, errors)
 
 
 def _name(typed: str) -> str:

@@ -53,13 +53,17 @@ class Till:
     count: Count | None
 
 
-async def unsigned(db: Reader, member: Staff, venue_id: int | None, limit: int) -> list[Till]:
+async def unsigned(
+    db: Reader, member: Staff, venue_id: int | None, counted: bool | None, after: int, limit: int
+) -> list[Till]:
     """The tills that are open or wait for a sign-off: a supervisor's whole venue, or else the person's own."""
     rows = await db.fetch(
         f"""{_SELECT} signed_at IS NULL AND ($1::bigint IS NULL OR venue_id = $1) AND coalesce(staff_id = $2, true)
-            ORDER BY closed_at IS NULL, t.id LIMIT $3""",
+            AND coalesce((closed_at IS NOT NULL) = $3, true) AND t.id > $4 ORDER BY t.id LIMIT $5""",
         member.reach(venue_id),
         None if _oversees(member) else member.id,
+        counted,
+        after,
         limit,
     )
     return list(map(_view, rows))

@@ -93,6 +93,11 @@ def page(fetched: list[T], limit: int, cursor_of: Callable[[T], int]) -> Page[T]
     return Page(fetched[:limit], cursor_of(fetched[limit - 1]) if len(fetched) > limit else None)
 
 
+def whole(items: list[T]) -> Page[T]:
+    """For a list that is always short. It has the shape of any other, so it can be given pages later."""
+    return Page(items, None)
+
+
 class Reference(Body):
     """`account` is an account number, or the control number on its slip."""
 

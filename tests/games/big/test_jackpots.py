@@ -14,7 +14,9 @@ async def jackpot(hall, rig):
     await hall.until_call(14)
     await hall.mark(0, 1)
     await hall.wait(3)
-    [won] = await hall.accounts[0].cashier.post("/big/jackpots/lookups", account=hall.accounts[0].number)
+    [won] = (await hall.accounts[0].cashier.post("/big/jackpots/lookups", account=hall.accounts[0].number))[
+        "items"
+    ]
     return won
 
 
@@ -41,16 +43,16 @@ async def test_it_is_bound_to_id_at_the_hall_and_paid_once_against_the_slip_and_
     stranger = ID | {"number": "ZZ9"}
     assert await account.cashier.refused(slips, **account.login, identity=stranger) == (403, "wrong-identity")
     claim = await slip_for(hall, jackpot)
-    assert await officer.refused("/payouts", **lost) == (404, "unknown-jackpot")
-    assert await officer.refused("/payouts", **claim | {"identity": stranger}) == (
+    assert await officer.refused("/claims", **lost) == (404, "unknown-jackpot")
+    assert await officer.refused("/claims", **claim | {"identity": stranger}) == (
         403,
         "wrong-identity",
     )
     typed_again = ID | {"name": "TEST WINNER", "number": "ab 123-456"}
-    payment = f"/payouts/{await approved_claim(hall.world, claim['control_number'], typed_again)}/payment"
+    payment = f"/claims/{await approved_claim(hall.world, claim['control_number'], typed_again)}/payment"
     first, second = await hall.world.race(*(officer.send("POST", payment, {}) for _ in range(2)))
     assert (ok(first)["state"], refusal(second)) == ("paid", (409, "claim-paid"))
-    assert await officer.refused("/payouts", **claim) == (409, "jackpot-paid")
+    assert await officer.refused("/claims", **claim) == (409, "jackpot-paid")
     await hall.wait(366 * 86_400)
     assert "expired" not in await books(hall.world)
 
@@ -61,7 +63,7 @@ async def test_it_expires_after_a_year(hall, jackpot):
     officer = await hall.world.staff("prize-payout-officer")
     await officer.post("/big/jackpots/checks", control_number=claim["control_number"])
     await pass_time(hall.world, 1, work=False)
-    assert await officer.refused("/payouts", **claim) == (409, "jackpot-expired")
+    assert await officer.refused("/claims", **claim) == (409, "jackpot-expired")
     await hall.wait(0)
     assert (await books(hall.world))["expired"] == 1_000_000
 
@@ -69,7 +71,7 @@ async def test_it_expires_after_a_year(hall, jackpot):
 async def test_a_claim_lodged_in_time_is_paid_after_the_year(hall, jackpot):
     claim = await approved_claim(hall.world, (await slip_for(hall, jackpot))["control_number"])
     await hall.world.run_to("2027-07-01 12:00-07")
-    await (await hall.world.staff("prize-payout-officer")).post(f"/payouts/{claim}/payment")
+    await (await hall.world.staff("prize-payout-officer")).post(f"/claims/{claim}/payment")
     assert not {"expired", "claims"} & set(await books(hall.world))
 
 
@@ -92,7 +94,7 @@ async def test_two_halls_that_win_at_once_each_get_the_whole_jackpot_from_one_po
 async def test_the_audit_names_each_kind_of_tampering(hall, jackpot):
     await hall.start()
     await hall.until_call(2)
-    playing, (finished,) = hall.game_id, [game["id"] for game in await hall.players[0].get("/big/games")]
+    playing, (finished,) = hall.game_id, [game["id"] for game in await hall.players[0].items("/big/games")]
     assert await hall.world.findings() == []
     tamperings = [
         ("UPDATE big_jackpot_pool SET cents = 5", "big_jackpot_pool: it holds 5 cents"),

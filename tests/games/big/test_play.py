@@ -244,7 +244,9 @@ async def test_a_spoken_claim_is_taken_during_an_outage_and_a_hold_does_not_stop
     await hall.until_call(3)
     await hall.wait(3, heard=False)
     await hall.caller.put(f"{hall.path}/hold", held=True)
-    assert await hall.caller.post(f"{hall.path}/spoken-claims", account=hall.accounts[0].number) == [1]
+    assert await hall.caller.post(f"{hall.path}/spoken-claims", account=hall.accounts[0].number) == {
+        "claimed": [1]
+    }
     await hall.wait(1)
     game = await hall.view()
     assert (game["held"], game["outage"]) == (True, False)

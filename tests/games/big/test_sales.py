@@ -10,12 +10,12 @@ from tests.support.world import ok, refusal
 async def test_cards_come_in_threes_within_the_lower_of_two_limits_at_the_price_shown(hall):
     await hall.open_sales()
     player, cards = hall.players[0], f"{hall.path}/cards"
-    assert await player.refused(cards, cards=4, price_cents=200) == (422, "card-count")
-    assert await player.refused(cards, cards=3, price_cents=100) == (409, "not-as-shown")
-    assert await player.refused(cards, cards=33, price_cents=1650) == (409, "card-limit")
+    assert await player.refused(cards, cards=4, total_cents=200) == (422, "card-count")
+    assert await player.refused(cards, cards=3, total_cents=100) == (409, "not-as-shown")
+    assert await player.refused(cards, cards=33, total_cents=1650) == (409, "card-limit")
     await hall.supervisor.put("/big/programme", most_cards=6)
     await hall.buy(0, 6)
-    assert await player.refused(cards, cards=3, price_cents=150) == (409, "card-limit")
+    assert await player.refused(cards, cards=3, total_cents=150) == (409, "card-limit")
     assert await hall.caller.refused(f"{hall.path}/start") == (409, "too-few-players")
     assert await hall.balances() == [9700, 10_000]
 
@@ -39,7 +39,7 @@ async def test_cards_are_exchanged_or_refunded_until_the_start_and_not_after(hal
     for step, body in {
         "exchanges": {"serials": [5]},
         "refunds": {},
-        "cards": {"cards": 3, "price_cents": 150},
+        "cards": {"cards": 3, "total_cents": 150},
     }.items():
         assert await first.refused(f"{hall.path}/{step}", **body) == (409, "sales-closed")
 
@@ -105,7 +105,7 @@ async def test_another_halls_players_and_staff_cannot_touch_a_game(hall):
     asks = [
         (other.players[0], "POST", step, body)
         for step, body in {
-            "cards": {"cards": 3, "price_cents": 150},
+            "cards": {"cards": 3, "total_cents": 150},
             "exchanges": {"serials": [1]},
             "refunds": {},
             "marks": {"call": 0},
@@ -123,6 +123,6 @@ async def test_another_halls_players_and_staff_cannot_touch_a_game(hall):
         ]
     ]
     for who, verb, step, body in asks:
-        assert refusal(await who.send(verb, f"{hall.path}/{step}", body)) == (404, "unknown-game"), step
+        assert refusal(await who.send(verb, f"{hall.path}/{step}", body)) == (404, "unknown-round"), step
     assert await other.supervisor.refused("/big/disputes", **number) == (404, "unknown-account")
     assert ok(await other.caller.send("GET", "/big"))["playing"] is None

@@ -12,7 +12,7 @@ async def books(world, clerk):
     await clerk.post("/holdem/raises", **raising(on_sale, 400), **ADULT)
     for number in (1, 2, 3):
         await make_draw(world, number)
-    await clerk.post("/holdem/claims", **paper(paid))
+    await clerk.post("/holdem/payments", **paper(paid))
     await world.run_to(at("20:03:45"))
     assert await world.findings() == []
     return world

@@ -26,14 +26,14 @@ async def refused_with(caller, path, **body):
 async def test_a_check_pays_nothing_and_a_claim_pays_once_and_then_says_where_and_when(world, clerk, winner):
     for _ in range(2):
         checked = await world.caller().post("/holdem/checks", **paper(winner))
-        assert (checked["status"], checked["prize_cents"], checked["pocket"]) == (
+        assert (checked["state"], checked["prize_cents"], checked["pocket"]) == (
             "won",
             600,
             winner["pocket"],
         )
     other = await world.staff("corner-clerk")
-    assert (await other.post("/holdem/claims", **paper(winner)))["cash_cents"] == 600
-    assert await refused_with(clerk, "/holdem/claims", **paper(winner)) == (
+    assert (await other.post("/holdem/payments", **paper(winner)))["cash_cents"] == 600
+    assert await refused_with(clerk, "/holdem/payments", **paper(winner)) == (
         "ticket-paid",
         "This ticket won $6.00, which was paid at Corner Store on 2026-06-01 at 20:01.",
     )
@@ -42,7 +42,9 @@ async def test_a_check_pays_nothing_and_a_claim_pays_once_and_then_says_where_an
 
 async def test_one_ticket_at_two_counters_at_once_is_paid_once(world, clerk, winner):
     counters = clerk, await world.staff("corner-clerk")
-    first, second = await world.race(*(who.send("POST", "/holdem/claims", paper(winner)) for who in counters))
+    first, second = await world.race(
+        *(who.send("POST", "/holdem/payments", paper(winner)) for who in counters)
+    )
     assert (ok(first)["cash_cents"], refusal(second)) == (600, (409, "ticket-paid"))
 
 
@@ -50,15 +52,15 @@ async def test_an_undrawn_losing_void_or_unknown_ticket_is_not_paid_and_odd_cent
     tickets = [ticket for _ in range(7) for ticket in await buy(clerk, hands=5)]
     void = tickets.pop()
     await clerk.post("/holdem/raises", **raising(void, 400), **ADULT)
-    assert await clerk.refused("/holdem/claims", **paper(tickets[0])) == (409, "ticket-undrawn")
+    assert await clerk.refused("/holdem/payments", **paper(tickets[0])) == (409, "ticket-undrawn")
     await make_draw(world)
-    assert await clerk.refused("/holdem/claims", **paper(void)) == (409, "ticket-void")
+    assert await clerk.refused("/holdem/payments", **paper(void)) == (409, "ticket-void")
     assert await clerk.refused(
-        "/holdem/claims", control_number=(await world.account()).slip["control_number"]
+        "/holdem/payments", control_number=(await world.account()).slip["control_number"]
     ) == (404, "unknown-ticket")
     for ticket in tickets:
         prize = (await clerk.post("/holdem/checks", **paper(ticket)))["prize_cents"]
-        answer = await clerk.send("POST", "/holdem/claims", paper(ticket))
+        answer = await clerk.send("POST", "/holdem/payments", paper(ticket))
         if prize:
             assert (ok(answer)["cash_cents"], ok(answer)["rounding_cents"]) == (
                 5 * round(prize / 5),
@@ -76,12 +78,12 @@ async def test_above_the_retailers_limit_only_the_payout_office_pays_and_records
     [large] = (await clerk.post("/holdem/raises", **raising(large, 400), **ADULT))["tickets"]
     await make_draw(world, 1)
     await make_draw(world, 2)
-    await clerk.post("/holdem/claims", **paper(small))
+    await clerk.post("/holdem/payments", **paper(small))
     assert not (await clerk.post("/holdem/counter-checks", **paper(large)))["payable_here"]
-    assert await clerk.refused("/holdem/claims", **paper(large)) == (409, "above-retailer-limit")
-    assert await officer.refused("/holdem/claims", **paper(large)) == (409, "claim-needed")
+    assert await clerk.refused("/holdem/payments", **paper(large)) == (409, "above-retailer-limit")
+    assert await officer.refused("/holdem/payments", **paper(large)) == (409, "claim-needed")
     claim = await approved_claim(world, large["control_number"])
-    assert (await officer.post(f"/payouts/{claim}/payment"))["cash_cents"] == 240
+    assert (await officer.post(f"/claims/{claim}/payment"))["cash_cents"] == 240
 
     player = await web_player(world, 500)
     assert await clerk.refused("/accounts/cash-outs", **player.login, amount_cents=None) == (
@@ -93,9 +95,9 @@ async def test_above_the_retailers_limit_only_the_payout_office_pays_and_records
 
 async def test_a_prize_expires_as_the_draw_day_a_year_later_ends(world, winner):
     await world.run_to(LAST_MOMENT)
-    assert (await world.caller().post("/holdem/checks", **paper(winner)))["status"] == "won"
+    assert (await world.caller().post("/holdem/checks", **paper(winner)))["state"] == "won"
     await world.set_clock(EXPIRY)
-    assert await refused_with(await world.staff("anchor-clerk"), "/holdem/claims", **paper(winner)) == (
+    assert await refused_with(await world.staff("anchor-clerk"), "/holdem/payments", **paper(winner)) == (
         "ticket-expired",
         "This ticket from Anchor Pub won $6.00, which expired when Draw Day 2027-06-01 ended.",
     )
@@ -109,7 +111,7 @@ async def test_a_claim_lodged_in_time_is_paid_after_the_prize_has_expired(world,
     claim = await approved_claim(world, winner["control_number"])
     await world.run_to(EXPIRY)
     assert (await balances(world))["expired"] == 600
-    await (await world.staff("prize-payout-officer")).post(f"/payouts/{claim}/payment")
+    await (await world.staff("prize-payout-officer")).post(f"/claims/{claim}/payment")
     assert not {"expired", "unclaimed"} & set(await balances(world))
 
 
@@ -117,7 +119,7 @@ async def test_a_claim_racing_its_expiry_is_paid_and_does_not_expire_as_well(wor
     await world.run_to(LAST_MOMENT)
     async with world.holding("LOCK ledger_transactions IN SHARE MODE"):
         claim = asyncio.create_task(
-            (await world.staff("anchor-clerk")).post("/holdem/claims", **paper(winner))
+            (await world.staff("anchor-clerk")).post("/holdem/payments", **paper(winner))
         )
         await world.until_blocked(1)
         await world.set_clock(EXPIRY)
@@ -137,16 +139,16 @@ async def test_only_a_ticket_whose_seller_recorded_a_printer_failure_in_time_is_
     )
     assert await other.refused("/holdem/unprinted", **failure) == (403, "not-the-seller")
     assert await clerk.post("/holdem/unprinted", **failure) == {"recorded": 1, "too_late": 0}
-    assert [
-        (one["customer"], one["ticket"]["pocket"]) for one in (await clerk.get("/holdem/unprinted"))["items"]
-    ] == [("Test Winner", None)]
+    assert [(one["customer"], one["ticket"]["pocket"]) for one in await clerk.items("/holdem/unprinted")] == [
+        ("Test Winner", None)
+    ]
     await make_draw(world, 1)
     await make_draw(world, 2)
     assert await clerk.refused(
         "/holdem/unprinted", **failure | {"control_numbers": [too_late["control_number"]]}
     ) == (409, "sales-closed")
 
-    claims, second = "/holdem/unprinted/claims", override("anchor-supervisor") | {"identity": ID}
+    claims, second = "/holdem/unprinted/payments", override("anchor-supervisor") | {"identity": ID}
     assert await clerk.refused(claims, draw=1, serial=1, **override("anchor-supervisor")) == (
         403,
         "wrong-identity",
@@ -160,7 +162,7 @@ async def test_only_a_ticket_whose_seller_recorded_a_printer_failure_in_time_is_
     assert (await clerk.post(claims, draw=1, serial=1, **second))["cash_cents"] == 120
     assert (
         await clerk.refused(claims, draw=1, serial=1, **second)
-        == await clerk.refused("/holdem/claims", **paper(failed))
+        == await clerk.refused("/holdem/payments", **paper(failed))
         == (409, "ticket-paid")
     )
     assert "Test Winner" not in await world.dump()
@@ -169,8 +171,8 @@ async def test_only_a_ticket_whose_seller_recorded_a_printer_failure_in_time_is_
 async def test_a_web_account_closes_only_after_its_tickets_are_drawn(world, clerk):
     player = await web_player(world)
     await buy(player.caller, {})
-    assert await clerk.refused("/accounts/closures", **player.login) == (409, "tickets-in-play")
+    assert await clerk.refused("/accounts/closures", **player.login) == (409, "game-in-play")
     await make_draw(world)
     [ticket] = (await player.caller.get("/holdem/tickets"))["items"]
-    assert ticket["status"] == "paid" and "credited to your account" in ticket["sentence"]
+    assert ticket["state"] == "paid" and "credited to your account" in ticket["sentence"]
     assert (await clerk.post("/accounts/closures", **player.login))["cash_cents"] == 1920

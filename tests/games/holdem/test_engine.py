@@ -77,7 +77,7 @@ async def test_prizes_b_and_c_odd_cents_and_the_jackpots_restart(world, clerk, m
     await buy(clerk, first_draw=2)
     winners = [ticket for tickets in slips for ticket in tickets if ticket["pocket"] == ["7d", "7c"]]
     await clerk.post(
-        "/holdem/raises", ticket=winners[0]["control_number"], stake_cents=1000, price_cents=800, **ADULT
+        "/holdem/raises", ticket=winners[0]["control_number"], stake_cents=1000, total_cents=800, **ADULT
     )
 
     draw = await make_draw(world)

@@ -27,11 +27,11 @@ async def test_a_raise_voids_the_paper_and_issues_the_same_cards_at_any_counter_
 @pytest.mark.parametrize(
     ("change", "refused"),
     [
-        ({"stake_cents": 1200, "price_cents": 1000}, (422, "raise-size")),
-        ({"stake_cents": 300, "price_cents": 100}, (422, "raise-size")),
+        ({"stake_cents": 1200, "total_cents": 1000}, (422, "raise-size")),
+        ({"stake_cents": 300, "total_cents": 100}, (422, "raise-size")),
         ({"stake_cents": 200}, (409, "not-a-raise")),
-        ({"price_cents": 200}, (409, "not-as-shown")),
-        ({"stake_cents": 1000, "price_cents": 800}, (409, "not-enough")),
+        ({"total_cents": 200}, (409, "not-as-shown")),
+        ({"stake_cents": 1000, "total_cents": 800}, (409, "not-enough")),
         ({"ticket": {"draw": 1, "serial": 1}}, (422, "wrong-channel")),
     ],
 )
@@ -68,7 +68,7 @@ async def test_a_web_ticket_is_its_owners_alone(world):
     [ticket] = await buy((await web_player(world)).caller, {})
     stranger = (await web_player(world)).caller
     assert await stranger.refused("/holdem/raises", **raising(ticket, 400)) == (404, "unknown-ticket")
-    assert (await stranger.get("/holdem/tickets"))["items"] == []
+    assert await stranger.items("/holdem/tickets") == []
 
 
 async def test_a_raise_racing_the_cut_off_is_wholly_in_or_wholly_refused(world, clerk):

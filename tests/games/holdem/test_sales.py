@@ -50,7 +50,7 @@ async def test_a_full_slip_is_25_tickets_for_50_dollars_with_commission(world, c
         (slip(hands=6) | ADULT, (422, "slip-size")),
         (slip(draws=6) | ADULT, (422, "slip-size")),
         (slip(first_draw=2, draws=5) | ADULT, (409, "sales-closed")),
-        (slip(hands=2) | ADULT | {"price_cents": 200}, (409, "not-as-shown")),
+        (slip(hands=2) | ADULT | {"total_cents": 200}, (409, "not-as-shown")),
         (slip(), (422, "age-unconfirmed")),
     ],
 )
@@ -67,7 +67,7 @@ async def test_1260_tickets_sold_at_once_on_two_nodes_hold_each_pair_twice_and_n
     assert sorted(ticket["serial"] for ticket in tickets) == list(range(1, 1261))
     pairs = Counter(tuple(ticket["pocket"]) for ticket in tickets)
     assert (len(pairs), set(pairs.values())) == (630, {2})
-    record = await world.caller().get(f"/rounds/{(await make_draw(world))['round_id']}/record")
+    record = await world.caller().get(f"/rounds/{(await make_draw(world))['id']}/record")
     assert len({card for pair in pairs for card in pair} | set(record["header"]["outcome"]["dealt"])) == 52
     assert {w["serial"]: w["cards"] for w in record["wagers"]} == {t["serial"]: t["pocket"] for t in tickets}
 

@@ -79,7 +79,7 @@ async def test_cards_are_exchanged_free_for_new_serials_until_start(world, accou
     )
 
 
-@pytest.mark.parametrize("change", [{"stake_cents": 60}, {"pattern": "one-line"}, {"serials": [1, 2, 3, 5]}])
+@pytest.mark.parametrize("change", [{"total_cents": 60}, {"pattern": "one-line"}, {"serials": [1, 2, 3, 5]}])
 async def test_start_refuses_a_game_that_is_not_the_one_shown(world, account, player, change):
     play = await Play.choose(world, player)
     assert await player.refused(f"{play.path}/start", **await play.start_body() | change) == (
@@ -171,7 +171,7 @@ async def test_a_game_that_never_started_reveals_its_seed_and_has_no_outcome(wor
 async def test_recall_gives_the_last_ten_games_as_they_ended(world, player):
     games = [(await played(world, player, any_win, cards=1)).game for _ in range(11)]
     await (await Play.choose(world, player)).start()
-    assert await player.get("/starship/games") == games[:0:-1]
+    assert await player.items("/starship/games") == games[:0:-1]
 
 
 async def test_a_game_keeps_the_prizes_that_it_was_sold_under(world, player):
@@ -184,7 +184,7 @@ async def test_a_game_keeps_the_prizes_that_it_was_sold_under(world, player):
     assert (await sold.finish()).game["won_cents"] == 100
     assert await dealt.player.refused(f"{dealt.path}/start", **await dealt.start_body()) == (
         409,
-        "prizes-changed",
+        "not-as-shown",
     )
     assert (await Play.choose(world, dealt.player)).game["tiers"] == [{"within_calls": 5, "prize_cents": 1}]
     assert refusal(await dealt.player.send("POST", f"{dealt.path}/exchanges", {"serials": [1]})) == (

@@ -65,7 +65,7 @@ async def _join(player: Client) -> int:
         if game := (await player.get("/big"))["selling"]:
             cards = min(3 * random.randint(1, 4), game["most_cards"])
             if await _in_time(
-                player, f"/big/games/{game['id']}/cards", cards=cards, price_cents=cards * game["price_cents"]
+                player, f"/big/games/{game['id']}/cards", cards=cards, total_cents=cards * game["price_cents"]
             ):
                 return int(game["id"])
         await asyncio.sleep(_LOOK_SECONDS)
@@ -108,7 +108,7 @@ async def _one_game(
 
 async def _hurry_if_alone(caller: Client, game: Any) -> None:
     """A game with no visitor in it is called quickly, so that a visitor never waits long for the next."""
-    entrants = await caller.get(f"/big/games/{game['id']}/players")
+    entrants = (await caller.get(f"/big/games/{game['id']}/players"))["items"]
     if all((entrant["terminal"] or "").startswith("Simulated") for entrant in entrants):
         with suppress(Refusal):
             await caller.send(

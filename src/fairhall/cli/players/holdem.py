@@ -75,14 +75,14 @@ async def _one_draw(channel: _Channel, deadline: float | None) -> int | None:
     if deadline is not None and time.monotonic() + seconds_to_result > deadline:
         return None
     hands = random.randint(1, 5)
-    slip = {"first_draw": draw["number"], "hands": hands, "draws": 1, "price_cents": 200 * hands}
+    slip = {"first_draw": draw["number"], "hands": hands, "draws": 1, "total_cents": 200 * hands}
     bought = await channel.seller.post_and_print("/holdem/sales", **slip, **channel.terms)
     held = [await _raised_if_good(channel, ticket) for ticket in bought["tickets"]]
     await asyncio.sleep(max(0, seconds_to_result - 1))
     for _ in range(_LONGEST_WAIT_SECONDS):
         if (await channel.seller.get(f"/holdem/draws/{draw['number']}"))["state"] == "settled":
             await _claim(channel, held)
-            return int(draw["round_id"])
+            return int(draw["id"])
         await asyncio.sleep(1)
     raise Refusal("no-draw", f"Draw {draw['number']} was never made.")
 
@@ -107,7 +107,7 @@ async def _raised_if_good(channel: _Channel, ticket: Any) -> Any:
     stake = random.choice((400, 600, 1000))
     try:
         raised = await channel.seller.post_and_print(
-            "/holdem/raises", ticket=named, stake_cents=stake, price_cents=stake - 200, **channel.terms
+            "/holdem/raises", ticket=named, stake_cents=stake, total_cents=stake - 200, **channel.terms
         )
     except Refusal as refusal:
         if refusal.code == "sales-closed":
@@ -123,7 +123,7 @@ async def _claim(channel: _Channel, held: list[Any]) -> None:
     for paper in (ticket["control_number"] for ticket in held):
         found = await channel.clerk.post("/holdem/counter-checks", control_number=paper)
         if found["payable_here"]:
-            await channel.clerk.post("/holdem/claims", control_number=paper)
+            await channel.clerk.post("/holdem/payments", control_number=paper)
         elif found["needs_claim"] and channel.officer:  # It waits in the queue for a visitor to approve.
             identity = {"name": "Simulated player", "document": "Simulated", "number": "0"}
-            await channel.officer.post("/payouts", control_number=paper, identity=identity)
+            await channel.officer.post("/claims", control_number=paper, identity=identity)

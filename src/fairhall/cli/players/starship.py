@@ -46,7 +46,7 @@ async def _one_game(player: Client, table: Any, cards: int, balance: int) -> tup
     turn = await player.post(
         f"{path}/start",
         pattern=table["pattern"],
-        stake_cents=turn["game"]["stake_cents"],
+        total_cents=turn["game"]["stake_cents"],
         serials=[card["serial"] for card in turn["game"]["cards"]],
         entropy=secrets.token_hex(32),
     )

@@ -6,7 +6,7 @@ from datetime import datetime
 from fairhall.accounts import accounts
 from fairhall.games.big import halls, stored, views
 from fairhall.games.big.stored import Stored
-from fairhall.games.big.views import GameView, OwnCard, PrizeView
+from fairhall.games.big.views import BigGame, OwnCard, PrizeView
 from fairhall.money import dollars
 from fairhall.refusals import NotFound
 from fairhall.rules.big.claims import JACKPOT
@@ -16,7 +16,7 @@ from fairhall.venues.staff import Staff
 
 
 @dataclass(frozen=True)
-class Moment:
+class GameMoment:
     call: int
     at: datetime
     kind: str
@@ -25,10 +25,10 @@ class Moment:
 
 @dataclass(frozen=True)
 class Replay:
-    games: list[int]
+    game_numbers: list[int]
     """The numbers of the account's latest games."""
-    game: GameView
-    moments: list[Moment]
+    game: BigGame
+    moments: list[GameMoment]
     findings: list[str]
 
 
@@ -52,7 +52,7 @@ async def replay(store: Store, supervisor: Staff, typed: str, number: int | None
             account.id,
         )
     moments = [
-        Moment(call, hall.venue.local(at), kind, marks and {int(s): marks[s] for s in marks})
+        GameMoment(call, hall.venue.local(at), kind, marks and {int(s): marks[s] for s in marks})
         for call, at, kind, marks in rows
     ]
     findings = [
@@ -72,7 +72,7 @@ async def replay(store: Store, supervisor: Staff, typed: str, number: int | None
     )
 
 
-def _finding(game: Stored, prize: PrizeView, card: OwnCard, moments: list[Moment]) -> str | None:
+def _finding(game: Stored, prize: PrizeView, card: OwnCard, moments: list[GameMoment]) -> str | None:
     """For a card that had the pattern in time to win: what became of it."""
     complete = prize.pattern.completed_on(card.numbers, call_numbers(game.balls))
     closed_on = prize.winners[0].call if prize.winners and prize.name != JACKPOT else prize.within_calls

@@ -31,7 +31,7 @@ _SELECT = """SELECT j.*, r.number, v AS hall FROM big_jackpots j
 class Jackpot:
     id: int
     hall: str
-    game: int
+    game_number: int
     serial: int
     prize_cents: Cents
     won_at: datetime
@@ -143,7 +143,7 @@ async def trace(db: Reader, store: Store, typed: str) -> Trace | None:
     found, hall = _view(store, row), Venue(**row["hall"])
     facts = {
         "Prize": dollars(found.prize_cents),
-        "Won": f"Card {found.serial} in game {found.game} at {hall.name}",
+        "Won": f"Card {found.serial} in game {found.game_number} at {hall.name}",
         "Standing": found.state.title(),
         "Claim before": hall.when(found.expires_at),
     }

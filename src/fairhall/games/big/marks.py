@@ -169,4 +169,4 @@ class Sheet:
                    ON CONFLICT (round_id, call, serial) DO UPDATE SET marked = $4""",
                 [(game.id, call, card.serial, sorted(card.marked)) for card in self._claimed],
             )
-            await events.announce(tx, f"venue:{game.hall_id}", "big-claim", game=game.id, call=call)
+            await events.announce(tx, f"venue:{game.hall_id}", "big-claim", round_id=game.id, call=call)

@@ -28,15 +28,15 @@ class Holding:
 
 
 @repeatable
-async def buy(store: Store, retry: Retry, seat: Seat, game_id: int, count: int, price_cents: int) -> Holding:
+async def buy(store: Store, retry: Retry, seat: Seat, game_id: int, count: int, total_cents: int) -> Holding:
     async with store.transaction() as tx:
         account, game = await _lock_on_sale(tx, store, seat, game_id)
         held = [card.serial for card in await stored.cards(tx, game_id, account.id)]
         price = terms.price(
             game.terms, count, len(held), (await halls.get(tx, game.hall_id)).programme.most_cards
         )
-        if price != price_cents:
-            raise Refusal("not-as-shown", f"These cards cost {dollars(price)}, not {dollars(price_cents)}.")
+        if price != total_cents:
+            raise Refusal("not-as-shown", f"These cards cost {dollars(price)}, not {dollars(total_cents)}.")
         gate = Gate(tx, NAME, account)
         await gate.admit(Payer.seated(seat), account.at, {game_id: price})
         await gate.post()

@@ -92,7 +92,7 @@ async def unfinished(db: Reader, store: Store, hall_id: int) -> dict[State, Stor
 async def load(db: Reader, store: Store, hall_id: int, game_id: int, lock: str = "") -> Stored:
     for game in await select(db, store, f"round_id = $1 AND hall_id = $2 {lock}", game_id, hall_id):
         return game
-    raise NotFound("unknown-game", f"This hall has no game {game_id}.")
+    raise NotFound("unknown-round", f"This hall has no game {game_id}.")
 
 
 async def lock_for_sales(tx: Tx, store: Store, hall_id: int, game_id: int) -> Stored:
@@ -159,4 +159,4 @@ async def note(
     await tx.execute(
         "INSERT INTO big_moments (round_id, call, at, kind) VALUES ($1, $2, $3, $4)", game.id, call, at, kind
     )
-    await events.announce(tx, f"venue:{game.hall_id}", f"big-{kind}", game=game.id, call=call, **data)
+    await events.announce(tx, f"venue:{game.hall_id}", f"big-{kind}", round_id=game.id, call=call, **data)

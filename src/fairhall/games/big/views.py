@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from fairhall.accounts.seats import Seat
 from fairhall.games.big import books, halls, stored
 from fairhall.games.big.halls import Hall, Programme
 from fairhall.games.big.stored import NAME, State, Stored
@@ -14,8 +15,6 @@ from fairhall.rules.bingo import Card, Pattern
 from fairhall.store import clock
 from fairhall.store.database import Reader, Store, one
 from fairhall.venues import offers
-
-RECALL = 10
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class OwnCard:
 
 
 @dataclass(frozen=True)
-class GameView:
+class BigGame:
     id: int
     number: int
     state: State
@@ -72,20 +71,20 @@ class GameView:
 
 
 @dataclass(frozen=True)
-class HallView:
+class BigLobby:
     now: datetime
     closed_because: str | None
     programme: Programme
-    playing: GameView | None
-    selling: GameView | None
-    last: GameView | None
+    playing: BigGame | None
+    selling: BigGame | None
+    last: BigGame | None
 
 
-async def hall_view(store: Store, hall_id: int, account_id: int | None) -> HallView:
+async def hall_view(store: Store, hall_id: int, account_id: int | None) -> BigLobby:
     async with store.snapshot() as tx:
         hall, now = await halls.get(tx, hall_id), await clock.now(tx)
         closed = await offers.why_closed(tx, NAME, hall.venue, now)
-        views: dict[str, GameView] = {}
+        views: dict[str, BigGame] = {}
         latest = await stored.select(tx, store, "hall_id = $1 ORDER BY round_id DESC LIMIT 3", hall_id)
         for game in latest:
             place = game.state if game.state in ("playing", "selling") else "last"
@@ -94,28 +93,28 @@ async def hall_view(store: Store, hall_id: int, account_id: int | None) -> HallV
                 behind = place == "selling" and any(other.state == "playing" for other in latest)
                 views[place] = await game_view(tx, hall, game, account_id, {} if behind else hall.carried)
     found = (views.get(place) for place in ("playing", "selling", "last"))
-    return HallView(hall.venue.local(now), closed.sentence if closed else None, hall.programme, *found)
+    return BigLobby(hall.venue.local(now), closed.sentence if closed else None, hall.programme, *found)
 
 
-async def played_by(db: Reader, store: Store, account_id: int, states: tuple[State, ...]) -> list[Stored]:
-    """The account's latest games, newest first."""
-    condition = """
-        round_id IN (SELECT DISTINCT round_id FROM big_cards WHERE account_id = $1 ORDER BY 1 DESC LIMIT $2 + 2)
-        AND state = ANY ($3) ORDER BY round_id DESC LIMIT $2"""
-    return await stored.select(db, store, condition, account_id, RECALL, states)
+async def played_by(
+    db: Reader, store: Store, account_id: int, states: tuple[State, ...], before: int = 0, limit: int = 10
+) -> list[Stored]:
+    """Newest first. Two more are looked at than are wanted, since one may be in play and one on sale."""
+    condition = """round_id IN (
+            SELECT DISTINCT round_id FROM big_cards WHERE account_id = $1 AND round_id < $2 ORDER BY 1 DESC LIMIT $3 + 2
+        ) AND state = ANY ($4) ORDER BY round_id DESC LIMIT $3"""
+    return await stored.select(db, store, condition, account_id, before or 2**62, limit, states)
 
 
-async def recall(store: Store, hall_id: int, account_id: int) -> list[GameView]:
-    db, hall = store.pool, await halls.get(store.pool, hall_id)
-    return [
-        await game_view(db, hall, game, account_id, {})
-        for game in await played_by(db, store, account_id, ("finished", "void"))
-    ]
+async def recall(store: Store, seat: Seat, before: int, limit: int) -> list[BigGame]:
+    db, hall = store.pool, await halls.get(store.pool, seat.venue.id)
+    games = await played_by(db, store, seat.account_id, ("finished", "void"), before, limit)
+    return [await game_view(db, hall, game, seat.account_id, {}) for game in games]
 
 
 async def game_view(
     db: Reader, hall: Hall, game: Stored, account_id: int | None, carried: dict[str, int]
-) -> GameView:
+) -> BigGame:
     players, sold = await one(
         db, "SELECT count(DISTINCT account_id), count(*) FROM big_cards WHERE round_id = $1", game.id
     )
@@ -123,7 +122,7 @@ async def game_view(
         carried = Header.model_validate_json(game.header).pools_in
     own = await stored.cards(db, game.id, account_id) if account_id else []
     terms, local = game.terms, hall.venue.local
-    return GameView(
+    return BigGame(
         game.id,
         game.number,
         game.state,

@@ -60,13 +60,13 @@ async def check_at_counter(store: Store, clerk: Staff, typed: str) -> CounterChe
             )
         raise
     async with store.transaction() as tx:
-        if found.status == "won":
+        if found.state == "won":
             await trail.record(tx, "winner-checked", clerk.actor, clerk.venue_id, ticket_id=found.id)
         await events.announce(
             tx, _display(clerk), "ticket-checked", clerk=clerk.name, ticket=to_jsonable_python(found)
         )
-    won, large = found.status == "won", is_large(store, found)
-    return CounterCheck(found, (won and not large) or found.status == "refundable", won and large)
+    won, large = found.state == "won", is_large(store, found)
+    return CounterCheck(found, (won and not large) or found.state == "refundable", won and large)
 
 
 @repeatable
@@ -104,7 +104,7 @@ async def pay_ticket(
         raise Refusal("ticket-void", "This ticket has just been raised, and is void.")
     draw, now = await draws.by_round(tx, store, ticket.round_id), await clock.now(tx)
     before = await standing(tx, ticket, draw, claimed_at or now)
-    if before.status == "refundable":
+    if before.state == "refundable":
         kind, source, owed = "refund", books.REFUNDS, before.stake_cents
     else:
         _require_won(before)
@@ -155,8 +155,8 @@ async def expire(tx: Tx, store: Store, round_id: int) -> None:
 
 
 def _require_won(found: Standing) -> None:
-    if found.status != "won":
-        raise Refusal(f"ticket-{found.status}", found.sentence)
+    if found.state != "won":
+        raise Refusal(f"ticket-{found.state}", found.sentence)
 
 
 def is_large(store: Store, found: Standing) -> bool:

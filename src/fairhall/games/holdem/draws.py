@@ -123,7 +123,7 @@ async def by_round(db: Reader, store: Store, round_id: int) -> Draw:
 async def by_number(db: Reader, store: Store, number: int) -> Draw:
     for draw in await select(db, store, "stream = $1 AND number = $2", NAME, number):
         return draw
-    raise NotFound("unknown-draw", f"There is no draw {number}.")
+    raise NotFound("unknown-round", f"There is no draw {number}.")
 
 
 async def stakes(tx: Tx, draw: Draw) -> AsyncIterator[list[tuple[int, Pocket, int]]]:

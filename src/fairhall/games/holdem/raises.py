@@ -24,7 +24,7 @@ class Raise:
     """A control number, or a web ticket's draw and serial."""
     stake_cents: int
     """The whole stake afterwards."""
-    price_cents: int
+    total_cents: int
 
 
 @repeatable
@@ -46,9 +46,9 @@ async def raise_ticket(
         if draw is None or not draw.is_on_sale(now):
             raise Refusal("sales-closed", "This ticket's draw has closed, so it cannot be raised.")
         price = raise_price(ticket.shares, asked.stake_cents)
-        if price != asked.price_cents:
+        if price != asked.total_cents:
             raise Refusal(
-                "not-as-shown", f"This raise costs {dollars(price)}, not {dollars(asked.price_cents)}."
+                "not-as-shown", f"This raise costs {dollars(price)}, not {dollars(asked.total_cents)}."
             )
         commissions = {ticket.round_id: portion(price, draw.terms.commission_rate)}
         await gate.admit(payer, now, {ticket.round_id: price}, "raise", commissions)

@@ -29,7 +29,7 @@ class Slip:
     first_draw: int
     hands: int
     draws: int
-    price_cents: int
+    total_cents: int
 
 
 @dataclass(frozen=True)
@@ -89,9 +89,9 @@ class _Batch:
         if sale.retry.name in self._spent:
             raise retries.Repeated
         price = slip_price(slip.hands, slip.draws)
-        if slip.price_cents != price:
+        if slip.total_cents != price:
             raise Refusal(
-                "not-as-shown", f"This slip costs {dollars(price)}, not {dollars(slip.price_cents)}."
+                "not-as-shown", f"This slip costs {dollars(price)}, not {dollars(slip.total_cents)}."
             )
         chosen = [self._draw(number, sale) for number in range(slip.first_draw, slip.first_draw + slip.draws)]
         stake = Cents(slip.hands * SHARE_CENTS)

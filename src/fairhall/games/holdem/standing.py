@@ -18,7 +18,7 @@ from fairhall.store import clock
 from fairhall.store.database import Reader
 from fairhall.venues import venues
 
-Status = Literal["undrawn", "lost", "won", "paid", "expired", "refundable", "refunded"]
+State = Literal["undrawn", "lost", "won", "paid", "expired", "refundable", "refunded"]
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Standing:
     closes_at: datetime
     stake_cents: Cents
     can_raise: bool
-    status: Status
+    state: State
     sentence: str
     prize_cents: Cents
     last_claim_day: date
@@ -69,7 +69,7 @@ async def standing(db: Reader, ticket: Ticket, draw: Draw, now: datetime) -> Sta
     pocket = draw.pocket(ticket.serial)
     showdown = _showdown(draw, pocket, ticket.shares) if draw.state == "settled" else None
     prize = Cents(sum(showdown.prizes_cents.values()) if showdown else 0)
-    status, sentence = await _status(db, ticket, draw, prize, now)
+    state, sentence = await _state(db, ticket, draw, prize, now)
     return Standing(
         ticket.id,
         draw.number,
@@ -82,7 +82,7 @@ async def standing(db: Reader, ticket: Ticket, draw: Draw, now: datetime) -> Sta
         draw.closes_at.astimezone(schedule.PACIFIC),
         Cents(ticket.shares * SHARE_CENTS),
         draw.is_on_sale(now) and ticket.shares < MOST_SHARES,
-        status,
+        state,
         sentence,
         prize,
         clock.a_year_after(draw.won_on),
@@ -104,9 +104,9 @@ def _showdown(draw: Draw, pocket: Pocket, shares: int) -> Showdown:
     )
 
 
-async def _status(db: Reader, ticket: Ticket, draw: Draw, prize: Cents, now: datetime) -> tuple[Status, str]:
+async def _state(db: Reader, ticket: Ticket, draw: Draw, prize: Cents, now: datetime) -> tuple[State, str]:
     if draw.state == "void":
-        return await _void_status(db, ticket, draw)
+        return await _void_state(db, ticket, draw)
     if draw.state != "settled":
         return "undrawn", f"Draw {draw.number} has not been made yet."
     if not prize:
@@ -125,7 +125,7 @@ async def _status(db: Reader, ticket: Ticket, draw: Draw, prize: Cents, now: dat
     return "won", f"This ticket wins {dollars(prize)}. Claim it by the end of Draw Day {last_day}."
 
 
-async def _void_status(db: Reader, ticket: Ticket, draw: Draw) -> tuple[Status, str]:
+async def _void_state(db: Reader, ticket: Ticket, draw: Draw) -> tuple[State, str]:
     cancelled = f"Draw {draw.number} was cancelled when the system was restored."
     stake = f"The stake of {dollars(ticket.shares * SHARE_CENTS)}"
     if ticket.paid_at is None:

@@ -130,6 +130,6 @@ async def require_all_drawn(tx: Tx, store: Store, account: Locked, origin: Origi
         account.id,
     ):
         raise Refusal(
-            "tickets-in-play",
+            "game-in-play",
             "This account has tickets in a draw that is yet to be made. Close it afterwards.",
         )

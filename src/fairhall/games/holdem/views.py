@@ -28,18 +28,18 @@ class AwardView:
 
 
 @dataclass(frozen=True)
-class DrawView:
+class HoldemDraw:
     """It holds only the cards that have been dealt. Burn cards stay down until the record."""
 
+    id: int
     number: int
-    round_id: int
     state: State
     commitment: str
     draw_day: date
     closes_at: datetime
     draws_at: datetime
     made_at: datetime | None
-    tickets: int
+    tickets_sold: int
     pool_cents: int | None
     """Null for a draw not yet made, except on the board."""
     street: int
@@ -51,20 +51,20 @@ class DrawView:
 
 
 @dataclass(frozen=True)
-class Board:
+class HoldemLobby:
     now: datetime
-    on_sale: bool
+    closed_because: str | None
     terms: Terms
     retailer_limit_cents: int
     jackpot_cents: int
     next_draw_at: datetime | None
     """When the first of `coming` will be dealt, which for a missed draw is after its own time."""
-    dealing: DrawView | None
-    coming: list[DrawView]
-    recent: list[DrawView]
+    dealing: HoldemDraw | None
+    coming: list[HoldemDraw]
+    recent: list[HoldemDraw]
 
 
-async def board(store: Store) -> Board:
+async def board(store: Store) -> HoldemLobby:
     async with store.snapshot() as tx:
         pending, recent = await draws.unsettled(tx, store), await draws.last_settled(tx, store, _RECENT)
         terms = await RULEBOOK.rules(tx, store, await RULEBOOK.on_sale(tx))
@@ -78,9 +78,9 @@ async def board(store: Store) -> Board:
     ]
     views = [_view(draw, pools.pool) for draw, pools in zip(pending, funds, strict=True)]
     waiting = next((draw for draw in pending if draw.state != "dealing"), None)
-    return Board(
+    return HoldemLobby(
         _pacific(now),
-        on_sale,
+        None if on_sale else "No draws are on sale.",
         terms,
         store.settings.retailer_limit_cents,
         (funds[0] if funds else carried).jackpot,
@@ -91,11 +91,11 @@ async def board(store: Store) -> Board:
     )
 
 
-async def one_draw(store: Store, number: int) -> DrawView:
+async def one_draw(store: Store, number: int) -> HoldemDraw:
     return _view(await draws.by_number(store.pool, store, number))
 
 
-async def results(store: Store, before: int, limit: int) -> list[DrawView]:
+async def results(store: Store, before: int, limit: int) -> list[HoldemDraw]:
     return [_view(draw) for draw in await draws.last_settled(store.pool, store, limit, before)]
 
 
@@ -108,11 +108,11 @@ async def own_tickets(store: Store, seat: Seat, before: int, limit: int) -> list
         return [await standing(tx, ticket, by_round[ticket.round_id], now) for ticket in found]
 
 
-def _view(draw: Draw, pool_cents: int | None = None) -> DrawView:
+def _view(draw: Draw, pool_cents: int | None = None) -> HoldemDraw:
     settled, rivered = draw.state == "settled", draw.street == RIVER
-    return DrawView(
-        draw.number,
+    return HoldemDraw(
         draw.round.id,
+        draw.number,
         draw.state,
         draw.round.commitment.hex(),
         schedule.draw_day(draw.draws_at),

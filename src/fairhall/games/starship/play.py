@@ -32,7 +32,7 @@ class Start:
     seat: Seat
     game_id: int
     pattern: str
-    stake_cents: int
+    total_cents: int
     serials: tuple[int, ...]
     entropy: bytes
 
@@ -71,10 +71,10 @@ async def _start_all(store: Store, batch: Sequence[tuple[Retry, Start]]) -> list
 
 def _require_as_shown(game: Stored, asked: Start, version_on_sale: int) -> None:
     choosing.require_choosing(game)
-    if (asked.pattern, asked.stake_cents, asked.serials) != (game.table.name, game.stake_cents, game.serials):
+    if (asked.pattern, asked.total_cents, asked.serials) != (game.table.name, game.stake_cents, game.serials):
         raise Refusal("not-as-shown", "The pattern, price or cards are not the ones shown. Check them again.")
     if game.round.rule_version != version_on_sale:
-        raise Refusal("prizes-changed", "The prizes have changed since these cards were dealt. Choose again.")
+        raise Refusal("not-as-shown", "The prizes have changed since these cards were dealt. Choose again.")
 
 
 @repeatable

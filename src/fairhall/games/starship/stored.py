@@ -86,7 +86,7 @@ async def load_all(db: Reader, store: Store, game_ids: Sequence[int]) -> dict[in
 
 def owned(games: Mapping[int, Stored], account_id: int, game_id: int) -> Stored:
     if game_id not in games or games[game_id].account_id != account_id:
-        raise NotFound("unknown-game", f"This account has no game {game_id}.")
+        raise NotFound("unknown-round", f"This account has no game {game_id}.")
     return games[game_id]
 
 
@@ -98,11 +98,12 @@ async def unfinished(db: Reader, store: Store, *account_ids: int) -> dict[int, S
     return {row["account_id"]: await from_row(db, store, row) for row in rows}
 
 
-async def last_finished(db: Reader, store: Store, account_id: int, count: int) -> list[Stored]:
+async def last_finished(db: Reader, store: Store, account_id: int, before: int, limit: int) -> list[Stored]:
     rows = await db.fetch(
-        f"{SELECT} WHERE account_id = $1 AND state = 'finished' ORDER BY round_id DESC LIMIT $2",
+        f"{SELECT} WHERE account_id = $1 AND state = 'finished' AND round_id < $2 ORDER BY round_id DESC LIMIT $3",
         account_id,
-        count,
+        before or 2**62,
+        limit,
     )
     return [await from_row(db, store, row) for row in rows]
 

@@ -17,8 +17,6 @@ from fairhall.store.database import Store
 from fairhall.venues import offers
 from fairhall.venues.venues import Venue
 
-RECALL = 10
-
 
 @dataclass(frozen=True)
 class CardView:
@@ -33,7 +31,7 @@ class CardView:
 
 
 @dataclass(frozen=True)
-class GameView:
+class StarshipGame:
     id: int
     state: State
     commitment: str
@@ -50,7 +48,7 @@ class GameView:
 
 @dataclass(frozen=True)
 class Turn:
-    game: GameView
+    game: StarshipGame
     balance_cents: Cents
 
 
@@ -73,22 +71,25 @@ class TableView:
 
 
 @dataclass(frozen=True)
-class Lobby:
+class StarshipLobby:
+    now: datetime
     closed_because: str | None
     most_cards: int
     tables: tuple[TableView, ...]
-    game: GameView | None
+    game: StarshipGame | None
     """The game to resume, if there is one."""
 
 
-async def lobby(store: Store, seat: Seat) -> Lobby:
+async def lobby(store: Store, seat: Seat) -> StarshipLobby:
     db = store.pool
-    closed = await offers.why_closed(db, NAME, seat.venue, await clock.now(db))
+    now = await clock.now(db)
+    closed = await offers.why_closed(db, NAME, seat.venue, now)
     rules = await RULEBOOK.rules(db, store, await RULEBOOK.on_sale(db))
     game = (await stored.unfinished(db, store, seat.account_id)).get(seat.account_id)
     if closed and closed.code == offers.STOPPED and game and game.state == "playing":
         closed = None
-    return Lobby(
+    return StarshipLobby(
+        seat.venue.local(now),
         closed.sentence if closed else None,
         MOST_CARDS,
         tuple(map(_table, rules.tables)),
@@ -96,8 +97,8 @@ async def lobby(store: Store, seat: Seat) -> Lobby:
     )
 
 
-async def recall(store: Store, seat: Seat) -> list[GameView]:
-    games = await stored.last_finished(store.pool, store, seat.account_id, RECALL)
+async def recall(store: Store, seat: Seat, before: int, limit: int) -> list[StarshipGame]:
+    games = await stored.last_finished(store.pool, store, seat.account_id, before, limit)
     return [_game(game, seat.venue) for game in games]
 
 
@@ -105,8 +106,8 @@ def turn(game: Stored, account: Locked, moved_cents: int = 0) -> Turn:
     return Turn(_game(game, account.venue), Cents(account.balance_cents + moved_cents))
 
 
-def _game(game: Stored, hall: Venue) -> GameView:
-    return GameView(
+def _game(game: Stored, hall: Venue) -> StarshipGame:
+    return StarshipGame(
         game.round.id,
         game.state,
         game.round.commitment.hex(),

@@ -10,7 +10,7 @@ from fairhall.games.holdem.claims import CounterCheck, Payment
 from fairhall.games.holdem.game import HOLDEM
 from fairhall.games.holdem.standing import Standing
 from fairhall.games.holdem.tickets import Purchase
-from fairhall.games.holdem.views import Board, DrawView
+from fairhall.games.holdem.views import HoldemDraw, HoldemLobby
 from fairhall.money import Cents
 from fairhall.rules.holdem.terms import MOST_DRAWS, MOST_HANDS, Terms
 from fairhall.web import terms
@@ -39,7 +39,7 @@ router = APIRouter(prefix="/holdem", tags=["Pacific Hold'em Poker"])
 class Paying(Body):
     """The price as it was shown. A counter confirms the customer's age, and a kiosk gives a voucher."""
 
-    price_cents: Amount
+    total_cents: Amount
     age_confirmed: Flag = False
     voucher: Number | None = None
 
@@ -95,46 +95,52 @@ router.include_router(terms.routes(HOLDEM, HoldemTerms))
 
 
 @router.get("")
-async def read_board(_: Address, store: TheStore) -> Board:
+async def read_holdem(_: Address, store: TheStore) -> HoldemLobby:
     """The jackpot, the deal in progress, the draws to come and the last few results."""
     return await views.board(store)
 
 
 @router.get("/draws")
-async def list_results(_: Address, store: TheStore, cursor: Cursor = 0, limit: Limit = 20) -> Page[DrawView]:
+async def list_holdem_draws(
+    _: Address, store: TheStore, cursor: Cursor = 0, limit: Limit = 20
+) -> Page[HoldemDraw]:
     """Newest first."""
     return page(await views.results(store, cursor, limit + 1), limit, lambda draw: draw.number)
 
 
 @router.get("/draws/{number}")
-async def read_draw(_: Address, store: TheStore, number: PathId) -> DrawView:
+async def read_holdem_draw(_: Address, store: TheStore, number: PathId) -> HoldemDraw:
     return await views.one_draw(store, number)
 
 
 @router.post("/checks")
-async def check_ticket(_: Address, store: TheStore, body: Paper) -> Standing:
+async def check_holdem_ticket(_: Address, store: TheStore, body: Paper) -> Standing:
     """It pays nothing. An undrawn ticket's cards are not shown."""
     return await claims.check(store, body.control_number)
 
 
 @router.post("/sales", status_code=201)
 @express
-async def buy_tickets(seller: TicketSeller, retry: Once, store: TheStore, body: SelectionSlip) -> Purchase:
+async def buy_holdem_tickets(
+    seller: TicketSeller, retry: Once, store: TheStore, body: SelectionSlip
+) -> Purchase:
     """One ticket for each hand in each draw, all or nothing."""
-    slip = sales.Slip(body.first_draw, body.hands, body.draws, body.price_cents)
+    slip = sales.Slip(body.first_draw, body.hands, body.draws, body.total_cents)
     return await sales.buy(store, retry, seller, slip, body.voucher, body.age_confirmed)
 
 
 @router.post("/raises", status_code=201)
-async def raise_ticket(seller: TicketSeller, retry: Once, store: TheStore, body: RaiseRequest) -> Purchase:
+async def raise_holdem_ticket(
+    seller: TicketSeller, retry: Once, store: TheStore, body: RaiseRequest
+) -> Purchase:
     """A paper ticket becomes void and a new one is issued. A web ticket stays the same ticket."""
     ticket = body.ticket if isinstance(body.ticket, str) else (body.ticket.draw, body.ticket.serial)
-    asked = raises.Raise(ticket, body.stake_cents, body.price_cents)
+    asked = raises.Raise(ticket, body.stake_cents, body.total_cents)
     return await raises.raise_ticket(store, retry, seller, asked, body.voucher, body.age_confirmed)
 
 
 @router.get("/tickets")
-async def list_own_tickets(
+async def list_holdem_tickets(
     seat: WebPlayer, store: TheStore, cursor: Cursor = 0, limit: Limit = 50
 ) -> Page[Standing]:
     """Newest first."""
@@ -142,32 +148,34 @@ async def list_own_tickets(
 
 
 @router.post("/counter-checks")
-async def check_ticket_at_counter(clerk: PrizePayer, store: TheStore, body: Paper) -> CounterCheck:
+async def check_holdem_ticket_at_counter(clerk: PrizePayer, store: TheStore, body: Paper) -> CounterCheck:
     """The answer also goes to the venue's customer displays."""
     return await claims.check_at_counter(store, clerk, body.control_number)
 
 
-@router.post("/claims", status_code=201)
-async def pay_ticket(clerk: PrizePayer, retry: Once, store: TheStore, body: Paper) -> Payment:
-    """A prize above the retailers' limit goes through `/payouts` instead."""
+@router.post("/payments", status_code=201)
+async def pay_holdem_ticket(clerk: PrizePayer, retry: Once, store: TheStore, body: Paper) -> Payment:
+    """A prize above the retailers' limit goes through `/claims` instead."""
     return await claims.pay(store, retry, clerk, body.control_number)
 
 
 @router.post("/unprinted", status_code=201)
-async def record_printer_failure(
+async def record_holdem_printer_failure(
     seller: TicketPrinter, store: TheStore, body: PrinterFailure
 ) -> unprinted.Noted:
     return await unprinted.record(store, seller, body.control_numbers, body.customer)
 
 
 @router.get("/unprinted")
-async def list_unprinted(
+async def list_unprinted_holdem_tickets(
     clerk: PrizePayer, store: TheStore, cursor: Cursor = 0, limit: Limit = 50
 ) -> Page[unprinted.Unprinted]:
     return page(await unprinted.listed(store, clerk, cursor, limit + 1), limit, lambda found: found.ticket.id)
 
 
-@router.post("/unprinted/claims", status_code=201)
-async def pay_unprinted(clerk: PrizePayer, retry: Once, store: TheStore, body: UnprintedClaim) -> Payment:
+@router.post("/unprinted/payments", status_code=201)
+async def pay_unprinted_holdem_ticket(
+    clerk: PrizePayer, retry: Once, store: TheStore, body: UnprintedClaim
+) -> Payment:
     """The only way to pay a ticket without its paper."""
     return await unprinted.pay(store, retry, clerk, body.draw, body.serial, body.override)

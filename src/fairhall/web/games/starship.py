@@ -7,13 +7,13 @@ from pydantic import Field
 
 from fairhall.games.starship import choosing, play, views
 from fairhall.games.starship.game import STARSHIP
-from fairhall.games.starship.views import GameView, Lobby, Turn
+from fairhall.games.starship.views import StarshipGame, StarshipLobby, Turn
 from fairhall.money import Cents
 from fairhall.rules.starship.tables import MOST_CARDS, PUBLISHED, Rules, Table, Tier
 from fairhall.web import terms
 from fairhall.web.access import Once, Seated, TheStore
 from fairhall.web.express import express
-from fairhall.web.fields import Amount, Body, Count, Name, PathId
+from fairhall.web.fields import Amount, Body, Count, Cursor, Limit, Name, Page, PathId, page
 
 router = APIRouter(prefix="/starship", tags=["Starship Personal Play"])
 
@@ -26,7 +26,7 @@ class Choice(Body):
     cards: Count
 
 
-class Exchange(Body):
+class StarshipExchange(Body):
     serials: Serials
 
 
@@ -34,7 +34,7 @@ class Start(Body):
     """What the screen shows, and 32 random bytes from the terminal that go into the draw."""
 
     pattern: Name
-    stake_cents: Amount
+    total_cents: Amount
     serials: Serials
     entropy: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
@@ -81,47 +81,53 @@ router.include_router(terms.routes(STARSHIP, StarshipTerms))
 
 
 @router.get("")
-async def read_starship(seat: Seated, store: TheStore) -> Lobby:
+async def read_starship(seat: Seated, store: TheStore) -> StarshipLobby:
     """The prize tables with their odds, and the game to resume."""
     return await views.lobby(store, seat)
 
 
 @router.get("/games")
-async def recall_games(seat: Seated, store: TheStore) -> list[GameView]:
-    """This account's last ten games, newest first."""
-    return await views.recall(store, seat)
+async def list_starship_games(
+    seat: Seated, store: TheStore, cursor: Cursor = 0, limit: Limit = 10
+) -> Page[StarshipGame]:
+    """This account's finished games, newest first."""
+    return page(await views.recall(store, seat, cursor, limit + 1), limit, lambda game: game.id)
 
 
 @router.post("/games")
 @express
-async def choose_cards(seat: Seated, store: TheStore, body: Choice) -> Turn:
+async def choose_starship_cards(seat: Seated, store: TheStore, body: Choice) -> Turn:
     """Deal cards, or change the game that has not started. It costs nothing."""
     return await choosing.choose(store, choosing.Choice(seat, body.pattern, body.price_cents, body.cards))
 
 
 @router.post("/games/{game_id}/exchanges")
-async def exchange_cards(seat: Seated, store: TheStore, game_id: PathId, body: Exchange) -> Turn:
+async def exchange_starship_cards(
+    seat: Seated, store: TheStore, game_id: PathId, body: StarshipExchange
+) -> Turn:
     return await choosing.exchange(store, seat, game_id, body.serials)
 
 
-@router.post("/games/{game_id}/start")
+@router.post("/games/{game_id}/start", status_code=201)
 @express
-async def start_game(seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Start) -> Turn:
+async def start_starship_game(
+    seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Start
+) -> Turn:
     """Pay the stake and seal the cards."""
     asked = play.Start(
-        seat, game_id, body.pattern, body.stake_cents, tuple(body.serials), bytes.fromhex(body.entropy)
+        seat, game_id, body.pattern, body.total_cents, tuple(body.serials), bytes.fromhex(body.entropy)
     )
     return await play.start(store, retry, asked)
 
 
-@router.post("/games/{game_id}/calls")
+@router.post("/games/{game_id}/calls", status_code=201)
 @express
-async def call_ball(seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Call) -> Turn:
+async def call_starship_ball(seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Call) -> Turn:
     """Show the next ball and credit what it wins. The ball before must be locked in."""
     return await play.call(store, retry, seat, game_id, body.call)
 
 
 @router.post("/games/{game_id}/marks")
 @express
-async def lock_in(seat: Seated, store: TheStore, game_id: PathId, body: LockIn) -> Turn:
+async def mark_starship_cards(seat: Seated, store: TheStore, game_id: PathId, body: LockIn) -> Turn:
     return await play.lock_in(store, seat, game_id, body.call, body.serials)

@@ -8,7 +8,7 @@ from pydantic import Field
 from fairhall.accounts import approvals
 from fairhall.accounts.approvals import Act, Approval, Request, Waiting
 from fairhall.web.access import CashHandler, CounterOrAdministrator, TheStore
-from fairhall.web.fields import Body, Flag, Name, PathId, ReasonBody
+from fairhall.web.fields import Body, Flag, Name, Page, PathId, ReasonBody, whole
 
 router = APIRouter(tags=["Approvals"])
 
@@ -31,8 +31,8 @@ async def ask_for_approval(first: CashHandler, store: TheStore, body: Asking) ->
 
 
 @router.get("/approvals")
-async def list_waiting_approvals(second: CounterOrAdministrator, store: TheStore) -> list[Waiting]:
-    return await approvals.waiting_for(store, second)
+async def list_waiting_approvals(second: CounterOrAdministrator, store: TheStore) -> Page[Waiting]:
+    return whole(await approvals.waiting_for(store, second))
 
 
 @router.get("/approvals/{approval_id}")

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from fairhall.rules.holdem.terms import MOST_DRAWS, MOST_HANDS
 from fairhall.web.access import CodeShower
-from fairhall.web.fields import Body
+from fairhall.web.fields import Body, Page, whole
 
 router = APIRouter(tags=["Counter"])
 
@@ -21,9 +21,9 @@ class Links(Body):
 
 
 @router.post("/qr-codes")
-async def make_qr_codes(_: CodeShower, body: Links) -> list[list[str]]:
+async def make_qr_codes(_: CodeShower, body: Links) -> Page[list[str]]:
     """Each code as its rows, in which 1 is dark. Nothing is stored."""
-    return await asyncio.to_thread(lambda: [_rows(link) for link in body.links])
+    return whole(await asyncio.to_thread(lambda: [_rows(link) for link in body.links]))
 
 
 def _rows(link: str) -> list[str]:

@@ -10,7 +10,7 @@ from fairhall.games import GAMES, named
 from fairhall.venues import offers, stops
 from fairhall.venues.venues import VenueKind
 from fairhall.web.access import Administrator, Bookkeeper, Manager, TheStore
-from fairhall.web.fields import Body, Flag, Id, Name, PathId, Reason, VenueFilter
+from fairhall.web.fields import Body, Flag, Id, Name, Page, PathId, Reason, VenueFilter, whole
 
 router = APIRouter(tags=["Office"])
 
@@ -37,17 +37,19 @@ class NewStop(Body):
 
 
 @router.get("/games")
-async def list_games(_: Bookkeeper, store: TheStore) -> list[GameStatus]:
-    return [
-        GameStatus(
-            name,
-            game.title,
-            game.venue_kinds,
-            await offers.is_enabled(store.pool, name),
-            game.accounting.lapses_credits,
-        )
-        for name, game in GAMES.items()
-    ]
+async def list_games(_: Bookkeeper, store: TheStore) -> Page[GameStatus]:
+    return whole(
+        [
+            GameStatus(
+                name,
+                game.title,
+                game.venue_kinds,
+                await offers.is_enabled(store.pool, name),
+                game.accounting.lapses_credits,
+            )
+            for name, game in GAMES.items()
+        ]
+    )
 
 
 @router.put("/games/{game}/switch", status_code=204)
@@ -63,14 +65,14 @@ async def list_offers(
     member: Bookkeeper,
     store: TheStore,
     venue_id: Annotated[list[Annotated[int, Field(ge=1, lt=2**31)]], Query(max_length=200)],
-) -> list[offers.Offer]:
+) -> Page[offers.Offer]:
     """The games and hours of these venues."""
-    return await offers.at_venues(store.pool, [member.reach(one) or one for one in venue_id])
+    return whole(await offers.at_venues(store.pool, [member.reach(one) or one for one in venue_id]))
 
 
 @router.get("/stops")
-async def list_stops(member: Bookkeeper, store: TheStore, venue_id: VenueFilter = None) -> list[stops.Stop]:
-    return await stops.listed(store.pool, member.reach(venue_id))
+async def list_stops(member: Bookkeeper, store: TheStore, venue_id: VenueFilter = None) -> Page[stops.Stop]:
+    return whole(await stops.listed(store.pool, member.reach(venue_id)))
 
 
 @router.post("/stops", status_code=204)

@@ -24,6 +24,7 @@ from fairhall.web.fields import (
     WallTime,
     Words,
     page,
+    whole,
 )
 
 router = APIRouter(tags=["Office"])
@@ -53,7 +54,7 @@ class NewStaff(LoginBody):
     venue_id: Id | None = None
 
 
-class Standing(Body):
+class StaffStanding(Body):
     active: Flag
 
 
@@ -86,15 +87,17 @@ async def rename_venue(admin: Administrator, store: TheStore, venue_id: PathId, 
 
 
 @router.post("/venues/import-previews", openapi_extra=_SHEET)
-async def preview_import(_: Administrator, store: TheStore, request: Request) -> list[places.Line]:
+async def preview_venue_import(
+    _: Administrator, store: TheStore, request: Request
+) -> Page[places.ImportLine]:
     """Each row as it would be imported, with its errors. Columns: name, kind, time zone, day starts and games."""
-    return await places.preview(store.pool, await request.body())
+    return whole(await places.preview(store.pool, await request.body()))
 
 
 @router.post("/venues/imports", status_code=201, openapi_extra=_SHEET)
-async def import_venues(admin: Administrator, store: TheStore, request: Request) -> list[Venue]:
+async def import_venues(admin: Administrator, store: TheStore, request: Request) -> Page[Venue]:
     """Every row, or none."""
-    return await places.import_sheet(store, admin.actor, await request.body())
+    return whole(await places.import_sheet(store, admin.actor, await request.body()))
 
 
 @router.get("/staff")
@@ -111,13 +114,17 @@ async def create_staff(admin: Administrator, store: TheStore, body: NewStaff) ->
 
 
 @router.put("/staff/{staff_id}/standing")
-async def set_standing(admin: Administrator, store: TheStore, staff_id: PathId, body: Standing) -> Staff:
+async def set_staff_standing(
+    admin: Administrator, store: TheStore, staff_id: PathId, body: StaffStanding
+) -> Staff:
     """Suspending someone signs them out at once."""
     return await staff.set_active(store, admin.actor, staff_id, body.active)
 
 
 @router.put("/staff/{staff_id}/password", status_code=204)
-async def set_password(admin: Administrator, store: TheStore, staff_id: PathId, body: NewPassword) -> None:
+async def set_staff_password(
+    admin: Administrator, store: TheStore, staff_id: PathId, body: NewPassword
+) -> None:
     await staff.set_password(store, admin.actor, staff_id, body.password)
 
 

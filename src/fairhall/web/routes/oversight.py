@@ -53,10 +53,10 @@ async def start_audit(member: Overseer, store: TheStore, request: Request, body:
 
 @router.get("/alerts")
 async def list_alerts(
-    _: Overseer, store: TheStore, standing: bool = True, cursor: Cursor = 0, limit: Limit = 50
+    _: Overseer, store: TheStore, waiting: bool = True, cursor: Cursor = 0, limit: Limit = 50
 ) -> Page[alerts.Alert]:
     """Newest first."""
-    return page(await alerts.listed(store.pool, standing, cursor, limit + 1), limit, lambda alert: alert.id)
+    return page(await alerts.listed(store.pool, waiting, cursor, limit + 1), limit, lambda alert: alert.id)
 
 
 @router.put("/alerts/{alert_id}/clearing", status_code=204)

@@ -7,7 +7,7 @@ from fairhall.office.payouts import Payout
 from fairhall.web.access import ClaimApprover, ClaimReader, Once, PayoutOfficer, TheStore
 from fairhall.web.fields import Body, Cursor, Flag, IdentityBody, Limit, Number, Page, PathId, Reason, page
 
-router = APIRouter(prefix="/payouts", tags=["Prize Payout Office"])
+router = APIRouter(prefix="/claims", tags=["Prize Payout Office"])
 
 
 class NewClaim(Body):
@@ -40,22 +40,22 @@ async def lodge_claim(officer: PayoutOfficer, retry: Once, store: TheStore, body
     return await payouts.lodge(store, retry, officer, body.control_number, body.identity.identity)
 
 
-@router.put("/{payout_id}/form")
-async def receive_form(officer: PayoutOfficer, store: TheStore, payout_id: PathId) -> Payout:
+@router.put("/{claim_id}/form")
+async def receive_form(officer: PayoutOfficer, store: TheStore, claim_id: PathId) -> Payout:
     """The office holds the completed and signed claim form."""
-    return await payouts.receive_form(store, officer, payout_id)
+    return await payouts.receive_form(store, officer, claim_id)
 
 
-@router.put("/{payout_id}/decision")
+@router.put("/{claim_id}/decision")
 async def decide_claim(
-    second: ClaimApprover, store: TheStore, payout_id: PathId, body: ClaimDecision
+    second: ClaimApprover, store: TheStore, claim_id: PathId, body: ClaimDecision
 ) -> Payout:
     """Not for whoever lodged it."""
-    return await payouts.decide(store, second, payout_id, body.approved, body.note)
+    return await payouts.decide(store, second, claim_id, body.approved, body.note)
 
 
-@router.post("/{payout_id}/payment", status_code=201)
+@router.post("/{claim_id}/payment", status_code=201)
 async def pay_claim(
-    officer: PayoutOfficer, retry: Once, store: TheStore, payout_id: PathId, body: Body
+    officer: PayoutOfficer, retry: Once, store: TheStore, claim_id: PathId, body: Body
 ) -> Payout:
-    return await payouts.pay(store, retry, officer, payout_id)
+    return await payouts.pay(store, retry, officer, claim_id)

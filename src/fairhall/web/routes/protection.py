@@ -68,13 +68,13 @@ async def set_reminder(seat: AnyPlayer, store: TheStore, body: Reminder) -> Prot
 
 
 @router.post("/accounts/protection")
-async def read_protection(cashier: CashHandler, store: TheStore, body: Reference) -> Protection:
+async def read_account_protection(cashier: CashHandler, store: TheStore, body: Reference) -> Protection:
     found = await accounts.find(store, cashier.workplace, body.account)
     return await protection.read(store.pool, found.id, found.venue, await clock.now(store.pool))
 
 
 @router.post("/accounts/limits")
-async def set_limit(cashier: CashHandler, store: TheStore, body: LimitAtCounter) -> Protection:
+async def set_account_limit(cashier: CashHandler, store: TheStore, body: LimitAtCounter) -> Protection:
     presented = await pins.at_counter(store, cashier, body.account, body.pin)
     async with store.transaction() as tx:
         account = await accounts.lock(tx, presented)
@@ -82,7 +82,7 @@ async def set_limit(cashier: CashHandler, store: TheStore, body: LimitAtCounter)
 
 
 @router.post("/accounts/exclusions")
-async def exclude(cashier: CashHandler, store: TheStore, body: ExclusionAtCounter) -> Protection:
+async def exclude_account(cashier: CashHandler, store: TheStore, body: ExclusionAtCounter) -> Protection:
     presented = await pins.at_counter(store, cashier, body.account, body.pin)
     async with store.transaction() as tx:
         return await protection.exclude(tx, cashier.actor, await accounts.lock(tx, presented), body.days)

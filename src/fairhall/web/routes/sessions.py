@@ -94,7 +94,7 @@ async def sign_player_in(terminal: Terminal, store: TheStore, body: PlayerLogin)
 
 
 @router.post("/web-players", status_code=201)
-async def register(address: Address, store: TheStore, body: Registration) -> seats.PlayerSession:
+async def register_web_player(address: Address, store: TheStore, body: Registration) -> seats.PlayerSession:
     """Open a web account and sign in to it. It is funded at a counter, which checks ID."""
     return await web_players.register(store, body.login, web_players.Holder(body.name, body.born_on), address)
 

@@ -13,7 +13,7 @@ from fairhall.web.access import (
     TheStore,
     TillReader,
 )
-from fairhall.web.fields import Amount, Body, Id, Limit, PathId, Reason, Sum, VenueFilter
+from fairhall.web.fields import Amount, Body, Cursor, Id, Limit, Page, PathId, Reason, Sum, VenueFilter, page
 
 router = APIRouter(prefix="/tills", tags=["Tills"])
 
@@ -43,10 +43,16 @@ class SignOff(Body):
 
 @router.get("")
 async def list_tills(
-    member: TillReader, store: TheStore, venue_id: VenueFilter = None, limit: Limit = 200
-) -> list[Till]:
-    """Those not yet signed off, the counted ones first. Counter staff get only their own."""
-    return await counts.unsigned(store.pool, member, venue_id, limit)
+    member: TillReader,
+    store: TheStore,
+    venue_id: VenueFilter = None,
+    counted: bool | None = None,
+    cursor: Cursor = 0,
+    limit: Limit = 50,
+) -> Page[Till]:
+    """Those not yet signed off, oldest first. Counter staff get only their own."""
+    found = await counts.unsigned(store.pool, member, venue_id, counted, cursor, limit + 1)
+    return page(found, limit, lambda till: till.id)
 
 
 @router.get("/shift")

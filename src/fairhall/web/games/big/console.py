@@ -1,5 +1,7 @@
 """The caller's console and the supervisor's dispute replay."""
 
+from dataclasses import dataclass
+
 from fastapi import APIRouter
 
 from fairhall.accounts import numbers
@@ -14,9 +16,11 @@ from fairhall.web.fields import (
     Flag,
     Id,
     LoginBody,
+    Page,
     PathId,
     Reason,
     Reference,
+    whole,
 )
 from fairhall.web.games.big.fields import Pace
 
@@ -27,7 +31,7 @@ class PaceChange(Body):
     call_seconds: Pace
 
 
-class Hold(Body):
+class HoldChange(Body):
     held: Flag
 
 
@@ -40,8 +44,15 @@ class Dispute(Reference):
     game_number: Id | None = None
 
 
+@dataclass(frozen=True)
+class Verdict:
+    """The serials of the account's cards that have an open pattern. With none, the claim is false."""
+
+    claimed: list[int]
+
+
 @router.post("/games", status_code=204)
-async def open_sales(caller: BingoCaller, store: TheStore) -> None:
+async def open_big_sales(caller: BingoCaller, store: TheStore) -> None:
     await console.open_sales(store, caller)
 
 
@@ -51,37 +62,35 @@ async def start_big_game(caller: BingoCaller, store: TheStore, game_id: PathId) 
 
 
 @router.put("/games/{game_id}/pace", status_code=204)
-async def set_pace(caller: BingoCaller, store: TheStore, game_id: PathId, body: PaceChange) -> None:
+async def set_big_pace(caller: BingoCaller, store: TheStore, game_id: PathId, body: PaceChange) -> None:
     await console.set_pace(store, caller, game_id, body.call_seconds)
 
 
 @router.put("/games/{game_id}/hold", status_code=204)
-async def hold_game(caller: BingoCaller, store: TheStore, game_id: PathId, body: Hold) -> None:
+async def hold_big_game(caller: BingoCaller, store: TheStore, game_id: PathId, body: HoldChange) -> None:
     await console.hold(store, caller, game_id, body.held)
 
 
 @router.get("/games/{game_id}/players")
-async def list_entrants(caller: BingoCaller, store: TheStore, game_id: PathId) -> list[console.Entrant]:
-    return await console.entrants(store.pool, store, caller.workplace.id, game_id)
+async def list_big_players(caller: BingoCaller, store: TheStore, game_id: PathId) -> Page[console.Entrant]:
+    return whole(await console.entrants(store.pool, store, caller.workplace.id, game_id))
 
 
 @router.post("/games/{game_id}/spoken-claims")
-async def enter_spoken_claim(
+async def enter_big_spoken_claim(
     caller: BingoCaller, store: TheStore, game_id: PathId, body: Reference
-) -> list[int]:
-    """The serials of the account's cards that have an open pattern. None is a false claim."""
-    return await console.spoken_claim(
-        store, caller, game_id, numbers.read(body.account, numbers.ACCOUNT_DIGITS)
-    )
+) -> Verdict:
+    account_number = numbers.read(body.account, numbers.ACCOUNT_DIGITS)
+    return Verdict(await console.spoken_claim(store, caller, game_id, account_number))
 
 
 @router.post("/games/{game_id}/void", status_code=204)
-async def void_game(caller: BingoCaller, store: TheStore, game_id: PathId, body: Void) -> None:
+async def void_big_game(caller: BingoCaller, store: TheStore, game_id: PathId, body: Void) -> None:
     """A game can be voided only once, so a repeat refunds nothing more."""
     await console.void(store, caller, game_id, body.reason, body.second.login if body.second else None)
 
 
 @router.post("/disputes")
-async def replay_game(supervisor: HallSupervisor, store: TheStore, body: Dispute) -> disputes.Replay:
+async def replay_big_game(supervisor: HallSupervisor, store: TheStore, body: Dispute) -> disputes.Replay:
     """One player's game, with the time of every call and mark. With no number, their latest."""
     return await disputes.replay(store, supervisor, body.account, body.game_number)

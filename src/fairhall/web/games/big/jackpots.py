@@ -14,15 +14,17 @@ from fairhall.web.fields import (
     Body,
     IdentityBody,
     Number,
+    Page,
     PathId,
     Reference,
     Secret,
+    whole,
 )
 
 router = APIRouter(prefix="/big", tags=["BIG Bingo"])
 
 
-class Registration(Reference):
+class JackpotWinner(Reference):
     pin: Secret
     identity: IdentityBody
 
@@ -32,13 +34,13 @@ class Slip(Body):
 
 
 @router.post("/jackpots/lookups")
-async def list_jackpots(cashier: Cashier, store: TheStore, body: Reference) -> list[Jackpot]:
-    return await jackpots.of_account(store, cashier, body.account)
+async def list_big_jackpots(cashier: Cashier, store: TheStore, body: Reference) -> Page[Jackpot]:
+    return whole(await jackpots.of_account(store, cashier, body.account))
 
 
 @router.post("/jackpots/{jackpot_id}/slips", status_code=201)
-async def register_jackpot(
-    cashier: Cashier, retry: Once, store: TheStore, jackpot_id: PathId, body: Registration
+async def register_big_jackpot(
+    cashier: Cashier, retry: Once, store: TheStore, jackpot_id: PathId, body: JackpotWinner
 ) -> Jackpot:
     """Bind a Jackpot to the winner's ID, and issue the cashier's slip."""
     return await jackpots.register(
@@ -47,5 +49,5 @@ async def register_jackpot(
 
 
 @router.post("/jackpots/checks")
-async def check_jackpot(_: PayoutOfficer, store: TheStore, body: Slip) -> Jackpot:
+async def check_big_jackpot(_: PayoutOfficer, store: TheStore, body: Slip) -> Jackpot:
     return await jackpots.by_slip(store, body.control_number)

@@ -20,7 +20,11 @@ from fairhall.web.fields import (
     Amount,
     Body,
     Count,
+    Cursor,
+    Limit,
+    Page,
     PathId,
+    page,
 )
 from fairhall.web.games.big.fields import MOST_CARDS
 
@@ -31,10 +35,10 @@ Call = Annotated[int, Field(strict=True, ge=0, le=45)]
 
 class Order(Body):
     cards: Count
-    price_cents: Amount
+    total_cents: Amount
 
 
-class Exchange(Body):
+class BigExchange(Body):
     serials: Annotated[list[Count], Field(min_length=1, max_length=MOST_CARDS)]
 
 
@@ -51,7 +55,7 @@ class Marks(Body):
 
 
 @router.get("")
-async def read_hall(caller: InHall, store: TheStore) -> views.HallView:
+async def read_big(caller: InHall, store: TheStore) -> views.BigLobby:
     """The game in play, the one on sale and the last one. A player also gets their own cards and marks."""
     hall = caller.workplace if isinstance(caller, Staff) else caller.venue
     return await views.hall_view(store, hall.id, caller.account_id if isinstance(caller, Seat) else None)
@@ -59,30 +63,35 @@ async def read_hall(caller: InHall, store: TheStore) -> views.HallView:
 
 @router.put("/heard", status_code=204)
 @express
-async def report_heard(terminal: Terminal, store: TheStore) -> None:
+async def report_big_heard(terminal: Terminal, store: TheStore) -> None:
     """A terminal sends this on each of its hall's BIG events. If none does, the calls hold."""
     await marks.heard(store, terminal.venue.id)
 
 
 @router.get("/games")
-async def recall_big_games(seat: Seated, store: TheStore) -> list[views.GameView]:
-    return await views.recall(store, seat.venue.id, seat.account_id)
+async def list_big_games(
+    seat: Seated, store: TheStore, cursor: Cursor = 0, limit: Limit = 10
+) -> Page[views.BigGame]:
+    """This account's finished and void games, newest first."""
+    return page(await views.recall(store, seat, cursor, limit + 1), limit, lambda game: game.id)
 
 
 @router.post("/games/{game_id}/cards", status_code=201)
-async def buy_cards(
+async def buy_big_cards(
     seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Order
 ) -> sales.Holding:
-    return await sales.buy(store, retry, seat, game_id, body.cards, body.price_cents)
+    return await sales.buy(store, retry, seat, game_id, body.cards, body.total_cents)
 
 
 @router.post("/games/{game_id}/exchanges")
-async def exchange_big_cards(seat: Seated, store: TheStore, game_id: PathId, body: Exchange) -> sales.Holding:
+async def exchange_big_cards(
+    seat: Seated, store: TheStore, game_id: PathId, body: BigExchange
+) -> sales.Holding:
     return await sales.exchange(store, seat, game_id, body.serials)
 
 
 @router.post("/games/{game_id}/refunds", status_code=201)
-async def hand_back_cards(
+async def refund_big_cards(
     seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Body
 ) -> sales.Holding:
     return await sales.hand_back(store, retry, seat, game_id)
@@ -90,7 +99,7 @@ async def hand_back_cards(
 
 @router.post("/games/{game_id}/marks")
 @express
-async def mark_cards(seat: Seated, store: TheStore, game_id: PathId, body: Marks) -> marks.Marked:
+async def mark_big_cards(seat: Seated, store: TheStore, game_id: PathId, body: Marks) -> marks.Marked:
     """A card whose marks then cover an open pattern is claimed."""
     named = None if body.cards is None else {card.serial: card.numbers for card in body.cards}
     return await marks.mark(store, marks.Marking(seat, game_id, body.call, named))

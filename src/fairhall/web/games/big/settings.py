@@ -94,7 +94,7 @@ router.include_router(terms.routes(BIG, BigTerms))
 
 
 @router.put("/programme", status_code=204)
-async def set_programme(supervisor: HallSupervisor, store: TheStore, body: ProgrammeBody) -> None:
+async def set_big_programme(supervisor: HallSupervisor, store: TheStore, body: ProgrammeBody) -> None:
     programme = Programme(
         body.break_seconds, tuple(sorted(body.start_times)), body.call_seconds, body.most_cards
     )

@@ -48,7 +48,7 @@ function panel({ id, asked_by: first, request }) {
 
 async function draw() {
   /** @type {Waiting[]} */
-  const waiting = await api.get("/approvals");
+  const waiting = await api.all("/approvals");
   const ids = waiting.map(({ id }) => id).join();
   if (ids === shown) return;
   shown = ids;

@@ -47,7 +47,7 @@ export function buyScreen(seat, live, pending) {
     );
   const buy = button(
     "Buy",
-    act((game) => pay(`/big/games/${game.id}/cards`, { cards: wanted, price_cents: wanted * game.price_cents })),
+    act((game) => pay(`/big/games/${game.id}/cards`, { cards: wanted, total_cents: wanted * game.price_cents })),
     { class: "primary large" },
   );
   const forHolders = [

@@ -56,7 +56,7 @@ export function showEnding(game) {
 /** @param {import("../lib/api.js").Api} api */
 export async function showRecall(api) {
   /** @type {Game[]} */
-  const games = await api.get("/big/games");
+  const games = (await api.get("/big/games")).items;
   /** @param {Game} game */
   const label = (game) => [
     h("span", {}, `Game ${game.number}`),

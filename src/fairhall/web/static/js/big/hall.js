@@ -52,7 +52,7 @@ export class LiveHall {
   /** A call carries its ball, so most calls need no request. @param {import("../lib/live.js").LiveEvent} event */
   hear({ kind, data }) {
     const game = this.hall.playing;
-    if (kind !== "big-call" || game?.id !== data.game || !game || data.call !== game.balls.length + 1)
+    if (kind !== "big-call" || game?.id !== data.round_id || !game || data.call !== game.balls.length + 1)
       return void this.read();
     game.balls = [...game.balls, data.ball];
     this.changed();

@@ -11,7 +11,7 @@ import { bigFigure, printout } from "../lib/printout.js";
 import { shortcut } from "../lib/scanner.js";
 
 /** @typedef {import("../cashier/desk.js").Desk} Desk */
-/** @typedef {{id: number, hall: string, game: number, serial: number, prize_cents: number, won_at: string, expires_at: string, state: string, winner: string | null, claim_form: string, control_number: string | null, barcode: string | null}} Jackpot */
+/** @typedef {{id: number, hall: string, game_number: number, serial: number, prize_cents: number, won_at: string, expires_at: string, state: string, winner: string | null, claim_form: string, control_number: string | null, barcode: string | null}} Jackpot */
 
 /** @param {Jackpot} jackpot */
 function details(jackpot) {
@@ -19,7 +19,7 @@ function details(jackpot) {
     ["Claim", jackpot.id],
     ["Prize", money(jackpot.prize_cents)],
     jackpot.winner !== null && ["Winner", jackpot.winner],
-    ["Game, card", `${jackpot.game}, ${jackpot.serial}`],
+    ["Game, card", `${jackpot.game_number}, ${jackpot.serial}`],
     ["Won", dateTime(jackpot.won_at)],
     ["Claim before", dateTime(jackpot.expires_at)],
   ]);
@@ -28,7 +28,7 @@ function details(jackpot) {
 /** @param {Desk} desk @param {import("../cashier/types.js").Visit} visit */
 export async function jackpotPanels(desk, visit) {
   /** @type {Jackpot[]} */
-  const won = await desk.api.post("/big/jackpots/lookups", { account: visit.reference });
+  const won = (await desk.api.post("/big/jackpots/lookups", { account: visit.reference })).items;
   return won
     .filter(({ state }) => ["won", "registered"].includes(state))
     .map((jackpot) => {
@@ -53,7 +53,7 @@ export async function jackpotPanels(desk, visit) {
       return h(
         "section",
         { class: "panel row spread" },
-        bigFigure(`BIG Bingo Jackpot, game ${jackpot.game}`, money(jackpot.prize_cents)),
+        bigFigure(`BIG Bingo Jackpot, game ${jackpot.game_number}`, money(jackpot.prize_cents)),
         shortcut(label, "J", register, { class: "primary" }),
       );
     });

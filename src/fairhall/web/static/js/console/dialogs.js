@@ -10,7 +10,7 @@ import { field, group, row, secret, select } from "../lib/forms.js";
 export async function spokenClaim(api, game) {
   await api.send("PUT", `/big/games/${game.id}/hold`, { held: true });
   /** @type {{account_number: string, terminal: string | null, cards: number}[]} */
-  const entrants = await api.get(`/big/games/${game.id}/players`);
+  const entrants = await api.all(`/big/games/${game.id}/players`);
   const choices = entrants.map(
     (one) =>
       /** @type {[string, string]} */ ([
@@ -23,14 +23,15 @@ export async function spokenClaim(api, game) {
     { class: "muted" },
     "The game is held. All of this player's cards are checked against the balls called.",
   );
-  /** @type {number[] | undefined} */
-  const serials = await ask(
+  /** @type {{claimed: number[]} | undefined} */
+  const answer = await ask(
     "Spoken claim",
     [advice, select("Seat or account", "account", choices)],
     "Check cards",
     (value) => api.post(`/big/games/${game.id}/spoken-claims`, { account: value("account") }),
   );
-  if (!serials) return;
+  if (!answer) return;
+  const serials = answer.claimed;
   const verdict = serials.length
     ? `${plural(serials.length, "card")} had an open pattern, and the claim counts for this call.`
     : "No card has an open pattern. Nothing has changed.";

@@ -24,7 +24,7 @@ export function askToPay(pending, controlNumber, ticket) {
   );
   prize.addEventListener("keydown", (event) => event.key === "Enter" && prize.closest("form")?.requestSubmit());
   return ask(`Pay this ${name.toLowerCase()}?`, [prize], "Pay", () =>
-    pending.send("/holdem/claims", { control_number: controlNumber }),
+    pending.send("/holdem/payments", { control_number: controlNumber }),
   );
 }
 
@@ -61,15 +61,15 @@ export function showPayment(payment) {
 export async function payUnprinted(pending) {
   const chosen = await pickUnprinted(await pending.api.all("/holdem/unprinted"));
   if (!chosen) return undefined;
-  const { draw, serial, status } = chosen.ticket;
+  const { draw, serial, state } = chosen.ticket;
   const about = h(
     "p",
     { class: "note" },
-    `Ticket ${draw}-${serial} ${status === "won" ? "wins" : "is refunded"} ${money(owed(chosen.ticket).cents)}. The ID must be in the name of ${chosen.customer}.`,
+    `Ticket ${draw}-${serial} ${state === "won" ? "wins" : "is refunded"} ${money(owed(chosen.ticket).cents)}. The ID must be in the name of ${chosen.customer}.`,
   );
   /** @param {import("../lib/forms.js").Values} value */
   const send = async (value) =>
-    pending.send("/holdem/unprinted/claims", {
+    pending.send("/holdem/unprinted/payments", {
       draw,
       serial,
       ...(await readOverride(pending.api, value, "pay-unprinted", `ticket ${draw}-${serial}`)),
@@ -85,7 +85,7 @@ async function pickUnprinted(found) {
     "Unprinted tickets",
     (close) => {
       const rows = found.map((one) => {
-        const { draw, serial, status } = one.ticket;
+        const { draw, serial, state } = one.ticket;
         function choose() {
           chosen = one;
           close();
@@ -94,9 +94,7 @@ async function pickUnprinted(found) {
           one.customer,
           dateTime(one.issued_at),
           `${draw}-${serial}`,
-          ["won", "refundable"].includes(status)
-            ? button(`Pay ${money(owed(one.ticket).cents)}`, choose)
-            : words(status),
+          ["won", "refundable"].includes(state) ? button(`Pay ${money(owed(one.ticket).cents)}`, choose) : words(state),
         ];
       });
       const list = rows.length

@@ -40,7 +40,7 @@ follow(api.token, ({ kind, data }) => {
   stage.querySelector(`[aria-label="Ticket ${data.ticket.draw}-${data.ticket.serial}"]`)?.remove();
   const cash = kind === "ticket-paid" && bigFigure("Cash due to you", money(data.cash_cents));
   show(ticketResult(data.ticket, cash, h("p", { class: "muted small" }, `Checked by ${data.clerk}`)));
-  if (data.ticket.status === "won") sound("win");
+  if (data.ticket.state === "won") sound("win");
 });
 
 fill(

@@ -7,7 +7,7 @@ import { startShift } from "../lib/staff.js";
 import { ballName, cardGrid } from "../terminal/bingo.js";
 
 /** @typedef {{call: number, at: string, kind: string, marks: Record<string, number[]> | null}} Moment */
-/** @typedef {{games: number[], game: import("../big/types.js").Game, moments: Moment[], findings: string[]}} Replay */
+/** @typedef {{game_numbers: number[], game: import("../big/types.js").Game, moments: Moment[], findings: string[]}} Replay */
 
 /** @type {Record<string, string>} */
 const KINDS = {
@@ -86,7 +86,7 @@ function show(replay) {
       h(
         "p",
         { class: "muted small" },
-        `This account's latest games: ${replay.games.join(", ")}. Times are the server's.`,
+        `This account's latest games: ${replay.game_numbers.join(", ")}. Times are the server's.`,
       ),
     ),
     h(

@@ -49,7 +49,7 @@ export class LiveBoard extends EventTarget {
 
   /** The draws that can be bought now, soonest first. */
   get onSale() {
-    return this.board.on_sale
+    return !this.board.closed_because
       ? this.board.coming.filter((draw) => draw.state === "open" && this.secondsUntil(draw.closes_at) > 0)
       : [];
   }
@@ -99,7 +99,7 @@ export function meters(live) {
     jackpot.element,
   );
   live.keep("tick", element, () => {
-    const { coming, next_draw_at: next, jackpot_cents: jackpotCents, on_sale: onSale } = live.board;
+    const { coming, next_draw_at: next, jackpot_cents: jackpotCents, closed_because: closed } = live.board;
     const draw = coming[0];
     jackpot.show(money(jackpotCents), "For four of a kind that loses");
     if (!draw || !next) {
@@ -107,14 +107,14 @@ export function meters(live) {
       return pool.show(money(0));
     }
     const closing = live.secondsUntil(draw.closes_at);
-    const sales = !onSale
+    const sales = closed
       ? "Sales are stopped"
       : closing > 0
         ? `Sales close in ${minutesAndSeconds(closing)}`
         : "Sales have closed";
     clock.show(minutesAndSeconds(live.secondsUntil(next)), sales, `Next: draw ${draw.number}`);
     const pooled = live.board.dealing ?? draw;
-    pool.show(money(pooled.pool_cents ?? 0), `${plural(pooled.tickets, "ticket")} in draw ${pooled.number}`);
+    pool.show(money(pooled.pool_cents ?? 0), `${plural(pooled.tickets_sold, "ticket")} in draw ${pooled.number}`);
   });
   return element;
 }

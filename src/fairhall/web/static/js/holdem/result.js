@@ -20,8 +20,8 @@ const HEADLINES = {
 };
 
 /** What a counter pays on it. @param {Standing} ticket */
-export function owed({ status, stake_cents: stake, prize_cents: prize }) {
-  return status.startsWith("refund") ? { name: "Refund", cents: stake } : { name: "Prize", cents: prize };
+export function owed({ state, stake_cents: stake, prize_cents: prize }) {
+  return state.startsWith("refund") ? { name: "Refund", cents: stake } : { name: "Prize", cents: prize };
 }
 
 /** @param {Standing | import("./types.js").Issued} ticket */
@@ -71,7 +71,7 @@ export function drawSummary(draw) {
 
 /** @param {Standing} ticket @param {...import("../lib/dom.js").Child} extras */
 export function ticketResult(ticket, ...extras) {
-  const { showdown, status } = ticket;
+  const { showdown, state } = ticket;
   /** @param {string} label @param {import("../lib/dom.js").Child} cards */
   const line = (label, cards) => h("div", {}, h("p", { class: "label" }, label), cards);
   const about = `Ticket ${ticket.draw}-${ticket.serial} · Stake ${money(ticket.stake_cents)} · Draw Day ${ticket.draw_day} at ${timeOfDay(ticket.draws_at)}`;
@@ -81,14 +81,14 @@ export function ticketResult(ticket, ...extras) {
   );
   return h(
     "section",
-    { class: `panel stack ticket-result ${status}`, "aria-label": `Ticket ${ticket.draw}-${ticket.serial}` },
+    { class: `panel stack ticket-result ${state}`, "aria-label": `Ticket ${ticket.draw}-${ticket.serial}` },
     h(
       "div",
       { role: "status" },
-      h("h2", {}, HEADLINES[status], ticket.prize_cents > 0 && `: ${money(ticket.prize_cents)}`),
+      h("h2", {}, HEADLINES[state], ticket.prize_cents > 0 && `: ${money(ticket.prize_cents)}`),
       h("p", { class: "muted small" }, about),
     ),
-    status !== "lost" && h("p", {}, ticket.sentence),
+    state !== "lost" && h("p", {}, ticket.sentence),
     ticket.pocket &&
       h(
         "div",

@@ -33,13 +33,13 @@ export function selectionSlip(live) {
     picks("Draws in a row", "draws", counts),
     h("p", { class: "row spread" }, covers, total),
   );
-  /** @type {{first_draw: number, hands: number, draws: number, price_cents: number} | undefined} */
+  /** @type {{first_draw: number, hands: number, draws: number, total_cents: number} | undefined} */
   let shown;
 
   function draw() {
     const [hands, draws] = [picked(element, "hands"), picked(element, "draws")];
     const first = live.onSale[0];
-    shown = first && { first_draw: first.number, hands, draws, price_cents: hands * draws * SHARE_CENTS };
+    shown = first && { first_draw: first.number, hands, draws, total_cents: hands * draws * SHARE_CENTS };
     total.textContent = money(hands * draws * SHARE_CENTS);
     const span =
       first && (draws === 1 ? `draw ${first.number} at` : `draws ${first.number} to ${first.number + draws - 1}, from`);
@@ -75,11 +75,11 @@ export function raiseChoice(ticket) {
   );
   const read = () => ({
     stake_cents: picked(element, "stake"),
-    price_cents: picked(element, "stake") - ticket.stake_cents,
+    total_cents: picked(element, "stake") - ticket.stake_cents,
   });
 
   function draw() {
-    total.textContent = money(read().price_cents);
+    total.textContent = money(read().total_cents);
     shares.textContent = `${read().stake_cents / SHARE_CENTS} shares on the same cards. To pay:`;
   }
 

@@ -4,13 +4,13 @@
 /**
  * @typedef {object} Draw
  * @property {number} number
- * @property {number} round_id
+ * @property {number} id
  * @property {"open" | "closed" | "sealed" | "dealing" | "settled" | "void"} state
  * @property {string} commitment
  * @property {string} closes_at
  * @property {string} draws_at
  * @property {string | null} made_at
- * @property {number} tickets
+ * @property {number} tickets_sold
  * @property {number | null} pool_cents
  * @property {number} street
  * @property {string[][]} opponents
@@ -23,7 +23,7 @@
 /**
  * @typedef {object} Board
  * @property {string} now
- * @property {boolean} on_sale
+ * @property {string | null} closed_because
  * @property {{pool_rate: number, jackpot_rate: number, tickets_per_account: number}} terms
  * @property {number} retailer_limit_cents
  * @property {number} jackpot_cents
@@ -46,7 +46,7 @@
  * @property {string} closes_at
  * @property {number} stake_cents
  * @property {boolean} can_raise
- * @property {"undrawn" | "lost" | "won" | "paid" | "expired" | "refundable" | "refunded"} status
+ * @property {"undrawn" | "lost" | "won" | "paid" | "expired" | "refundable" | "refunded"} state
  * @property {string} sentence
  * @property {number} prize_cents
  * @property {string[] | null} pocket

@@ -130,7 +130,7 @@ function ticketPanel(digits, ticket) {
     draw();
   }
   const hint =
-    ticket.status === "won"
+    ticket.state === "won"
       ? "Take it to the counter to be paid."
       : ticket.can_raise && !voucher && "To raise it, scan a voucher and then this ticket.";
   const buttons =

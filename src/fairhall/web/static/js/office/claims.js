@@ -34,8 +34,7 @@ function details(claim) {
 export function lodgeClaim(pending, controlNumber, cents) {
   const advice = h("p", { class: "muted" }, "Keep the paper with the claim.");
   /** @param {import("../lib/forms.js").Values} value */
-  const send = (value) =>
-    pending.complete("/payouts", { control_number: controlNumber, identity: readIdentity(value) });
+  const send = (value) => pending.complete("/claims", { control_number: controlNumber, identity: readIdentity(value) });
   return ask(`Lodge a claim for ${money(cents)}`, [identityFields(), advice], "Lodge", send, "wide");
 }
 
@@ -57,7 +56,7 @@ export async function claimQueue({ api, pending, member, change }) {
 
   /** @param {Claim} claim */
   function card(claim) {
-    const [path, { state }] = [`/payouts/${claim.id}`, claim];
+    const [path, { state }] = [`/claims/${claim.id}`, claim];
     const form = () => print(paper(claim.office, "Prize claim form", details(claim), declaration(claim.claim_form)));
     const decline = () =>
       ask("Decline this claim", [field("Reason", "note", { minlength: 3, maxlength: 300 })], "Decline", (value) =>
@@ -107,7 +106,7 @@ export async function claimQueue({ api, pending, member, change }) {
       null,
       await paged(
         api,
-        "/payouts",
+        "/claims",
         (found) => found.map(card),
         "No claim is waiting. Scan a winning paper at the counter to lodge one.",
       ),
@@ -117,7 +116,7 @@ export async function claimQueue({ api, pending, member, change }) {
       null,
       await paged(
         api,
-        "/payouts?waiting=false",
+        "/claims?waiting=false",
         (found) => grid("Past claims", headings, found.map(cells), ""),
         "None yet.",
       ),

@@ -11,14 +11,14 @@ import { termsPanel } from "./terms.js";
 /** @param {import("./section.js").Office} office */
 export async function games(office) {
   /** @type {Game[]} */
-  const found = await office.api.get("/games");
+  const found = await office.api.all("/games");
   return Promise.all(found.map((game) => termsPanel(office, game)));
 }
 
 /** Where and when each game is offered. @param {import("./section.js").Office} office */
 export async function hours({ api, pending, member, change }) {
   /** @type {Game[]} */
-  const all = await api.get("/games");
+  const all = await api.all("/games");
 
   /** @param {Venue} venue @param {Game} game @param {Offer | undefined} offer */
   function offerRow(venue, game, offer) {
@@ -66,7 +66,7 @@ export async function hours({ api, pending, member, change }) {
   /** @param {Venue[]} venues */
   async function draw(venues) {
     /** @type {Offer[]} */
-    const offers = venues.length ? await api.get(`/offers?${venues.map(({ id }) => `venue_id=${id}`).join("&")}`) : [];
+    const offers = venues.length ? await api.all(`/offers?${venues.map(({ id }) => `venue_id=${id}`).join("&")}`) : [];
     const rows = venues.flatMap((venue) => {
       /** @param {Game} game */
       const offer = (game) => offers.find((one) => one.venue_id === venue.id && one.game === game.name);

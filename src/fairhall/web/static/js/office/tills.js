@@ -94,7 +94,7 @@ function askSignOff(pending, till, count) {
 /** @param {Pending} pending @param {import("../lib/types.js").Staff} member @param {() => unknown} changed */
 export async function ownTill(pending, member, changed) {
   /** @type {Till[]} */
-  const tills = await pending.api.get("/tills");
+  const tills = await pending.api.all("/tills");
   const till = tills.find((one) => one.staff_id === member.id && !one.count);
   const since = h(
     "p",
@@ -116,7 +116,7 @@ export async function ownTill(pending, member, changed) {
 /** @param {import("./section.js").Office} office @param {number | undefined} venueId */
 export async function tillsPanel({ api, pending, member, change }, venueId) {
   /** @type {Till[]} */
-  const tills = await api.get(venueId ? `/tills?venue_id=${venueId}` : "/tills");
+  const tills = await api.all(venueId ? `/tills?venue_id=${venueId}` : "/tills?counted=true");
   const rows = tills.map((till) => {
     const { count } = till;
     const buttons = count
@@ -141,6 +141,11 @@ export async function tillsPanel({ api, pending, member, change }, venueId) {
   return panel(
     "Tills",
     null,
-    grid("Tills", ["Holder", "Opened", "Standing", "Reason", "_Actions"], rows, "Every till is signed off."),
+    grid(
+      "Tills",
+      ["Holder", "Opened", "Standing", "Reason", "_Actions"],
+      rows,
+      venueId ? "Every till is signed off." : "No till waits to be signed off.",
+    ),
   );
 }

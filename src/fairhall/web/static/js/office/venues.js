@@ -57,7 +57,7 @@ async function importSheet(api) {
     input.value = ""; // Or choosing the same file again, once it is mended, would do nothing.
     sheet = null;
     try {
-      fill(preview, h("h3", {}, file.name), describe(await api.post("/venues/import-previews", bytes)));
+      fill(preview, h("h3", {}, file.name), describe((await api.post("/venues/import-previews", bytes)).items));
       sheet = bytes;
     } catch (error) {
       fill(preview, h("p", { class: "error" }, sentenceOf(error)));
@@ -81,7 +81,7 @@ async function importSheet(api) {
     return api.post("/venues/imports", sheet);
   }
   const made = await ask("Import venues", fields, "Import all", send, "full");
-  if (made) await tell("Imported", [h("p", {}, `${plural(made.length, "venue")} added.`)]);
+  if (made) await tell("Imported", [h("p", {}, `${plural(made.items.length, "venue")} added.`)]);
 }
 
 /** @param {Line[]} lines */

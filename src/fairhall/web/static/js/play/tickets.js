@@ -9,7 +9,7 @@ import { money } from "../lib/format.js";
 
 /** @param {import("./session.js").Session} session @param {Standing} ticket @param {() => unknown} changed */
 export function ticketPanel({ pending }, ticket, changed) {
-  if (ticket.status !== "undrawn") return ticketResult(ticket, checkLink(ticket));
+  if (ticket.state !== "undrawn") return ticketResult(ticket, checkLink(ticket));
   const { draw, serial } = ticket;
 
   async function raise() {

@@ -63,7 +63,7 @@ async function enter(seat) {
     const id = Number(sessionStorage.getItem(UNSEEN));
     if (!id || lobby.game) return undefined;
     /** @type {Game[]} */
-    const [last] = await seat.api.get("/starship/games");
+    const [last] = (await seat.api.get("/starship/games?limit=1")).items;
     return last?.id === id ? last : undefined;
   }
 

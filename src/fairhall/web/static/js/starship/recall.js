@@ -9,7 +9,7 @@ import { LAYOUT, look, nearestFirst } from "./parts.js";
 /** @param {import("../lib/api.js").Api} api */
 export async function showRecall(api) {
   /** @type {Game[]} */
-  const games = await api.get("/starship/games");
+  const games = (await api.get("/starship/games")).items;
   /** @param {Game} game */
   const label = (game) => [h("span", {}, `${timeOfDay(game.ended_at ?? "")} ${game.title}`), money(game.won_cents)];
   return recallDialog(api, games, label, (game) => {

@@ -10,7 +10,7 @@ const UNANSWERED = "player start";
 export function start(api, game) {
   const body = {
     pattern: game.pattern,
-    stake_cents: game.stake_cents,
+    total_cents: game.stake_cents,
     serials: game.cards.map((card) => card.serial),
     entropy: randomHex(32),
   };

@@ -27,7 +27,7 @@ function ticketForm(follow) {
     const typed = /^\s*0*([1-9]\d{0,8})(?:\s*[-–—/]\s*|\s+)0*([1-9]\d{0,8})\s*$/.exec(value("ticket"));
     if (!typed) throw new Refusal(422, "malformed", "Enter the draw and the ticket's number in it, such as 12-345.");
     const [draw, serial] = typed.slice(1).map(Number);
-    const { round_id: round } = await new Api(null, { impatient: true }).get(`/holdem/draws/${draw}`);
+    const { id: round } = await new Api(null, { impatient: true }).get(`/holdem/draws/${draw}`);
     follow(linkTo({ round, draw, serial }));
   });
 }
