@@ -7,7 +7,7 @@ import httpx
 from fairhall.games import GAMES
 from fairhall.games.big import halls
 from fairhall.games.big.halls import Programme
-from fairhall.games.holdem.draws import RULEBOOK as HOLDEM_RULES
+from fairhall.games.holdem.stored import RULEBOOK as HOLDEM_RULES
 from fairhall.rules.holdem.terms import Terms
 from fairhall.store.cluster import Cluster
 from tests.support.server import Server, refusal_line, run, simulate

@@ -1,17 +1,17 @@
 import asyncio
 
 from fairhall.refusals import Refusal
-from fairhall.store.batching import Batcher
+from fairhall.store.batching import Batcher, Spoiled
 
 
 def recording(batches, spoiler=None):
     async def handle(asks):
         batches.append(list(asks))
         if spoiler in asks:
-            raise Refusal("spoiled", "")
+            raise Spoiled("spoiled", "")
         return [ask.upper() for ask in asks]
 
-    return Batcher(handle)
+    return Batcher(handle, (Refusal,))
 
 
 async def test_an_owners_asks_go_in_separate_batches_in_their_order():
@@ -35,7 +35,7 @@ async def test_a_queue_that_is_held_up_holds_up_no_other():
             await released.wait()
         return asks
 
-    batcher = Batcher(handle)
+    batcher = Batcher(handle, ())
     slow = batcher.submit("slow", queue=1)
     assert (await batcher.submit("quick", queue=2), slow.done()) == ("quick", False)
     released.set()

@@ -9,8 +9,8 @@ from pathlib import Path
 import asyncpg
 import httpx
 
+from fairhall.office import jobs
 from fairhall.office.audit import audit
-from fairhall.office.jobs import JOBS
 from fairhall.rounds import due
 from fairhall.store.database import Store
 from fairhall.venues.staff import DEMO_PASSWORD
@@ -182,7 +182,7 @@ class World:
 
     async def step(self):
         """Do one piece of timed work, as a server would."""
-        return await due.step(self.store, JOBS)
+        return await due.step(self.store, jobs.PLAY | jobs.OFFICE)
 
     async def run_to(self, moment):
         await self.set_clock(moment)

@@ -46,10 +46,6 @@ class Locked:
         return chart.player(self.id)
 
 
-def stream(account_id: int) -> str:
-    return f"account:{account_id}"
-
-
 async def insert(tx: Tx, kind: AccountKind, home: Venue, pin_hash: str | None) -> Locked:
     now, account_id = await clock.now(tx), None
     while account_id is None:

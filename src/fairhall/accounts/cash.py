@@ -64,7 +64,7 @@ async def top_up(
             _check_voucher(store.settings, account.balance_cents + amount)
         await protection.admit_deposit(tx, account, amount)
         receipt = await _take(tx, "top-up", cashier, account, amount)
-        await events.announce(tx, accounts.stream(account.id), "account-changed")
+        await events.announce(tx, events.stream("account", account.id), "account-changed")
         return await keep(tx, store.keys, retry, receipt)
 
 
@@ -83,7 +83,7 @@ async def cash_out(
             # If parts were rounded too, 3 cents could be drawn as 5 again and again.
             check_coins(store.settings, amount)
         receipt = await pay(tx, store.settings, "cash-out", cashier, account, amount)
-        await events.announce(tx, accounts.stream(account.id), "account-changed")
+        await events.announce(tx, events.stream("account", account.id), "account-changed")
         return await keep(tx, store.keys, retry, receipt)
 
 

@@ -69,8 +69,8 @@ class Gate:
         if account_ids := {payer.account_id for payer in payers if payer.account_id}:
             await accounts.take_locks(self._tx, *account_ids)
             for row in await self._tx.fetch(
-                """SELECT a.id, a.kind, a.closed_at, a.guarded, (SELECT token_digest
-                   FROM seats WHERE account_id = a.id),
+                """SELECT a.id, a.kind, a.closed_at, a.guarded,
+                          (SELECT token_digest FROM seats WHERE account_id = a.id),
                           coalesce((SELECT balance_cents FROM ledger_balances WHERE account = 'player:' || a.id), 0)
                               AS balance_cents
                    FROM accounts a WHERE a.id = ANY ($1)""",

@@ -113,7 +113,7 @@ async def lapse(tx: Tx, origin: Origin, found: Collection[Balance]) -> None:
         ),
     )
     for balance in due:
-        await events.announce(tx, accounts.stream(balance.account_id), "account-changed")
+        await events.announce(tx, events.stream("account", balance.account_id), "account-changed")
 
 
 @repeatable
@@ -132,6 +132,6 @@ async def restore(
             tx, restoring(account.venue.origin(cashier.actor, account.at), account.id, cents)
         )
         await overrides.record(tx, store.keys, approved, posted, account_id=account.id, amount_cents=cents)
-        await events.announce(tx, accounts.stream(account.id), "account-changed")
+        await events.announce(tx, events.stream("account", account.id), "account-changed")
         receipt = await slips.receipt(tx, "restore-credits", cashier, account)
         return await keep(tx, store.keys, retry, replace(receipt, transaction_id=posted))

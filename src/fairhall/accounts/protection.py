@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-from fairhall.accounts import accounts
 from fairhall.accounts.accounts import Locked
 from fairhall.ledger import chart
 from fairhall.ledger.reading import SUBJECT_SQL
 from fairhall.money import dollars
 from fairhall.refusals import Refusal
-from fairhall.store import events, trail
+from fairhall.store import events, locking, trail
 from fairhall.store.database import Reader, Tx, one
 from fairhall.venues.venues import Venue
 
@@ -145,7 +144,7 @@ async def _follow_the_person(tx: Tx, account: Locked) -> None:
     )
     if person is None:
         return
-    await tx.execute("SELECT pg_advisory_xact_lock(6, hashtext($1))", person.hex())
+    await locking.take(tx, locking.Kind.PERSON, person.hex())
     for (other,) in await tx.fetch(
         "SELECT account_id FROM web_players WHERE holder_digest = $1 AND excluded_in_person", person
     ):
@@ -199,5 +198,5 @@ async def _used(db: Reader, account_id: int, kind: Kind, since: datetime) -> int
 async def _changed(tx: Tx, actor: str, account: Locked, kind: str, /, **details: object) -> Protection:
     await tx.execute("UPDATE accounts SET guarded = true WHERE id = $1", account.id)
     await trail.record(tx, kind, actor, account.venue.id, account_id=account.id, **details)
-    await events.announce(tx, accounts.stream(account.id), "account-changed")
+    await events.announce(tx, events.stream("account", account.id), "account-changed")
     return await read(tx, account.id, account.venue, account.at)

@@ -68,8 +68,8 @@ async def take(store: Store, presented: Presented, source: str, device_id: int |
         account = await accounts.lock(tx, presented)
         await vacate(tx, account.id, device_id)
         await tx.execute(
-            """INSERT INTO seats (account_id, device_id, device_token_digest, token_digest, active_at, started_at,
-                   lines_before)
+            """INSERT INTO seats
+                   (account_id, device_id, device_token_digest, token_digest, active_at, started_at, lines_before)
                VALUES ($1, $2, $3, $4, $5, $5, coalesce((SELECT lines FROM ledger_balances WHERE account = $6), 0))""",
             account.id,
             device_id,
@@ -80,7 +80,7 @@ async def take(store: Store, presented: Presented, source: str, device_id: int |
         )
         await trail.record(tx, "player-signed-in", source, account.venue.id, account_id=account.id)
         seat = Seat(account.id, presented.number, account.venue, device_id, store.keys.digest("token", token))
-        return PlayerSession(token, await _player(tx, store, seat))
+        return PlayerSession(token, await player(tx, store, seat))
 
 
 async def identify(store: Store, token: str) -> Seat:
@@ -107,7 +107,7 @@ async def _identify_all(store: Store, digests: Sequence[bytes]) -> list[Seat | R
 
 
 @dataclass(frozen=True)
-class Seated:
+class LockedSeats:
     """The accounts of those who still had their seats when the locks were taken, and the time just after."""
 
     accounts: dict[bytes, Locked]
@@ -124,7 +124,7 @@ async def lock(tx: Tx, seat: Seat) -> Locked:
     return (await lock_all(tx, [seat])).account(seat)
 
 
-async def lock_all(tx: Tx, asking: Sequence[Seat]) -> Seated:
+async def lock_all(tx: Tx, asking: Sequence[Seat]) -> LockedSeats:
     by_digest = {seat.token_digest: seat for seat in asking}
     rows = await tx.fetch(
         "SELECT * FROM lock_seats($1, $2)", [seat.account_id for seat in asking], list(by_digest)
@@ -135,14 +135,10 @@ async def lock_all(tx: Tx, asking: Sequence[Seat]) -> Seated:
         digest: Locked(by_digest[digest].account_id, by_digest[digest].venue, *standing)
         for digest, *standing in rows
     }
-    return Seated(locked, rows[0]["at"])
+    return LockedSeats(locked, rows[0]["at"])
 
 
-async def player(store: Store, seat: Seat) -> Player:
-    return await _player(store.pool, store, seat)
-
-
-async def _player(db: Reader, store: Store, seat: Seat) -> Player:
+async def player(db: Reader, store: Store, seat: Seat) -> Player:
     row = await db.fetchrow(
         """SELECT coalesce((SELECT balance_cents FROM ledger_balances WHERE account = $2), 0), reminder_minutes,
                   CASE WHEN excluded_until > clock() THEN excluded_until END, clock() - started_at,
@@ -182,7 +178,7 @@ async def vacate(tx: Tx, account_id: int, device_id: int | None = None) -> None:
         device_id,
     )
     for gone in sorted(row["account_id"] for row in rows):
-        await events.announce(tx, accounts.stream(gone), "account-changed")
+        await events.announce(tx, events.stream("account", gone), "account-changed")
 
 
 def unseated() -> Unidentified:

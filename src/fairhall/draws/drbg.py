@@ -19,6 +19,7 @@ class HmacDrbg:
         self._update(entropy + nonce + personalization)
 
     def generate(self, size: int, additional: bytes = b"") -> bytes:
+        """The standard's own function, which its test vectors check. A test holds `stream` to it."""
         if not 0 < size <= _MOST_BYTES:
             raise ValueError(f"One request is 1 to {_MOST_BYTES} bytes.")
         if additional:

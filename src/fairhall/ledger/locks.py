@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from fairhall.store import locking
 from fairhall.store.database import Reader, Tx
 
 
@@ -14,7 +15,7 @@ async def closed_through(db: Reader, venue_id: int) -> date | None:
 
 async def hold(tx: Tx, venue_id: int) -> None:
     """Wait for the venue's postings that are under way, and hold back the rest. It comes after any account's lock."""
-    await tx.execute("SELECT pg_advisory_xact_lock(3, $1)", venue_id)
+    await locking.take(tx, locking.Kind.VENUE_POSTINGS, venue_id)
 
 
 async def close(tx: Tx, venue_id: int, day: date) -> int:

@@ -18,9 +18,7 @@ JOB = "watch"
 
 _EVERY = timedelta(hours=1)
 _WINDOWS = (1, 30)
-_QUIET = timedelta(
-    days=1
-)  # After it is cleared, the same figures would otherwise sound it again within the hour.
+_QUIET = timedelta(days=1)  # Or the same figures would sound it again within an hour of its being cleared.
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from hashlib import sha256
 from fairhall.ledger import totals
 from fairhall.office import checkpoints
 from fairhall.office.checkpoints import Checkpoint
-from fairhall.store import clock, trail
+from fairhall.store import clock, locking, trail
 from fairhall.store.database import Reader, Store, Tx
 from fairhall.store.findings import Findings, from_queries
 
@@ -21,22 +21,23 @@ _BEFORE_THE_FIRST = bytes(32)
 # Part of the stored format: a change here would break every chain. docs/audit.md describes it.
 _CONTENT = """
     SELECT concat(
-        (SELECT string_agg(line, E'\\n' ORDER BY place)
-        FROM unnest($1::bigint[]) WITH ORDINALITY named (wanted, place), LATERAL (
+        (SELECT string_agg(line, E'\\n' ORDER BY place) FROM unnest($1::bigint[]) WITH ORDINALITY n (wanted, place),
+         LATERAL (
             SELECT jsonb_build_array(
                 id, (extract(epoch FROM at) * 1000000)::bigint, kind, actor, venue_id, business_day, till_id, game,
-                    round_id, once, terms,
-                (SELECT jsonb_agg(jsonb_build_array(account, amount_cents, line, balance_cents)
-                ORDER BY account COLLATE "C")
-                 FROM ledger_entries WHERE transaction_id = id)
+                round_id, once, terms, (
+                    SELECT jsonb_agg(
+                        jsonb_build_array(account, amount_cents, line, balance_cents) ORDER BY account COLLATE "C"
+                    ) FROM ledger_entries WHERE transaction_id = id
+                )
             )::text AS line FROM ledger_transactions WHERE id = wanted OFFSET 0
         ) lines),
         E'\\n\\n',
-        (SELECT string_agg(line, E'\\n' ORDER BY place)
-        FROM unnest($2::bigint[]) WITH ORDINALITY named (wanted, place), LATERAL (
-            SELECT jsonb_build_array(id, (extract(epoch
-            FROM at) * 1000000)::bigint, kind, actor, venue_id, details)::text AS line
-            FROM trail WHERE id = wanted OFFSET 0
+        (SELECT string_agg(line, E'\\n' ORDER BY place) FROM unnest($2::bigint[]) WITH ORDINALITY n (wanted, place),
+         LATERAL (
+            SELECT jsonb_build_array(
+                id, (extract(epoch FROM at) * 1000000)::bigint, kind, actor, venue_id, details
+            )::text AS line FROM trail WHERE id = wanted OFFSET 0
         ) lines)
     )"""
 
@@ -60,7 +61,7 @@ async def job(tx: Tx, store: Store, _: int) -> datetime:
 
 async def extend(tx: Tx, store: Store) -> bool:
     """Link the oldest rows of the outbox, and add them to the ledger's totals. True if more may be waiting."""
-    await tx.execute("SELECT pg_advisory_xact_lock(1, 3)")
+    await locking.take_task(tx, locking.Task.CHAIN)
     taken = await tx.fetch(
         """DELETE FROM chain_outbox WHERE id = ANY (ARRAY(SELECT id FROM chain_outbox ORDER BY id LIMIT $1))
            RETURNING transaction_ids, trail_id""",

@@ -12,7 +12,7 @@ from fairhall.ledger.posting import Origin, Transaction, post
 from fairhall.ledger.totals import Scope
 from fairhall.office import chain
 from fairhall.refusals import Refusal
-from fairhall.store import clock, trail
+from fairhall.store import clock, locking, trail
 from fairhall.store.database import Reader, Store, Tx, one
 from fairhall.venues import offers, venues
 from fairhall.venues.staff import Staff
@@ -121,7 +121,7 @@ async def listed(db: Reader, venue_id: int, before: int, limit: int) -> list[Clo
 
 
 async def _close(tx: Tx, venue: Venue, day: date, member: Staff | None) -> None:
-    await tx.execute("SELECT pg_advisory_xact_lock(7, $1)", venue.id)  # One close at a time.
+    await locking.take(tx, locking.Kind.VENUE_CLOSE, venue.id)
     closed = await locks.closed_through(tx, venue.id)
     if closed and closed >= day:
         return

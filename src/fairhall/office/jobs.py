@@ -16,7 +16,6 @@ PLAY: due.Jobs = {name: game.jobs for name, game in GAMES.items()}
 OFFICE: due.Jobs = {
     _OFFICE: {chain.JOB: chain.job, days.JOB: days.job, alerts.JOB: alerts.job, pruning.JOB: pruning.job}
 }
-JOBS: due.Jobs = {**PLAY, **OFFICE}
 
 
 async def install(db: Reader) -> None:

@@ -62,7 +62,7 @@ async def overview(store: Store, venue_id: int | None) -> Overview:
         waiting = await tx.fetchrow(
             """SELECT (SELECT count(*) FROM changes
                WHERE state = 'waiting' AND ($1::bigint IS NULL OR venue_id = $1)) AS changes,
-                      (SELECT count(*) FROM payouts WHERE state NOT IN ('paid', 'declined')
+                      (SELECT count(*) FROM prize_claims WHERE state NOT IN ('paid', 'declined')
                           AND ($1 IS NULL OR venue_id = $1)) AS claims,
                       (SELECT count(*) FROM tills WHERE closed_at IS NOT NULL AND signed_at IS NULL
                           AND ($1 IS NULL OR venue_id = $1)) AS tills,
@@ -97,9 +97,8 @@ async def _days(tx: Tx, today: date, venue_id: int | None) -> list[DayTakings]:
         elif move.game and move.kind == GAMES[move.game].accounting.award_kind:
             days[day].prizes_cents[move.game] += move.credit_cents
     for game in GAMES.values():
-        if (
-            venue_id and game.accounting.luck
-        ):  # Its prizes are won at no venue, though its tickets are sold at one.
+        # Its prizes are won at no venue, though its tickets are sold at one.
+        if venue_id and game.accounting.luck:
             for day in dates:
                 fared = await game.accounting.luck(tx, Scope(day, day, venue_id))
                 days[day].prizes_cents[game.name] = sum(luck.won_cents for luck in fared.values())

@@ -40,7 +40,7 @@ async def release(store: Store, member: Staff, note: str) -> Released:
             rounds_voided=sum(voided.values()),
         )
         for account_id in seated:
-            await events.announce(tx, accounts.stream(account_id), "account-changed")
+            await events.announce(tx, events.stream("account", account_id), "account-changed")
         await events.announce(tx, events.EVERYONE, "offer-changed", game=None)
     return Released(epoch, voided)
 

@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping
 
-from cryptography.exceptions import InvalidTag
-from pydantic import ValidationError
-
-from fairhall.draws.merkle import BRANCH_LEAVES, root_of
-from fairhall.proof.record import commitment
+from fairhall.draws.merkle import BRANCH_LEAVES, Tree, root_of
+from fairhall.proof.record import canonical, commitment
 from fairhall.proof.verifier import verify_streamed
 from fairhall.refusals import Refusal
-from fairhall.rounds import records
+from fairhall.rounds import postings, records
 from fairhall.rounds.game import Game
 from fairhall.rounds.steps import Round, chain, timestamp
 from fairhall.store.database import Row, Store, Tx
@@ -31,7 +28,7 @@ async def check(tx: Tx, store: Store, games: Mapping[str, Game]) -> Findings:
             await _check_round(tx, store, games[row["game"]], row)
         except Refusal as refusal:
             yield f"rounds id={row['id']}: {refusal.sentence}"
-        except (InvalidTag, ValidationError, ValueError, LookupError):
+        except postings.UNREADABLE:
             yield f"rounds id={row['id']}: its seed, record or game cannot be read."
 
 
@@ -40,6 +37,11 @@ async def _check_round(tx: Tx, store: Store, game: Game, row: Row) -> None:
     if commitment(round_.seed) != round_.commitment:
         raise Refusal("wrong-seed", "Its seed is not the one that was committed to.")
     if round_.ended_at is None:
+        if seal := round_.seal:
+            # One more than was sealed is asked for, to find a wager that was added afterwards.
+            sealed = await game.wagers(tx, store, round_.id, range(seal.count + 1))
+            if Tree(map(canonical, sealed)).root.hex() != seal.root:
+                raise Refusal("wrong-seal", "The wagers are not the ones that were sealed.")
         return
     record, wagers = await records.read(tx, store, game, row)
     verify_streamed(record, wagers, store.keys.public_key)

@@ -16,7 +16,7 @@ Jobs = Mapping[str, Mapping[str, Job]]
 
 _NAMED = "game = $1 AND job = $2 AND subject = $3"
 _LOOK_SECONDS = 0.5
-_AFTER_FAULT = timedelta(seconds=5)
+_AFTER_FAULT, _AFTER_OUTAGE = timedelta(seconds=5), timedelta(seconds=0.25)
 
 _log = logging.getLogger("fairhall")
 
@@ -59,12 +59,14 @@ async def step(store: Store, jobs: Jobs) -> bool:
             else:
                 await tx.execute(f"DELETE FROM due_work WHERE {_NAMED}", game, job, subject)
     except Exception as error:
-        if row is None or isinstance(error, OUTAGES):
+        if row is None or store.pool.away:
             raise
         # Put off, so that a job that keeps failing does not starve the others.
-        _log.exception("The job %s of %s failed for %s, and will be tried again.", job, game, subject)
+        failed = "The job %s of %s failed for %s with %s, and will be tried again."
+        _log.error(failed, job, game, subject, type(error).__name__, exc_info=not isinstance(error, OUTAGES))
+        wait = _AFTER_OUTAGE if isinstance(error, OUTAGES) else _AFTER_FAULT
         await store.pool.execute(
-            f"UPDATE due_work SET due_at = clock() + $5 WHERE {_NAMED} AND due_at = $4", *row, _AFTER_FAULT
+            f"UPDATE due_work SET due_at = clock() + $5 WHERE {_NAMED} AND due_at = $4", *row, wait
         )
     return True
 

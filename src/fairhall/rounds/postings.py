@@ -1,14 +1,52 @@
-"""For the audit: what the ledger holds for a round, against what its game says that it should."""
+"""A round's postings: how they are named and made, and how the audit compares them with the rules."""
 
 from collections.abc import Mapping, Sequence
 
+from cryptography.exceptions import InvalidTag
+
 from fairhall.ledger import chart
+from fairhall.ledger.posting import Origin, Transaction, post
+from fairhall.refusals import Refusal
+from fairhall.rounds.steps import Round
 from fairhall.store.database import Tx
 
+Moves = dict[str | int, dict[str, int]]
+"""The entries of each transaction, by its kind, or for a prize by its winning serial."""
 Due = Mapping[str, Mapping[str, int]]
 """The entries of each transaction, by its `once` name or else its kind. Cash and its rounding count as one, `CASH`."""
 
 CASH = "cash"
+UNREADABLE = (Refusal, InvalidTag, ValueError, LookupError, TypeError)
+"""What a row that has been tampered with can raise as it is read."""
+
+
+def once(game: str, round_id: int, what: str | int) -> str:
+    """The name that keeps one of a round's postings, or a serial's prize, from being made twice."""
+    return f"{game}:{round_id}:{what}"
+
+
+async def settle(tx: Tx, round_: Round, origin: Origin, moves: Moves, terms: str | None = None) -> None:
+    await post(
+        tx,
+        *(
+            Transaction(
+                what if isinstance(what, str) else "prize",
+                origin,
+                entries,
+                round_.game,
+                round_.id,
+                once(round_.game, round_.id, what),
+                terms or str(round_.rule_version),
+            )
+            for what, entries in moves.items()
+            if any(entries.values())
+        ),
+    )
+
+
+def named(round_: Round, moves: Moves) -> dict[str, dict[str, int]]:
+    """What `settle` posts, as `compare` takes it."""
+    return {once(round_.game, round_.id, what): entries for what, entries in moves.items()}
 
 
 async def compare(

@@ -11,9 +11,13 @@ from datetime import UTC, datetime
 from hashlib import sha256
 
 from fairhall.draws.merkle import BRANCH_LEAVES, Tree
+from fairhall.ledger.posting import Origin
 from fairhall.proof.record import SEED_BYTES, Chain, Header, Json, Result, Seal, canonical, commitment, key_id
+from fairhall.store import trail
 from fairhall.store.database import Reader, Row, Tx, one
 from fairhall.store.keys import Keys
+
+RESTORED = "The system was restored."
 
 _SEAL_COLUMNS = ("root", "wager_count", "entropy", "entropy_source", "sealed_at")
 
@@ -151,6 +155,15 @@ async def reveal(
         keys.signer.sign(text),
     )
     return replace(round_, ended_at=at)
+
+
+async def void(
+    tx: Tx, keys: Keys, round_: Round, settings: Json, origin: Origin, reason: str, second: str | None = None
+) -> None:
+    """For a round that has taken stakes, which are the caller's to refund."""
+    await reveal(tx, keys, round_, settings, None, origin.at)
+    about = {"game": round_.game, "round_id": round_.id, "reason": reason, "second": second}
+    await trail.record(tx, "round-voided", origin.actor, origin.venue_id, **about)
 
 
 async def previous_header(db: Reader, place: Place) -> str | None:

@@ -14,15 +14,23 @@ _MOST = 200
 _MOST_WAITING = 4000
 
 
+class Spoiled(Refusal):
+    """One ask's refusal that comes too late to be its answer, and undoes its whole batch."""
+
+
 class Batcher(Generic[Ask, Answer]):
     """Nobody waits for company. Whatever arrives during one batch makes up the next.
 
-    `handle` gives an answer or a refusal for each ask. If it raises a refusal instead, it has done nothing,
-    and each half of the batch is tried apart until the ask at fault is alone.
+    `handle` gives an answer or a refusal for each ask. If it raises instead, it has done nothing. An error
+    of a kind in `shared` is then everyone's. After any other, each half is tried apart until the ask at fault is alone.
     """
 
-    def __init__(self, handle: Callable[[Sequence[Ask]], Awaitable[Sequence[Answer | Refusal]]]) -> None:
-        self._handle = handle
+    def __init__(
+        self,
+        handle: Callable[[Sequence[Ask]], Awaitable[Sequence[Answer | Refusal]]],
+        shared: tuple[type[Exception], ...],
+    ) -> None:
+        self._handle, self._shared = handle, shared
         self._queues: defaultdict[Hashable, list[tuple[Ask, asyncio.Future[Answer], Hashable]]] = defaultdict(
             list
         )
@@ -57,7 +65,7 @@ class Batcher(Generic[Ask, Answer]):
         try:
             answers = await self._handle([ask for ask, _ in batch])
         except Exception as error:
-            if isinstance(error, Refusal) and len(batch) > 1:
+            if len(batch) > 1 and (isinstance(error, Spoiled) or not isinstance(error, self._shared)):
                 await self._answer(batch[: len(batch) // 2])
                 await self._answer(batch[len(batch) // 2 :])
                 return
@@ -72,7 +80,7 @@ class Batcher(Generic[Ask, Answer]):
 
 
 async def each(asks: Sequence[Ask], act: Callable[[Ask], Awaitable[Answer]]) -> list[Answer | Refusal]:
-    """For a `handle`. One refusal does not stop the rest, so `act` must refuse before it changes anything."""
+    """For a `handle`. One refusal does not stop the rest, so whatever `act` wrote before it refused is committed."""
     results: list[Answer | Refusal] = []
     for ask in asks:
         try:

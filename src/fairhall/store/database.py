@@ -59,14 +59,14 @@ class Store:
 
     def lane(self, name: str, size: int, wait_seconds: float | None = None) -> "Store":
         """The same installation through connections of its own, which may be held for as long as the work takes."""
-        return replace(self, pool=self.pool.lane(name, size, wait_seconds))
+        return replace(self, pool=self.pool.lane(name, size, wait_seconds), _batchers={})
 
     def batcher(
         self, handle: Callable[["Store", Sequence[Ask]], Awaitable[Sequence[Answer | Refusal]]]
     ) -> Batcher[Ask, Answer]:
         """This node's one queue for a function that takes many requests at once."""
         if handle not in self._batchers:
-            self._batchers[handle] = Batcher(partial(handle, self))
+            self._batchers[handle] = Batcher(partial(handle, self), (Refusal, *OUTAGES))
         return self._batchers[handle]
 
     @asynccontextmanager

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 import asyncpg
 
@@ -25,8 +25,12 @@ class Event:
     data: dict[str, Any]
 
 
+def stream(kind: Literal["venue", "counter", "device", "account"], subject_id: int) -> str:
+    return f"{kind}:{subject_id}"
+
+
 async def announce(tx: Tx, stream: str, kind: str, **data: object) -> None:
-    """Takes the stream's lock, which comes last in the order of locks. Nobody hears until the commit."""
+    """Takes the stream's lock, which only a retry key's comes after. Nobody hears until the commit."""
     await tx.execute(
         """WITH numbered AS (
                INSERT INTO event_streams AS s VALUES ($1, 1)
@@ -40,10 +44,6 @@ async def announce(tx: Tx, stream: str, kind: str, **data: object) -> None:
         data,
         _CHANNEL,
     )
-
-
-async def last_number(db: Reader, stream: str) -> int:
-    return await db.fetchval("SELECT last_number FROM event_streams WHERE stream = $1", stream) or 0
 
 
 async def resume_from(db: Reader, stream: str, seen: int | None) -> int:

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, contextmanager
 
 from fairhall.refusals import Refusal, Unavailable
 from fairhall.settings import Settings
-from fairhall.store import keys, schema
+from fairhall.store import keys, locking, schema
 from fairhall.store.cluster import RESTORE_DRAFT, SERVER_ROLE, Cluster
 from fairhall.store.database import Pool, Store, connect, one
 
@@ -80,7 +80,7 @@ async def _bring_up_to_date(cluster: Cluster) -> None:
 async def _install(pool: Pool, settings: Settings) -> None:
     """Of nodes that start together, only the first may make a key. The rest must be given it."""
     async with pool.acquire() as tx, tx.transaction():
-        await tx.execute("SELECT pg_advisory_xact_lock(1, 9)")
+        await locking.take_task(tx, locking.Task.FIRST_START)
         if await tx.fetchval("SELECT true FROM installation"):
             return
         if not settings.key_path.exists():  # Its folder may be read-only.

@@ -16,6 +16,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, get_type_hints
 from pydantic import TypeAdapter
 
 from fairhall.refusals import Malformed, NotFound, Refusal
+from fairhall.store.batching import Spoiled
 from fairhall.store.database import Store, Tx
 from fairhall.store.keys import Keys
 
@@ -42,7 +43,7 @@ class Retry:
         return self.actor, self.key, self.route
 
 
-class Repeated(Refusal):
+class Repeated(Spoiled):
     def __init__(self) -> None:
         super().__init__("repeated", "This request has been made before.")
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 from math import ceil
 
 from fairhall.refusals import Throttled
+from fairhall.store import locking
 from fairhall.store.database import Reader, Store
 
 
@@ -34,7 +35,7 @@ async def attempt(store: Store, limits: Sequence[Limit], check: Callable[[], Awa
     async with store.transaction() as tx:
         # Guesses sent all at once have all passed the first look. Here they get their answers one at a time.
         for subject in sorted(limit.subject for limit in limits):
-            await tx.execute("SELECT pg_advisory_xact_lock(2, hashtext($1))", subject)
+            await locking.take(tx, locking.Kind.WRONG_TRIES, subject)
         await _refuse_if_spent(tx, limits)
         for limit in limits:
             if not right:

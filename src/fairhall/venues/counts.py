@@ -8,7 +8,7 @@ from fairhall.ledger import chart
 from fairhall.ledger.posting import Origin, Transaction, post
 from fairhall.money import dollars
 from fairhall.refusals import Forbidden, Malformed, NotFound, Refusal
-from fairhall.store import clock, trail
+from fairhall.store import clock, locking, trail
 from fairhall.store.database import Reader, Row, Store, Tx
 from fairhall.store.retries import Retry, keep, repeatable
 from fairhall.venues import logins, staff, tills
@@ -189,7 +189,7 @@ async def _find(db: Reader, member: Staff, till_id: int) -> Row:
 
 async def _lock(tx: Tx, member: Staff, till_id: int) -> Row:
     """It waits for the cash that is going through the till, and holds back any more."""
-    await tx.execute("SELECT pg_advisory_xact_lock(5, $1)", (await _find(tx, member, till_id))["staff_id"])
+    await locking.take(tx, locking.Kind.TILL, (await _find(tx, member, till_id))["staff_id"])
     return await _find(tx, member, till_id)
 
 

@@ -110,9 +110,9 @@ async def offer(tx: Tx, game: str, venue_id: int, hours: list[Window] | None) ->
         venue_id,
         HOURS.dump_python(hours, mode="json"),
     )
-    await events.announce(tx, f"venue:{venue_id}", "offer-changed", game=game)
+    await events.announce(tx, events.stream("venue", venue_id), "offer-changed", game=game)
 
 
 async def withdraw(tx: Tx, game: str, venue_id: int) -> None:
     await tx.execute("DELETE FROM game_offers WHERE game = $1 AND venue_id = $2", game, venue_id)
-    await events.announce(tx, f"venue:{venue_id}", "offer-changed", game=game)
+    await events.announce(tx, events.stream("venue", venue_id), "offer-changed", game=game)

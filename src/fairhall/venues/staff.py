@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from fairhall.refusals import Forbidden, Malformed, NotFound, Refusal
-from fairhall.store import passwords, search, throttle, trail
+from fairhall.store import locking, passwords, search, throttle, trail
 from fairhall.store.database import Reader, Row, Store, Tx, one
 from fairhall.venues import venues
 from fairhall.venues.venues import Venue
@@ -94,7 +94,7 @@ async def create_first(store: Store, username: str, name: str, password: str) ->
     """The first administrator, whom nobody appoints."""
     hashed = await hash_password(store, password)
     async with store.transaction() as tx:
-        await _lock_roster(tx)
+        await locking.take_task(tx, locking.Task.ROSTER)
         if await any_exist(tx):
             raise Refusal("already-set-up", "Fairhall is already set up. Sign in instead.")
         return await _insert(tx, "setup", Recruit(username, name, Role.ADMINISTRATOR, None, password), hashed)
@@ -121,7 +121,7 @@ async def listed(db: Reader, words: str, after: int, limit: int) -> list[Staff]:
 
 async def set_active(store: Store, actor: str, staff_id: int, active: bool) -> Staff:
     async with store.transaction() as tx:
-        await _lock_roster(tx)
+        await locking.take_task(tx, locking.Task.ROSTER)
         await tx.execute("UPDATE staff SET active = $2 WHERE id = $1", staff_id, active)
         member = await get(tx, staff_id)
         if not await tx.fetchval("SELECT EXISTS (SELECT FROM staff WHERE active AND role = 'administrator')"):
@@ -175,10 +175,6 @@ async def _insert(tx: Tx, actor: str, recruit: Recruit, hashed: str) -> Staff:
         raise Refusal("name-taken", f"The username {recruit.username} is taken.")
     await trail.record(tx, "staff-created", actor, recruit.venue_id, staff_id=staff_id, role=recruit.role)
     return Staff.from_row(await one(tx, f"{SELECT} WHERE s.id = $1", staff_id))
-
-
-async def _lock_roster(tx: Tx) -> None:
-    await tx.execute("SELECT pg_advisory_xact_lock(1, 1)")
 
 
 async def _end_sessions(tx: Tx, member: Staff) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from fairhall.refusals import Forbidden
-from fairhall.store import events, trail
+from fairhall.store import events, locking, trail
 from fairhall.store.database import Reader, Store, Tx
 from fairhall.venues import venues
 from fairhall.venues.staff import Staff
@@ -29,7 +29,7 @@ async def stop(store: Store, member: Staff, game: str | None, venue_id: int | No
     async with store.transaction() as tx:
         if venue_id:
             await venues.get(tx, venue_id)
-        await tx.execute("SELECT pg_advisory_xact_lock(4, 0)")
+        await locking.take(tx, locking.Kind.WAGERS)
         # An administrator's stop takes over a supervisor's, which the supervisor could lift.
         await tx.execute(
             """INSERT INTO sales_stops (game, venue_id, reason, staff_id) VALUES ($1, $2, $3, $4)
@@ -82,5 +82,5 @@ async def listed(db: Reader, venue_id: int | None) -> list[Stop]:
 
 async def _announce(tx: Tx, game: str | None, venue_id: int | None) -> None:
     await events.announce(
-        tx, f"venue:{venue_id}" if venue_id else events.EVERYONE, "offer-changed", game=game
+        tx, events.stream("venue", venue_id) if venue_id else events.EVERYONE, "offer-changed", game=game
     )

@@ -23,7 +23,7 @@ Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
 _ID = re.compile(r"(?<=/)[1-9][0-9]{0,14}(?=/|$)")
 _KEY = re.compile(access.KEY_PATTERN)
-_LANE = "fairhall.lane"
+_TAKEN = "fairhall.shortcut"
 
 _marked: set[object] = set()
 
@@ -35,44 +35,47 @@ def express(endpoint: Endpoint) -> Endpoint:
 
 
 def install(app: FastAPI) -> None:
-    lanes = {
-        (method, re.sub(r"{\w+}", "\0", route.path or "")): _Lane(route.original_route)
+    shortcuts = {
+        (method, re.sub(r"{\w+}", "\0", route.path or "")): _Shortcut(route.original_route)
         for route in iter_route_contexts(app.routes)
         if route.endpoint in _marked and isinstance(route.original_route, APIRoute)
         for method in route.methods or ()
     }
-    app.router.routes.insert(0, _Junction(lanes))
+    app.router.routes.insert(0, _Junction(shortcuts))
 
 
 class _Junction(BaseRoute):
-    def __init__(self, lanes: dict[tuple[str, str], "_Lane"]) -> None:
-        self._lanes = lanes
+    def __init__(self, shortcuts: dict[tuple[str, str], "_Shortcut"]) -> None:
+        self._shortcuts = shortcuts
 
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
-        if _LANE in scope or "\0" in scope["path"]:
+        if _TAKEN in scope or "\0" in scope["path"]:
             return Match.NONE, {}
-        lane = self._lanes.get((scope.get("method", ""), _ID.sub("\0", scope["path"])))
-        return (Match.FULL, {_LANE: lane, "route": lane.route}) if lane else (Match.NONE, {})
+        shortcut = self._shortcuts.get((scope.get("method", ""), _ID.sub("\0", scope["path"])))
+        return (Match.FULL, {_TAKEN: shortcut, "route": shortcut.route}) if shortcut else (Match.NONE, {})
 
     def url_path_for(self, name: str, /, **path_params: Any) -> Any:
         raise NoMatchFound(name, path_params)
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await scope[_LANE].serve(scope, receive, send)
+        await scope[_TAKEN].serve(scope, receive, send)
 
 
-class _Lane:
+class _Shortcut:
     def __init__(self, route: APIRoute) -> None:
         self.route = route
         hints = get_type_hints(route.endpoint, include_extras=True)
         self._answer: TypeAdapter[Any] = TypeAdapter(hints.pop("return"))
         self._body = hints.pop("body", None)
         self._stores, self._retries, self._ids = (
-            [name for name in list(hints) if hints[name] is kind and hints.pop(name)]
+            [name for name, hint in hints.items() if hint is kind]
             for kind in (access.TheStore, access.Once, PathId)
         )
-        [(self._caller, callers)] = hints.items()
-        self._callers: access.Only = get_args(callers)[1].dependency
+        others = hints.keys() - {*self._stores, *self._retries, *self._ids}
+        if len(others) != 1 or route.dependencies:
+            raise TypeError(f"{route.path} needs more than the short way can give it.")
+        [self._caller] = others
+        self._callers: access.Only = get_args(hints[self._caller])[1].dependency
 
     async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         first = await _whole(receive)

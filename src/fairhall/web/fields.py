@@ -65,9 +65,8 @@ Sum = Annotated[int, Field(strict=True, ge=0, le=10**12)]
 Rate = Annotated[int, Field(strict=True, ge=0, le=10_000, description="In basis points of sales.")]
 Count = Annotated[int, Field(strict=True, ge=1, lt=2**31)]
 Flag = Annotated[bool, Field(strict=True)]
-Day = Annotated[
-    date, BeforeValidator(lambda given: date.fromisoformat(str(given)))
-]  # Pydantic would take a number as a timestamp.
+# Pydantic would take a number as a timestamp.
+Day = Annotated[date, BeforeValidator(lambda given: date.fromisoformat(str(given)))]
 WallTime = Annotated[time, AfterValidator(_wall_time)]
 Id = Annotated[int, Field(strict=True, ge=1, le=_LARGEST_ID)]
 

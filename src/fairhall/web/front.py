@@ -46,7 +46,7 @@ class Front:
             await send(message)
 
         token, declared = b"", 0
-        for name, value in scope["headers"]:
+        for name, value in reversed(scope["headers"]):  # Of a repeated header, the first counts.
             if name == b"authorization":
                 token = value
             elif name == b"content-length" and value.isdigit():

@@ -117,8 +117,8 @@ async def test_a_spoken_claim_is_checked_while_the_game_is_held_and_a_false_one_
     await hall.caller.put(f"{hall.path}/hold", held=True)
     await hall.wait(600)
     before = await hall.view(player=1)
-    assert (await hall.caller.post(spoken, **hopeful), await hall.view(player=1)) == ([], before)
-    assert await hall.caller.post(spoken, **winner) == [1]
+    assert (await hall.caller.post(spoken, **hopeful), await hall.view(player=1)) == ({"claimed": []}, before)
+    assert await hall.caller.post(spoken, **winner) == {"claimed": [1]}
     await hall.caller.put(f"{hall.path}/hold", held=False)
     await hall.caller.put(f"{hall.path}/pace", call_seconds=10)
     for seconds, calls in ((2, 5), (1, 6), (9, 6), (1, 7)):

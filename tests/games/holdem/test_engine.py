@@ -2,7 +2,7 @@ import asyncio
 import json
 from dataclasses import replace
 
-from fairhall.games.holdem import settling
+from fairhall.games.holdem import ending
 from fairhall.rules.holdem import prizes
 from tests.support.holdem import (
     ADULT,
@@ -142,7 +142,7 @@ async def test_a_result_that_would_overdraw_its_pool_is_not_published(world, cle
     honest = prizes.award
     with monkeypatch.context() as patch:
         patch.setattr(
-            settling.prizes,
+            ending.prizes,
             "award",
             lambda *given: tuple(replace(a, share_cents=10**6) for a in honest(*given)),
         )

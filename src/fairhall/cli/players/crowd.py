@@ -16,7 +16,6 @@ from fairhall.cli.players.client import Client
 from fairhall.games import GAMES
 from fairhall.refusals import Malformed, Refusal
 
-_REPORTED = ("starship", "big", "holdem")
 _REST_SECONDS = 10
 
 _log = logging.getLogger("fairhall")
@@ -24,9 +23,7 @@ _log = logging.getLogger("fairhall")
 
 @dataclass
 class Tally:
-    rounds: dict[str, set[int]] = field(
-        default_factory=lambda: {name: set() for name in (*_REPORTED, *GAMES)}
-    )
+    rounds: dict[str, set[int]] = field(default_factory=lambda: {name: set() for name in GAMES})
     """The rounds played to their end. One that several players share counts once."""
     errors: list[str] = field(default_factory=list)
 

@@ -77,10 +77,8 @@ async def _performance(tx: Tx, store: Store, period: Period) -> list[Performance
     stakes, pooled, cost = sum(move.debit_cents for move in splits), 0.0, 0.0
     bets: list[bands.Bet] = []
     for version in {move.terms or "" for move in splits}:
-        terms, sold = (
-            await RULEBOOK.rules(tx, store, int(version)),
-            -period.moved(books.STAKES, "split", terms=version),
-        )
+        terms = await RULEBOOK.rules(tx, store, int(version))
+        sold = -period.moved(books.STAKES, "split", terms=version)
         chances = zip(rules.jackpot_chances(terms), terms.levels, strict=True)
         bets.append(
             (sold // terms.price_cents, [(float(chance), level.prize_cents) for chance, level in chances])
@@ -139,6 +137,6 @@ ACCOUNTING = Accounting(
     },
     jackpot_account=books.JACKPOT_POOL,
     lapses_credits=True,
-    refund_unplayed=sales.refund_waiting,
+    refund_unplayed=sales.refund_unplayed,
     paper=PrizePaper(numbers.FIRST_DIGITS["jackpot"], jackpots.examine, jackpots.pay),
 )

@@ -1,13 +1,9 @@
 """Cards, pools, the Jackpot Pool and its claims against the ledger. The audit of records replays each game itself."""
 
-from cryptography.exceptions import InvalidTag
-
-from fairhall.draws.merkle import Tree
 from fairhall.games.big import books, halls, stored
 from fairhall.games.big.stored import RULEBOOK, Stored
 from fairhall.proof.games import big as derivation
-from fairhall.proof.record import Header, canonical
-from fairhall.refusals import Refusal
+from fairhall.proof.record import Header
 from fairhall.rounds import postings
 from fairhall.rules.big import claims, prizes
 from fairhall.rules.big.prizes import HALL_POOLS
@@ -62,7 +58,7 @@ async def check(tx: Tx, store: Store) -> Findings:
                     tx, await stored.load(tx, store, hall_id, round_id), carried, name
                 ):
                     yield finding
-            except (Refusal, InvalidTag, ValueError, LookupError):
+            except postings.UNREADABLE:
                 yield f"{name}: its seed, cards or claims cannot be read."
         if carried != (await halls.get(tx, hall_id)).carried:
             yield f"big_halls venue_id={hall_id}: its pools are not the {carried} that its games left."
@@ -74,8 +70,6 @@ async def _check_game(tx: Tx, game: Stored, carried: dict[str, int], name: str) 
     cards = {card.serial: card.numbers for card in held}
     if any(numbers != derivation.deal_card(game.round.seed, serial) for serial, numbers in cards.items()):
         yield f"{name}: its cards are not the ones that its seed deals."
-    if seal and Tree(map(canonical, derivation.wagers(game.terms, cards))).root.hex() != seal.root:
-        yield f"{name}: its cards are not the ones that were sealed."
     if game.balls != (derivation.draw_balls(*game.round.draw_inputs) if seal else [])[: len(game.balls)]:
         yield f"{name}: its balls are not the ones that its seed draws."
     due: dict[str, dict[str, int]] = {}
@@ -92,10 +86,7 @@ async def _check_game(tx: Tx, game: Stored, carried: dict[str, int], name: str) 
             yield f"{name}: its terms, claims or pools are not the ones in its signed record."
         carried |= {pool: header.pools_out[pool] for pool in HALL_POOLS}
         owners = {card.serial: card.account_id for card in held}
-        due = {
-            books.once(game.id, what): entries
-            for what, entries in books.settlement_entries(game.terms, settled, owners).items()
-        }
+        due = postings.named(game.round, books.settlement_entries(game.terms, settled, owners))
         claimable = {
             prize.win.card: prize.cents for prize in settled.prizes if books.is_claim(game.terms, prize)
         }

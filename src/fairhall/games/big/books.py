@@ -2,12 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from functools import partial
 
 from fairhall.games.big.stored import NAME
 from fairhall.ledger import chart
+from fairhall.rounds import postings
 from fairhall.rules.big.claims import JACKPOT
 from fairhall.rules.big.prizes import HALL_POOLS, Prize, Settlement
 from fairhall.rules.big.terms import Terms
+
+once = partial(postings.once, NAME)
 
 STAKES = chart.stakes(NAME)
 POOLS = "big:pools"
@@ -17,25 +21,16 @@ CLAIMS = "big:claims"
 EXPIRED = "big:expired"
 
 
-def once(round_id: int, what: str | int) -> str:
-    return f"{NAME}:{round_id}:{what}"
-
-
 def is_claim(terms: Terms, prize: Prize) -> bool:
     """The Jackpot's fixed amount alone decides (8)."""
     return prize.win.prize == JACKPOT and prize.cents > terms.credited_up_to_cents
 
 
-def settlement_entries(
-    terms: Terms, settled: Settlement, owners: Mapping[int, int]
-) -> dict[str | int, dict[str, int]]:
+def settlement_entries(terms: Terms, settled: Settlement, owners: Mapping[int, int]) -> postings.Moves:
     """The split of the sales, the reserve's part, and then each winning card's prizes under its serial."""
     added = {pool: cents - settled.carried_in.get(pool, 0) for pool, cents in settled.at_stake.items()}
-    to_pools, sales, short = (
-        sum(added[pool] for pool in HALL_POOLS),
-        settled.sales_cents,
-        settled.shortfall_cents,
-    )
+    to_pools = sum(added[pool] for pool in HALL_POOLS)
+    sales, short = settled.sales_cents, settled.shortfall_cents
     sources = {JACKPOT: JACKPOT_POOL} | {extra.kind: extra.funded_by for extra in terms.extras}
     by_card: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for prize in settled.prizes:

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from fairhall.games.big import ending, engine, halls, marks, stored
+from fairhall.games.big import engine, halls, marks, stored, voiding
 from fairhall.games.big.halls import Programme
 from fairhall.games.big.stored import NAME, Stored
 from fairhall.refusals import Forbidden, Malformed, NotFound, Refusal
@@ -76,9 +76,9 @@ async def spoken_claim(store: Store, caller: Staff, game_id: int, account_number
             tx, "spoken-claim", caller.actor, game.hall_id, account_id=account_id, valid=bool(winners)
         )
         if winners:
-            sheet = marks.Sheet(game, "spoken", await clock.now(tx))
-            sheet.add(held, {card.serial: game.balls for card in winners})
-            await sheet.save(tx)
+            marked = marks.Batch(game, "spoken", await clock.now(tx))
+            marked.add(held, {card.serial: game.balls for card in winners})
+            await marked.save(tx)
         return [card.serial for card in winners]
 
 
@@ -97,7 +97,7 @@ async def void(store: Store, first: Staff, game_id: int, reason: str, login: Log
             raise Refusal("game-won", "A claim has ended this game, so it will be settled.")
         if decision.wins and second is None:
             raise Forbidden("second-needed", "A prize has been won, so a void takes two staff.")
-        await ending.void(
+        await voiding.void(
             tx, store, game, first.actor, reason, await clock.now(tx), second.actor if second else None
         )
 
@@ -124,7 +124,7 @@ async def set_programme(store: Store, member: Staff, hall_id: int, programme: Pr
         )
         before, after = (halls.PROGRAMME.dump_python(one, mode="json") for one in (old, programme))
         await trail.record(tx, "programme-changed", member.actor, hall_id, old=before, new=after)
-        await events.announce(tx, f"venue:{hall_id}", "big-programme")
+        await events.announce(tx, events.stream("venue", hall_id), "big-programme")
 
 
 @asynccontextmanager

@@ -4,7 +4,7 @@ import secrets
 from datetime import datetime, timedelta
 
 from fairhall.draws.merkle import Tree
-from fairhall.games.big import ending, halls, sales, stored
+from fairhall.games.big import ending, halls, sales, stored, voiding
 from fairhall.games.big.halls import Hall
 from fairhall.games.big.stored import NAME, RULEBOOK, Stored
 from fairhall.proof.games import big as derivation
@@ -36,7 +36,7 @@ async def install(db: Reader, store: Store) -> None:
 
 
 async def advance(tx: Tx, store: Store, hall_id: int) -> datetime:
-    """One step, so that no transaction holds both a player's balance and the selling game's row."""
+    """One step at a time, so that a settlement's locks on balances are gone before the selling game's row is taken."""
     games, now = await stored.unfinished(tx, store, hall_id), await clock.now(tx)
     playing, selling = games.get("playing"), games.get("selling")
     window_ends = playing.window_ends_at if playing and not playing.held else None
@@ -52,7 +52,7 @@ async def advance(tx: Tx, store: Store, hall_id: int) -> datetime:
         return now
     wakes = [now + (_REST if games or hall.programme.is_scheduled else _IDLE), window_ends]
     stopped = closed and closed.code in (offers.STOPPED, "game-not-offered")
-    if selling and stopped and await sales.refund_waiting(tx, store, hall.venue.origin("system", now)):
+    if selling and stopped and await sales.refund_unplayed(tx, store, hall.venue.origin("system", now)):
         return now
     if selling and not playing:
         wakes.append(await _keep_to_programme(tx, store, hall, selling, is_open, now))
@@ -81,13 +81,12 @@ async def start(tx: Tx, store: Store, hall: Hall, game_id: int) -> None:
     now = await clock.now(tx)
     tree = Tree(map(canonical, derivation.wagers(game.terms, {card.serial: card.numbers for card in held})))
     await steps.seal(tx, game.round, tree, secrets.token_bytes(32), derivation.ENTROPY_SOURCE, now)
-    pace = hall.programme.call_seconds
+    pace = hall.programme.call_seconds  # Also a pause before the first ball, as terminals turn to the game.
     await tx.execute(
         "UPDATE big_games SET state = 'playing', call_seconds = $2, window_ends_at = $3 WHERE round_id = $1",
         game_id,
         pace,
-        now
-        + timedelta(seconds=pace),  # A pause before the first ball, in which the terminals turn to the game.
+        now + timedelta(seconds=pace),
     )
     await _watch(tx, game, now)
     await stored.note(tx, game, "start", now)
@@ -129,7 +128,7 @@ async def _end_window(tx: Tx, store: Store, game: Stored) -> datetime:
         return await _wait_out(tx, game, lost_at, now)
     # Once a claim that ends the game is in, the game settles however long the outage.
     if lost_at and decision.ended_on is None:
-        await ending.void(tx, store, game, "system", "The hall lost the game for too long.", now)
+        await voiding.void(tx, store, game, "system", "The hall lost the game for too long.", now)
     elif decision.ended_on or len(game.balls) == len(LAYOUT.balls):
         await ending.settle(tx, store, game, now)
     else:

@@ -1,6 +1,6 @@
 """BIG Bingo, as the rest of Fairhall sees it."""
 
-from fairhall.games.big import accounting, audit, ending, engine, jackpots, judge, sales, stored
+from fairhall.games.big import accounting, audit, engine, jackpots, judge, sales, stored, voiding
 from fairhall.rounds.game import Game
 
 BIG = Game(
@@ -11,7 +11,7 @@ BIG = Game(
     judge=judge.judge,
     wagers=stored.sealed_wagers,
     wind_up=sales.wind_up,
-    abandon=ending.abandon,
+    abandon=voiding.abandon,
     audit=audit.check,
     rulebook=stored.RULEBOOK,
     appraise=accounting.appraise,

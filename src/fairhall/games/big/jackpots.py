@@ -111,8 +111,7 @@ async def examine(
 
 
 async def pay(tx: Tx, store: Store, officer: Staff, control_digest: bytes, claimed_at: datetime) -> int:
-    row = await _find(tx, "control_digest = $1 FOR NO KEY UPDATE OF j", control_digest)
-    await _require_unpaid(tx, row, claimed_at)
+    row = await _lock_unpaid(tx, "control_digest = $1", control_digest, claimed_at=claimed_at)
     now, till, office = await clock.now(tx), await tills.own(tx, officer), officer.workplace
     entries = {books.EXPIRED if row["expired_at"] else books.CLAIMS: -row["prize_cents"]}
     entries |= tills.payout(store.settings, officer, till, row["prize_cents"])
@@ -174,9 +173,9 @@ async def _find(db: Reader, condition: str, *arguments: object) -> Row:
     return row
 
 
-async def _lock_unpaid(tx: Tx, condition: str, *arguments: object) -> Row:
+async def _lock_unpaid(tx: Tx, condition: str, *arguments: object, claimed_at: datetime | None = None) -> Row:
     row = await _find(tx, f"{condition} FOR NO KEY UPDATE OF j", *arguments)
-    await _require_unpaid(tx, row)
+    await _require_unpaid(tx, row, claimed_at)
     return row
 
 

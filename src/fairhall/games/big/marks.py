@@ -47,7 +47,7 @@ async def _mark_all(store: Store, batch: Sequence[Marking]) -> list[Marked | Ref
         now = await tx.fetchval("SELECT clock() FROM pg_advisory_xact_lock_shared($1)", game_id)
         game = await stored.load(tx, store, hall_id, game_id)
         cards = await stored.cards(tx, game_id, *(asked.seat.account_id for asked in batch))
-        sheet = Sheet(game, "mark", now)
+        marked = Batch(game, "mark", now)
 
         async def accept(asked: Marking) -> Marked:
             account = seated.account(asked.seat)
@@ -55,12 +55,12 @@ async def _mark_all(store: Store, batch: Sequence[Marking]) -> list[Marked | Ref
             if held and game.state in ("finished", "void"):
                 await _keep_late(tx, game, account.id, now)
             require_in_play(game)
-            return sheet.add(held, _checked(held, game.balls[: asked.seen], asked.numbers))
+            return marked.add(held, _checked(held, game.balls[: asked.seen], asked.numbers))
 
         results = await each(batch, accept)
         if not game.heard and any(isinstance(result, Marked) for result in results):
             await _note_heard(tx, hall_id)
-        await sheet.save(tx)
+        await marked.save(tx)
     return results
 
 
@@ -129,7 +129,7 @@ def claiming(game: Stored, cards: list[HeldCard]) -> list[HeldCard]:
     ]
 
 
-class Sheet:
+class Batch:
     """The marks of one transaction, gathered in memory and written together."""
 
     def __init__(self, game: Stored, kind: str, at: datetime) -> None:
@@ -148,8 +148,8 @@ class Sheet:
             self._moments.append((held[0].account_id, new))
         self._changed += changed
         self._claimed += winners
-        marked = {card.serial: sorted(card.marked) for card in after}
-        return Marked(len(self._game.balls), marked, [card.serial for card in winners])
+        by_card = {card.serial: sorted(card.marked) for card in after}
+        return Marked(len(self._game.balls), by_card, [card.serial for card in winners])
 
     async def save(self, tx: Tx) -> None:
         game, call = self._game, len(self._game.balls)
@@ -169,4 +169,6 @@ class Sheet:
                    ON CONFLICT (round_id, call, serial) DO UPDATE SET marked = $4""",
                 [(game.id, call, card.serial, sorted(card.marked)) for card in self._claimed],
             )
-            await events.announce(tx, f"venue:{game.hall_id}", "big-claim", round_id=game.id, call=call)
+            await events.announce(
+                tx, events.stream("venue", game.hall_id), "big-claim", round_id=game.id, call=call
+            )

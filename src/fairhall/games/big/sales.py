@@ -19,6 +19,7 @@ from fairhall.refusals import Refusal
 from fairhall.rules.big import terms
 from fairhall.store.database import Store, Tx
 from fairhall.store.retries import Retry, keep, repeatable
+from fairhall.venues import offers
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ async def exchange(store: Store, seat: Seat, game_id: int, serials: Collection[i
     """A serial that has already gone is passed over, so the same request twice exchanges once."""
     async with store.transaction() as tx:
         account, game = await _lock_on_sale(tx, store, seat, game_id)
+        await offers.require_open(tx, NAME, account.venue, account.at)
         gone = await tx.fetch(
             "DELETE FROM big_cards WHERE round_id = $1 AND account_id = $2 AND serial = ANY ($3) RETURNING bought_on",
             game_id,
@@ -64,7 +66,7 @@ async def exchange(store: Store, seat: Seat, game_id: int, serials: Collection[i
 async def hand_back(store: Store, retry: Retry, seat: Seat, game_id: int) -> Holding:
     async with store.transaction() as tx:
         account, game = await _lock_on_sale(tx, store, seat, game_id)
-        refund = await refund_unplayed(tx, game, seat.origin(account), "account_id = $2", account.id)
+        refund = await _take_back(tx, game, seat.origin(account), "account_id = $2", account.id)
         if not refund:
             raise Refusal("no-cards", "You have no cards in this game.")
         return await keep(tx, store.keys, retry, Holding([], Cents(account.balance_cents + refund)))
@@ -76,7 +78,7 @@ async def wind_up(tx: Tx, store: Store, account: Locked, origin: Origin) -> None
     if selling := (await stored.unfinished(tx, store, account.venue.id)).get("selling"):
         game = await stored.lock_for_sales(tx, store, account.venue.id, selling.id)
         if game.state == "selling":
-            await refund_unplayed(tx, game, origin, "account_id = $2", account.id)
+            await _take_back(tx, game, origin, "account_id = $2", account.id)
     playing = (await stored.unfinished(tx, store, account.venue.id)).get("playing")
     if playing and await stored.cards(tx, playing.id, account.id):
         raise Refusal(
@@ -90,7 +92,7 @@ async def wind_up(tx: Tx, store: Store, account: Locked, origin: Origin) -> None
         )
 
 
-async def refund_waiting(tx: Tx, store: Store, origin: Origin) -> int:
+async def refund_unplayed(tx: Tx, store: Store, origin: Origin) -> int:
     """Every card of the hall's that was bought by this business day and has not been played. Returns the cents."""
     game_id = await tx.fetchval(
         """SELECT round_id FROM big_games JOIN big_cards USING (round_id)
@@ -103,12 +105,12 @@ async def refund_waiting(tx: Tx, store: Store, origin: Origin) -> int:
     game = await stored.lock_for_sales(tx, store, origin.venue_id or 0, game_id)
     if game.state != "selling":
         return 0
-    cents = await refund_unplayed(tx, game, origin, "bought_on <= $2", origin.business_day)
+    cents = await _take_back(tx, game, origin, "bought_on <= $2", origin.business_day)
     await stored.note(tx, game, "sales", origin.at)
     return cents
 
 
-async def refund_unplayed(tx: Tx, game: Stored, origin: Origin, condition: str, *arguments: object) -> int:
+async def _take_back(tx: Tx, game: Stored, origin: Origin, condition: str, *arguments: object) -> int:
     """Take these cards out of a game that has not started, whose row the caller has locked. Returns the cents."""
     rows = await tx.fetch(
         f"DELETE FROM big_cards WHERE round_id = $1 AND {condition} RETURNING account_id", game.id, *arguments

@@ -159,4 +159,6 @@ async def note(
     await tx.execute(
         "INSERT INTO big_moments (round_id, call, at, kind) VALUES ($1, $2, $3, $4)", game.id, call, at, kind
     )
-    await events.announce(tx, f"venue:{game.hall_id}", f"big-{kind}", round_id=game.id, call=call, **data)
+    await events.announce(
+        tx, events.stream("venue", game.hall_id), f"big-{kind}", round_id=game.id, call=call, **data
+    )

@@ -2,7 +2,7 @@
 
 from fairhall.accounts import numbers
 from fairhall.games.holdem import books, claims
-from fairhall.games.holdem.draws import RULEBOOK
+from fairhall.games.holdem.stored import RULEBOOK
 from fairhall.ledger.totals import Period, Scope
 from fairhall.money import dollars, percent
 from fairhall.rounds.accounting import Accounting, InPlay, Liability, Luck, Performance, PrizePaper

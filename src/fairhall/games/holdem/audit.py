@@ -1,13 +1,8 @@
 """Tickets, pools and the jackpot against the ledger. The audit of records replays each draw itself."""
 
-from cryptography.exceptions import InvalidTag
-
-from fairhall.draws.merkle import Tree
-from fairhall.games.holdem import books, draws, schedule, settling, tickets, voiding
-from fairhall.games.holdem.draws import RULEBOOK, Draw
+from fairhall.games.holdem import books, ending, schedule, stored, tickets, voiding
+from fairhall.games.holdem.stored import RULEBOOK, Draw
 from fairhall.ledger import chart
-from fairhall.proof.record import canonical
-from fairhall.refusals import Refusal
 from fairhall.rounds import postings
 from fairhall.rules.holdem import prizes
 from fairhall.rules.holdem.prizes import Pools
@@ -65,25 +60,25 @@ async def check(tx: Tx, store: Store) -> Findings:
     async for (round_id,) in tx.cursor("SELECT round_id FROM holdem_draws ORDER BY round_id"):
         name = f"holdem_draws round_id={round_id}"
         try:
-            async for finding in _check_draw(tx, store, await draws.by_round(tx, store, round_id), name):
+            async for finding in _check_draw(tx, store, await stored.by_round(tx, store, round_id), name):
                 yield finding
-        except (Refusal, InvalidTag, ValueError, LookupError, TypeError):
+        except postings.UNREADABLE:
             yield f"{name}: it, or the draw before it, cannot be read."
 
 
 async def _check_draw(tx: Tx, store: Store, draw: Draw, name: str) -> Findings:
-    round_id, seal = draw.round.id, draw.round.seal
+    round_id = draw.round.id
     due = {}
     if draw.number == 1:
         due[books.once(round_id, "jackpot-seed")] = books.from_reserve(draw.terms.jackpot_restart_cents)
     if draw.state == "settled":
-        settled = await settling.settlement(tx, store, draw)
+        settled = await ending.settlement(tx, store, draw)
         if (Pools(**draw.header.pools_in), draw.awards) != (settled.carried_in, settled.awards):
             yield f"{name}: its record does not start from the pools that the draw before it left."
         if draw.header.settings != RULEBOOK.encode(draw.terms):
             yield f"{name}: its terms are not the ones in its signed record."
-        moves = await settling.late_seed(tx, store, draw) | books.settlement_entries(settled)
-        due |= {books.once(round_id, kind): entries for kind, entries in moves.items()}
+        moves = await ending.late_seed(tx, store, draw) | books.settlement_entries(settled)
+        due |= postings.named(draw.round, moves)
         payments = await _payments(tx, draw)
         due |= payments
         if draw.expired_at:
@@ -95,10 +90,6 @@ async def _check_draw(tx: Tx, store: Store, draw: Draw, name: str) -> Findings:
             due[books.once(round_id, "expiry")] = {books.UNCLAIMED: -left, books.EXPIRED: left}
             if draw.expired_at < schedule.claims_end(draw.won_on):
                 yield f"{name}: its prizes expired early."
-    elif seal:
-        sealed = await draws.sealed_wagers(tx, store, round_id, range(draw.tickets_sold))
-        if Tree(map(canonical, sealed)).root.hex() != seal.root:
-            yield f"{name}: its tickets are not the ones that were sealed."
     if draw.state == "void":
         due |= await _refunds(tx, round_id)
     for finding in await postings.compare(tx, round_id, due, name, skipping=("stake", "raise")):

@@ -1,9 +1,13 @@
 """Hold'em's ledger accounts, and what a draw moves between them."""
 
+from functools import partial
+
+from fairhall.games.holdem.stored import NAME
 from fairhall.ledger import chart
+from fairhall.rounds import postings
 from fairhall.rules.holdem.prizes import Settlement
 
-NAME = "holdem"
+once = partial(postings.once, NAME)
 
 STAKES = chart.stakes(NAME)
 """Sales for draws not yet made."""
@@ -16,7 +20,7 @@ REFUNDS = "holdem:refunds"
 """The stakes of void draws, until their tickets are handed in."""
 
 
-def settlement_entries(settled: Settlement) -> dict[str, dict[str, int]]:
+def settlement_entries(settled: Settlement) -> postings.Moves:
     """By kind of transaction, in the order posted."""
     to_pool = settled.at_stake.pool - settled.carried_in.pool
     to_jackpot = settled.at_stake.jackpot - settled.carried_in.jackpot
@@ -30,11 +34,6 @@ def settlement_entries(settled: Settlement) -> dict[str, dict[str, int]]:
 
 def from_reserve(amount: int) -> dict[str, int]:
     return {chart.RESERVE: -amount, JACKPOT: amount}
-
-
-def once(round_id: int, what: str | int) -> str:
-    """The name that keeps a draw's posting, or a serial's prize, from being made twice."""
-    return f"{NAME}:{round_id}:{what}"
 
 
 def reversal(round_id: int, venue_id: int) -> str:

@@ -7,9 +7,9 @@ from pydantic_core import to_jsonable_python
 
 from fairhall.accounts import numbers
 from fairhall.accounts.identities import Identity
-from fairhall.games.holdem import books, draws, tickets
-from fairhall.games.holdem.books import NAME
+from fairhall.games.holdem import books, stored, tickets
 from fairhall.games.holdem.standing import Standing, standing
+from fairhall.games.holdem.stored import NAME
 from fairhall.ledger import chart
 from fairhall.ledger.posting import Transaction, post
 from fairhall.money import Cents, dollars
@@ -46,7 +46,7 @@ async def check(store: Store, typed: str) -> Standing:
     """It pays nothing and changes nothing."""
     db = store.pool
     ticket = await tickets.by_paper(db, numbers.digest(store.keys, typed))
-    return await standing(db, ticket, await draws.by_round(db, store, ticket.round_id), await clock.now(db))
+    return await standing(db, ticket, await stored.by_round(db, store, ticket.round_id), await clock.now(db))
 
 
 async def check_at_counter(store: Store, clerk: Staff, typed: str) -> CounterCheck:
@@ -83,7 +83,7 @@ async def examine(
     db: Reader, store: Store, control_digest: bytes, _: Identity
 ) -> tuple[str, int, dict[str, int]]:
     ticket = await tickets.by_paper(db, control_digest)
-    found = await standing(db, ticket, await draws.by_round(db, store, ticket.round_id), await clock.now(db))
+    found = await standing(db, ticket, await stored.by_round(db, store, ticket.round_id), await clock.now(db))
     _require_won(found)
     return f"Hold'em ticket {found.draw}-{found.serial}", found.prize_cents, {"ticket_id": ticket.id}
 
@@ -102,17 +102,14 @@ async def pay_ticket(
     [ticket] = await tickets.select(tx, "id = $1 FOR NO KEY UPDATE", found.id)
     if ticket.control_digest != found.control_digest:
         raise Refusal("ticket-void", "This ticket has just been raised, and is void.")
-    draw, now = await draws.by_round(tx, store, ticket.round_id), await clock.now(tx)
+    draw, now = await stored.by_round(tx, store, ticket.round_id), await clock.now(tx)
     before = await standing(tx, ticket, draw, claimed_at or now)
     if before.state == "refundable":
         kind, source, owed = "refund", books.REFUNDS, before.stake_cents
     else:
         _require_won(before)
-        kind, source, owed = (
-            "prize",
-            books.EXPIRED if draw.expired_at else books.UNCLAIMED,
-            before.prize_cents,
-        )
+        kind, owed = "prize", before.prize_cents
+        source = books.EXPIRED if draw.expired_at else books.UNCLAIMED
     venue, till = clerk.workplace, await tills.own(tx, clerk)
     entries = {source: -owed} | tills.payout(store.settings, clerk, till, owed)
     once = books.once(ticket.round_id, ticket.serial)
@@ -149,7 +146,9 @@ async def expire(tx: Tx, store: Store, round_id: int) -> None:
         entries = {books.UNCLAIMED: -unclaimed, books.EXPIRED: unclaimed}
         await post(
             tx,
-            Transaction("expiry", draws.origin(now), entries, NAME, round_id, books.once(round_id, "expiry")),
+            Transaction(
+                "expiry", stored.origin(now), entries, NAME, round_id, books.once(round_id, "expiry")
+            ),
         )
     await tx.execute("UPDATE holdem_draws SET expired_at = $2 WHERE round_id = $1", round_id, now)
 
@@ -164,4 +163,4 @@ def is_large(store: Store, found: Standing) -> bool:
 
 
 def _display(clerk: Staff) -> str:
-    return f"counter:{clerk.workplace.id}"
+    return events.stream("counter", clerk.workplace.id)

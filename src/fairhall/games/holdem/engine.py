@@ -6,11 +6,9 @@ die at any point, and the next call, on any node, carries on to the same result.
 
 from datetime import datetime, timedelta
 
-from fairhall.games.holdem import books, draws, schedule, settling
-from fairhall.games.holdem.books import NAME
-from fairhall.games.holdem.draws import RIVER, RULEBOOK, Draw
-from fairhall.ledger.posting import Transaction, post
-from fairhall.rounds import due, steps
+from fairhall.games.holdem import books, ending, schedule, stored
+from fairhall.games.holdem.stored import NAME, RIVER, RULEBOOK, Draw
+from fairhall.rounds import due, postings, steps
 from fairhall.rules.holdem.terms import MOST_DRAWS
 from fairhall.store import clock, events
 from fairhall.store.database import Reader, Store, Tx
@@ -28,13 +26,13 @@ async def install(db: Reader, store: Store) -> None:
 
 
 async def advance(tx: Tx, store: Store, _: int) -> datetime:
-    pending = await draws.unsettled(tx, store)
+    pending = await stored.unsettled(tx, store)
     now = await clock.now(tx)
     if await _cut_off(tx, pending, now) | await _open_more(tx, store, pending, now):
         await events.announce(tx, NAME, "sales-changed")
         return now
     if closed := next((draw for draw in pending if draw.state == "closed"), None):
-        await settling.seal(tx, store, closed)
+        await ending.seal(tx, store, closed)
         return now
     wakes = [now + _LONGEST_REST, *(draw.closes_at for draw in pending if draw.state == "open")]
     if pending and pending[0].state != "open":
@@ -78,11 +76,8 @@ async def _open_more(tx: Tx, store: Store, pending: list[Draw], now: datetime) -
             draws_at,
         )
         if round_.place and round_.place.number == 1:
-            entries, once = (
-                books.from_reserve(terms.jackpot_restart_cents),
-                books.once(round_.id, "jackpot-seed"),
-            )
-            await post(tx, Transaction("jackpot-seed", draws.origin(now), entries, NAME, round_.id, once))
+            seed = books.from_reserve(terms.jackpot_restart_cents)
+            await postings.settle(tx, round_, stored.origin(now), {"jackpot-seed": seed})
     return True
 
 
@@ -105,7 +100,7 @@ async def _deal(tx: Tx, store: Store, pending: list[Draw], now: datetime) -> dat
     ):
         return time
     if missed or draw.street == RIVER:
-        await settling.settle(tx, store, draw, now)
+        await ending.settle(tx, store, draw, now)
     else:
         await tx.execute("UPDATE holdem_draws SET street = street + 1 WHERE round_id = $1", draw.round.id)
         await events.announce(tx, NAME, "street-dealt", draw=draw.number, street=draw.street + 1)

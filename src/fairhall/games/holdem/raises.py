@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fairhall.accounts import numbers
 from fairhall.accounts.gate import Gate, Payer
 from fairhall.accounts.seats import Seat
-from fairhall.games.holdem import draws, tickets
-from fairhall.games.holdem.books import NAME
+from fairhall.games.holdem import stored, tickets
+from fairhall.games.holdem.stored import NAME
 from fairhall.games.holdem.tickets import Purchase, Ticket
 from fairhall.money import dollars, portion
 from fairhall.refusals import Malformed, Refusal
@@ -40,7 +40,7 @@ async def raise_ticket(
     async with store.transaction() as tx:
         gate = Gate(tx, NAME)
         await gate.lock([payer])
-        locked = {draw.round.id: draw for draw in await draws.lock_open(tx, store)}
+        locked = {draw.round.id: draw for draw in await stored.lock_open(tx, store)}
         ticket = await _find(tx, store, payer, asked.ticket)
         draw, now = locked.get(ticket.round_id), await clock.now(tx)
         if draw is None or not draw.is_on_sale(now):
@@ -109,4 +109,4 @@ async def _find(tx: Tx, store: Store, payer: Payer, named: str | tuple[int, int]
     if isinstance(named, str):
         return await tickets.by_paper(tx, numbers.digest(store.keys, named))
     number, serial = named
-    return await tickets.of_account(tx, payer.account_id, await draws.by_number(tx, store, number), serial)
+    return await tickets.of_account(tx, payer.account_id, await stored.by_number(tx, store, number), serial)

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from fairhall.accounts.accounts import Locked
 from fairhall.accounts.gate import Gate, Payer
 from fairhall.accounts.seats import Seat
-from fairhall.games.holdem import draws, tickets
-from fairhall.games.holdem.books import NAME
-from fairhall.games.holdem.draws import Draw
+from fairhall.games.holdem import stored, tickets
+from fairhall.games.holdem.stored import NAME, Draw
 from fairhall.games.holdem.tickets import Issued, Purchase
+from fairhall.ledger.posting import Origin
 from fairhall.money import Cents, dollars, portion
 from fairhall.refusals import Refusal
 from fairhall.rules.holdem.terms import SHARE_CENTS, slip_price
@@ -57,14 +58,29 @@ async def sell(store: Store, sales: Sequence[Sale]) -> list[Purchase | Refusal]:
     async with store.transaction() as tx:
         gate = Gate(tx, NAME)
         await gate.lock([sale.payer for sale in sales])
+        # Here a repeat would pass the rules, so it is looked for. Otherwise each would split its batch.
         spent = await retries.already_kept(tx, [sale.retry for sale in sales])
-        on_sale = await draws.lock_open(tx, store)
+        on_sale = await stored.lock_open(tx, store)
         batch = _Batch(store, gate, on_sale, await _held(tx, sales, on_sale), spent, await clock.now(tx))
         results = await each(sales, batch.sell)
         await gate.post()
         await batch.save(tx)
         await retries.keep_all(tx, store.keys, zip([sale.retry for sale in sales], results, strict=True))
     return results
+
+
+async def wind_up(tx: Tx, store: Store, account: Locked, origin: Origin) -> None:
+    """A web ticket's prize needs its account to be credited to."""
+    if await tx.fetchval(
+        """SELECT true FROM holdem_draws d JOIN holdem_tickets t USING (round_id)
+           WHERE d.state NOT IN ('settled', 'void')
+             AND t.account_id = $1 AND t.control_digest IS NULL LIMIT 1""",
+        account.id,
+    ):
+        raise Refusal(
+            "game-in-play",
+            "This account has tickets in a draw that is yet to be made. Close it afterwards.",
+        )
 
 
 class _Batch:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from fairhall.accounts import numbers
 from fairhall.games.holdem import schedule
-from fairhall.games.holdem.draws import Draw
+from fairhall.games.holdem.stored import Draw
 from fairhall.games.holdem.tickets import Ticket
 from fairhall.money import Cents, dollars
 from fairhall.rules.holdem import cards, explain, prizes

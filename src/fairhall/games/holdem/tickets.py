@@ -4,16 +4,14 @@ from dataclasses import dataclass, field, fields
 from datetime import date, datetime
 
 from fairhall.accounts import numbers
-from fairhall.accounts.accounts import Locked
 from fairhall.games.holdem import schedule
-from fairhall.games.holdem.draws import Draw
-from fairhall.ledger.posting import Origin
+from fairhall.games.holdem.stored import Draw
 from fairhall.money import Cents
 from fairhall.refusals import NotFound, Refusal
 from fairhall.rules.holdem import cards
 from fairhall.rules.holdem.terms import SHARE_CENTS
 from fairhall.store import clock
-from fairhall.store.database import Reader, Store, Tx
+from fairhall.store.database import Reader
 from fairhall.store.keys import Keys
 from fairhall.venues import venues
 from fairhall.venues.venues import Venue
@@ -119,17 +117,3 @@ async def of_account(db: Reader, account_id: int | None, draw: Draw, serial: int
     for ticket in await select(db, condition, draw.round.id, serial, account_id):
         return ticket
     raise NotFound("unknown-ticket", f"You have no ticket {serial} in draw {draw.number}.")
-
-
-async def require_all_drawn(tx: Tx, store: Store, account: Locked, origin: Origin) -> None:
-    """A web ticket's prize needs its account to be credited to."""
-    if await tx.fetchval(
-        """SELECT true FROM holdem_draws d JOIN holdem_tickets t USING (round_id)
-           WHERE d.state NOT IN ('settled', 'void')
-             AND t.account_id = $1 AND t.control_digest IS NULL LIMIT 1""",
-        account.id,
-    ):
-        raise Refusal(
-            "game-in-play",
-            "This account has tickets in a draw that is yet to be made. Close it afterwards.",
-        )

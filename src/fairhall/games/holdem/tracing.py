@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 
 from fairhall.accounts import numbers
-from fairhall.games.holdem import books, draws, tickets
+from fairhall.games.holdem import books, stored, tickets
 from fairhall.games.holdem.standing import standing
 from fairhall.games.holdem.tickets import Ticket
 from fairhall.money import dollars
@@ -18,7 +18,7 @@ from fairhall.venues import venues
 async def trace(db: Reader, store: Store, typed: str) -> Trace | None:
     if (ticket := await _find(db, store, typed)) is None:
         return None
-    found = await standing(db, ticket, await draws.by_round(db, store, ticket.round_id), await clock.now(db))
+    found = await standing(db, ticket, await stored.by_round(db, store, ticket.round_id), await clock.now(db))
     about = f"ticket:{ticket.id}"
     # A raise takes the ticket's issuer for its own, and leaves the one before it in the trail.
     raises = await db.fetch(
@@ -60,7 +60,7 @@ async def _find(db: Reader, store: Store, typed: str) -> Ticket | None:
                                      (SELECT ticket_id FROM holdem_void_papers WHERE control_digest = $1))"""
         found = await tickets.select(db, condition, numbers.digest(store.keys, typed))
     elif named := re.fullmatch(r"(?:ticket\s*)?([0-9]{1,12})\s*[-‐-―]\s*([0-9]{1,12})", typed, re.IGNORECASE):
-        draw = await draws.by_number(db, store, int(named[1]))
+        draw = await stored.by_number(db, store, int(named[1]))
         found = await tickets.select(db, "round_id = $1 AND serial = $2", draw.round.id, int(named[2]))
     else:
         return None

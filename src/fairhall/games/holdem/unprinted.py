@@ -7,7 +7,7 @@ from datetime import datetime
 from fairhall.accounts import numbers, overrides
 from fairhall.accounts.identities import plain
 from fairhall.accounts.overrides import Override
-from fairhall.games.holdem import claims, draws, tickets
+from fairhall.games.holdem import claims, stored, tickets
 from fairhall.games.holdem.claims import Payment
 from fairhall.games.holdem.standing import Standing, standing
 from fairhall.games.holdem.tickets import Ticket
@@ -43,7 +43,7 @@ async def record(
     """Only by whoever issued it, and only before the cut-off, when nobody can know that it will win."""
     digests = {numbers.digest(store.keys, typed) for typed in control_numbers}
     async with store.transaction() as tx:
-        locked = await draws.lock_open(tx, store)
+        locked = await stored.lock_open(tx, store)
         found = [await tickets.by_paper(tx, digest) for digest in digests]
         if any(ticket.issued_by != seller.actor for ticket in found):
             raise Forbidden(
@@ -76,7 +76,7 @@ async def listed(store: Store, clerk: Staff, before: int, limit: int) -> list[Un
         Unprinted(
             _customer(store, ticket),
             clerk.workplace.local(ticket.issued_at),
-            await standing(db, ticket, await draws.by_round(db, store, ticket.round_id), now),
+            await standing(db, ticket, await stored.by_round(db, store, ticket.round_id), now),
         )
         for ticket in await tickets.select(db, condition, _retailer(clerk), before or 2**62, limit)
     ]
@@ -103,7 +103,7 @@ async def pay(
 
 
 async def _find(db: Reader, store: Store, clerk: Staff, number: int, serial: int) -> Ticket:
-    draw = await draws.by_number(db, store, number)
+    draw = await stored.by_number(db, store, number)
     condition = f"{_PAYABLE_HERE} AND round_id = $2 AND serial = $3"
     for ticket in await tickets.select(db, condition, _retailer(clerk), draw.round.id, serial):
         return ticket

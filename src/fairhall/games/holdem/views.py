@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from fairhall.accounts.seats import Seat
-from fairhall.games.holdem import draws, engine, schedule, tickets
-from fairhall.games.holdem.books import NAME
-from fairhall.games.holdem.draws import RIVER, RULEBOOK, Draw, State
+from fairhall.games.holdem import engine, schedule, stored, tickets
 from fairhall.games.holdem.standing import HandView, Standing, standing
+from fairhall.games.holdem.stored import NAME, RIVER, RULEBOOK, Draw, State
 from fairhall.money import Cents
 from fairhall.rules.holdem import cards, prizes
 from fairhall.rules.holdem.prizes import Pools, Prize
@@ -66,7 +65,7 @@ class HoldemLobby:
 
 async def board(store: Store) -> HoldemLobby:
     async with store.snapshot() as tx:
-        pending, recent = await draws.unsettled(tx, store), await draws.last_settled(tx, store, _RECENT)
+        pending, recent = await stored.unsettled(tx, store), await stored.last_settled(tx, store, _RECENT)
         terms = await RULEBOOK.rules(tx, store, await RULEBOOK.on_sale(tx))
         on_sale, now = await offers.is_on_sale(tx, NAME), await clock.now(tx)
     first_terms = pending[0].terms if pending else terms
@@ -92,18 +91,18 @@ async def board(store: Store) -> HoldemLobby:
 
 
 async def one_draw(store: Store, number: int) -> HoldemDraw:
-    return _view(await draws.by_number(store.pool, store, number))
+    return _view(await stored.by_number(store.pool, store, number))
 
 
 async def results(store: Store, before: int, limit: int) -> list[HoldemDraw]:
-    return [_view(draw) for draw in await draws.last_settled(store.pool, store, limit, before)]
+    return [_view(draw) for draw in await stored.last_settled(store.pool, store, limit, before)]
 
 
 async def own_tickets(store: Store, seat: Seat, before: int, limit: int) -> list[Standing]:
     async with store.snapshot() as tx:
         condition = "account_id = $1 AND control_digest IS NULL AND id < $2 ORDER BY id DESC LIMIT $3"
         found = await tickets.select(tx, condition, seat.account_id, before or 2**62, limit)
-        played = await draws.select(tx, store, "round_id = ANY ($1)", {ticket.round_id for ticket in found})
+        played = await stored.select(tx, store, "round_id = ANY ($1)", {ticket.round_id for ticket in found})
         by_round, now = {draw.round.id: draw for draw in played}, await clock.now(tx)
         return [await standing(tx, ticket, by_round[ticket.round_id], now) for ticket in found]
 

@@ -1,15 +1,15 @@
 """Giving up the draws that a restored system left unmade. Nothing else voids a draw."""
 
+from dataclasses import replace
 from datetime import datetime
 
-from fairhall.games.holdem import books, draws, engine
-from fairhall.games.holdem.books import NAME
-from fairhall.games.holdem.draws import RULEBOOK, Draw
+from fairhall.games.holdem import books, engine, stored
+from fairhall.games.holdem.stored import NAME, RULEBOOK, Draw
 from fairhall.ledger import chart
 from fairhall.ledger.posting import Transaction, post
 from fairhall.rounds import due, steps
 from fairhall.rules.holdem.terms import SHARE_CENTS
-from fairhall.store import events, trail
+from fairhall.store import events
 from fairhall.store.database import Reader, Store, Tx
 from fairhall.venues import venues
 
@@ -19,8 +19,8 @@ _CREDITS_AT_ONCE = 500
 async def abandon(tx: Tx, store: Store, actor: str, now: datetime) -> int:
     """The pools are untouched, because sales reach them only at settlement."""
     await due.take_over(tx, NAME, engine.JOB, 0)
-    await draws.lock_open(tx, store)
-    pending = await draws.unsettled(tx, store)
+    await stored.lock_open(tx, store)
+    pending = await stored.unsettled(tx, store)
     for draw in pending:
         round_id = draw.round.id
         for venue_id, entries in (await reversals(tx, round_id)).items():
@@ -28,9 +28,9 @@ async def abandon(tx: Tx, store: Store, actor: str, now: datetime) -> int:
             once = books.reversal(round_id, venue_id)
             await post(tx, Transaction("refund", origin, entries, NAME, round_id, once))
         await _credit_accounts(tx, draw, actor, now)
-        await steps.reveal(tx, store.keys, draw.round, RULEBOOK.encode(draw.terms), None, now)
+        origin = replace(stored.origin(now), actor=actor)
+        await steps.void(tx, store.keys, draw.round, RULEBOOK.encode(draw.terms), origin, steps.RESTORED)
         await tx.execute("UPDATE holdem_draws SET state = 'void' WHERE round_id = $1", round_id)
-        await trail.record(tx, "draw-voided", actor, None, round_id=round_id, draw=draw.number)
     await events.announce(tx, NAME, "sales-changed")
     return len(pending)
 

@@ -4,8 +4,7 @@ import asyncio
 from datetime import datetime
 
 from fairhall.games.holdem import books, schedule
-from fairhall.games.holdem.books import NAME
-from fairhall.games.holdem.draws import Draw
+from fairhall.games.holdem.stored import NAME, Draw
 from fairhall.ledger import chart
 from fairhall.ledger.posting import Transaction, post
 from fairhall.proof.games import holdem as derivation

@@ -2,15 +2,10 @@
 
 from collections.abc import Iterator
 
-from cryptography.exceptions import InvalidTag
-
-from fairhall.draws.merkle import Tree
-from fairhall.games.starship import stored, voiding
-from fairhall.games.starship.stored import NAME, Stored
-from fairhall.ledger import chart
+from fairhall.games.starship import books, stored
+from fairhall.games.starship.stored import Stored
 from fairhall.proof.games import starship as derivation
-from fairhall.proof.record import Header, canonical
-from fairhall.refusals import Refusal
+from fairhall.proof.record import Header
 from fairhall.rounds import postings
 from fairhall.store.database import Row, Store, Tx
 from fairhall.store.findings import Findings, from_queries
@@ -47,7 +42,7 @@ async def check(tx: Tx, store: Store) -> Findings:
                 yield f"{name}: {fault}"
             for finding in await postings.compare(tx, game.round.id, _due(game), name):
                 yield finding
-        except (Refusal, InvalidTag, ValueError, LookupError):
+        except postings.UNREADABLE:
             yield f"{name}: its seed, prize table or cards cannot be read."
 
 
@@ -57,8 +52,6 @@ def _faults(game: Stored, row: Row) -> Iterator[str]:
         yield f"it is {game.state}, and its round is not."
     if game.cards != tuple(derivation.deal_card(round_.seed, serial) for serial in game.serials):
         yield "its cards are not the ones that its seed deals."
-    if round_.seal and Tree(map(canonical, game.wagers)).root.hex() != round_.seal.root:
-        yield "its wagers are not the ones that were sealed."
     drawn = derivation.draw_balls(*round_.draw_inputs) if round_.seal else []
     if list(game.balls) != drawn[: len(game.balls)]:
         yield "its balls are not the ones that its seed draws."
@@ -71,13 +64,9 @@ def _faults(game: Stored, row: Row) -> Iterator[str]:
 
 
 def _due(game: Stored) -> postings.Due:
-    player = chart.player(game.account_id)
-    due = {
-        game.prize_name(win.card): {chart.prizes(NAME): -win.prize_cents, player: int(win.prize_cents)}
-        for win in game.outcome.wins
-    }
+    due = postings.named(game.round, books.prizes(game, game.outcome.wins))
     if game.round.seal:
-        due["stake"] = {player: -game.stake_cents, chart.stakes(NAME): game.stake_cents}
+        due["stake"] = books.stake(game)
         if game.state == "void":
-            due["refund"] = voiding.refund(game)
+            due["refund"] = books.refund(game)
     return due

@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from typing import NamedTuple
 
 from fairhall.accounts import seats
 from fairhall.accounts.accounts import Locked
 from fairhall.accounts.seats import Seat
-from fairhall.games.starship import stored, views
+from fairhall.games.starship import stored, views, voiding
 from fairhall.games.starship.stored import NAME, RULEBOOK, Stored
 from fairhall.games.starship.views import Turn
 from fairhall.proof.games import starship as derivation
@@ -16,7 +15,7 @@ from fairhall.refusals import Refusal
 from fairhall.rounds import steps
 from fairhall.rules.starship.tables import Table
 from fairhall.store.batching import each
-from fairhall.store.database import Store, Tx
+from fairhall.store.database import Store
 from fairhall.venues import offers
 
 
@@ -57,7 +56,7 @@ async def _choose_all(store: Store, choices: Sequence[Choice]) -> list[Turn | Re
             if game and game.state == "playing":
                 raise Refusal("game-in-play", "Finish the game in play before starting another.")
             if game and game.round.rule_version != version:
-                await void(tx, store, games.pop(account.id), account.at)
+                await voiding.withdraw(tx, store, games.pop(account.id), account.at)
             return _Accepted(account, table, choice.count)
 
         checked = await each(choices, check)
@@ -96,12 +95,6 @@ def require_choosing(game: Stored) -> None:
         raise Refusal("game-void", "This game was withdrawn before it started. Choose your cards again.")
     if game.state != "choosing":
         raise Refusal("already-started", "This game has started, so its cards are fixed.")
-
-
-async def void(tx: Tx, store: Store, game: Stored, at: datetime) -> None:
-    """The seed is revealed all the same. Any stake is the caller's to refund."""
-    await steps.reveal(tx, store.keys, game.round, derivation.settings(game.table), None, at)
-    await stored.save_progress(tx, replace(game, state="void"))
 
 
 def _dealt(game: Stored, places: Sequence[int | None]) -> Stored:

@@ -55,9 +55,6 @@ class Stored:
         """Its prize table, as the ledger names it."""
         return f"{self.round.rule_version} {self.table.name} {self.table.price_cents}"
 
-    def prize_name(self, card: int) -> str:
-        return f"{NAME}:{self.round.id}:{self.serials[card]}"
-
 
 async def from_row(db: Reader, store: Store, row: Row) -> Stored:
     rules = await RULEBOOK.rules(db, store, row["rule_version"])

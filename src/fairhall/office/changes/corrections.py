@@ -46,7 +46,7 @@ async def apply_adjustment(tx: Tx, store: Store, change: Approved) -> None:
     if cents >= store.settings.large_payment_cents:
         sentence = f"Change {change.id} added {dollars(cents)} to {await _name(tx, account)}."
         await alerts.sound(tx, "large-adjustment", str(change.id), sentence)
-    await events.announce(tx, accounts.stream(account.id), "account-changed")
+    await events.announce(tx, events.stream("account", account.id), "account-changed")
 
 
 async def draft_reversal(tx: Tx, store: Store, first: Staff, transaction_id: int, correct: int) -> Draft:
@@ -91,7 +91,7 @@ async def apply_reversal(tx: Tx, store: Store, change: Approved) -> None:
         # The till has been counted, so the mistake has already shown as over or short.
         postings.append(counts.over_short(origin, entries[chart.till(till_id)]))
     await post(tx, *postings)
-    await events.announce(tx, accounts.stream(account.id), "account-changed")
+    await events.announce(tx, events.stream("account", account.id), "account-changed")
 
 
 async def _mistake(db: Reader, transaction_id: int) -> Row:

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from fairhall.office.changes import corrections, settings
 from fairhall.office.changes.drafts import Approved, Draft, Effect, Kind
 from fairhall.refusals import NotFound, Refusal
-from fairhall.store import trail
+from fairhall.store import locking, trail
 from fairhall.store.database import Reader, Store, Tx
 from fairhall.store.retries import Retry, keep, repeatable
 from fairhall.venues import logins, staff
@@ -118,9 +118,7 @@ async def _settle(
 ) -> None:
     if state == "applied":
         if draft.kind not in ("adjustment", "reversal"):
-            await tx.execute(
-                "SELECT pg_advisory_xact_lock(1, 2)"
-            )  # So that each sees whether another has overtaken it.
+            await locking.take_task(tx, locking.Task.SETTINGS)  # So that each sees if it was overtaken.
         await _APPLY[draft.kind](tx, store, Approved(change_id, first.actor, draft.new))
     await tx.execute(
         "UPDATE changes SET state = $2, decided_by = $3, decided_at = clock() WHERE id = $1",

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from fairhall.accounts.identities import Identity
 from fairhall.games import GAMES
 from fairhall.ledger.totals import Scope
-from fairhall.office import chain, payouts
+from fairhall.office import chain, claims
 from fairhall.office.reports.tables import Report, Rows, cents, count, text
 from fairhall.office.wording import Names
 from fairhall.store.database import Row, Store, Tx
@@ -24,7 +24,7 @@ async def _large_payments(tx: Tx, store: Store, scope: Scope) -> Rows:
            FROM ledger_transactions t CROSS JOIN LATERAL (
                SELECT * FROM ledger_entries WHERE transaction_id = t.id AND amount_cents >= $4
                AND (starts_with(account, 'till:') OR line IS NOT NULL) OFFSET 0
-           ) e LEFT JOIN venues v ON v.id = t.venue_id LEFT JOIN payouts p ON p.transaction_id = t.id
+           ) e LEFT JOIN venues v ON v.id = t.venue_id LEFT JOIN prize_claims p ON p.transaction_id = t.id
            LEFT JOIN overrides o ON o.transaction_id = t.id
            WHERE t.business_day BETWEEN $1 AND $2 AND ($3::bigint IS NULL OR t.venue_id = $3) AND t.kind <> ALL ($5)
            ORDER BY t.id""",
@@ -37,7 +37,7 @@ async def _large_payments(tx: Tx, store: Store, scope: Scope) -> Rows:
         in_cash = row["account"].startswith("till:")
         claimant = None
         if row["identity_box"]:
-            claimant = payouts.claimant(store, row["control_digest"], row["identity_box"]).name
+            claimant = claims.claimant(store, row["control_digest"], row["identity_box"]).name
         elif row["shown_box"]:
             claimant = Identity.unboxed(store.keys, row["subject"], row["shown_box"]).name
         yield (

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field
 
-from fairhall.games.starship import choosing, play, views
+from fairhall.games.starship import choosing, play, sales, views
 from fairhall.games.starship.game import STARSHIP
 from fairhall.games.starship.views import StarshipGame, StarshipLobby, Turn
 from fairhall.money import Cents
@@ -114,10 +114,10 @@ async def start_starship_game(
     seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Start
 ) -> Turn:
     """Pay the stake and seal the cards."""
-    asked = play.Start(
+    asked = sales.Start(
         seat, game_id, body.pattern, body.total_cents, tuple(body.serials), bytes.fromhex(body.entropy)
     )
-    return await play.start(store, retry, asked)
+    return await sales.start(store, retry, asked)
 
 
 @router.post("/games/{game_id}/calls", status_code=201)

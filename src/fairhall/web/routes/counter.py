@@ -8,7 +8,7 @@ from fairhall.accounts import accounts, cash, lapsing, recovery, summaries
 from fairhall.accounts.slips import Receipt
 from fairhall.accounts.summaries import Summary
 from fairhall.ledger import chart, reading
-from fairhall.office import closing
+from fairhall.office import account_closing
 from fairhall.store import clock
 from fairhall.web.access import CashHandler, Cashier, Clerk, Kiosk, Once, TheStore
 from fairhall.web.fields import (
@@ -123,7 +123,7 @@ async def cash_out(cashier: CashHandler, retry: Once, store: TheStore, body: Cas
 @router.post("/accounts/closures", status_code=201)
 async def close_account(cashier: CashHandler, retry: Once, store: TheStore, body: WithPin) -> Receipt:
     """A game in play is played out and paid first."""
-    return await closing.close_account(store, retry, cashier, body.account, body.pin)
+    return await account_closing.close_account(store, retry, cashier, body.account, body.pin)
 
 
 @router.post("/accounts/slip-replacements", status_code=201)

@@ -7,10 +7,9 @@ from typing import Annotated
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic import Field, ValidationError
 
-from fairhall.accounts import accounts
 from fairhall.accounts.seats import Seat
 from fairhall.games import GAMES
-from fairhall.refusals import Malformed, Refusal
+from fairhall.refusals import Malformed, Overloaded, Refusal
 from fairhall.store import events
 from fairhall.store.database import OUTAGES, Store
 from fairhall.venues.devices import Device
@@ -80,15 +79,15 @@ def _streams(caller: Caller | None) -> list[str]:
     """Who the caller is decides what they hear. They cannot ask for more."""
     streams = [events.EVERYONE]
     if caller and caller.venue:
-        streams.append(f"venue:{caller.venue.id}")
+        streams.append(events.stream("venue", caller.venue.id))
     if isinstance(caller, Device):
         streams.append(caller.actor)
     if isinstance(caller, Device) and caller.kind == "customer-display":
-        streams.append(f"counter:{caller.venue.id}")
+        streams.append(events.stream("counter", caller.venue.id))
     if isinstance(caller, Seat):
-        streams.append(accounts.stream(caller.account_id))
+        streams.append(events.stream("account", caller.account_id))
     if isinstance(caller, Seat) and caller.device_id:
-        streams.append(f"device:{caller.device_id}")
+        streams.append(events.stream("device", caller.device_id))
     return streams
 
 
@@ -104,7 +103,8 @@ async def _beat(socket: WebSocket, store: Store, token: str | None) -> None:
     while True:
         await asyncio.sleep(HEARTBEAT_SECONDS)
         if token:
-            await identify(store, token)
+            with suppress(Overloaded):  # Closing every link would only add to the load.
+                await identify(store, token)
         await socket.send_json({"kind": "heartbeat"})
 
 

@@ -37,7 +37,7 @@ CREATE INDEX ON changes (venue_id, id);
 CREATE INDEX ON changes (id) WHERE state = 'waiting';
 
 -- A claim for a large prize at a Prize Payout Office.
-CREATE TABLE payouts (
+CREATE TABLE prize_claims (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     venue_id bigint NOT NULL REFERENCES venues,
     game text NOT NULL,
@@ -58,8 +58,8 @@ CREATE TABLE payouts (
     transaction_id bigint,
     CHECK (state NOT IN ('approved', 'paid') OR decided_by <> lodged_by)
 );
-CREATE UNIQUE INDEX ON payouts (control_digest) WHERE state <> 'declined';
-CREATE INDEX ON payouts (transaction_id);
+CREATE UNIQUE INDEX ON prize_claims (control_digest) WHERE state <> 'declined';
+CREATE INDEX ON prize_claims (transaction_id);
 
 CREATE TABLE alerts (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -75,4 +75,4 @@ CREATE UNIQUE INDEX ON alerts (kind, subject) WHERE cleared_at IS NULL;
 
 GRANT SELECT, INSERT ON chain_links TO fairhall_server;
 GRANT SELECT, INSERT, UPDATE (checkpoint) ON closed_days TO fairhall_server;
-GRANT SELECT, INSERT, UPDATE ON changes, payouts, alerts TO fairhall_server;
+GRANT SELECT, INSERT, UPDATE ON changes, prize_claims, alerts TO fairhall_server;

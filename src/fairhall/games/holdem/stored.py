@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Literal
 
 from fairhall.games.holdem import schedule
-from fairhall.games.holdem.books import NAME
 from fairhall.ledger.posting import Origin
 from fairhall.proof.games import holdem as derivation
 from fairhall.proof.record import Header, Json
@@ -20,6 +19,7 @@ from fairhall.rules.holdem.table import Table
 from fairhall.rules.holdem.terms import Terms
 from fairhall.store.database import Reader, Store, Tx
 
+NAME = "holdem"
 RULEBOOK = Rulebook(NAME, Terms(), demo=Terms(interval_seconds=60))
 RIVER = 4
 

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from fairhall.office import payouts
-from fairhall.office.payouts import Payout
+from fairhall.office import claims
+from fairhall.office.claims import PrizeClaim
 from fairhall.web.access import ClaimApprover, ClaimReader, Once, PayoutOfficer, TheStore
 from fairhall.web.fields import Body, Cursor, Flag, IdentityBody, Limit, Number, Page, PathId, Reason, page
 
@@ -25,37 +25,37 @@ class ClaimDecision(Body):
 @router.get("")
 async def list_claims(
     member: ClaimReader, store: TheStore, waiting: bool = True, cursor: Cursor = 0, limit: Limit = 50
-) -> Page[Payout]:
+) -> Page[PrizeClaim]:
     """Newest first."""
     return page(
-        await payouts.listed(store, member.venue_id, waiting, cursor, limit + 1),
+        await claims.listed(store, member.venue_id, waiting, cursor, limit + 1),
         limit,
         lambda claim: claim.id,
     )
 
 
 @router.post("", status_code=201)
-async def lodge_claim(officer: PayoutOfficer, retry: Once, store: TheStore, body: NewClaim) -> Payout:
+async def lodge_claim(officer: PayoutOfficer, retry: Once, store: TheStore, body: NewClaim) -> PrizeClaim:
     """A claim that is lodged before its prize expires can be paid afterwards."""
-    return await payouts.lodge(store, retry, officer, body.control_number, body.identity.identity)
+    return await claims.lodge(store, retry, officer, body.control_number, body.identity.identity)
 
 
 @router.put("/{claim_id}/form")
-async def receive_form(officer: PayoutOfficer, store: TheStore, claim_id: PathId) -> Payout:
+async def receive_form(officer: PayoutOfficer, store: TheStore, claim_id: PathId) -> PrizeClaim:
     """The office holds the completed and signed claim form."""
-    return await payouts.receive_form(store, officer, claim_id)
+    return await claims.receive_form(store, officer, claim_id)
 
 
 @router.put("/{claim_id}/decision")
 async def decide_claim(
     second: ClaimApprover, store: TheStore, claim_id: PathId, body: ClaimDecision
-) -> Payout:
+) -> PrizeClaim:
     """Not for whoever lodged it."""
-    return await payouts.decide(store, second, claim_id, body.approved, body.note)
+    return await claims.decide(store, second, claim_id, body.approved, body.note)
 
 
 @router.post("/{claim_id}/payment", status_code=201)
 async def pay_claim(
     officer: PayoutOfficer, retry: Once, store: TheStore, claim_id: PathId, body: Body
-) -> Payout:
-    return await payouts.pay(store, retry, officer, claim_id)
+) -> PrizeClaim:
+    return await claims.pay(store, retry, officer, claim_id)

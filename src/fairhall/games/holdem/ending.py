@@ -6,13 +6,11 @@ from collections import Counter
 from datetime import datetime
 
 from fairhall.draws.merkle import Tree
-from fairhall.games.holdem import books, claims, draws, schedule, winners
-from fairhall.games.holdem.books import NAME
-from fairhall.games.holdem.draws import RIVER, RULEBOOK, Draw
-from fairhall.ledger.posting import Transaction, post
+from fairhall.games.holdem import books, claims, schedule, stored, winners
+from fairhall.games.holdem.stored import NAME, RIVER, RULEBOOK, Draw
 from fairhall.proof.games import holdem as derivation
 from fairhall.proof.record import canonical
-from fairhall.rounds import due, steps
+from fairhall.rounds import due, postings, steps
 from fairhall.rules.holdem import prizes
 from fairhall.rules.holdem.cards import Pocket
 from fairhall.rules.holdem.prizes import Pools, Settlement
@@ -24,7 +22,7 @@ async def seal(tx: Tx, store: Store, draw: Draw) -> None:
     """One pass over the tickets makes the root and adds up the shares on each hand."""
     tree = Tree()
     shares: Counter[Pocket] = Counter()
-    async for page in draws.stakes(tx, draw):
+    async for page in stored.stakes(tx, draw):
         for serial, pocket, count in page:
             tree.add(canonical(derivation.wager(serial, pocket, count)))
             shares[pocket] += count
@@ -43,22 +41,7 @@ async def settle(tx: Tx, store: Store, draw: Draw, now: datetime) -> None:
     settled = await settlement(tx, store, draw)
     _check(draw, settled)
     moves = await late_seed(tx, store, draw) | books.settlement_entries(settled)
-    await post(
-        tx,
-        *(
-            Transaction(
-                kind,
-                draws.origin(now),
-                entries,
-                NAME,
-                draw.round.id,
-                books.once(draw.round.id, kind),
-                str(draw.round.rule_version),
-            )
-            for kind, entries in moves.items()
-            if any(entries.values())
-        ),
-    )
+    await postings.settle(tx, draw.round, stored.origin(now), moves)
     await winners.reward(tx, draw, settled, now)
     result = derivation.result(draw.dealt, settled)
     await steps.reveal(tx, store.keys, draw.round, RULEBOOK.encode(draw.terms), result, now)
@@ -77,15 +60,15 @@ async def settlement(db: Reader, store: Store, draw: Draw) -> Settlement:
 
 
 async def carried_into(db: Reader, store: Store, draw: Draw) -> Pools:
-    before = await draws.last_settled(db, store, 1, draw.number)
+    before = await stored.last_settled(db, store, 1, draw.number)
     return before[0].carried_out if before else Pools(0, draw.terms.jackpot_restart_cents)
 
 
-async def late_seed(db: Reader, store: Store, draw: Draw) -> dict[str, dict[str, int]]:
+async def late_seed(db: Reader, store: Store, draw: Draw) -> postings.Moves:
     """Draw 1 seeded the jackpot. If it was void, the first draw to be made may be under another amount."""
-    if draw.number == 1 or await draws.last_settled(db, store, 1, draw.number):
+    if draw.number == 1 or await stored.last_settled(db, store, 1, draw.number):
         return {}
-    seeded = (await draws.by_number(db, store, 1)).terms.jackpot_restart_cents
+    seeded = (await stored.by_number(db, store, 1)).terms.jackpot_restart_cents
     return {"jackpot-seed": books.from_reserve(draw.terms.jackpot_restart_cents - seeded)}
 
 

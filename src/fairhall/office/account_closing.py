@@ -15,7 +15,8 @@ async def close_account(store: Store, retry: Retry, cashier: Staff, typed: str, 
     presented = await pins.at_counter(store, cashier, typed, pin)
     async with store.transaction() as tx:
         account = await accounts.lock(tx, presented)
-        for game in GAMES.values():
+        # Shared games first, because their rounds are locked before any balance.
+        for game in sorted(GAMES.values(), key=lambda game: not game.jobs):
             await game.wind_up(tx, store, account, account.venue.origin(cashier.actor, account.at))
         balance = await reading.balance(tx, account.ledger)
         receipt = await cash.pay(tx, store.settings, "close", cashier, account, balance)
