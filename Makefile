@@ -30,12 +30,12 @@ check: .venv/dev.stamp node_modules/stamp
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	npx tsc
-	npx prettier --check src/fairhall/web/static/js src/fairhall/web/static/css
+	npx prettier --check src/fairhall/_internal/web/static/js src/fairhall/_internal/web/static/css
 
 format: .venv/dev.stamp node_modules/stamp
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format --quiet .
-	npx prettier --write --log-level warn src/fairhall/web/static/js src/fairhall/web/static/css
+	npx prettier --write --log-level warn src/fairhall/_internal/web/static/js src/fairhall/_internal/web/static/css
 
 # Needs uv. Its own lock file names the registry, so only these exports are committed.
 lock:

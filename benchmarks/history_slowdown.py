@@ -13,7 +13,7 @@ from benchmarks.comparing import Comparison
 from benchmarks.rig import selling
 from benchmarks.rig.clients import Http
 from benchmarks.rig.installation import Installation, installation
-from fairhall.office.reports import REPORTS
+from fairhall._internal.office.reports import REPORTS
 
 SMALL, LARGE, ENTRIES_A_DAY = 500_000, 5_000_000, 25_000
 HALLS, PLAYERS = 10, 100

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from fairhall.store.cluster import Cluster
+from fairhall._internal.store.cluster import Cluster
 from soak.plants import PLANTS
 from soak.run import Plan, run
 

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 def _forget_keys() -> None:
     """Every request looks new."""
-    from fairhall.store.retries import Retry
+    from fairhall._internal.store.retries import Retry
 
     honest = Retry.__init__
 
@@ -33,7 +33,7 @@ def _answer_early() -> None:
 
 def _draw_again() -> None:
     """Each process draws from closing entropy of its own."""
-    from fairhall.rounds.steps import Round
+    from fairhall._internal.rounds.steps import Round
 
     honest, own = vars(Round)["draw_inputs"].fget, secrets.token_bytes(32)
     patch.object(Round, "draw_inputs", property(lambda round_: (*honest(round_)[:2], own))).start()
@@ -42,7 +42,7 @@ def _draw_again() -> None:
 PLANTS = {"forgets-keys": _forget_keys, "answers-early": _answer_early, "draws-again": _draw_again}
 
 if __name__ == "__main__":
-    from fairhall.cli.main import main
+    from fairhall._internal.cli.main import main
 
     PLANTS[sys.argv.pop(1)]()
     main()

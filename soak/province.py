@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from fairhall.store.cluster import SERVER_ROLE, Cluster
+from fairhall._internal.store.cluster import SERVER_ROLE, Cluster
 from soak import moments
 from soak.proxy import HOST, Proxy
 

@@ -8,7 +8,7 @@ from random import Random
 
 import httpx
 
-from fairhall.store.cluster import Cluster
+from fairhall._internal.store.cluster import Cluster
 from soak import faults, province, venues, verdict
 from soak.checks import tables
 from soak.client import Abandoned, Client

@@ -8,11 +8,11 @@ from typing import Any
 import httpx
 from pydantic import SecretStr
 
-from fairhall.office import setup
-from fairhall.settings import Settings
-from fairhall.store import opening
-from fairhall.store.migrate import migrate_private
-from fairhall.web.app import create_app
+from fairhall._internal.office import setup
+from fairhall._internal.settings import Settings
+from fairhall._internal.store import opening
+from fairhall._internal.store.migrate import migrate_private
+from fairhall._internal.web.app import create_app
 from soak.client import Client
 from soak.journal import Journal
 from soak.province import Database

@@ -7,12 +7,12 @@ import httpx
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from fairhall.office import setup
-from fairhall.settings import Settings
-from fairhall.store import opening
-from fairhall.store.cluster import OWNER_ROLE, SERVER_ROLE, Cluster
-from fairhall.store.migrate import migrate
-from fairhall.web.app import attach, create_app
+from fairhall._internal.office import setup
+from fairhall._internal.settings import Settings
+from fairhall._internal.store import opening
+from fairhall._internal.store.cluster import OWNER_ROLE, SERVER_ROLE, Cluster
+from fairhall._internal.store.migrate import migrate
+from fairhall._internal.web.app import attach, create_app
 from tests.support.server import Server
 from tests.support.world import Database, World, stop_clock
 

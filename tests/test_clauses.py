@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-import fairhall.rules
+from fairhall import _internal
 
-PACKAGE = Path(fairhall.rules.__file__).parent.parent
+PACKAGE = Path(_internal.__file__).parent
 TESTS = Path(__file__).parent
 PAGE = TESTS.parent / "docs" / "clauses.md"
 

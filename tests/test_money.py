@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairhall.money import dollars, read_dollars, round_cash
-from fairhall.refusals import Malformed
+from fairhall._internal.money import dollars, read_dollars, round_cash
+from fairhall._internal.refusals import Malformed
 
 
 def test_dollars_are_written_with_their_sign_first():

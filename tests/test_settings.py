@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from fairhall import settings
-from fairhall.refusals import Malformed
+from fairhall._internal import settings
+from fairhall._internal.refusals import Malformed
 
 
 @pytest.fixture(autouse=True)

@@ -15,17 +15,17 @@ from typing import Any
 
 import asyncpg
 
-from fairhall.accounts import accounts, seats
-from fairhall.games import GAMES
-from fairhall.ledger import chart
-from fairhall.ledger.posting import Transaction, post
-from fairhall.office import chain, places, setup
-from fairhall.settings import Settings
-from fairhall.store import clock, opening
-from fairhall.store.cluster import OWNER_ROLE, Cluster
-from fairhall.store.database import Store
-from fairhall.venues import logins, staff, tills
-from fairhall.venues.venues import Plan, Venue, VenueKind
+from fairhall._internal.accounts import accounts, seats
+from fairhall._internal.games import GAMES
+from fairhall._internal.ledger import chart
+from fairhall._internal.ledger.posting import Transaction, post
+from fairhall._internal.office import chain, places, setup
+from fairhall._internal.settings import Settings
+from fairhall._internal.store import clock, opening
+from fairhall._internal.store.cluster import OWNER_ROLE, Cluster
+from fairhall._internal.store.database import Store
+from fairhall._internal.venues import logins, staff, tills
+from fairhall._internal.venues.venues import Plan, Venue, VenueKind
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from benchmarks.rig import clients
 from benchmarks.rig.installation import Installation
-from fairhall.store import programs
-from fairhall.store.cluster import OWNER_ROLE
+from fairhall._internal.store import programs
+from fairhall._internal.store.cluster import OWNER_ROLE
 
 CLIENTS = 32
 TURNS, SECONDS, WARM_UP = 3, 6, 1

@@ -1,4 +1,8 @@
 """Fairhall, an open central gaming system.
 
-Its interfaces are the `fairhall` command and the HTTP API. The Python modules are internal.
+Its Python interface is `Refusal` and the modules `rules`, `odds` and `verify`. Everything in `_internal` is private.
 """
+
+from fairhall._internal.refusals import Refusal
+
+__all__ = ["Refusal"]

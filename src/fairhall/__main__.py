@@ -1,3 +1,3 @@
-from fairhall.cli.main import main
+from fairhall._internal.cli.main import main
 
 main()

@@ -1,7 +1,7 @@
 import pytest
 
-from fairhall.accounts import numbers
-from fairhall.refusals import Malformed
+from fairhall._internal.accounts import numbers
+from fairhall._internal.refusals import Malformed
 
 NUMBER = "8736538641"
 

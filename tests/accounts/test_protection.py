@@ -4,7 +4,7 @@ from collections import Counter
 import asyncpg
 import pytest
 
-from fairhall.games.holdem import sales
+from fairhall._internal.games.holdem import sales
 from tests.support import holdem
 from tests.support.big import Hall
 from tests.support.holdem import ADULT, OPENING, at, slip, web_player

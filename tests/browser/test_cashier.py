@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from fairhall.venues.staff import DEMO_PASSWORD
+from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support.screens import box, button, fill, heading, keys
 from tests.support.world import PIN
 

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from fairhall.venues.staff import DEMO_PASSWORD
+from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support.holdem import OPENING, PASSWORD, buy, deal
 from tests.support.screens import box, button, fill, heading, keys
 

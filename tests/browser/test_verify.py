@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from playwright.async_api import expect
 
-from fairhall.draws.merkle import Tree
-from fairhall.proof import verifier
-from fairhall.proof.encoding import read_key, read_record
-from fairhall.proof.games import big as big_derivation
-from fairhall.proof.record import canonical
-from fairhall.rounds import steps
+from fairhall._internal.draws.merkle import Tree
+from fairhall._internal.proof import verifier
+from fairhall._internal.proof.encoding import read_key, read_record
+from fairhall._internal.proof.games import big as big_derivation
+from fairhall._internal.proof.record import canonical
+from fairhall._internal.rounds import steps
 from tests.support.big import Hall
 from tests.support.files import ROOT, cases
 from tests.support.holdem import ADULT, OPENING, buy, make_draw, raising

@@ -2,7 +2,7 @@ import re
 
 from playwright.async_api import expect
 
-from fairhall.money import dollars
+from fairhall._internal.money import dollars
 from tests.support.screens import box, button, choose_cards, fill, heading, keys, rig, touch_until
 from tests.support.server import run
 from tests.support.starship import no_win

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from fairhall.cli.judge import judge
-from fairhall.refusals import Malformed
+from fairhall._internal.cli.judge import judge
+from fairhall._internal.refusals import Malformed
 from tests.support.files import CASES, cases
 from tests.support.server import refusal_line, run
 

@@ -5,9 +5,9 @@ from fractions import Fraction
 import pytest
 import typer
 
-from fairhall.cli.odds import proposal
-from fairhall.refusals import Malformed
-from fairhall.rules.starship.tables import PUBLISHED
+from fairhall._internal.cli.odds import proposal
+from fairhall._internal.refusals import Malformed
+from fairhall._internal.rules.starship.tables import PUBLISHED
 from tests.support.files import CASES
 from tests.support.lab import WITHOUT_LAB, invoke
 from tests.support.server import refusal_line, run

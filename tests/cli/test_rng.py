@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from fairhall.cli import outcomes
-from fairhall.proof.games import holdem
-from fairhall.refusals import Malformed
-from fairhall.rules.holdem import cards
+from fairhall._internal.cli import outcomes
+from fairhall._internal.proof.games import holdem
+from fairhall._internal.refusals import Malformed
+from fairhall._internal.rules.holdem import cards
 from tests.support.lab import WITHOUT_LAB, invoke
 from tests.support.server import refusal_line, run
 

@@ -4,12 +4,12 @@ import time
 
 import httpx
 
-from fairhall.games import GAMES
-from fairhall.games.big import halls
-from fairhall.games.big.halls import Programme
-from fairhall.games.holdem.stored import RULEBOOK as HOLDEM_RULES
-from fairhall.rules.holdem.terms import Terms
-from fairhall.store.cluster import Cluster
+from fairhall._internal.games import GAMES
+from fairhall._internal.games.big import halls
+from fairhall._internal.games.big.halls import Programme
+from fairhall._internal.games.holdem.stored import RULEBOOK as HOLDEM_RULES
+from fairhall._internal.rules.holdem.terms import Terms
+from fairhall._internal.store.cluster import Cluster
 from tests.support.server import Server, refusal_line, run, simulate
 
 

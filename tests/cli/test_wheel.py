@@ -17,7 +17,7 @@ from tests.support.server import Server, run, simulate
 pytestmark = [pytest.mark.timeout(420), pytest.mark.xdist_group("wheel")]
 
 IS_ROOT = os.geteuid() == 0
-STATIC = ROOT / "src" / "fairhall" / "web" / "static"
+STATIC = ROOT / "src" / "fairhall" / "_internal" / "web" / "static"
 
 
 def as_nobody():

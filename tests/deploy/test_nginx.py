@@ -7,8 +7,8 @@ import httpx
 import pytest
 import websockets
 
-from fairhall.store import events
-from fairhall.web import limits
+from fairhall._internal.store import events
+from fairhall._internal.web import limits
 from tests.support.nginx import nginx
 from tests.support.server import Server
 from tests.support.world import PIN, ok, refusal

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from fairhall.draws.drbg import HmacDrbg
+from fairhall._internal.draws.drbg import HmacDrbg
 from tests.support.files import outside
 
 

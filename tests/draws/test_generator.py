@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairhall.draws.drbg import HmacDrbg
-from fairhall.draws.generator import Generator
+from fairhall._internal.draws.drbg import HmacDrbg
+from fairhall._internal.draws.generator import Generator
 
 SEED = bytes(range(64))
 

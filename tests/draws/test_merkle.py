@@ -1,5 +1,5 @@
-from fairhall.draws import merkle
-from fairhall.draws.merkle import Tree
+from fairhall._internal.draws import merkle
+from fairhall._internal.draws.merkle import Tree
 from tests.support.proofs import defined_path, defined_root
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fairhall.cli import outcomes
-from fairhall.draws.generator import Generator
-from fairhall.lab import battery
+from fairhall._internal.cli import outcomes
+from fairhall._internal.draws.generator import Generator
+from fairhall._internal.lab import battery
 
 POSITIONS = "every value in every position"
 

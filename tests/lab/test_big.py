@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fairhall.lab.big import games, reserve
-from fairhall.lab.blocks import Run
-from fairhall.rules.big import claims, odds, prizes
-from fairhall.rules.big.claims import JACKPOT, Claim, Win
-from fairhall.rules.big.prizes import HALL_POOLS
-from fairhall.rules.big.terms import LAYOUT, PATTERNS, Level, Terms, jackpot_chances, jackpot_cost
+from fairhall._internal.lab.big import games, reserve
+from fairhall._internal.lab.blocks import Run
+from fairhall._internal.rules.big import claims, odds, prizes
+from fairhall._internal.rules.big.claims import JACKPOT, Claim, Win
+from fairhall._internal.rules.big.prizes import HALL_POOLS
+from fairhall._internal.rules.big.terms import LAYOUT, PATTERNS, Level, Terms, jackpot_chances, jackpot_cost
 
 EASY = Terms(levels=(Level(26, 900), Level(30, 100)))
 

@@ -3,13 +3,13 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from fairhall.lab.blocks import Run
-from fairhall.lab.holdem import draws, kernel, odds, raising
-from fairhall.lab.holdem.lookups import lookups
-from fairhall.rules.holdem import cards, prizes
-from fairhall.rules.holdem.prizes import Pools
-from fairhall.rules.holdem.table import Table
-from fairhall.rules.holdem.terms import Terms
+from fairhall._internal.lab.blocks import Run
+from fairhall._internal.lab.holdem import draws, kernel, odds, raising
+from fairhall._internal.lab.holdem.lookups import lookups
+from fairhall._internal.rules.holdem import cards, prizes
+from fairhall._internal.rules.holdem.prizes import Pools
+from fairhall._internal.rules.holdem.table import Table
+from fairhall._internal.rules.holdem.terms import Terms
 
 pytestmark = pytest.mark.xdist_group("numba")
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fairhall.lab import intervals
+from fairhall._internal.lab import intervals
 
 
 def of(values):

@@ -4,8 +4,8 @@ from datetime import UTC, date, datetime
 import asyncpg
 import pytest
 
-from fairhall.ledger import reading, totals
-from fairhall.ledger.posting import Origin, Transaction, post
+from fairhall._internal.ledger import reading, totals
+from fairhall._internal.ledger.posting import Origin, Transaction, post
 
 ORIGIN = Origin("test", datetime(2026, 1, 1, tzinfo=UTC), date(2026, 1, 1), None)
 

@@ -1,8 +1,8 @@
 import pytest
 
-from fairhall.office import chain
-from fairhall.office.audit import audit
-from fairhall.store import trail
+from fairhall._internal.office import chain
+from fairhall._internal.office.audit import audit
+from fairhall._internal.store import trail
 from tests.support.server import refusal_line, run
 from tests.support.starship import played, some_win
 

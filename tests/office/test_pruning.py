@@ -1,5 +1,5 @@
-from fairhall.office import pruning
-from fairhall.store import events
+from fairhall._internal.office import pruning
+from fairhall._internal.store import events
 from tests.support.holdem import at
 from tests.support.world import ok
 

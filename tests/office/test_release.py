@@ -1,13 +1,13 @@
 import pytest
 
-from fairhall.games import GAMES
-from fairhall.ledger.posting import Transaction, post
-from fairhall.proof import encoding, verifier
-from fairhall.proof.runs import Runs
-from fairhall.rounds import records
-from fairhall.store import events
-from fairhall.store.hold import Held
-from fairhall.venues.venues import OPERATOR
+from fairhall._internal.games import GAMES
+from fairhall._internal.ledger.posting import Transaction, post
+from fairhall._internal.proof import encoding, verifier
+from fairhall._internal.proof.runs import Runs
+from fairhall._internal.rounds import records
+from fairhall._internal.store import events
+from fairhall._internal.store.hold import Held
+from fairhall._internal.venues.venues import OPERATOR
 from tests.support import holdem
 from tests.support.big import Hall
 from tests.support.holdem import ADULT, OPENING, at, paper

@@ -4,10 +4,10 @@ import asyncio
 
 import pytest
 
-from fairhall.office import chain
-from fairhall.proof.games import holdem as derivation
-from fairhall.rules.holdem import cards
-from fairhall.rules.holdem.table import Table
+from fairhall._internal.office import chain
+from fairhall._internal.proof.games import holdem as derivation
+from fairhall._internal.rules.holdem import cards
+from fairhall._internal.rules.holdem.table import Table
 from tests.support import holdem
 from tests.support.holdem import OPENING, at
 from tests.support.office import read_csv, report, start_office_jobs

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairhall.proof.games.big import deal_card, draw_balls
-from fairhall.rules.big.terms import LAYOUT
+from fairhall._internal.proof.games.big import deal_card, draw_balls
+from fairhall._internal.rules.big.terms import LAYOUT
 
 SEED = bytes(range(64))
 

@@ -1,7 +1,7 @@
 from itertools import combinations
 
-from fairhall.proof.games.holdem import draw_table_cards, set_aside, ticket_pocket
-from fairhall.rules.holdem.cards import names
+from fairhall._internal.proof.games.holdem import draw_table_cards, set_aside, ticket_pocket
+from fairhall._internal.rules.holdem.cards import names
 
 SEED = bytes(range(64))
 

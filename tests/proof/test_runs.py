@@ -1,8 +1,8 @@
 import pytest
 
-from fairhall.proof.encoding import read_record
-from fairhall.proof.record import Chain, digest
-from fairhall.proof.runs import Runs, Span
+from fairhall._internal.proof.encoding import read_record
+from fairhall._internal.proof.record import Chain, digest
+from fairhall._internal.proof.runs import Runs, Span
 from tests.support.files import ROOT
 
 FIRST = read_record((ROOT / "docs" / "example" / "record.json").read_bytes()).header

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairhall.proof.games.starship import deal_card, draw_balls
-from fairhall.rules.starship.patterns import LAYOUT
+from fairhall._internal.proof.games.starship import deal_card, draw_balls
+from fairhall._internal.rules.starship.patterns import LAYOUT
 
 SEED = bytes(range(64))
 

@@ -4,10 +4,10 @@ from hashlib import sha256
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from fairhall.proof.encoding import read_key, read_record
-from fairhall.proof.record import digest
-from fairhall.proof.verifier import verify
-from fairhall.refusals import Refusal
+from fairhall._internal.proof.encoding import read_key, read_record
+from fairhall._internal.proof.record import digest
+from fairhall._internal.proof.verifier import verify
+from fairhall._internal.refusals import Refusal
 from tests.support import holdem
 from tests.support.big import Hall
 from tests.support.files import ROOT

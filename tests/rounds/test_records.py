@@ -1,6 +1,6 @@
 import json
 
-from fairhall.proof.record import canonical
+from fairhall._internal.proof.record import canonical
 from tests.support import holdem
 from tests.support.proofs import defined_path
 from tests.support.server import refusal_line, run

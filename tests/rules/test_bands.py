@@ -1,6 +1,6 @@
 from scipy import stats
 
-from fairhall.rules.bands import FALSE_ALARMS, most_by_chance, prize_band
+from fairhall._internal.rules.bands import FALSE_ALARMS, most_by_chance, prize_band
 
 
 def test_the_bands_hold_against_the_exact_binomial_and_are_not_idly_wide():

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from fairhall.rules.big import claims, prizes
-from fairhall.rules.big.claims import Claim
-from fairhall.rules.big.terms import PATTERNS, Extra, Terms
+from fairhall._internal.rules.big import claims, prizes
+from fairhall._internal.rules.big.claims import Claim
+from fairhall._internal.rules.big.terms import PATTERNS, Extra, Terms
 from tests.support.big import balls_filling, card
 
 POOLS = {"part1": 100, "part2": 200, "consolation": 600}

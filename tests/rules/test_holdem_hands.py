@@ -6,8 +6,8 @@ from itertools import combinations
 import pytest
 from phevaluator import evaluate_cards
 
-from fairhall.refusals import Malformed
-from fairhall.rules.holdem import cards, hands
+from fairhall._internal.refusals import Malformed
+from fairhall._internal.rules.holdem import cards, hands
 from tests.support.files import outside
 
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairhall.rules.holdem import cards, explain, prizes
-from fairhall.rules.holdem.prizes import Pools
-from fairhall.rules.holdem.table import Table
-from fairhall.rules.holdem.terms import Terms
+from fairhall._internal.rules.holdem import cards, explain, prizes
+from fairhall._internal.rules.holdem.prizes import Pools
+from fairhall._internal.rules.holdem.table import Table
+from fairhall._internal.rules.holdem.terms import Terms
 
 
 def pocket(text):

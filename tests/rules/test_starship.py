@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import pytest
 
-from fairhall.rules.starship import odds
-from fairhall.rules.starship.game import Outcome, Win, flashing, outcome
-from fairhall.rules.starship.patterns import PATTERNS
-from fairhall.rules.starship.tables import PUBLISHED
+from fairhall._internal.rules.starship import odds
+from fairhall._internal.rules.starship.game import Outcome, Win, flashing, outcome
+from fairhall._internal.rules.starship.patterns import PATTERNS
+from fairhall._internal.rules.starship.tables import PUBLISHED
 from tests.support.files import CASES, outside
 
 CARD = tuple(

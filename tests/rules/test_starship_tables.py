@@ -3,9 +3,9 @@ from fractions import Fraction
 
 import pytest
 
-from fairhall.refusals import Malformed
-from fairhall.rules.starship import odds, tables
-from fairhall.rules.starship.tables import PUBLISHED, Rules, Tier
+from fairhall._internal.refusals import Malformed
+from fairhall._internal.rules.starship import odds, tables
+from fairhall._internal.rules.starship.tables import PUBLISHED, Rules, Tier
 
 LINE = PUBLISHED.table("one-line", 25)
 

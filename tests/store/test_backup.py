@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import asyncpg
 import pytest
 
-from fairhall.refusals import Refusal
-from fairhall.settings import Settings
-from fairhall.store import migrate, opening, schema
-from fairhall.store.backup import restoring, saving
-from fairhall.store.cluster import Cluster
+from fairhall._internal.refusals import Refusal
+from fairhall._internal.settings import Settings
+from fairhall._internal.store import migrate, opening, schema
+from fairhall._internal.store.backup import restoring, saving
+from fairhall._internal.store.cluster import Cluster
 from tests.support import holdem
 from tests.support.recovery import PASSPHRASE, back_up, quietly, release, restore
 from tests.support.server import FAIRHALL, _environment, refusal_line, run

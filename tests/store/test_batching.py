@@ -1,7 +1,7 @@
 import asyncio
 
-from fairhall.refusals import Refusal
-from fairhall.store.batching import Batcher, Spoiled
+from fairhall._internal.refusals import Refusal
+from fairhall._internal.store.batching import Batcher, Spoiled
 
 
 def recording(batches, spoiler=None):

@@ -7,9 +7,9 @@ import psutil
 import psycopg
 import pytest
 
-from fairhall.refusals import Unavailable
-from fairhall.store import programs
-from fairhall.store.cluster import OWNER_ROLE, Cluster
+from fairhall._internal.refusals import Unavailable
+from fairhall._internal.store import programs
+from fairhall._internal.store.cluster import OWNER_ROLE, Cluster
 
 
 def ask(cluster, query):

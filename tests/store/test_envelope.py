@@ -4,9 +4,9 @@ from hashlib import sha256
 
 import pytest
 
-from fairhall.refusals import Malformed
-from fairhall.store.backup import envelope
-from fairhall.store.backup.envelope import FRAME_BYTES, Reader, Writer
+from fairhall._internal.refusals import Malformed
+from fairhall._internal.store.backup import envelope
+from fairhall._internal.store.backup.envelope import FRAME_BYTES, Reader, Writer
 
 HEADER_BYTES = 78
 FRAMES = [(b"R", b"one"), (b"R", b"two")]

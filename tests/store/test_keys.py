@@ -1,8 +1,8 @@
 import pytest
 from cryptography.exceptions import InvalidTag
 
-from fairhall.store import keys, passwords
-from fairhall.store.keys import Keys
+from fairhall._internal.store import keys, passwords
+from fairhall._internal.store.keys import Keys
 
 OURS, THEIRS = Keys(bytes(32)), Keys(b"\1" * 32)
 

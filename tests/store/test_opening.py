@@ -5,10 +5,10 @@ from pathlib import Path
 import asyncpg
 import pytest
 
-from fairhall.refusals import Refusal
-from fairhall.settings import Settings
-from fairhall.store import keys, opening, schema
-from fairhall.store.migrate import migrate
+from fairhall._internal.refusals import Refusal
+from fairhall._internal.settings import Settings
+from fairhall._internal.store import keys, opening, schema
+from fairhall._internal.store.migrate import migrate
 from tests.support.server import refusal_line, run
 
 

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from fairhall.refusals import Overloaded
-from fairhall.store.database import OUTAGES, connect
+from fairhall._internal.refusals import Overloaded
+from fairhall._internal.store.database import OUTAGES, connect
 
 
 @pytest.fixture

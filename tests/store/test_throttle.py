@@ -1,7 +1,7 @@
 import asyncio
 
-from fairhall.refusals import Throttled
-from fairhall.store import throttle
+from fairhall._internal.refusals import Throttled
+from fairhall._internal.store import throttle
 from tests.support.world import PIN, refusal
 
 WRONG, WAIT = (403, "wrong-pin"), (429, "too-many-tries")

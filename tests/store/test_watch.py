@@ -1,8 +1,8 @@
 import asyncio
 from datetime import timedelta
 
-from fairhall.store import watch
-from fairhall.store.database import connect
+from fairhall._internal.store import watch
+from fairhall._internal.store.database import connect
 
 
 async def test_a_node_frozen_between_preparing_and_running_a_statement_loses_its_locks(cluster, monkeypatch):

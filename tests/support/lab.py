@@ -2,13 +2,13 @@
 
 import sys
 
-from fairhall.cli.main import app
+from fairhall._internal.cli.main import app
 
 WITHOUT_LAB = (
     sys.executable,
     "-c",
     "import sys; sys.modules.update(dict.fromkeys(['matplotlib', 'numba', 'numpy', 'scipy']));"
-    "from fairhall.cli.main import main; main()",
+    "from fairhall._internal.cli.main import main; main()",
 )
 
 

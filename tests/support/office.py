@@ -3,8 +3,8 @@
 import csv
 import io
 
-from fairhall.office import jobs
-from fairhall.venues.staff import DEMO_PASSWORD
+from fairhall._internal.office import jobs
+from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support.holdem import ID
 
 

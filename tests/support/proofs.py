@@ -3,7 +3,7 @@
 import copy
 from hashlib import sha256
 
-from fairhall.proof.record import canonical
+from fairhall._internal.proof.record import canonical
 
 
 def defined_root(leaves):

@@ -2,9 +2,9 @@
 
 import asyncio
 
-from fairhall.settings import Settings
-from fairhall.store.backup import restoring, saving
-from fairhall.store.hold import place
+from fairhall._internal.settings import Settings
+from fairhall._internal.store.backup import restoring, saving
+from fairhall._internal.store.hold import place
 
 PASSPHRASE = "a café by the harbour"
 

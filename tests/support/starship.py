@@ -2,11 +2,11 @@
 
 import itertools
 
-from fairhall.draws.merkle import Tree
-from fairhall.games.starship import stored
-from fairhall.proof.games.starship import draw_balls
-from fairhall.proof.record import canonical
-from fairhall.rules.starship.game import outcome
+from fairhall._internal.draws.merkle import Tree
+from fairhall._internal.games.starship import stored
+from fairhall._internal.proof.games.starship import draw_balls
+from fairhall._internal.proof.record import canonical
+from fairhall._internal.rules.starship.game import outcome
 from tests.support.world import ok
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import asyncpg
 import httpx
 
-from fairhall.office import jobs
-from fairhall.office.audit import audit
-from fairhall.rounds import due
-from fairhall.store.database import Store
-from fairhall.venues.staff import DEMO_PASSWORD
+from fairhall._internal.office import jobs
+from fairhall._internal.office.audit import audit
+from fairhall._internal.rounds import due
+from fairhall._internal.store.database import Store
+from fairhall._internal.venues.staff import DEMO_PASSWORD
 
 PIN = "4821"
 

@@ -1,5 +1,5 @@
-from fairhall.office.setup import setup_code
-from fairhall.venues.staff import DEMO_PASSWORD
+from fairhall._internal.office.setup import setup_code
+from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support.world import refusal
 
 PASSWORD = "a long password"

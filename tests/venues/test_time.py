@@ -2,8 +2,8 @@ from datetime import date, datetime, time, timedelta
 
 import pytest
 
-from fairhall.venues.hours import Window, is_open
-from fairhall.venues.venues import Venue
+from fairhall._internal.venues.hours import Window, is_open
+from fairhall._internal.venues.venues import Venue
 
 HALL = Venue(1, "hall", "Hall", "America/Vancouver", time(4))
 

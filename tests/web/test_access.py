@@ -5,8 +5,8 @@ import re
 import pytest
 from fastapi import FastAPI
 
-from fairhall.games import GAMES
-from fairhall.web import access
+from fairhall._internal.games import GAMES
+from fairhall._internal.web import access
 from tests.support.holdem import web_player
 from tests.support.starship import Play, played
 from tests.support.world import PIN, override, refusal

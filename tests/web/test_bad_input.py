@@ -1,6 +1,6 @@
 import pytest
 
-from fairhall.web import limits
+from fairhall._internal.web import limits
 from tests.support.world import refusal
 
 

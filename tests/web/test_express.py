@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fairhall.web import express
+from fairhall._internal.web import express
 from tests.support.starship import Play
 
 JSON = "application/json"

@@ -8,10 +8,10 @@ from random import Random
 
 import schemathesis
 
-from fairhall.games import GAMES
-from fairhall.office import alerts
-from fairhall.office.reports import REPORTS
-from fairhall.venues.staff import DEMO_PASSWORD
+from fairhall._internal.games import GAMES
+from fairhall._internal.office import alerts
+from fairhall._internal.office.reports import REPORTS
+from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support import fuzz
 from tests.support.big import Hall
 from tests.support.holdem import ADULT, ID, OPENING, buy, make_draw, paper, raising, voucher

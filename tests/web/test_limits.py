@@ -10,9 +10,9 @@ import uvicorn
 import websockets
 from prometheus_client.parser import text_string_to_metric_families
 
-from fairhall.refusals import Overloaded
-from fairhall.store import batching, passwords
-from fairhall.web import connections, downloads, limits
+from fairhall._internal.refusals import Overloaded
+from fairhall._internal.store import batching, passwords
+from fairhall._internal.web import connections, downloads, limits
 from tests.support.starship import played
 from tests.support.world import PIN, ok, refusal
 

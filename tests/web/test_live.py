@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 import pytest
 import websockets
 
-from fairhall.store import events
+from fairhall._internal.store import events
 
 
 @pytest.fixture

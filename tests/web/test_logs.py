@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from fairhall.venues.staff import DEMO_PASSWORD
-from fairhall.web import logs
+from fairhall._internal.venues.staff import DEMO_PASSWORD
+from fairhall._internal.web import logs
 from tests.support.holdem import PASSWORD, web_player
 from tests.support.relay import relayed
 from tests.support.server import Server

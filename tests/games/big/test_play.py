@@ -1,7 +1,7 @@
 import asyncio
 import json
 
-from fairhall.venues.staff import DEMO_PASSWORD
+from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support.big import Hall, balls_filling, books, card, pass_time
 from tests.support.office import start_office_jobs
 from tests.support.world import ok, refusal

@@ -1,7 +1,7 @@
 from datetime import datetime, time
 
-from fairhall.games.big.halls import Programme
-from fairhall.venues.venues import Venue
+from fairhall._internal.games.big.halls import Programme
+from fairhall._internal.venues.venues import Venue
 from tests.support.big import Hall, books, card
 from tests.support.office import start_office_jobs
 from tests.support.world import ok, refusal

@@ -5,9 +5,9 @@ import random
 
 import pytest
 
-from fairhall.accounts import seats
-from fairhall.games.big import engine, marks
-from fairhall.venues.staff import DEMO_PASSWORD
+from fairhall._internal.accounts import seats
+from fairhall._internal.games.big import engine, marks
+from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support.big import Hall, balls_filling, books
 from tests.support.files import cases
 

@@ -2,8 +2,8 @@ import asyncio
 import json
 from dataclasses import replace
 
-from fairhall.games.holdem import ending
-from fairhall.rules.holdem import prizes
+from fairhall._internal.games.holdem import ending
+from fairhall._internal.rules.holdem import prizes
 from tests.support.holdem import (
     ADULT,
     OPENING,

@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 
-from fairhall.accounts.gate import Payer
-from fairhall.games.holdem.sales import Sale, Slip, sell
-from fairhall.store.retries import Retry
-from fairhall.venues import logins
+from fairhall._internal.accounts.gate import Payer
+from fairhall._internal.games.holdem.sales import Sale, Slip, sell
+from fairhall._internal.store.retries import Retry
+from fairhall._internal.venues import logins
 from tests.support.holdem import ADULT, at, balances, buy, make_draw, paper, slip, voucher, web_player
 from tests.support.world import ok, refusal
 

@@ -2,7 +2,7 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from fairhall.games.holdem.schedule import claims_end, day_starts, draw_day, next_draw_time
+from fairhall._internal.games.holdem.schedule import claims_end, day_starts, draw_day, next_draw_time
 
 moment = datetime.fromisoformat
 

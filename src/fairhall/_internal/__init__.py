@@ -1,0 +1,1 @@
+"""Private. Anything in here may change in any release."""

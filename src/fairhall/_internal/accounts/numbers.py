@@ -1,0 +1,63 @@
+"""Account numbers and control numbers. Both are random digits that end in a Damm check digit."""
+
+import re
+import secrets
+from typing import Literal
+
+from barcode import Code128
+from stdnum import damm
+
+from fairhall._internal.refusals import Malformed
+from fairhall._internal.store.keys import Keys
+
+ACCOUNT_DIGITS = 10
+CONTROL_DIGITS = 28  # One names the paper, 26 are random (86 bits), and one checks.
+
+Paper = Literal["slip", "ticket", "voucher", "jackpot"]
+
+FIRST_DIGITS: dict[Paper, str] = {"slip": "1", "ticket": "2", "voucher": "3", "jackpot": "4"}
+
+
+def new_account_number() -> str:
+    return _checked(str(10**8 + secrets.randbelow(9 * 10**8)))
+
+
+def new_control_number(paper: Paper) -> str:
+    return _checked(f"{FIRST_DIGITS[paper]}{secrets.randbelow(10**26):026}")
+
+
+def is_paper(typed: str, paper: Paper) -> bool:
+    """Whether it looks like such a paper's control number."""
+    digits = re.sub(r"\D", "", typed)
+    return len(digits) == CONTROL_DIGITS and digits[0] == FIRST_DIGITS[paper]
+
+
+def read(typed: str, *lengths: int) -> str:
+    """The digits of a number that was typed or scanned, with or without spaces and dashes."""
+    digits = re.sub(r"[\s\-‐-―]", "", typed)
+    if not (digits.isascii() and digits.isdigit() and len(digits) in lengths):
+        names = {ACCOUNT_DIGITS: "an account number", CONTROL_DIGITS: "a control number"}
+        wanted = ", or ".join(f"the {length} digits of {names[length]}" for length in lengths)
+        raise Malformed("malformed-number", f"Enter {wanted}.")
+    if not damm.is_valid(digits):
+        raise Malformed("mistyped-number", "A digit of that number is wrong. Check it and try again.")
+    return digits
+
+
+def digest(keys: Keys, control_number: str) -> bytes:
+    """What a control number is stored and looked up as, whether it was just made or was typed."""
+    return keys.digest("control", read(control_number, CONTROL_DIGITS))
+
+
+def masked(last_digits: str) -> str:
+    return f"•••• {last_digits}"
+
+
+def bars(control_number: str) -> str:
+    """Code 128, as one character for each module: 1 is black."""
+    modules: str = Code128(control_number).build()[0]
+    return modules
+
+
+def _checked(digits: str) -> str:
+    return f"{digits}{damm.calc_check_digit(digits)}"

@@ -1,0 +1,68 @@
+"""An act that takes two staff, a reason and the player's ID."""
+
+from dataclasses import dataclass
+
+from fairhall._internal.accounts import approvals
+from fairhall._internal.accounts.approvals import Act, Request
+from fairhall._internal.accounts.identities import Identity
+from fairhall._internal.store import trail
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.keys import Keys
+from fairhall._internal.venues import logins
+from fairhall._internal.venues.logins import Login
+from fairhall._internal.venues.staff import Staff
+
+
+@dataclass(frozen=True)
+class Override:
+    reason: str
+    identity: Identity
+    second: Login | int
+    """The second person's login, or the id of their approval from another screen."""
+
+
+@dataclass(frozen=True)
+class Approved:
+    request: Request
+    first: Staff
+    second: Staff
+    approval_id: int | None
+
+
+async def approve(store: Store, first: Staff, act: Act, subject: str, override: Override) -> Approved:
+    """Comes before the transaction, since it may hash a password and count a wrong try."""
+    request = Request(act, subject, override.reason, override.identity)
+    if isinstance(override.second, Login):
+        return Approved(request, first, await logins.second_person(store, first, override.second), None)
+    return Approved(
+        request, first, await approvals.approver(store, first, override.second, request), override.second
+    )
+
+
+async def record(
+    tx: Tx, keys: Keys, approved: Approved, transaction_id: int | None = None, /, **about: object
+) -> None:
+    request, first, second = approved.request, approved.first, approved.second
+    if approved.approval_id is not None:
+        await approvals.spend(tx, approved.approval_id)
+    await tx.execute(
+        """INSERT INTO overrides (kind, subject, staff_id, second_staff_id, reason, identity_box, transaction_id)
+           VALUES ($1, $2, $3, $4, $5, $6, $7)""",
+        request.act,
+        request.subject,
+        first.id,
+        second.id,
+        request.reason,
+        request.identity.boxed(keys, request.subject),
+        transaction_id,
+    )
+    await trail.record(
+        tx,
+        request.act,
+        first.actor,
+        first.venue_id,
+        subject=request.subject,
+        second=second.actor,
+        reason=request.reason,
+        **about,
+    )

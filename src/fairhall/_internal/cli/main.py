@@ -1,0 +1,86 @@
+"""The `fairhall` command. Exit status: 0 good, 1 a check failed, 2 bad input."""
+
+import logging
+import os
+import signal
+import sys
+from importlib import metadata
+from typing import Annotated, NoReturn
+
+import typer
+from typer.exceptions import TyperException
+
+from fairhall._internal.cli import (
+    audit,
+    hand,
+    judge,
+    keys,
+    migrate,
+    records,
+    recovery,
+    report,
+    rng,
+    serve,
+    simulate,
+    verify,
+)
+from fairhall._internal.cli.odds import commands as odds
+from fairhall._internal.refusals import Refusal
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+for _command in (
+    serve.serve,
+    migrate.migrate,
+    keys.new_key,
+    recovery.backup,
+    recovery.restore,
+    recovery.hold,
+    audit.audit,
+    audit.checkpoint,
+    report.report,
+    judge.judge,
+    hand.hand,
+    records.records,
+    verify.verify,
+    simulate.simulate,
+):
+    app.command()(_command)
+app.add_typer(odds.app, name="odds")
+app.add_typer(rng.app, name="rng")
+
+
+@app.callback(invoke_without_command=True)
+def fairhall(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Fairhall, an open central gaming system."""
+    if version:
+        typer.echo(f"fairhall {metadata.version('fairhall')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+
+
+def main() -> NoReturn:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) is not signal.SIG_IGN:
+            signal.signal(stop, lambda number, frame: sys.exit(128 + number))  # So the cluster is stopped.
+    try:
+        sys.exit(app(prog_name="fairhall", standalone_mode=False) or 0)
+    except Refusal as refusal:
+        _refuse(refusal.code, refusal.sentence)
+    except TyperException as error:
+        _refuse("usage", f"{error.format_message()} See fairhall --help.")
+    except typer.Abort:
+        sys.exit(130)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+
+
+def _refuse(code: str, sentence: str) -> NoReturn:
+    typer.echo(f"fairhall: {' '.join(sentence.split())} [{code}]", err=True)
+    sys.exit(2)

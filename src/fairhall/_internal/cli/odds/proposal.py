@@ -1,0 +1,70 @@
+"""Starship prize tables as a spreadsheet holds them: a row for each tier, in dollars."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from fairhall._internal import sheets
+from fairhall._internal.money import Cents, read_dollars
+from fairhall._internal.refusals import Malformed
+from fairhall._internal.rules.starship import tables
+from fairhall._internal.rules.starship.patterns import PATTERNS
+from fairhall._internal.rules.starship.tables import Rules, Table, Tier
+
+COLUMNS = {
+    "pattern": ("game",),
+    "price": ("card price", "price per card", "price in dollars", "price dollars"),
+    "calls": ("within calls", "balls", "within balls", "within"),
+    "prize": ("pays", "payout", "prize in dollars", "prize dollars"),
+}
+
+_NAMES = {sheets.plain(words): name for name, pattern in PATTERNS.items() for words in (name, pattern.title)}
+
+
+def read(file: Path) -> Rules:
+    try:
+        with file.open("rb") as opened:
+            data = opened.read(sheets.MOST_BYTES + 1)
+    except OSError as error:
+        raise Malformed("unreadable", f"Cannot read {file}: {error.strerror}.") from None
+    tiers: defaultdict[tuple[str, Cents], list[tuple[Tier, int]]] = defaultdict(list)
+    for row in sheets.read(data, COLUMNS):
+        key = row.read("pattern", _pattern), row.read("price", read_dollars)
+        tiers[key].append((Tier(row.read("calls", _calls), row.read("prize", read_dollars)), row.line))
+    rules = Rules(tuple(_table(name, price, lined) for (name, price), lined in tiers.items()))
+    tables.check(rules)
+    return rules
+
+
+def written(rules: Rules) -> str:
+    rows = (
+        f"{table.pattern.title},{table.price_cents / 100:.2f},{tier.within_calls},{tier.prize_cents / 100:.2f}\n"
+        for table in rules.tables
+        for tier in table.tiers
+    )
+    return "Pattern,Price,Calls,Prize\n" + "".join(rows)
+
+
+def _table(name: str, price: Cents, lined: list[tuple[Tier, int]]) -> Table:
+    """It is checked as it grows, so that a refusal names the line that spoils it."""
+    tiers: tuple[Tier, ...] = ()
+    for tier, line in sorted(lined, key=lambda pair: pair[0].within_calls):
+        tiers += (tier,)
+        try:
+            tables.check_table(Table(name, PATTERNS[name], price, tiers))
+        except Malformed as refusal:
+            raise Malformed(refusal.code, f"line {line}: {refusal.sentence}") from None
+    return Table(name, PATTERNS[name], price, tiers)
+
+
+def _pattern(typed: str) -> str:
+    if sheets.plain(typed) not in _NAMES:
+        titles = ", ".join(pattern.title for pattern in PATTERNS.values())
+        raise Malformed("unknown-pattern", f"There is no pattern {typed[:40]!r}. Choose from {titles}.")
+    return _NAMES[sheets.plain(typed)]
+
+
+def _calls(typed: str) -> int:
+    if not (whole := re.fullmatch(r"([0-9]{1,9})(?:[.,]00?)?", typed)):
+        raise Malformed("tier-calls", f"{typed[:40]!r} is not a whole number of calls.")
+    return int(whole[1])

@@ -1,0 +1,88 @@
+"""The options that commands share, and the store that they open."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from fairhall._internal import settings
+from fairhall._internal.refusals import Unavailable
+from fairhall._internal.settings import Settings
+
+if TYPE_CHECKING:
+    from fairhall._internal.store.database import Store
+
+T = TypeVar("T")
+
+Config = Annotated[Path | None, typer.Option(help="A TOML file of settings.", show_default=False)]
+DataDir = Annotated[
+    Path | None, typer.Option(help="The folder of the private cluster and the key file.", show_default=False)
+]
+DatabaseUrl = Annotated[
+    str | None, typer.Option(help="Use this PostgreSQL database instead.", show_default=False)
+]
+KeyFile = Annotated[
+    Path | None, typer.Option(help="The key file, if not in the data folder.", show_default=False)
+]
+Demo = Annotated[
+    bool | None, typer.Option("--demo", help="Use the demo, which has play money.", show_default=False)
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def say(sentence: str) -> None:
+    """Progress and warnings, which stay out of a command's result."""
+    typer.echo(sentence, err=True)
+
+
+def counter(what: str) -> Callable[[], None]:
+    """Counts each call, and tells the count every few seconds of a long job."""
+    count, told = 0, time.monotonic()
+
+    def one_more() -> None:
+        nonlocal count, told
+        count += 1
+        if time.monotonic() - told > 3:
+            say(f"{count:,} {what}")
+            told = time.monotonic()
+
+    return one_more
+
+
+def load(config: Path | None, **flags: object) -> Settings:
+    for sentence in settings.stray_variables():
+        say(sentence)
+    return settings.load(config, **flags)
+
+
+def existing(chosen: Settings) -> Settings:
+    """The demo, if nothing else is there."""
+    from fairhall._internal.store.cluster import Cluster
+
+    demo = chosen.model_copy(update={"demo": True})
+    if chosen.database_url is None and not Cluster(chosen.folder).exists and Cluster(demo.folder).exists:
+        say(f"Using the demo in {demo.folder}, since there is no other installation.")
+        return demo
+    return chosen
+
+
+def with_store(chosen: Settings, work: Callable[["Store"], Awaitable[T]]) -> T:
+    """Work on an installation that exists, whether or not its server is running."""
+    from fairhall._internal.store import opening
+    from fairhall._internal.store.cluster import Cluster
+    from fairhall._internal.store.database import OUTAGES
+
+    chosen = existing(chosen)
+
+    async def opened(cluster: Cluster | None) -> T:
+        try:
+            async with opening.open_store(chosen, cluster, serving=False) as store:
+                return await work(store)
+        except OUTAGES as error:
+            raise Unavailable("cut-short", f"The work was cut short: {error}") from None
+
+    with opening.private_cluster(chosen, create=False) as cluster:
+        return asyncio.run(opened(cluster))

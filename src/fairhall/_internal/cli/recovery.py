@@ -1,0 +1,127 @@
+"""`fairhall backup`, `restore` and `hold`."""
+
+import asyncio
+import getpass
+import os
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fairhall._internal.cli import options
+from fairhall._internal.refusals import Malformed
+
+_VARIABLE = "FAIRHALL_BACKUP_PASSPHRASE"
+_SHORT = 12
+_HELD = "It is HELD: there is no play and no payment until an administrator releases it, in the Office's Overview."
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="The backup.")]
+
+
+def backup(
+    file: File,
+    demo: options.Demo = None,
+    data_dir: options.DataDir = None,
+    database_url: options.DatabaseUrl = None,
+    key_file: options.KeyFile = None,
+    config: options.Config = None,
+) -> None:
+    """Write the database and the keys to one encrypted file, while play goes on.
+
+    The passphrase comes from FAIRHALL_BACKUP_PASSPHRASE, or is asked for.
+    """
+    from fairhall._internal.store import opening
+    from fairhall._internal.store.backup import saving
+    from fairhall._internal.store.cluster import OWNER_ROLE
+
+    settings = options.existing(
+        options.load(config, demo=demo, data_dir=data_dir, database_url=database_url, key_file=key_file)
+    )
+    saving.require_replaceable(file)
+    passphrase = _passphrase(twice=True)
+    if len(passphrase) < _SHORT:
+        options.say("This passphrase is short. Whoever guesses it and has the file has the keys.")
+    with opening.private_cluster(settings, create=False) as cluster:
+        if cluster is not None:
+            url = cluster.url(OWNER_ROLE)
+        elif settings.database_url is not None:
+            url = settings.database_url.get_secret_value()
+        saved = asyncio.run(saving.save(url, settings.key_path, file, passphrase, options.counter("MB read")))
+    typer.echo(f"Wrote {file}: {file.stat().st_size:,} bytes, as of {_utc(saved.taken_at)}.")
+
+
+def restore(
+    file: File,
+    demo: options.Demo = None,
+    data_dir: options.DataDir = None,
+    database_url: options.DatabaseUrl = None,
+    key_file: options.KeyFile = None,
+    config: options.Config = None,
+) -> None:
+    """Restore a backup into an empty data folder, or into an empty database as its owner. The system starts held.
+
+    The passphrase comes from FAIRHALL_BACKUP_PASSPHRASE, or is asked for.
+    """
+    from fairhall._internal.store.backup import restoring
+
+    settings = options.load(
+        config, demo=demo, data_dir=data_dir, database_url=database_url, key_file=key_file
+    )
+    if not os.path.isfile(file):  # noqa: PTH113 (Path.is_file raises on a closed folder.)
+        raise Malformed("unreadable", f"There is no file {file}.")
+    password = os.environ.get("FAIRHALL_SERVER_PASSWORD")
+    done = restoring.restore(settings, file, _passphrase(twice=False), password, options.counter("MB loaded"))
+    for table in done.left_out:
+        options.say(f"The table {table} is not Fairhall's, and was left out.")
+    where = (
+        f"the database, with its keys in {done.settings.key_path}"
+        if settings.database_url
+        else done.settings.folder
+    )
+    typer.echo(f"Restored the backup of {_utc(done.manifest.taken_at)} into {where}.")
+    if done.manifest.demo:
+        typer.echo("It is a demo, and is served with --demo.")
+    typer.echo(_HELD)
+
+
+def hold(
+    demo: options.Demo = None,
+    data_dir: options.DataDir = None,
+    database_url: options.DatabaseUrl = None,
+    key_file: options.KeyFile = None,
+    config: options.Config = None,
+) -> None:
+    """Hold a database that was recovered to a point in time or promoted from a standby, before serving it.
+
+    The only way out is a release, which voids every unfinished round.
+    """
+    from fairhall._internal.store.hold import place
+
+    settings = options.load(
+        config, demo=demo, data_dir=data_dir, database_url=database_url, key_file=key_file
+    )
+    options.with_store(settings, lambda store: place(store, "It was recovered from a copy of its database."))
+    typer.echo(_HELD)
+
+
+def _passphrase(*, twice: bool) -> str:
+    if given := os.environ.get(_VARIABLE):
+        return given
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise Malformed(
+            "no-passphrase", f"There is no terminal to ask for the passphrase at. Set {_VARIABLE}."
+        )
+    try:
+        if not (typed := getpass.getpass("Passphrase: ")):
+            raise Malformed("no-passphrase", "The passphrase cannot be empty.")
+        if twice and getpass.getpass("The same again: ") != typed:
+            raise Malformed("no-passphrase", "The two passphrases differ.")
+    except EOFError:
+        raise typer.Abort from None
+    return typed
+
+
+def _utc(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"

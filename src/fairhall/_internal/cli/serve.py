@@ -1,0 +1,34 @@
+"""`fairhall serve`."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from fairhall._internal.cli import options
+
+
+def serve(
+    demo: options.Demo = None,
+    host: Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")] = None,
+    port: Annotated[int | None, typer.Option(help="Default: 8000. With 0, any free port.")] = None,
+    data_dir: options.DataDir = None,
+    database_url: options.DatabaseUrl = None,
+    key_file: options.KeyFile = None,
+    config: options.Config = None,
+) -> None:
+    """Run everything: the screens, the API and, unless a database is named, PostgreSQL."""
+    from fairhall._internal.cli.players import crowd
+    from fairhall._internal.web import server
+
+    settings = options.load(
+        config,
+        demo=demo,
+        host=host,
+        port=port,
+        data_dir=data_dir,
+        database_url=database_url,
+        key_file=key_file,
+    )
+    regulars = partial(crowd.keep_company, players=settings.simulated_players)
+    server.run(settings, regulars if settings.demo and settings.simulated_players else None)

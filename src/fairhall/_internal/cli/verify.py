@@ -1,0 +1,47 @@
+"""`fairhall verify`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fairhall._internal.cli import options
+
+
+def verify(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Records, or folders of them.")],
+    key: Annotated[Path, typer.Option(help="The operator's public key, as PEM.")],
+    allow_gaps: Annotated[
+        bool, typer.Option("--allow-gaps", help="The records are a sample, and not a whole run.")
+    ] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Check records with no server and no database. Exit status 1 names what is wrong."""
+    from fairhall._internal.proof import encoding, folders
+
+    public_key, files = encoding.read_key(folders.read(key)), folders.find(paths)
+    found = folders.check(
+        files, public_key, allow_gaps, options.counter(f"of {len(files):,} records checked")
+    )
+    faults = found.faults
+    if as_json:
+        typer.echo(json.dumps(asdict(found)))
+        raise typer.Exit(1 if faults else 0)
+    for game, count in found.valid.items():
+        typer.echo(f"{game}: {count:,} valid")
+    for span in found.runs:
+        epoch = f", epoch {span.epoch}" if span.epoch > 1 else ""
+        typer.echo(f"The run of {span.stream}{epoch} is from number {span.first} to {span.last}.")
+        if span.abandoned_from:
+            typer.echo(
+                f"  Numbers {span.abandoned_from} to {span.last} were abandoned: they are validly signed, "
+                "but a restored system went on without them."
+            )
+    for fault in faults:
+        line = f"{fault.file + ': ' if fault.file else ''}{fault.sentence} [{fault.code}]"
+        # A record could otherwise write its own verdict to the terminal.
+        typer.echo("WRONG  " + "".join(c if c.isprintable() else "?" for c in line))
+    typer.echo(f"The check failed. Faults: {len(faults):,}." if faults else "Every record is valid.")
+    raise typer.Exit(1 if faults else 0)

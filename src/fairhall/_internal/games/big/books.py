@@ -1,0 +1,49 @@
+"""BIG's ledger accounts, and what a finished game moves between them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import partial
+
+from fairhall._internal.games.big.stored import NAME
+from fairhall._internal.ledger import chart
+from fairhall._internal.rounds import postings
+from fairhall._internal.rules.big.claims import JACKPOT
+from fairhall._internal.rules.big.prizes import HALL_POOLS, Prize, Settlement
+from fairhall._internal.rules.big.terms import Terms
+
+once = partial(postings.once, NAME)
+
+STAKES = chart.stakes(NAME)
+POOLS = "big:pools"
+JACKPOT_POOL = "big:jackpot"
+HOUSE = "big:house"
+CLAIMS = "big:claims"
+EXPIRED = "big:expired"
+
+
+def is_claim(terms: Terms, prize: Prize) -> bool:
+    """The Jackpot's fixed amount alone decides (8)."""
+    return prize.win.prize == JACKPOT and prize.cents > terms.credited_up_to_cents
+
+
+def settlement_entries(terms: Terms, settled: Settlement, owners: Mapping[int, int]) -> postings.Moves:
+    """The split of the sales, the reserve's part, and then each winning card's prizes under its serial."""
+    added = {pool: cents - settled.carried_in.get(pool, 0) for pool, cents in settled.at_stake.items()}
+    to_pools = sum(added[pool] for pool in HALL_POOLS)
+    sales, short = settled.sales_cents, settled.shortfall_cents
+    sources = {JACKPOT: JACKPOT_POOL} | {extra.kind: extra.funded_by for extra in terms.extras}
+    by_card: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for prize in settled.prizes:
+        entries = by_card[prize.win.card]
+        entries[sources.get(prize.win.prize, POOLS)] -= prize.cents
+        entries[CLAIMS if is_claim(terms, prize) else chart.player(owners[prize.win.card])] += prize.cents
+    return {
+        "split": {
+            STAKES: -sales,
+            POOLS: to_pools,
+            JACKPOT_POOL: added[JACKPOT],
+            HOUSE: sales - sum(added.values()),
+        },
+        "jackpot-shortfall": {chart.RESERVE: -short, JACKPOT_POOL: short},
+        **{serial: dict(entries) for serial, entries in by_card.items()},
+    }

@@ -1,0 +1,100 @@
+"""One player's game, call by call, for a supervisor. It answers "I marked in time"."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from fairhall._internal.accounts import accounts
+from fairhall._internal.games.big import halls, stored, views
+from fairhall._internal.games.big.stored import Stored
+from fairhall._internal.games.big.views import BigGame, OwnCard, PrizeView
+from fairhall._internal.money import dollars
+from fairhall._internal.refusals import NotFound
+from fairhall._internal.rules.big.claims import JACKPOT
+from fairhall._internal.rules.bingo import call_numbers
+from fairhall._internal.store.database import Store
+from fairhall._internal.venues.staff import Staff
+
+
+@dataclass(frozen=True)
+class GameMoment:
+    call: int
+    at: datetime
+    kind: str
+    marks: dict[int, list[int]] | None
+
+
+@dataclass(frozen=True)
+class Replay:
+    game_numbers: list[int]
+    """The numbers of the account's latest games."""
+    game: BigGame
+    moments: list[GameMoment]
+    findings: list[str]
+
+
+async def replay(store: Store, supervisor: Staff, typed: str, number: int | None) -> Replay:
+    account = await accounts.find(store, supervisor.workplace, typed)
+    async with store.snapshot() as tx:
+        hall = await halls.get(tx, account.venue.id)
+        latest = await views.played_by(tx, store, account.id, ("playing", "finished", "void"))
+        chosen = (
+            latest[:1]
+            if number is None
+            else await stored.select(tx, store, "hall_id = $1 AND number = $2", hall.venue.id, number)
+        )
+        view = await views.game_view(tx, hall, chosen[0], account.id, hall.carried) if chosen else None
+        if view is None or not view.cards:
+            raise NotFound("unknown-game", "This account has no cards in such a game of BIG Bingo.")
+        rows = await tx.fetch(
+            """SELECT call, at, kind, marks FROM big_moments
+               WHERE round_id = $1 AND (account_id IS NULL OR account_id = $2) AND kind <> 'sales' ORDER BY id""",
+            view.id,
+            account.id,
+        )
+    moments = [
+        GameMoment(call, hall.venue.local(at), kind, marks and {int(s): marks[s] for s in marks})
+        for call, at, kind, marks in rows
+    ]
+    findings = [
+        found
+        for prize in view.prizes
+        for card in view.cards
+        if (found := _finding(chosen[0], prize, card, moments))
+    ]
+    findings += [
+        f"A mark came at {_time(m.at)}, after the game had ended." for m in moments if m.kind == "late"
+    ]
+    return Replay(
+        [game.number for game in latest],
+        view,
+        moments,
+        findings or ["No card of theirs had a pattern while it was open."],
+    )
+
+
+def _finding(game: Stored, prize: PrizeView, card: OwnCard, moments: list[GameMoment]) -> str | None:
+    """For a card that had the pattern in time to win: what became of it."""
+    complete = prize.pattern.completed_on(card.numbers, call_numbers(game.balls))
+    closed_on = prize.winners[0].call if prize.winners and prize.name != JACKPOT else prize.within_calls
+    if prize.name == JACKPOT:
+        closed_on = game.terms.levels[-1].within_calls
+    if complete is None or complete > (closed_on or complete):
+        return None
+    marks = [(number, m) for m in moments if m.marks for number in m.marks.get(card.serial, ())]
+    marked_on = prize.pattern.completed_on(card.numbers, call_numbers([number for number, _ in marks]))
+    story = f"Card {card.serial} had {prize.name.replace('part', 'Part ').title()} on call {complete}, "
+    if marked_on is None:
+        story += "and was never fully marked."
+    else:
+        last = marks[marked_on - 1][1]
+        story += f"and its last mark came at {_time(last.at)}, during call {last.call}."
+    if won := next((winner for winner in prize.winners if winner.serial == card.serial), None):
+        return f"{story} It won {dollars(won.prize_cents)}."
+    if game.state == "void":
+        return f"{story} The game was voided, so nothing was paid."
+    closing = next((m for m in moments if closed_on and (m.call > closed_on or m.kind == "finished")), None)
+    return f"{story} That prize closed with call {closed_on}, at {_time(closing.at)}." if closing else story
+
+
+def _time(moment: datetime) -> str:
+    return f"{moment:%H:%M:%S.%f}"[:-3]

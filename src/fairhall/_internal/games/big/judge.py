@@ -1,0 +1,76 @@
+"""One line of `fairhall judge`."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from fairhall._internal.proof.record import Json
+from fairhall._internal.refusals import Malformed
+from fairhall._internal.rules.big import claims, prizes
+from fairhall._internal.rules.big.claims import JACKPOT, Claim
+from fairhall._internal.rules.big.prizes import HALL_POOLS, Settlement
+from fairhall._internal.rules.big.terms import LAYOUT, Terms, pattern
+
+_Pool = Annotated[int, Field(ge=0)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+
+class _Pools(_Strict):
+    part1: _Pool
+    part2: _Pool
+    consolation: _Pool
+
+
+class _Claim(_Strict):
+    call: int
+    card: int
+
+
+class _Case(_Strict):
+    part1: str
+    part2: str
+    pools_cents: _Pools
+    cards: list[list[int]]
+    balls: list[int]
+    claims: list[_Claim]
+
+
+def judge(line: Json) -> Json:
+    case = _Case.model_validate(line)
+    terms = Terms(part1=pattern(case.part1), part2=pattern(case.part2))
+    _check_possible(case)
+    cards = {place: tuple(card) for place, card in enumerate(case.cards)}
+    claimed = [
+        Claim(c.call, c.card, frozenset(cards[c.card]) & frozenset(case.balls[: c.call])) for c in case.claims
+    ]
+    decision = claims.decide(terms, cards, case.balls, claimed)
+    pools = case.pools_cents.model_dump() | {JACKPOT: 0}
+    settled = Settlement(0, pools, pools, prizes.pay(terms, decision.wins, pools))
+    levels = {win.card: win.level for win in decision.wins if win.level}
+    return {
+        "closed_on_call": decision.ended_on or len(LAYOUT.balls),
+        "jackpot_levels": [levels.get(card) for card in cards],
+        "prizes_cents": [
+            sum(prize.cents for prize in settled.prizes if prize.win.card == card) for card in cards
+        ],
+        "carried_cents": {pool: settled.carried_out[pool] for pool in HALL_POOLS},
+    }
+
+
+def _check_possible(case: _Case) -> None:
+    LAYOUT.check_balls(case.balls)
+    seen: dict[frozenset[int], int] = {}
+    for place, card in enumerate(case.cards):
+        LAYOUT.check_card(card, f"Card {place}")
+        if (first := seen.setdefault(frozenset(card), place)) != place:
+            raise Malformed("impossible-card", f"Cards {first} and {place} hold the same nine numbers.")
+    for claim in case.claims:
+        if not 0 <= claim.card < len(case.cards):
+            raise Malformed("impossible-claim", f"There is a claim for card {claim.card}, and no such card.")
+        if not 1 <= claim.call <= len(case.balls):
+            raise Malformed(
+                "impossible-claim", f"There is a claim on call {claim.call}, and {len(case.balls)} balls."
+            )

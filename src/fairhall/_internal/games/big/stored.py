@@ -1,0 +1,164 @@
+"""A game, its cards and its claims, as they are kept between requests."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from fairhall._internal.proof.games import big as derivation
+from fairhall._internal.proof.record import Json
+from fairhall._internal.refusals import NotFound
+from fairhall._internal.rounds.rulebook import Rulebook
+from fairhall._internal.rounds.steps import Round
+from fairhall._internal.rules.big import claims
+from fairhall._internal.rules.big.claims import Claim, Decision
+from fairhall._internal.rules.big.terms import Terms
+from fairhall._internal.rules.bingo import Card
+from fairhall._internal.store import events
+from fairhall._internal.store.database import Reader, Store, Tx
+
+NAME = "big"
+RULEBOOK = Rulebook(NAME, Terms())
+
+State = Literal["selling", "playing", "finished", "void"]
+
+
+@dataclass(frozen=True)
+class Stored:
+    round: Round
+    sold_under: Terms
+    number: int
+    hall_id: int
+    state: State
+    last_serial: int
+    starts_at: datetime | None
+    call_seconds: float
+    balls: list[int]
+    """Those called so far."""
+    closed: list[str]
+    window_ends_at: datetime | None
+    heard: bool
+    watched_at: datetime | None
+    held: bool
+    lost_at: datetime | None
+    void_reason: str | None
+    header: str | None
+
+    @property
+    def id(self) -> int:
+        return self.round.id
+
+    @property
+    def terms(self) -> Terms:
+        """Once the sales are known, without any Bonus or Contingency that they did not reach."""
+        seal = self.round.seal
+        return (
+            self.sold_under.with_sales(seal.count * self.sold_under.price_cents) if seal else self.sold_under
+        )
+
+
+@dataclass(frozen=True)
+class HeldCard:
+    serial: int
+    account_id: int
+    numbers: Card
+    marked: frozenset[int]
+
+
+_PLAIN = tuple(Stored.__dataclass_fields__)[2:]
+
+
+async def select(db: Reader, store: Store, condition: str, *arguments: object) -> list[Stored]:
+    rows = await db.fetch(
+        f"SELECT * FROM big_games g JOIN rounds ON id = round_id WHERE {condition}", *arguments
+    )
+    return [
+        Stored(
+            Round.from_row(store.keys, row),
+            (await RULEBOOK.rules(db, store, row["rule_version"])).at_hall(row["hall_id"]),
+            *(row[name] for name in _PLAIN),
+        )
+        for row in rows
+    ]
+
+
+async def unfinished(db: Reader, store: Store, hall_id: int) -> dict[State, Stored]:
+    """A hall has at most one game in play and one on sale."""
+    return {
+        game.state: game
+        for game in await select(db, store, "hall_id = $1 AND state IN ('selling', 'playing')", hall_id)
+    }
+
+
+async def load(db: Reader, store: Store, hall_id: int, game_id: int, lock: str = "") -> Stored:
+    for game in await select(db, store, f"round_id = $1 AND hall_id = $2 {lock}", game_id, hall_id):
+        return game
+    raise NotFound("unknown-round", f"This hall has no game {game_id}.")
+
+
+async def lock_for_sales(tx: Tx, store: Store, hall_id: int, game_id: int) -> Stored:
+    await load(tx, store, hall_id, game_id, "FOR NO KEY UPDATE OF g")
+    return await load(tx, store, hall_id, game_id)  # Its round may have been sealed during the wait.
+
+
+async def lock_out_marks(tx: Tx, store: Store, hall_id: int, game_id: int) -> Stored:
+    """Waits for the marks already accepted, and holds back the rest, so each falls wholly in one call.
+
+    The caller holds the hall's job, so nobody can seal the round during the wait.
+    """
+    await tx.execute(
+        "SELECT pg_advisory_xact_lock(round_id) FROM big_games WHERE round_id = $1 AND hall_id = $2",
+        game_id,
+        hall_id,
+    )
+    return await load(tx, store, hall_id, game_id, "FOR NO KEY UPDATE OF g")
+
+
+async def cards(db: Reader, game_id: int, *account_ids: int) -> list[HeldCard]:
+    """Those of these accounts, or everyone's."""
+    select = "SELECT serial, account_id, numbers, marked FROM big_cards WHERE round_id = $1"
+    if account_ids:
+        rows = await db.fetch(
+            f"""SELECT held.* FROM unnest($2::bigint[]) asked, LATERAL ({select} AND account_id = asked OFFSET 0) held
+                ORDER BY serial""",
+            game_id,
+            account_ids,
+        )
+    else:
+        rows = await db.fetch(f"{select} ORDER BY serial", game_id)
+    return [
+        HeldCard(serial, owner, tuple(numbers), frozenset(marked)) for serial, owner, numbers, marked in rows
+    ]
+
+
+async def claimed(db: Reader, game_id: int) -> tuple[list[Claim], dict[int, Card]]:
+    rows = await db.fetch(
+        """SELECT call, serial, c.marked, numbers FROM big_claims c JOIN big_cards USING (round_id, serial)
+           WHERE round_id = $1""",
+        game_id,
+    )
+    found = [Claim(row["call"], row["serial"], frozenset(row["marked"])) for row in rows]
+    return found, {row["serial"]: tuple(row["numbers"]) for row in rows}
+
+
+async def decision(db: Reader, game: Stored) -> Decision:
+    found, numbers = await claimed(db, game.id)
+    return claims.decide(game.terms, numbers, game.balls, found)
+
+
+async def sealed_wagers(db: Reader, store: Store, round_id: int, places: range) -> list[Json]:
+    [game] = await select(db, store, "round_id = $1", round_id)
+    held = (await cards(db, round_id))[places.start : places.stop]
+    return derivation.wagers(game.sold_under, {card.serial: card.numbers for card in held})
+
+
+async def note(
+    tx: Tx, game: Stored, kind: str, at: datetime, call: int | None = None, **data: object
+) -> None:
+    """Keep a moment of the game for disputes, and tell the hall."""
+    call = len(game.balls) if call is None else call
+    await tx.execute(
+        "INSERT INTO big_moments (round_id, call, at, kind) VALUES ($1, $2, $3, $4)", game.id, call, at, kind
+    )
+    await events.announce(
+        tx, events.stream("venue", game.hall_id), f"big-{kind}", round_id=game.id, call=call, **data
+    )

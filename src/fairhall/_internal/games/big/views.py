@@ -1,0 +1,180 @@
+"""What a hall sees of its games, and a player of their own cards. It is built from the balls called, never the seed."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.games.big import books, halls, stored
+from fairhall._internal.games.big.halls import Hall, Programme
+from fairhall._internal.games.big.stored import NAME, State, Stored
+from fairhall._internal.proof.record import Header
+from fairhall._internal.rules.big import claims, prizes
+from fairhall._internal.rules.big.claims import JACKPOT
+from fairhall._internal.rules.big.terms import Level
+from fairhall._internal.rules.bingo import Card, Pattern
+from fairhall._internal.store import clock
+from fairhall._internal.store.database import Reader, Store, one
+from fairhall._internal.venues import offers
+
+
+@dataclass(frozen=True)
+class Winner:
+    """While its call's window is open, more cards may yet join it and share."""
+
+    serial: int
+    numbers: Card
+    call: int
+    level: int | None
+    prize_cents: int
+    must_be_claimed: bool
+
+
+@dataclass(frozen=True)
+class PrizeView:
+    name: str
+    pattern: Pattern
+    prize_cents: int
+    within_calls: int | None
+    least_sales_cents: int
+    open: bool
+    winners: list[Winner]
+
+
+@dataclass(frozen=True)
+class OwnCard:
+    serial: int
+    numbers: Card
+    marked: list[int]
+
+
+@dataclass(frozen=True)
+class BigGame:
+    id: int
+    number: int
+    state: State
+    commitment: str
+    price_cents: int
+    most_cards: int
+    least_players: int
+    players: int
+    cards_sold: int
+    starts_at: datetime | None
+    ended_at: datetime | None
+    call_seconds: float
+    held: bool
+    outage: bool
+    void_reason: str | None
+    balls: list[int]
+    levels: tuple[Level, ...]
+    prizes: list[PrizeView]
+    cards: list[OwnCard]
+
+
+@dataclass(frozen=True)
+class BigLobby:
+    now: datetime
+    closed_because: str | None
+    programme: Programme
+    playing: BigGame | None
+    selling: BigGame | None
+    last: BigGame | None
+
+
+async def hall_view(store: Store, hall_id: int, account_id: int | None) -> BigLobby:
+    async with store.snapshot() as tx:
+        hall, now = await halls.get(tx, hall_id), await clock.now(tx)
+        closed = await offers.why_closed(tx, NAME, hall.venue, now)
+        views: dict[str, BigGame] = {}
+        latest = await stored.select(tx, store, "hall_id = $1 ORDER BY round_id DESC LIMIT 3", hall_id)
+        for game in latest:
+            place = game.state if game.state in ("playing", "selling") else "last"
+            if place not in views:
+                # What the game in play will leave is not yet known, so the one on sale shows only its own sales.
+                behind = place == "selling" and any(other.state == "playing" for other in latest)
+                views[place] = await game_view(tx, hall, game, account_id, {} if behind else hall.carried)
+    found = (views.get(place) for place in ("playing", "selling", "last"))
+    return BigLobby(hall.venue.local(now), closed.sentence if closed else None, hall.programme, *found)
+
+
+async def played_by(
+    db: Reader, store: Store, account_id: int, states: tuple[State, ...], before: int = 0, limit: int = 10
+) -> list[Stored]:
+    """Newest first. Two more are looked at than are wanted, since one may be in play and one on sale."""
+    condition = """round_id IN (
+            SELECT DISTINCT round_id FROM big_cards WHERE account_id = $1 AND round_id < $2 ORDER BY 1 DESC LIMIT $3 + 2
+        ) AND state = ANY ($4) ORDER BY round_id DESC LIMIT $3"""
+    return await stored.select(db, store, condition, account_id, before or 2**62, limit, states)
+
+
+async def recall(store: Store, seat: Seat, before: int, limit: int) -> list[BigGame]:
+    db, hall = store.pool, await halls.get(store.pool, seat.venue.id)
+    games = await played_by(db, store, seat.account_id, ("finished", "void"), before, limit)
+    return [await game_view(db, hall, game, seat.account_id, {}) for game in games]
+
+
+async def game_view(
+    db: Reader, hall: Hall, game: Stored, account_id: int | None, carried: dict[str, int]
+) -> BigGame:
+    players, sold = await one(
+        db, "SELECT count(DISTINCT account_id), count(*) FROM big_cards WHERE round_id = $1", game.id
+    )
+    if game.header:
+        carried = Header.model_validate_json(game.header).pools_in
+    own = await stored.cards(db, game.id, account_id) if account_id else []
+    terms, local = game.terms, hall.venue.local
+    return BigGame(
+        game.id,
+        game.number,
+        game.state,
+        game.round.commitment.hex(),
+        terms.price_cents,
+        min(terms.most_cards, hall.programme.most_cards),
+        terms.least_players,
+        players,
+        sold,
+        game.starts_at and local(game.starts_at),
+        game.round.ended_at and local(game.round.ended_at),
+        game.call_seconds,
+        game.held,
+        game.lost_at is not None,
+        game.void_reason,
+        game.balls,
+        terms.levels,
+        await _prizes(db, game, prizes.fund(terms, carried, sold * terms.price_cents)),
+        [OwnCard(card.serial, card.numbers, sorted(card.marked)) for card in own],
+    )
+
+
+async def _prizes(db: Reader, game: Stored, at_stake: dict[str, int]) -> list[PrizeView]:
+    terms, call = game.terms, max(1, len(game.balls))
+    claimed, numbers = await stored.claimed(db, game.id) if game.state != "void" else ([], {})
+    won = prizes.pay(terms, claims.decide(terms, numbers, game.balls, claimed).wins, at_stake)
+    still_open = claims.open_patterns(terms, game.closed, call) if game.header is None else {}
+    level = terms.levels[(terms.level_on(call) or len(terms.levels)) - 1]
+    worth = prizes.amounts(terms, at_stake) | {JACKPOT: level.prize_cents}
+    limits: dict[str, tuple[int | None, int]] = {
+        e.kind: (e.within_calls, e.least_sales_cents) for e in terms.extras
+    }
+    limits[JACKPOT] = level.within_calls, 0
+    return [
+        PrizeView(
+            name,
+            pattern,
+            worth[name],
+            *limits.get(name, (None, 0)),
+            name in still_open,
+            [
+                Winner(
+                    p.win.card,
+                    numbers[p.win.card],
+                    p.win.call,
+                    p.win.level,
+                    p.cents,
+                    books.is_claim(terms, p),
+                )
+                for p in won
+                if p.win.prize == name
+            ],
+        )
+        for name, pattern in claims.patterns(terms).items()
+    ]

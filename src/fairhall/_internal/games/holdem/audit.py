@@ -1,0 +1,125 @@
+"""Tickets, pools and the jackpot against the ledger. The audit of records replays each draw itself."""
+
+from fairhall._internal.games.holdem import books, ending, schedule, stored, tickets, voiding
+from fairhall._internal.games.holdem.stored import RULEBOOK, Draw
+from fairhall._internal.ledger import chart
+from fairhall._internal.rounds import postings
+from fairhall._internal.rules.holdem import prizes
+from fairhall._internal.rules.holdem.prizes import Pools
+from fairhall._internal.rules.holdem.terms import SHARE_CENTS
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.findings import Findings, from_queries
+
+_CHECKS = {
+    "rounds id={id}: it has no row in holdem_draws, or its state there is not its own.": """
+        SELECT id FROM rounds LEFT JOIN holdem_draws ON round_id = id
+        WHERE game = 'holdem' AND (state IS NULL OR (state IN ('settled', 'void')) <> (ended_at IS NOT NULL)
+            OR (state = 'void') <> (header::jsonb ->> 'status' = 'void')
+            OR (state <> 'void' AND (state IN ('open', 'closed')) <> (sealed_at IS NULL))) ORDER BY 1""",
+    "holdem_draws round_id={round_id}: it was voided, and not by a release.": """
+        SELECT round_id FROM holdem_draws JOIN rounds ON id = round_id
+        WHERE state = 'void' AND NOT EXISTS (SELECT FROM epochs WHERE began_at = ended_at) ORDER BY 1""",
+    "holdem_draws round_id={round_id}: it sold {tickets_sold} tickets with {shares_sold} shares, but it has "
+    "{tickets} with {shares}, up to serial {last}, and the ledger took {taken} cents.": """
+        SELECT * FROM holdem_draws d, LATERAL (
+            SELECT count(*) AS tickets, coalesce(sum(shares), 0) AS shares, coalesce(max(serial), 0) AS last
+            FROM holdem_tickets WHERE round_id = d.round_id
+        ) held, LATERAL (
+            SELECT coalesce(sum(amount_cents), 0) AS taken
+            FROM ledger_transactions t JOIN ledger_entries ON transaction_id = t.id
+            WHERE t.round_id = d.round_id AND t.kind IN ('stake', 'raise') AND account = 'holdem:stakes'
+        ) posted
+        WHERE (tickets, last, shares, taken) <> (tickets_sold, tickets_sold, shares_sold, 200 * shares_sold)
+        ORDER BY round_id""",
+    "holdem_tickets id={id}: it was issued after its draw's cut-off.": """
+        SELECT id FROM holdem_tickets JOIN holdem_draws USING (round_id) WHERE issued_at >= closes_at ORDER BY 1""",
+    "holdem_tickets id={id}: a paper that was voided is live, or has as many shares.": """
+        SELECT id FROM holdem_tickets t JOIN holdem_void_papers v ON v.ticket_id = t.id
+        WHERE v.control_digest = t.control_digest OR v.shares >= t.shares ORDER BY 1""",
+    "ledger_transactions id={id}: it is not a stake from a till or a player, with commission at the draw's rate.": """
+        SELECT t.id FROM ledger_transactions t
+        JOIN rounds r ON r.id = t.round_id JOIN rule_versions v ON (v.game, v.version) = (r.game, r.rule_version)
+        LEFT JOIN venues ON venues.id = t.venue_id, LATERAL (
+            SELECT sum(amount_cents) FILTER (WHERE account = 'holdem:stakes') AS stake,
+                   sum(amount_cents) FILTER (WHERE account ~ '^(till|player):') AS paid,
+                   coalesce(sum(amount_cents) FILTER (WHERE account = 'retailer:' || t.venue_id), 0) AS earned,
+                   coalesce(sum(amount_cents) FILTER (WHERE account = 'holdem:commission'), 0) AS cost,
+                   count(*) AS entries
+            FROM ledger_entries WHERE transaction_id = t.id
+        ) e
+        WHERE t.game = 'holdem' AND t.kind IN ('stake', 'raise') AND (
+            stake > 0 AND paid = -stake AND cost = -earned AND entries = CASE earned WHEN 0 THEN 2 ELSE 4 END
+            AND earned = (venues.kind = 'retailer')::int * div(stake * (v.rules ->> 'commission_rate')::int, 10000)
+        ) IS NOT true ORDER BY 1""",
+}
+
+
+async def check(tx: Tx, store: Store) -> Findings:
+    async for finding in from_queries(tx, _CHECKS):
+        yield finding
+    async for (round_id,) in tx.cursor("SELECT round_id FROM holdem_draws ORDER BY round_id"):
+        name = f"holdem_draws round_id={round_id}"
+        try:
+            async for finding in _check_draw(tx, store, await stored.by_round(tx, store, round_id), name):
+                yield finding
+        except postings.UNREADABLE:
+            yield f"{name}: it, or the draw before it, cannot be read."
+
+
+async def _check_draw(tx: Tx, store: Store, draw: Draw, name: str) -> Findings:
+    round_id = draw.round.id
+    due = {}
+    if draw.number == 1:
+        due[books.once(round_id, "jackpot-seed")] = books.from_reserve(draw.terms.jackpot_restart_cents)
+    if draw.state == "settled":
+        settled = await ending.settlement(tx, store, draw)
+        if (Pools(**draw.header.pools_in), draw.awards) != (settled.carried_in, settled.awards):
+            yield f"{name}: its record does not start from the pools that the draw before it left."
+        if draw.header.settings != RULEBOOK.encode(draw.terms):
+            yield f"{name}: its terms are not the ones in its signed record."
+        moves = await ending.late_seed(tx, store, draw) | books.settlement_entries(settled)
+        due |= postings.named(draw.round, moves)
+        payments = await _payments(tx, draw)
+        due |= payments
+        if draw.expired_at:
+            left = (
+                settled.paid.pool
+                + settled.paid.jackpot
+                + sum(paid.get(books.UNCLAIMED, 0) for paid in payments.values())
+            )
+            due[books.once(round_id, "expiry")] = {books.UNCLAIMED: -left, books.EXPIRED: left}
+            if draw.expired_at < schedule.claims_end(draw.won_on):
+                yield f"{name}: its prizes expired early."
+    if draw.state == "void":
+        due |= await _refunds(tx, round_id)
+    for finding in await postings.compare(tx, round_id, due, name, skipping=("stake", "raise")):
+        yield finding
+
+
+async def _payments(tx: Tx, draw: Draw) -> dict[str, dict[str, int]]:
+    """What is due for each paper marked as paid, and for every web ticket."""
+    due = {}
+    for ticket in await tickets.select(
+        tx, "round_id = $1 AND (paid_at IS NOT NULL OR control_digest IS NULL)", draw.round.id
+    ):
+        pocket = draw.pocket(ticket.serial)
+        prize = sum(prizes.ticket_prizes(draw.awards, pocket, ticket.shares).values())
+        payee = postings.CASH if ticket.control_digest else chart.player(ticket.account_id or 0)
+        late = draw.expired_at and ticket.paid_at and ticket.paid_at >= draw.expired_at
+        due[books.once(draw.round.id, ticket.serial)] = {
+            books.EXPIRED if late else books.UNCLAIMED: -prize,
+            payee: prize,
+        }
+    return due
+
+
+async def _refunds(tx: Tx, round_id: int) -> dict[str, dict[str, int]]:
+    reversals = await voiding.reversals(tx, round_id)
+    due = {books.reversal(round_id, venue_id): entries for venue_id, entries in reversals.items()}
+    for ticket in await tickets.select(
+        tx, "round_id = $1 AND (paid_at IS NOT NULL OR control_digest IS NULL)", round_id
+    ):
+        stake = ticket.shares * SHARE_CENTS
+        payee = postings.CASH if ticket.paid_venue_id else chart.player(ticket.account_id or 0)
+        due[books.once(round_id, ticket.serial)] = {books.REFUNDS: -stake, payee: stake}
+    return due

@@ -1,0 +1,79 @@
+"""Seal a draw's tickets, and later settle it by hand."""
+
+import json
+import secrets
+from collections import Counter
+from datetime import datetime
+
+from fairhall._internal.draws.merkle import Tree
+from fairhall._internal.games.holdem import books, claims, schedule, stored, winners
+from fairhall._internal.games.holdem.stored import NAME, RIVER, RULEBOOK, Draw
+from fairhall._internal.proof.games import holdem as derivation
+from fairhall._internal.proof.record import canonical
+from fairhall._internal.rounds import due, postings, steps
+from fairhall._internal.rules.holdem import prizes
+from fairhall._internal.rules.holdem.cards import Pocket
+from fairhall._internal.rules.holdem.prizes import Pools, Settlement
+from fairhall._internal.store import clock, events
+from fairhall._internal.store.database import Reader, Store, Tx
+
+
+async def seal(tx: Tx, store: Store, draw: Draw) -> None:
+    """One pass over the tickets makes the root and adds up the shares on each hand."""
+    tree = Tree()
+    shares: Counter[Pocket] = Counter()
+    async for page in stored.stakes(tx, draw):
+        for serial, pocket, count in page:
+            tree.add(canonical(derivation.wager(serial, pocket, count)))
+            shares[pocket] += count
+    if (tree.count, shares.total()) != (draw.tickets_sold, draw.shares_sold):
+        raise RuntimeError(f"The tickets of draw {draw.number} are not the ones that were sold.")
+    await steps.seal(
+        tx, draw.round, tree, secrets.token_bytes(32), derivation.ENTROPY_SOURCE, await clock.now(tx)
+    )
+    box = store.keys.encrypt(json.dumps(list(shares.items())).encode(), f"hands {draw.round.id}")
+    await tx.execute(
+        "UPDATE holdem_draws SET state = 'sealed', hands_box = $2 WHERE round_id = $1", draw.round.id, box
+    )
+
+
+async def settle(tx: Tx, store: Store, draw: Draw, now: datetime) -> None:
+    settled = await settlement(tx, store, draw)
+    _check(draw, settled)
+    moves = await late_seed(tx, store, draw) | books.settlement_entries(settled)
+    await postings.settle(tx, draw.round, stored.origin(now), moves)
+    await winners.reward(tx, draw, settled, now)
+    result = derivation.result(draw.dealt, settled)
+    await steps.reveal(tx, store.keys, draw.round, RULEBOOK.encode(draw.terms), result, now)
+    await tx.execute(
+        "UPDATE holdem_draws SET state = 'settled', street = $2 WHERE round_id = $1", draw.round.id, RIVER
+    )
+    if settled.awards:
+        await due.schedule(tx, NAME, claims.EXPIRY_JOB, draw.round.id, schedule.claims_end(draw.won_on))
+    await events.announce(tx, NAME, "draw-settled", draw=draw.number)
+
+
+async def settlement(db: Reader, store: Store, draw: Draw) -> Settlement:
+    hands = json.loads(store.keys.decrypt(draw.hands_box or b"", f"hands {draw.round.id}"))
+    shares = {(high, low): count for (high, low), count in hands}
+    return prizes.settle(draw.terms, draw.table, shares, await carried_into(db, store, draw))
+
+
+async def carried_into(db: Reader, store: Store, draw: Draw) -> Pools:
+    before = await stored.last_settled(db, store, 1, draw.number)
+    return before[0].carried_out if before else Pools(0, draw.terms.jackpot_restart_cents)
+
+
+async def late_seed(db: Reader, store: Store, draw: Draw) -> postings.Moves:
+    """Draw 1 seeded the jackpot. If it was void, the first draw to be made may be under another amount."""
+    if draw.number == 1 or await stored.last_settled(db, store, 1, draw.number):
+        return {}
+    seeded = (await stored.by_number(db, store, 1)).terms.jackpot_restart_cents
+    return {"jackpot-seed": books.from_reserve(draw.terms.jackpot_restart_cents - seeded)}
+
+
+def _check(draw: Draw, settled: Settlement) -> None:
+    """Nothing is published that the pools cannot pay. The draw waits, and the log says why."""
+    paid, at_stake = settled.paid, settled.at_stake
+    if not (0 <= paid.pool <= at_stake.pool and 0 <= paid.jackpot <= at_stake.jackpot):
+        raise RuntimeError(f"Draw {draw.number} would pay {paid} out of {at_stake}.")

@@ -1,0 +1,31 @@
+"""Hold'em, as the rest of Fairhall sees it."""
+
+from fairhall._internal.games.holdem import (
+    accounting,
+    audit,
+    claims,
+    engine,
+    judge,
+    sales,
+    stored,
+    tracing,
+    voiding,
+)
+from fairhall._internal.rounds.game import Game
+
+HOLDEM = Game(
+    name=stored.NAME,
+    title="Pacific Hold'em Poker",
+    venue_kinds=("retailer", "web"),
+    install=engine.install,
+    judge=judge.judge,
+    wagers=stored.sealed_wagers,
+    wind_up=sales.wind_up,
+    abandon=voiding.abandon,
+    audit=audit.check,
+    rulebook=stored.RULEBOOK,
+    appraise=accounting.appraise,
+    accounting=accounting.ACCOUNTING,
+    trace=tracing.trace,
+    jobs={engine.JOB: engine.advance, claims.EXPIRY_JOB: claims.expire},
+)

@@ -1,0 +1,69 @@
+"""A ticket's whole story, for the office. Its cards stay hidden until its draw is made."""
+
+import re
+from datetime import datetime
+
+from fairhall._internal.accounts import numbers
+from fairhall._internal.games.holdem import books, stored, tickets
+from fairhall._internal.games.holdem.standing import standing
+from fairhall._internal.games.holdem.tickets import Ticket
+from fairhall._internal.money import dollars
+from fairhall._internal.refusals import NotFound
+from fairhall._internal.rounds.accounting import Trace
+from fairhall._internal.store import clock
+from fairhall._internal.store.database import Reader, Store
+from fairhall._internal.venues import venues
+
+
+async def trace(db: Reader, store: Store, typed: str) -> Trace | None:
+    if (ticket := await _find(db, store, typed)) is None:
+        return None
+    found = await standing(db, ticket, await stored.by_round(db, store, ticket.round_id), await clock.now(db))
+    about = f"ticket:{ticket.id}"
+    # A raise takes the ticket's issuer for its own, and leaves the one before it in the trail.
+    raises = await db.fetch(
+        "SELECT details -> '_issued' FROM trail WHERE about = $1 AND kind = 'ticket-raised' ORDER BY id",
+        about,
+    )
+    issues = [(datetime.fromisoformat(old["at"]), old["by"], old["venue_id"]) for (old,) in raises]
+    issues.append((ticket.issued_at, ticket.issued_by, ticket.venue_id))
+    sold_at, seller, first_venue = issues[0]
+    moments = [(sold_at, seller, f"Sold at {(await venues.get(db, first_venue)).name}")]
+    if paid := await db.fetchrow(
+        "SELECT at, actor, id FROM ledger_transactions WHERE once = $1",
+        books.once(ticket.round_id, ticket.serial),
+    ):
+        what = f"Paid {dollars(found.prize_cents)}" if found.prize_cents else "Refunded"
+        moments.append((paid["at"], paid["actor"], f"{what}, in transaction {paid['id']}"))
+    facts = {
+        "Standing": found.sentence,
+        "Stake": dollars(found.stake_cents),
+        "Paper": found.paper or "None: a web ticket",
+    }
+    if found.showdown:
+        facts |= {"Cards": " ".join(found.pocket or ()), "Why": " ".join(found.showdown.explanation)}
+    venue_ids = {venue_id for *_, venue_id in issues} | {ticket.paid_venue_id or ticket.venue_id}
+    return Trace(
+        f"Hold'em ticket {found.draw}-{found.serial}",
+        facts,
+        moments,
+        about,
+        ticket.round_id,
+        ticket.account_id,
+        venue_ids,
+    )
+
+
+async def _find(db: Reader, store: Store, typed: str) -> Ticket | None:
+    if numbers.is_paper(typed, "ticket"):
+        condition = """id = coalesce((SELECT id FROM holdem_tickets WHERE control_digest = $1),
+                                     (SELECT ticket_id FROM holdem_void_papers WHERE control_digest = $1))"""
+        found = await tickets.select(db, condition, numbers.digest(store.keys, typed))
+    elif named := re.fullmatch(r"(?:ticket\s*)?([0-9]{1,12})\s*[-‐-―]\s*([0-9]{1,12})", typed, re.IGNORECASE):
+        draw = await stored.by_number(db, store, int(named[1]))
+        found = await tickets.select(db, "round_id = $1 AND serial = $2", draw.round.id, int(named[2]))
+    else:
+        return None
+    if not found:
+        raise NotFound("unknown-ticket", "There is no such ticket.")
+    return found[0]

@@ -1,0 +1,135 @@
+"""What anyone may see of the draws, and what a web player sees of their own tickets."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.games.holdem import engine, schedule, stored, tickets
+from fairhall._internal.games.holdem.standing import HandView, Standing, standing
+from fairhall._internal.games.holdem.stored import NAME, RIVER, RULEBOOK, Draw, State
+from fairhall._internal.money import Cents
+from fairhall._internal.rules.holdem import cards, prizes
+from fairhall._internal.rules.holdem.prizes import Pools, Prize
+from fairhall._internal.rules.holdem.terms import Terms
+from fairhall._internal.store import clock
+from fairhall._internal.store.database import Store
+from fairhall._internal.venues import offers
+
+_RECENT = 6
+_BOARD_SHOWN = (0, 0, 3, 4, 5)
+
+
+@dataclass(frozen=True)
+class AwardView:
+    prize: Prize
+    shares: int
+    share_cents: Cents
+
+
+@dataclass(frozen=True)
+class HoldemDraw:
+    """It holds only the cards that have been dealt. Burn cards stay down until the record."""
+
+    id: int
+    number: int
+    state: State
+    commitment: str
+    draw_day: date
+    closes_at: datetime
+    draws_at: datetime
+    made_at: datetime | None
+    tickets_sold: int
+    pool_cents: int | None
+    """Null for a draw not yet made, except on the board."""
+    street: int
+    opponents: list[list[str]]
+    board: list[str]
+    top_opponent: int | None
+    to_beat: HandView | None
+    awards: list[AwardView]
+
+
+@dataclass(frozen=True)
+class HoldemLobby:
+    now: datetime
+    closed_because: str | None
+    terms: Terms
+    retailer_limit_cents: int
+    jackpot_cents: int
+    next_draw_at: datetime | None
+    """When the first of `coming` will be dealt, which for a missed draw is after its own time."""
+    dealing: HoldemDraw | None
+    coming: list[HoldemDraw]
+    recent: list[HoldemDraw]
+
+
+async def board(store: Store) -> HoldemLobby:
+    async with store.snapshot() as tx:
+        pending, recent = await stored.unsettled(tx, store), await stored.last_settled(tx, store, _RECENT)
+        terms = await RULEBOOK.rules(tx, store, await RULEBOOK.on_sale(tx))
+        on_sale, now = await offers.is_on_sale(tx, NAME), await clock.now(tx)
+    first_terms = pending[0].terms if pending else terms
+    carried = recent[0].carried_out if recent else Pools(0, first_terms.jackpot_restart_cents)
+    # What a draw will carry forward is not known until it is made, so only the first has it.
+    funds = [
+        prizes.fund(d.terms, Pools(0, 0) if place else carried, d.shares_sold)
+        for place, d in enumerate(pending)
+    ]
+    views = [_view(draw, pools.pool) for draw, pools in zip(pending, funds, strict=True)]
+    waiting = next((draw for draw in pending if draw.state != "dealing"), None)
+    return HoldemLobby(
+        _pacific(now),
+        None if on_sale else "No draws are on sale.",
+        terms,
+        store.settings.retailer_limit_cents,
+        (funds[0] if funds else carried).jackpot,
+        _pacific(engine.making_time(waiting, pending, now)) if waiting else None,
+        next((view for view in views if view.state == "dealing"), None),
+        [view for view in views if view.state != "dealing"],
+        [_view(draw) for draw in recent],
+    )
+
+
+async def one_draw(store: Store, number: int) -> HoldemDraw:
+    return _view(await stored.by_number(store.pool, store, number))
+
+
+async def results(store: Store, before: int, limit: int) -> list[HoldemDraw]:
+    return [_view(draw) for draw in await stored.last_settled(store.pool, store, limit, before)]
+
+
+async def own_tickets(store: Store, seat: Seat, before: int, limit: int) -> list[Standing]:
+    async with store.snapshot() as tx:
+        condition = "account_id = $1 AND control_digest IS NULL AND id < $2 ORDER BY id DESC LIMIT $3"
+        found = await tickets.select(tx, condition, seat.account_id, before or 2**62, limit)
+        played = await stored.select(tx, store, "round_id = ANY ($1)", {ticket.round_id for ticket in found})
+        by_round, now = {draw.round.id: draw for draw in played}, await clock.now(tx)
+        return [await standing(tx, ticket, by_round[ticket.round_id], now) for ticket in found]
+
+
+def _view(draw: Draw, pool_cents: int | None = None) -> HoldemDraw:
+    settled, rivered = draw.state == "settled", draw.street == RIVER
+    return HoldemDraw(
+        draw.round.id,
+        draw.number,
+        draw.state,
+        draw.round.commitment.hex(),
+        schedule.draw_day(draw.draws_at),
+        _pacific(draw.closes_at),
+        _pacific(draw.draws_at),
+        draw.dealt_at and _pacific(draw.dealt_at),
+        draw.tickets_sold,
+        prizes.fund(draw.terms, Pools(**draw.header.pools_in), draw.shares_sold).pool
+        if settled
+        else pool_cents,
+        draw.street,
+        [cards.names(pocket) for pocket in draw.table.opponents] if draw.street else [],
+        cards.names(draw.table.board[: _BOARD_SHOWN[draw.street]]) if draw.street else [],
+        draw.table.top_opponent if rivered else None,
+        HandView.of(draw.table.to_beat) if rivered else None,
+        [AwardView(award.prize, award.shares, award.share_cents) for award in draw.awards] if settled else [],
+    )
+
+
+def _pacific(moment: datetime) -> datetime:
+    return moment.astimezone(schedule.PACIFIC)

@@ -1,0 +1,71 @@
+"""Start: the stake is paid and the cards are sealed (3h)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from fairhall._internal.accounts import seats
+from fairhall._internal.accounts.gate import Gate, Payer
+from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.draws.merkle import Tree
+from fairhall._internal.games.starship import choosing, stored, views
+from fairhall._internal.games.starship.stored import NAME, RULEBOOK, Stored
+from fairhall._internal.games.starship.views import Turn
+from fairhall._internal.proof.games import starship as derivation
+from fairhall._internal.proof.record import canonical
+from fairhall._internal.refusals import Refusal
+from fairhall._internal.rounds import steps
+from fairhall._internal.store.batching import each
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.retries import Retry, keep_all, repeatable
+
+
+@dataclass(frozen=True)
+class Start:
+    """It repeats what the terminal had on its screen, so that nobody pays for cards that they were not shown."""
+
+    seat: Seat
+    game_id: int
+    pattern: str
+    total_cents: int
+    serials: tuple[int, ...]
+    entropy: bytes
+
+
+@repeatable
+async def start(store: Store, retry: Retry, asked: Start) -> Turn:
+    return await store.batcher(_start_all).submit((retry, asked), owner=asked.seat.account_id)
+
+
+async def _start_all(store: Store, batch: Sequence[tuple[Retry, Start]]) -> list[Turn | Refusal]:
+    retries, starts = zip(*batch, strict=True)
+    async with store.transaction() as tx:
+        seated = await seats.lock_all(tx, [asked.seat for asked in starts])
+        games = await stored.load_all(tx, store, [asked.game_id for asked in starts])
+        version, gate = await RULEBOOK.on_sale(tx), Gate(tx, NAME, *seated.accounts.values())
+        started: list[tuple[Stored, bytes]] = []
+
+        async def admit(asked: Start) -> Turn:
+            account = seated.account(asked.seat)
+            game = stored.owned(games, account.id, asked.game_id)
+            _require_as_shown(game, asked, version)
+            await gate.admit(
+                Payer.seated(asked.seat), account.at, {asked.game_id: game.stake_cents}, terms=game.terms
+            )
+            started.append((game := replace(game, state="playing"), asked.entropy))
+            return views.turn(game, account, -game.stake_cents)
+
+        turns = await each(starts, admit)
+        await gate.post()
+        sealing = [(game.round, Tree(map(canonical, game.wagers)), entropy) for game, entropy in started]
+        await steps.seal_all(tx, sealing, derivation.ENTROPY_SOURCE, seated.at)
+        await stored.save_progress(tx, *(game for game, _ in started))
+        await keep_all(tx, store.keys, zip(retries, turns, strict=True))
+    return turns
+
+
+def _require_as_shown(game: Stored, asked: Start, version_on_sale: int) -> None:
+    choosing.require_choosing(game)
+    if (asked.pattern, asked.total_cents, asked.serials) != (game.table.name, game.stake_cents, game.serials):
+        raise Refusal("not-as-shown", "The pattern, price or cards are not the ones shown. Check them again.")
+    if game.round.rule_version != version_on_sale:
+        raise Refusal("not-as-shown", "The prizes have changed since these cards were dealt. Choose again.")

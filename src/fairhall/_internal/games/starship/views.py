@@ -1,0 +1,154 @@
+"""What a player may see. It is built from the balls shown, and never from the seed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from fairhall._internal.accounts.accounts import Locked
+from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.games.starship import stored
+from fairhall._internal.games.starship.stored import NAME, RULEBOOK, State, Stored
+from fairhall._internal.money import Cents
+from fairhall._internal.rules.bingo import FREE, Card, Placement
+from fairhall._internal.rules.starship import odds
+from fairhall._internal.rules.starship.tables import MOST_CARDS, Table, Tier
+from fairhall._internal.store import clock
+from fairhall._internal.store.database import Store
+from fairhall._internal.venues import offers
+from fairhall._internal.venues.venues import Venue
+
+
+@dataclass(frozen=True)
+class CardView:
+    serial: int
+    numbers: Card
+    flashing: bool
+    nearest: Placement
+    """The squares of the placement that is closest to winning, or that won."""
+    needs: tuple[int, ...]
+    won_on_call: int | None
+    prize_cents: Cents
+
+
+@dataclass(frozen=True)
+class StarshipGame:
+    id: int
+    state: State
+    commitment: str
+    pattern: str
+    title: str
+    price_cents: Cents
+    stake_cents: Cents
+    tiers: tuple[Tier, ...]
+    balls: tuple[int, ...]
+    cards: tuple[CardView, ...]
+    won_cents: Cents
+    ended_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Turn:
+    game: StarshipGame
+    balance_cents: Cents
+
+
+@dataclass(frozen=True)
+class TierOdds:
+    within_calls: int
+    prize_cents: Cents
+    one_in: float
+
+
+@dataclass(frozen=True)
+class TableView:
+    pattern: str
+    title: str
+    placements: tuple[Placement, ...]
+    price_cents: Cents
+    tiers: tuple[TierOdds, ...]
+    any_prize_one_in: float
+    return_percent: float
+
+
+@dataclass(frozen=True)
+class StarshipLobby:
+    now: datetime
+    closed_because: str | None
+    most_cards: int
+    tables: tuple[TableView, ...]
+    game: StarshipGame | None
+    """The game to resume, if there is one."""
+
+
+async def lobby(store: Store, seat: Seat) -> StarshipLobby:
+    db = store.pool
+    now = await clock.now(db)
+    closed = await offers.why_closed(db, NAME, seat.venue, now)
+    rules = await RULEBOOK.rules(db, store, await RULEBOOK.on_sale(db))
+    game = (await stored.unfinished(db, store, seat.account_id)).get(seat.account_id)
+    if closed and closed.code == offers.STOPPED and game and game.state == "playing":
+        closed = None
+    return StarshipLobby(
+        seat.venue.local(now),
+        closed.sentence if closed else None,
+        MOST_CARDS,
+        tuple(map(_table, rules.tables)),
+        _game(game, seat.venue) if game else None,
+    )
+
+
+async def recall(store: Store, seat: Seat, before: int, limit: int) -> list[StarshipGame]:
+    games = await stored.last_finished(store.pool, store, seat.account_id, before, limit)
+    return [_game(game, seat.venue) for game in games]
+
+
+def turn(game: Stored, account: Locked, moved_cents: int = 0) -> Turn:
+    return Turn(_game(game, account.venue), Cents(account.balance_cents + moved_cents))
+
+
+def _game(game: Stored, hall: Venue) -> StarshipGame:
+    return StarshipGame(
+        game.round.id,
+        game.state,
+        game.round.commitment.hex(),
+        game.table.name,
+        game.table.pattern.title,
+        game.table.price_cents,
+        game.stake_cents,
+        game.table.tiers,
+        game.balls,
+        tuple(_cards(game)),
+        Cents(sum(win.prize_cents for win in game.outcome.wins)),
+        game.round.ended_at and hall.local(game.round.ended_at),
+    )
+
+
+def _cards(game: Stored) -> Iterator[CardView]:
+    pattern, wins = game.table.pattern, {win.card: win for win in game.outcome.wins}
+    covered = frozenset(game.balls)
+    for place, (serial, card) in enumerate(zip(game.serials, game.cards, strict=True)):
+        if win := wins.get(place):
+            nearest, needs = pattern.nearest(card, set(game.balls[: win.call]))
+        elif covered or not place:
+            nearest, needs = pattern.nearest(card, covered)
+        else:  # Before the first ball, every card lacks the same squares.
+            needs = tuple([card[square] for square in nearest if card[square] != FREE])
+        won_on, prize = (win.call, win.prize_cents) if win else (None, Cents(0))
+        yield CardView(serial, card, place in game.flashing, nearest, needs, won_on, prize)
+
+
+def _table(table: Table) -> TableView:
+    tiers = zip(table.tiers, odds.tier_chances(table), strict=True)
+    return TableView(
+        table.name,
+        table.pattern.title,
+        table.pattern.placements,
+        table.price_cents,
+        tuple(
+            TierOdds(tier.within_calls, tier.prize_cents, round(float(1 / chance), 1))
+            for tier, chance in tiers
+            if chance
+        ),
+        round(float(1 / odds.hit_rate(table)), 1),
+        round(float(100 * odds.return_to_player(table)), 2),
+    )

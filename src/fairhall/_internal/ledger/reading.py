@@ -1,0 +1,41 @@
+"""Read balances and statements."""
+
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+
+from fairhall._internal.money import Cents
+from fairhall._internal.store.database import Reader
+
+SUBJECT_SQL = "coalesce(t.round_id::text, CASE WHEN t.kind = 'reversal' THEN t.once END, 'reversal:' || t.id)"
+"""The same for the transaction `t` as for a refund or a reversal that undoes it."""
+
+
+@dataclass(frozen=True)
+class Line:
+    line: int
+    transaction_id: int
+    at: datetime
+    kind: str
+    game: str | None
+    round_id: int | None
+    amount_cents: Cents
+    balance_cents: Cents
+
+
+async def balance(db: Reader, player: str) -> Cents:
+    return Cents(
+        await db.fetchval("SELECT balance_cents FROM ledger_balances WHERE account = $1", player) or 0
+    )
+
+
+async def statement(db: Reader, player: str, zone: tzinfo, before: int | None, limit: int) -> list[Line]:
+    """A player's lines, newest first."""
+    rows = await db.fetch(
+        """SELECT e.line, e.transaction_id, t.at, t.kind, t.game, t.round_id, e.amount_cents, e.balance_cents
+           FROM ledger_entries e JOIN ledger_transactions t ON t.id = e.transaction_id
+           WHERE e.account = $1 AND e.line < $2 ORDER BY e.line DESC LIMIT $3""",
+        player,
+        before or 2**63 - 1,
+        limit,
+    )
+    return [Line(**{**row, "at": row["at"].astimezone(zone)}) for row in rows]

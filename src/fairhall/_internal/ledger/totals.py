@@ -1,0 +1,135 @@
+"""The ledger added up by day and venue. A recent day costs the same to read however long the history is."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+
+from fairhall._internal.ledger import chart
+from fairhall._internal.store.database import Reader, Tx
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Business days, both ends included, at one venue or all."""
+
+    first: date = date(2000, 1, 1)
+    last: date = date(9000, 1, 1)
+    venue_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Move:
+    """Players are taken together, as `players:hall`, `players:voucher` and `players:web`."""
+
+    venue_id: int | None
+    game: str | None
+    kind: str
+    terms: str | None
+    account: str
+    entries: int
+    debit_cents: int
+    credit_cents: int
+
+    @property
+    def cents(self) -> int:
+        return self.credit_cents - self.debit_cents
+
+
+@dataclass(frozen=True)
+class Period:
+    """Every report of money is made from one of these, which is why they agree."""
+
+    scope: Scope
+    moves: list[Move]
+    opening: Counter[str]
+    closing: Counter[str]
+
+    def moved(self, account: str, *kinds: str, terms: str | None = None) -> int:
+        """Credits less debits, of these kinds or of all."""
+        return sum(
+            move.cents
+            for move in self.moves
+            if move.account == account and (not kinds or move.kind in kinds) and terms in (None, move.terms)
+        )
+
+
+_SUMS = "sum(entries)::bigint, sum(debit_cents)::bigint, sum(credit_cents)::bigint"
+_HERE = "($1::bigint IS NULL OR venue_id = $1)"
+# The balances now, less all that has moved since.
+_STANDING = """(
+    SELECT venue_id, account, balance_cents AS cents FROM ledger_totals
+    UNION ALL SELECT venue_id, account, credit_cents - debit_cents FROM ledger_unsummed WHERE business_day <= $2
+    UNION ALL SELECT venue_id, account, debit_cents - credit_cents FROM ledger_days WHERE business_day > $2
+) parts"""
+
+
+async def period(snapshot: Tx, scope: Scope) -> Period:
+    rows = await snapshot.fetch(
+        f"""SELECT venue_id, game, kind, terms, account, {_SUMS} FROM ledger_moves
+            WHERE {_HERE} AND business_day BETWEEN $2 AND $3 GROUP BY 1, 2, 3, 4, 5""",
+        scope.venue_id,
+        scope.first,
+        scope.last,
+    )
+    moves, closing = [Move(*row) for row in rows], await balances(snapshot, scope.venue_id, scope.last)
+    opening = closing.copy()
+    for move in moves:
+        opening[move.account] -= move.cents
+    return Period(scope, moves, opening, closing)
+
+
+async def balances(db: Reader, venue_id: int | None = None, after: date = Scope.last) -> Counter[str]:
+    """At the end of a day."""
+    rows = await db.fetch(
+        f"SELECT account, sum(cents)::bigint FROM {_STANDING} WHERE {_HERE} GROUP BY 1", venue_id, after
+    )
+    return Counter({account: cents for account, cents in rows})  # noqa: C416 (Rows are not tuples.)
+
+
+async def balance(db: Reader, account: str, venue_id: int, after: date) -> int:
+    query = f"SELECT sum(cents)::bigint FROM {_STANDING} WHERE venue_id = $1 AND account = $3"
+    return await db.fetchval(query, venue_id, after, account) or 0
+
+
+async def game_days(db: Reader, scope: Scope) -> list[tuple[date, Move]]:
+    """The games' moves day by day, with the venues taken together."""
+    rows = await db.fetch(
+        f"""SELECT business_day, game, kind, CASE WHEN account = game || ':stakes' THEN account ELSE '' END, {_SUMS}
+            FROM ledger_moves WHERE {_HERE} AND business_day BETWEEN $2 AND $3 AND game IS NOT NULL
+            GROUP BY 1, 2, 3, 4""",
+        scope.venue_id,
+        scope.first,
+        scope.last,
+    )
+    return [(day, Move(scope.venue_id, game, kind, None, *rest)) for day, game, kind, *rest in rows]
+
+
+def grouped(amounts: Iterable[tuple[str, int]]) -> Counter[str]:
+    """By line of the trial balance."""
+    lines: Counter[str] = Counter()
+    for account, cents in amounts:
+        lines[chart.group(account)] += cents
+    return lines
+
+
+async def add(tx: Tx, transaction_ids: list[int]) -> None:
+    """For the transaction that takes these out of the outbox."""
+    await tx.execute(
+        f"""WITH moves (business_day, venue_id, game, kind, terms, account, entries, debit_cents, credit_cents) AS (
+                SELECT business_day, venue_id, game, kind, terms, account, {_SUMS} FROM unnest($1::bigint[]) taken,
+                    LATERAL (SELECT * FROM ledger_lines WHERE transaction_id = taken OFFSET 0) l
+                GROUP BY 1, 2, 3, 4, 5, 6
+            ), days AS (
+                INSERT INTO ledger_days AS d SELECT * FROM moves
+                ON CONFLICT (business_day, venue_id, game, kind, terms, account) DO UPDATE SET
+                    entries = d.entries + excluded.entries, debit_cents = d.debit_cents + excluded.debit_cents,
+                    credit_cents = d.credit_cents + excluded.credit_cents
+            )
+            INSERT INTO ledger_totals AS t SELECT venue_id, account, sum(credit_cents - debit_cents)
+            FROM moves GROUP BY 1, 2
+            ON CONFLICT (account, venue_id) DO UPDATE SET balance_cents = t.balance_cents + excluded.balance_cents""",
+        transaction_ids,
+    )
+    # Or every till ever counted would stay.
+    await tx.execute("DELETE FROM ledger_totals WHERE balance_cents = 0")

@@ -1,0 +1,155 @@
+"""Recompute the books and check every invariant, in one snapshot, while play goes on."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+
+from asyncpg import ReadOnlySQLTransactionError
+
+from fairhall._internal.accounts import audit as accounts_audit
+from fairhall._internal.games import GAMES
+from fairhall._internal.ledger import audit as ledger_audit
+from fairhall._internal.ledger import totals
+from fairhall._internal.office import alerts, chain, checkpoints
+from fairhall._internal.office.wording import Names
+from fairhall._internal.rounds import audit as rounds_audit
+from fairhall._internal.store import trail
+from fairhall._internal.store.database import Reader, Store, Tx, connect, one
+from fairhall._internal.store.findings import Check, Findings, from_queries
+from fairhall._internal.venues.venues import OPERATOR
+
+_MOST_LISTED = 100
+
+_CHECKS = {
+    "ledger_transactions id={id}: it was posted to {business_day} after that day had closed.": """
+        SELECT t.id, t.business_day FROM ledger_transactions t WHERE t.id > (
+            SELECT last_transaction_id FROM closed_days c
+            WHERE c.venue_id = t.venue_id AND c.business_day >= t.business_day
+            ORDER BY c.business_day LIMIT 1
+        ) ORDER BY 1""",
+    "ledger_transactions id={id}: no change that two people made stands behind this {kind}.": """
+        SELECT t.id, kind FROM ledger_transactions t WHERE kind IN ('adjustment', 'reversal') AND NOT EXISTS (
+            SELECT FROM changes c WHERE state = 'applied' AND decided_by <> proposed_by AND t.once = coalesce(
+                'reversal:' || (draft #>> '{new,transaction_id}'), 'adjustment:' || c.id
+            )
+        ) ORDER BY 1""",
+    "closed_days id={id}: it is missing, or is not the close that the trail recorded.": """
+        SELECT coalesce(c.id, (details ->> 'close_id')::bigint) AS id FROM closed_days c
+        FULL JOIN (SELECT * FROM trail WHERE kind = 'day-closed') t ON (details ->> 'close_id')::bigint = c.id
+        WHERE (c.venue_id, c.business_day, encode(sha256(convert_to(c.sheet::text, 'UTF8')), 'hex'))
+            IS DISTINCT FROM (t.venue_id, (details ->> 'day')::date, details ->> '_sheet') ORDER BY 1""",
+    "tills id={id}: its sign-off is not the one that the trail recorded.": """
+        SELECT tills.id FROM tills
+        LEFT JOIN (SELECT * FROM trail WHERE kind = 'till-signed-off') t ON (details ->> 'till_id')::bigint = tills.id
+        WHERE (signed_by IS NOT NULL OR t.id IS NOT NULL)
+            AND ('staff:' || signed_by, reason) IS DISTINCT FROM (actor, details ->> 'reason') ORDER BY 1""",
+    "accounts id={id}: its exclusion has been cut short.": """
+        SELECT DISTINCT a.id FROM trail t JOIN accounts a ON a.id = (details ->> 'account_id')::bigint
+        WHERE t.kind = 'self-excluded'
+            AND NOT (guarded AND coalesce(excluded_until >= (details ->> '_until')::timestamptz, false)) ORDER BY 1""",
+}
+
+
+@dataclass(frozen=True)
+class Audit:
+    transactions: int
+    rounds: int
+    checkpoints: int
+    balances_cents: dict[str, int]
+    findings: list[str]
+    """The first hundred from each part of the audit."""
+    findings_count: int
+
+
+@dataclass(frozen=True)
+class Past:
+    at: datetime
+    by: str
+    transactions: int
+    rounds: int
+    checkpoints: int
+    findings: list[str]
+    """The first twenty."""
+
+
+async def latest(db: Reader) -> list[Past]:
+    rows = await db.fetch(
+        "SELECT * FROM trail WHERE kind IN ('audit-passed', 'audit-failed') ORDER BY id DESC LIMIT 10"
+    )
+    return [
+        Past(OPERATOR.local(row["at"]), await Names(db).of(row["actor"]), **row["details"]) for row in rows
+    ]
+
+
+async def audit(store: Store, kept: Sequence[str] = ()) -> Audit:
+    """`kept` are checkpoints that were kept outside the database."""
+    checks: list[Check] = [ledger_audit.check, accounts_audit.check, partial(rounds_audit.check, games=GAMES)]
+    checks += [game.audit for game in GAMES.values()]
+    checks += [partial(_check_office, kept=kept)]
+    findings, count = [], 0
+    async with store.snapshot() as tx:
+        for check in checks:
+            before = count
+            async for finding in check(tx, store):
+                count += 1
+                if count - before <= _MOST_LISTED:
+                    findings.append(finding)
+        transactions, rounds = await one(
+            tx, "SELECT (SELECT count(*) FROM ledger_transactions), (SELECT count(*) FROM rounds)"
+        )
+        balances = totals.grouped((await totals.balances(tx)).items())
+        return Audit(transactions, rounds, len(kept), dict(sorted(balances.items())), findings, count)
+
+
+async def run(store: Store, actor: str, kept: Sequence[str] = ()) -> Audit:
+    """An audit that goes on the trail, and raises an alert if it fails. On a standby it can do neither."""
+    result = await audit(store, kept)
+    with suppress(ReadOnlySQLTransactionError):
+        async with store.transaction() as tx:
+            kind = "audit-failed" if result.findings_count else "audit-passed"
+            counts = {"transactions": result.transactions, "rounds": result.rounds, "checkpoints": len(kept)}
+            await trail.record(tx, kind, actor, None, **counts, findings=result.findings[:20])
+            if result.findings_count:
+                await alerts.sound(
+                    tx,
+                    kind,
+                    "",
+                    f"The audit failed. Findings: {result.findings_count:,}. {result.findings[0]}",
+                )
+    return result
+
+
+async def run_aside(store: Store, actor: str, kept: Sequence[str]) -> None:
+    """For a server, whose own loop must go on answering players."""
+
+    async def with_its_own_pool() -> None:
+        async with connect(store.url, 1) as pool:
+            await run(replace(store, pool=pool), actor, kept)
+
+    ended: Future[None] = Future()
+
+    def work() -> None:
+        try:
+            asyncio.run(with_its_own_pool())
+        except Exception:
+            logging.getLogger("fairhall").exception("The audit was cut short.")
+        ended.set_result(None)
+
+    threading.Thread(target=work, daemon=True).start()  # A daemon, so that it does not hold up a stop.
+    await asyncio.shield(asyncio.wrap_future(ended))
+
+
+async def _check_office(tx: Tx, store: Store, kept: Sequence[str]) -> Findings:
+    signed = {line: checkpoints.read(store.keys, line) for line in kept}
+    for line in (line for line in signed if signed[line] is None):
+        yield f"The checkpoint {line[:32]}…: this installation's key did not sign it, or it was copied wrongly."
+    async for finding in chain.check(tx, store, list(filter(None, signed.values()))):
+        yield finding
+    async for finding in from_queries(tx, _CHECKS):
+        yield finding

@@ -1,0 +1,33 @@
+"""A change as it is proposed and shown. Each kind makes its drafts, and applies one that has been approved."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fairhall._internal.proof.record import Json
+
+Kind = Literal["terms", "offer", "lapsing", "adjustment", "reversal"]
+
+
+@dataclass(frozen=True)
+class Effect:
+    figure: str
+    old: str | None
+    new: str | None
+
+
+@dataclass(frozen=True)
+class Draft:
+    kind: Kind
+    title: str
+    venue_id: int | None
+    effects: list[Effect]
+    new: Json
+    """What to do, and what must still be so for it to be done."""
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Approved:
+    id: int
+    actor: str
+    new: Json

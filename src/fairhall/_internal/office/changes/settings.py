@@ -1,0 +1,106 @@
+"""Changes to how games are run."""
+
+from fairhall._internal.games import GAMES
+from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
+from fairhall._internal.refusals import Malformed, Refusal
+from fairhall._internal.rounds.game import Game
+from fairhall._internal.store import events
+from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.venues import hours as weekly
+from fairhall._internal.venues import offers, venues
+from fairhall._internal.venues.hours import Window
+
+_NOT_OFFERED = "Not offered"
+
+
+async def draft_terms(db: Reader, store: Store, game: Game, version: int, rules: object) -> Draft:
+    """`version` is the one that the proposer started from."""
+    await _require_version(db, game, version)
+    old = game.appraise(await game.rulebook.rules(db, store, version)).figures
+    new = game.appraise(rules)
+    effects = [
+        Effect(figure, old.get(figure), new.figures.get(figure))
+        for figure in old | new.figures
+        if old.get(figure) != new.figures.get(figure) or figure.startswith("Return")
+    ]
+    _require_change(old != new.figures)
+    change = {"game": game.name, "version": version + 1, "rules": game.rulebook.encode(rules)}
+    return Draft("terms", f"New terms for {game.title}", None, effects, change, new.warnings)
+
+
+async def apply_terms(tx: Tx, store: Store, change: Approved) -> None:
+    """A round keeps the version that it opened under, so this reaches only those not yet on sale."""
+    game, version = GAMES[change.new["game"]], change.new["version"]
+    await _require_version(tx, game, version - 1)
+    await game.rulebook.add(tx, version, game.rulebook.decode(change.new["rules"]))
+    await events.announce(tx, events.EVERYONE, "offer-changed", game=game.name)
+
+
+async def draft_offer(
+    db: Reader, game: Game, venue_id: int, offered: bool, hours: list[Window] | None
+) -> Draft:
+    venue = await venues.get(db, venue_id)
+    if venue.kind not in game.venue_kinds:
+        raise Malformed("wrong-venue", f"{game.title} is not played at a {venue.kind}.")
+    old, new = await _offer(db, game.name, venue_id), weekly.describe(hours) if offered else _NOT_OFFERED
+    _require_change(old != new)
+    stored = offers.HOURS.dump_python(hours, mode="json")
+    change = {"game": game.name, "venue_id": venue_id, "old": old, "offered": offered, "hours": stored}
+    lapses = offered and old == _NOT_OFFERED and game.accounting.lapses_credits and not venue.keeps_credits
+    warnings = ["From now on, credits at this hall will lapse at the close of business."] if lapses else []
+    return Draft(
+        "offer", f"{game.title} at {venue.name}", venue_id, [Effect("Hours", old, new)], change, warnings
+    )
+
+
+async def apply_offer(tx: Tx, store: Store, change: Approved) -> None:
+    game, venue_id = change.new["game"], change.new["venue_id"]
+    if await _offer(tx, game, venue_id) != change.new["old"]:
+        raise _overtaken()
+    if change.new["offered"]:
+        await offers.offer(tx, game, venue_id, offers.HOURS.validate_python(change.new["hours"]))
+        await GAMES[game].install(tx, store)
+    else:
+        await offers.withdraw(tx, game, venue_id)
+
+
+async def draft_lapsing(db: Reader, venue_id: int, keeps_credits: bool) -> Draft:
+    venue, words = await venues.get(db, venue_id), {True: "Are kept", False: "Lapse"}
+    if venue.kind != "hall":
+        raise Malformed("wrong-venue", "Credits lapse only in a hall.")
+    _require_change(venue.keeps_credits != keeps_credits)
+    effect = Effect("Credits at the close of business", words[venue.keeps_credits], words[keeps_credits])
+    return Draft(
+        "lapsing",
+        f"Credits at {venue.name}",
+        venue_id,
+        [effect],
+        {"venue_id": venue_id, "keeps": keeps_credits},
+    )
+
+
+async def apply_lapsing(tx: Tx, store: Store, change: Approved) -> None:
+    await tx.execute(
+        "UPDATE venues SET keeps_credits = $2 WHERE id = $1", change.new["venue_id"], change.new["keeps"]
+    )
+
+
+async def _offer(db: Reader, game: str, venue_id: int) -> str:
+    found = await offers.at_venues(db, [venue_id])
+    return next((weekly.describe(offer.hours) for offer in found if offer.game == game), _NOT_OFFERED)
+
+
+async def _require_version(db: Reader, game: Game, version: int) -> None:
+    if await game.rulebook.on_sale(db) != version:
+        raise _overtaken()
+
+
+def _require_change(differs: bool) -> None:
+    if not differs:
+        raise Refusal("no-change", "That is how it already stands.")
+
+
+def _overtaken() -> Refusal:
+    return Refusal(
+        "overtaken", "Another change has been made since this one was drawn up. Propose it afresh."
+    )

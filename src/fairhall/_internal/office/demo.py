@@ -1,0 +1,164 @@
+"""The demo's venues, staff and devices. Every login here is public."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from fairhall._internal.games import GAMES
+from fairhall._internal.games.big import halls
+from fairhall._internal.office import places
+from fairhall._internal.refusals import NotFound, Refusal
+from fairhall._internal.store import trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.venues import devices, staff, venues
+from fairhall._internal.venues.devices import DeviceKind
+from fairhall._internal.venues.staff import DEMO_PASSWORD, Recruit, Role
+from fairhall._internal.venues.venues import Plan, VenueKind
+
+_ACTOR = "demo"
+_RUNS_ITSELF = halls.Programme(break_seconds=15)
+
+
+@dataclass(frozen=True)
+class DemoLogin:
+    username: str
+    name: str
+    role: Role
+    password: str = DEMO_PASSWORD
+
+
+@dataclass(frozen=True)
+class DemoDevice:
+    kind: DeviceKind
+    name: str
+    token: str
+
+
+@dataclass(frozen=True)
+class DemoVenue:
+    kind: VenueKind
+    name: str
+    staff: tuple[DemoLogin, ...]
+    devices: tuple[DemoDevice, ...]
+
+
+@dataclass(frozen=True)
+class Demo:
+    operator: tuple[DemoLogin, ...]
+    venues: tuple[DemoVenue, ...]
+    simulated: tuple[DemoVenue, ...]
+    """The staff and terminals of the demo's own simulated players, so that they stay out of a visitor's till."""
+
+
+def _venue(
+    kind: VenueKind, name: str, roles: tuple[Role, ...], *equipment: tuple[DeviceKind, str]
+) -> DemoVenue:
+    first = name.split()[0]
+    logins = (
+        DemoLogin(f"{first.lower()}-{role}", f"{first} {role}".replace("-", " "), role) for role in roles
+    )
+    paired = (
+        DemoDevice(device_kind, label, f"{devices.TOKEN_PREFIX}demo-{first.lower()}-{number}")
+        for number, (device_kind, label) in enumerate(equipment, 1)
+    )
+    return DemoVenue(kind, name, tuple(logins), tuple(paired))
+
+
+def _terminals(label: str) -> list[tuple[DeviceKind, str]]:
+    return [("terminal", f"{label} {number}") for number in (1, 2, 3)]
+
+
+def _hall(name: str) -> DemoVenue:
+    return _venue(
+        "hall",
+        name,
+        (Role.CASHIER, Role.CALLER, Role.SUPERVISOR),
+        *_terminals("Terminal"),
+        ("hall-display", "Hall display"),
+    )
+
+
+def _retailer(name: str) -> DemoVenue:
+    return _venue(
+        "retailer",
+        name,
+        (Role.CLERK, Role.SUPERVISOR),
+        ("kiosk", "Kiosk"),
+        ("customer-display", "Customer display"),
+    )
+
+
+_DEMO = Demo(
+    (
+        DemoLogin("admin", "Demo administrator", Role.ADMINISTRATOR),
+        DemoLogin("second-admin", "Second administrator", Role.ADMINISTRATOR),
+        DemoLogin("auditor", "Demo auditor", Role.AUDITOR),
+    ),
+    (
+        _hall("Harbour Hall"),
+        _hall("Summit Hall"),
+        _retailer("Anchor Pub"),
+        _retailer("Corner Store"),
+        _venue("payout-office", "Prize Payout Office", (Role.PAYOUT_OFFICER, Role.SUPERVISOR)),
+        _venue("web", "Fairhall Online", ()),
+    ),
+    (
+        _venue("retailer", "Simulated players", (Role.CLERK,)),
+        replace(
+            _venue("hall", "Simulated", (Role.CASHIER, Role.CALLER), *_terminals("Simulated player")),
+            name="Harbour Hall",
+        ),
+    ),
+)
+
+
+def directory(store: Store) -> Demo:
+    if not store.settings.demo:
+        raise NotFound("not-a-demo", "This is a real installation, not a demo.")
+    return _DEMO
+
+
+async def furnish(store: Store) -> None:
+    """Done once, so that a visitor's changes stay. If it was cut short, the next start does the rest."""
+    demo = directory(store)
+    if await store.pool.fetchval("SELECT true FROM trail WHERE kind = 'demo-furnished' LIMIT 1"):
+        return
+    for login in demo.operator:
+        await _hire(store, login, None)
+    for plan in demo.venues + demo.simulated:
+        with suppress(Refusal):
+            await places.create(
+                store, _ACTOR, [places.Place(Plan(plan.kind, plan.name), _games_at(plan.kind))]
+            )
+        venue = await venues.get(
+            store.pool, await store.pool.fetchval("SELECT id FROM venues WHERE name = $1", plan.name)
+        )
+        for login in plan.staff:
+            await _hire(store, login, venue.id)
+        for device in plan.devices:
+            await _pair(store, device, venue.id)
+        if plan is demo.venues[0]:
+            await halls.set_programme(store.pool, venue.id, _RUNS_ITSELF)
+    await trail.record(store.pool, "demo-furnished", _ACTOR, None)
+
+
+def _games_at(kind: VenueKind) -> tuple[str, ...]:
+    return tuple(name for name, game in GAMES.items() if kind in game.venue_kinds)
+
+
+async def _hire(store: Store, login: DemoLogin, venue_id: int | None) -> None:
+    with suppress(Refusal):
+        await staff.create(
+            store, _ACTOR, Recruit(login.username, login.name, login.role, venue_id, login.password)
+        )
+
+
+async def _pair(store: Store, device: DemoDevice, venue_id: int) -> None:
+    with suppress(Refusal):
+        await devices.create(store, _ACTOR, venue_id, device.kind, device.name)
+    device_id = await store.pool.fetchval(
+        "SELECT id FROM devices WHERE venue_id = $1 AND name = $2", venue_id, device.name
+    )
+    with suppress(Refusal):  # Another node, starting at the same moment, may have got there first.
+        await devices.pair(
+            store, (await devices.new_code(store, _ACTOR, device_id)).code, _ACTOR, token=device.token
+        )

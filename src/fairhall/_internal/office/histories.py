@@ -1,0 +1,234 @@
+"""Find any account, ticket or round, and tell its whole history. A control number is never shown whole."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+from fairhall._internal.accounts import numbers, protection, summaries
+from fairhall._internal.games import GAMES
+from fairhall._internal.money import dollars
+from fairhall._internal.office.wording import Names
+from fairhall._internal.proof.record import Header
+from fairhall._internal.refusals import NotFound
+from fairhall._internal.rounds.accounting import Trace
+from fairhall._internal.store import clock, trail
+from fairhall._internal.store.database import Reader, Store
+from fairhall._internal.venues import venues
+from fairhall._internal.venues.staff import Staff
+from fairhall._internal.venues.venues import OPERATOR, Venue
+
+_MOST_MOMENTS = 500
+_OF_ACCOUNT = """SELECT t.*, amount_cents, balance_cents, line AS cursor
+                 FROM ledger_entries JOIN ledger_transactions t ON id = transaction_id
+                 WHERE account = 'player:' || $1::bigint"""
+_OF_ROUND = """SELECT *, NULL::bigint AS amount_cents, NULL::bigint AS balance_cents, id AS cursor
+               FROM ledger_transactions WHERE round_id = $1"""
+
+
+@dataclass(frozen=True)
+class Moment:
+    at: datetime
+    who: str
+    what: str
+
+
+@dataclass(frozen=True)
+class History:
+    title: str
+    facts: dict[str, str]
+    moments: list[Moment]
+    """The newest 500, apart from money."""
+    related: list[str]
+    """Other things to look up."""
+    account_id: int | None = None
+    round_id: int | None = None
+    """With `account_id`, what to ask the ledger for."""
+
+
+@dataclass(frozen=True)
+class Posting:
+    id: int
+    at: datetime
+    business_day: date
+    venue: str | None
+    who: str
+    kind: str
+    game: str | None
+    round_id: int | None
+    entries_cents: dict[str, int]
+    amount_cents: int | None
+    balance_cents: int | None
+    """Both are for the account that was asked about."""
+    cursor: int
+
+
+async def find(store: Store, member: Staff, typed: str) -> History:
+    """A supervisor finds only what touched their own venue."""
+    found = await _find(store, member, typed.strip())
+    if found is None:
+        raise NotFound(
+            "nothing-found",
+            "Nothing was found. Give an account or control number, a web username, a ticket as 12-345, or round 67.",
+        )
+    await trail.record(store.pool, "looked-up", member.actor, member.venue_id, subject=found.title)
+    return found
+
+
+async def postings(
+    db: Reader, member: Staff, account_id: int | None, round_id: int | None, before: int, limit: int
+) -> list[Posting]:
+    """Newest first, for an account or else a round."""
+    rows = await db.fetch(
+        f"""SELECT *, (SELECT v FROM venues v WHERE id = t.venue_id) AS venue,
+                (SELECT jsonb_object_agg(account, amount_cents)
+                FROM ledger_entries WHERE transaction_id = t.id) AS entries
+            FROM ({_OF_ACCOUNT if account_id else _OF_ROUND}) t
+            WHERE cursor < $2 AND ($4::bigint IS NULL OR venue_id = $4) ORDER BY cursor DESC LIMIT $3""",
+        account_id or round_id,
+        before or 2**62,
+        limit,
+        member.venue_id,
+    )
+    names = Names(db)
+    return [
+        Posting(
+            row["id"],
+            (Venue(**row["venue"]) if row["venue"] else OPERATOR).local(row["at"]),
+            row["business_day"],
+            row["venue"] and row["venue"]["name"],
+            await names.of(row["actor"]),
+            row["kind"],
+            row["game"],
+            row["round_id"],
+            {
+                await names.of(a.replace("player", "account")) if a.startswith("player:") else a: c
+                for a, c in row["entries"].items()
+            },
+            row["amount_cents"],
+            row["balance_cents"],
+            row["cursor"],
+        )
+        for row in rows
+    ]
+
+
+async def _find(store: Store, member: Staff, typed: str) -> History | None:
+    db = store.pool
+    if named := re.fullmatch(r"(?:round\s*)?#?([0-9]{1,9})|round\s*#?([0-9]{1,18})", typed, re.IGNORECASE):
+        return await _round(db, member, int(named[1] or named[2]))
+    if account_id := await _account_id(store, typed):
+        return await _account(store, member, account_id)
+    for game in GAMES.values():
+        if game.trace and (trace := await game.trace(db, store, typed)):
+            handled = await db.fetchval(
+                "SELECT ARRAY(SELECT venue_id FROM trail WHERE about = $1)", trace.about
+            )
+            return (
+                await _paper(db, member, trace)
+                if member.venue_id in (None, *trace.venue_ids, *handled)
+                else None
+            )
+    return None
+
+
+async def _account_id(store: Store, typed: str) -> int | None:
+    digits = re.sub(r"[\s\-‐-―]", "", re.sub(r"(?i)^account\s", "", typed))
+    is_slip = numbers.is_paper(digits, "slip") or numbers.is_paper(digits, "voucher")
+    found: int | None = await store.pool.fetchval(
+        """SELECT id FROM accounts WHERE number = $1 UNION ALL SELECT account_id FROM slips WHERE control_digest = $2
+           UNION ALL SELECT account_id FROM web_players WHERE username = $3""",
+        digits,
+        numbers.digest(store.keys, digits) if is_slip else None,
+        typed.lower(),
+    )
+    return found
+
+
+async def _account(store: Store, member: Staff, account_id: int) -> History | None:
+    db = store.pool
+    home = await venues.get(db, await db.fetchval("SELECT venue_id FROM accounts WHERE id = $1", account_id))
+    if member.venue_id not in (None, home.id):
+        return None
+    found = await summaries.by_id(store, home, account_id)
+    guard = await protection.read(db, account_id, home, await clock.now(db))
+    facts = {
+        "Balance": dollars(found.balance_cents),
+        "Venue": home.name,
+        "Opened": home.when(found.opened_at),
+        "Closed": found.closed_at and home.when(found.closed_at),
+        "Paper": found.slip,
+        "Holder": found.holder and found.holder.name,
+        "Signed in at": found.terminal,
+        "Lapsed, and not restored": found.lapsed_cents and dollars(found.lapsed_cents),
+        "Self-excluded until": guard.excluded_until and home.when(guard.excluded_until),
+    } | {
+        f"{limit.kind.title()} limit for {limit.days} days".replace("1 days", "24 hours"): dollars(
+            limit.cents
+        )
+        for limit in guard.limits
+    }
+    title = f"{'Voucher' if found.kind == 'voucher' else found.kind.title() + ' account'} {found.number}"
+    moments = await _moments(db, home, f"account:{account_id}", [])
+    return History(
+        title, {name: str(fact) for name, fact in facts.items() if fact}, moments, [], account_id=account_id
+    )
+
+
+async def _round(db: Reader, member: Staff, round_id: int) -> History | None:
+    row = await db.fetchrow(
+        "SELECT * FROM rounds WHERE id = $1 AND coalesce(venue_id = $2, true)", round_id, member.venue_id
+    )
+    if row is None:
+        return None
+    venue = await venues.get(db, row["venue_id"]) if row["venue_id"] else OPERATOR
+    header = Header.model_validate_json(row["header"]) if row["header"] else None
+    facts = {
+        "Game": GAMES[row["game"]].title + (f", number {row['number']}" if row["number"] else ""),
+        "Venue": venue.name,
+        "Standing": header.status.title() if header else "Sealed" if row["sealed_at"] else "Open for wagers",
+        "Terms": f"Version {row['rule_version']}",
+        "Seed's hash": row["commitment"].hex(),
+    }
+    if header and header.outcome:
+        facts |= {name.title(): " ".join(map(str, drawn)) for name, drawn in header.outcome.items()}
+    steps = {
+        "opened_at": "Seed committed",
+        "sealed_at": f"Sealed. Wagers: {row['wager_count']}",
+        "ended_at": "Ended, and its record signed",
+    }
+    own = [(row[column], "system", what) for column, what in steps.items() if row[column]]
+    return History(
+        f"Round {round_id}", facts, await _moments(db, venue, f"round:{round_id}", own), [], round_id=round_id
+    )
+
+
+async def _paper(db: Reader, member: Staff, trace: Trace) -> History:
+    number = await db.fetchval("SELECT number FROM accounts WHERE id = $1", trace.account_id)
+    related = [f"Round {trace.round_id}", *([f"Account {number}"] if number else [])]
+    return History(
+        trace.title,
+        trace.facts,
+        await _moments(db, member.venue or OPERATOR, trace.about, trace.moments),
+        related,
+    )
+
+
+async def _moments(
+    db: Reader, clock_of: Venue, about: str, own: list[tuple[datetime, str, str]]
+) -> list[Moment]:
+    names = Names(db)
+    moments = [Moment(at, await names.of(actor), what) for at, actor, what in own]
+    for row in reversed(
+        await db.fetch("SELECT * FROM trail WHERE about = $1 ORDER BY id DESC LIMIT $2", about, _MOST_MOMENTS)
+    ):
+        details, second = (
+            row["details"] | {f"{about.partition(':')[0]}_id": None},
+            row["details"].get("second"),
+        )
+        who = await names.of(row["actor"]) + (f", with {await names.of(second)}" if second else "")
+        what = ". ".join(
+            filter(None, (row["kind"].replace("-", " ").capitalize(), await names.details(details)))
+        )
+        moments.append(Moment(row["at"], who, what))
+    moments.sort(key=lambda moment: moment.at)
+    return [replace(moment, at=clock_of.local(moment.at)) for moment in reversed(moments)]

@@ -1,0 +1,103 @@
+"""Reports for any period and venue. Each is read from one snapshot, as a table for a screen or as CSV."""
+
+import csv
+import io
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from fairhall._internal import text
+from fairhall._internal.ledger.totals import Scope
+from fairhall._internal.office.reports import balances, happenings, trade
+from fairhall._internal.office.reports.tables import Cell, Column, Report
+from fairhall._internal.refusals import Malformed, NotFound
+from fairhall._internal.store import clock
+from fairhall._internal.store.database import Store
+from fairhall._internal.venues import venues
+from fairhall._internal.venues.venues import OPERATOR
+
+REPORTS = {
+    "trial-balance": balances.TRIAL_BALANCE,
+    "tills": trade.TILLS,
+    "liabilities": balances.LIABILITIES,
+    "jackpots": balances.JACKPOTS,
+    "game-performance": trade.GAME_PERFORMANCE,
+    "retailers": trade.RETAILERS,
+    "large-payments": happenings.LARGE_PAYMENTS,
+    "events": happenings.EVENTS,
+}
+
+MOST_ROWS = 5000
+
+_CSV_PIECE = 1 << 16
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    note: str
+    venue: str
+    first_day: date | None
+    last_day: date | None
+    made_at: datetime
+    columns: tuple[Column, ...]
+    rows: list[dict[str, Cell]]
+    totals: dict[str, int]
+    whole: bool
+    """False if there were too many rows. The totals are then of those given, and the CSV has them all."""
+
+
+def named(name: str) -> Report:
+    if name not in REPORTS:
+        raise NotFound(
+            "unknown-report", f"There is no report {name[:40]!r}. Choose from {', '.join(REPORTS)}."
+        )
+    return REPORTS[name]
+
+
+def scope(first: date | None, last: date | None, venue_id: int | None) -> Scope:
+    """With no first day, from the beginning, and with no last, until now."""
+    found = Scope(first or Scope.first, last or Scope.last, venue_id)
+    if not Scope.first <= found.first <= found.last <= Scope.last:
+        raise Malformed(
+            "period", "A period starts in 2000 or later, and its first day is not after its last."
+        )
+    return found
+
+
+async def table(store: Store, report: Report, asked: Scope, most_rows: int | None = MOST_ROWS) -> Table:
+    rows: list[dict[str, Cell]] = []
+    names, whole = [column.name for column in report.columns], True
+    async with store.snapshot() as tx:
+        venue, now = await venues.get(tx, asked.venue_id) if asked.venue_id else OPERATOR, await clock.now(tx)
+        async for row in report.rows(tx, store, asked):
+            if not (whole := len(rows) != most_rows):
+                break
+            rows.append(dict(zip(names, row, strict=True)))
+    return Table(
+        report.title,
+        report.note,
+        venue.name,
+        None if asked.first == Scope.first else asked.first,
+        None if asked.last == Scope.last else asked.last,
+        venue.local(now),
+        report.columns,
+        rows,
+        {c.name: sum(int(row[c.name] or 0) for row in rows) for c in report.columns if c.summed},
+        whole,
+    )
+
+
+async def as_csv(store: Store, report: Report, asked: Scope) -> AsyncGenerator[str, None]:
+    """In pieces, with no row of totals."""
+    written = io.StringIO()
+    writer = csv.writer(written)
+    writer.writerow(column.name for column in report.columns)
+    async with store.snapshot() as tx:
+        async for row in report.rows(tx, store, asked):
+            writer.writerow(text.for_spreadsheet(cell) if isinstance(cell, str) else cell for cell in row)
+            if written.tell() > _CSV_PIECE:
+                yield written.getvalue()
+                written.seek(0)
+                written.truncate()
+    yield written.getvalue()

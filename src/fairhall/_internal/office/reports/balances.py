@@ -1,0 +1,95 @@
+"""Where the money stands: the trial balance, what is owed, and the jackpots."""
+
+from collections import Counter
+
+from fairhall._internal.games import GAMES
+from fairhall._internal.ledger import totals
+from fairhall._internal.ledger.totals import Scope
+from fairhall._internal.office.reports.tables import Report, Rows, cents, text
+from fairhall._internal.rounds.accounting import Liability
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.venues import venues
+from fairhall._internal.venues.venues import Venue
+
+_WEB = "players:web"
+_OWED = {
+    "players:hall": Liability("Hall accounts", shared=False),
+    "players:voucher": Liability("Kiosk vouchers", shared=False),
+    _WEB: Liability("Web accounts"),
+    "retailers": Liability("Retailers' commission on days still open", shared=False),
+} | {account: owed for game in GAMES.values() for account, owed in game.accounting.liabilities.items()}
+
+
+def owed(here: Counter[str], everywhere: Counter[str], venue: Venue | None) -> list[tuple[str, str, int]]:
+    """Each account, its title and its balance. Web accounts are funded at any counter, and are the web site's."""
+    if venue and venue.kind == "web":
+        return [(_WEB, _OWED[_WEB].title, everywhere[_WEB])]
+    lines = totals.grouped(here.items())
+    return [
+        (account, what.title, lines[account])
+        for account, what in _OWED.items()
+        if not (venue and what.shared)
+    ]
+
+
+async def _trial_balance(tx: Tx, store: Store, scope: Scope) -> Rows:
+    period = await totals.period(tx, scope)
+    opening, closing = totals.grouped(period.opening.items()), totals.grouped(period.closing.items())
+    debits = totals.grouped((move.account, move.debit_cents) for move in period.moves)
+    credits_ = totals.grouped((move.account, move.credit_cents) for move in period.moves)
+    for account in sorted({*closing, *debits}):
+        if opening[account] or debits[account] or credits_[account]:
+            yield account, opening[account], debits[account], credits_[account], closing[account]
+
+
+async def _liabilities(tx: Tx, store: Store, scope: Scope) -> Rows:
+    venue = await venues.get(tx, scope.venue_id) if scope.venue_id else None
+    period = await totals.period(
+        tx, Scope(scope.first, scope.last) if venue and venue.kind == "web" else scope
+    )
+    opening, closing = (owed(balances, balances, venue) for balances in (period.opening, period.closing))
+    for (account, title, before), (*_, after) in zip(opening, closing, strict=True):
+        yield title, account, before, after - before, after
+
+
+async def _jackpots(tx: Tx, store: Store, scope: Scope) -> Rows:
+    period = await totals.period(tx, scope)
+    for game in GAMES.values():
+        if account := game.accounting.jackpot_account:
+            moves = [move for move in period.moves if move.account == account]
+            yield (
+                game.title,
+                period.opening[account],
+                period.moved(account, "split"),
+                sum(move.cents for move in moves if move.kind.startswith("jackpot-")),
+                -period.moved(account, game.accounting.award_kind),
+                period.closing[account],
+            )
+
+
+TRIAL_BALANCE = Report(
+    "Trial balance",
+    "A credit is positive and a debit is negative, so cash is negative and the balances sum to nothing.",
+    (text("account"), cents("opening"), cents("debits"), cents("credits"), cents("balance", "Closing")),
+    _trial_balance,
+    shows_tills=True,
+)
+LIABILITIES = Report(
+    "Liabilities",
+    "Each line is a line of the trial balance. One venue's report leaves out what all venues share.",
+    (text("liability"), text("account"), cents("opening"), cents("change"), cents("closing")),
+    _liabilities,
+)
+JACKPOTS = Report(
+    "Jackpots",
+    "Opening + contributions + reserve − awards = closing. One hall's report gives its own part of BIG's pool.",
+    (
+        text("game"),
+        cents("opening"),
+        cents("contributions"),
+        cents("reserve"),
+        cents("awards"),
+        cents("closing"),
+    ),
+    _jackpots,
+)

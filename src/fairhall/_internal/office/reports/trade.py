@@ -1,0 +1,162 @@
+"""How trade went: tills, each game's return, and retailers."""
+
+from collections import Counter, defaultdict
+
+from fairhall._internal.games import GAMES
+from fairhall._internal.ledger import chart, totals
+from fairhall._internal.ledger.totals import Scope
+from fairhall._internal.office.reports.tables import Report, Rows, cents, count, percent, share, text
+from fairhall._internal.rounds.accounting import Luck
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.venues.tills import HOUSEKEEPING
+
+_TAKEN = ("deposit", "stake", "raise")
+
+
+async def _tills(tx: Tx, store: Store, scope: Scope) -> Rows:
+    period = await totals.period(tx, scope)
+    cash: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for move in period.moves:
+        part = (
+            move.kind
+            if move.kind in (*HOUSEKEEPING, "reversal")
+            else "taken"
+            if move.kind in _TAKEN
+            else "paid"
+        )
+        cash[move.account][part] -= move.cents
+    held = {account for account, balance in period.opening.items() if balance}
+    for row in await tx.fetch(
+        """SELECT t.*, v.name AS venue, s.name AS holder, signer.name AS signer
+           FROM tills t JOIN venues v ON v.id = t.venue_id
+           JOIN staff s ON s.id = t.staff_id LEFT JOIN staff signer ON signer.id = signed_by
+           WHERE t.id = ANY ($1) ORDER BY v.name, t.id""",
+        [int(account.removeprefix("till:")) for account in {*cash, *held} if chart.group(account) == "tills"],
+    ):
+        account = chart.till(row["id"])
+        moved = cash[account]
+        yield (
+            row["id"],
+            row["venue"],
+            row["holder"],
+            -period.opening[account],
+            moved["float"] + moved["fill"],
+            moved["taken"],
+            -moved["paid"],
+            moved["reversal"],
+            -moved["drop"],
+            moved["over-short"],
+            -moved["count"],
+            -period.closing[account],
+            row["reason"],
+            row["signer"] or ("Not signed off" if row["closed_at"] else "Open"),
+        )
+
+
+async def _performance(tx: Tx, store: Store, scope: Scope) -> Rows:
+    period = await totals.period(tx, scope)
+    for game in GAMES.values():
+        for part in await game.accounting.performance(tx, store, period):
+            figures = part.prizes_cents, part.expected_cents, *(part.band_cents or (None, None))
+            verdict = part.band_cents and ("within" if part.is_within_band else "OUTSIDE")
+            yield (
+                game.title,
+                part.part,
+                part.stakes_cents,
+                part.prizes_cents,
+                *(share(f, part.stakes_cents) for f in figures),
+                verdict,
+            )
+
+
+async def _retailers(tx: Tx, store: Store, scope: Scope) -> Rows:
+    period = await totals.period(tx, scope)
+    moved: defaultdict[int | None, Counter[str]] = defaultdict(Counter)
+    for move in period.moves:
+        sums, group = moved[move.venue_id], chart.group(move.account)
+        if group == "tills" and move.kind not in HOUSEKEEPING:
+            sums["cash"] -= move.cents
+        elif group == "retailers" and move.game:
+            sums["commission"] += move.cents
+        elif move.game and move.account == chart.stakes(move.game):
+            sums["sales"] += move.cents
+        elif move.kind == "prize" and group not in ("tills", chart.CASH_ROUNDING):
+            sums["prizes"] -= move.cents
+    luck: dict[int, Luck] = {}
+    for game in GAMES.values():
+        luck |= await game.accounting.luck(tx, scope) if game.accounting.luck else {}
+    for venue_id, name in await tx.fetch(
+        "SELECT id, name FROM venues WHERE kind = 'retailer' AND ($1::bigint IS NULL OR id = $1) ORDER BY name",
+        scope.venue_id,
+    ):
+        sums, fared = moved[venue_id], luck.get(venue_id, Luck(0, 0, 0, 0, 0))
+        yield (
+            name,
+            sums["sales"],
+            sums["prizes"],
+            sums["cash"] - sums["sales"] + sums["prizes"],
+            sums["cash"],
+            sums["commission"],
+            sums["cash"] - sums["commission"],
+            fared.won_cents,
+            fared.shares,
+            *(
+                share(shares, fared.shares)
+                for shares in (
+                    fared.winning_shares,
+                    fared.expected_shares,
+                    min(fared.most_shares, fared.shares),
+                )
+            ),
+        )
+
+
+TILLS = Report(
+    "Tills",
+    (
+        "Opening + floats and fills + taken − paid + corrections − drops + over − counted = closing. "
+        "Over is negative when short."
+    ),
+    (
+        count("till"),
+        text("venue"),
+        text("holder"),
+        cents("opening"),
+        cents("floats", "Floats, fills"),
+        *map(cents, ("taken", "paid", "corrections", "drops", "over", "counted", "closing")),
+        text("reason"),
+        text("signed_off"),
+    ),
+    _tills,
+    shows_tills=True,
+)
+GAME_PERFORMANCE = Report(
+    "Game performance",
+    "Chance alone passes either edge of a band less than once in 10,000. "
+    "A shared game's stakes count when its round is "
+    "settled, and are the same on each of its lines.",
+    (
+        text("game"),
+        text("part"),
+        cents("stakes", summed=False),
+        cents("prizes"),
+        *map(percent, ("actual", "expected", "low", "high")),
+        text("band"),
+    ),
+    _performance,
+)
+RETAILERS = Report(
+    "Retailers",
+    "Sales − prizes paid + other cash = net cash, and net cash − commission is due to the operator. "
+    "Other cash is vouchers "
+    "not yet spent, web accounts and rounding. The win rate is of the shares sold there that have been drawn.",
+    (
+        text("retailer"),
+        *map(cents, ("sales", "prizes_paid", "other_cash", "net_cash", "commission", "due", "won")),
+        count("shares"),
+        percent("win_rate"),
+        percent("expected"),
+        percent("high"),
+    ),
+    _retailers,
+)

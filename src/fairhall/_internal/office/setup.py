@@ -1,0 +1,61 @@
+"""What a server does before it answers, and the first administrator of a real installation."""
+
+import hmac
+from hashlib import sha256
+from importlib import metadata
+from pathlib import Path
+
+import fairhall
+from fairhall._internal.games import GAMES
+from fairhall._internal.office import demo, jobs
+from fairhall._internal.proof.record import canonical
+from fairhall._internal.refusals import Forbidden
+from fairhall._internal.store import trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.venues import logins, staff
+from fairhall._internal.venues.logins import Login, StaffSession
+
+_OF_ONE_NODE = {"data_dir", "database_url", "key_file", "postgres_bin", "host", "port", "connections"}
+_OF_ONE_NODE |= {"wait_seconds", "most_requests", "most_sockets", "drain_seconds"}
+_OF_ONE_NODE |= {"metrics_from", "log_format", "log_requests"}
+
+
+async def prepare(store: Store) -> None:
+    for game in GAMES.values():
+        await game.install(store.pool, store)
+    if store.settings.demo:
+        await demo.furnish(store)
+    await jobs.install(store.pool)
+
+
+async def record_start(store: Store) -> None:
+    """The hashes show whether the code or the settings differ from one start, or one node, to the next."""
+    package, code = Path(fairhall.__file__).parent, sha256()
+    for file in sorted(package.rglob("*")):
+        if file.is_file() and "__pycache__" not in file.parts:
+            code.update(f"{file.relative_to(package)} {sha256(file.read_bytes()).hexdigest()}\n".encode())
+    settings = store.settings.model_dump(mode="json", exclude=_OF_ONE_NODE)
+    await trail.record(
+        store.pool,
+        "server-started",
+        "system",
+        None,
+        version=metadata.version("fairhall"),
+        code_sha256=code.hexdigest(),
+        settings_sha256=sha256(canonical(settings)).hexdigest(),
+        _settings=settings,
+    )
+
+
+def setup_code(store: Store) -> str:
+    """Printed where the server was started, so that a stranger who reaches it first cannot take it over."""
+    return store.keys.digest("setup", "").hex()[:24]
+
+
+async def first_administrator(store: Store, code: str, name: str, login: Login, address: str) -> StaffSession:
+    if not hmac.compare_digest(code.strip().encode(), setup_code(store).encode()):
+        raise Forbidden(
+            "wrong-setup-code", "That is not the setup code. It is printed where the server was started."
+        )
+    await staff.create_first(store, login.username, name, login.password)
+    return await logins.sign_in(store, login, address)

@@ -1,0 +1,55 @@
+"""A record and a public key as the text of a file."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat, load_pem_public_key
+from pydantic import ValidationError
+
+from fairhall._internal.proof.record import Json, Record, Signed, canonical
+from fairhall._internal.refusals import Malformed, describe_invalid, without_repeats
+
+_WAGERS_AT_ONCE = 1000
+
+
+def write_record(signed: Signed, wagers: Iterable[Json]) -> Iterator[bytes]:
+    """In pieces, with a line for each wager."""
+    yield canonical(signed.model_dump()).removesuffix(b"}") + b',"wagers":['
+    unwritten, joint = iter(wagers), b"\n"
+    while lines := [canonical(wager) for wager in islice(unwritten, _WAGERS_AT_ONCE)]:
+        yield joint + b",\n".join(lines)
+        joint = b",\n"
+    yield b"\n]}\n"
+
+
+def read_record(raw: bytes) -> Record:
+    try:
+        found = json.loads(raw, object_pairs_hook=without_repeats)
+    except (ValueError, RecursionError) as error:
+        where = f" ({error.msg} at line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
+        raise Malformed("not-json", f"This is not JSON{where}.") from None
+    if not (isinstance(found, dict) and isinstance(header := found.get("header"), dict)):
+        raise Malformed("malformed-record", "This is not a record: it has no header.")
+    if isinstance(version := header.get("format"), int) and version > 1:
+        raise Malformed("newer-format", "The record's format is newer than 1, which this Fairhall reads.")
+    try:
+        return Record.model_validate(found)
+    except ValidationError as error:
+        raise Malformed("malformed-record", f"The record is malformed: {describe_invalid(error)}.") from None
+
+
+def write_key(key: Ed25519PublicKey) -> str:
+    return key.public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo).decode()
+
+
+def read_key(raw: bytes) -> Ed25519PublicKey:
+    try:
+        key = load_pem_public_key(raw.decode(json.detect_encoding(raw)).encode())
+    except (ValueError, UnsupportedAlgorithm):
+        key = None
+    if not isinstance(key, Ed25519PublicKey):
+        raise Malformed("not-a-key", "The key must be an Ed25519 public key, as PEM.")
+    return key

@@ -1,0 +1,122 @@
+"""Check a record with nothing but the operator's public key."""
+
+import json
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from pydantic import ValidationError
+
+from fairhall._internal.draws.merkle import Tree
+from fairhall._internal.proof import games
+from fairhall._internal.proof.record import (
+    SEED_BYTES,
+    Header,
+    Json,
+    Record,
+    Result,
+    Seal,
+    Signed,
+    canonical,
+    commitment,
+    key_id,
+)
+from fairhall._internal.refusals import Refusal, describe_invalid
+
+
+def verify(record: Record, key: Ed25519PublicKey) -> None:
+    """Raise a `Refusal` that names the first thing wrong with the record."""
+    verify_streamed(record, record.wagers, key)
+
+
+def verify_streamed(signed: Signed, wagers: Iterable[Json], key: Ed25519PublicKey) -> None:
+    """The wagers are read once, so they need not all be in memory."""
+    header = signed.header
+    try:
+        _check_signature(signed, key)
+        seed = bytes.fromhex(header.seed)
+        if len(seed) != SEED_BYTES or commitment(seed).hex() != header.commitment:
+            raise Refusal("wrong-seed", "The seed is not the one that was committed to.")
+        _check_numbers(header.model_dump())
+        _check_chain(header)
+        games.named(header.game).read_settings(header)
+        expected = _replay(header, header.seal, wagers) if header.seal else _unsealed(header, wagers)
+        for part in fields(Result):
+            if difference := _difference(part.name, getattr(header, part.name), getattr(expected, part.name)):
+                raise Refusal("wrong-result", difference)
+    except ValidationError as error:
+        raise Refusal("malformed-record", f"The record is malformed: {describe_invalid(error)}.") from None
+    except (ArithmeticError, LookupError, ValueError, RecursionError):
+        raise Refusal("malformed-record", "The record holds a value that no game can have.") from None
+
+
+def _check_signature(signed: Signed, key: Ed25519PublicKey) -> None:
+    if signed.header.key_id != key_id(key):
+        raise Refusal("wrong-key", f"The record names key {signed.header.key_id[:16]}, not {key_id(key)}.")
+    try:
+        key.verify(bytes.fromhex(signed.signature), canonical(signed.header.model_dump()))
+    except InvalidSignature:
+        raise Refusal("wrong-signature", "The signature does not match the header.") from None
+
+
+def _check_numbers(value: object, name: str = "") -> None:
+    """Every reader of JSON can hold these exactly."""
+    if isinstance(value, dict | list):
+        for inner, part in value.items() if isinstance(value, dict) else ((name, item) for item in value):
+            _check_numbers(part, inner)
+    elif isinstance(value, int | float):
+        least = int(name in ("round", "price_cents", "within_calls"))
+        if isinstance(value, float) or not least <= value <= (
+            10_000 if name.endswith("_rate") else 2**53 - 1
+        ):
+            raise Refusal("malformed-record", f"{name[:40]} cannot be {json.dumps(value)[:40]}.")
+
+
+def _check_chain(header: Header) -> None:
+    streams, chain = games.named(header.game).STREAMS, header.chain
+    if not (streams.fullmatch(chain.stream) if streams and chain else not (streams or chain)):
+        raise Refusal("wrong-chain", f"The record's chain is not one that {header.game} has.")
+    if chain and (chain.previous is None) != (chain.number == 1):
+        raise Refusal("wrong-chain", "Every round but the first names the round before it.")
+
+
+def _unsealed(header: Header, wagers: Iterable[Json]) -> Result:
+    if header.status != "void" or any(True for _ in wagers):
+        raise Refusal("wrong-seal", "Only a void round with no wagers can lack a seal.")
+    return Result()
+
+
+def _replay(header: Header, seal: Seal, wagers: Iterable[Json]) -> Result:
+    tree = Tree()
+
+    def counted() -> Iterator[Json]:
+        for wager in wagers:
+            tree.add(canonical(wager))
+            yield wager
+
+    unread = counted()
+    try:
+        return games.named(header.game).replay(header, seal, unread)
+    finally:
+        # A broken seal is the cause of whatever the replay found, so it is the one to be named.
+        deque(unread, maxlen=0)
+        if (tree.root.hex(), tree.count) != (seal.root, seal.count):
+            raise Refusal("wrong-seal", "The wagers are not the ones that were sealed.")
+
+
+def _difference(place: str, found: object, expected: object) -> str | None:
+    """The first place where a record departs from its replay."""
+    if canonical({"": found}) == canonical({"": expected}):
+        return None
+    inside: Iterable[tuple[str, object, object]] = ()
+    if isinstance(found, dict) and isinstance(expected, dict) and found.keys() == expected.keys():
+        inside = ((f"{place}.{name}", found[name], expected[name]) for name in expected)
+    elif isinstance(found, list) and isinstance(expected, list):
+        if len(found) != len(expected):
+            return f"{place} has {len(found)} entries, where the seed and the rules give {len(expected)}."
+        inside = ((f"{place}[{index}]", found[index], value) for index, value in enumerate(expected))
+    return next(filter(None, (_difference(*part) for part in inside)), None) or (
+        f"{place} is {json.dumps(found)[:80]}, where the seed and the rules give {json.dumps(expected)[:80]}."
+    )

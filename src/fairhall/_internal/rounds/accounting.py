@@ -1,0 +1,96 @@
+"""What the office needs to know of a game's money."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from math import ceil, floor
+
+from fairhall._internal.accounts.identities import Identity
+from fairhall._internal.ledger.posting import Origin
+from fairhall._internal.ledger.totals import Period, Scope
+from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.venues.staff import Staff
+
+
+@dataclass(frozen=True)
+class Liability:
+    title: str
+    shared: bool = True
+    """It is the operator's, and no one venue's part of it means anything."""
+
+
+@dataclass(frozen=True)
+class Performance:
+    part: str
+    stakes_cents: int
+    prizes_cents: int
+    expected_cents: float | None = None
+    band_cents: tuple[float, float] | None = None
+
+    @property
+    def is_within_band(self) -> bool:
+        low, high = self.band_cents or (0, self.prizes_cents)
+        return floor(low) <= self.prizes_cents <= ceil(high)
+
+
+@dataclass(frozen=True)
+class Luck:
+    """How the shares sold at one venue fared."""
+
+    shares: int
+    winning_shares: int
+    won_cents: int
+    expected_shares: float
+    most_shares: float
+
+
+@dataclass(frozen=True)
+class InPlay:
+    round_id: int
+    about: str
+    stakes_cents: int
+
+
+@dataclass(frozen=True)
+class PrizePaper:
+    """A paper that can carry a large prize to a Prize Payout Office."""
+
+    first_digit: str
+    examine: Callable[[Reader, Store, bytes, Identity], Awaitable[tuple[str, int, dict[str, int]]]]
+    """What it is, the cents due on it and the details that name it in the trail, or a refusal."""
+    pay: Callable[[Tx, Store, Staff, bytes, datetime], Awaitable[int]]
+    """Pay it as it stood when the claim was lodged. Returns the transaction's id."""
+
+
+@dataclass(frozen=True)
+class Accounting:
+    performance: Callable[[Tx, Store, Period], Awaitable[list[Performance]]]
+    in_play: Callable[[Reader, int], Awaitable[list[InPlay]]]
+    """The rounds that hold a venue's stakes."""
+    liabilities: Mapping[str, Liability]
+    award_kind: str = "prize"
+    """The kind of transaction by which a prize is won."""
+    jackpot_account: str | None = None
+    """Sales reach it by a `split`, and the reserve by a kind that begins `jackpot-`."""
+    lapses_credits: bool = False
+    prizes_last: bool = False
+    """They do not lapse with other credits."""
+    refund_unplayed: Callable[[Tx, Store, Origin], Awaitable[int]] | None = None
+    """At a venue's close of business. Returns the cents."""
+    luck: Callable[[Reader, Scope], Awaitable[dict[int, Luck]]] | None = None
+    paper: PrizePaper | None = None
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A ticket or a claim slip, for whoever looks into it."""
+
+    title: str
+    facts: dict[str, str]
+    moments: list[tuple[datetime, str, str]]
+    """When, who as the trail names them, and what."""
+    about: str
+    """Its name in the trail."""
+    round_id: int
+    account_id: int | None
+    venue_ids: set[int]

@@ -1,0 +1,52 @@
+"""What the rest of Fairhall needs from a game."""
+
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from pydantic import ValidationError
+
+from fairhall._internal.accounts.accounts import Locked
+from fairhall._internal.ledger.posting import Origin
+from fairhall._internal.proof.record import Json
+from fairhall._internal.refusals import Malformed, describe_invalid
+from fairhall._internal.rounds.accounting import Accounting, Trace
+from fairhall._internal.rounds.due import Job
+from fairhall._internal.rounds.rulebook import Appraisal, Rulebook
+from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.findings import Check
+from fairhall._internal.venues.venues import VenueKind
+
+
+@dataclass(frozen=True)
+class Game:
+    """The name also picks the game's module in `proof.games`, `web.games` and `cli.players`."""
+
+    name: str
+    title: str
+    venue_kinds: tuple[VenueKind, ...]
+    install: Callable[[Reader, Store], Awaitable[None]]
+    """Store the first rules and schedule any standing work. It runs at every start, and at every new offer."""
+    judge: Callable[[Json], Json]
+    """Answer one line of `fairhall judge`."""
+    wagers: Callable[[Reader, Store, int, range], Awaitable[Iterable[Json]]]
+    """The leaves at these places, from 0, of those that a round was sealed with."""
+    wind_up: Callable[[Tx, Store, Locked, Origin], Awaitable[None]]
+    """Settle what an account has in play, or refuse, before the account closes."""
+    abandon: Callable[[Tx, Store, str, datetime], Awaitable[int]]
+    """Void and refund every unfinished round, as this actor releases a restored system. Returns how many."""
+    audit: Check
+    rulebook: Rulebook[Any]
+    appraise: Callable[[Any], Appraisal]
+    """Refuse terms that cannot be played, and say what others would return."""
+    accounting: Accounting
+    trace: Callable[[Reader, Store, str], Awaitable[Trace | None]] | None = None
+    """Find a paper of this game's by what was typed or scanned."""
+    jobs: Mapping[str, Job] = field(default_factory=dict)
+
+    def judged(self, case: Json) -> Json:
+        try:
+            return self.judge(case)
+        except ValidationError as error:
+            raise Malformed("malformed", f"{describe_invalid(error)}.") from None

@@ -1,0 +1,58 @@
+"""Each game's prize tables, rates and patterns, as numbered versions that never change."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+from weakref import WeakKeyDictionary
+
+from pydantic import TypeAdapter
+
+from fairhall._internal.proof.record import Json
+from fairhall._internal.store.database import Reader, Store
+
+Rules = TypeVar("Rules")
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    figures: dict[str, str]
+    """Every term in words, and the returns that follow from them."""
+    warnings: list[str]
+
+
+class Rulebook(Generic[Rules]):
+    def __init__(self, game: str, first: Rules, demo: Rules | None = None) -> None:
+        self._game = game
+        self._first, self._demo = first, demo or first
+        self._adapter: TypeAdapter[Rules] = TypeAdapter(type(first))
+        self._parsed: WeakKeyDictionary[Store, dict[int, Rules]] = WeakKeyDictionary()
+
+    async def install(self, db: Reader, store: Store) -> None:
+        await self.add(db, 1, self._demo if store.settings.demo else self._first)
+
+    async def add(self, db: Reader, version: int, rules: Rules) -> None:
+        """A version that is already there stands."""
+        await db.execute(
+            "INSERT INTO rule_versions (game, version, rules) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+            self._game,
+            version,
+            self.encode(rules),
+        )
+
+    def encode(self, rules: Rules) -> Json:
+        encoded: Json = self._adapter.dump_python(rules, mode="json")
+        return encoded
+
+    def decode(self, encoded: Json) -> Rules:
+        return self._adapter.validate_python(encoded)
+
+    async def on_sale(self, db: Reader) -> int:
+        return int(await db.fetchval("SELECT max(version) FROM rule_versions WHERE game = $1", self._game))
+
+    async def rules(self, db: Reader, store: Store, version: int) -> Rules:
+        parsed = self._parsed.setdefault(store, {})
+        if version not in parsed:
+            stored = await db.fetchval(
+                "SELECT rules FROM rule_versions WHERE game = $1 AND version = $2", self._game, version
+            )
+            parsed[version] = self.decode(stored)
+        return parsed[version]

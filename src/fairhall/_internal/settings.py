@@ -1,0 +1,159 @@
+"""How a node is set up. A flag beats the environment, which beats the TOML file."""
+
+import os
+import re
+import tomllib
+from difflib import get_close_matches
+from ipaddress import ip_network
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    IPvAnyNetwork,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+
+from fairhall._internal.refusals import Malformed
+
+_PREFIX = "FAIRHALL_"
+_OTHER_VARIABLES = {"FAIRHALL_CONFIG", "FAIRHALL_SERVER_PASSWORD", "FAIRHALL_BACKUP_PASSPHRASE"}
+
+_Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    data_dir: _Location | None = None
+    database_url: SecretStr | None = None
+    key_file: _Location | None = None
+    postgres_bin: _Location | None = None
+    demo: bool = False
+    host: str = Field("127.0.0.1", min_length=1)
+    port: int = Field(8000, ge=0, le=65535)
+    public_url: str | None = Field(None, max_length=200)
+    connections: int = Field(10, ge=4, le=500)
+    wait_seconds: float = Field(5, gt=0, le=60)
+    most_requests: int = Field(4000, ge=1)
+    most_sockets: int = Field(5000, ge=1)
+    drain_seconds: int = Field(0, ge=0, le=60)
+    metrics_from: tuple[IPvAnyNetwork, ...] = (ip_network("127.0.0.0/8"), ip_network("::1"))
+    log_format: Literal["auto", "json", "plain"] = "auto"
+    log_requests: bool = False
+    requests_per_second: int = Field(200, ge=1)
+    idle_seconds: int = Field(300, ge=5, le=3600)
+    cash_step_cents: int = Field(5, ge=1, le=100)
+    most_deposit_cents: int = Field(100_000, ge=100, le=100_000_000)
+    retailer_limit_cents: int = Field(200_000, ge=0)
+    large_payment_cents: int = Field(100_000, ge=1)
+    simulated_players: int = Field(3, ge=0, le=50)
+    claim_form: str = Field(
+        "I held the winning card or ticket, I am 19 or older, and nobody else has a right to this prize. "
+        "I accept it as awarded, and once it is paid I will make no further claim for it. "
+        "I will repay any loss that an untrue word here causes.",
+        min_length=1,
+        max_length=10_000,
+    )
+    help_line: str = Field("Gambling Support BC: 1-888-795-6111", min_length=1, max_length=120)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _is_not_a_stray_boolean(cls, value: object, about: ValidationInfo) -> object:
+        """Pydantic would read `port = true` as port 1."""
+        is_a_switch = cls.model_fields[str(about.field_name)].annotation is bool
+        return str(value) if isinstance(value, bool) and not is_a_switch else value
+
+    @field_validator("metrics_from", mode="before")
+    @classmethod
+    def _may_be_one_line(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("database_url")
+    @classmethod
+    def _is_postgresql(cls, url: SecretStr | None) -> SecretStr | None:
+        if url is None:
+            return None
+        try:
+            scheme = urlsplit(url.get_secret_value()).scheme
+        except ValueError:  # Its message could quote the password.
+            scheme = None
+        if scheme not in ("postgresql", "postgres"):
+            raise ValueError("Write it as postgresql://user:password@host:port/database")
+        return url
+
+    @field_validator("public_url")
+    @classmethod
+    def _is_a_site(cls, url: str | None) -> str | None:
+        if url is not None and not re.fullmatch(r"https?://[A-Za-z0-9.:\[\]-]+/?", url):
+            raise ValueError("Write it as https://host or https://host:port")
+        return url and url.rstrip("/")
+
+    @property
+    def folder(self) -> Path:
+        """The data folder. The demo has its own, so that it never meets real data."""
+        home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
+        return self.data_dir or home / "fairhall" / ("demo" if self.demo else "live")
+
+    @property
+    def key_path(self) -> Path:
+        return self.key_file or self.folder / "keys.json"
+
+
+def load(config: Path | None = None, **flags: object) -> Settings:
+    """Merge the three sources. A mistake is refused with its key and where that key was given."""
+    if config is None and os.environ.get("FAIRHALL_CONFIG"):
+        config = Path(os.environ["FAIRHALL_CONFIG"])
+    given: dict[str, tuple[object, str]] = {}
+    if config is not None:
+        given |= {key: (value, f"{key} in {config}") for key, value in _read_file(config).items()}
+    for key in Settings.model_fields:
+        if value := os.environ.get(_PREFIX + key.upper()):
+            given[key] = value, _PREFIX + key.upper()
+    given |= {key: (flag, "--" + key.replace("_", "-")) for key, flag in flags.items() if flag is not None}
+    try:
+        return Settings.model_validate({key: value for key, (value, _) in given.items()})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key = str(fault["loc"][0])
+        cause = _no_such_setting(key) if fault["type"] == "extra_forbidden" else f"{fault['msg']}."
+        raise Malformed("bad-setting", f"{given[key][1]}: {cause.removeprefix('Value error, ')}") from None
+
+
+def stray_variables() -> list[str]:
+    """A sentence for each variable that looks like ours and is not. The environment is shared, so these only warn."""
+    ours = {name: name.removeprefix(_PREFIX).lower() for name in os.environ if name.startswith(_PREFIX)}
+    return [
+        f"{name} is ignored. {_no_such_setting(key)}"
+        for name, key in sorted(ours.items())
+        if key not in Settings.model_fields and name not in _OTHER_VARIABLES
+    ]
+
+
+def _no_such_setting(key: str) -> str:
+    near = get_close_matches(key.lower(), Settings.model_fields, n=1)
+    return "There is no such setting." + (f" Did you mean {near[0]}?" if near else "")
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    try:
+        raw = path.read_bytes()
+        values = tomllib.loads(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+    except OSError as error:
+        raise Malformed("bad-setting", f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise Malformed("bad-setting", f"{path} is not UTF-8 text.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise Malformed("bad-setting", f"{path} is not valid TOML: {error}.") from None
+    # A path in the file must mean the same from whichever folder Fairhall is started.
+    for key in ("data_dir", "key_file", "postgres_bin"):
+        if isinstance(values.get(key), str):
+            values[key] = path.parent / Path(values[key]).expanduser()
+    return values

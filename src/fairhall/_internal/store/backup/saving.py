@@ -1,0 +1,92 @@
+"""Write a backup from one snapshot, while play goes on. It changes nothing in the database, and does not migrate it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import asyncpg
+
+from fairhall._internal.refusals import Malformed, Refusal, Unavailable
+from fairhall._internal.store import clock, keys, schema
+from fairhall._internal.store.backup import contents, envelope
+from fairhall._internal.store.backup.contents import Manifest
+from fairhall._internal.store.backup.envelope import FRAME_BYTES, Writer
+from fairhall._internal.store.database import OUTAGES, Tx, connect, one
+from fairhall._internal.store.files import drafting
+
+# Values are written so that a server with any settings reads them back the same.
+_SESSION = """
+    SET DateStyle = ISO; SET IntervalStyle = postgres; SET extra_float_digits = 3; SET bytea_output = hex;
+    SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET row_security = off;
+    SELECT pg_advisory_lock_shared(1, 0)"""  # No migration runs meanwhile.
+
+
+async def save(
+    url: str, key_path: Path, path: Path, passphrase: str, progress: Callable[[], None]
+) -> Manifest:
+    """`progress` is called for each megabyte."""
+    require_replaceable(path)
+    async with connect(url, 1) as pool, pool.acquire() as tx:
+        try:
+            await tx.execute(_SESSION)
+            async with tx.transaction(isolation="repeatable_read", readonly=True):
+                manifest = await _manifest(tx, key_path)
+                with drafting(path, replace=True) as file:
+                    writer = Writer(file, passphrase)
+                    writer.write(contents.MANIFEST, manifest.model_dump_json().encode())
+                    for table, columns in manifest.tables.items():
+                        await _copy(tx, writer, table, columns, progress)
+                    writer.end()
+        except (*OUTAGES, asyncpg.PostgresError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise Unavailable("backup-failed", f"No backup was written to {path}: {cause}.") from None
+    return manifest
+
+
+def require_replaceable(path: Path) -> None:
+    """An older backup may be written over. A slip of the hand must not cost the key file, or anything else."""
+    try:
+        if not path.exists():
+            return
+        if path.is_file():
+            with path.open("rb") as file:
+                if file.read(len(envelope.MAGIC)) in (envelope.MAGIC, b""):
+                    return
+    except OSError as error:
+        raise Malformed("unwritable", f"Cannot write {path}: {error.strerror}.") from None
+    raise Malformed("in-the-way", f"{path} is already there, and is not a backup. Name another file.")
+
+
+async def _manifest(tx: Tx, key_path: Path) -> Manifest:
+    revision = await schema.revision(tx)
+    installation = await tx.fetchrow("SELECT demo, key_fingerprint FROM installation") if revision else None
+    if not (revision and installation):
+        raise Refusal("no-installation", "Fairhall has never been served from this database.")
+    if keys.load(key_path).fingerprint != installation["key_fingerprint"]:
+        raise Refusal("wrong-key-file", f"{key_path} is not the key file of this database.")
+    return Manifest(
+        revision=revision,
+        taken_at=await clock.now(tx),
+        demo=installation["demo"],
+        key_file=keys.text(key_path),
+        tables={name: columns for name, columns in await tx.fetch(contents.TABLES)},  # noqa: C416 (Rows are not tuples.)
+        # Sequences are outside the snapshot, and can only be ahead of it.
+        sequences={
+            name: tuple(await one(tx, f'SELECT last_value, is_called FROM "{name}"'))
+            for (name,) in await tx.fetch(contents.SEQUENCES)
+        },
+    )
+
+
+async def _copy(tx: Tx, writer: Writer, table: str, columns: list[str], progress: Callable[[], None]) -> None:
+    waiting = bytearray()
+
+    async def take(data: bytes) -> None:
+        waiting.extend(data)
+        while len(waiting) >= FRAME_BYTES:
+            writer.write(contents.ROWS, bytes(waiting[:FRAME_BYTES]))
+            del waiting[:FRAME_BYTES]
+            progress()
+
+    writer.write(contents.TABLE, table.encode())
+    await tx.copy_from_table(table, columns=columns, output=take)
+    writer.write(contents.ROWS, bytes(waiting))

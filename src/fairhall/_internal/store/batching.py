@@ -1,0 +1,90 @@
+"""Let requests that arrive together share one transaction."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Hashable, Sequence
+from typing import Generic, TypeVar
+
+from fairhall._internal.refusals import Overloaded, Refusal
+
+Ask = TypeVar("Ask")
+Answer = TypeVar("Answer")
+
+_MOST = 200
+_MOST_WAITING = 4000
+
+
+class Spoiled(Refusal):
+    """One ask's refusal that comes too late to be its answer, and undoes its whole batch."""
+
+
+class Batcher(Generic[Ask, Answer]):
+    """Nobody waits for company. Whatever arrives during one batch makes up the next.
+
+    `handle` gives an answer or a refusal for each ask. If it raises instead, it has done nothing. An error
+    of a kind in `shared` is then everyone's. After any other, each half is tried apart until the ask at fault is alone.
+    """
+
+    def __init__(
+        self,
+        handle: Callable[[Sequence[Ask]], Awaitable[Sequence[Answer | Refusal]]],
+        shared: tuple[type[Exception], ...],
+    ) -> None:
+        self._handle, self._shared = handle, shared
+        self._queues: defaultdict[Hashable, list[tuple[Ask, asyncio.Future[Answer], Hashable]]] = defaultdict(
+            list
+        )
+        self._workers: dict[Hashable, asyncio.Task[None]] = {}
+
+    def submit(self, ask: Ask, *, queue: Hashable = None, owner: Hashable = None) -> Awaitable[Answer]:
+        """Each queue has batches of its own, and holds up no other. No batch has two asks of one owner."""
+        waiting = self._queues[queue]
+        if len(waiting) >= _MOST_WAITING:
+            raise Overloaded("batches")
+        reply: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
+        waiting.append((ask, reply, reply if owner is None else owner))
+        if queue not in self._workers:
+            self._workers[queue] = asyncio.create_task(self._drain(queue))
+        return reply
+
+    async def _drain(self, queue: Hashable) -> None:
+        try:
+            while waiting := self._queues.pop(queue, None):
+                batch: dict[Hashable, tuple[Ask, asyncio.Future[Answer]]] = {}
+                for ask, reply, owner in waiting:
+                    if owner in batch or len(batch) == _MOST:
+                        self._queues[queue].append((ask, reply, owner))
+                    else:
+                        batch[owner] = ask, reply
+                await self._answer(list(batch.values()))
+        finally:
+            del self._workers[queue]
+
+    async def _answer(self, batch: list[tuple[Ask, asyncio.Future[Answer]]]) -> None:
+        answers: Sequence[Answer | Exception]
+        try:
+            answers = await self._handle([ask for ask, _ in batch])
+        except Exception as error:
+            if len(batch) > 1 and (isinstance(error, Spoiled) or not isinstance(error, self._shared)):
+                await self._answer(batch[: len(batch) // 2])
+                await self._answer(batch[len(batch) // 2 :])
+                return
+            answers = [error] * len(batch)
+        for (_, reply), answer in zip(batch, answers, strict=True):
+            if reply.cancelled():
+                continue
+            if isinstance(answer, Exception):
+                reply.set_exception(answer)
+            else:
+                reply.set_result(answer)
+
+
+async def each(asks: Sequence[Ask], act: Callable[[Ask], Awaitable[Answer]]) -> list[Answer | Refusal]:
+    """For a `handle`. One refusal does not stop the rest, so whatever `act` wrote before it refused is committed."""
+    results: list[Answer | Refusal] = []
+    for ask in asks:
+        try:
+            results.append(await act(ask))
+        except Refusal as refusal:
+            results.append(refusal)
+    return results

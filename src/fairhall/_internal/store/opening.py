@@ -1,0 +1,108 @@
+"""From settings to an open store: the cluster, the schema, the keys, and demo or real."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+from fairhall._internal.refusals import Refusal, Unavailable
+from fairhall._internal.settings import Settings
+from fairhall._internal.store import keys, locking, schema
+from fairhall._internal.store.cluster import RESTORE_DRAFT, SERVER_ROLE, Cluster
+from fairhall._internal.store.database import Pool, Store, connect, one
+
+_log = logging.getLogger("fairhall")
+
+
+@contextmanager
+def private_cluster(settings: Settings, *, create: bool) -> Iterator[Cluster | None]:
+    """The running private cluster, or None when the settings name a database."""
+    if settings.database_url is not None:
+        yield None
+        return
+    cluster = Cluster(settings.folder, settings.postgres_bin)
+    if not cluster.exists and os.path.lexists(settings.folder / RESTORE_DRAFT):
+        raise Refusal(
+            "restore-unfinished", f"A restore into {settings.folder} has not finished. Wait, or run it again."
+        )
+    if not (create or cluster.exists):
+        raise Refusal("no-installation", f"There is no Fairhall data in {settings.folder}. Check --data-dir.")
+    with cluster.in_use():
+        yield cluster
+
+
+@asynccontextmanager
+async def open_store(settings: Settings, cluster: Cluster | None, *, serving: bool) -> AsyncIterator[Store]:
+    """Only a server sets up a new installation, and it must agree with an old one about being a demo."""
+    if cluster is not None:
+        await _bring_up_to_date(cluster)
+        url = cluster.url(SERVER_ROLE)
+    elif settings.database_url is not None:
+        url = settings.database_url.get_secret_value()
+    else:
+        raise ValueError("Give a cluster or a database URL.")
+    async with connect(url, settings.connections) as pool:
+        if not schema.is_current(await schema.revision(pool)):
+            raise Refusal(
+                "database-older",
+                "The database is empty or older than this Fairhall. Run: fairhall migrate --database-url OWNER_URL",
+            )
+        if not await pool.fetchval("SELECT true FROM installation"):
+            if not serving:
+                raise Refusal("no-installation", "Fairhall has never been served from this database.")
+            await _install(pool, settings)
+        installation = await one(pool, "SELECT demo, key_fingerprint FROM installation")
+        if serving:
+            _check_mode(installation["demo"], settings)
+            await _warn_of_powers(pool)
+        settings = settings.model_copy(update={"demo": installation["demo"]})
+        found = keys.load(settings.key_path)
+        if found.fingerprint != installation["key_fingerprint"]:
+            raise Refusal("wrong-key-file", f"{settings.key_path} is not the key file of this database.")
+        if serving:
+            keys.check_private(settings.key_path)
+        yield Store(pool, found, settings, url)
+
+
+async def _bring_up_to_date(cluster: Cluster) -> None:
+    try:
+        async with connect(cluster.url(SERVER_ROLE), 1) as pool:
+            if schema.is_current(await schema.revision(pool)):
+                return
+    except Unavailable:
+        pass  # A new cluster has neither the role nor the database.
+    from fairhall._internal.store.migrate import migrate_private  # Alembic is slow to load and seldom needed.
+
+    await asyncio.to_thread(migrate_private, cluster)
+
+
+async def _install(pool: Pool, settings: Settings) -> None:
+    """Of nodes that start together, only the first may make a key. The rest must be given it."""
+    async with pool.acquire() as tx, tx.transaction():
+        await locking.take_task(tx, locking.Task.FIRST_START)
+        if await tx.fetchval("SELECT true FROM installation"):
+            return
+        if not settings.key_path.exists():  # Its folder may be read-only.
+            keys.create(settings.key_path)
+        await tx.execute(
+            "INSERT INTO installation (demo, key_fingerprint) VALUES ($1, $2)",
+            settings.demo,
+            keys.load(settings.key_path).fingerprint,
+        )
+
+
+def _check_mode(demo: bool, settings: Settings) -> None:
+    if demo and not settings.demo:
+        raise Refusal(
+            "demo-data", "This is a demo's data, and its logins are public. It opens only with --demo."
+        )
+    if settings.demo and not demo:
+        raise Refusal(
+            "real-data", "This is a real installation, so --demo is refused. Use another --data-dir."
+        )
+
+
+async def _warn_of_powers(pool: Pool) -> None:
+    if await pool.fetchval("SELECT has_table_privilege('ledger_entries', 'UPDATE')"):
+        _log.warning("This database user could alter the ledger. Serve as %s instead.", SERVER_ROLE)

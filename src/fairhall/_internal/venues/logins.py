@@ -1,0 +1,123 @@
+"""Staff sign-in, and the second person that some acts need."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from fairhall._internal.refusals import Forbidden, Refusal, Unidentified
+from fairhall._internal.store import passwords, throttle, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.venues import staff
+from fairhall._internal.venues.staff import Role, Staff
+
+TOKEN_PREFIX = "staff_"
+
+_SHIFT = timedelta(hours=12)
+MAY_BE_SECOND = (Role.CASHIER, Role.CLERK, Role.PAYOUT_OFFICER, Role.SUPERVISOR, Role.ADMINISTRATOR)
+
+
+@dataclass(frozen=True)
+class Login:
+    username: str
+    password: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class StaffSession:
+    token: str
+    staff: Staff
+
+
+async def sign_in(store: Store, login: Login, address: str) -> StaffSession:
+    member = await _check(store, login, f"address:{address}")
+    if member is None:
+        raise Unidentified("wrong-login", "That username and password do not match.")
+    token = TOKEN_PREFIX + secrets.token_urlsafe(32)
+    async with store.transaction() as tx:
+        await tx.execute(
+            "DELETE FROM staff_sessions WHERE staff_id = $1 AND expires_at <= clock()", member.id
+        )
+        await tx.execute(
+            "INSERT INTO staff_sessions VALUES ($1, $2, clock() + $3)",
+            _digest(store, token),
+            member.id,
+            _SHIFT,
+        )
+        await trail.record(tx, "staff-signed-in", member.actor, member.venue_id, address=address)
+    return StaffSession(token, member)
+
+
+async def identify(store: Store, token: str) -> Staff:
+    return await store.batcher(_identify_all).submit(_digest(store, token))
+
+
+async def _identify_all(store: Store, digests: Sequence[bytes]) -> list[Staff | Refusal]:
+    rows = await store.pool.fetch(
+        f"""SELECT asked, found.* FROM unnest($1::bytea[]) asked, LATERAL (
+                {staff.SELECT} JOIN staff_sessions ON staff_id = s.id
+                WHERE token_digest = asked AND expires_at > clock() AND s.active LIMIT 1
+            ) found""",
+        digests,
+    )
+    found = {row["asked"]: Staff.from_row(row) for row in rows}
+    return [
+        found.get(digest) or Unidentified("signed-out", "You are signed out. Sign in again.")
+        for digest in digests
+    ]
+
+
+async def sign_out(store: Store, token: str) -> None:
+    await store.pool.execute("DELETE FROM staff_sessions WHERE token_digest = $1", _digest(store, token))
+
+
+async def change_password(store: Store, member: Staff, old: str, new: str) -> None:
+    if await _check(store, Login(member.username, old), member.actor) is None:
+        raise Forbidden("wrong-password", "The current password is wrong.")
+    await staff.set_password(store, member.actor, member.id, new)
+
+
+async def second_person(store: Store, first: Staff, login: Login) -> Staff:
+    second = await at_the_same_screen(store, first, login)
+    require_may_second(first, second)
+    return second
+
+
+async def at_the_same_screen(store: Store, first: Staff, login: Login) -> Staff:
+    second = await _check(store, login, first.actor)
+    if second is None:
+        raise Forbidden("wrong-second-login", "The second person's username and password do not match.")
+    return second
+
+
+def require_senior_second(first: Staff, second: Staff, venue_id: int | None) -> None:
+    """Someone else who is this venue's supervisor, or an administrator."""
+    if second.id == first.id:
+        raise Forbidden("same-person", "The second person must be someone else.")
+    if not (second.is_senior and second.venue_id in (None, venue_id)):
+        who = "this venue's supervisor or an administrator" if venue_id else "another administrator"
+        raise Forbidden("wrong-second-person", f"{second.name} may not approve this. It takes {who}.")
+
+
+def require_may_second(first: Staff, second: Staff) -> None:
+    """Someone else who handles money at the same venue, or an administrator."""
+    if second.id == first.id:
+        raise Forbidden("same-person", "The second person must be someone else.")
+    if not second.active or second.role not in MAY_BE_SECOND or second.venue_id not in (None, first.venue_id):
+        raise Forbidden("wrong-second-person", f"{second.name} may not approve this at this venue.")
+
+
+async def _check(store: Store, login: Login, source: str) -> Staff | None:
+    row = await store.pool.fetchrow(f"{staff.SELECT} WHERE s.username = $1 AND s.active", login.username)
+    member = Staff.from_row(row) if row else None
+    limits = staff.guess_limit(store, login.username), throttle.on_source(source)
+    hashed = row["password_hash"] if row else None
+    if await throttle.attempt(store, limits, lambda: passwords.matches(store.keys, login.password, hashed)):
+        return member
+    venue_id, staff_id = (member.venue_id, member.id) if member else (None, None)
+    await trail.record(store.pool, "wrong-password", source, venue_id, staff_id=staff_id)
+    return None
+
+
+def _digest(store: Store, token: str) -> bytes:
+    return store.keys.digest("token", token)

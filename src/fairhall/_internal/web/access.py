@@ -1,0 +1,168 @@
+"""Who is calling, and whether they may. A route names its callers by the type of one argument."""
+
+import json
+from typing import Annotated, Any, get_args
+
+from fastapi import Depends, FastAPI, Header, Request
+from fastapi.datastructures import State
+from fastapi.dependencies.models import Dependant
+from fastapi.requests import HTTPConnection
+from fastapi.routing import iter_route_contexts
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from fairhall._internal.accounts import seats
+from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.refusals import Forbidden, Malformed, Unidentified, without_repeats
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.retries import Retry
+from fairhall._internal.venues import devices, logins
+from fairhall._internal.venues.devices import Device, DeviceKind
+from fairhall._internal.venues.staff import Role, Staff
+
+Caller = Staff | Device | Seat
+
+KEY_PATTERN = r"^[A-Za-z0-9_.:-]{8,100}$"
+
+_DECODER, _ENCODER = json.JSONDecoder(object_pairs_hook=without_repeats), json.JSONEncoder(sort_keys=True)
+_BEARER = HTTPBearer(auto_error=False, description="A staff member's, a device's or a player's token.")
+
+
+async def _store(connection: HTTPConnection) -> Store:
+    store: Store = connection.app.state.store
+    return store
+
+
+TheStore = Annotated[Store, Depends(_store)]
+
+
+async def _token(credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]) -> str:
+    return credentials.credentials if credentials else ""
+
+
+Token = Annotated[str, Depends(_token)]
+
+
+async def identify(store: Store, token: str) -> Caller:
+    if token.startswith(seats.TOKEN_PREFIX):
+        return await seats.identify(store, token)
+    if token.startswith(logins.TOKEN_PREFIX):
+        return await logins.identify(store, token)
+    if token.startswith(devices.TOKEN_PREFIX):
+        return await devices.identify(store, token)
+    raise Unidentified("no-token", "Sign in, and send the token as Authorization: Bearer.")
+
+
+def _part(caller: Caller) -> str:
+    if isinstance(caller, Staff):
+        return f"{caller.workplace.kind} supervisor" if caller.role is Role.SUPERVISOR else caller.role
+    if isinstance(caller, Device):
+        return caller.kind
+    return "web player" if caller.venue.kind == "web" else "player"
+
+
+class Only:
+    """Lets in the named roles, kinds of device and kinds of player. A supervisor is named with their kind of venue."""
+
+    def __init__(self, *parts: str) -> None:
+        self.parts = frozenset(parts)
+
+    async def __call__(self, request: Request, token: Token) -> Caller:
+        caller = await self.admit(request.app.state, token)
+        request.state.actor = caller.actor
+        return caller
+
+    async def admit(self, state: State, token: str) -> Caller:
+        caller = await identify(state.store, token)
+        state.rate_limit.count(caller.actor)
+        if _part(caller) not in self.parts:
+            raise Forbidden("not-allowed", f"The {_part(caller)} may not do this.")
+        return caller
+
+
+async def _public(request: Request) -> str:
+    address = request.client.host if request.client else "unknown"
+    request.app.state.rate_limit.count(address)
+    return address
+
+
+Address = Annotated[str, Depends(_public)]
+"""The route is open to anyone."""
+
+_AT_HALL = (Role.CASHIER, "hall supervisor")
+_AT_RETAILER = (Role.CLERK, "retailer supervisor")
+_AT_PAYOUT_OFFICE = (Role.PAYOUT_OFFICER, "payout-office supervisor")
+_AT_COUNTER = (*_AT_HALL, *_AT_RETAILER, *_AT_PAYOUT_OFFICE)
+_SUPERVISORS = ("hall supervisor", "retailer supervisor", "payout-office supervisor")
+
+AnyStaff = Annotated[Staff, Depends(Only(*Role, *_AT_COUNTER))]
+Cashier = Annotated[Staff, Depends(Only(*_AT_HALL))]
+HallSupervisor = Annotated[Staff, Depends(Only("hall supervisor"))]
+BingoCaller = Annotated[Staff, Depends(Only(Role.CALLER, "hall supervisor"))]
+InHall = Annotated[Caller, Depends(Only(Role.CALLER, "hall supervisor", "hall-display", "player"))]
+PayoutOfficer = Annotated[Staff, Depends(Only(*_AT_PAYOUT_OFFICE))]
+Clerk = Annotated[Staff, Depends(Only(*_AT_RETAILER))]
+PrizePayer = Annotated[Staff, Depends(Only(*_AT_RETAILER, *_AT_PAYOUT_OFFICE))]
+CashHandler = Annotated[Staff, Depends(Only(*_AT_COUNTER))]
+CounterOrAdministrator = Annotated[Staff, Depends(Only(*_AT_COUNTER, Role.ADMINISTRATOR))]
+Administrator = Annotated[Staff, Depends(Only(Role.ADMINISTRATOR))]
+Overseer = Annotated[Staff, Depends(Only(Role.ADMINISTRATOR, Role.AUDITOR))]
+Manager = Annotated[Staff, Depends(Only(*_SUPERVISORS, Role.ADMINISTRATOR))]
+"""A supervisor reaches their own venue, and an administrator all of them."""
+Bookkeeper = Annotated[Staff, Depends(Only(*_SUPERVISORS, Role.ADMINISTRATOR, Role.AUDITOR))]
+TillReader = Annotated[Staff, Depends(Only(*_AT_COUNTER, Role.ADMINISTRATOR, Role.AUDITOR))]
+ClaimApprover = Annotated[Staff, Depends(Only("payout-office supervisor", Role.ADMINISTRATOR))]
+ClaimReader = Annotated[Staff, Depends(Only(*_AT_PAYOUT_OFFICE, Role.ADMINISTRATOR, Role.AUDITOR))]
+AnyDevice = Annotated[Device, Depends(Only(*get_args(DeviceKind)))]
+Terminal = Annotated[Device, Depends(Only("terminal"))]
+Kiosk = Annotated[Device, Depends(Only("kiosk"))]
+AnyPlayer = Annotated[Seat, Depends(Only("player", "web player"))]
+Seated = Annotated[Seat, Depends(Only("player"))]
+WebPlayer = Annotated[Seat, Depends(Only("web player"))]
+TicketPrinter = Annotated[Staff | Device, Depends(Only(*_AT_RETAILER, "kiosk"))]
+CodeShower = Annotated[Caller, Depends(Only(*_AT_RETAILER, "kiosk", "player"))]
+TicketSeller = Annotated[Caller, Depends(Only(*_AT_RETAILER, "kiosk", "web player"))]
+MoneyMover = Annotated[
+    Caller, Depends(Only(*_AT_COUNTER, Role.ADMINISTRATOR, "kiosk", "player", "web player"))
+]
+
+
+async def _retry(
+    request: Request,
+    key: Annotated[
+        str,
+        Header(
+            alias="Idempotency-Key",
+            pattern=KEY_PATTERN,
+            description="Chosen at random for each request, and sent again unchanged with every repeat of it.",
+        ),
+    ],
+) -> Retry:
+    sent = read_json(await request.body())
+    return retry_of(request.app.state.store, request.state.actor, key, request.url.path, sent)
+
+
+def read_json(body: bytes) -> object:
+    try:
+        return _DECODER.decode(body.decode(json.detect_encoding(body), "surrogatepass"))
+    except (ValueError, RecursionError):
+        raise Malformed("malformed", "The body is not JSON.") from None
+
+
+def retry_of(store: Store, actor: str, key: str, path: str, sent: object) -> Retry:
+    return Retry(actor, key, path, store.keys.digest("request", _ENCODER.encode(sent)))
+
+
+Once = Annotated[Retry, Depends(_retry)]
+"""Comes after the argument that names the callers."""
+
+
+def deny_by_default(app: FastAPI, prefix: str) -> None:
+    """Refuse to start with a route that does not say who may call it."""
+    for route in iter_route_contexts(app.routes):
+        if (route.path or "").startswith(prefix) and route.methods and not _guarded(route.dependant):
+            raise RuntimeError(f"{route.path} does not say who may call it.")
+
+
+def _guarded(dependant: Dependant) -> bool:
+    call: Any = dependant.call
+    return call is _public or isinstance(call, Only) or any(map(_guarded, dependant.dependencies))

@@ -1,0 +1,94 @@
+"""Put the application together."""
+
+import asyncio
+import pkgutil
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from importlib import import_module, metadata
+
+from fastapi import APIRouter, FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from fairhall._internal.games import GAMES
+from fairhall._internal.office import jobs
+from fairhall._internal.rounds import due
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.watch import watch
+from fairhall._internal.web import access, express, pages, probes, problems, routes
+from fairhall._internal.web.front import API, Front
+from fairhall._internal.web.hub import Hub
+from fairhall._internal.web.limits import RateLimit
+from fairhall._internal.web.load import Load
+
+# Apart, so that thousands of venues closing their day at once hold up no call and no draw.
+_WORKERS = (jobs.PLAY, jobs.PLAY, jobs.PLAY, jobs.OFFICE, jobs.OFFICE)
+_HOLD_SECONDS = 30
+
+
+def create_app(store: Store) -> FastAPI:
+    app = FastAPI(
+        title="Fairhall",
+        version=metadata.version("fairhall"),
+        description="Money is in whole cents. A refusal is an RFC 9457 problem with a stable `code`.",
+        docs_url=None,  # FastAPI's pages load their scripts from a CDN, and a hall may be offline.
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        generate_unique_id_function=lambda route: route.name,
+        lifespan=_background_work,
+    )
+    attach(app, store)
+    app.add_middleware(Front)
+    problems.install(app)
+    routers: list[APIRouter] = [
+        import_module(f"fairhall._internal.web.games.{name}").router for name in GAMES
+    ]
+    routers += [
+        import_module(f"fairhall._internal.web.routes.{part.name}").router
+        for part in pkgutil.iter_modules(routes.__path__)
+    ]
+    for router in routers:
+        app.include_router(
+            router, prefix=API, responses={"4XX": problems.DOCUMENTED, "5XX": problems.DOCUMENTED}
+        )
+    app.include_router(pages.router)
+    app.include_router(probes.router)
+    app.mount("/static", StaticFiles(directory=pages.STATIC))
+    access.deny_by_default(app, API)
+    express.install(app)
+    return app
+
+
+def attach(app: FastAPI, store: Store) -> None:
+    """Everything that the application knows of its installation."""
+    app.state.store = store
+    app.state.hub = Hub(store.lane("events", 2))
+    app.state.load = Load(store.settings)
+    app.state.audit = None
+    app.state.rate_limit = RateLimit(store.settings.requests_per_second)
+
+
+@asynccontextmanager
+async def _background_work(app: FastAPI) -> AsyncIterator[None]:
+    store: Store = app.state.store
+    store.pool.wait_seconds, store.pool.hold_seconds = store.settings.wait_seconds, _HOLD_SECONDS
+    timed = store.lane("timed", 2 * len(_WORKERS))  # A job may read a snapshot beside its transaction.
+    work = [
+        app.state.hub.run(),
+        app.state.hub.report_devices(),
+        *(due.work(timed, theirs) for theirs in _WORKERS),
+    ]
+    tasks = [asyncio.create_task(part) for part in work]
+    watching = asyncio.create_task(watch(store.pool))
+    try:
+        yield
+    finally:
+        await _stop(tasks)  # A job in hand is rolled back whole, and is then any node's to take.
+        await _stop([watching])  # Last, or a silent database could hold up that rollback for ever.
+
+
+async def _stop(tasks: Collection[asyncio.Task[None]]) -> None:
+    """A rollback that fails takes the place of the cancellation, and its loop would carry on."""
+    while tasks:
+        for task in tasks:
+            task.cancel()
+        _, tasks = await asyncio.wait(tasks, timeout=1)

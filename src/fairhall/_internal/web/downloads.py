@@ -1,0 +1,56 @@
+"""Large answers. A node makes few at a time, and a slow reader holds nothing in the database."""
+
+import asyncio
+import tempfile
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from contextlib import aclosing
+from functools import partial
+from typing import IO, Annotated
+
+from fastapi import Depends, Request
+
+from fairhall._internal.rounds import records
+from fairhall._internal.store.database import Store
+from fairhall._internal.web.access import Address, TheStore
+from fairhall._internal.web.fields import PathId
+from fairhall._internal.web.limits import LARGE_RECORD_WAGERS
+
+_PIECE = 1 << 16
+
+
+async def _reports(store: TheStore) -> Store:
+    return store.lane("reports", 2, store.settings.wait_seconds)
+
+
+ReportStore = Annotated[Store, Depends(_reports)]
+"""However long reports take, they use none of play's connections."""
+
+
+async def _spool(request: Request) -> AsyncIterator[IO[bytes]]:
+    with request.app.state.load.download("files"), tempfile.TemporaryFile() as file:
+        yield file
+
+
+Spool = Annotated[IO[bytes], Depends(_spool)]
+"""A nameless file that lasts until the answer has been sent."""
+
+
+async def spooled(pieces: AsyncGenerator[str, None], file: IO[bytes]) -> Iterator[bytes]:
+    """Written whole before any is sent, so a failure is still a refusal and never half a file."""
+    async with aclosing(pieces):
+        async for piece in pieces:
+            await asyncio.to_thread(file.write, piece.encode())
+    file.seek(0)
+    return iter(partial(file.read, _PIECE), b"")
+
+
+async def _record(_: Address, request: Request, store: TheStore, round_id: PathId) -> AsyncIterator[int]:
+    if await records.wager_count(store.pool, round_id) <= LARGE_RECORD_WAGERS:
+        yield round_id
+        return
+    with request.app.state.load.download("records"):
+        yield round_id
+
+
+RecordId = Annotated[int, Depends(_record)]
+"""Anyone may ask for a record, and one of a million wagers is seconds of work."""

@@ -1,0 +1,10 @@
+"""BIG Bingo's routes."""
+
+from fastapi import APIRouter
+
+from fairhall._internal.web.games.big import console, jackpots, play, settings
+
+router = APIRouter()
+
+for _part in (play, console, settings, jackpots):
+    router.include_router(_part.router)

@@ -1,0 +1,105 @@
+"""BIG Bingo at a terminal."""
+
+from typing import Annotated
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.games.big import marks, sales, views
+from fairhall._internal.venues.staff import Staff
+from fairhall._internal.web.access import (
+    InHall,
+    Once,
+    Seated,
+    Terminal,
+    TheStore,
+)
+from fairhall._internal.web.express import express
+from fairhall._internal.web.fields import (
+    Amount,
+    Body,
+    Count,
+    Cursor,
+    Limit,
+    Page,
+    PathId,
+    page,
+)
+from fairhall._internal.web.games.big.fields import MOST_CARDS
+
+router = APIRouter(prefix="/big", tags=["BIG Bingo"])
+
+Call = Annotated[int, Field(strict=True, ge=0, le=45)]
+
+
+class Order(Body):
+    cards: Count
+    total_cents: Amount
+
+
+class BigExchange(Body):
+    serials: Annotated[list[Count], Field(min_length=1, max_length=MOST_CARDS)]
+
+
+class CardMarks(Body):
+    serial: Count
+    numbers: Annotated[list[Count], Field(max_length=9)]
+
+
+class Marks(Body):
+    """`call` is the last call that the player has seen. With no cards, every called number on every card."""
+
+    call: Call
+    cards: Annotated[list[CardMarks], Field(max_length=MOST_CARDS)] | None = None
+
+
+@router.get("")
+async def read_big(caller: InHall, store: TheStore) -> views.BigLobby:
+    """The game in play, the one on sale and the last one. A player also gets their own cards and marks."""
+    hall = caller.workplace if isinstance(caller, Staff) else caller.venue
+    return await views.hall_view(store, hall.id, caller.account_id if isinstance(caller, Seat) else None)
+
+
+@router.put("/heard", status_code=204)
+@express
+async def report_big_heard(terminal: Terminal, store: TheStore) -> None:
+    """A terminal sends this on each of its hall's BIG events. If none does, the calls hold."""
+    await marks.heard(store, terminal.venue.id)
+
+
+@router.get("/games")
+async def list_big_games(
+    seat: Seated, store: TheStore, cursor: Cursor = 0, limit: Limit = 10
+) -> Page[views.BigGame]:
+    """This account's finished and void games, newest first."""
+    return page(await views.recall(store, seat, cursor, limit + 1), limit, lambda game: game.id)
+
+
+@router.post("/games/{game_id}/cards", status_code=201)
+async def buy_big_cards(
+    seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Order
+) -> sales.Holding:
+    return await sales.buy(store, retry, seat, game_id, body.cards, body.total_cents)
+
+
+@router.post("/games/{game_id}/exchanges")
+async def exchange_big_cards(
+    seat: Seated, store: TheStore, game_id: PathId, body: BigExchange
+) -> sales.Holding:
+    return await sales.exchange(store, seat, game_id, body.serials)
+
+
+@router.post("/games/{game_id}/refunds", status_code=201)
+async def refund_big_cards(
+    seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Body
+) -> sales.Holding:
+    return await sales.hand_back(store, retry, seat, game_id)
+
+
+@router.post("/games/{game_id}/marks")
+@express
+async def mark_big_cards(seat: Seated, store: TheStore, game_id: PathId, body: Marks) -> marks.Marked:
+    """A card whose marks then cover an open pattern is claimed."""
+    named = None if body.cards is None else {card.serial: card.numbers for card in body.cards}
+    return await marks.mark(store, marks.Marking(seat, game_id, body.call, named))

@@ -1,0 +1,100 @@
+"""What a balancer and a monitor ask of one node."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import ip_address
+from itertools import accumulate
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST, PROCESS_COLLECTOR, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.registry import Collector
+from prometheus_client.utils import floatToGoString
+
+from fairhall._internal.office import vitals
+from fairhall._internal.refusals import Forbidden, Unavailable
+from fairhall._internal.store import clock
+from fairhall._internal.store.database import OUTAGES, Pool, Store
+from fairhall._internal.web.access import TheStore
+from fairhall._internal.web.load import BOUNDS_SECONDS, Load
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/healthz")
+async def health(request: Request, store: TheStore) -> Response:
+    if request.app.state.load.stopping:
+        raise Unavailable("stopping", "This server is stopping.")
+    await clock.now(_own_line(store))
+    return PlainTextResponse("ok\n")
+
+
+@router.get("/metrics")
+async def metrics(request: Request, store: TheStore) -> Response:
+    if not _is_a_monitor(request, store):
+        raise Forbidden(
+            "not-allowed", "Metrics go only to the addresses in metrics_from, and through no proxy."
+        )
+    found = None
+    with suppress(*OUTAGES):
+        found = await vitals.read(_own_line(store))
+    load = request.app.state.load
+    families = [*_of_requests(load), *_of_pools(store.pool), *_of_play(found), *PROCESS_COLLECTOR.collect()]
+    return Response(generate_latest(_Gathered(families)), media_type=CONTENT_TYPE_LATEST)
+
+
+@dataclass
+class _Gathered(Collector):
+    families: list[Metric]
+
+    def collect(self) -> list[Metric]:
+        return self.families
+
+
+def _own_line(store: Store) -> Pool:
+    """A busy node is still ready, and that is when its metrics are wanted."""
+    return store.pool.lane("probes", 1, store.settings.wait_seconds)
+
+
+def _is_a_monitor(request: Request, store: Store) -> bool:
+    if request.client is None or "x-forwarded-for" in request.headers or "forwarded" in request.headers:
+        return False
+    return any(ip_address(request.client.host) in network for network in store.settings.metrics_from)
+
+
+def _of_requests(load: Load) -> Iterator[Metric]:
+    answered = CounterMetricFamily("fairhall_requests", "Answers.", labels=["method", "route", "status"])
+    times = HistogramMetricFamily("fairhall_request_seconds", "Time to answer.", labels=["method", "route"])
+    for labels, tally in load.tallies.items():
+        for status, count in tally.statuses.items():
+            answered.add_metric([*labels, str(status)], count)
+        buckets = zip(map(floatToGoString, BOUNDS_SECONDS), accumulate(tally.buckets), strict=True)
+        times.add_metric(labels, list(buckets), tally.seconds)
+    shed = CounterMetricFamily("fairhall_shed", "Turned away, by what was full.", labels=["queue"])
+    for queue, count in load.shed.items():
+        shed.add_metric([queue], count)
+    yield from (answered, times, shed)
+    yield GaugeMetricFamily("fairhall_requests_in_flight", "Requests in hand.", load.requests)
+    yield GaugeMetricFamily("fairhall_websockets", "Open WebSockets.", load.sockets)
+
+
+def _of_pools(pool: Pool) -> Iterator[Metric]:
+    for name, about in (
+        ("size", "The most connections."),
+        ("in_use", "Lent now."),
+        ("waiting", "Borrowers."),
+    ):
+        gauge = GaugeMetricFamily(f"fairhall_pool_{name}", about, labels=["pool"])
+        for label, lane in ({"requests": pool} | pool.lanes).items():
+            gauge.add_metric([label], getattr(lane, name))
+        yield gauge
+
+
+def _of_play(found: vitals.Vitals | None) -> Iterator[Metric]:
+    yield GaugeMetricFamily("fairhall_database_up", "1 if the database answered.", found is not None)
+    if found:
+        yield GaugeMetricFamily("fairhall_due_late_seconds", "The most overdue job.", found.late_seconds)
+        yield GaugeMetricFamily("fairhall_chain_backlog", "Writes yet to be chained.", found.unchained)
+        yield GaugeMetricFamily("fairhall_alerts_standing", "Alerts not cleared.", found.alerts)

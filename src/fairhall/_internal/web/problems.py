@@ -1,0 +1,104 @@
+"""Refusals as RFC 9457 problems."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import TypeAdapter
+from starlette.exceptions import HTTPException
+
+from fairhall._internal import refusals
+from fairhall._internal.refusals import Overloaded, Refusal, Throttled
+from fairhall._internal.store.database import OUTAGES
+from fairhall._internal.web.load import Load
+
+MEDIA_TYPE = "application/problem+json"
+
+_log = logging.getLogger("fairhall")
+
+_STATUSES = {
+    refusals.Malformed: 422,
+    refusals.NotFound: 404,
+    refusals.Unidentified: 401,
+    refusals.Forbidden: 403,
+    refusals.Throttled: 429,
+    refusals.Unavailable: 503,
+}
+
+
+@dataclass(frozen=True)
+class Problem:
+    type: str
+    title: str
+    status: int
+    code: str
+    detail: str
+
+
+DOCUMENTED = {
+    "description": "A refusal.",
+    "content": {MEDIA_TYPE: {"schema": TypeAdapter(Problem).json_schema()}},
+}
+
+
+def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    body = Problem(f"urn:fairhall:problem:{code}", code.replace("-", " ").capitalize(), status, code, detail)
+    return JSONResponse(asdict(body), status, headers, MEDIA_TYPE)
+
+
+def try_again(code: str, cause: str) -> JSONResponse:
+    detail = f"{cause} Send the same request again, with the same Idempotency-Key."
+    return problem(503, code, detail, {"Retry-After": "1"})
+
+
+def overloaded(load: Load, queue: str) -> JSONResponse:
+    load.shed[queue] += 1
+    return try_again("overloaded", "This server is too busy.")
+
+
+def install(app: FastAPI) -> None:
+    @app.exception_handler(Refusal)
+    async def refused(request: Request, refusal: Refusal) -> JSONResponse:
+        status = _STATUSES.get(type(refusal), 409)
+        headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+        if status in (429, 503):
+            headers["Retry-After"] = str(refusal.seconds if isinstance(refusal, Throttled) else 1)
+        return problem(status, refusal.code, refusal.sentence, headers)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+        faults = error.errors()[:5]
+        if faults[0]["type"] == "json_invalid":
+            return problem(422, "malformed", "The body is not JSON.")
+        named = (
+            refusals.describe_fault(tuple(fault["loc"][1:] or fault["loc"]), fault["msg"]) for fault in faults
+        )
+        return problem(422, "malformed", "; ".join(named).encode(errors="replace").decode() + ".")
+
+    @app.exception_handler(HTTPException)
+    async def unrouted(request: Request, error: HTTPException) -> JSONResponse:
+        code = (
+            "too-large"
+            if error.status_code == 413
+            else HTTPStatus(error.status_code).name.lower().replace("_", "-")
+        )
+        return problem(error.status_code, code, f"{error.detail}.", error.headers)
+
+    async def away(request: Request, error: Exception) -> JSONResponse:
+        if isinstance(error, Overloaded):
+            return overloaded(request.app.state.load, error.queue)
+        if not request.app.state.store.pool.away:  # Otherwise it has been logged once already.
+            _log.warning("A request lost the database: %s", type(error).__name__)
+        return try_again("database-away", "The database is not answering.")
+
+    for outage in OUTAGES:
+        app.add_exception_handler(outage, away)
+
+    @app.exception_handler(Exception)
+    async def broken(request: Request, error: Exception) -> JSONResponse:
+        closing = {"Connection": "close"}  # uvicorn is about to, and a client must not send more on it.
+        return problem(500, "fault", "Fairhall failed. The server's log has the cause.", closing)

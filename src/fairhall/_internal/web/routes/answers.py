@@ -1,0 +1,31 @@
+"""The stored answers of the caller's own requests."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Response
+from pydantic import Field
+
+from fairhall._internal.store import retries
+from fairhall._internal.web.access import KEY_PATTERN, MoneyMover, TheStore
+from fairhall._internal.web.fields import Body
+
+router = APIRouter(tags=["Retries"])
+
+Key = Annotated[str, Path(pattern=KEY_PATTERN, description="The request's Idempotency-Key.")]
+
+
+class Asked(Body):
+    path: Annotated[str, Field(pattern=r"^/api/v1/[a-z0-9/-]{1,100}$")]
+
+
+@router.post("/answers/{key}")
+async def resolve_request(caller: MoneyMover, store: TheStore, key: Key, body: Asked) -> Response:
+    """What the request to this path was answered. If it has not gone through: null, and now it never will."""
+    answer = await retries.resolve(store, caller.actor, key, body.path)
+    return Response(answer or b"null", media_type="application/json")
+
+
+@router.put("/answers/{key}/printed", status_code=204)
+async def confirm_printed(caller: MoneyMover, store: TheStore, key: Key) -> None:
+    """From now on the answer comes without its control numbers."""
+    await retries.confirm_printed(store, caller.actor, key)

@@ -1,0 +1,72 @@
+"""The Prize Payout Office's queue of claims."""
+
+from fastapi import APIRouter
+
+from fairhall._internal.office import claims
+from fairhall._internal.office.claims import PrizeClaim
+from fairhall._internal.web.access import ClaimApprover, ClaimReader, Once, PayoutOfficer, TheStore
+from fairhall._internal.web.fields import (
+    Body,
+    Cursor,
+    Flag,
+    IdentityBody,
+    Limit,
+    Number,
+    Page,
+    PathId,
+    Reason,
+    page,
+)
+
+router = APIRouter(prefix="/claims", tags=["Prize Payout Office"])
+
+
+class NewClaim(Body):
+    """The control number of a winning ticket, or of a Jackpot's cashier's slip."""
+
+    control_number: Number
+    identity: IdentityBody
+
+
+class ClaimDecision(Body):
+    approved: Flag
+    note: Reason | None = None
+
+
+@router.get("")
+async def list_claims(
+    member: ClaimReader, store: TheStore, waiting: bool = True, cursor: Cursor = 0, limit: Limit = 50
+) -> Page[PrizeClaim]:
+    """Newest first."""
+    return page(
+        await claims.listed(store, member.venue_id, waiting, cursor, limit + 1),
+        limit,
+        lambda claim: claim.id,
+    )
+
+
+@router.post("", status_code=201)
+async def lodge_claim(officer: PayoutOfficer, retry: Once, store: TheStore, body: NewClaim) -> PrizeClaim:
+    """A claim that is lodged before its prize expires can be paid afterwards."""
+    return await claims.lodge(store, retry, officer, body.control_number, body.identity.identity)
+
+
+@router.put("/{claim_id}/form")
+async def receive_form(officer: PayoutOfficer, store: TheStore, claim_id: PathId) -> PrizeClaim:
+    """The office holds the completed and signed claim form."""
+    return await claims.receive_form(store, officer, claim_id)
+
+
+@router.put("/{claim_id}/decision")
+async def decide_claim(
+    second: ClaimApprover, store: TheStore, claim_id: PathId, body: ClaimDecision
+) -> PrizeClaim:
+    """Not for whoever lodged it."""
+    return await claims.decide(store, second, claim_id, body.approved, body.note)
+
+
+@router.post("/{claim_id}/payment", status_code=201)
+async def pay_claim(
+    officer: PayoutOfficer, retry: Once, store: TheStore, claim_id: PathId, body: Body
+) -> PrizeClaim:
+    return await claims.pay(store, retry, officer, claim_id)

@@ -1,0 +1,30 @@
+"""QR codes for tickets and terminals. One takes longer to make than a sale does, so they are asked for apart."""
+
+import asyncio
+from typing import Annotated
+
+import segno
+from fastapi import APIRouter
+from pydantic import Field
+
+from fairhall._internal.rules.holdem.terms import MOST_DRAWS, MOST_HANDS
+from fairhall._internal.web.access import CodeShower
+from fairhall._internal.web.fields import Body, Page, whole
+
+router = APIRouter(tags=["Counter"])
+
+_Link = Annotated[str, Field(pattern=r"^https?://[!-~]{1,400}$")]
+
+
+class Links(Body):
+    links: Annotated[list[_Link], Field(min_length=1, max_length=MOST_HANDS * MOST_DRAWS)]
+
+
+@router.post("/qr-codes")
+async def make_qr_codes(_: CodeShower, body: Links) -> Page[list[str]]:
+    """Each code as its rows, in which 1 is dark. Nothing is stored."""
+    return whole(await asyncio.to_thread(lambda: [_rows(link) for link in body.links]))
+
+
+def _rows(link: str) -> list[str]:
+    return ["".join(map(str, row)) for row in segno.make_qr(link, error="m").matrix]
