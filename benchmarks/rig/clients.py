@@ -8,6 +8,8 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, cast
 
+from pydantic_core import from_json
+
 _LENGTH = re.compile(rb"content-length: (\d+)")
 
 
@@ -50,7 +52,7 @@ class Http(asyncio.Protocol):
         return await self._reply
 
     async def ask(self, method: str, path: str, token: str, body: object = None) -> Any:
-        return json.loads(await self.send(method, path, token, body) or b"null")
+        return from_json(await self.send(method, path, token, body) or b"null")
 
 
 class Live(asyncio.Protocol):

@@ -1,4 +1,5 @@
 import pytest
+from barcode import Code128
 
 from fairhall._internal.accounts import numbers
 from fairhall._internal.refusals import Malformed
@@ -25,3 +26,9 @@ def test_any_one_wrong_digit_or_swapped_pair_is_caught():
     for typed in slips - {number}:
         with pytest.raises(Malformed, match="A digit of that number is wrong"):
             numbers.read(typed, len(number))
+
+
+@pytest.mark.parametrize("paper", numbers.FIRST_DIGITS)
+def test_the_bars_are_those_that_the_library_builds(paper):
+    for control_number in (numbers.new_control_number(paper) for _ in range(100)):
+        assert [numbers.bars(control_number)] == Code128(control_number).build()

@@ -2,9 +2,11 @@
 
 import re
 import secrets
+from itertools import count
+from operator import mul
 from typing import Literal
 
-from barcode import Code128
+from barcode.charsets import code128
 from stdnum import damm
 
 from fairhall._internal.refusals import Malformed
@@ -44,9 +46,13 @@ def read(typed: str, *lengths: int) -> str:
     return digits
 
 
-def digest(keys: Keys, control_number: str) -> bytes:
-    """What a control number is stored and looked up as, whether it was just made or was typed."""
-    return keys.digest("control", read(control_number, CONTROL_DIGITS))
+def digest(keys: Keys, typed: str) -> bytes:
+    """What a control number is stored and looked up as."""
+    return digest_new(keys, read(typed, CONTROL_DIGITS))
+
+
+def digest_new(keys: Keys, control_number: str) -> bytes:
+    return keys.digest("control", control_number)
 
 
 def masked(last_digits: str) -> str:
@@ -54,9 +60,11 @@ def masked(last_digits: str) -> str:
 
 
 def bars(control_number: str) -> str:
-    """Code 128, as one character for each module: 1 is black."""
-    modules: str = Code128(control_number).build()[0]
-    return modules
+    """Code 128's set C, as one character for each module: 1 is black. The library's own builder is ten times slower."""
+    pairs = [int(control_number[at : at + 2]) for at in range(0, CONTROL_DIGITS, 2)]
+    start = code128.START_CODES["C"]
+    check = (start + sum(map(mul, pairs, count(1)))) % 103
+    return "".join([code128.CODES[value] for value in (start, *pairs, check)]) + f"{code128.STOP}11"
 
 
 def _checked(digits: str) -> str:

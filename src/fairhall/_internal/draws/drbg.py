@@ -1,9 +1,13 @@
 """HMAC_DRBG with SHA-256, from NIST SP 800-90A section 10.1.2."""
 
 from collections.abc import Iterator
-from hmac import digest
+
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hmac import HMAC
 
 _MOST_BYTES = 1 << 16  # The standard's limit for one request.
+_HASH = SHA256()
+_FIRST_KEY = HMAC(bytes(32), _HASH)
 
 
 class HmacDrbg:
@@ -14,7 +18,7 @@ class HmacDrbg:
     def __init__(self, entropy: bytes, nonce: bytes = b"", personalization: bytes = b"") -> None:
         if len(entropy) < 32:
             raise ValueError("HMAC_DRBG with SHA-256 needs at least 32 bytes of entropy.")
-        self._key = bytes(32)
+        self._key = _FIRST_KEY
         self._value = b"\x01" * 32
         self._update(entropy + nonce + personalization)
 
@@ -26,7 +30,7 @@ class HmacDrbg:
             self._update(additional)
         output = bytearray()
         while len(output) < size:
-            self._value = digest(self._key, self._value, "sha256")
+            self._value = keyed(self._key, self._value)
             output += self._value
         self._update(additional)
         return bytes(output[:size])
@@ -37,11 +41,18 @@ class HmacDrbg:
             raise ValueError(f"One request is a multiple of 32 bytes, up to {_MOST_BYTES}.")
         while True:
             for _ in range(size // 32):
-                self._value = digest(self._key, self._value, "sha256")
+                self._value = keyed(self._key, self._value)
                 yield self._value
             self._update(b"")
 
     def _update(self, provided: bytes) -> None:
         for separator in (b"\x00", b"\x01") if provided else (b"\x00",):
-            self._key = digest(self._key, self._value + separator + provided, "sha256")
-            self._value = digest(self._key, self._value, "sha256")
+            self._key = HMAC(keyed(self._key, self._value + separator + provided), _HASH)
+            self._value = keyed(self._key, self._value)
+
+
+def keyed(key: HMAC, data: bytes) -> bytes:
+    """Copying a keyed hash takes a third of the time of keying another."""
+    copy = key.copy()
+    copy.update(data)
+    return copy.finalize()

@@ -42,9 +42,10 @@ class Generator:
 
     def sample(self, items: Iterable[T], count: int) -> list[T]:
         """The first `count` items of a Fisher-Yates shuffle."""
-        deck = list(items)
+        deck, below = list(items), self.below
+        size = len(deck)
         for place in range(count):
-            chosen = place + self.below(len(deck) - place)
+            chosen = place + below(size - place)
             deck[place], deck[chosen] = deck[chosen], deck[place]
         return deck[:count]
 

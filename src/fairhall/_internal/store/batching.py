@@ -88,3 +88,14 @@ async def each(asks: Sequence[Ask], act: Callable[[Ask], Awaitable[Answer]]) -> 
         except Refusal as refusal:
             results.append(refusal)
     return results
+
+
+async def meanwhile(statement: Awaitable[object], work: Callable[[], Answer]) -> Answer:
+    """Do work that needs no database while the database does a statement."""
+    running = asyncio.ensure_future(statement)
+    try:
+        for _ in range(2):  # One turn of the loop starts it, and the next has sent it.
+            await asyncio.sleep(0)
+        return work()
+    finally:
+        await running

@@ -42,6 +42,8 @@ _SESSION = {
     "idle_in_transaction_session_timeout": "10s",  # Frees the locks of a frozen node.
     "default_transaction_isolation": "read committed",  # A read after a lock must see the last holder's work.
     "jit": "off",
+    # A plan is kept, so one that was made while its table was small would go on scanning it as it grew.
+    "enable_seqscan": "off",
     "tcp_keepalives_idle": "60",  # Or a firewall may forget an idle connection.
 }
 
@@ -78,7 +80,9 @@ class Store:
     async def snapshot(self) -> AsyncIterator[Tx]:
         """One unchanging view of everything, for as long as the reader needs. It holds up no play."""
         async with self.pool.acquire() as tx, tx.transaction(isolation="repeatable_read", readonly=True):
-            await tx.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+            await tx.execute(
+                "SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL enable_seqscan = on"
+            )
             yield tx
 
 

@@ -1,6 +1,5 @@
 """The key file. Whoever holds only the database can read no seed, PIN or control number."""
 
-import hmac
 import json
 import logging
 import os
@@ -10,8 +9,10 @@ from pathlib import Path
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hmac import HMAC
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
+from fairhall._internal.draws.drbg import keyed
 from fairhall._internal.refusals import Malformed
 from fairhall._internal.store.files import write_private
 
@@ -30,18 +31,18 @@ class Keys:
         self.pepper = derive("pepper")
         self.signer = Ed25519PrivateKey.from_private_bytes(derive("signing"))
         self.public_key = self.signer.public_key()
-        self._box_key = derive("encryption")
-        self._digest_key = derive("digest")
+        self._box_key = HMAC(derive("encryption"), SHA256())
+        self._digest_key = HMAC(derive("digest"), SHA256())
 
     def digest(self, use: str, value: str | bytes) -> bytes:
         """A keyed hash, by which a secret can be looked up without being stored."""
         data = value.encode(errors="replace") if isinstance(value, str) else value
-        return hmac.digest(self._digest_key, use.encode() + b"\x00" + data, "sha256")
+        return keyed(self._digest_key, use.encode() + b"\x00" + data)
 
     def encrypt(self, plain: bytes, place: str) -> bytes:
         """`place` names where the box is kept. Moved anywhere else, it does not open."""
-        salt, nonce = secrets.token_bytes(_SALT_BYTES), secrets.token_bytes(_NONCE_BYTES)
-        return salt + nonce + self._cipher(salt).encrypt(nonce, plain, place.encode())
+        head = secrets.token_bytes(_SALT_BYTES + _NONCE_BYTES)
+        return head + self._cipher(head[:_SALT_BYTES]).encrypt(head[_SALT_BYTES:], plain, place.encode())
 
     def decrypt(self, box: bytes, place: str) -> bytes:
         salt, rest = box[:_SALT_BYTES], box[_SALT_BYTES:]
@@ -49,7 +50,7 @@ class Keys:
 
     def _cipher(self, salt: bytes) -> AESGCM:
         # One AES-GCM key is good for 2**32 random nonces, which years of play would use up.
-        return AESGCM(hmac.digest(self._box_key, salt, "sha256"))
+        return AESGCM(keyed(self._box_key, salt))
 
 
 def create(path: Path) -> None:

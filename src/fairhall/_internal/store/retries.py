@@ -29,6 +29,7 @@ _WITHDRAWN = b""
 _NAMED = "actor = $1 AND key = $2 AND route = $3"
 
 Name = tuple[str, str, str]
+Boxed = tuple[str, str, str, bytes, bytes]
 
 
 @dataclass(frozen=True)
@@ -68,17 +69,20 @@ def repeatable(
 
 
 async def keep(tx: Tx, keys: Keys, retry: Retry, answer: T) -> T:
-    await keep_all(tx, keys, [(retry, answer)])
+    await keep_all(tx, boxed(keys, [(retry, answer)]))
     return answer
 
 
-async def keep_all(tx: Tx, keys: Keys, answers: Iterable[tuple[Retry, object]]) -> None:
+def boxed(keys: Keys, answers: Iterable[tuple[Retry, object]]) -> list[Boxed]:
     """Refusals are not kept, since the same request may succeed later."""
-    rows = [
-        (r.actor, r.key, r.route, r.fingerprint, _box(keys, r, _encode(answer)))
-        for r, answer in answers
+    return [
+        (*retry.name, retry.fingerprint, _box(keys, retry, _encode(answer)))
+        for retry, answer in answers
         if not isinstance(answer, Refusal)
     ]
+
+
+async def keep_all(tx: Tx, rows: Sequence[Boxed]) -> None:
     if not rows:
         return
     status = await tx.execute(
@@ -154,7 +158,8 @@ def _without_secrets(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _box(keys: Keys, retry: Retry, answer: bytes) -> bytes:
-    return keys.encrypt(zlib.compress(answer, 1), _place(retry))
+    packer = zlib.compressobj(1, wbits=12, memLevel=4)  # The usual tables take longer to clear than to use.
+    return keys.encrypt(packer.compress(answer) + packer.flush(), _place(retry))
 
 
 def _unbox(keys: Keys, retry: Retry, box: bytes) -> bytes:

@@ -8,7 +8,7 @@ from fairhall._internal.games.big import ending, halls, sales, stored, voiding
 from fairhall._internal.games.big.halls import Hall
 from fairhall._internal.games.big.stored import NAME, RULEBOOK, Stored
 from fairhall._internal.proof.games import big as derivation
-from fairhall._internal.proof.record import canonical
+from fairhall._internal.proof.record import leaf
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import due, steps
 from fairhall._internal.rules.big.terms import LAYOUT
@@ -79,7 +79,7 @@ async def start(tx: Tx, store: Store, hall: Hall, game_id: int) -> None:
     if len({card.account_id for card in held}) < least:
         raise Refusal("too-few-players", f"A game needs {least} players.")
     now = await clock.now(tx)
-    tree = Tree(map(canonical, derivation.wagers(game.terms, {card.serial: card.numbers for card in held})))
+    tree = Tree(map(leaf, derivation.wagers(game.terms, {card.serial: card.numbers for card in held})))
     await steps.seal(tx, game.round, tree, secrets.token_bytes(32), derivation.ENTROPY_SOURCE, now)
     pace = hall.programme.call_seconds  # Also a pause before the first ball, as terminals turn to the game.
     await tx.execute(

@@ -9,7 +9,7 @@ from fairhall._internal.draws.merkle import Tree
 from fairhall._internal.games.holdem import books, claims, schedule, stored, winners
 from fairhall._internal.games.holdem.stored import NAME, RIVER, RULEBOOK, Draw
 from fairhall._internal.proof.games import holdem as derivation
-from fairhall._internal.proof.record import canonical
+from fairhall._internal.proof.record import leaf
 from fairhall._internal.rounds import due, postings, steps
 from fairhall._internal.rules.holdem import prizes
 from fairhall._internal.rules.holdem.cards import Pocket
@@ -24,7 +24,7 @@ async def seal(tx: Tx, store: Store, draw: Draw) -> None:
     shares: Counter[Pocket] = Counter()
     async for page in stored.stakes(tx, draw):
         for serial, pocket, count in page:
-            tree.add(canonical(derivation.wager(serial, pocket, count)))
+            tree.add(leaf(derivation.wager(serial, pocket, count)))
             shares[pocket] += count
     if (tree.count, shares.total()) != (draw.tickets_sold, draw.shares_sold):
         raise RuntimeError(f"The tickets of draw {draw.number} are not the ones that were sold.")

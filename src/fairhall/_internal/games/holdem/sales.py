@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from fairhall._internal.accounts.accounts import Locked
 from fairhall._internal.accounts.gate import Gate, Payer
@@ -16,7 +17,7 @@ from fairhall._internal.money import Cents, dollars, portion
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rules.holdem.terms import SHARE_CENTS, slip_price
 from fairhall._internal.store import clock, retries
-from fairhall._internal.store.batching import each
+from fairhall._internal.store.batching import each, meanwhile
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.retries import Retry, repeatable
 from fairhall._internal.venues.devices import Device
@@ -62,10 +63,12 @@ async def sell(store: Store, sales: Sequence[Sale]) -> list[Purchase | Refusal]:
         spent = await retries.already_kept(tx, [sale.retry for sale in sales])
         on_sale = await stored.lock_open(tx, store)
         batch = _Batch(store, gate, on_sale, await _held(tx, sales, on_sale), spent, await clock.now(tx))
-        results = await each(sales, batch.sell)
-        await gate.post()
-        await batch.save(tx)
-        await retries.keep_all(tx, store.keys, zip([sale.retry for sale in sales], results, strict=True))
+        admitted = await each(sales, batch.admit)
+        results = await meanwhile(gate.post(), lambda: batch.issue(admitted))
+        answers = zip([sale.retry for sale in sales], results, strict=True)
+        await retries.keep_all(
+            tx, await meanwhile(batch.save(tx), lambda: retries.boxed(store.keys, answers))
+        )
     return results
 
 
@@ -81,6 +84,13 @@ async def wind_up(tx: Tx, store: Store, account: Locked, origin: Origin) -> None
             "game-in-play",
             "This account has tickets in a draw that is yet to be made. Close it afterwards.",
         )
+
+
+class _Admitted(NamedTuple):
+    payer: Payer
+    draws: list[Draw]
+    """One for each ticket."""
+    balance_cents: Cents | None
 
 
 class _Batch:
@@ -100,7 +110,7 @@ class _Batch:
         self._added: Counter[int] = Counter()
         self._rows: list[tuple[object, ...]] = []
 
-    async def sell(self, sale: Sale) -> Purchase:
+    async def admit(self, sale: Sale) -> _Admitted:
         slip, payer = sale.slip, sale.payer
         if sale.retry.name in self._spent:
             raise retries.Repeated
@@ -114,27 +124,38 @@ class _Batch:
         commissions = {draw.round.id: portion(stake, draw.terms.commission_rate) for draw in chosen}
         await self._gate.admit(payer, self._now, dict.fromkeys(commissions, stake), commissions=commissions)
         self._spent.add(sale.retry.name)
-        issued = [self._issue(draw, payer) for draw in chosen for _ in range(slip.hands)]
-        balance = self._gate.balances[payer.account_id] if payer.account_id else None
-        return Purchase(payer.venue.local(self._now), payer.venue.name, price, balance, issued)
+        each_ticket = [draw for draw in chosen for _ in range(slip.hands)]
+        if payer.account_id is None:
+            return _Admitted(payer, each_ticket, None)
+        self._held.update((payer.account_id, draw.round.id) for draw in each_ticket)
+        return _Admitted(payer, each_ticket, self._gate.balances[payer.account_id])
+
+    def issue(self, admitted: list[_Admitted | Refusal]) -> list[Purchase | Refusal]:
+        return [one if isinstance(one, Refusal) else self._purchase(*one) for one in admitted]
 
     async def save(self, tx: Tx) -> None:
         if self._rows:
             await tx.execute(
-                """INSERT INTO holdem_tickets
-                       (round_id, serial, account_id, control_digest, last_digits, issued_by, venue_id, shares,
-                           issued_at)
-                   SELECT *, 1, $8 FROM unnest(
-                       $1::bigint[], $2::bigint[], $3::bigint[], $4::bytea[], $5::text[], $6::text[], $7::bigint[]
-                   )""",
+                """WITH sold AS (
+                       INSERT INTO holdem_tickets (
+                           round_id, serial, account_id, control_digest, last_digits, issued_by, venue_id, shares,
+                           issued_at
+                       ) SELECT *, 1, $8 FROM unnest(
+                           $1::bigint[], $2::bigint[], $3::bigint[], $4::bytea[], $5::text[], $6::text[], $7::bigint[]
+                       ) RETURNING round_id
+                   )
+                   UPDATE holdem_draws d SET tickets_sold = tickets_sold + added, shares_sold = shares_sold + added
+                   FROM (SELECT round_id, count(*) AS added FROM sold GROUP BY 1) s
+                   WHERE d.round_id = s.round_id AND state = 'open'""",
                 *zip(*self._rows, strict=True),
                 self._now,
             )
-            await tx.executemany(
-                """UPDATE holdem_draws SET tickets_sold = tickets_sold + $2, shares_sold = shares_sold + $2
-                   WHERE round_id = $1""",
-                self._added.items(),
-            )
+
+    def _purchase(self, payer: Payer, each_ticket: list[Draw], balance: Cents | None) -> Purchase:
+        issued = [self._issue(draw, payer) for draw in each_ticket]
+        return Purchase(
+            payer.venue.local(self._now), payer.venue.name, Cents(len(issued) * SHARE_CENTS), balance, issued
+        )
 
     def _draw(self, number: int, sale: Sale) -> Draw:
         if number not in self._on_sale:
@@ -151,8 +172,6 @@ class _Batch:
 
     def _issue(self, draw: Draw, payer: Payer) -> Issued:
         self._added[draw.round.id] += 1
-        if payer.account_id:
-            self._held[payer.account_id, draw.round.id] += 1
         serial = draw.tickets_sold + self._added[draw.round.id]
         control_number, digest, last_digits = tickets.new_paper(self._store.keys, payer.venue)
         self._rows.append(

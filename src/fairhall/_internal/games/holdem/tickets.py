@@ -87,7 +87,7 @@ def new_paper(keys: Keys, venue: Venue) -> tuple[str | None, bytes | None, str |
     if venue.kind == "web":
         return None, None, None
     number = numbers.new_control_number("ticket")
-    return number, numbers.digest(keys, number), number[-4:]
+    return number, numbers.digest_new(keys, number), number[-4:]
 
 
 async def select(db: Reader, condition: str, *arguments: object) -> list[Ticket]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fairhall._internal.accounts import seats
+from fairhall._internal.accounts.accounts import Locked
 from fairhall._internal.accounts.gate import Gate, Payer
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.draws.merkle import Tree
@@ -11,12 +12,12 @@ from fairhall._internal.games.starship import choosing, stored, views
 from fairhall._internal.games.starship.stored import NAME, RULEBOOK, Stored
 from fairhall._internal.games.starship.views import Turn
 from fairhall._internal.proof.games import starship as derivation
-from fairhall._internal.proof.record import canonical
+from fairhall._internal.proof.record import leaf
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import steps
-from fairhall._internal.store.batching import each
+from fairhall._internal.store.batching import each, meanwhile
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.retries import Retry, keep_all, repeatable
+from fairhall._internal.store.retries import Retry, boxed, keep_all, repeatable
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,19 @@ class Start:
     entropy: bytes
 
 
+@dataclass(frozen=True)
+class _Started:
+    account: Locked
+    game: Stored
+    entropy: bytes
+
+    def seal(self) -> tuple[steps.Round, Tree, bytes]:
+        return self.game.round, Tree(map(leaf, self.game.wagers)), self.entropy
+
+    def turn(self) -> Turn:
+        return views.turn(self.game, self.account, -self.game.stake_cents)
+
+
 @repeatable
 async def start(store: Store, retry: Retry, asked: Start) -> Turn:
     return await store.batcher(_start_all).submit((retry, asked), owner=asked.seat.account_id)
@@ -42,24 +56,26 @@ async def _start_all(store: Store, batch: Sequence[tuple[Retry, Start]]) -> list
         seated = await seats.lock_all(tx, [asked.seat for asked in starts])
         games = await stored.load_all(tx, store, [asked.game_id for asked in starts])
         version, gate = await RULEBOOK.on_sale(tx), Gate(tx, NAME, *seated.accounts.values())
-        started: list[tuple[Stored, bytes]] = []
 
-        async def admit(asked: Start) -> Turn:
+        async def admit(asked: Start) -> _Started:
             account = seated.account(asked.seat)
             game = stored.owned(games, account.id, asked.game_id)
             _require_as_shown(game, asked, version)
-            await gate.admit(
-                Payer.seated(asked.seat), account.at, {asked.game_id: game.stake_cents}, terms=game.terms
-            )
-            started.append((game := replace(game, state="playing"), asked.entropy))
-            return views.turn(game, account, -game.stake_cents)
+            stakes = {asked.game_id: game.stake_cents}
+            await gate.admit(Payer.seated(asked.seat), account.at, stakes, terms=game.terms)
+            return _Started(account, replace(game, state="playing"), asked.entropy)
 
-        turns = await each(starts, admit)
-        await gate.post()
-        sealing = [(game.round, Tree(map(canonical, game.wagers)), entropy) for game, entropy in started]
-        await steps.seal_all(tx, sealing, derivation.ENTROPY_SOURCE, seated.at)
-        await stored.save_progress(tx, *(game for game, _ in started))
-        await keep_all(tx, store.keys, zip(retries, turns, strict=True))
+        admitted = await each(starts, admit)
+        started = [one for one in admitted if isinstance(one, _Started)]
+        seals = await meanwhile(gate.post(), lambda: [one.seal() for one in started])
+        turns = await meanwhile(
+            steps.seal_all(tx, seals, derivation.ENTROPY_SOURCE, seated.at),
+            lambda: [one if isinstance(one, Refusal) else one.turn() for one in admitted],
+        )
+        saving = stored.save_progress(tx, *(one.game for one in started))
+        await keep_all(
+            tx, await meanwhile(saving, lambda: boxed(store.keys, zip(retries, turns, strict=True)))
+        )
     return turns
 
 

@@ -38,7 +38,7 @@ def draw_balls(seed: bytes, root: bytes, entropy: bytes) -> list[int]:
 
 def wagers(terms: Terms, cards: Mapping[int, Card]) -> list[Json]:
     return [
-        {"serial": serial, "cards": list(cards[serial]), "stake_cents": terms.price_cents}
+        {"cards": list(cards[serial]), "serial": serial, "stake_cents": terms.price_cents}
         for serial in sorted(cards)
     ]
 

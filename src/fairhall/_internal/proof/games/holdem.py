@@ -47,7 +47,7 @@ def draw_table_cards(seed: bytes, root: bytes, entropy: bytes) -> list[Card]:
 
 
 def wager(serial: int, pocket: Pocket, shares: int) -> Json:
-    return {"serial": serial, "cards": cards.names(pocket), "stake_cents": shares * SHARE_CENTS}
+    return {"cards": cards.names(pocket), "serial": serial, "stake_cents": shares * SHARE_CENTS}
 
 
 def result(dealt: list[Card], settlement: Settlement) -> Result:

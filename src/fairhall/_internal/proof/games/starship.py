@@ -38,7 +38,7 @@ def draw_balls(seed: bytes, root: bytes, entropy: bytes) -> list[int]:
 
 def wagers(table: Table, serials: Sequence[int], cards: Sequence[Card]) -> list[Json]:
     return [
-        {"serial": serial, "cards": list(card), "stake_cents": table.price_cents}
+        {"cards": list(card), "serial": serial, "stake_cents": table.price_cents}
         for serial, card in sorted(zip(serials, cards, strict=True))
     ]
 
