@@ -44,8 +44,8 @@ def _encode(transaction: Transaction) -> dict[str, object]:
     return {
         "kind": transaction.kind,
         "actor": origin.actor,
-        "at": origin.at.isoformat(),
-        "business_day": origin.business_day.isoformat(),
+        "at": origin.at,
+        "business_day": origin.business_day,
         "venue_id": origin.venue_id,
         "till_id": origin.till_id,
         "game": transaction.game,

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import asyncpg
+from pydantic_core import to_json
 
 from fairhall._internal.refusals import Overloaded, Refusal, Unavailable
 from fairhall._internal.settings import Settings
@@ -108,6 +109,10 @@ async def connect(url: str, size: int) -> AsyncIterator[Pool]:
         pool.lose()
 
 
+def _to_json(value: object) -> str:
+    return to_json(value).decode()
+
+
 async def _dial(url: str) -> Connection:
     try:
         connection: Connection = await asyncpg.connect(url, timeout=_DIAL_SECONDS, server_settings=_SESSION)
@@ -115,5 +120,5 @@ async def _dial(url: str) -> Connection:
         raise
     except asyncpg.PostgresError as error:  # Such as a changed password, which is no fault of a request's.
         raise ConnectionError(str(error)) from None
-    await connection.set_type_codec("jsonb", schema="pg_catalog", encoder=json.dumps, decoder=json.loads)
+    await connection.set_type_codec("jsonb", schema="pg_catalog", encoder=_to_json, decoder=json.loads)
     return connection

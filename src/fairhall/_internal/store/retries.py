@@ -26,6 +26,7 @@ T = TypeVar("T")
 _PRINTED_SECRETS = ("control_number", "barcode", "pocket")
 
 _WITHDRAWN = b""
+_SHORT_BYTES = 1000
 _NAMED = "actor = $1 AND key = $2 AND route = $3"
 
 Name = tuple[str, str, str]
@@ -158,12 +159,18 @@ def _without_secrets(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _box(keys: Keys, retry: Retry, answer: bytes) -> bytes:
-    packer = zlib.compressobj(1, wbits=12, memLevel=4)  # The usual tables take longer to clear than to use.
-    return keys.encrypt(packer.compress(answer) + packer.flush(), _place(retry))
+    """JSON, or if it is long, zlib's stream of it."""
+    if len(answer) > _SHORT_BYTES or not answer.startswith(b"{"):
+        packer = zlib.compressobj(
+            1, wbits=12, memLevel=4
+        )  # The usual tables take longer to clear than to use.
+        answer = packer.compress(answer) + packer.flush()
+    return keys.encrypt(answer, _place(retry))
 
 
 def _unbox(keys: Keys, retry: Retry, box: bytes) -> bytes:
-    return zlib.decompress(keys.decrypt(box, _place(retry)))
+    answer = keys.decrypt(box, _place(retry))
+    return answer if answer.startswith(b"{") else zlib.decompress(answer)
 
 
 def _place(retry: Retry) -> str:
@@ -171,7 +178,7 @@ def _place(retry: Retry) -> str:
 
 
 def _encode(answer: Any) -> bytes:
-    return _adapter(answer.__class__).dump_json(answer)
+    return _adapter(answer.__class__).serializer.to_json(answer)
 
 
 @cache

@@ -60,7 +60,9 @@ def _closure(standing: Row, venue: Venue, moment: datetime) -> Refusal | None:
         return Refusal(STOPPED, "Sales are stopped. What has been paid for is played out or refunded.")
     if standing["switched_off"]:
         return Refusal("game-off", "The operator has switched this game off.")
-    if not is_open(HOURS.validate_python(standing["hours"]), venue.local(moment)):
+    if standing["hours"] is not None and not is_open(
+        HOURS.validate_python(standing["hours"]), venue.local(moment)
+    ):
         return Refusal("outside-hours", f"This game is not open at this hour at {venue.name}.")
     return None
 

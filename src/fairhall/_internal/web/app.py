@@ -8,6 +8,7 @@ from importlib import import_module, metadata
 
 from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
 
 from fairhall._internal.games import GAMES
 from fairhall._internal.office import jobs
@@ -25,8 +26,13 @@ _WORKERS = (jobs.PLAY, jobs.PLAY, jobs.PLAY, jobs.OFFICE, jobs.OFFICE)
 _HOLD_SECONDS = 30
 
 
+class _App(FastAPI):
+    def build_middleware_stack(self) -> ASGIApp:
+        return Front(express.Express(super().build_middleware_stack(), self))
+
+
 def create_app(store: Store) -> FastAPI:
-    app = FastAPI(
+    app = _App(
         title="Fairhall",
         version=metadata.version("fairhall"),
         description="Money is in whole cents. A refusal is an RFC 9457 problem with a stable `code`.",
@@ -37,7 +43,6 @@ def create_app(store: Store) -> FastAPI:
         lifespan=_background_work,
     )
     attach(app, store)
-    app.add_middleware(Front)
     problems.install(app)
     routers: list[APIRouter] = [
         import_module(f"fairhall._internal.web.games.{name}").router for name in GAMES
@@ -54,7 +59,6 @@ def create_app(store: Store) -> FastAPI:
     app.include_router(probes.router)
     app.mount("/static", StaticFiles(directory=pages.STATIC))
     access.deny_by_default(app, API)
-    express.install(app)
     return app
 
 

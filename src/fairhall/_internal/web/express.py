@@ -5,15 +5,14 @@ Only a well-formed request goes this way. Any other is handed on, so it is refus
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar, get_args, get_type_hints
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 from fastapi.routing import APIRoute, iter_route_contexts
 from pydantic import TypeAdapter
-from starlette.routing import BaseRoute, Match, NoMatchFound
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fairhall._internal.refusals import Malformed
 from fairhall._internal.web import access
@@ -23,7 +22,6 @@ Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
 _ID = re.compile(r"(?<=/)[1-9][0-9]{0,14}(?=/|$)")
 _KEY = re.compile(access.KEY_PATTERN)
-_TAKEN = "fairhall.shortcut"
 
 _marked: set[object] = set()
 
@@ -34,31 +32,45 @@ def express(endpoint: Endpoint) -> Endpoint:
     return endpoint
 
 
-def install(app: FastAPI) -> None:
-    shortcuts = {
-        (method, re.sub(r"{\w+}", "\0", route.path or "")): _Shortcut(route.original_route)
-        for route in iter_route_contexts(app.routes)
-        if route.endpoint in _marked and isinstance(route.original_route, APIRoute)
-        for method in route.methods or ()
-    }
-    app.router.routes.insert(0, _Junction(shortcuts))
+class Express:
+    """Middleware, which stands outside FastAPI's own."""
 
+    def __init__(self, ordinary: ASGIApp, app: FastAPI) -> None:
+        self._ordinary, self._app = ordinary, app
+        self._shortcuts = {
+            (method, re.sub(r"{\w+}", "\0", route.path or "")): _Shortcut(route.original_route)
+            for route in iter_route_contexts(app.routes)
+            if route.endpoint in _marked and isinstance(route.original_route, APIRoute)
+            for method in route.methods or ()
+        }
 
-class _Junction(BaseRoute):
-    def __init__(self, shortcuts: dict[tuple[str, str], "_Shortcut"]) -> None:
-        self._shortcuts = shortcuts
-
-    def matches(self, scope: Scope) -> tuple[Match, Scope]:
-        if _TAKEN in scope or "\0" in scope["path"]:
-            return Match.NONE, {}
-        shortcut = self._shortcuts.get((scope.get("method", ""), _ID.sub("\0", scope["path"])))
-        return (Match.FULL, {_TAKEN: shortcut, "route": shortcut.route}) if shortcut else (Match.NONE, {})
-
-    def url_path_for(self, name: str, /, **path_params: Any) -> Any:
-        raise NoMatchFound(name, path_params)
-
-    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await scope[_TAKEN].serve(scope, receive, send)
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope.get("path", "")
+        shortcut = self._shortcuts.get((scope.get("method", ""), _ID.sub("\0", path)))
+        if shortcut is None or "\0" in path:
+            await self._ordinary(scope, receive, send)
+            return
+        scope["route"] = shortcut.route
+        try:
+            first = await _whole(receive)
+            body = await shortcut.answer(scope, first)
+        except Exception as error:
+            handlers: Mapping[Any, Any] = self._app.exception_handlers
+            kind = next(kind for kind in type(error).__mro__ if kind in handlers)
+            await (await handlers[kind](Request(scope), error))(scope, receive, send)
+            if kind is Exception:
+                raise
+            return
+        if body is None:
+            await _hand_on(scope, first, receive, send, self._ordinary)
+            return
+        about = (
+            [(b"content-length", b"%d" % len(body)), (b"content-type", b"application/json")] if body else []
+        )
+        await send(
+            {"type": "http.response.start", "status": shortcut.route.status_code or 200, "headers": about}
+        )
+        await send({"type": "http.response.body", "body": body})
 
 
 class _Shortcut:
@@ -77,35 +89,30 @@ class _Shortcut:
         [self._caller] = others
         self._callers: access.Only = get_args(hints[self._caller])[1].dependency
 
-    async def serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        first = await _whole(receive)
+    async def answer(self, scope: Scope, message: Message) -> bytes | None:
+        """None if the request is not plainly well-formed."""
         headers = dict(reversed(scope["headers"]))
         scheme, _, token = headers.get(b"authorization", b"").decode("latin-1").partition(" ")
         key = headers.get(b"idempotency-key", b"").decode("latin-1")
-        read = self._read(first, headers.get(b"content-type"))
+        read = self._read(message, headers.get(b"content-type"))
         if (
             read is None
             or scheme != "Bearer"
             or token != token.strip()
             or (self._retries and not _KEY.fullmatch(key))
         ):
-            await _hand_on(scope, first, receive, send)
-            return
+            return None
         state, (sent, arguments) = scope["app"].state, read
         caller = arguments[self._caller] = await self._callers.admit(state, token)
+        store = state.store
         for name in self._stores:
-            arguments[name] = state.store
+            arguments[name] = store
         for name in self._retries:
-            arguments[name] = access.retry_of(state.store, caller.actor, key, scope["path"], sent)
+            arguments[name] = access.retry_of(store, caller.actor, key, scope["path"], sent)
         if self._ids:
             arguments.update(zip(self._ids, map(int, _ID.findall(scope["path"])), strict=True))
         answer = await self.route.endpoint(**arguments)
-        status, body, about = self.route.status_code or 200, b"", []
-        if status != 204:
-            body = self._answer.dump_json(answer)
-            about = [(b"content-length", b"%d" % len(body)), (b"content-type", b"application/json")]
-        await send({"type": "http.response.start", "status": status, "headers": about})
-        await send({"type": "http.response.body", "body": body})
+        return b"" if self.route.status_code == 204 else self._answer.serializer.to_json(answer)
 
     def _read(self, message: Message, media_type: bytes | None) -> tuple[object, dict[str, Any]] | None:
         """The JSON that was sent, and the body as an argument."""
@@ -127,10 +134,10 @@ async def _whole(receive: Receive) -> Message:
     return {**message, "body": body + message.get("body", b"")} if body else message
 
 
-async def _hand_on(scope: Scope, first: Message, receive: Receive, send: Send) -> None:
+async def _hand_on(scope: Scope, first: Message, receive: Receive, send: Send, ordinary: ASGIApp) -> None:
     unread = [first]
 
     async def from_the_start() -> Message:
         return unread.pop() if unread else await receive()
 
-    await scope["app"].router(scope, from_the_start, send)
+    await ordinary(scope, from_the_start, send)

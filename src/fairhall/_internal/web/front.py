@@ -41,8 +41,7 @@ class Front:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                added = headers.ON_STATIC if path.startswith("/static/") else headers.ON_THE_REST
-                message["headers"] = [*message["headers"], *added]
+                message["headers"] = [*message["headers"], *headers.for_path(path)]
             await send(message)
 
         token, declared = b"", 0

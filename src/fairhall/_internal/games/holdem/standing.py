@@ -14,7 +14,6 @@ from fairhall._internal.rules.holdem.cards import Pocket
 from fairhall._internal.rules.holdem.hands import Hand
 from fairhall._internal.rules.holdem.prizes import Prize
 from fairhall._internal.rules.holdem.terms import MOST_SHARES, SHARE_CENTS
-from fairhall._internal.store import clock
 from fairhall._internal.store.database import Reader
 from fairhall._internal.venues import venues
 
@@ -77,7 +76,7 @@ async def standing(db: Reader, ticket: Ticket, draw: Draw, now: datetime) -> Sta
         draw.round.id,
         draw.round.commitment.hex(),
         ticket.last_digits and numbers.masked(ticket.last_digits),
-        schedule.draw_day(draw.draws_at),
+        draw.draw_day,
         draw.draws_at.astimezone(schedule.PACIFIC),
         draw.closes_at.astimezone(schedule.PACIFIC),
         Cents(ticket.shares * SHARE_CENTS),
@@ -85,7 +84,7 @@ async def standing(db: Reader, ticket: Ticket, draw: Draw, now: datetime) -> Sta
         state,
         sentence,
         prize,
-        clock.a_year_after(draw.won_on),
+        draw.last_claim_day,
         cards.names(pocket) if showdown or ticket.control_digest is None else None,
         showdown,
     )
@@ -115,7 +114,7 @@ async def _state(db: Reader, ticket: Ticket, draw: Draw, prize: Cents, now: date
         venue = await venues.get(db, ticket.paid_venue_id)
         where = "credited to your account" if venue.kind == "web" else f"paid at {venue.name}"
         return "paid", f"This ticket won {dollars(prize)}, which was {where} on {venue.when(ticket.paid_at)}."
-    last_day = clock.a_year_after(draw.won_on)
+    last_day = draw.last_claim_day
     if now >= schedule.claims_end(draw.won_on):
         sold_at = (await venues.get(db, ticket.venue_id)).name
         return (

@@ -17,6 +17,7 @@ from fairhall._internal.rules.holdem.cards import Pocket
 from fairhall._internal.rules.holdem.prizes import Award, Pools
 from fairhall._internal.rules.holdem.table import Table
 from fairhall._internal.rules.holdem.terms import Terms
+from fairhall._internal.store import clock
 from fairhall._internal.store.database import Reader, Store, Tx
 
 NAME = "holdem"
@@ -73,6 +74,14 @@ class Draw:
     @property
     def carried_out(self) -> Pools:
         return Pools(**self.header.pools_out)
+
+    @cached_property
+    def draw_day(self) -> date:
+        return schedule.draw_day(self.draws_at)
+
+    @cached_property
+    def last_claim_day(self) -> date:
+        return clock.a_year_after(self.won_on)
 
     @property
     def won_on(self) -> date:

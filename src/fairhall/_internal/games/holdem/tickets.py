@@ -4,13 +4,11 @@ from dataclasses import dataclass, field, fields
 from datetime import date, datetime
 
 from fairhall._internal.accounts import numbers
-from fairhall._internal.games.holdem import schedule
 from fairhall._internal.games.holdem.stored import Draw
 from fairhall._internal.money import Cents
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.rules.holdem import cards
 from fairhall._internal.rules.holdem.terms import SHARE_CENTS
-from fairhall._internal.store import clock
 from fairhall._internal.store.database import Reader
 from fairhall._internal.store.keys import Keys
 from fairhall._internal.venues import venues
@@ -69,10 +67,10 @@ def issued(draw: Draw, serial: int, shares: int, venue: Venue, control_number: s
     return Issued(
         draw.number,
         serial,
-        schedule.draw_day(draw.draws_at),
+        draw.draw_day,
         venue.local(draw.draws_at),
         venue.local(draw.closes_at),
-        clock.a_year_after(draw.won_on),
+        draw.last_claim_day,
         draw.round.id,
         draw.round.commitment.hex(),
         Cents(shares * SHARE_CENTS),

@@ -114,7 +114,7 @@ def _view(draw: Draw, pool_cents: int | None = None) -> HoldemDraw:
         draw.number,
         draw.state,
         draw.round.commitment.hex(),
-        schedule.draw_day(draw.draws_at),
+        draw.draw_day,
         _pacific(draw.closes_at),
         _pacific(draw.draws_at),
         draw.dealt_at and _pacific(draw.dealt_at),
