@@ -8,7 +8,6 @@ import asyncio
 import json
 import random
 import statistics
-from collections import defaultdict
 
 from benchmarks.comparing import Comparison, require
 from benchmarks.rig.clients import Http, Live
@@ -67,28 +66,34 @@ async def _call(site: Installation, port: int, halls: list[tuple[str, list[str]]
     playing = asyncio.gather(*(terminal.play() for terminal in terminals))
     for path, caller in starts:
         await console.send("POST", path, caller)
-    first = await site.owner.fetchval(
-        """WITH aligned AS (UPDATE big_games SET window_ends_at = (SELECT clock() + '3 seconds')
-           WHERE state = 'playing' RETURNING *)
-           SELECT min(window_ends_at) FROM aligned"""
-    )
+    due = []
     async with asyncio.timeout(PACE * (CALLS + 10)):
+        for call in range(CALLS):
+            due.append(await _align(site, call))
         await playing
-    due: defaultdict[tuple[int, int], float] = defaultdict(first.timestamp)
-    for game_id, call, at in await site.owner.fetch(
-        "SELECT round_id, call, at FROM big_moments WHERE kind = 'call'"
-    ):
-        due[game_id, call + 1] = at.timestamp() + PACE
     await _require_every_mark(site, terminals)
     for link in links:
         link.transport.abort()
     return _p99(
-        [
-            at - due[one.game_id, call]
-            for one in terminals
-            for call, (at, _) in enumerate(one.frames[1 : CALLS + 1], 1)
-        ]
+        [at - due[call] for one in terminals for call, (at, _) in enumerate(one.frames[1 : CALLS + 1])]
     )
+
+
+async def _align(site: Installation, call: int) -> float:
+    """A window runs from its own call, so halls drift apart. This makes their next calls due at one instant again."""
+    while await site.owner.fetchval(
+        "SELECT bool_or(cardinality(balls) < $1) FROM big_games WHERE state = 'playing'", call
+    ):
+        await asyncio.sleep(0.25)
+    ends = await site.owner.fetchval("SELECT max(window_ends_at) FROM big_games WHERE state = 'playing'")
+    await site.owner.executemany(
+        "UPDATE big_games SET window_ends_at = $2 WHERE round_id = $1",
+        [
+            (game_id, ends)
+            for (game_id,) in await site.owner.fetch("SELECT round_id FROM big_games WHERE state = 'playing'")
+        ],
+    )
+    return float(ends.timestamp())
 
 
 async def _require_every_mark(site: Installation, terminals: list[Terminal]) -> None:

@@ -2,11 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 from fairhall._internal.store import clock
-from fairhall._internal.store.database import OUTAGES, Reader, Store, Tx
+from fairhall._internal.store.database import OUTAGES, Reader, Store, Tx, one
 
 Job = Callable[[Tx, Store, int], Awaitable[datetime | None]]
 """Takes one step for its subject, and says when it is next due. None ends it."""
@@ -15,7 +16,7 @@ Jobs = Mapping[str, Mapping[str, Job]]
 """By game, then by name."""
 
 _NAMED = "game = $1 AND job = $2 AND subject = $3"
-_LOOK_SECONDS = 0.5
+_LOOK_SECONDS, _AGAIN_SECONDS = 0.5, 0.02
 _AFTER_FAULT, _AFTER_OUTAGE = timedelta(seconds=5), timedelta(seconds=0.25)
 
 _log = logging.getLogger("fairhall")
@@ -41,6 +42,13 @@ async def take_over(tx: Tx, game: str, job: str, subject: int) -> None:
     )
 
 
+async def move(tx: Tx, game: str, job: str, subjects: Mapping[int, datetime]) -> None:
+    """For a job that has done the work of others like it, whose rows it holds."""
+    await tx.executemany(
+        f"UPDATE due_work SET due_at = $4 WHERE {_NAMED}", [(game, job, *one) for one in subjects.items()]
+    )
+
+
 async def step(store: Store, jobs: Jobs) -> bool:
     """Do the most overdue of these jobs that no other worker holds. False if there is none."""
     row = None
@@ -55,7 +63,7 @@ async def step(store: Store, jobs: Jobs) -> bool:
                 return False
             game, job, subject, _ = row
             if again := await jobs[game][job](tx, store, subject):
-                await tx.execute(f"UPDATE due_work SET due_at = $4 WHERE {_NAMED}", game, job, subject, again)
+                await move(tx, game, job, {subject: again})
             else:
                 await tx.execute(f"DELETE FROM due_work WHERE {_NAMED}", game, job, subject)
     except Exception as error:
@@ -71,18 +79,52 @@ async def step(store: Store, jobs: Jobs) -> bool:
     return True
 
 
-async def work(store: Store, jobs: Jobs) -> None:
-    while True:
-        try:
-            if not await step(store, jobs):
-                wait = await store.pool.fetchval(
-                    """SELECT min(due_at) - clock() FROM due_work
-                       WHERE due_at > (SELECT clock() - interval '50 ms') AND game = ANY ($1)""",
-                    list(jobs),
-                )
-                await asyncio.sleep(
-                    min(max(wait.total_seconds(), 0.01), _LOOK_SECONDS) if wait else _LOOK_SECONDS
-                )
-        except Exception as error:
+async def work(store: Store, jobs: Jobs, at_once: int) -> None:
+    """Do these jobs as they fall due, for ever."""
+    hands: set[asyncio.Task[None]] = set()
+    stepped = asyncio.Event()
+
+    async def hand() -> None:
+        with _riding_out(store):
+            while await step(store, jobs):
+                stepped.set()
+
+    try:
+        while True:
+            stepped.clear()
+            rest = _LOOK_SECONDS
+            with _riding_out(store):
+                overdue, rest = await _look(store, jobs)
+                hands = {task for task in hands if not task.done()}
+                hands |= {asyncio.create_task(hand()) for _ in range(min(overdue, at_once) - len(hands))}
+            with suppress(TimeoutError):
+                async with asyncio.timeout(rest):
+                    await stepped.wait()
+    finally:
+        for task in hands:
+            task.cancel()
+        await asyncio.gather(*hands, return_exceptions=True)
+
+
+async def _look(store: Store, jobs: Jobs) -> tuple[int, float]:
+    """How many are due, with any that are being done, and the seconds until it is worth looking again."""
+    overdue, wait = await one(
+        store.pool,
+        """SELECT count(*) FILTER (WHERE due_at <= now),
+                  min(due_at - now) FILTER (WHERE due_at > now - interval '50 ms')
+           FROM due_work, (SELECT clock() OFFSET 0) c (now) WHERE game = ANY ($1) AND due_at < now + $2""",
+        list(jobs),
+        timedelta(seconds=_LOOK_SECONDS),
+    )
+    if wait is None:
+        return overdue, _LOOK_SECONDS
+    return overdue, wait.total_seconds() if wait > timedelta() else _AGAIN_SECONDS
+
+
+@contextmanager
+def _riding_out(store: Store) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if not store.pool.away:  # Otherwise it has been logged once already.
             _log.warning("Timed work lost the database: %s", type(error).__name__)
-            await asyncio.sleep(1)

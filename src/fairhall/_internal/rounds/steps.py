@@ -215,7 +215,7 @@ async def _next_place(tx: Tx, stream: str) -> Place:
 
 
 def timestamp(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%f}Z"
+    return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
 
 
 def _seal(root: bytes, count: int, entropy: bytes, source: str, at: datetime) -> Seal:

@@ -1,7 +1,7 @@
 """Live events: rows, numbered within their stream. A notification only says which stream to read."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -31,18 +31,19 @@ def stream(kind: Literal["venue", "counter", "device", "account"], subject_id: i
 
 async def announce(tx: Tx, stream: str, kind: str, **data: object) -> None:
     """Takes the stream's lock, which only a retry key's comes after. Nobody hears until the commit."""
-    await tx.execute(
-        """WITH numbered AS (
-               INSERT INTO event_streams AS s VALUES ($1, 1)
-               ON CONFLICT (stream) DO UPDATE SET last_number = s.last_number + 1 RETURNING last_number
-           ), added AS (
-               INSERT INTO events (stream, number, kind, data) SELECT $1, last_number, $2, $3 FROM numbered
-           )
-           SELECT pg_notify($4, $1)""",
-        stream,
-        kind,
-        data,
-        _CHANNEL,
+    await announce_all(tx, [(stream, kind, data)])
+
+
+async def announce_all(tx: Tx, announcements: Iterable[tuple[str, str, dict[str, Any]]]) -> None:
+    await tx.executemany(
+        f"""WITH numbered AS (
+                INSERT INTO event_streams AS s VALUES ($1, 1)
+                ON CONFLICT (stream) DO UPDATE SET last_number = s.last_number + 1 RETURNING last_number
+            ), added AS (
+                INSERT INTO events (stream, number, kind, data) SELECT $1, last_number, $2, $3 FROM numbered
+            )
+            SELECT pg_notify('{_CHANNEL}', $1)""",
+        announcements,
     )
 
 

@@ -22,7 +22,8 @@ from fairhall._internal.web.limits import RateLimit
 from fairhall._internal.web.load import Load
 
 # Apart, so that thousands of venues closing their day at once hold up no call and no draw.
-_WORKERS = (jobs.PLAY, jobs.PLAY, jobs.PLAY, jobs.OFFICE, jobs.OFFICE)
+_JOBS_AT_ONCE = ((jobs.PLAY, 3), (jobs.OFFICE, 2))
+_TIMED_CONNECTIONS = 8  # Also one to look for work, and a snapshot beside each of the office's jobs.
 _HOLD_SECONDS = 30
 
 
@@ -75,11 +76,11 @@ def attach(app: FastAPI, store: Store) -> None:
 async def _background_work(app: FastAPI) -> AsyncIterator[None]:
     store: Store = app.state.store
     store.pool.wait_seconds, store.pool.hold_seconds = store.settings.wait_seconds, _HOLD_SECONDS
-    timed = store.lane("timed", 2 * len(_WORKERS))  # A job may read a snapshot beside its transaction.
+    timed = store.lane("timed", _TIMED_CONNECTIONS)
     work = [
         app.state.hub.run(),
         app.state.hub.report_devices(),
-        *(due.work(timed, theirs) for theirs in _WORKERS),
+        *(due.work(timed, theirs, most) for theirs, most in _JOBS_AT_ONCE),
     ]
     tasks = [asyncio.create_task(part) for part in work]
     watching = asyncio.create_task(watch(store.pool))

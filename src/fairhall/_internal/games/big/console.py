@@ -76,8 +76,8 @@ async def spoken_claim(store: Store, caller: Staff, game_id: int, account_number
             tx, "spoken-claim", caller.actor, game.hall_id, account_id=account_id, valid=bool(winners)
         )
         if winners:
-            marked = marks.Batch(game, "spoken", await clock.now(tx))
-            marked.add(held, {card.serial: game.balls for card in winners})
+            marked = marks.Batch("spoken", await clock.now(tx))
+            marked.add(game, held, {card.serial: game.balls for card in winners})
             await marked.save(tx)
         return [card.serial for card in winners]
 
@@ -130,7 +130,7 @@ async def set_programme(store: Store, member: Staff, hall_id: int, programme: Pr
 @asynccontextmanager
 async def _in_charge(store: Store, hall_id: int) -> AsyncIterator[Tx]:
     async with store.transaction() as tx:
-        await due.take_over(tx, NAME, engine.JOB, hall_id)
+        await due.take_over(tx, NAME, stored.JOB, hall_id)
         yield tx
 
 

@@ -1,12 +1,13 @@
 """A hall's job: follow its programme, call the balls (5), and ride out or give up on an outage (10a)."""
 
 import secrets
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from fairhall._internal.draws.merkle import Tree
-from fairhall._internal.games.big import ending, halls, sales, stored, voiding
+from fairhall._internal.games.big import calls, ending, halls, sales, stored, voiding
 from fairhall._internal.games.big.halls import Hall
-from fairhall._internal.games.big.stored import NAME, RULEBOOK, Stored
+from fairhall._internal.games.big.stored import JOB, NAME, REST, RULEBOOK, UNWATCHED, Stored
 from fairhall._internal.proof.games import big as derivation
 from fairhall._internal.proof.record import leaf
 from fairhall._internal.refusals import Refusal
@@ -16,11 +17,7 @@ from fairhall._internal.store import clock
 from fairhall._internal.store.database import Reader, Store, Tx
 from fairhall._internal.venues import offers
 
-JOB = "advance"
-
-_REST = timedelta(seconds=1)
 _IDLE = timedelta(seconds=30)  # The caller's first act wakes it.
-_STOPPED = timedelta(seconds=2)  # A game unwatched for this long had no server running.
 
 
 async def install(db: Reader, store: Store) -> None:
@@ -37,6 +34,8 @@ async def install(db: Reader, store: Store) -> None:
 
 async def advance(tx: Tx, store: Store, hall_id: int) -> datetime:
     """One step at a time, so that a settlement's locks on balances are gone before the selling game's row is taken."""
+    if called := await calls.make_plain_ones(tx, store):
+        return called.get(hall_id) or await clock.now(tx)
     games, now = await stored.unfinished(tx, store, hall_id), await clock.now(tx)
     playing, selling = games.get("playing"), games.get("selling")
     window_ends = playing.window_ends_at if playing and not playing.held else None
@@ -50,7 +49,7 @@ async def advance(tx: Tx, store: Store, hall_id: int) -> datetime:
     if selling is None and is_open and (hall.programme.is_scheduled or playing):
         await open_sales(tx, store, hall, now)
         return now
-    wakes = [now + (_REST if games or hall.programme.is_scheduled else _IDLE), window_ends]
+    wakes = [now + (REST if games or hall.programme.is_scheduled else _IDLE), window_ends]
     stopped = closed and closed.code in (offers.STOPPED, "game-not-offered")
     if selling and stopped and await sales.refund_unplayed(tx, store, hall.venue.origin("system", now)):
         return now
@@ -123,7 +122,6 @@ async def _end_window(tx: Tx, store: Store, game: Stored) -> datetime:
     """Or, if the hall has lost the game, wait for it."""
     now, decision = await clock.now(tx), await stored.decision(tx, game)
     lost_at = game.lost_at or _lost_since(game, now)
-    await _watch(tx, game, now)
     if lost_at and now - lost_at <= timedelta(seconds=game.terms.outage_seconds):
         return await _wait_out(tx, game, lost_at, now)
     # Once a claim that ends the game is in, the game settles however long the outage.
@@ -132,8 +130,8 @@ async def _end_window(tx: Tx, store: Store, game: Stored) -> datetime:
     elif decision.ended_on or len(game.balls) == len(LAYOUT.balls):
         await ending.settle(tx, store, game, now)
     else:
-        await _call(tx, game, sorted({win.prize for win in decision.wins}), now)
-        return now + min(_REST, timedelta(seconds=game.call_seconds) / 2)
+        closed = sorted({win.prize for win in decision.wins})
+        return (await calls.make(tx, [replace(game, closed=closed)], now))[game.hall_id]
     return now
 
 
@@ -144,7 +142,7 @@ def _lost_since(game: Stored, now: datetime) -> datetime | None:
 
 
 def _was_unwatched(game: Stored, now: datetime) -> bool:
-    return game.watched_at is not None and now - game.watched_at > _STOPPED
+    return game.watched_at is not None and now - game.watched_at > UNWATCHED
 
 
 async def _watch(tx: Tx, game: Stored, now: datetime) -> None:
@@ -153,6 +151,7 @@ async def _watch(tx: Tx, game: Stored, now: datetime) -> None:
 
 async def _wait_out(tx: Tx, game: Stored, lost_at: datetime, now: datetime) -> datetime:
     """The calls hold until a terminal is heard from. Then the call's window starts again."""
+    await _watch(tx, game, now)
     if game.lost_at is None:
         await tx.execute(
             "UPDATE big_games SET lost_at = $2, heard = false WHERE round_id = $1", game.id, lost_at
@@ -160,16 +159,4 @@ async def _wait_out(tx: Tx, game: Stored, lost_at: datetime, now: datetime) -> d
         await stored.note(tx, game, "outage", now)
     elif game.heard:
         await restart_window(tx, game, "restart", now)
-    return now + _REST / 2
-
-
-async def _call(tx: Tx, game: Stored, closed: list[str], now: datetime) -> None:
-    balls = derivation.draw_balls(*game.round.draw_inputs)[: len(game.balls) + 1]
-    await tx.execute(
-        "UPDATE big_games SET balls = $2, closed = $3, window_ends_at = $4, heard = false WHERE round_id = $1",
-        game.id,
-        balls,
-        closed,
-        now + timedelta(seconds=game.call_seconds),
-    )
-    await stored.note(tx, game, "call", now, len(balls), ball=balls[-1])
+    return now + REST / 2

@@ -17,5 +17,5 @@ BIG = Game(
     appraise=accounting.appraise,
     accounting=accounting.ACCOUNTING,
     trace=jackpots.trace,
-    jobs={engine.JOB: engine.advance, jackpots.EXPIRY_JOB: jackpots.expire},
+    jobs={stored.JOB: engine.advance, jackpots.EXPIRY_JOB: jackpots.expire},
 )

@@ -12,7 +12,13 @@ from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.rules.big import claims
 from fairhall._internal.store import events
 from fairhall._internal.store.batching import each
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Reader, Store, Tx, one
+
+_MARK = "UPDATE big_cards SET marked = $3 WHERE round_id = $1 AND serial = $2"
+_NOTE = (
+    "INSERT INTO big_moments (round_id, call, at, kind, account_id, marks) VALUES ($1, $2, $3, $4, $5, $6)"
+)
+_CLAIM = "INSERT INTO big_claims VALUES ($1, $2, $3, $4) ON CONFLICT (round_id, call, serial) DO UPDATE SET marked = $4"
 
 
 @dataclass(frozen=True)
@@ -33,34 +39,73 @@ class Marking:
     numbers: Mapping[int, Collection[int]] | None
 
 
+class _NeedsToWait(Refusal):
+    def __init__(self) -> None:
+        super().__init__("needs-to-wait", "This game is busy.")
+
+
 async def mark(store: Store, asked: Marking) -> Marked:
-    """It claims every open pattern that those cards then cover, so it is the Bingo button too."""
-    # Each game has a queue of its own, so that a hall which is held up makes no other hall's marks late.
-    queue = asked.seat.venue.id, asked.game_id
-    return await store.batcher(_mark_all).submit(asked, queue=queue, owner=asked.seat.account_id)
+    """It claims every open pattern that those cards then cover, so it is the Bingo button too.
+
+    All halls' marks share a transaction that waits for no game. One that would have to wait goes to its game's own
+    queue, so a hall that is held up makes no other hall's marks late.
+    """
+    owner = asked.seat.account_id
+    try:
+        return await store.batcher(_mark_at_once).submit(asked, owner=owner)
+    except _NeedsToWait:
+        queue = asked.seat.venue.id, asked.game_id
+        return await store.batcher(_mark_in_turn).submit(asked, queue=queue, owner=owner)
 
 
-async def _mark_all(store: Store, batch: Sequence[Marking]) -> list[Marked | Refusal]:
+async def _mark_at_once(store: Store, batch: Sequence[Marking]) -> list[Marked | Refusal]:
+    async with store.transaction() as tx:
+        seated = await seats.lock_all(tx, [asked.seat for asked in batch])
+        now, free = await one(
+            tx,
+            """SELECT clock(), free FROM (
+                   SELECT ARRAY(SELECT id FROM unnest($1::bigint[]) id
+                   WHERE pg_try_advisory_xact_lock_shared(id)) OFFSET 0
+               ) locked (free)""",
+            {asked.game_id for asked in batch},
+        )
+        # Saying that a hall has been heard takes its game's row, which may mean a wait too.
+        games = await stored.select(tx, store, "round_id = ANY ($1) AND heard AND state = 'playing'", free)
+        return await _accept(tx, batch, seated, games, now)
+
+
+async def _mark_in_turn(store: Store, batch: Sequence[Marking]) -> list[Marked | Refusal]:
     hall_id, game_id = batch[0].seat.venue.id, batch[0].game_id
     async with store.transaction() as tx:
         seated = await seats.lock_all(tx, [asked.seat for asked in batch])
         now = await tx.fetchval("SELECT clock() FROM pg_advisory_xact_lock_shared($1)", game_id)
-        game = await stored.load(tx, store, hall_id, game_id)
-        cards = await stored.cards(tx, game_id, *(asked.seat.account_id for asked in batch))
-        marked = Batch(game, "mark", now)
+        return await _accept(tx, batch, seated, [await stored.load(tx, store, hall_id, game_id)], now)
 
-        async def accept(asked: Marking) -> Marked:
-            account = seated.account(asked.seat)
-            held = [card for card in cards if card.account_id == account.id]
-            if held and game.state in ("finished", "void"):
-                await _keep_late(tx, game, account.id, now)
-            require_in_play(game)
-            return marked.add(held, _checked(held, game.balls[: asked.seen], asked.numbers))
 
-        results = await each(batch, accept)
-        if not game.heard and any(isinstance(result, Marked) for result in results):
-            await _note_heard(tx, hall_id)
-        await marked.save(tx)
+async def _accept(
+    tx: Tx, batch: Sequence[Marking], seated: seats.LockedSeats, locked: list[Stored], now: datetime
+) -> list[Marked | Refusal]:
+    games, marked = {(game.hall_id, game.id): game for game in locked}, Batch("mark", now)
+    cards = await stored.holdings(tx, [(asked.game_id, asked.seat.account_id) for asked in batch])
+    unheard: set[int] = set()
+
+    async def accept(asked: Marking) -> Marked:
+        account = seated.account(asked.seat)
+        if (game := games.get((account.venue.id, asked.game_id))) is None:
+            raise _NeedsToWait
+        held = cards[account.id]
+        if held and game.state in ("finished", "void"):
+            await _keep_late(tx, game, account.id, now)
+        require_in_play(game)
+        wanted = _checked(held, game.balls[: asked.seen], asked.numbers)
+        if not game.heard:
+            unheard.add(game.hall_id)
+        return marked.add(game, held, wanted)
+
+    results = await each(batch, accept)
+    for hall_id in unheard:
+        await _note_heard(tx, hall_id)
+    await marked.save(tx)
     return results
 
 
@@ -121,54 +166,42 @@ def with_marks(held: list[HeldCard], wanted: Mapping[int, Collection[int]]) -> l
 
 
 def claiming(game: Stored, cards: list[HeldCard]) -> list[HeldCard]:
-    patterns = claims.open_patterns(game.terms, game.closed, len(game.balls)).values()
     return [
         card
         for card in cards
-        if any(claims.covers(pattern, card.numbers, card.marked) for pattern in patterns)
+        if any(claims.covers(pattern, card.numbers, card.marked) for pattern in game.open_patterns)
     ]
 
 
 class Batch:
     """The marks of one transaction, gathered in memory and written together."""
 
-    def __init__(self, game: Stored, kind: str, at: datetime) -> None:
-        self._game, self._kind, self._at = game, kind, at
-        self._changed: list[HeldCard] = []
-        self._claimed: list[HeldCard] = []
-        self._moments: list[tuple[int, dict[int, list[int]]]] = []
+    def __init__(self, kind: str, at: datetime) -> None:
+        self._kind, self._at = kind, at
+        self._cards: list[tuple[int, int, list[int]]] = []
+        self._moments: list[tuple[object, ...]] = []
+        self._claims: list[tuple[int, int, int, list[int]]] = []
+        self._claimed_in: set[tuple[int, int, int]] = set()
 
-    def add(self, held: list[HeldCard], wanted: Mapping[int, Collection[int]]) -> Marked:
+    def add(self, game: Stored, held: list[HeldCard], wanted: Mapping[int, Collection[int]]) -> Marked:
         """`held` is all of one account's cards."""
         before, after = {card.serial: card.marked for card in held}, with_marks(held, wanted)
-        changed = [card for card in after if card.marked != before[card.serial]]
-        winners = claiming(self._game, after)
-        if changed or winners:
-            new = {card.serial: sorted(card.marked - before[card.serial]) for card in changed}
-            self._moments.append((held[0].account_id, new))
-        self._changed += changed
-        self._claimed += winners
-        by_card = {card.serial: sorted(card.marked) for card in after}
-        return Marked(len(self._game.balls), by_card, [card.serial for card in winners])
+        marked, call = {card.serial: sorted(card.marked) for card in after}, len(game.balls)
+        new = {c.serial: sorted(c.marked - before[c.serial]) for c in after if c.marked != before[c.serial]}
+        winners = [card.serial for card in claiming(game, after)]
+        self._cards += [(game.id, serial, marked[serial]) for serial in new]
+        if new or winners:
+            self._moments.append((game.id, call, self._at, self._kind, held[0].account_id, new))
+        if winners:
+            self._claims += [(game.id, call, serial, marked[serial]) for serial in winners]
+            self._claimed_in.add((game.hall_id, game.id, call))
+        return Marked(call, marked, winners)
 
     async def save(self, tx: Tx) -> None:
-        game, call = self._game, len(self._game.balls)
-        if self._changed:
-            await tx.executemany(
-                "UPDATE big_cards SET marked = $3 WHERE round_id = $1 AND serial = $2",
-                [(game.id, card.serial, sorted(card.marked)) for card in self._changed],
-            )
-        if self._moments:
-            await tx.executemany(
-                "INSERT INTO big_moments (round_id, call, at, kind, account_id, marks) VALUES ($1, $2, $3, $4, $5, $6)",
-                [(game.id, call, self._at, self._kind, *moment) for moment in self._moments],
-            )
-        if self._claimed:
-            await tx.executemany(
-                """INSERT INTO big_claims VALUES ($1, $2, $3, $4)
-                   ON CONFLICT (round_id, call, serial) DO UPDATE SET marked = $4""",
-                [(game.id, call, card.serial, sorted(card.marked)) for card in self._claimed],
-            )
+        for statement, rows in ((_MARK, self._cards), (_NOTE, self._moments), (_CLAIM, self._claims)):
+            if rows:
+                await tx.executemany(statement, rows)
+        for hall_id, game_id, call in sorted(self._claimed_in):
             await events.announce(
-                tx, events.stream("venue", game.hall_id), "big-claim", round_id=game.id, call=call
+                tx, events.stream("venue", hall_id), "big-claim", round_id=game_id, call=call
             )

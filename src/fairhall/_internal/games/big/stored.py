@@ -1,7 +1,10 @@
 """A game, its cards and its claims, as they are kept between requests."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Literal
 
 from fairhall._internal.proof.games import big as derivation
@@ -12,12 +15,17 @@ from fairhall._internal.rounds.steps import Round
 from fairhall._internal.rules.big import claims
 from fairhall._internal.rules.big.claims import Claim, Decision
 from fairhall._internal.rules.big.terms import Terms
-from fairhall._internal.rules.bingo import Card
+from fairhall._internal.rules.bingo import Card, Pattern
 from fairhall._internal.store import events
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Reader, Row, Store, Tx
 
 NAME = "big"
 RULEBOOK = Rulebook(NAME, Terms())
+
+JOB = "advance"
+REST = timedelta(seconds=1)
+UNWATCHED = timedelta(seconds=2)
+"""A game that no server has looked at for this long had none running."""
 
 State = Literal["selling", "playing", "finished", "void"]
 
@@ -47,7 +55,11 @@ class Stored:
     def id(self) -> int:
         return self.round.id
 
-    @property
+    @cached_property
+    def open_patterns(self) -> list[Pattern]:
+        return list(claims.open_patterns(self.terms, self.closed, len(self.balls)).values())
+
+    @cached_property
     def terms(self) -> Terms:
         """Once the sales are known, without any Bonus or Contingency that they did not reach."""
         seal = self.round.seal
@@ -64,6 +76,7 @@ class HeldCard:
     marked: frozenset[int]
 
 
+_CARDS = "SELECT serial, account_id, numbers, marked FROM big_cards"
 _PLAIN = tuple(Stored.__dataclass_fields__)[2:]
 
 
@@ -113,21 +126,27 @@ async def lock_out_marks(tx: Tx, store: Store, hall_id: int, game_id: int) -> St
     return await load(tx, store, hall_id, game_id, "FOR NO KEY UPDATE OF g")
 
 
-async def cards(db: Reader, game_id: int, *account_ids: int) -> list[HeldCard]:
-    """Those of these accounts, or everyone's."""
-    select = "SELECT serial, account_id, numbers, marked FROM big_cards WHERE round_id = $1"
-    if account_ids:
-        rows = await db.fetch(
-            f"""SELECT held.* FROM unnest($2::bigint[]) asked, LATERAL ({select} AND account_id = asked OFFSET 0) held
-                ORDER BY serial""",
-            game_id,
-            account_ids,
-        )
-    else:
-        rows = await db.fetch(f"{select} ORDER BY serial", game_id)
-    return [
-        HeldCard(serial, owner, tuple(numbers), frozenset(marked)) for serial, owner, numbers, marked in rows
-    ]
+async def cards(db: Reader, game_id: int, account_id: int | None = None) -> list[HeldCard]:
+    if account_id:
+        return (await holdings(db, [(game_id, account_id)]))[account_id]
+    return list(map(_card, await db.fetch(f"{_CARDS} WHERE round_id = $1 ORDER BY serial", game_id)))
+
+
+async def holdings(db: Reader, wanted: Sequence[tuple[int, int]]) -> defaultdict[int, list[HeldCard]]:
+    """By account, for pairs of a game and an account."""
+    found = defaultdict(list)
+    for row in await db.fetch(
+        f"""SELECT held.* FROM unnest($1::bigint[], $2::bigint[]) asked (game, account),
+            LATERAL ({_CARDS} WHERE round_id = game AND account_id = account OFFSET 0) held ORDER BY serial""",
+        *zip(*wanted, strict=True),
+    ):
+        found[row["account_id"]].append(_card(row))
+    return found
+
+
+def _card(row: Row) -> HeldCard:
+    serial, account_id, numbers, marked = row
+    return HeldCard(serial, account_id, tuple(numbers), frozenset(marked))
 
 
 async def claimed(db: Reader, game_id: int) -> tuple[list[Claim], dict[int, Card]]:
@@ -151,14 +170,12 @@ async def sealed_wagers(db: Reader, store: Store, round_id: int, places: range) 
     return derivation.wagers(game.sold_under, {card.serial: card.numbers for card in held})
 
 
-async def note(
-    tx: Tx, game: Stored, kind: str, at: datetime, call: int | None = None, **data: object
-) -> None:
+async def note(tx: Tx, game: Stored, kind: str, at: datetime) -> None:
     """Keep a moment of the game for disputes, and tell the hall."""
-    call = len(game.balls) if call is None else call
+    call = len(game.balls)
     await tx.execute(
         "INSERT INTO big_moments (round_id, call, at, kind) VALUES ($1, $2, $3, $4)", game.id, call, at, kind
     )
     await events.announce(
-        tx, events.stream("venue", game.hall_id), f"big-{kind}", round_id=game.id, call=call, **data
+        tx, events.stream("venue", game.hall_id), f"big-{kind}", round_id=game.id, call=call
     )

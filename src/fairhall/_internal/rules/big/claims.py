@@ -56,6 +56,8 @@ def open_patterns(terms: Terms, closed: Collection[str], call: int) -> dict[str,
 
 
 def covers(pattern: Pattern, card: Card, marked: Collection[int]) -> bool:
+    if len(marked) < min(map(len, pattern.placements)):
+        return False
     squares = {square for square, number in enumerate(card) if number in marked}
     return any(map(squares.issuperset, pattern.placements))
 
