@@ -5,6 +5,7 @@ marks once a call, after a reaction time of 0.25 to 2 seconds.
 """
 
 import asyncio
+import gc
 import json
 import random
 import statistics
@@ -42,6 +43,7 @@ class Terminal:
 
 
 async def measure() -> Comparison:
+    gc.disable()  # This process's own pauses would be counted as the server's.
     async with installation() as site:
         halls = [
             ((await site.hire("caller", hall))[1], await site.seat(hall, TERMINALS, 2000))
@@ -49,7 +51,9 @@ async def measure() -> Comparison:
         ]
         with site.node() as node:
             ours = await _call(site, node.port, halls)
-    return Comparison("ms", ours, "a bare broadcast", await _bare())
+    theirs = await _bare()
+    gc.enable()
+    return Comparison("ms", ours, "a bare broadcast", theirs)
 
 
 async def _call(site: Installation, port: int, halls: list[tuple[str, list[str]]]) -> float:

@@ -1,7 +1,9 @@
 """The WebSocket of live events. docs/api.md describes its frames."""
 
 import asyncio
+import random
 from contextlib import aclosing, suppress
+from itertools import chain, repeat
 from typing import Annotated
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
@@ -100,8 +102,9 @@ async def _relay(socket: WebSocket, name: str, after: int) -> None:
 
 async def _beat(socket: WebSocket, store: Store, token: str | None) -> None:
     """Shows the screen that the link is alive, and ends a link whose token has died."""
-    while True:
-        await asyncio.sleep(HEARTBEAT_SECONDS)
+    # The first comes at random, so that a hall which connected at once does not beat at once.
+    for seconds in chain([random.uniform(0, HEARTBEAT_SECONDS)], repeat(HEARTBEAT_SECONDS)):
+        await asyncio.sleep(seconds)
         if token:
             with suppress(Overloaded):  # Closing every link would only add to the load.
                 await identify(store, token)
