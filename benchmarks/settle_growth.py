@@ -14,13 +14,17 @@ from benchmarks.comparing import Comparison, require
 from benchmarks.rig import selling
 from benchmarks.rig.installation import Installation, installation
 
-SMALL, LARGE = 100_000, 1_000_000
+SMALL, LARGE, DRAWS = 100_000, 1_000_000, 3
 
 
 async def measure() -> Comparison:
-    small, _ = await _settle(SMALL)
-    large, note = await _settle(LARGE)
-    return Comparison("seconds", large, "100,000 tickets", small, note)
+    """The work depends on how many tickets win, so each size has several draws, and the middle one counts."""
+    turns = [(await _settle(SMALL), await _settle(LARGE)) for _ in range(DRAWS)]
+    (small, _), (large, note) = (sorted(of_one)[DRAWS // 2] for of_one in zip(*turns, strict=True))
+    slowest = max(seconds for _, (seconds, _) in turns)
+    return Comparison(
+        "seconds", large, "100,000 tickets", small, f"{note}; the slowest draw took {slowest:.1f} s"
+    )
 
 
 async def _settle(tickets: int) -> tuple[float, str]:
@@ -67,15 +71,16 @@ async def _fill(site: Installation, tickets: int, web_id: int) -> int:
     await site.owner.execute("INSERT INTO ledger_balances SELECT 'player:' || id, 0, 0 FROM accounts")
     await site.owner.execute(
         """WITH sold AS (
-               INSERT INTO holdem_tickets (round_id, serial, shares, account_id, control_digest, issued_by,
-                   issued_at, venue_id)
+               INSERT INTO holdem_tickets
+                   (round_id, serial, shares, account_id, control_digest, issued_by, issued_at, venue_id)
                SELECT $1, n, CASE WHEN n % 7 = 0 THEN 3 ELSE 1 END,
-                   CASE WHEN n % 10 = 0 THEN 1 + n / 10 % ($2 / 50) END,
+                      CASE WHEN n % 10 = 0 THEN 1 + n / 10 % ($2 / 50) END,
                       CASE WHEN n % 10 > 0 THEN sha256(n::text::bytea) END, 'staff:1', clock(),
                       CASE WHEN n % 10 = 0 THEN $3 ELSE 100 + n % 3999 END
                FROM generate_series(1, $2) n RETURNING shares
-           ) UPDATE holdem_draws SET tickets_sold = $2, shares_sold = (SELECT sum(shares)
-           FROM sold) WHERE round_id = $1""",
+           )
+           UPDATE holdem_draws SET tickets_sold = $2, shares_sold = (SELECT sum(shares) FROM sold)
+           WHERE round_id = $1""",
         round_id,
         tickets,
         web_id,

@@ -14,16 +14,17 @@ Card = int
 Pocket = tuple[Card, Card]
 """The higher card first."""
 
+_NAMES = [rank + suit for rank in RANKS for suit in SUITS]
 _SIGNS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
 _CARD = re.compile(r"(10|[2-9tjqka])([cdhs])", re.ASCII)
 
 
 def name(card: Card) -> str:
-    return RANKS[card // 4] + SUITS[card % 4]
+    return _NAMES[card]
 
 
 def names(cards: Iterable[Card]) -> list[str]:
-    return [name(card) for card in cards]
+    return [_NAMES[card] for card in cards]
 
 
 def pocket(first: Card, second: Card) -> Pocket:
