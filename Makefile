@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 export PYTHON
+# The tests start the command about a hundred times, and each would compile it afresh.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test fuzz bench soak check format lock
+.PHONY: demo test fuzz bench soak check format lock promises examples
 
 demo: .venv/run.stamp
 	@scripts/install-programs postgresql
@@ -36,6 +38,13 @@ format: .venv/dev.stamp node_modules/stamp
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format --quiet .
 	npx prettier --write --log-level warn src/fairhall/_internal/web/static/js src/fairhall/_internal/web/static/css
+
+promises: .venv/dev.stamp
+	$(BIN)/python -m tests.promises
+
+# Examples that still fit their routes are kept.
+examples: .venv/dev.stamp
+	folder=$$(mktemp -d); EXAMPLES_FOLDER=$$folder $(MAKE) test; $(BIN)/python -m tests.support.examples $$folder; rm -r $$folder
 
 # Needs uv. Its own lock file names the registry, so only these exports are committed.
 lock:

@@ -13,7 +13,7 @@ HALLS, PLAYERS = 40, 1000
 CHOICE = {"pattern": "one-line", "price_cents": 25, "cards": 20}
 
 
-async def start(http: Http, tokens: list[str]) -> None:
+async def start(http: Http, tokens: list[str]) -> str:
     token = tokens.pop()
     game = (await http.ask("POST", "/starship/games", token, CHOICE))["game"]
     shown = {
@@ -21,9 +21,9 @@ async def start(http: Http, tokens: list[str]) -> None:
         "total_cents": game["stake_cents"],
         "serials": [card["serial"] for card in game["cards"]],
     }
-    await http.send(
-        "POST", f"/starship/games/{game['id']}/start", token, shown | {"entropy": os.urandom(32).hex()}
-    )
+    path = f"/starship/games/{game['id']}"
+    await http.send("POST", f"{path}/start", token, shown | {"entropy": os.urandom(32).hex()})
+    return path
 
 
 async def measure() -> Comparison:

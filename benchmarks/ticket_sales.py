@@ -9,10 +9,12 @@ async def measure() -> Comparison:
     async with installation() as site:
         tokens = await selling.clerks(site, pgbench.CLIENTS)
         await pgbench.prepare(site)
+        before = await site.sizes()
         with site.node() as node:
             sold, ours, theirs = await pgbench.take_turns(site, await selling.sellers(node.port, tokens))
         require(
             sold == await site.owner.fetchval("SELECT count(*) FROM holdem_tickets"),
             "Each sale is one ticket",
         )
-    return Comparison("tickets a second", ours, "pgbench", theirs)
+        note = await site.growth(before, sold)
+    return Comparison("tickets a second", ours, "pgbench", theirs, note)

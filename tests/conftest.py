@@ -1,6 +1,7 @@
 import asyncio
 import itertools
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from unittest.mock import patch
 
 import asyncpg
 import httpx
@@ -9,10 +10,12 @@ from hypothesis import settings as hypothesis_settings
 
 from fairhall._internal.office import setup
 from fairhall._internal.settings import Settings
+from fairhall._internal.store import cluster as private_cluster
 from fairhall._internal.store import opening
 from fairhall._internal.store.cluster import OWNER_ROLE, SERVER_ROLE, Cluster
 from fairhall._internal.store.migrate import migrate
 from fairhall._internal.web.app import attach, create_app
+from tests.support import examples
 from tests.support.server import Server
 from tests.support.world import Database, World, stop_clock
 
@@ -45,7 +48,11 @@ def cluster(tmp_path_factory):
             "quiet",
         )
 
-    with cluster.in_use():
+    # No test kills this cluster or its machine. Those that kill one make their own, as it ships.
+    hasty = private_cluster._OPTIONS + " -c fsync=off -c full_page_writes=off -c autovacuum=off"
+    with ExitStack() as stack:
+        with patch.object(private_cluster, "_OPTIONS", hasty):
+            stack.enter_context(cluster.in_use())
         asyncio.run(make_templates())
         yield cluster
 
@@ -56,7 +63,7 @@ async def new_database(cluster):
 
     async def make(template):
         names.append(f"test_{next(_numbers)}")
-        await _as_owner(cluster, f"CREATE DATABASE {names[-1]} TEMPLATE {template}")
+        await _as_owner(cluster, f"CREATE DATABASE {names[-1]} TEMPLATE {template} STRATEGY file_copy")
         return _database(cluster, names[-1])
 
     yield make
@@ -87,6 +94,7 @@ async def new_world(new_database, monkeypatch):
             else:
                 http = _in_process(store)
             http = await stack.enter_async_context(http)
+            http.event_hooks["response"].append(examples.note)
             world = World(database, store, http, owner, server)
             stack.push_async_callback(world.check_books)
             return world

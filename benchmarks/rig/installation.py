@@ -77,10 +77,11 @@ class Installation:
             )
             await tx.execute(
                 """WITH given AS (SELECT * FROM unnest($2::bigint[], $3::bytea[]) AS t (account_id, digest)),
-                       paired AS (
+                   paired AS (
                        INSERT INTO devices (venue_id, kind, name, token_digest)
                        SELECT $1, 'terminal', account_id, sha256(digest) FROM given RETURNING *
-                   ) INSERT INTO seats SELECT account_id, id, token_digest, digest, clock(), clock(), 1
+                   )
+                   INSERT INTO seats SELECT account_id, id, token_digest, digest, clock(), clock(), 1
                    FROM given JOIN paired ON name = account_id::text""",
                 hall.id,
                 ids,
@@ -93,6 +94,18 @@ class Installation:
         await chain.checkpoint(self.store)
         await self.owner.execute("VACUUM ANALYZE")
         await self.owner.execute("CHECKPOINT")
+
+    async def sizes(self) -> tuple[int, int]:
+        """In bytes, with indexes: what is kept for good, and the stored answers, which are pruned."""
+        everything, answers = await self.owner.fetchval(
+            """SELECT (sum(pg_total_relation_size(oid))::bigint, pg_total_relation_size('retry_keys'))
+               FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind = 'r'"""
+        )
+        return everything - answers, answers
+
+    async def growth(self, before: tuple[int, int], count: int) -> str:
+        kept, answers = ((now - then) / count for then, now in zip(before, await self.sizes(), strict=True))
+        return f"each stores {kept:,.0f} bytes, and {answers:,.0f} more for 30 days"
 
     @contextmanager
     def node(self) -> Iterator[Node]:

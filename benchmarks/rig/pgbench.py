@@ -12,7 +12,7 @@ from fairhall._internal.store import programs
 from fairhall._internal.store.cluster import OWNER_ROLE
 
 CLIENTS = 32
-TURNS, SECONDS, WARM_UP = 3, 6, 1
+TURNS, SECONDS, WARM_UP = 5, 4, 1
 
 _SCALE = 32
 

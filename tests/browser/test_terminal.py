@@ -143,7 +143,7 @@ async def test_switching_the_game_off_holds_it_and_switching_it_on_resumes_it(ha
     _, terminal = await seated(hall, browser)
     await choose_cards(terminal, "Bingo Plus", "15¢", "10 cards")
     balls = await stop_on_a_flashing_ball(hall, terminal, 2)
-    office = await browser.open(hall, "/office?demo=admin")
+    office = await browser.open(hall, "/office?demo=admin#games")
     starship = office.locator("section", has_text="Starship")
     await button(starship, "Switch off everywhere").click()
     await expect(terminal.get_by_text(f"Your game is kept at ball {len(balls)}")).to_be_visible()

@@ -101,7 +101,7 @@ async def test_a_prize_raised_with_every_sum_kept_right_fails_the_command_and_is
         ),
         (
             "UPDATE starship_games SET price_cents = 50 WHERE round_id = 2",
-            "starship_games round_id=2: its wagers",
+            "rounds id=2: The wagers",
         ),
         (
             "UPDATE starship_games SET state = 'void' WHERE round_id = 2",

@@ -109,7 +109,7 @@ async def test_one_win_is_within_the_band_and_a_run_of_wins_is_not(world):
     player = await world.seat(await world.account())
     await played(world, player, some_win)
     assert await alerts(world) == []
-    for _ in range(7):
+    for _ in range(11):
         await played(world, player, lambda end: any(win.call <= 10 for win in end.wins), cards=1)
     assert await alerts(world) == ["return-outside-band"]
     admin = await world.staff("admin")

@@ -22,7 +22,7 @@ TABLES = Tables(
     balances={"1": 950},
     marks=Counter([MARK]),
     markings=Counter([MARK]),
-    events={("holdem", 1): ("draw-settled", {"draw": 1})},
+    events={("holdem", 1): ("holdem-finished", {"draw": 1})},
     unrecorded={},
 )
 

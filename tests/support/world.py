@@ -14,6 +14,7 @@ from fairhall._internal.office.audit import audit
 from fairhall._internal.rounds import due
 from fairhall._internal.store.database import Store
 from fairhall._internal.venues.staff import DEMO_PASSWORD
+from fairhall._internal.web.reference.live_events import KINDS
 
 PIN = "4821"
 
@@ -206,6 +207,11 @@ class World:
     async def check_books(self):
         if not self.tampered:
             assert await self.findings() == []
+        for stream, kind, fields in await self.owner.fetch(
+            """SELECT DISTINCT split_part(stream, ':', 1), kind, ARRAY(SELECT jsonb_object_keys(data))
+               FROM events WHERE kind <> 'test'"""
+        ):
+            assert (stream in KINDS[kind].streams, set(fields)) == (True, set(KINDS[kind].data)), kind
 
     async def dump(self):
         """Every row of every table, as text."""

@@ -114,7 +114,7 @@ MOVES_MONEY = {
         for act in ("top-ups", "cash-outs", "closures", "slip-replacements", "pin-resets", "restorations")
     ),
     *(f"POST /starship/games/{{game_id}}/{step}" for step in ("start", "calls")),
-    *(f"POST /holdem/{act}" for act in ("sales", "raises", "claims", "unprinted/claims")),
+    *(f"POST /holdem/{act}" for act in ("sales", "raises", "payments", "unprinted/payments")),
 }
 
 

@@ -203,8 +203,12 @@ async def test_large_downloads_are_few_and_small_records_do_not_wait_for_them(wo
 async def test_the_queues_for_hashes_and_batches_are_bounded(monkeypatch):
     monkeypatch.setattr(passwords, "_PLACES", threading.BoundedSemaphore(1))
     monkeypatch.setattr(batching, "_MOST_WAITING", 1)
-    gate, batcher = threading.Event(), batching.Batcher(lambda asks: asyncio.sleep(0, asks))
-    for ask in (lambda: passwords._in_turn(gate.wait), lambda: batcher.submit(PIN)):
+    gate, batcher = threading.Event(), batching.Batcher(lambda asks: asyncio.sleep(0, asks), ())
+
+    async def submit():
+        return await batcher.submit(PIN)
+
+    for ask in (lambda: passwords._in_turn(gate.wait), submit):
         asyncio.get_running_loop().call_later(0.01, gate.set)
         first, second = await asyncio.gather(ask(), ask(), return_exceptions=True)
         assert first in (True, PIN) and isinstance(second, Overloaded)

@@ -31,7 +31,7 @@ def entries_of(once):
         ),
         (
             "UPDATE holdem_tickets SET shares = 5 WHERE id = 4",
-            "holdem_draws round_id=4: its tickets are not the ones",
+            "rounds id=4: The wagers are not the ones",
         ),
         (
             "UPDATE holdem_tickets SET shares = 5 WHERE id = 5",

@@ -48,12 +48,12 @@ async def test_no_card_is_shown_and_no_prize_credited_before_its_time(world):
         )
         assert (await player.balance(), draw["awards"]) == (1800, [])
         assert (await player.caller.get("/holdem/tickets"))["items"][0]["showdown"] is None
-        assert refusal(await player.caller.send("GET", f"/rounds/{draw['round_id']}/record")) == (
+        assert refusal(await player.caller.send("GET", f"/rounds/{draw['id']}/record")) == (
             409,
             "not-ended",
         )
     await world.run_to(at("20:01:20"))
-    dealt = (await player.caller.get(f"/rounds/{draw['round_id']}/record"))["header"]["outcome"]["dealt"]
+    dealt = (await player.caller.get(f"/rounds/{draw['id']}/record"))["header"]["outcome"]["dealt"]
     opponents, flop, turn, river = dealt[:8], dealt[9:12], dealt[13:14], dealt[15:]
     visible = [[card for card in dealt if f'"{card}"' in text] for *_, text in seen]
     assert visible == [

@@ -104,7 +104,14 @@ async def audit(store: Store, kept: Sequence[str] = ()) -> Audit:
             tx, "SELECT (SELECT count(*) FROM ledger_transactions), (SELECT count(*) FROM rounds)"
         )
         balances = totals.grouped((await totals.balances(tx)).items())
-        return Audit(transactions, rounds, len(kept), dict(sorted(balances.items())), findings, count)
+        return Audit(
+            transactions,
+            rounds,
+            len(kept),
+            {name: cents for name, cents in sorted(balances.items()) if cents},
+            findings,
+            count,
+        )
 
 
 async def run(store: Store, actor: str, kept: Sequence[str] = ()) -> Audit:

@@ -7,7 +7,7 @@ from fastapi import Depends, FastAPI, Header, Request
 from fastapi.datastructures import State
 from fastapi.dependencies.models import Dependant
 from fastapi.requests import HTTPConnection
-from fastapi.routing import iter_route_contexts
+from fastapi.routing import RouteContext, iter_route_contexts
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from fairhall._internal.accounts import seats
@@ -159,10 +159,18 @@ Once = Annotated[Retry, Depends(_retry)]
 def deny_by_default(app: FastAPI, prefix: str) -> None:
     """Refuse to start with a route that does not say who may call it."""
     for route in iter_route_contexts(app.routes):
-        if (route.path or "").startswith(prefix) and route.methods and not _guarded(route.dependant):
+        if (route.path or "").startswith(prefix) and route.methods and not callers(route):
             raise RuntimeError(f"{route.path} does not say who may call it.")
 
 
-def _guarded(dependant: Dependant) -> bool:
+def callers(route: RouteContext) -> list[str]:
+    return sorted(_callers(route.dependant)) if hasattr(route, "dependant") else []
+
+
+def _callers(dependant: Dependant) -> set[str]:
     call: Any = dependant.call
-    return call is _public or isinstance(call, Only) or any(map(_guarded, dependant.dependencies))
+    if call is _public:
+        return {"anyone"}
+    if isinstance(call, Only):
+        return set(map(str, call.parts))
+    return set().union(*map(_callers, dependant.dependencies))

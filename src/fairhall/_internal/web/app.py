@@ -5,6 +5,7 @@ import pkgutil
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from importlib import import_module, metadata
+from typing import Any
 
 from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
@@ -16,10 +17,12 @@ from fairhall._internal.rounds import due
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.watch import watch
 from fairhall._internal.web import access, express, pages, probes, problems, routes
-from fairhall._internal.web.front import API, Front
+from fairhall._internal.web.front import Front
 from fairhall._internal.web.hub import Hub
 from fairhall._internal.web.limits import RateLimit
 from fairhall._internal.web.load import Load
+from fairhall._internal.web.reference import document
+from fairhall._internal.web.routing import API
 
 # Apart, so that thousands of venues closing their day at once hold up no call and no draw.
 _JOBS_AT_ONCE = ((jobs.PLAY, 3), (jobs.OFFICE, 2))
@@ -31,16 +34,18 @@ class _App(FastAPI):
     def build_middleware_stack(self) -> ASGIApp:
         return Front(express.Express(super().build_middleware_stack(), self))
 
+    def openapi(self) -> dict[str, Any]:
+        return self.openapi_schema or document.complete(super().openapi(), self)
+
 
 def create_app(store: Store) -> FastAPI:
     app = _App(
         title="Fairhall",
         version=metadata.version("fairhall"),
-        description="Money is in whole cents. A refusal is an RFC 9457 problem with a stable `code`.",
+        description=document.INTRODUCTION,
         docs_url=None,  # FastAPI's pages load their scripts from a CDN, and a hall may be offline.
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        generate_unique_id_function=lambda route: route.name,
         lifespan=_background_work,
     )
     attach(app, store)
@@ -52,12 +57,8 @@ def create_app(store: Store) -> FastAPI:
         import_module(f"fairhall._internal.web.routes.{part.name}").router
         for part in pkgutil.iter_modules(routes.__path__)
     ]
-    for router in routers:
-        app.include_router(
-            router, prefix=API, responses={"4XX": problems.DOCUMENTED, "5XX": problems.DOCUMENTED}
-        )
-    app.include_router(pages.router)
-    app.include_router(probes.router)
+    for router in (*routers, pages.router, probes.router):
+        app.router.routes.extend(router.routes)
     app.mount("/static", StaticFiles(directory=pages.STATIC))
     access.deny_by_default(app, API)
     return app
@@ -68,7 +69,7 @@ def attach(app: FastAPI, store: Store) -> None:
     app.state.store = store
     app.state.hub = Hub(store.lane("events", 2))
     app.state.load = Load(store.settings)
-    app.state.audit = None
+    app.state.audit = app.state.reference = None
     app.state.rate_limit = RateLimit(store.settings.requests_per_second)
 
 

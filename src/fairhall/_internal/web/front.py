@@ -9,8 +9,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from fairhall._internal.web import headers, limits, problems
 from fairhall._internal.web.load import Load
 
-API = "/api/v1"
-
 _NEVER_SHED = ("/healthz", "/metrics")
 _METHODS = frozenset(("GET", "HEAD", "POST", "PUT", "DELETE"))
 
@@ -85,8 +83,6 @@ def _account(load: Load, scope: Scope, status: int, seconds: float) -> None:
     """By the route's template. The path itself is the caller's text: unbounded, and perhaps a secret."""
     method = scope["method"] if scope["method"] in _METHODS else "other"
     route = getattr(scope.get("route"), "path", "none")
-    if route[0] == "/" and scope["path"].startswith(API) and not route.startswith(API):
-        route = API + route  # An included router's routes do not know their prefix.
     load.record(method, route, status, seconds)
     if status == 500 or load.logs_requests:
         facts = {"method": method, "route": route, "status": status, "seconds": round(seconds, 4)}

@@ -4,12 +4,13 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.templating import Jinja2Templates
 
 from fairhall._internal.office import demo
 from fairhall._internal.venues import staff
 from fairhall._internal.web.access import TheStore
+from fairhall._internal.web.reference import page
 
 STATIC = Path(__file__).parent / "static"
 
@@ -43,6 +44,15 @@ async def home(request: Request, store: TheStore) -> Response:
     return _TEMPLATES.TemplateResponse(
         request, "home.html", {"settings": store.settings, "directory": directory}
     )
+
+
+@router.get("/docs")
+async def reference(request: Request, store: TheStore) -> Response:
+    if request.app.state.reference is None:  # It is the same for every reader, and takes a while to make.
+        found = page.arrange(request.app.openapi())
+        template = _TEMPLATES.get_template("reference.html")
+        request.app.state.reference = template.render(settings=store.settings, **found)
+    return HTMLResponse(request.app.state.reference)
 
 
 def _shell(name: str, title: str) -> Callable[..., Awaitable[Response]]:

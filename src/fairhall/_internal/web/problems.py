@@ -8,7 +8,6 @@ from http import HTTPStatus
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import TypeAdapter
 from starlette.exceptions import HTTPException
 
 from fairhall._internal import refusals
@@ -41,7 +40,7 @@ class Problem:
 
 DOCUMENTED = {
     "description": "A refusal.",
-    "content": {MEDIA_TYPE: {"schema": TypeAdapter(Problem).json_schema()}},
+    "content": {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
 }
 
 

@@ -51,23 +51,21 @@ class Preview:
     warnings: list[str]
 
 
-def routes(game: Game, body_type: type[TermsBody]) -> APIRouter:
-    router = APIRouter(prefix="/terms")
-
-    @router.get("", name=f"read_{game.name}_terms")
+def add_routes(router: APIRouter, game: Game, body_type: type[TermsBody]) -> None:
+    @router.get("/terms", name=f"read_{game.name}_terms")
     async def read(_: Overseer, store: TheStore) -> TermsOnSale:
         version = await game.rulebook.on_sale(store.pool)
         rules = await game.rulebook.rules(store.pool, store, version)
         found = game.appraise(rules)
         return TermsOnSale(version, game.rulebook.encode(rules), found.figures, found.warnings)
 
-    @router.post("/previews", name=f"preview_{game.name}_terms")
+    @router.post("/terms/previews", name=f"preview_{game.name}_terms")
     async def preview(_: Overseer, store: TheStore, body: Trial[body_type]) -> Preview:  # type: ignore[valid-type]
         """What would change, and its effect on the return. Nothing is stored."""
         draft = await settings.draft_terms(store.pool, store, game, body.version, body.rules())
         return Preview(draft.effects, draft.warnings)
 
-    @router.post("/changes", status_code=201, name=f"propose_{game.name}_terms")
+    @router.post("/terms/changes", status_code=201, name=f"propose_{game.name}_terms")
     async def propose(
         admin: Administrator,
         retry: Once,
@@ -79,5 +77,3 @@ def routes(game: Game, body_type: type[TermsBody]) -> APIRouter:
             settings.draft_terms, store=store, game=game, version=body.version, rules=body.rules()
         )
         return await queue.propose(store, retry, admin, draft, *body.grounds)
-
-    return router

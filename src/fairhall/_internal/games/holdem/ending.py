@@ -50,7 +50,7 @@ async def settle(tx: Tx, store: Store, draw: Draw, now: datetime) -> None:
     )
     if settled.awards:
         await due.schedule(tx, NAME, claims.EXPIRY_JOB, draw.round.id, schedule.claims_end(draw.won_on))
-    await events.announce(tx, NAME, "draw-settled", draw=draw.number)
+    await events.announce(tx, NAME, "holdem-finished", round_id=draw.round.id, draw=draw.number)
 
 
 async def settlement(db: Reader, store: Store, draw: Draw) -> Settlement:

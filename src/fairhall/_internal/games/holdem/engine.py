@@ -29,7 +29,7 @@ async def advance(tx: Tx, store: Store, _: int) -> datetime:
     pending = await stored.unsettled(tx, store)
     now = await clock.now(tx)
     if await _cut_off(tx, pending, now) | await _open_more(tx, store, pending, now):
-        await events.announce(tx, NAME, "sales-changed")
+        await events.announce(tx, NAME, "holdem-sales")
         return now
     if closed := next((draw for draw in pending if draw.state == "closed"), None):
         await ending.seal(tx, store, closed)
@@ -103,7 +103,9 @@ async def _deal(tx: Tx, store: Store, pending: list[Draw], now: datetime) -> dat
         await ending.settle(tx, store, draw, now)
     else:
         await tx.execute("UPDATE holdem_draws SET street = street + 1 WHERE round_id = $1", draw.round.id)
-        await events.announce(tx, NAME, "street-dealt", draw=draw.number, street=draw.street + 1)
+        await events.announce(
+            tx, NAME, "holdem-street", round_id=draw.round.id, draw=draw.number, street=draw.street + 1
+        )
     return now
 
 

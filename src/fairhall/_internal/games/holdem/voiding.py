@@ -31,7 +31,7 @@ async def abandon(tx: Tx, store: Store, actor: str, now: datetime) -> int:
         origin = replace(stored.origin(now), actor=actor)
         await steps.void(tx, store.keys, draw.round, RULEBOOK.encode(draw.terms), origin, steps.RESTORED)
         await tx.execute("UPDATE holdem_draws SET state = 'void' WHERE round_id = $1", round_id)
-    await events.announce(tx, NAME, "sales-changed")
+    await events.announce(tx, NAME, "holdem-sales")
     return len(pending)
 
 

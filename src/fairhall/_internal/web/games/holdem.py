@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter
 from pydantic import Field
 
 from fairhall._internal.games.holdem import claims, raises, sales, unprinted, views
@@ -40,8 +39,9 @@ from fairhall._internal.web.fields import (
     Rate,
     page,
 )
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(prefix="/holdem", tags=["Pacific Hold'em Poker"])
+router = api_router("Pacific Hold'em Poker", "/holdem")
 
 
 class Paying(Body):
@@ -99,7 +99,7 @@ class HoldemTerms(terms.TermsBody):
         return Terms(**dict(self))
 
 
-router.include_router(terms.routes(HOLDEM, HoldemTerms))
+terms.add_routes(router, HOLDEM, HoldemTerms)
 
 
 @router.get("")

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter
 from pydantic import Field
 
 from fairhall._internal.games.starship import choosing, play, sales, views
@@ -14,8 +13,9 @@ from fairhall._internal.web import terms
 from fairhall._internal.web.access import Once, Seated, TheStore
 from fairhall._internal.web.express import express
 from fairhall._internal.web.fields import Amount, Body, Count, Cursor, Limit, Name, Page, PathId, page
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(prefix="/starship", tags=["Starship Personal Play"])
+router = api_router("Starship Personal Play", "/starship")
 
 Serials = Annotated[list[Count], Field(min_length=1, max_length=MOST_CARDS)]
 
@@ -77,7 +77,7 @@ class StarshipTerms(terms.TermsBody):
         return Rules(tuple(body.table() for body in self.tables))
 
 
-router.include_router(terms.routes(STARSHIP, StarshipTerms))
+terms.add_routes(router, STARSHIP, StarshipTerms)
 
 
 @router.get("")

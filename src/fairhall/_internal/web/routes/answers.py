@@ -2,14 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Response
+from fastapi import Path, Response
 from pydantic import Field
 
 from fairhall._internal.store import retries
 from fairhall._internal.web.access import KEY_PATTERN, MoneyMover, TheStore
 from fairhall._internal.web.fields import Body
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(tags=["Retries"])
+router = api_router("Retries")
 
 Key = Annotated[str, Path(pattern=KEY_PATTERN, description="The request's Idempotency-Key.")]
 

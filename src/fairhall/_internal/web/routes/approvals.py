@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter
 from pydantic import Field
 
 from fairhall._internal.accounts import approvals
 from fairhall._internal.accounts.approvals import Act, Approval, Request, Waiting
 from fairhall._internal.web.access import CashHandler, CounterOrAdministrator, TheStore
 from fairhall._internal.web.fields import Body, Flag, Name, Page, PathId, ReasonBody, whole
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(tags=["Approvals"])
+router = api_router("Approvals")
 
 
 class Asking(ReasonBody):

@@ -4,7 +4,7 @@ from codecs import BOM_UTF8
 from datetime import date
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Path, Query
+from fastapi import Depends, Path, Query
 from fastapi.responses import StreamingResponse
 
 from fairhall._internal.ledger.totals import Scope
@@ -15,8 +15,9 @@ from fairhall._internal.venues import counts, venues
 from fairhall._internal.web.access import Bookkeeper, Manager, TheStore
 from fairhall._internal.web.downloads import ReportStore, Spool, spooled
 from fairhall._internal.web.fields import Body, Cursor, Day, Limit, Name, Page, PathId, VenueFilter, page
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(tags=["Books"])
+router = api_router("Books")
 
 ReportName = Annotated[str, Path(max_length=40, description=", ".join(reports.REPORTS))]
 Subject = Annotated[int | None, Query(ge=1, le=2**53)]

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter
 from pydantic import Field
 
 from fairhall._internal.games import named
@@ -25,8 +24,9 @@ from fairhall._internal.web.fields import (
     WallTime,
     page,
 )
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(prefix="/changes", tags=["Changes"])
+router = api_router("Changes", "/changes")
 
 
 class WindowBody(Body):

@@ -1,7 +1,5 @@
 """The Prize Payout Office's queue of claims."""
 
-from fastapi import APIRouter
-
 from fairhall._internal.office import claims
 from fairhall._internal.office.claims import PrizeClaim
 from fairhall._internal.web.access import ClaimApprover, ClaimReader, Once, PayoutOfficer, TheStore
@@ -17,8 +15,9 @@ from fairhall._internal.web.fields import (
     Reason,
     page,
 )
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(prefix="/claims", tags=["Prize Payout Office"])
+router = api_router("Prize Payout Office", "/claims")
 
 
 class NewClaim(Body):

@@ -1,17 +1,18 @@
 """QR codes for tickets and terminals. One takes longer to make than a sale does, so they are asked for apart."""
 
 import asyncio
+from dataclasses import dataclass
 from typing import Annotated
 
 import segno
-from fastapi import APIRouter
 from pydantic import Field
 
 from fairhall._internal.rules.holdem.terms import MOST_DRAWS, MOST_HANDS
 from fairhall._internal.web.access import CodeShower
 from fairhall._internal.web.fields import Body, Page, whole
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(tags=["Counter"])
+router = api_router("Counter")
 
 _Link = Annotated[str, Field(pattern=r"^https?://[!-~]{1,400}$")]
 
@@ -20,10 +21,17 @@ class Links(Body):
     links: Annotated[list[_Link], Field(min_length=1, max_length=MOST_HANDS * MOST_DRAWS)]
 
 
+@dataclass(frozen=True)
+class QrCode:
+    """In each row, 1 is dark."""
+
+    rows: list[str]
+
+
 @router.post("/qr-codes")
-async def make_qr_codes(_: CodeShower, body: Links) -> Page[list[str]]:
-    """Each code as its rows, in which 1 is dark. Nothing is stored."""
-    return whole(await asyncio.to_thread(lambda: [_rows(link) for link in body.links]))
+async def make_qr_codes(_: CodeShower, body: Links) -> Page[QrCode]:
+    """One for each link. Nothing is stored."""
+    return whole(await asyncio.to_thread(lambda: [QrCode(_rows(link)) for link in body.links]))
 
 
 def _rows(link: str) -> list[str]:

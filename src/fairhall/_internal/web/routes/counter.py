@@ -2,8 +2,6 @@
 
 from datetime import date
 
-from fastapi import APIRouter
-
 from fairhall._internal.accounts import accounts, cash, lapsing, recovery, summaries
 from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.accounts.summaries import Summary
@@ -23,8 +21,9 @@ from fairhall._internal.web.fields import (
     Secret,
     page,
 )
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(tags=["Counter"])
+router = api_router("Counter")
 
 
 class NewVoucher(Body):

@@ -2,7 +2,7 @@
 
 from datetime import time
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 
 from fairhall._internal.office import places
 from fairhall._internal.venues import devices, staff, venues
@@ -26,8 +26,9 @@ from fairhall._internal.web.fields import (
     page,
     whole,
 )
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(tags=["Office"])
+router = api_router("Office")
 
 _SHEET = {
     "requestBody": {

@@ -6,7 +6,7 @@ from contextlib import aclosing, suppress
 from itertools import chain, repeat
 from typing import Annotated
 
-from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from fastapi import WebSocket, WebSocketDisconnect
 from pydantic import Field, ValidationError
 
 from fairhall._internal.accounts.seats import Seat
@@ -18,12 +18,13 @@ from fairhall._internal.venues.devices import Device
 from fairhall._internal.web.access import Caller, TheStore, identify
 from fairhall._internal.web.fields import Body
 from fairhall._internal.web.hub import Hub
+from fairhall._internal.web.routing import api_router
 
 HEARTBEAT_SECONDS = 10
 
 _REFUSED, _TRY_AGAIN = 1008, 1013
 
-router = APIRouter()
+router = api_router("Live events")
 
 
 class Hello(Body):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query
+from fastapi import Path, Query
 from pydantic import Field
 
 from fairhall._internal.games import GAMES, named
@@ -11,8 +11,9 @@ from fairhall._internal.venues import offers, stops
 from fairhall._internal.venues.venues import VenueKind
 from fairhall._internal.web.access import Administrator, Bookkeeper, Manager, TheStore
 from fairhall._internal.web.fields import Body, Flag, Id, Name, Page, PathId, Reason, VenueFilter, whole
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(tags=["Office"])
+router = api_router("Office")
 
 
 @dataclass(frozen=True)

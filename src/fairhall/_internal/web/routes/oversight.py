@@ -4,15 +4,16 @@ import asyncio
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from pydantic import Field
 
 from fairhall._internal.office import alerts, audit, checkpoints
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.web.access import Administrator, Overseer, TheStore
 from fairhall._internal.web.fields import Body, Cursor, Limit, Page, PathId, Reason, page
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(tags=["Oversight"])
+router = api_router("Oversight")
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,13 @@
 """Limits, self-exclusion and the reminder. A player sets them where they play, or at a counter with their PIN."""
 
-from fastapi import APIRouter
-
 from fairhall._internal.accounts import accounts, pins, protection, seats
 from fairhall._internal.accounts.protection import Days, Kind, Minutes, Protection, Term
 from fairhall._internal.store import clock
 from fairhall._internal.web.access import AnyPlayer, CashHandler, TheStore
 from fairhall._internal.web.fields import Body, Reference, Secret, Sum
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(tags=["Player protection"])
+router = api_router("Player protection")
 
 
 class NewLimit(Body):

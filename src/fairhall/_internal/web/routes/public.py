@@ -1,6 +1,5 @@
 """What anyone may ask, with no login."""
 
-from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse, StreamingResponse
 
 from fairhall._internal.games import GAMES
@@ -11,8 +10,9 @@ from fairhall._internal.rounds import records
 from fairhall._internal.web.access import Address, TheStore
 from fairhall._internal.web.downloads import RecordId
 from fairhall._internal.web.fields import PathId
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(tags=["Public"])
+router = api_router("Public")
 
 
 @router.get("/rounds/{round_id}/record", response_model=Record)

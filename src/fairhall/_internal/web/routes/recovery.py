@@ -1,12 +1,11 @@
 """Releasing a restored system. The overview says whether it is held."""
 
-from fastapi import APIRouter
-
 from fairhall._internal.office import release
 from fairhall._internal.web.access import Administrator, TheStore
 from fairhall._internal.web.fields import Body, Reason
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(tags=["Oversight"])
+router = api_router("Oversight")
 
 
 class Release(Body):

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from fastapi import APIRouter
-
 from fairhall._internal.accounts import seats, web_players
 from fairhall._internal.ledger import chart, reading
 from fairhall._internal.office import setup
@@ -23,8 +21,9 @@ from fairhall._internal.web.fields import (
     Secret,
     page,
 )
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(tags=["Signing in"])
+router = api_router("Signing in")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Tills, from the float to the sign-off."""
 
-from fastapi import APIRouter
-
 from fairhall._internal.venues import counts, tills
 from fairhall._internal.venues.counts import Till, Transfer
 from fairhall._internal.web.access import (
@@ -26,8 +24,9 @@ from fairhall._internal.web.fields import (
     VenueFilter,
     page,
 )
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(prefix="/tills", tags=["Tills"])
+router = api_router("Tills", "/tills")
 
 
 class CashTransfer(Body):

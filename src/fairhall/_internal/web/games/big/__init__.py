@@ -7,4 +7,4 @@ from fairhall._internal.web.games.big import console, jackpots, play, settings
 router = APIRouter()
 
 for _part in (play, console, settings, jackpots):
-    router.include_router(_part.router)
+    router.routes.extend(_part.router.routes)

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from fastapi import APIRouter
-
 from fairhall._internal.accounts import numbers
 from fairhall._internal.games.big import console, disputes
 from fairhall._internal.web.access import (
@@ -23,8 +21,9 @@ from fairhall._internal.web.fields import (
     whole,
 )
 from fairhall._internal.web.games.big.fields import Pace
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(prefix="/big", tags=["BIG Bingo"])
+router = api_router("BIG Bingo", "/big")
 
 
 class PaceChange(Body):

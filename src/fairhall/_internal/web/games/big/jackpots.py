@@ -1,7 +1,5 @@
 """Jackpot claims, at the hall and at the Prize Payout Office."""
 
-from fastapi import APIRouter
-
 from fairhall._internal.games.big import jackpots
 from fairhall._internal.games.big.jackpots import Jackpot
 from fairhall._internal.web.access import (
@@ -20,8 +18,9 @@ from fairhall._internal.web.fields import (
     Secret,
     whole,
 )
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(prefix="/big", tags=["BIG Bingo"])
+router = api_router("BIG Bingo", "/big")
 
 
 class JackpotWinner(Reference):

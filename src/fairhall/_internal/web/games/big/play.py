@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter
 from pydantic import Field
 
 from fairhall._internal.accounts.seats import Seat
@@ -27,8 +26,9 @@ from fairhall._internal.web.fields import (
     page,
 )
 from fairhall._internal.web.games.big.fields import MOST_CARDS
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(prefix="/big", tags=["BIG Bingo"])
+router = api_router("BIG Bingo", "/big")
 
 Call = Annotated[int, Field(strict=True, ge=0, le=45)]
 

@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter
 from pydantic import Field
 
 from fairhall._internal.games.big import console
@@ -15,8 +14,9 @@ from fairhall._internal.web import terms
 from fairhall._internal.web.access import HallSupervisor, TheStore
 from fairhall._internal.web.fields import Amount, Body, Id, Name, Rate, Sum, WallTime
 from fairhall._internal.web.games.big.fields import MOST_CARDS, Pace
+from fairhall._internal.web.routing import api_router
 
-router = APIRouter(prefix="/big", tags=["BIG Bingo"])
+router = api_router("BIG Bingo", "/big")
 
 CardLimit = Annotated[int, Field(strict=True, ge=3, le=MOST_CARDS, multiple_of=3)]
 Calls = Annotated[int, Field(strict=True, ge=1, le=45)]
@@ -90,7 +90,7 @@ class BigTerms(terms.TermsBody):
         return Terms(**dict(self) | made)
 
 
-router.include_router(terms.routes(BIG, BigTerms))
+terms.add_routes(router, BIG, BigTerms)
 
 
 @router.put("/programme", status_code=204)

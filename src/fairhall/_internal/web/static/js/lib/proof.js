@@ -14,7 +14,7 @@ export function proofLink(shown) {
 
 /** @param {import("./api.js").Api} api @param {string[]} links @returns {Promise<(() => Element)[]>} Each draws its code. */
 export async function qrCodes(api, links) {
-  /** @type {string[][]} */
+  /** @type {{rows: string[]}[]} */
   const codes = (await api.post("/qr-codes", { links })).items;
   return codes.map((rows, place) => () => {
     const side = rows.length + 2 * QUIET_MODULES;

@@ -1,0 +1,47 @@
+"""What FastAPI cannot work out for the OpenAPI document: who may call each route, examples, and the live events."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.routing import iter_route_contexts
+from pydantic import TypeAdapter
+
+from fairhall._internal.proof.record import Json
+from fairhall._internal.web import access, problems
+from fairhall._internal.web.reference import live_events
+
+EXAMPLES = Path(__file__).with_name("examples.json")
+
+INTRODUCTION = """\
+Money is in whole cents, in fields that end in `_cents`. Send a token as `Authorization: Bearer TOKEN`.
+
+A request with an `Idempotency-Key` can be sent again with the same key until it is answered, and is done once.
+
+A list is `items` and `next`. Pass `next` as `cursor` until it is null.
+
+A refusal is an RFC 9457 problem, with a stable `code` and a sentence in `detail`.
+
+An unknown field in a request is refused. An answer may gain fields, and a field with named values may gain values.
+"""
+
+
+def complete(document: Json, app: FastAPI) -> Json:
+    examples = json.loads(EXAMPLES.read_bytes())
+    callers = {
+        route.name: access.callers(route) for route in iter_route_contexts(app.routes) if route.methods
+    }
+    for operation in (one for path in document["paths"].values() for one in path.values()):
+        name = operation["operationId"]
+        operation["summary"] = name.replace("_", " ").capitalize()
+        for word, title in {"starship": "Starship", "big": "BIG", "holdem": "Hold'em", "pin": "PIN"}.items():
+            operation["summary"] = " ".join(title if w == word else w for w in operation["summary"].split())
+        operation["x-callers"] = callers[name]
+        answer = operation["responses"][min(operation["responses"])]
+        for part, place in (("request", operation.get("requestBody", {})), ("answer", answer)):
+            for content in place.get("content", {}).values() if part in examples.get(name, {}) else ():
+                content["example"] = examples[name][part]
+    document["components"]["schemas"]["Problem"] = TypeAdapter(problems.Problem).json_schema()
+    document["x-live-events"] = {name: asdict(kind) for name, kind in live_events.KINDS.items()}
+    return document
