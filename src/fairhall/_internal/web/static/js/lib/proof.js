@@ -16,7 +16,7 @@ export function proofLink(shown) {
 export async function qrCodes(api, links) {
   /** @type {{rows: string[]}[]} */
   const codes = (await api.post("/qr-codes", { links })).items;
-  return codes.map((rows, place) => () => {
+  return codes.map(({ rows }, place) => () => {
     const side = rows.length + 2 * QUIET_MODULES;
     const runs = rows.flatMap((row, down) =>
       [...row.matchAll(/1+/g)].map(
