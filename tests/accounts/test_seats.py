@@ -54,3 +54,9 @@ async def test_an_idle_seat_ends_and_only_activity_keeps_it(world):
     ok(await player.send("GET", "/player-session"))
     await world.set_clock("2026-06-01 20:13Z")
     assert refusal(await player.send("PUT", "/player-session/activity")) == (401, "idle")
+
+
+async def test_a_players_reminder_is_kept_for_their_next_visit(world):
+    account = await world.account()
+    await (await world.seat(account)).put("/player-session/reminder", minutes=15)
+    assert (await (await world.seat(account)).get("/player-session"))["reminder_minutes"] == 15

@@ -24,7 +24,9 @@ async def browser():
     assert program, "Chromium is not installed. Run make test, or name it in CHROMIUM."
     shots = os.environ.get("SCREENSHOTS")
     async with async_playwright() as playwright:
-        chromium = await playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+        chromium = await playwright.chromium.launch(
+            executable_path=program, args=["--disable-quic", "--disable-gpu"]
+        )
         # With no graphics card, animation would take most of the processor time of the tests.
         context = await chromium.new_context(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
         browser = Browser(context, Path(shots) if shots else None)

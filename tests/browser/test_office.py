@@ -65,6 +65,9 @@ async def test_a_first_start_leads_to_a_hall_that_can_play(new_world, browser):
     await button(terminal, re.compile("Starship")).click()
     await expect(heading(terminal, "Choose a pattern")).to_be_visible()
     await browser.look(await browser.open(world, "/"), "home-real")
+    reference = await browser.open(world, "/docs")
+    await reference.locator("#buy_holdem_tickets summary").click()
+    await browser.look(reference, "api-reference")
 
 
 async def go(office, part):

@@ -102,3 +102,28 @@ async def test_an_adjustment_is_judged_against_the_balance_when_it_is_approved(w
     )
     await account.cashier.post("/accounts/cash-outs", **account.login, amount_cents=1500)
     assert (await decide(await world.staff("admin"), change), await account.balance()) == (state, balance)
+
+
+@pytest.mark.parametrize(
+    ("game", "terms"),
+    [
+        ("big", {"part1_rate": 2000}),
+        (
+            "starship",
+            {
+                "tables": [
+                    {
+                        "name": "block-of-4",
+                        "price_cents": 25,
+                        "tiers": [{"within_calls": 19, "prize_cents": 200}],
+                    }
+                ]
+            },
+        ),
+    ],
+)
+async def test_a_preview_shows_the_new_return_and_stores_nothing(world, game, terms):
+    auditor = await world.staff("auditor")
+    effects = (await auditor.post(f"/{game}/terms/previews", version=1, terms=terms))["effects"]
+    assert any("%" in (one["new"] or "") and one["old"] != one["new"] for one in effects)
+    assert ((await auditor.get(f"/{game}/terms"))["version"], await auditor.items("/changes")) == (1, [])

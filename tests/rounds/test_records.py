@@ -74,3 +74,11 @@ async def test_exported_records_verify_with_no_database_and_a_changed_or_missing
     assert run(*command, tmp_path, "--allow-gaps").returncode == 0
     (tmp_path / "empty").mkdir()
     assert "no .json file" in refusal_line(run(*command, tmp_path / "empty"))
+
+
+async def test_a_qr_code_is_a_square_of_modules(world):
+    clerk = await world.staff("anchor-clerk")
+    [code] = (await clerk.post("/qr-codes", links=["https://play.example.org/verify"]))["items"]
+    assert {len(row) for row in code["rows"]} == {len(code["rows"])} and code["rows"][0].startswith(
+        "11111110"
+    )

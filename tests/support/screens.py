@@ -57,7 +57,9 @@ class Browser:
             await page.evaluate(_AXE.read_text())
         # Whatever happens to be scrolled half under a phone's bar of tabs is not too small to touch.
         await page.evaluate("document.querySelector('.tabs')?.style.setProperty('position', 'static')")
-        found = await page.evaluate("tags => axe.run({runOnly: tags, preload: false})", _WCAG)
+        found = await page.evaluate(
+            "tags => axe.run({runOnly: tags, preload: false, resultTypes: ['violations']})", _WCAG
+        )
         await page.evaluate("document.querySelector('.tabs')?.style.removeProperty('position')")
         faults = [
             (rule["id"], node["html"], node["failureSummary"])

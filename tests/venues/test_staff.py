@@ -87,3 +87,15 @@ async def test_a_list_comes_in_pages(world):
     first = await auditor.get("/staff?limit=4")
     assert first["items"] == everyone[:4]
     assert await auditor.get(f"/staff?cursor={first['next']}") == {"items": everyone[4:], "next": None}
+
+
+async def test_a_new_venues_clerk_is_signed_out_by_a_reset_and_signs_in_with_the_new_password(world):
+    admin = await world.staff("admin")
+    venue = await admin.post("/venues", kind="retailer", name="Ferry Shop")
+    login = {"username": "ferry-clerk", "password": "the first password"}
+    hired = await admin.post("/staff", **login, name="Ferry clerk", role="clerk", venue_id=venue["id"])
+    clerk = await world.staff(**login)
+    await admin.put(f"/staff/{hired['id']}/password", password="another long password")
+    assert (await clerk.send("GET", "/staff-session")).status_code == 401
+    session = await world.caller().post("/staff-session", **login | {"password": "another long password"})
+    assert session["staff"]["venue"] == venue

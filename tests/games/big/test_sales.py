@@ -126,3 +126,11 @@ async def test_another_halls_players_and_staff_cannot_touch_a_game(hall):
         assert refusal(await who.send(verb, f"{hall.path}/{step}", body)) == (404, "unknown-round"), step
     assert await other.supervisor.refused("/big/disputes", **number) == (404, "unknown-account")
     assert ok(await other.caller.send("GET", "/big"))["playing"] is None
+
+
+async def test_the_caller_sees_who_holds_cards_and_where_they_sit(hall):
+    await hall.open_sales()
+    await hall.buy(1, 6)
+    assert await hall.caller.items(f"{hall.path}/players") == [
+        {"account_number": hall.accounts[1].number, "terminal": "Terminal 2", "cards": 6}
+    ]
