@@ -40,7 +40,7 @@ async def test_its_backup_opens_whole_passes_the_audit_and_honours_its_papers(
         restoring.restore, target, kept / "demo.backup", facts["passphrase"], None, quietly
     )
     owner, store = await asyncpg.connect(database.owner_url), SimpleNamespace()
-    store.settings = target.model_copy(update={"database_url": database.url})
+    store.settings = Settings(database_url=database.url, key_file=target.key_file, demo=True)
     world = await new_node(SimpleNamespace(database=database, owner=owner, store=store))
 
     found = await audit(world.store, [facts["checkpoint"]])

@@ -299,3 +299,32 @@ async def test_after_kill_9_a_short_outage_restarts_the_window_and_a_long_one_vo
         assert await hall.calls() == calls
     await down_for(125)
     assert ((await hall.view("last"))["state"], await hall.balances()) == ("void", [10_000] * 2)
+
+
+async def test_a_mark_waits_for_its_own_halls_call_and_holds_up_no_other_halls(hall):
+    other = await Hall.open(hall.world, "summit")
+    for one in (hall, other):
+        await one.start()
+    await hall.until_call(2)
+    for one in (hall, other):
+        await one.mark(0)
+    async with hall.world.holding(f"SELECT pg_advisory_xact_lock({hall.game_id})"):
+        waiting = asyncio.create_task(hall.mark(1))
+        await hall.world.until_blocked(1)
+        assert ((await asyncio.wait_for(other.mark(1), 10))["call"], waiting.done()) == (2, False)
+    assert (await waiting)["call"] == 2
+
+
+async def test_halls_due_at_one_instant_are_called_together_but_not_one_with_a_claim_to_judge(hall, rig):
+    rig.balls = LINES_FOR_BOTH
+    other = await Hall.open(hall.world, "summit")
+    for one in (hall, other):
+        await one.start()
+    await hall.until_call(5)
+    assert (await hall.mark(0))["claimed"]
+    await hall.wait(3)
+    commits = "SELECT count(DISTINCT xmin::text) FROM big_moments WHERE kind = 'call' AND call = $1"
+    assert [await hall.world.owner.fetchval(commits, call) for call in (5, 6)] == [1, 2]
+    assert await hall.world.owner.fetchval(
+        "SELECT closed FROM big_games WHERE round_id = $1", hall.game_id
+    ) == ["part1"]

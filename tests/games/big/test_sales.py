@@ -4,6 +4,7 @@ from fairhall._internal.games.big.halls import Programme
 from fairhall._internal.venues.venues import Venue
 from tests.support.big import Hall, books, card
 from tests.support.office import start_office_jobs
+from tests.support.starship import Play, some_win
 from tests.support.world import ok, refusal
 
 
@@ -134,3 +135,16 @@ async def test_the_caller_sees_who_holds_cards_and_where_they_sit(hall):
     assert await hall.caller.items(f"{hall.path}/players") == [
         {"account_number": hall.accounts[1].number, "terminal": "Terminal 2", "cards": 6}
     ]
+
+
+async def test_closing_an_account_does_not_deadlock_with_the_refund_of_its_unplayed_cards(hall):
+    world, account = hall.world, hall.accounts[0]
+    await hall.open_sales()
+    await hall.buy(0)
+    await (await Play.choose(world, hall.players[0])).start(some_win)
+    await hall.supervisor.post("/stops", game="big", reason="A test")
+    await world.owner.execute("UPDATE due_work SET due_at = clock() WHERE game = 'big'")
+    closure = account.cashier.send("POST", "/accounts/closures", account.login)
+    closed, _ = await world.race(closure, world.catch_up(), at="LOCK starship_games IN SHARE MODE")
+    assert ok(closed)["balance_cents"] == 0
+    assert await world.owner.fetchval("SELECT count(*) FROM ledger_transactions WHERE kind = 'refund'") == 1
