@@ -137,7 +137,7 @@ async def test_the_caller_sees_who_holds_cards_and_where_they_sit(hall):
     ]
 
 
-async def test_closing_an_account_does_not_deadlock_with_the_refund_of_its_unplayed_cards(hall):
+async def test_closing_an_account_does_not_deadlock_with_the_refund_of_its_unplayed_cards(hall, caplog):
     world, account = hall.world, hall.accounts[0]
     await hall.open_sales()
     await hall.buy(0)
@@ -146,5 +146,5 @@ async def test_closing_an_account_does_not_deadlock_with_the_refund_of_its_unpla
     await world.owner.execute("UPDATE due_work SET due_at = clock() WHERE game = 'big'")
     closure = account.cashier.send("POST", "/accounts/closures", account.login)
     closed, _ = await world.race(closure, world.catch_up(), at="LOCK starship_games IN SHARE MODE")
-    assert ok(closed)["balance_cents"] == 0
+    assert (ok(closed)["balance_cents"], caplog.text) == (0, "")
     assert await world.owner.fetchval("SELECT count(*) FROM ledger_transactions WHERE kind = 'refund'") == 1
