@@ -97,7 +97,7 @@ def _content(place: Json, schemas: Json) -> Content | None:
         if media_type != "application/json":
             return Content(escape(media_type), [], example)
         named = schemas[_name(schema)] if "$ref" in schema else schema
-        kind = Markup("{}. {}").format(_kind(schema), _prose(named.get("description")))
+        kind = Markup("{} {}").format(_kind(schema), _prose(named.get("description")))
         return Content(kind, _fields(named), _json(example) if "example" in content else None)
     return None
 
@@ -113,7 +113,7 @@ def _kind(schema: Json) -> Markup:
     if "$ref" in schema:
         return Markup('<a href="#shape-{0}">{0}</a>').format(_name(schema))
     if choices := schema.get("anyOf"):
-        return Markup(" or ").join(map(_kind, choices))
+        return Markup(" or ").join(map(_kind, sorted(choices, key=lambda one: one.get("type") != "null")))
     if values := schema.get("enum", [schema["const"]] if "const" in schema else []):
         return Markup(", ").join(Markup("<code>{}</code>").format(value) for value in values)
     if "items" in schema:
