@@ -9,7 +9,7 @@ from fairhall._internal.cli.odds import proposal
 from fairhall._internal.refusals import Malformed
 from fairhall._internal.rules.starship.tables import PUBLISHED
 from tests.support.files import CASES
-from tests.support.lab import WITHOUT_LAB, invoke
+from tests.support.lab import ADD_LAB, WITHOUT_LAB, invoke
 from tests.support.server import refusal_line, run
 
 pytestmark = pytest.mark.xdist_group("numba")
@@ -60,9 +60,9 @@ def test_without_the_extra_big_gives_its_exact_part_and_the_rest_say_how_to_inst
         (jackpot["level"], jackpot["probability"]) for jackpot in json.loads(ended.stdout)["jackpots"]
     ]
     assert jackpots == [(1, "4/16112057"), (2, "162/80560285"), (3, "66/6196945")]
-    assert (ended.returncode, "pip install '.[lab]'" in ended.stderr) == (0, True)
+    assert (ended.returncode, ADD_LAB in ended.stderr) == (0, True)
     for arguments in (["holdem"], ["starship", "--html", tmp_path / "sheet.html"]):
-        assert "pip install '.[lab]'" in refusal_line(run("odds", *arguments, command=WITHOUT_LAB))
+        assert ADD_LAB in refusal_line(run("odds", *arguments, command=WITHOUT_LAB))
 
 
 def test_the_printed_tables_read_back_as_the_published_ones(saved, capsys):

@@ -8,7 +8,7 @@ from fairhall._internal.cli import outcomes
 from fairhall._internal.proof.games import holdem
 from fairhall._internal.refusals import Malformed
 from fairhall._internal.rules.holdem import cards
-from tests.support.lab import WITHOUT_LAB, invoke
+from tests.support.lab import ADD_LAB, WITHOUT_LAB, invoke
 from tests.support.server import refusal_line, run
 
 
@@ -79,4 +79,4 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, cause):
 
 
 def test_without_the_extra_the_battery_says_how_to_install_it():
-    assert "pip install '.[lab]'" in refusal_line(run("rng", "test", command=WITHOUT_LAB))
+    assert ADD_LAB in refusal_line(run("rng", "test", command=WITHOUT_LAB))

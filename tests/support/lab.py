@@ -4,6 +4,7 @@ import sys
 
 from fairhall._internal.cli.main import app
 
+ADD_LAB = "-m pip install matplotlib numba numpy scipy"
 WITHOUT_LAB = (
     sys.executable,
     "-c",

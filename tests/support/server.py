@@ -36,7 +36,7 @@ def simulate(server, players, *flags, **how):
     ended = run(
         "simulate", "--url", server.url, "--seconds", 0, "--players", players, "--json", *flags, **how
     )
-    assert ended.returncode == 0, ended.stderr
+    assert ended.returncode == 0 and "Playing." in ended.stderr, ended.stderr
     return json.loads(ended.stdout)
 
 

@@ -39,7 +39,7 @@ def audit(
         typer.echo(json.dumps(asdict(result)))
     else:
         _print_balances(dict(result.balances_cents))
-        typer.echo(f"\nTransactions checked: {result.transactions:,}. Rounds replayed: {result.rounds:,}.")
+        typer.echo(f"\nTransactions checked: {result.transactions:,}. Rounds checked: {result.rounds:,}.")
         if kept:
             typer.echo(f"Checkpoints compared: {len(kept):,}.")
         for finding in result.findings:

@@ -1,14 +1,19 @@
 """The `lab` extra, which most installations go without."""
 
+import shlex
+import sys
 from importlib.util import find_spec
 
 from fairhall._internal.refusals import Unavailable
 
-INSTALL = "In Fairhall's folder, run: pip install '.[lab]'"
+_PACKAGES = ("matplotlib", "numba", "numpy", "scipy")
+
+# A wheel or a git+ URL leaves no folder to install from, and after `make demo` a bare pip is another environment's.
+INSTALL = f"To add it, run: {shlex.join([sys.executable, '-m', 'pip', 'install', *_PACKAGES])}"
 
 
 def installed() -> bool:
-    return all(find_spec(package) for package in ("matplotlib", "numba", "numpy", "scipy"))
+    return all(find_spec(package) for package in _PACKAGES)
 
 
 def require(what: str) -> None:

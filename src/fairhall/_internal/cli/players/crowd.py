@@ -12,6 +12,7 @@ from typing import Any
 
 import httpx
 
+from fairhall._internal.cli import options
 from fairhall._internal.cli.players.client import Client
 from fairhall._internal.games import GAMES
 from fairhall._internal.refusals import Malformed, Refusal
@@ -76,6 +77,9 @@ async def play(url: str, seconds: float, players: int, games: list[str] | None) 
             visitor, next(one for one in demo["operator"] if one["role"] == "administrator")
         )
         sites = [await _site(visitor, venue) for venue in demo["venues"] if venue["staff"]]
+        options.say(
+            "Playing. A shared round can take 100 seconds to end. Then each game's rounds are counted."
+        )
         crowd = Crowd(admin, sites, time.monotonic() + seconds, Tally())
         modules = [import_module(f"{__package__}.{name}") for name in dict.fromkeys(games or GAMES)]
         await asyncio.gather(
