@@ -5,7 +5,7 @@ import { tellRefusal } from "../lib/dialog.js";
 import { button, deafen, fill, h, oneAtATime } from "../lib/dom.js";
 import { money, plural, shortMoney } from "../lib/format.js";
 import { bingoCard, cardGrid } from "../terminal/bingo.js";
-import { LAYOUT, prizeList, turnout } from "./parts.js";
+import { LAYOUT, logo, noPrizes, prizeList, turnout } from "./parts.js";
 
 /**
  * @param {import("../terminal/seat.js").Seat} seat
@@ -96,13 +96,14 @@ export function buyScreen(seat, live, pending) {
       h(
         "div",
         { class: "stack" },
+        logo(),
         h("p", { class: "figure" }, "BIG Bingo"),
         h("p", {}, offer),
         playing && h("p", { class: "muted" }, `Game ${playing.number} is at call ${playing.balls.length}.`),
       ),
     );
     fill(title, game ? `Game ${game.number}` : "BIG Bingo");
-    fill(prizes, game && [prizeList(game), h("p", { class: "muted small" }, `${turnout(game)} so far`)]);
+    fill(prizes, game ? [prizeList(game), h("p", { class: "muted small" }, `${turnout(game)} so far`)] : noPrizes());
     fill(seal, game && ["Its seed is fixed, with this hash: ", h("code", {}, game.commitment)]);
     fill(count, wanted);
     buy.textContent =
@@ -113,7 +114,8 @@ export function buyScreen(seat, live, pending) {
   }
 
   function tick() {
-    status.textContent = live.nextGame;
+    // With nothing on sale, the middle of the screen already says why.
+    status.textContent = live.hall.selling ? live.nextGame : "";
   }
 
   const side = h("section", { class: "panel stack side", tabindex: -1, autofocus: true }, title, prizes, seal);

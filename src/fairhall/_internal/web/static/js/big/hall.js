@@ -65,7 +65,7 @@ export class LiveHall {
   /** When the game on sale will start, in words. */
   get nextGame() {
     const { selling, playing, closed_because: closed, now } = this.hall;
-    if (closed || !selling) return closed ?? "The caller has not opened sales yet.";
+    if (closed || !selling) return closed ?? "Sales have not opened yet.";
     if (playing) return `Game ${selling.number} follows this one`;
     if (selling.players < selling.least_players)
       return `Game ${selling.number} needs ${plural(selling.least_players - selling.players, "more player")}`;

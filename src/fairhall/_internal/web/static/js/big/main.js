@@ -6,6 +6,7 @@ import { Pending } from "../lib/pending.js";
 import { buyScreen } from "./buy.js";
 import { showEnding, showHelp, showRecall } from "./dialogs.js";
 import { LiveHall } from "./hall.js";
+import { logo } from "./parts.js";
 import { playScreen } from "./play.js";
 
 /** @typedef {import("../terminal/seat.js").Seat} Seat */
@@ -31,11 +32,7 @@ async function tile(seat) {
   const { closed_because: closed, playing, selling } = await seat.api.get("/big");
   const holding = playing?.cards.length || selling?.cards.length;
   return [
-    h(
-      "span",
-      { class: "big-logo", "aria-hidden": true },
-      [..."BIG"].map((letter, column) => h("span", { class: `ball column-${column}` }, letter)),
-    ),
+    logo(),
     h("strong", {}, "BIG", h("br"), "Bingo"),
     h("span", {}, holding ? "You have cards in a game." : (closed ?? "One game for the whole hall, with Jackpots.")),
     h(

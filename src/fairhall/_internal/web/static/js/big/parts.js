@@ -106,3 +106,12 @@ export function stillCard(numbers, look) {
 export function turnout(game) {
   return `${plural(game.players, "player")}, ${plural(game.cards_sold, "card")}`;
 }
+
+export function noPrizes() {
+  return h("p", { class: "empty" }, "The prizes show here once a game is on sale.");
+}
+
+export function logo() {
+  const balls = [..."BIG"].map((letter, column) => h("span", { class: `ball column-${column}` }, letter));
+  return h("span", { class: "big-logo", "aria-hidden": true }, balls);
+}

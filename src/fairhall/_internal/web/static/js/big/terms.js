@@ -146,7 +146,7 @@ export function bigTerms(terms) {
       drawing,
     ]),
     row(
-      rateField("Jackpot Pool", "jackpot_rate", terms.jackpot_rate),
+      rateField("Jackpot", "jackpot_rate", terms.jackpot_rate),
       ...levels.map((level, at) => moneyField(`Within ${level.within_calls} calls`, `level-${at}`, level.prize_cents)),
     ),
     list,

@@ -1,5 +1,5 @@
 import { button, fill, h, table } from "../lib/dom.js";
-import { GAME_NAMES, accountNumber, dateTime, money, signedMoney, words } from "../lib/format.js";
+import { accountNumber, dateTime, gameTitle, money, signedMoney, words } from "../lib/format.js";
 import { isCorrectable } from "../office/proposals.js";
 import { paper, print } from "../lib/paper.js";
 
@@ -9,7 +9,7 @@ import { paper, print } from "../lib/paper.js";
 
 /** @param {{kind: string, game: string | null, round_id: number | null}} line */
 export function describe({ kind, game, round_id: round }) {
-  return game ? `${GAME_NAMES[game] ?? game} ${kind}, round ${round}` : words(kind);
+  return game ? `${gameTitle(game)} ${kind}, round ${round}` : words(kind);
 }
 
 /** @param {Api} api @param {Visit} visit @param {number} cursor @returns {Promise<import("../lib/types.js").Page<Line>>} */

@@ -1,5 +1,5 @@
 import { LiveHall } from "../big/hall.js";
-import { ballAndCount, numberBoard, pause, prizeList, turnout } from "../big/parts.js";
+import { ballAndCount, logo, noPrizes, numberBoard, pause, prizeList, turnout } from "../big/parts.js";
 import { tellRefusal } from "../lib/dialog.js";
 import { button, byId, deafen, fill, h, oneAtATime } from "../lib/dom.js";
 import { follow } from "../lib/live.js";
@@ -67,10 +67,10 @@ live.changed = () => {
       ? `Game ${shown.number} ${shown.state === "void" ? "was voided" : "is over"}`
       : "No game has been played yet";
   state.textContent = game ? pause(game) : "";
-  fill(now, shown && ballAndCount(shown));
+  fill(now, shown ? ballAndCount(shown) : logo());
   fill(board, numberBoard(shown?.balls ?? []));
   const priced = game ?? onSale ?? shown;
-  fill(prizes, priced && [h("p", { class: "label" }, `Game ${priced.number}`), prizeList(priced)]);
+  fill(prizes, priced ? [h("p", { class: "label" }, `Game ${priced.number}`), prizeList(priced)] : noPrizes());
   sold.textContent = onSale ? `${turnout(onSale)} so far` : "";
   open.hidden = onSale !== null;
   start.hidden = !onSale;

@@ -136,6 +136,7 @@ async function paid(payment) {
 const recovered = await desk.open(
   [
     sells && shortcut("Sell tickets", "N", sell, { class: "primary large" }),
+    !sells && shortcut("Claims", "K", showClaims, { class: "primary large" }),
     sells && shortcut("Sell a voucher", "V", () => desk.complete(sellVoucher(desk.pending))),
     shortcut(
       "Unprinted tickets",
@@ -143,7 +144,6 @@ const recovered = await desk.open(
       oneAtATime(() => payUnprinted(desk.pending).then(paid)),
       { class: "quiet" },
     ),
-    !sells && shortcut("Claims", "K", showClaims, { class: "primary large" }),
     sells &&
       shortcut(
         "Shift total",

@@ -22,7 +22,12 @@ const KINDS = {
 };
 
 const { api, bar } = await startShift("Dispute replay", ["supervisor"], ["hall"]);
-const result = h("div", { class: "stack" });
+const advice = h(
+  "p",
+  { class: "panel empty" },
+  "Scan a player's slip or type their account number, to see each call of a BIG Bingo game and each mark that they made.",
+);
+const result = h("div", { class: "stack" }, advice);
 
 /** @param {Replay} replay @param {Moment} moment */
 function describe({ game, moments }, { call, at, kind, marks }) {
@@ -103,7 +108,7 @@ const fields = row(
   field("Game number", "game", { required: false, type: "number", min: 1, placeholder: "Their latest" }),
 );
 const entry = form([fields], "Replay", async (value) => {
-  fill(result);
+  fill(result, advice);
   show(await api.post("/big/disputes", { account: value("account"), game_number: Number(value("game")) || null }));
 });
 present(byId("screen"), bar, h("main", { class: "office" }, h("section", { class: "panel" }, entry), result));

@@ -1,5 +1,15 @@
 import { LiveHall } from "../big/hall.js";
-import { LAYOUT, ballAndCount, numberBoard, pause, prizeList, prizeName, stillCard, turnout } from "../big/parts.js";
+import {
+  LAYOUT,
+  ballAndCount,
+  logo,
+  numberBoard,
+  pause,
+  prizeList,
+  prizeName,
+  stillCard,
+  turnout,
+} from "../big/parts.js";
 import { comfortToggles, preference, sound } from "../lib/comfort.js";
 import { paired } from "../lib/device.js";
 import { bar, byId, fill, h } from "../lib/dom.js";
@@ -84,6 +94,7 @@ live.changed = () => {
     fill(board, numberBoard(game?.balls ?? []));
   }
   if (game) drawNews(game);
+  else fill(news, logo());
   const priced = playing ?? selling ?? last;
   fill(prizes, priced && prizeList(priced));
   about.textContent = priced ? `Game ${priced.number}: ${turnout(priced)}` : "";

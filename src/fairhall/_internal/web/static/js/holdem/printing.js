@@ -37,7 +37,9 @@ function sheet(purchase, ticket, code) {
     h(
       "p",
       { class: "fine" },
-      `It can be raised to $10 until ${ticket.closes_at.slice(11, 19)}, and cannot be cancelled or printed again. Present it at a retailer or the Prize Payout Office by the end of Draw Day ${ticket.last_claim_day}. A prize is paid to the bearer.`,
+      `It can be raised to $10 until ${ticket.closes_at.slice(11, 19)}, and cannot be cancelled or printed again. Present it at a retailer or the Prize Payout Office by the end of Draw Day `,
+      h("span", { class: "unbroken" }, ticket.last_claim_day),
+      ". A prize is paid to the bearer.",
     ),
     h(
       "div",

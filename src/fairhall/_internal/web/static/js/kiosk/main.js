@@ -1,4 +1,5 @@
 import { LiveBoard, meters } from "../holdem/board.js";
+import { cardRow } from "../holdem/cards.js";
 import { foot, rules } from "../holdem/help.js";
 import { issueTickets } from "../holdem/printing.js";
 import { ticketResult } from "../holdem/result.js";
@@ -96,6 +97,7 @@ function welcome() {
   return h(
     "section",
     { class: "panel stack welcome" },
+    h("div", { "aria-hidden": true }, cardRow(["Ts", "Jh", "Qc", "Kd", "As"])),
     h("h2", { class: "figure" }, "Pacific Hold'em Poker"),
     h(
       "ol",
@@ -183,7 +185,7 @@ stayAwake();
 follow(api.token, () => api.get("/device-session"));
 const typing = h(
   "details",
-  {},
+  { open: true },
   h("summary", {}, "Type the number instead"),
   h(
     "div",

@@ -70,7 +70,12 @@ export function words(code) {
 }
 
 /** @type {Record<string, string>} */
-export const GAME_NAMES = { starship: "Starship", big: "BIG Bingo", holdem: "Hold'em" };
+const GAME_TITLES = { starship: "Starship", big: "BIG Bingo", holdem: "Hold'em" };
+
+/** A game's short title. One that the screens have never heard of goes by its name. @param {string} game */
+export function gameTitle(game) {
+  return GAME_TITLES[game] ?? words(game);
+}
 
 /** 5:07. @param {number} seconds */
 export function minutesAndSeconds(seconds) {

@@ -61,7 +61,8 @@ function leave(why) {
 
 /** @param {Staff} member */
 function notFor(member) {
-  return `This screen is not for ${member.name}, who is ${words(member.role).toLowerCase()}${member.venue ? ` at ${member.venue.name}` : ""}.`;
+  const role = words(member.role).toLowerCase();
+  return `This screen is not for ${member.name}, who is ${/^[aeiou]/.test(role) ? "an" : "a"} ${role}${member.venue ? ` at ${member.venue.name}` : ""}.`;
 }
 
 async function demoToken() {

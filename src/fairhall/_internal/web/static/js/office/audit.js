@@ -73,6 +73,6 @@ export async function audit({ api, change, redraw }) {
   return [
     panel("Alerts", null, await paged(api, "/alerts", list, "No alert is standing.")),
     audits,
-    panel("Cleared alerts", null, await paged(api, "/alerts?waiting=false", list, "None yet.")),
+    panel("Cleared alerts", null, await paged(api, "/alerts?waiting=false", list, "No alert has been cleared yet.")),
   ];
 }

@@ -1,5 +1,5 @@
 import { h, svg } from "../lib/dom.js";
-import { GAME_NAMES, money, shortMoney } from "../lib/format.js";
+import { gameTitle, money, shortMoney } from "../lib/format.js";
 
 const [WIDTH, HEIGHT, LEFT, BOTTOM, TOP] = [520, 210, 62, 22, 10];
 
@@ -28,7 +28,7 @@ export function dayChart(title, days, top) {
         return svg(
           "rect",
           { class: `game-${game}`, ...box },
-          svg("title", {}, `${day}, ${GAME_NAMES[game]}: ${money(cents)}`),
+          svg("title", {}, `${day}, ${gameTitle(game)}: ${money(cents)}`),
         );
       });
     return [
@@ -37,13 +37,21 @@ export function dayChart(title, days, top) {
     ];
   });
   const spoken = days.map(([day, amounts]) => `${day} ${money(total(amounts))}`).join(", ");
+  const nothing =
+    days.every(([, amounts]) => !total(amounts)) &&
+    svg(
+      "text",
+      { x: (LEFT + WIDTH) / 2, y: y(top * 0.73), "text-anchor": "middle" },
+      `None in these ${days.length} days`,
+    );
   const picture = svg(
     "svg",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `${title}: ${spoken}` },
     lines,
     bars,
+    nothing,
   );
-  const key = Object.keys(days[0]?.[1] ?? {}).map((game) => h("span", { class: `key game-${game}` }, GAME_NAMES[game]));
+  const key = Object.keys(days[0]?.[1] ?? {}).map((game) => h("span", { class: `key game-${game}` }, gameTitle(game)));
   return h("div", { class: "chart stack" }, picture, h("p", { class: "row small" }, key));
 }
 

@@ -118,7 +118,7 @@ export async function claimQueue({ api, pending, member, change }) {
         api,
         "/claims?waiting=false",
         (found) => grid("Past claims", headings, found.map(cells), ""),
-        "None yet.",
+        "No claim has been paid or declined yet.",
       ),
     ),
   ];

@@ -99,13 +99,13 @@ function lists(sheet, lapse) {
       "div",
       { class: "stack" },
       h("h3", {}, "Open games"),
-      grid("Open games", ["Game", "Round", "Standing", ">Stakes"], games, "None."),
+      grid("Open games", ["Game", "Round", "Standing", ">Stakes"], games, "No game is open."),
     ),
     h(
       "div",
       { class: "stack" },
       h("h3", {}, "Balances"),
-      grid("Balances", ["Account", ">Balance", `>${lapse}`], balances, "None."),
+      grid("Balances", ["Account", ">Balance", `>${lapse}`], balances, "No account has a balance."),
     ),
   );
 }

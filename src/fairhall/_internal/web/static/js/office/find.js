@@ -33,7 +33,8 @@ export async function find(office) {
   /** @type {History | null} */
   const found = fresh ?? (query ? await office.api.post("/lookups", { query }) : null);
   fresh = null;
-  return [search, ...(found ? await story(office, found, (typed) => lookUp(typed).catch(tellRefusal)) : [])];
+  const advice = h("p", { class: "panel empty" }, "What you find shows here, with its money and its history.");
+  return [search, ...(found ? await story(office, found, (typed) => lookUp(typed).catch(tellRefusal)) : [advice])];
 }
 
 /** @param {import("./section.js").Office} office @param {History} found @param {(typed: string) => unknown} lookUp */
@@ -58,7 +59,7 @@ async function story({ api, pending, change }, found, lookUp) {
     const what = [describe(posting), h("p", { class: "muted small" }, entries.join(" · "))];
     return [
       id,
-      dateTime(posting.at),
+      h("span", { class: "unbroken" }, dateTime(posting.at)),
       what,
       [posting.who, h("p", { class: "muted small" }, posting.venue)],
       ...(cents === null ? [] : [signedMoney(cents), money(posting.balance_cents ?? 0), action]),

@@ -119,7 +119,7 @@ function picture(office, found) {
         panel(
           "Devices",
           null,
-          grid("Devices", ["Kind", "_Part up", ">Up"], deviceRows, "None is paired."),
+          grid("Devices", ["Kind", "_Part up", ">Up"], deviceRows, "No device is paired."),
           lost.length > 0 && grid("Lost devices", ["Down", ">Last seen"], lostRows, ""),
         ),
       ),

@@ -16,10 +16,9 @@ export function effects(preview) {
     effect.old ?? "None",
     h("strong", {}, effect.new ?? "None"),
   ]);
-  return [
-    table(["What", "Before", "After"], rows),
-    ...preview.warnings.map((warning) => h("p", { class: "note" }, warning)),
-  ];
+  const compared = table(["What", "Before", "After"], rows);
+  compared.className = "even";
+  return [compared, ...preview.warnings.map((warning) => h("p", { class: "note" }, warning))];
 }
 
 /**

@@ -22,6 +22,11 @@ const NAMES = [
   "events",
 ];
 
+/** On small stakes one top prize is many times the takings, and the band's exact edge says nothing. The CSV keeps it. */
+const WIDEST_BAND = 500;
+/** A time or a name stays on one line, however much room a long cell in its table asks for. */
+const SHORT_TEXT = 20;
+
 /** @type {{name: string, from: string, to: string} | undefined} */
 let asked;
 
@@ -101,7 +106,7 @@ async function latestDay(api, venueId) {
 function figures({ columns, rows, totals }) {
   if (!rows.length) return h("p", { class: "empty" }, "There is nothing in this period.");
   /** @param {Row} row */
-  const cells = (row) => columns.map(({ name, kind }) => shown(kind, row[name] ?? null));
+  const cells = (row) => columns.map((column) => shown(column, row[column.name] ?? null));
   const element = table(
     columns.map(({ title, kind }) => (kind === "text" ? title : `>${title}`)),
     rows.map(cells),
@@ -115,8 +120,9 @@ function figures({ columns, rows, totals }) {
   return element;
 }
 
-/** @param {string} kind @param {string | number | null} cell */
-function shown(kind, cell) {
-  if (typeof cell !== "number") return cell;
+/** @param {Column} column @param {string | number | null} cell */
+function shown({ name, kind }, cell) {
+  if (typeof cell !== "number") return cell && h("span", { class: cell.length > SHORT_TEXT ? "long" : "short" }, cell);
+  if (name.startsWith("high") && cell > WIDEST_BAND) return `Over ${WIDEST_BAND}%`;
   return kind === "cents" ? money(cell) : kind === "percent" ? `${cell.toFixed(2)}%` : String(cell);
 }

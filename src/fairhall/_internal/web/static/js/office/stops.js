@@ -1,6 +1,6 @@
 import { ask } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
-import { GAME_NAMES, dateTime } from "../lib/format.js";
+import { dateTime, gameTitle } from "../lib/format.js";
 import { field, row, select } from "../lib/forms.js";
 import { chosenVenue, venuePicker } from "./picker.js";
 
@@ -9,7 +9,9 @@ import { chosenVenue, venuePicker } from "./picker.js";
 /** @param {import("./section.js").Office} office */
 export function stopButton(office) {
   const { api, member, change } = office;
-  function stop() {
+  async function stop() {
+    /** @type {[string, string][]} */
+    const games = (await api.all("/games")).map(({ name }) => [name, gameTitle(name)]);
     const picker = member.venue
       ? null
       : venuePicker(api, { placeholder: "All venues", value: chosenVenue(office)?.name });
@@ -19,7 +21,7 @@ export function stopButton(office) {
         {},
         "No new wager is taken. Games in play and draws already sold go on, and BIG Bingo cards that are waiting are refunded.",
       ),
-      row(select("Game", "game", [["", "All games"], ...Object.entries(GAME_NAMES)]), picker?.element),
+      row(select("Game", "game", [["", "All games"], ...games]), picker?.element),
       field("Reason", "reason", { minlength: 3, maxlength: 300 }),
     ];
     return ask("Stop sales", fields, "Stop now", async (value) =>
@@ -45,7 +47,7 @@ export function stopNotices({ api, change }, stops) {
         h(
           "strong",
           {},
-          `Sales of ${game ? GAME_NAMES[game] : "all games"} are stopped at ${venue?.name ?? "every venue"}.`,
+          `Sales of ${game ? gameTitle(game) : "all games"} are stopped at ${venue?.name ?? "every venue"}.`,
         ),
         ` ${by}, ${dateTime(at)}: ${reason}`,
       ),

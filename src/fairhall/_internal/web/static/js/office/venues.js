@@ -1,7 +1,7 @@
 import { Refusal, sentenceOf } from "../lib/api.js";
 import { ask, tell } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
-import { GAME_NAMES, plural, words } from "../lib/format.js";
+import { gameTitle, plural, words } from "../lib/format.js";
 import { field, select } from "../lib/forms.js";
 import { VENUE_KINDS, choices, createVenue, venueFields } from "./records.js";
 import { grid, panel, searchable, tag, tools } from "./section.js";
@@ -99,7 +99,7 @@ function describe(lines) {
             words(place.plan.kind),
             place.plan.time_zone,
             place.plan.day_starts_at.slice(0, 5),
-            ...place.games.map((game) => GAME_NAMES[game]),
+            ...place.games.map(gameTitle),
           ].join(" · ")),
     ]);
   const summary = wrong.length

@@ -1,7 +1,7 @@
 // What the checks found, and what they cannot show.
 
 import { h } from "../lib/dom.js";
-import { GAME_NAMES, money, plural } from "../lib/format.js";
+import { gameTitle, money, plural } from "../lib/format.js";
 import { at } from "./checks/lists.js";
 import { replay } from "./replay.js";
 import { checkList, verdict } from "./verdict.js";
@@ -64,7 +64,7 @@ export function manyRounds({ keyId, reports, runs }, names, ownKey) {
 /** @param {Proven} proven */
 function nameOf({ header: { game, round, chain }, wager }) {
   const serial = wager?.serial;
-  if (game !== "holdem") return `${GAME_NAMES[game]}, round ${round}${serial ? `, card ${serial}` : ""}`;
+  if (game !== "holdem") return `${gameTitle(game)}, round ${round}${serial ? `, card ${serial}` : ""}`;
   return `Hold'em ${serial ? `ticket ${chain?.number}-${serial}` : `draw ${chain?.number}`}, round ${round}`;
 }
 
