@@ -6,7 +6,7 @@ import { dateTime, money, plural, shortMoney } from "../lib/format.js";
 import { calledBalls, cardGrid } from "../terminal/bingo.js";
 import { recallDialog, rulesDialog } from "../terminal/dialogs.js";
 import { fanfare } from "../terminal/fanfare.js";
-import { LAYOUT, prizeName, stillCard, winsOf } from "./parts.js";
+import { LAYOUT, noPrizes, prizeName, stillCard, winsOf } from "./parts.js";
 
 /** @typedef {import("./types.js").Game} Game */
 
@@ -92,5 +92,6 @@ export function showHelp(game) {
     `1 in ${Math.round(1 / fullWithin(level.within_calls)).toLocaleString("en-CA")}`,
   ]);
   const note = h("p", { class: "muted" }, "For the shared prizes, each card in the game has the same chance.");
-  return rulesDialog(STEPS, "Jackpots", table(["Level", "Full card within", ">Prize", ">Chance"], rows), note);
+  const jackpots = game ? table(["Level", "Full card within", ">Prize", ">Chance"], rows) : noPrizes();
+  return rulesDialog(STEPS, "Jackpots", jackpots, note);
 }
