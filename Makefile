@@ -4,14 +4,15 @@ export PYTHON
 # The tests start the command about a hundred times, and each would compile it afresh.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test fuzz bench soak check format lock promises examples
+.PHONY: demo test fuzz bench soak check check-python check-screens format lock promises examples
 
 demo: .venv/run.stamp
 	@scripts/install-programs postgresql
 	$(BIN)/fairhall serve --demo $(ARGS)
 
-test: check
-	@scripts/install-programs postgresql chromium nginx
+test:
+	@scripts/install-programs venv node postgresql chromium nginx
+	@$(MAKE) --no-print-directory -j2 check
 	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
 
 fuzz: .venv/dev.stamp
@@ -26,11 +27,15 @@ soak: .venv/dev.stamp
 	@scripts/install-programs postgresql
 	@$(BIN)/python -m soak $(ARGS)
 
-check: .venv/dev.stamp node_modules/stamp
+check: check-python check-screens
+
+check-python: .venv/dev.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+check-screens: node_modules/stamp
 	npx tsc
 	npx prettier --check src/fairhall/_internal/web/static/js src/fairhall/_internal/web/static/css
 
@@ -57,7 +62,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/%.stamp: requirements/%.txt pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --require-hashes -r $<
+	$(BIN)/pip install --quiet --no-compile --require-hashes -r $<
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation -e .
 	@touch $@
 
