@@ -68,7 +68,7 @@ def holdem(*, draws: int = 1_000_000, seed: int = 1) -> dict[str, Estimate]:
         from fairhall._internal.lab.blocks import Run
         from fairhall._internal.lab.holdem.odds import with_all_sold
     except ModuleNotFoundError:
-        raise _refusals.Unavailable("no-lab", 'This needs the lab extra: pip install ".[lab]".') from None
+        raise _refusals.Unavailable("no-lab", "This needs Fairhall's `lab` extra.") from None
     found = with_all_sold(Run(seed), draws)
     return {
         prize: Estimate(probability=one.value, low=one.low, high=one.high) for prize, one in found.items()

@@ -161,9 +161,8 @@ def _without_secrets(fields: dict[str, Any]) -> dict[str, Any]:
 def _box(keys: Keys, retry: Retry, answer: bytes) -> bytes:
     """JSON, or if it is long, zlib's stream of it."""
     if len(answer) > _SHORT_BYTES or not answer.startswith(b"{"):
-        packer = zlib.compressobj(
-            1, wbits=12, memLevel=4
-        )  # The usual tables take longer to clear than to use.
+        # The usual tables take longer to clear than to use.
+        packer = zlib.compressobj(1, wbits=12, memLevel=4)
         answer = packer.compress(answer) + packer.flush()
     return keys.encrypt(answer, _place(retry))
 

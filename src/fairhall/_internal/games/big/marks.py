@@ -64,8 +64,7 @@ async def _mark_at_once(store: Store, batch: Sequence[Marking]) -> list[Marked |
         now, free = await one(
             tx,
             """SELECT clock(), free FROM (
-                   SELECT ARRAY(SELECT id FROM unnest($1::bigint[]) id
-                   WHERE pg_try_advisory_xact_lock_shared(id)) OFFSET 0
+                   SELECT array_agg(id) FROM unnest($1::bigint[]) id WHERE pg_try_advisory_xact_lock_shared(id)
                ) locked (free)""",
             {asked.game_id for asked in batch},
         )

@@ -66,9 +66,8 @@ async def sell(store: Store, sales: Sequence[Sale]) -> list[Purchase | Refusal]:
         admitted = await each(sales, batch.admit)
         results = await meanwhile(gate.post(), lambda: batch.issue(admitted))
         answers = zip([sale.retry for sale in sales], results, strict=True)
-        await retries.keep_all(
-            tx, await meanwhile(batch.save(tx), lambda: retries.boxed(store.keys, answers))
-        )
+        boxes = await meanwhile(batch.save(tx), lambda: retries.boxed(store.keys, answers))
+        await retries.keep_all(tx, boxes)
     return results
 
 

@@ -63,9 +63,8 @@ async def _choose_all(store: Store, choices: Sequence[Choice]) -> list[Turn | Re
         accepted = [one for one in checked if isinstance(one, _Accepted)]
         new = [one for one in accepted if one.account.id not in games]
         halls = [one.account.venue.id for one in new]
-        for one, round_ in zip(
-            new, await steps.commit_all(tx, store.keys, NAME, version, halls, seated.at), strict=True
-        ):
+        rounds = await steps.commit_all(tx, store.keys, NAME, version, halls, seated.at)
+        for one, round_ in zip(new, rounds, strict=True):
             games[one.account.id] = Stored(round_, one.account.id, "choosing", one.table)
         for account, table, count in accepted:
             kept = games[account.id].serials[:count]

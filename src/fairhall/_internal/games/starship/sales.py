@@ -73,9 +73,8 @@ async def _start_all(store: Store, batch: Sequence[tuple[Retry, Start]]) -> list
             lambda: [one if isinstance(one, Refusal) else one.turn() for one in admitted],
         )
         saving = stored.save_progress(tx, *(one.game for one in started))
-        await keep_all(
-            tx, await meanwhile(saving, lambda: boxed(store.keys, zip(retries, turns, strict=True)))
-        )
+        boxes = await meanwhile(saving, lambda: boxed(store.keys, zip(retries, turns, strict=True)))
+        await keep_all(tx, boxes)
     return turns
 
 
