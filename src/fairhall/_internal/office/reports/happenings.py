@@ -89,7 +89,10 @@ def _when_and_where(row: Row) -> tuple[str, str | None]:
 
 LARGE_PAYMENTS = Report(
     "Large payments",
-    "Each payment in cash, or credit to an account, of the setting large_payment_cents or more. Times are the venue's.",
+    (
+        "Each payment in cash, or credit to an account, "
+        "that reaches this installation's limit for a large one. Times are the venue's."
+    ),
     (
         text("time"),
         text("venue"),

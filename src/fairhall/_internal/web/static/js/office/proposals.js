@@ -36,7 +36,7 @@ export async function propose(pending, title, fields, path, body) {
   const advice = h(
     "p",
     { class: "muted small" },
-    "Leave these empty, and it waits for them in the Office, under Changes.",
+    "Leave these empty, and a change that needs them waits in the Office, under Changes.",
   );
   const grounds = [
     field("Reason", "reason", { minlength: 3, maxlength: 300 }),

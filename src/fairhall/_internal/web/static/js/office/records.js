@@ -48,5 +48,6 @@ export function pairingAdvice({ device, code, minutes }) {
     h("p", {}, `On ${device.name}, open `, h("code", {}, `${location.origin}/${device.kind}`), " and enter this code."),
     h("p", { class: "code" }, code),
     h("p", { class: "muted" }, `It works once, within ${minutes} minutes.`),
+    h("p", { class: "muted small" }, "For a second device in one browser, add ?slot=2 to the address."),
   ];
 }

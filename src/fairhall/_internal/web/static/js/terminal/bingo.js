@@ -123,7 +123,7 @@ export function placementGallery(layout, placements) {
     );
   return h(
     "span",
-    { class: "placements", "--side": side, role: "img", "aria-label": `${placements.length} places to win` },
+    { class: "placements", "--side": side, role: "img", "aria-label": `Places to win: ${placements.length}` },
     placements.map(picture),
   );
 }
