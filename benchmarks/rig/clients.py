@@ -6,6 +6,7 @@ import os
 import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from typing import Any, cast
 
 from pydantic_core import from_json
@@ -13,43 +14,56 @@ from pydantic_core import from_json
 _LENGTH = re.compile(rb"content-length: (\d+)")
 
 
-class Http(asyncio.Protocol):
-    """One kept-alive connection, with one request at a time. It connects again if the server closed it as idle."""
+class _Line(asyncio.Protocol):
+    """One connection, with one request at a time."""
 
-    def __init__(self, port: int) -> None:
-        self._port, self._unread = port, b""
-        self._transport: asyncio.Transport | None = None
+    def __init__(self) -> None:
+        self._unread = b""
+        self._reply: asyncio.Future[bytes] | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
+        self.transport = cast(asyncio.Transport, transport)
 
     def connection_lost(self, error: Exception | None) -> None:
-        if not self._reply.done():
+        if self._reply and not self._reply.done():
             self._reply.set_exception(ConnectionError())
 
     def data_received(self, data: bytes) -> None:
         self._unread += data
         head, whole, body = self._unread.partition(b"\r\n\r\n")
-        if whole and len(body) >= (int(length[1]) if (length := _LENGTH.search(head)) else 0):
+        if self._reply and whole and len(body) >= (int(length[1]) if (length := _LENGTH.search(head)) else 0):
             self._unread = b""
             if head[9:10] == b"2":
                 self._reply.set_result(body)
             else:
                 self._reply.set_exception(RuntimeError(f"{head[9:12].decode()} {body.decode()}"))
 
+    def exchange(self, request: bytes) -> asyncio.Future[bytes]:
+        self._reply = asyncio.get_running_loop().create_future()
+        self.transport.write(request)
+        return self._reply
+
+
+class Http:
+    """It keeps its connection alive. If the server closes that as idle, it asks on a new one, as a browser does."""
+
+    def __init__(self, port: int) -> None:
+        self._port = port
+        self._line: _Line | None = None
+
     async def send(self, method: str, path: str, token: str, body: object = None) -> bytes:
         """Each request has a retry key of its own. Any refusal ends the benchmark."""
         text = "" if body is None else json.dumps(body)
-        loop = asyncio.get_running_loop()
-        while self._transport is None or self._transport.is_closing():
-            await loop.create_connection(lambda: self, "127.0.0.1", self._port)
-        self._reply: asyncio.Future[bytes] = loop.create_future()
-        self._transport.write(
+        request = (
             f"{method} /api/v1{path} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {token}\r\n"
             f"Idempotency-Key: {os.urandom(16).hex()}\r\nContent-Type: application/json\r\n"
             f"Content-Length: {len(text)}\r\n\r\n{text}".encode()
         )
-        return await self._reply
+        if self._line and not self._line.transport.is_closing():
+            with suppress(ConnectionError):
+                return await self._line.exchange(request)
+        _, self._line = await asyncio.get_running_loop().create_connection(_Line, "127.0.0.1", self._port)
+        return await self._line.exchange(request)
 
     async def ask(self, method: str, path: str, token: str, body: object = None) -> Any:
         return from_json(await self.send(method, path, token, body) or b"null")
