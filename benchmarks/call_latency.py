@@ -1,7 +1,7 @@
 """The 99th percentile from a call's due time to its frame at a terminal, beside that of a bare broadcast.
 
-Twenty halls of a hundred terminals all call at one instant, every three seconds. Each terminal holds three cards, and
-marks once a call, after a reaction time of 0.25 to 2 seconds.
+Twenty halls of a hundred terminals all call at one instant, every three seconds. Each terminal holds three cards. It
+answers each call after 0.1 to 0.3 seconds, as the terminal's page does, and its player marks after 0.25 to 2 seconds.
 """
 
 import asyncio
@@ -9,10 +9,11 @@ import gc
 import json
 import random
 import statistics
+import time
 
 from benchmarks.comparing import Comparison, require
 from benchmarks.rig.clients import Http, Live
-from benchmarks.rig.installation import Installation, installation, listening
+from benchmarks.rig.installation import Installation, installation, listening, terminal_token
 
 HALLS, TERMINALS, CALLS, PACE = 20, 100, 11, 3
 
@@ -34,7 +35,10 @@ class Terminal:
     async def play(self) -> None:
         for call in range(CALLS + 1):
             await self._calls.get()
-            await asyncio.sleep(_REACTIONS.uniform(0.25, 2))
+            marks_at = time.monotonic() + _REACTIONS.uniform(0.25, 2)
+            await asyncio.sleep(_REACTIONS.uniform(0.1, 0.3))
+            await self.http.send("PUT", "/big/heard", terminal_token(self.token))
+            await asyncio.sleep(max(0, marks_at - time.monotonic()))
             answer = await self.http.ask(
                 "POST", f"/big/games/{self.game_id}/marks", self.token, {"call": call}
             )

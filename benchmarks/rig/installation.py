@@ -24,7 +24,7 @@ from fairhall._internal.settings import Settings
 from fairhall._internal.store import clock, opening
 from fairhall._internal.store.cluster import OWNER_ROLE, Cluster
 from fairhall._internal.store.database import Store
-from fairhall._internal.venues import logins, staff, tills
+from fairhall._internal.venues import devices, logins, staff, tills
 from fairhall._internal.venues.venues import Plan, Venue, VenueKind
 
 
@@ -76,16 +76,18 @@ class Installation:
                 ),
             )
             await tx.execute(
-                """WITH given AS (SELECT * FROM unnest($2::bigint[], $3::bytea[]) AS t (account_id, digest)),
-                   paired AS (
+                """WITH given AS (
+                       SELECT * FROM unnest($2::bigint[], $3::bytea[], $4::bytea[]) AS t (account_id, digest, paired)
+                   ), paired AS (
                        INSERT INTO devices (venue_id, kind, name, token_digest)
-                       SELECT $1, 'terminal', account_id, sha256(digest) FROM given RETURNING *
+                       SELECT $1, 'terminal', account_id, paired FROM given RETURNING *
                    )
                    INSERT INTO seats SELECT account_id, id, token_digest, digest, clock(), clock(), 1
                    FROM given JOIN paired ON name = account_id::text""",
                 hall.id,
                 ids,
                 [self.store.keys.digest("token", token) for token in tokens],
+                [self.store.keys.digest("token", terminal_token(token)) for token in tokens],
             )
         return tokens
 
@@ -114,6 +116,11 @@ class Installation:
             ["fairhall", "serve", "--data-dir", str(self.cluster.folder), "--port", "0"], settings
         ) as node:
             yield node
+
+
+def terminal_token(player_token: str) -> str:
+    """Of the terminal at which `Installation.seat` put that player."""
+    return devices.TOKEN_PREFIX + player_token.removeprefix(seats.TOKEN_PREFIX)
 
 
 @asynccontextmanager

@@ -21,8 +21,11 @@ const UNSEEN = "player unseen big game";
  * @returns {boolean} Whether the event was BIG's.
  */
 export function reportHeard(terminal, kind) {
-  if (["ready", "big-start", "big-call", "big-outage", "big-restart", "big-resume"].includes(kind))
-    terminal.send("PUT", "/big/heard");
+  const answer = () => terminal.send("PUT", "/big/heard");
+  // A node that got its first answers at once would be late in sending the call to the rest. A hidden page's timers
+  // may run a second late, which is a whole call at the fastest pace.
+  if (kind === "big-call" && !document.hidden) setTimeout(answer, 100 + 200 * Math.random());
+  else if (["ready", "big-start", "big-call", "big-outage", "big-restart", "big-resume"].includes(kind)) answer();
   return kind.startsWith("big-");
 }
 
