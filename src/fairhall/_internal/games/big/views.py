@@ -1,6 +1,7 @@
 """What a hall sees of its games, and a player of their own cards. It is built from the balls called, never the seed."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from fairhall._internal.accounts.seats import Seat
@@ -81,19 +82,25 @@ class BigLobby:
 
 
 async def hall_view(store: Store, hall_id: int, account_id: int | None) -> BigLobby:
+    """A hall's screens all ask at a start or a win. They share a read, but never one that began before they asked."""
+    return await store.batcher(_hall_views).submit((hall_id, account_id), queue=hall_id)
+
+
+async def _hall_views(store: Store, asks: Sequence[tuple[int, int | None]]) -> list[BigLobby]:
+    hall_id, askers = asks[0][0], [account_id for _, account_id in asks]
     async with store.snapshot() as tx:
         hall, now = await halls.get(tx, hall_id), await clock.now(tx)
         closed = await offers.why_closed(tx, NAME, hall.venue, now)
-        views: dict[str, BigGame] = {}
+        views: dict[str, dict[int | None, BigGame]] = {"playing": {}, "selling": {}, "last": {}}
         latest = await stored.select(tx, store, "hall_id = $1 ORDER BY round_id DESC LIMIT 3", hall_id)
         for game in latest:
-            place = game.state if game.state in ("playing", "selling") else "last"
-            if place not in views:
+            place = game.state if game.state in views else "last"
+            if not views[place]:
                 # What the game in play will leave is not yet known, so the one on sale shows only its own sales.
                 behind = place == "selling" and any(other.state == "playing" for other in latest)
-                views[place] = await game_view(tx, hall, game, account_id, {} if behind else hall.carried)
-    found = (views.get(place) for place in ("playing", "selling", "last"))
-    return BigLobby(hall.venue.local(now), closed.sentence if closed else None, hall.programme, *found)
+                views[place] = await _game_views(tx, hall, game, set(askers), {} if behind else hall.carried)
+    shared = hall.venue.local(now), closed.sentence if closed else None, hall.programme
+    return [BigLobby(*shared, *(seen.get(asker) for seen in views.values())) for asker in askers]
 
 
 async def played_by(
@@ -115,12 +122,28 @@ async def recall(store: Store, seat: Seat, before: int, limit: int) -> list[BigG
 async def game_view(
     db: Reader, hall: Hall, game: Stored, account_id: int | None, carried: dict[str, int]
 ) -> BigGame:
+    return (await _game_views(db, hall, game, {account_id}, carried))[account_id]
+
+
+async def _game_views(
+    db: Reader, hall: Hall, game: Stored, askers: Set[int | None], carried: dict[str, int]
+) -> dict[int | None, BigGame]:
+    """Each account is shown its own cards. None is a screen with no player."""
+    public = await _public_view(db, hall, game, carried)
+    views = dict.fromkeys(askers, public)
+    if wanted := [(game.id, account_id) for account_id in askers if account_id]:
+        for account_id, held in (await stored.holdings(db, wanted)).items():
+            own = [OwnCard(card.serial, card.numbers, sorted(card.marked)) for card in held]
+            views[account_id] = replace(public, cards=own)
+    return views
+
+
+async def _public_view(db: Reader, hall: Hall, game: Stored, carried: dict[str, int]) -> BigGame:
     players, sold = await one(
         db, "SELECT count(DISTINCT account_id), count(*) FROM big_cards WHERE round_id = $1", game.id
     )
     if game.header:
         carried = Header.model_validate_json(game.header).pools_in
-    own = await stored.cards(db, game.id, account_id) if account_id else []
     terms, local = game.terms, hall.venue.local
     return BigGame(
         game.id,
@@ -141,7 +164,7 @@ async def game_view(
         game.balls,
         terms.levels,
         await _prizes(db, game, prizes.fund(terms, carried, sold * terms.price_cents)),
-        [OwnCard(card.serial, card.numbers, sorted(card.marked)) for card in own],
+        [],
     )
 
 

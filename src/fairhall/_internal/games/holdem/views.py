@@ -1,5 +1,6 @@
 """What anyone may see of the draws, and what a web player sees of their own tickets."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -64,6 +65,15 @@ class HoldemLobby:
 
 
 async def board(store: Store) -> HoldemLobby:
+    """Every screen asks at each street of a deal. They share a read, but never one that began before they asked."""
+    return await store.batcher(_boards).submit(None)
+
+
+async def _boards(store: Store, asks: Sequence[None]) -> list[HoldemLobby]:
+    return [await _read_board(store)] * len(asks)
+
+
+async def _read_board(store: Store) -> HoldemLobby:
     async with store.snapshot() as tx:
         pending, recent = await stored.unsettled(tx, store), await stored.last_settled(tx, store, _RECENT)
         terms = await RULEBOOK.rules(tx, store, await RULEBOOK.on_sale(tx))

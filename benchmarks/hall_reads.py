@@ -1,0 +1,33 @@
+"""Reads a second of a hall's BIG games, from 32 terminals that hold cards. It has no target, and is for sizing.
+
+Each terminal is in a hall of its own, so no read is shared. The note gives the rate when all are in one hall.
+"""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from benchmarks.comparing import Comparison
+from benchmarks.rig import pgbench
+from benchmarks.rig.clients import Http
+from benchmarks.rig.installation import Installation, installation
+
+
+async def measure() -> Comparison:
+    async with installation() as site:
+        await pgbench.prepare(site)
+        with site.node() as node:
+            apart = [read for _ in range(pgbench.CLIENTS) for read in await _readers(site, node.port, 1)]
+            _, ours, theirs = await pgbench.take_turns(site, apart)
+            _, shared, _ = await pgbench.take_turns(site, await _readers(site, node.port, pgbench.CLIENTS))
+    return Comparison("reads a second", ours, "pgbench", theirs, f"{shared:,.0f} in one hall")
+
+
+async def _readers(site: Installation, port: int, players: int) -> list[Callable[[], Awaitable[object]]]:
+    [hall] = await site.venues("hall", 1)
+    http, (_, caller) = Http(port), await site.hire("caller", hall)
+    await http.send("POST", "/big/games", caller)
+    game_id = (await http.ask("GET", "/big", caller))["selling"]["id"]
+    tokens = await site.seat(hall, players, 2000)
+    for token in tokens:
+        await http.send("POST", f"/big/games/{game_id}/cards", token, {"cards": 3, "total_cents": 150})
+    return [partial(Http(port).send, "GET", "/big", token) for token in tokens]
