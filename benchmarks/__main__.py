@@ -26,7 +26,7 @@ def main() -> None:
         found = uvloop.run(found) if inspect.iscoroutine(found) else found
         figures = f"{found.fairhall:,.1f} {found.unit}; {found.baseline_name}: {found.baseline:,.1f}"
         print(f"{name}: {figures}" + (f" ({found.note})" if found.note else ""), flush=True)
-        ratios[name] = round(found.ratio, 2)
+        ratios[name] = float(f"{found.ratio:.3g}")
     print(json.dumps({"ratios": ratios}))
 
 

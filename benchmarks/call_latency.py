@@ -53,11 +53,13 @@ async def measure() -> Comparison:
             ((await site.hire("caller", hall))[1], await site.seat(hall, TERMINALS, 2000))
             for hall in await site.venues("hall", HALLS)
         ]
+        before = await site.sizes()
         with site.node() as node:
             ours = await _call(site, node.port, halls)
+        note = f"of the players, {await site.growth(before, HALLS * TERMINALS)}"
     theirs = await _bare()
     gc.enable()
-    return Comparison("ms", ours, "a bare broadcast", theirs)
+    return Comparison("ms", ours, "a bare broadcast", theirs, note)
 
 
 async def _call(site: Installation, port: int, halls: list[tuple[str, list[str]]]) -> float:

@@ -10,20 +10,24 @@ from benchmarks.comparing import Comparison
 from benchmarks.rig import pgbench
 from benchmarks.rig.clients import Http
 from benchmarks.rig.installation import Installation, installation
+from fairhall._internal.venues.venues import Venue
 
 
 async def measure() -> Comparison:
     async with installation() as site:
+        busy, *quiet = await site.venues("hall", 1 + pgbench.CLIENTS)
         await pgbench.prepare(site)
         with site.node() as node:
-            apart = [read for _ in range(pgbench.CLIENTS) for read in await _readers(site, node.port, 1)]
+            apart = [read for hall in quiet for read in await _readers(site, node.port, hall, 1)]
             _, ours, theirs = await pgbench.take_turns(site, apart)
-            _, shared, _ = await pgbench.take_turns(site, await _readers(site, node.port, pgbench.CLIENTS))
+            together = await _readers(site, node.port, busy, pgbench.CLIENTS)
+            _, shared, _ = await pgbench.take_turns(site, together)
     return Comparison("reads a second", ours, "pgbench", theirs, f"{shared:,.0f} in one hall")
 
 
-async def _readers(site: Installation, port: int, players: int) -> list[Callable[[], Awaitable[object]]]:
-    [hall] = await site.venues("hall", 1)
+async def _readers(
+    site: Installation, port: int, hall: Venue, players: int
+) -> list[Callable[[], Awaitable[object]]]:
     http, (_, caller) = Http(port), await site.hire("caller", hall)
     await http.send("POST", "/big/games", caller)
     game_id = (await http.ask("GET", "/big", caller))["selling"]["id"]

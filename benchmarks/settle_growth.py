@@ -1,33 +1,39 @@
 """The time to seal, draw and settle 1,000,000 tickets, beside that for 100,000, while other sales go on.
 
 The tickets are put in by SQL. They come from 4,000 retailers, and one in ten is a web ticket, whose prize is credited.
-The monitor's pauses between streets are skipped, since they would flatter the ratio.
+The monitor's pauses between streets are skipped, since they would flatter the ratio. The work depends on how many
+tickets win, so the closing entropy is replaced by one with which the usual share of them does.
 """
 
 import asyncio
+import os
 import re
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.comparing import Comparison, require
 from benchmarks.rig import selling
 from benchmarks.rig.installation import Installation, installation
+from fairhall._internal.games.holdem import ending, stored
+from fairhall._internal.proof.games.holdem import PAIRS
 
 SMALL, LARGE, DRAWS = 100_000, 1_000_000, 3
+USUAL_WINNERS = 1 / 5.3
+
+_TABLES_TRIED = 200
 
 
 async def measure() -> Comparison:
-    """The work depends on how many tickets win, so each size has several draws, and the middle one counts."""
+    """Of each size the middle draw counts. One more, with as many winners as can be found, is only reported."""
     turns = [(await _settle(SMALL), await _settle(LARGE)) for _ in range(DRAWS)]
     (small, _), (large, note) = (sorted(of_one)[DRAWS // 2] for of_one in zip(*turns, strict=True))
-    slowest = max(seconds for _, (seconds, _) in turns)
-    return Comparison(
-        "seconds", large, "100,000 tickets", small, f"{note}; the slowest draw took {slowest:.1f} s"
-    )
+    _, heavy = await _settle(LARGE, winners=1)
+    return Comparison("seconds", large, "100,000 tickets", small, f"{note}. With {heavy}")
 
 
-async def _settle(tickets: int) -> tuple[float, str]:
+async def _settle(tickets: int, winners: float = USUAL_WINNERS) -> tuple[float, str]:
     async with installation() as site:
         tokens = await selling.clerks(site, 4)
         [web] = await site.venues("web", 1)
@@ -43,6 +49,7 @@ async def _settle(tickets: int) -> tuple[float, str]:
                 for sell in await selling.sellers(node.port, tokens)
             ]
             sealing = await _time(site, round_id, "closes_at = $2", "sealed")
+            winners = await _choose_table(site, round_id, winners)
             dealt = (
                 "state = 'dealing', street = 4, draws_at = $2::timestamptz - interval '20 s', "
                 "dealt_at = $2 - interval '20 s'"
@@ -54,7 +61,7 @@ async def _settle(tickets: int) -> tuple[float, str]:
             await asyncio.sleep(0.5)
             peak = int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{node.pid}/status").read_text())[0]) / 1024
     note = (
-        f"seal {sealing:.1f} s, settle {settling:.1f} s, the node's peak {peak:.0f} MB; "
+        f"{winners:.0%} winning, seal {sealing:.1f} s, settle {settling:.1f} s, the node's peak {peak:.0f} MB; "
         f"{len(waits):,} sales meanwhile, the slowest in {1000 * max(waits):.0f} ms"
     )
     return sealing + settling, note
@@ -87,6 +94,22 @@ async def _fill(site: Installation, tickets: int, web_id: int) -> int:
     )
     await site.settle_down()
     return round_id
+
+
+async def _choose_table(site: Installation, round_id: int, wanted: float) -> float:
+    """Returns the share of hands that win, which is as near as was found to the one wanted."""
+    draw = await stored.by_round(site.store.pool, site.store, round_id)
+    shares = {}
+    for entropy in (os.urandom(32) for _ in range(_TABLES_TRIED)):
+        seal = draw.round.seal and draw.round.seal.model_copy(update={"entropy": entropy.hex()})
+        tried = replace(draw, round=replace(draw.round, seal=seal))
+        awards = (await ending.settlement(site.store.pool, site.store, tried)).awards
+        shares[entropy] = len({pocket for award in awards for pocket in award.pockets}) / PAIRS
+    best = min(shares, key=lambda entropy: abs(shares[entropy] - wanted))
+    async with site.owner.transaction():
+        await site.owner.execute("SET LOCAL session_replication_role = replica")
+        await site.owner.execute("UPDATE rounds SET entropy = $2 WHERE id = $1", round_id, best)
+    return shares[best]
 
 
 async def _time(site: Installation, round_id: int, change: str, state: str) -> float:
