@@ -100,7 +100,8 @@ async def _hall_views(store: Store, asks: Sequence[tuple[int, int | None]]) -> l
                 behind = place == "selling" and any(other.state == "playing" for other in latest)
                 views[place] = await _game_views(tx, hall, game, set(askers), {} if behind else hall.carried)
     shared = hall.venue.local(now), closed.sentence if closed else None, hall.programme
-    return [BigLobby(*shared, *(seen.get(asker) for seen in views.values())) for asker in askers]
+    playing, selling, last = views["playing"], views["selling"], views["last"]
+    return [BigLobby(*shared, playing.get(asker), selling.get(asker), last.get(asker)) for asker in askers]
 
 
 async def played_by(
