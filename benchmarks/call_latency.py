@@ -12,6 +12,7 @@ import statistics
 import time
 
 from benchmarks.comparing import Comparison, require
+from benchmarks.rig import bingo
 from benchmarks.rig.clients import Http, Live
 from benchmarks.rig.installation import Installation, installation, listening, terminal_token
 
@@ -65,11 +66,9 @@ async def measure() -> Comparison:
 async def _call(site: Installation, port: int, halls: list[tuple[str, list[str]]]) -> float:
     console, terminals, links, starts = Http(port), [], [], []
     for caller, tokens in halls:
-        await console.send("POST", "/big/games", caller)
-        game_id = (await console.ask("GET", "/big", caller))["selling"]["id"]
+        game_id = await bingo.sell_cards(console, caller, tokens)
         starts.append((f"/big/games/{game_id}/start", caller))
         for token in tokens:
-            await console.send("POST", f"/big/games/{game_id}/cards", token, {"cards": 3, "total_cents": 150})
             terminals.append(terminal := Terminal(Http(port), token, game_id))
             links.append(await Live.open(port, {"token": token}, terminal.heard))
     await site.settle_down()

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from benchmarks.comparing import Comparison
-from benchmarks.rig import pgbench
+from benchmarks.rig import bingo, pgbench
 from benchmarks.rig.clients import Http
 from benchmarks.rig.installation import Installation, installation
 from fairhall._internal.venues.venues import Venue
@@ -28,10 +28,7 @@ async def measure() -> Comparison:
 async def _readers(
     site: Installation, port: int, hall: Venue, players: int
 ) -> list[Callable[[], Awaitable[object]]]:
-    http, (_, caller) = Http(port), await site.hire("caller", hall)
-    await http.send("POST", "/big/games", caller)
-    game_id = (await http.ask("GET", "/big", caller))["selling"]["id"]
+    _, caller = await site.hire("caller", hall)
     tokens = await site.seat(hall, players, 2000)
-    for token in tokens:
-        await http.send("POST", f"/big/games/{game_id}/cards", token, {"cards": 3, "total_cents": 150})
+    await bingo.sell_cards(Http(port), caller, tokens)
     return [partial(Http(port).send, "GET", "/big", token) for token in tokens]
