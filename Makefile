@@ -11,7 +11,7 @@ demo: .venv/run.stamp
 	$(BIN)/fairhall serve --demo $(ARGS)
 
 test:
-	@scripts/install-programs venv node postgresql chromium nginx
+	@scripts/install-programs venv node postgresql chromium nginx etcd pgbouncer promtool
 	@$(MAKE) --no-print-directory -j2 check
 	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
 
@@ -24,7 +24,7 @@ bench: .venv/dev.stamp
 	@$(BIN)/python -m benchmarks $(ARGS)
 
 soak: .venv/dev.stamp
-	@scripts/install-programs postgresql
+	@scripts/install-programs postgresql etcd
 	@$(BIN)/python -m soak $(ARGS)
 
 check: check-python check-screens
