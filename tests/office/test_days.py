@@ -2,9 +2,11 @@ import asyncio
 
 import pytest
 
+from fairhall._internal.store.heartbeat import Heartbeat
 from tests.support.big import Hall
 from tests.support.holdem import OPENING, at, buy, make_draw
 from tests.support.office import balance_tills, report, second, start_office_jobs
+from tests.support.recovery import hold, release
 from tests.support.starship import Play, played, some_win
 from tests.support.world import ok, override, refusal
 
@@ -77,14 +79,42 @@ async def test_a_starship_prize_that_was_cashed_out_or_staked_again_no_longer_la
     )
     await account.cashier.post("/accounts/top-ups", **account.login, amount_cents=1000)
     await hall.players[1].put("/player-session/exclusion", days=30)
-    await world.run_to(at("04:00:00", "2026-06-05"))
+    await world.run_to(at("04:00:00", "2026-06-02"))
     assert await balances(hall) == [50, 2000]
+
+
+async def test_after_three_days_down_no_credit_lapses_whichever_game_its_owner_played(hall):
+    world = hall.world
+    await played(world, hall.players[0], lambda end: not end.wins)
+    await hall.open_sales()
+    await hall.buy(1)
+    before = await balances(hall)
+    await world.run_to(at("04:00:00", "2026-06-05"))
+    assert await balances(hall) == [before[0], before[1] + 150]
     [closed] = (await (await world.staff("admin")).get(hall.closes))["items"]
     assert (closed["business_day"], closed["closed_by"], closed["sheet"]["tills"]) == (
         "2026-06-04",
         None,
         ["Harbour cashier"],
     )
+
+
+@pytest.mark.parametrize("outage", ["down", "held"])
+async def test_after_an_outage_in_the_evening_only_a_player_who_came_back_loses_credit(hall, outage):
+    world, heartbeat = hall.world, Heartbeat(hall.world.store)
+    await heartbeat.once()
+    if outage == "held":
+        await hold(world)
+        await world.set_clock(at("23:50:30"))
+        await release(world)
+    else:
+        await world.set_clock(NIGHT)
+        await heartbeat.once()
+    cashier = await world.staff("harbour-cashier")
+    await cashier.post("/accounts/top-ups", **hall.accounts[1].login, amount_cents=100)
+    await world.owner.execute("SELECT setval('clock_mark', 0)")  # The rest of the night is no outage.
+    await world.run_to(at("04:00:00", "2026-06-02"))
+    assert await balances(hall) == [2000, 0]
 
 
 @pytest.mark.parametrize(

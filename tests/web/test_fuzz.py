@@ -9,8 +9,8 @@ from random import Random
 import schemathesis
 
 from fairhall._internal.games import GAMES
-from fairhall._internal.office import alerts
 from fairhall._internal.office.reports import REPORTS
+from fairhall._internal.store import alerts
 from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support import fuzz
 from tests.support.big import Hall

@@ -62,7 +62,7 @@ async def test_events_missed_while_the_node_was_not_listening_still_arrive(hall)
         await hear()
         await announce(hall, "everyone")
         await hear()
-        listener = "datname = current_database() AND application_name = '' AND usename = 'fairhall_server'"
+        listener = "datname = current_database() AND query ~ '^(LISTEN|SELECT 1)'"
         assert await hall.owner.fetchval(
             f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {listener}"
         )

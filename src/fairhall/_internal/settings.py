@@ -36,6 +36,7 @@ class Settings(BaseModel):
     database_url: SecretStr | None = None
     key_file: _Location | None = None
     postgres_bin: _Location | None = None
+    strict_replication: bool = False
     demo: bool = False
     host: str = Field("127.0.0.1", min_length=1)
     port: int = Field(8000, ge=0, le=65535)

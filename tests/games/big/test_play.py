@@ -252,6 +252,8 @@ async def test_a_spoken_claim_is_taken_during_an_outage_and_a_hold_does_not_stop
     assert (game["held"], game["outage"]) == (True, False)
     await pass_time(hall.world, 121, watched=False)
     assert (await hall.view("last"))["state"] == "void"
+    [alert] = await (await hall.world.staff("admin")).items("/alerts")
+    assert "game 1 at Harbour Hall was voided" in alert["sentence"]
 
 
 async def test_a_mark_just_after_the_end_is_refused_and_its_time_is_kept(hall, rig):

@@ -48,7 +48,7 @@ _REQUEST = TypeAdapter(Request)
 
 async def ask(store: Store, first: Staff, request: Request) -> Approval:
     approval_id = await store.pool.fetchval(
-        """INSERT INTO approvals (staff_id, digest, request_box, expires_at) VALUES ($1, $2, $3, clock() + $4)
+        """INSERT INTO approvals (staff_id, digest, request_box, expires_at) VALUES ($1, $2, $3, steady_clock() + $4)
            RETURNING id""",
         first.id,
         _digest(store.keys, request),
@@ -60,7 +60,7 @@ async def ask(store: Store, first: Staff, request: Request) -> Approval:
 
 async def follow(store: Store, first: Staff, approval_id: int) -> Approval:
     state = await store.pool.fetchval(
-        """SELECT CASE WHEN expires_at <= clock() THEN 'expired' ELSE state END
+        """SELECT CASE WHEN expires_at <= steady_clock() THEN 'expired' ELSE state END
            FROM approvals WHERE id = $1 AND staff_id = $2""",
         approval_id,
         first.id,
@@ -73,7 +73,8 @@ async def follow(store: Store, first: Staff, approval_id: int) -> Approval:
 async def waiting_for(store: Store, second: Staff) -> list[Waiting]:
     rows = await store.pool.fetch(
         """SELECT a.* FROM approvals a JOIN staff s ON s.id = a.staff_id
-           WHERE state = 'waiting' AND expires_at > clock() AND s.id <> $1 AND s.venue_id = coalesce($2, s.venue_id)
+           WHERE state = 'waiting' AND expires_at > steady_clock()
+             AND s.id <> $1 AND s.venue_id = coalesce($2, s.venue_id)
            ORDER BY a.id LIMIT 200""",
         second.id,
         second.venue_id,
@@ -92,7 +93,8 @@ async def decide(store: Store, second: Staff, approval_id: int, approved: bool) 
     state: State = "approved" if approved else "declined"
     async with store.transaction() as tx:
         first_id = await tx.fetchval(
-            "SELECT staff_id FROM approvals WHERE id = $1 AND state = 'waiting' AND expires_at > clock() FOR UPDATE",
+            """SELECT staff_id FROM approvals
+               WHERE id = $1 AND state = 'waiting' AND expires_at > steady_clock() FOR UPDATE""",
             approval_id,
         )
         if first_id is None:
@@ -112,7 +114,7 @@ async def decide(store: Store, second: Staff, approval_id: int, approved: bool) 
 async def approver(store: Store, first: Staff, approval_id: int, request: Request) -> Staff:
     second_id = await store.pool.fetchval(
         """SELECT second_staff_id FROM approvals
-           WHERE id = $1 AND staff_id = $2 AND digest = $3 AND state = 'approved' AND expires_at > clock()""",
+           WHERE id = $1 AND staff_id = $2 AND digest = $3 AND state = 'approved' AND expires_at > steady_clock()""",
         approval_id,
         first.id,
         _digest(store.keys, request),

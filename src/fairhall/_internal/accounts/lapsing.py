@@ -1,9 +1,9 @@
 """Credits that lapse at the close of business (BIG 3c), and giving them back."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 
 from fairhall._internal.accounts import accounts, overrides, pins, slips
 from fairhall._internal.accounts.overrides import Override
@@ -24,7 +24,7 @@ LAPSED_SQL = """(SELECT -coalesce(sum(amount_cents), 0)::bigint FROM ledger_entr
 
 _LINES = f"""
     SELECT business_day, amount_cents, balance_cents, kind = 'prize' AND game = ANY ($2),
-           kind IN ('refund', 'reversal'), {SUBJECT_SQL}
+           kind IN ('refund', 'reversal'), {SUBJECT_SQL}, at, actor
     FROM ledger_entries, LATERAL (SELECT * FROM ledger_transactions WHERE id = transaction_id OFFSET 0) t
     WHERE account = $1 AND line > 0 ORDER BY line"""
 
@@ -56,11 +56,11 @@ async def balances(
 ) -> list[Balance]:
     """`lasting` names the games whose prizes do not lapse. With None, nothing does.
 
-    An excluded player's balance, or one already used on a later day, is left alone.
+    An excluded player's balance is left alone, and so is one that its owner has had no fair chance to cash out.
     """
-    found = []
+    found, outage_ended = [], await db.fetchval("SELECT last_outage_end()")
     for account_id, number, cents, excluded in await db.fetch(
-        """SELECT a.id, a.number, b.balance_cents, a.excluded_until > clock()
+        """SELECT a.id, a.number, b.balance_cents, a.excluded_until > steady_clock()
            FROM accounts a JOIN ledger_balances b ON b.account = 'player:' || a.id
            WHERE a.id = ANY ($1) AND a.kind = 'hall' AND b.balance_cents > 0 ORDER BY a.id""",
         account_ids,
@@ -68,15 +68,27 @@ async def balances(
         lines = (
             [] if lasting is None or excluded else await db.fetch(_LINES, chart.player(account_id), lasting)
         )
-        spared = not lines or max(line["business_day"] for line in lines) > day
+        spared = not lines or not _had_the_chance(lines, day, outage_ended)
         found.append(Balance(account_id, number, cents, 0 if spared else cents - _what_lasts(lines)))
     return found
+
+
+def _had_the_chance(lines: Sequence[Row], day: date, outage_ended: datetime | None) -> bool:
+    """Whether the account was last used on this very day, with the system up ever since its owner last used it.
+
+    An earlier day had no close of its own, so no server was running as it ended. A later one is still open.
+    """
+    if max(line["business_day"] for line in lines) != day:
+        return False
+    return outage_ended is None or any(
+        line["at"] >= outage_ended and line["actor"] != "system" for line in lines
+    )
 
 
 def _what_lasts(lines: Iterable[Row]) -> int:
     """Stakes and cash-outs use other credit first. What is given back is again what it was."""
     lasts, spent = 0, Counter[str]()
-    for _, cents, balance, is_lasting_prize, gives_back, subject in lines:
+    for _, cents, balance, is_lasting_prize, gives_back, subject, *_ in lines:
         if is_lasting_prize:
             lasts += cents
         elif lasts > balance:

@@ -91,7 +91,7 @@ async def _identify_all(store: Store, digests: Sequence[bytes]) -> list[Seat | R
     """A seat at a terminal lasts only as long as the pairing that it was taken under."""
     rows = await store.pool.fetch(
         """SELECT * FROM unnest($1::bytea[]) asked, LATERAL (
-               SELECT a.id, a.number, v, s.device_id, clock() - s.active_at
+               SELECT a.id, a.number, v, s.device_id, steady_clock() - s.active_at
                FROM seats s JOIN accounts a ON a.id = s.account_id JOIN venues v ON v.id = a.venue_id
                LEFT JOIN devices d ON d.id = s.device_id
                WHERE s.token_digest = asked AND (s.device_id IS NULL OR d.token_digest = s.device_token_digest) LIMIT 1
@@ -141,7 +141,7 @@ async def lock_all(tx: Tx, asking: Sequence[Seat]) -> LockedSeats:
 async def player(db: Reader, store: Store, seat: Seat) -> Player:
     row = await db.fetchrow(
         """SELECT coalesce((SELECT balance_cents FROM ledger_balances WHERE account = $2), 0), reminder_minutes,
-                  CASE WHEN excluded_until > clock() THEN excluded_until END, clock() - started_at,
+                  CASE WHEN excluded_until > steady_clock() THEN excluded_until END, steady_clock() - started_at,
                   (SELECT coalesce(sum(amount_cents), 0)::bigint FROM ledger_entries
                    WHERE account = $2 AND line > lines_before
                      AND (SELECT game FROM ledger_transactions WHERE id = transaction_id) IS NOT NULL)
@@ -160,7 +160,7 @@ async def player(db: Reader, store: Store, seat: Seat) -> Player:
 
 async def stay(store: Store, seat: Seat) -> None:
     await store.pool.execute(
-        "UPDATE seats SET active_at = clock() WHERE token_digest = $1", seat.token_digest
+        "UPDATE seats SET active_at = steady_clock() WHERE token_digest = $1", seat.token_digest
     )
 
 

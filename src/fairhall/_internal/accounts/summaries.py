@@ -47,12 +47,12 @@ async def opened_on(store: Store, hall: Venue, day: date, after: int, limit: int
 async def _select(store: Store, venue: Venue, where: str, *arguments: object) -> list[Summary]:
     rows = await store.pool.fetch(
         f"""SELECT a.*, b.balance_cents, s.last_digits, d.name AS terminal, w.holder_box,
-                {lapsing.LAPSED_SQL} AS lapsed, a.excluded_until > clock() AS excluded
+                {lapsing.LAPSED_SQL} AS lapsed, a.excluded_until > steady_clock() AS excluded
             FROM accounts a
             LEFT JOIN slips s ON s.account_id = a.id AND s.replaced_at IS NULL
             LEFT JOIN ledger_balances b ON b.account = 'player:' || a.id
             LEFT JOIN web_players w ON w.account_id = a.id
-            LEFT JOIN seats ON seats.account_id = a.id AND active_at > clock() - $1::int * interval '1 second'
+            LEFT JOIN seats ON seats.account_id = a.id AND active_at > steady_clock() - $1::int * interval '1 second'
             LEFT JOIN devices d ON d.id = seats.device_id AND d.revoked_at IS NULL
             WHERE {where}""",
         store.settings.idle_seconds,

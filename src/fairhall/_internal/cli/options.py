@@ -73,7 +73,7 @@ def with_store(chosen: Settings, work: Callable[["Store"], Awaitable[T]]) -> T:
     """Work on an installation that exists, whether or not its server is running."""
     from fairhall._internal.store import opening
     from fairhall._internal.store.cluster import Cluster
-    from fairhall._internal.store.database import OUTAGES
+    from fairhall._internal.store.faults import OUTAGES, explain
 
     chosen = existing(chosen)
 
@@ -82,7 +82,7 @@ def with_store(chosen: Settings, work: Callable[["Store"], Awaitable[T]]) -> T:
             async with opening.open_store(chosen, cluster, serving=False) as store:
                 return await work(store)
         except OUTAGES as error:
-            raise Unavailable("cut-short", f"The work was cut short: {error}") from None
+            raise Unavailable("cut-short", f"The work was cut short: {explain(error)}") from None
 
     with opening.private_cluster(chosen, create=False) as cluster:
         return asyncio.run(opened(cluster))

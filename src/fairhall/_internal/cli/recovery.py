@@ -49,6 +49,10 @@ def backup(
         elif settings.database_url is not None:
             url = settings.database_url.get_secret_value()
         saved = asyncio.run(saving.save(url, settings.key_path, file, passphrase, options.counter("MB read")))
+        if not asyncio.run(saving.record(url, saved)):
+            options.say(
+                "No primary could be written to, so the metric of the last backup's age will not show this one."
+            )
     typer.echo(f"Wrote {file}: {file.stat().st_size:,} bytes, as of {_utc(saved.taken_at)}.")
 
 
@@ -93,9 +97,10 @@ def hold(
     key_file: options.KeyFile = None,
     config: options.Config = None,
 ) -> None:
-    """Hold a database that was recovered to a point in time or promoted from a standby, before serving it.
+    """Hold the system: no play and no payments until an administrator releases it.
 
-    The only way out is a release, which voids every unfinished round.
+    A server does this by itself after a promotion or a recovery. Use it for a copy of the database's files, such as
+    a disk's snapshot, which nothing tells from the original.
     """
     from fairhall._internal.store.hold import place
 

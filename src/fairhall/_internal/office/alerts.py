@@ -9,7 +9,9 @@ from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.money import dollars, percent
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.store import clock, trail
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.alerts import sound
+from fairhall._internal.store.database import Reader, Store, Tx, allow_idling
+from fairhall._internal.time_limits import LONG
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import OPERATOR
@@ -31,19 +33,6 @@ class Alert:
     note: str | None
 
 
-async def sound(db: Reader, kind: str, subject: str, sentence: str, quiet: timedelta = timedelta()) -> None:
-    if await db.fetchval(
-        """INSERT INTO alerts (kind, subject, sentence) SELECT $1, $2, $3 WHERE NOT EXISTS (
-               SELECT FROM alerts WHERE kind = $1 AND subject = $2 AND cleared_at > clock() - $4::interval
-           ) ON CONFLICT DO NOTHING RETURNING true""",
-        kind,
-        subject,
-        sentence,
-        quiet,
-    ):
-        await trail.record(db, "alert", "system", None, alert=kind, sentence=sentence)
-
-
 async def listed(db: Reader, waiting: bool, before: int, limit: int) -> list[Alert]:
     rows = await db.fetch(
         """SELECT a.id, at, kind, sentence, name, note FROM alerts a LEFT JOIN staff s ON s.id = cleared_by
@@ -58,7 +47,7 @@ async def listed(db: Reader, waiting: bool, before: int, limit: int) -> list[Ale
 async def clear(store: Store, member: Staff, alert_id: int, note: str) -> None:
     async with store.transaction() as tx:
         kind = await tx.fetchval(
-            """UPDATE alerts SET cleared_by = $2, cleared_at = clock(), note = $3
+            """UPDATE alerts SET cleared_by = $2, cleared_at = steady_clock(), note = $3
                WHERE id = $1 AND cleared_at IS NULL RETURNING kind""",
             alert_id,
             member.id,
@@ -72,7 +61,7 @@ async def clear(store: Store, member: Staff, alert_id: int, note: str) -> None:
 async def job(tx: Tx, store: Store, _: int) -> datetime:
     now = await clock.now(tx)
     today = OPERATOR.business_day(now)
-    await tx.execute("SET LOCAL idle_in_transaction_session_timeout = '10min'")  # It waits on the snapshot.
+    await allow_idling(tx, LONG.node)  # It waits on the snapshot.
     async with store.snapshot() as snapshot:
         for days in _WINDOWS:
             scope = Scope(today - timedelta(days=days))

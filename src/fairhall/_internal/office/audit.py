@@ -16,10 +16,10 @@ from fairhall._internal.accounts import audit as accounts_audit
 from fairhall._internal.games import GAMES
 from fairhall._internal.ledger import audit as ledger_audit
 from fairhall._internal.ledger import totals
-from fairhall._internal.office import alerts, chain, checkpoints
+from fairhall._internal.office import chain, checkpoints
 from fairhall._internal.office.wording import Names
 from fairhall._internal.rounds import audit as rounds_audit
-from fairhall._internal.store import trail
+from fairhall._internal.store import alerts, trail
 from fairhall._internal.store.database import Reader, Store, Tx, connect, one
 from fairhall._internal.store.findings import Check, Findings, from_queries
 from fairhall._internal.venues.venues import OPERATOR

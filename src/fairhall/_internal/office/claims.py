@@ -111,7 +111,7 @@ async def pay(store: Store, retry: Retry, officer: Staff, claim_id: int) -> Priz
         row = await _lock(tx, officer, claim_id, "approved")
         posted = await _PAPERS[row["game"]].pay(tx, store, officer, row["control_digest"], row["lodged_at"])
         await tx.execute(
-            """UPDATE prize_claims SET state = 'paid', paid_by = $2, paid_at = clock(), transaction_id = $3
+            """UPDATE prize_claims SET state = 'paid', paid_by = $2, paid_at = steady_clock(), transaction_id = $3
                WHERE id = $1""",
             claim_id,
             officer.id,

@@ -10,7 +10,7 @@ from fairhall._internal.ledger import totals
 from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office.reports import balances
 from fairhall._internal.rounds.game import Game
-from fairhall._internal.store import clock, hold
+from fairhall._internal.store import clock, durability, hold
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.hold import Hold
 from fairhall._internal.venues import offers, sightings, stops, venues
@@ -52,6 +52,8 @@ class Overview:
     waiting: dict[str, int]
     """How many changes, claims, tills and alerts wait for someone."""
     hold: Hold | None
+    warnings: list[str]
+    """What is wrong with the database now, for all venues."""
 
 
 async def overview(store: Store, venue_id: int | None) -> Overview:
@@ -85,7 +87,19 @@ async def overview(store: Store, venue_id: int | None) -> Overview:
             await sightings.lately_lost(tx, venue_id),
             dict(waiting or {}),
             replace(held, at=local(held.at), as_of=local(held.as_of)) if held else None,
+            [] if venue else await _warnings(tx, store),
         )
+
+
+async def _warnings(tx: Tx, store: Store) -> list[str]:
+    found = [*(await durability.read(tx, store.settings.strict_replication)).warnings.values()]
+    if trouble := store.pool.health.trouble:
+        found.append(trouble.sentence)
+    if (lead := await tx.fetchval("SELECT clock_lead_interval()")) > _BEHIND:
+        found.append(
+            f"The database's clock was set back. Fairhall's time is {lead.total_seconds():,.0f} seconds ahead of it."
+        )
+    return found
 
 
 async def _days(tx: Tx, today: date, venue_id: int | None) -> list[DayTakings]:

@@ -18,6 +18,7 @@ _KEPT = {
     "approvals": ("expires_at", timedelta(days=30)),
     "seats": ("active_at", timedelta(days=7)),
     "staff_sessions": ("expires_at", timedelta()),
+    "node_heartbeats": ("at", timedelta(days=30)),
     "wrong_tries": ("forgotten_at", timedelta()),
 }
 _PAGES = 500

@@ -2,7 +2,13 @@
 
 from dataclasses import dataclass
 
+from fairhall._internal.store import durability
 from fairhall._internal.store.database import Reader, one
+from fairhall._internal.store.durability import Durability
+
+_AGE = """extract(epoch FROM steady_clock() - coalesce(
+    (SELECT at FROM trail WHERE kind = '{}' ORDER BY id DESC LIMIT 1), (SELECT created_at FROM installation)
+))::float"""
 
 
 @dataclass(frozen=True)
@@ -10,12 +16,24 @@ class Vitals:
     late_seconds: float
     unchained: int
     alerts: int
+    held: bool
+    clock_lead_seconds: float
+    backup_age_seconds: float
+    """Since the last good one, or with none, since the installation was made. So is the audit's."""
+    audit_age_seconds: float
+    durability: Durability
 
 
-async def read(db: Reader) -> Vitals:
+async def read(db: Reader, declared_strict: bool) -> Vitals:
     row = await one(
         db,
-        """SELECT (SELECT greatest(extract(epoch FROM clock() - min(due_at)), 0)::float FROM due_work),
-                  (SELECT count(*) FROM chain_outbox), (SELECT count(*) FROM alerts WHERE cleared_at IS NULL)""",
+        f"""SELECT (SELECT greatest(extract(epoch FROM steady_clock() - min(due_at)), 0)::float FROM due_work)
+                       AS late_seconds,
+                   (SELECT count(*) FROM chain_outbox) AS unchained,
+                   (SELECT count(*) FROM alerts WHERE cleared_at IS NULL) AS alerts,
+                   EXISTS (SELECT FROM hold) AS held,
+                   extract(epoch FROM clock_lead_interval())::float AS clock_lead_seconds,
+                   {_AGE.format("backup-taken")} AS backup_age_seconds,
+                   {_AGE.format("audit-passed")} AS audit_age_seconds""",
     )
-    return Vitals(*row)
+    return Vitals(**row, durability=await durability.read(db, declared_strict))

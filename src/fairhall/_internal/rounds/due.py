@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 from fairhall._internal.store import clock
-from fairhall._internal.store.database import OUTAGES, Reader, Store, Tx, one
+from fairhall._internal.store.database import OUTAGES, Reader, Store, Tx, allow_idling, one
+from fairhall._internal.time_limits import IDLE_TRANSACTION_SECONDS
 
 Job = Callable[[Tx, Store, int], Awaitable[datetime | None]]
 """Takes one step for its subject, and says when it is next due. None ends it."""
@@ -20,6 +22,9 @@ _LOOK_SECONDS, _AGAIN_SECONDS = 0.5, 0.02
 _AFTER_FAULT, _AFTER_OUTAGE = timedelta(seconds=5), timedelta(seconds=0.25)
 
 _log = logging.getLogger("fairhall")
+
+_idle_limits: dict[tuple[str, str, int], float] = {}
+"""For each job that lost its connection after a long step on this node, how long its next try may be silent."""
 
 
 async def schedule(db: Reader, game: str, job: str, subject: int, at: datetime) -> None:
@@ -38,7 +43,7 @@ async def stand(db: Reader, game: str, job: str, subject: int = 0) -> None:
 async def take_over(tx: Tx, game: str, job: str, subject: int) -> None:
     """Keep a job from running until this transaction ends, and have it look again at once afterwards."""
     await tx.execute(
-        f"UPDATE due_work SET due_at = least(due_at, clock()) WHERE {_NAMED}", game, job, subject
+        f"UPDATE due_work SET due_at = least(due_at, steady_clock()) WHERE {_NAMED}", game, job, subject
     )
 
 
@@ -50,23 +55,34 @@ async def move(tx: Tx, game: str, job: str, subjects: Mapping[int, datetime]) ->
 
 
 async def step(store: Store, jobs: Jobs) -> bool:
-    """Do the most overdue of these jobs that no other worker holds. False if there is none."""
-    row = None
+    """Do the most overdue of these jobs that no other worker holds. False if there is none.
+
+    PostgreSQL cannot tell a slow node from a frozen one, and ends either's transaction. So a step that was ended is
+    given twice as long as it had run, and finishes in the end however slow the machine is.
+    """
+    row, began = None, time.monotonic()
     try:
         async with store.transaction() as tx:
             row = await tx.fetchrow(
-                """SELECT game, job, subject, due_at FROM due_work WHERE due_at <= (SELECT clock()) AND game = ANY ($1)
-                   AND NOT EXISTS (SELECT FROM hold) ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED""",
+                """SELECT game, job, subject, due_at FROM due_work
+                   WHERE due_at <= (SELECT steady_clock()) AND game = ANY ($1) AND NOT EXISTS (SELECT FROM hold)
+                   ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED""",
                 list(jobs),
             )
             if row is None:
                 return False
             game, job, subject, _ = row
+            if limit := _idle_limits.get((game, job, subject)):
+                await allow_idling(tx, limit)
             if again := await jobs[game][job](tx, store, subject):
                 await move(tx, game, job, {subject: again})
             else:
                 await tx.execute(f"DELETE FROM due_work WHERE {_NAMED}", game, job, subject)
+        _idle_limits.pop((game, job, subject), None)
     except Exception as error:
+        ran = time.monotonic() - began
+        if row and isinstance(error, OUTAGES) and ran >= IDLE_TRANSACTION_SECONDS:
+            _idle_limits[game, job, subject] = 2 * ran
         if row is None or store.pool.away:
             raise
         # Put off, so that a job that keeps failing does not starve the others.
@@ -74,7 +90,7 @@ async def step(store: Store, jobs: Jobs) -> bool:
         _log.error(failed, job, game, subject, type(error).__name__, exc_info=not isinstance(error, OUTAGES))
         wait = _AFTER_OUTAGE if isinstance(error, OUTAGES) else _AFTER_FAULT
         await store.pool.execute(
-            f"UPDATE due_work SET due_at = clock() + $5 WHERE {_NAMED} AND due_at = $4", *row, wait
+            f"UPDATE due_work SET due_at = steady_clock() + $5 WHERE {_NAMED} AND due_at = $4", *row, wait
         )
     return True
 
@@ -112,7 +128,7 @@ async def _look(store: Store, jobs: Jobs) -> tuple[int, float]:
         store.pool,
         """SELECT count(*) FILTER (WHERE due_at <= now),
                   min(due_at - now) FILTER (WHERE due_at > now - interval '50 ms')
-           FROM due_work, (SELECT clock() OFFSET 0) c (now) WHERE game = ANY ($1) AND due_at < now + $2""",
+           FROM due_work, (SELECT steady_clock() OFFSET 0) c (now) WHERE game = ANY ($1) AND due_at < now + $2""",
         list(jobs),
         timedelta(seconds=_LOOK_SECONDS),
     )

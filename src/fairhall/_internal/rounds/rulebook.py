@@ -24,7 +24,7 @@ class Rulebook(Generic[Rules]):
         self._game = game
         self._first, self._demo = first, demo or first
         self._adapter: TypeAdapter[Rules] = TypeAdapter(type(first))
-        self._parsed: WeakKeyDictionary[Store, dict[int, Rules]] = WeakKeyDictionary()
+        self._parsed: WeakKeyDictionary[Store, dict[int, tuple[int, Rules]]] = WeakKeyDictionary()
 
     async def install(self, db: Reader, store: Store) -> None:
         await self.add(db, 1, self._demo if store.settings.demo else self._first)
@@ -49,10 +49,11 @@ class Rulebook(Generic[Rules]):
         return int(await db.fetchval("SELECT max(version) FROM rule_versions WHERE game = $1", self._game))
 
     async def rules(self, db: Reader, store: Store, version: int) -> Rules:
-        parsed = self._parsed.setdefault(store, {})
-        if version not in parsed:
+        """A version never changes, but a database that has gone back in time may use its number again."""
+        parsed, generation = self._parsed.setdefault(store, {}), store.known.generation
+        if version not in parsed or parsed[version][0] != generation:
             stored = await db.fetchval(
                 "SELECT rules FROM rule_versions WHERE game = $1 AND version = $2", self._game, version
             )
-            parsed[version] = self.decode(stored)
-        return parsed[version]
+            parsed[version] = generation, self.decode(stored)
+        return parsed[version][1]

@@ -1,6 +1,7 @@
 """The one clock, which is the database's, and time zones from the `tzdata` package.
 
-`clock()` is a SQL function. Tests replace it as the database's owner, which the server's role cannot do.
+The SQL function `steady_clock()` follows `clock()`, but never goes back. Tests replace `clock()` as the database's
+owner, which the server's role cannot do.
 """
 
 from datetime import date, datetime, timedelta
@@ -14,7 +15,7 @@ from fairhall._internal.store.database import Reader
 
 async def now(db: Reader) -> datetime:
     """Read this after taking a lock. Waiting for the lock takes time."""
-    moment: datetime = await db.fetchval("SELECT clock()")
+    moment: datetime = await db.fetchval("SELECT steady_clock()")
     return moment
 
 

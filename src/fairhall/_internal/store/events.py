@@ -2,11 +2,10 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
-
-import asyncpg
 
 from fairhall._internal.store.database import Reader, Store, Tx
 
@@ -71,14 +70,17 @@ async def after(db: Reader, stream: str, number: int, limit: int) -> list[Event]
 
 async def listen(store: Store, heard: Callable[[str], None], listening: Callable[[], None]) -> None:
     """Call `heard` with each stream that grows. Raises when the connection is lost."""
-    connection = await asyncpg.connect(store.url, timeout=10)
-    try:
-        await connection.add_listener(
-            _CHANNEL, lambda _connection, _pid, _channel, stream: heard(str(stream))
-        )
-        listening()
-        while True:
-            await asyncio.sleep(_PING_SECONDS)
-            await connection.execute("SELECT 1", timeout=_PING_SECONDS)
-    finally:
-        connection.terminate()
+    async with store.pool.acquire() as connection:
+        lost = asyncio.Event()
+        try:
+            connection.add_termination_listener(lambda _connection: lost.set())
+            await connection.add_listener(
+                _CHANNEL, lambda _connection, _pid, _channel, stream: heard(str(stream))
+            )
+            listening()
+            while True:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(lost.wait(), _PING_SECONDS)
+                await connection.execute("SELECT 1", timeout=_PING_SECONDS)
+        finally:
+            connection.terminate()

@@ -26,6 +26,7 @@ class Task(IntEnum):
     ROSTER = 1
     SETTINGS = 2
     CHAIN = 3
+    CLOCK = 4
     FIRST_START = 9
 
 

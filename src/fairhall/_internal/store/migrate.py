@@ -43,13 +43,16 @@ def as_owner(owner_url: str, done: str) -> Iterator[sqlalchemy.Connection]:
     """One transaction, under the lock. A failure is refused as "Nothing was `done`"."""
     engine = sqlalchemy.create_engine(
         "postgresql+psycopg://",
-        creator=lambda: psycopg.connect(owner_url, connect_timeout=10, client_encoding="UTF8"),
+        creator=lambda: psycopg.connect(
+            owner_url, connect_timeout=10, client_encoding="UTF8", target_session_attrs="read-write"
+        ),
         poolclass=sqlalchemy.NullPool,
     )
     try:
         with engine.begin() as connection:
             if (connection.dialect.server_version_info or (0,)) < (programs.OLDEST,):
                 raise Refusal("old-postgresql", f"Fairhall needs PostgreSQL {programs.OLDEST} or later.")
+            connection.exec_driver_sql("SET LOCAL synchronous_commit = on")
             connection.exec_driver_sql(_LOCK)
             yield connection
     except (sqlalchemy.exc.DBAPIError, psycopg.Error) as error:

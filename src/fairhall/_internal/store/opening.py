@@ -8,9 +8,12 @@ from contextlib import asynccontextmanager, contextmanager
 
 from fairhall._internal.refusals import Refusal, Unavailable
 from fairhall._internal.settings import Settings
-from fairhall._internal.store import keys, locking, schema
+from fairhall._internal.store import continuity, keys, locking, schema, watch
 from fairhall._internal.store.cluster import RESTORE_DRAFT, SERVER_ROLE, Cluster
 from fairhall._internal.store.database import Pool, Store, connect, one
+from fairhall._internal.store.faults import Fault
+from fairhall._internal.store.known_commits import KnownCommits
+from fairhall._internal.time_limits import ORDINARY
 
 _log = logging.getLogger("fairhall")
 
@@ -42,12 +45,17 @@ async def open_store(settings: Settings, cluster: Cluster | None, *, serving: bo
         url = settings.database_url.get_secret_value()
     else:
         raise ValueError("Give a cluster or a database URL.")
-    async with connect(url, settings.connections) as pool:
+    async with connect(url, settings.connections, writing=serving) as pool:
+        for name in pool.hosts.target.unchecked:
+            _log.warning("The URL's %s is not enforced here. sslmode=verify-full is.", name)
         if not schema.is_current(await schema.revision(pool)):
             raise Refusal(
                 "database-older",
                 "The database is empty or older than this Fairhall. Run: fairhall migrate --database-url OWNER_URL",
             )
+        known = KnownCommits(settings.strict_replication)
+        if serving:
+            await _guard(pool, known)
         if not await pool.fetchval("SELECT true FROM installation"):
             if not serving:
                 raise Refusal("no-installation", "Fairhall has never been served from this database.")
@@ -62,7 +70,24 @@ async def open_store(settings: Settings, cluster: Cluster | None, *, serving: bo
             raise Refusal("wrong-key-file", f"{settings.key_path} is not the key file of this database.")
         if serving:
             keys.check_private(settings.key_path)
-        yield Store(pool, found, settings, url)
+        yield Store(pool, found, settings, url, known)
+
+
+async def _guard(pool: Pool, known: KnownCommits) -> None:
+    """The first check is a commit, which waits for any standby. A start that gives up on it leaves it waiting, so
+    the next start looks for such a commit before it adds another."""
+    no_standby = Unavailable(Fault.NO_STANDBY.code, Fault.NO_STANDBY.sentence)
+    if waiting := set(await pool.fetchval(f"SELECT {watch.WAITING_COMMITS_SQL}")):
+        await asyncio.sleep(1)
+        if waiting & set(await pool.fetchval(f"SELECT {watch.WAITING_COMMITS_SQL}")):
+            raise no_standby
+    pool.check_with(lambda connection: continuity.check(connection, known))
+    checking = asyncio.create_task(pool.execute("SELECT 1"))
+    if not (await asyncio.wait([checking], timeout=ORDINARY.statement))[0]:
+        pool.lose()  # Cancelling would end the commit's wait, and so make it visible.
+        await asyncio.gather(checking, return_exceptions=True)
+        raise no_standby
+    await checking
 
 
 async def _bring_up_to_date(cluster: Cluster) -> None:

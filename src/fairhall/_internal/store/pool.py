@@ -8,39 +8,40 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 import asyncpg
 
 from fairhall._internal.refusals import Overloaded
-
-if TYPE_CHECKING:
-    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record]
-else:
-    Connection = asyncpg.Connection
+from fairhall._internal.store.faults import DatabaseFault, Fault
+from fairhall._internal.store.health import Health
+from fairhall._internal.store.hosts import Hosts
+from fairhall._internal.store.sessions import Connection
+from fairhall._internal.time_limits import TimeLimits
 
 
 class Pool:
-    """Without `wait_seconds` a borrower waits for ever, and without `hold_seconds` it may keep its loan for ever."""
+    """Without `wait_seconds` a borrower waits for ever, and without `limits` it may keep its loan for ever."""
 
     def __init__(
-        self,
-        dial: Callable[[], Awaitable[Connection]],
-        size: int,
-        wait_seconds: float | None = None,
-        hold_seconds: float | None = None,
+        self, hosts: Hosts, size: int, wait_seconds: float | None = None, limits: TimeLimits | None = None
     ) -> None:
-        self.dial = dial
+        self.hosts = hosts
         self.size = size
         self.wait_seconds = wait_seconds
-        self.hold_seconds = hold_seconds
+        self.limits = limits
         self.lanes: dict[str, Pool] = {}
-        self.away = False
+        self.health = Health()
+        self._check: Callable[[Connection], Awaitable[None]] | None = None
         self._free = size
         self._passed = 0
         self._idle: list[Connection] = []
         self._lent: dict[Connection, float] = {}
         self._turns: deque[asyncio.Future[None]] = deque()
+
+    @property
+    def away(self) -> bool:
+        return self.health.fault is not None
 
     @property
     def in_use(self) -> int:
@@ -50,12 +51,23 @@ class Pool:
     def waiting(self) -> int:
         return sum(not turn.done() for turn in self._turns)
 
-    def lane(self, name: str, size: int, wait_seconds: float | None) -> "Pool":
+    def lane(
+        self, name: str, size: int, wait_seconds: float | None, limits: TimeLimits | None = None
+    ) -> "Pool":
         """Further connections, which this pool's borrowers cannot use up. They are lost and found with it."""
         if name not in self.lanes:
-            self.lanes[name] = Pool(self.dial, size, wait_seconds)
-            self.lanes[name].away = self.away
+            lane = self.lanes[name] = Pool(self.hosts, size, wait_seconds, limits)
+            lane.health, lane._check = self.health, self._check
         return self.lanes[name]
+
+    def check_with(self, check: Callable[[Connection], Awaitable[None]]) -> None:
+        """From now on, a connection is lent only once it has passed this. Call it before making any lane."""
+        self._check = check
+        self._drop_idle()
+
+    def limit(self, wait_seconds: float, limits: TimeLimits) -> None:
+        self.wait_seconds, self.limits = wait_seconds, limits
+        self._drop_idle()
 
     def acquire(self) -> "_Loan":
         return _Loan(self)
@@ -80,41 +92,63 @@ class Pool:
         async with _Loan(self) as connection:
             return await connection.fetchval(query, *arguments)
 
-    def lose(self) -> None:
+    def lose(self, fault: Fault = Fault.AWAY) -> None:
         """Fail every query and every wait now, and lend nothing until `find`."""
-        self.away = True
-        for connection in (*self._idle, *self._lent):
-            connection.terminate()
-        while self._turns:
-            _fail(self._turns.popleft(), ConnectionError("The database is away."))
-        for lane in self.lanes.values():
-            lane.lose()
+        self.health.fail(fault)
+        for pool in (self, *self.lanes.values()):
+            pool._drop_idle()
+            for connection in pool._lent:
+                connection.terminate()
+            while pool._turns:
+                _fail(pool._turns.popleft(), DatabaseFault(fault))
 
     def find(self) -> None:
-        for pool in (self, *self.lanes.values()):
-            pool.away = False
+        self.health.fault = None
 
     def recall_overdue(self) -> None:
         """One connection can hang while the database answers on the rest."""
-        for connection, since in self._lent.items():
-            if self.hold_seconds is not None and time.monotonic() - since > self.hold_seconds:
-                connection.terminate()
+        for pool in (self, *self.lanes.values()):
+            for connection, since in pool._lent.items():
+                if pool.limits and time.monotonic() - since > pool.limits.node:
+                    connection.terminate()
+
+    def _drop_idle(self) -> None:
+        while self._idle:
+            self._idle.pop().terminate()
+
+    def _require_database(self) -> None:
+        if self.health.fault:
+            raise DatabaseFault(self.health.fault)
 
     async def _lend(self) -> Connection:
-        if self.away:
-            raise ConnectionError("The database is away.")
+        self._require_database()
         if self._free:
             self._free -= 1
         else:
             await self._wait_for_turn()
+        while self._idle:
+            if not (connection := self._idle.pop()).is_closed():
+                self._lent[connection] = time.monotonic()
+                return connection
+        return await self._lend_new()
+
+    async def _lend_new(self) -> Connection:
         try:
-            while self._idle and self._idle[-1].is_closed():
-                self._idle.pop()
-            connection = self._idle.pop() if self._idle else await self.dial()
+            connection = await self.hosts.dial()
         except BaseException:
             self._pass_on()
             raise
-        self._lent[connection] = time.monotonic()
+        self._lent[connection] = time.monotonic()  # Already, so that `lose` ends a check that is waiting.
+        try:
+            self._require_database()
+            if self._check:
+                await self._check(connection)
+            if self.limits:
+                await connection.execute(f"SET statement_timeout = '{self.limits.statement}s'")
+            connection.require_confirmed()
+        except BaseException:
+            self._take_back(connection, interrupted=True)
+            raise
         return connection
 
     def _take_back(self, connection: Connection, interrupted: bool) -> None:
@@ -173,7 +207,11 @@ class _Loan:
         interrupted = kind is not None and issubclass(
             kind, (asyncio.CancelledError, TimeoutError, asyncpg.InternalClientError)
         )
-        self._pool._take_back(self._connection, interrupted)
+        self._pool._take_back(self._connection, interrupted or self._connection.unconfirmed)
+        if kind is None:
+            self._connection.require_confirmed()
+        elif kind is asyncpg.DiskFullError:
+            self._pool.health.note_full_disk()
 
 
 def _fail(turn: asyncio.Future[None], error: Exception) -> None:

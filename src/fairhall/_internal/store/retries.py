@@ -17,7 +17,7 @@ from pydantic import TypeAdapter
 
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.store.batching import Spoiled
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.database import Store, Tx, one
 from fairhall._internal.store.keys import Keys
 
 P = ParamSpec("P")
@@ -28,6 +28,9 @@ _PRINTED_SECRETS = ("control_number", "barcode", "pocket")
 _WITHDRAWN = b""
 _SHORT_BYTES = 1000
 _NAMED = "actor = $1 AND key = $2 AND route = $3"
+# A commit whose wait for the standby was cut short can be read, and may yet be lost. A row lock is logged, so this
+# read ends in a commit of its own, and returns only once the standby has both.
+_CONFIRMED = f"SELECT fingerprint, answer_box FROM retry_keys WHERE {_NAMED} FOR KEY SHARE"
 
 Name = tuple[str, str, str]
 Boxed = tuple[str, str, str, bytes, bytes]
@@ -58,12 +61,13 @@ def repeatable(
     @wraps(act)
     async def once(store: Store, retry: Retry, /, *args: P.args, **kwargs: P.kwargs) -> T:
         try:
-            return await act(store, retry, *args, **kwargs)
+            answer = await act(store, retry, *args, **kwargs)
         except Refusal:
             first = await _first_answer(store, retry)
             if first is None:
                 raise
-        answer: T = _adapter(get_type_hints(act)["return"]).validate_json(first)
+            answer = _adapter(get_type_hints(act)["return"]).validate_json(first)
+        store.known.acknowledge(retry.name)
         return answer
 
     return once
@@ -108,9 +112,7 @@ async def already_kept(tx: Tx, retries: Sequence[Retry]) -> set[Name]:
 
 
 async def _first_answer(store: Store, retry: Retry) -> bytes | None:
-    row = await store.pool.fetchrow(
-        f"SELECT fingerprint, answer_box FROM retry_keys WHERE {_NAMED}", *retry.name
-    )
+    row = await store.pool.fetchrow(_CONFIRMED, *retry.name)
     if row is None:
         return None
     if row["fingerprint"] == _WITHDRAWN:
@@ -133,7 +135,8 @@ async def resolve(store: Store, actor: str, key: str, route: str) -> bytes | Non
         *retry.name,
         _WITHDRAWN,
     )
-    box = await store.pool.fetchval(f"SELECT answer_box FROM retry_keys WHERE {_NAMED}", *retry.name)
+    _, box = await one(store.pool, _CONFIRMED, *retry.name)
+    store.known.acknowledge(retry.name)
     return _unbox(store.keys, retry, box) if box else None
 
 

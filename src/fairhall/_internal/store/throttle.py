@@ -58,10 +58,10 @@ async def forgive(db: Reader, limit: Limit) -> None:
 async def _count(db: Reader, limit: Limit) -> None:
     # The period runs from the first wrong try, and afresh from the one that spends the limit.
     await db.execute(
-        """INSERT INTO wrong_tries AS w VALUES ($1, 1, clock() + $2)
+        """INSERT INTO wrong_tries AS w VALUES ($1, 1, steady_clock() + $2)
            ON CONFLICT (subject) DO UPDATE SET
-               tries = CASE WHEN w.forgotten_at <= clock() THEN 1 ELSE w.tries + 1 END,
-               forgotten_at = CASE WHEN w.forgotten_at <= clock() OR w.tries + 1 >= $3
+               tries = CASE WHEN w.forgotten_at <= steady_clock() THEN 1 ELSE w.tries + 1 END,
+               forgotten_at = CASE WHEN w.forgotten_at <= steady_clock() OR w.tries + 1 >= $3
                                    THEN excluded.forgotten_at ELSE w.forgotten_at END""",
         limit.subject,
         timedelta(minutes=limit.minutes),
@@ -71,7 +71,7 @@ async def _count(db: Reader, limit: Limit) -> None:
 
 async def _refuse_if_spent(db: Reader, limits: Sequence[Limit]) -> None:
     wait: timedelta | None = await db.fetchval(
-        """SELECT max(forgotten_at) - clock()
+        """SELECT max(forgotten_at) - steady_clock()
            FROM wrong_tries JOIN unnest($1::text[], $2::int[]) AS limits (subject, most) USING (subject)
            WHERE tries >= most""",
         [limit.subject for limit in limits],

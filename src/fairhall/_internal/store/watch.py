@@ -1,42 +1,54 @@
-"""Notice a database that has gone silent. A timeout on each query could not tell that from long work.
+"""Ask the database how it is, each second, and follow it when it moves.
 
-The question that it asks also frees the locks of a node that has frozen where PostgreSQL would not notice.
+A timeout on each query could not tell silence from long work. The question also frees the locks of a node that has
+frozen where PostgreSQL would not notice.
 """
 
 import asyncio
 import logging
+from collections import Counter
 from datetime import timedelta
 
 import asyncpg
 
-from fairhall._internal.store.pool import Connection, Pool
+from fairhall._internal.store.faults import DatabaseFault, Fault, fault_of
+from fairhall._internal.store.hosts import READ_ONLY_SQL
+from fairhall._internal.store.pool import Pool
+from fairhall._internal.store.sessions import Connection
+from fairhall._internal.time_limits import IDLE_TRANSACTION_SECONDS
 
 _TICK_SECONDS = 0.25
 _TICKS_BETWEEN, _TICKS_OF_SILENCE = 4, 16
+_LOOKS_AT_A_WAITING_COMMIT = 4
+_STALLED = timedelta(seconds=IDLE_TRANSACTION_SECONDS)
+
+WAITING_COMMITS_SQL = """ARRAY(
+    SELECT concat(pid, ' ', query_start) FROM pg_stat_activity
+    WHERE (datname, usename, wait_event) = (current_database(), current_user, 'SyncRep'))"""
 
 # The driver prepares a statement in one round trip and runs it in the next. Between the two PostgreSQL counts the
 # session as active, so idle_in_transaction_session_timeout never ends it.
-_END_THE_STALLED = """
-    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-    WHERE (datname, usename, application_name) = (current_database(), current_user, 'fairhall')
-      AND state = 'active' AND wait_event = 'ClientRead' AND state_change < clock_timestamp() - $1::interval"""
-_STALLED = timedelta(seconds=10)
+_QUESTION = f"""
+    SELECT {READ_ONLY_SQL}, {WAITING_COMMITS_SQL}, (
+        SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
+        WHERE (datname, usename, application_name) = (current_database(), current_user, 'fairhall')
+          AND state = 'active' AND wait_event = 'ClientRead' AND state_change < clock_timestamp() - $1::interval)"""
 
 _log = logging.getLogger("fairhall")
 
 
 async def watch(pool: Pool) -> None:
-    line: Connection | None = None
+    line = _Line(pool)
     try:
         while True:
             try:
-                line = await _ask(pool, line)
+                await _before_silence(line)
             except asyncpg.TooManyConnectionsError:
-                line = None  # That is an answer.
+                pass  # That is an answer.
             except Exception as error:
-                if not pool.away:
-                    _log.error("The database is away: %s", type(error).__name__)
-                pool.lose()
+                if (fault := fault_of(error)) is not pool.health.fault:
+                    _log.error("%s (%s)", fault.sentence, type(error).__name__)
+                pool.lose(fault)
                 await asyncio.sleep(_TICK_SECONDS)
                 continue
             if pool.away:
@@ -45,32 +57,62 @@ async def watch(pool: Pool) -> None:
             pool.recall_overdue()
             await asyncio.sleep(_TICKS_BETWEEN * _TICK_SECONDS)
     finally:
-        if line:
-            line.terminate()
+        line.close()
 
 
-async def _ask(pool: Pool, line: Connection | None) -> Connection:
+async def _before_silence(line: "_Line") -> None:
     """Silence is counted in ticks, so that a stall of this node's own is not blamed on the database."""
-    asking = asyncio.create_task(_answered(pool, line))
+    asking = asyncio.create_task(line.examine())
     try:
         for _ in range(_TICKS_OF_SILENCE):
             if (await asyncio.wait([asking], timeout=_TICK_SECONDS))[0]:
                 return asking.result()
+        line.close()
         raise TimeoutError
     finally:
         asking.cancel()
 
 
-async def _answered(pool: Pool, line: Connection | None) -> Connection:
-    """One dropped connection is not a lost database, so a new one is tried."""
-    if line is not None:
-        try:
-            await line.execute(_END_THE_STALLED, _STALLED)
-        except asyncio.CancelledError:
-            line.terminate()
-            raise
-        except Exception:
-            line.terminate()
-        else:
-            return line
-    return await pool.dial()
+class _Line:
+    """A connection that is never lent and never writes, so nothing that waits can hold it up."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._connection: Connection | None = None
+        self._looks: Counter[str] = Counter()
+
+    async def examine(self) -> None:
+        """Raises unless the database can commit.
+
+        Commits that wait for a standby are left to wait. Ending them would make them visible, though they could
+        still be lost. The node lends no connection until they have gone through, so their number stays bounded.
+        """
+        read_only, waiting, _ = await self._ask()
+        self._looks = Counter({commit: self._looks[commit] + 1 for commit in waiting})
+        longest = max(self._looks.values(), default=0)
+        if read_only:
+            self.close()
+            raise DatabaseFault(Fault.READ_ONLY)
+        if longest >= _LOOKS_AT_A_WAITING_COMMIT:
+            if longest % _LOOKS_AT_A_WAITING_COMMIT == 0:
+                self.close()  # Its standbys may have gone to follow a new primary.
+            raise DatabaseFault(Fault.NO_STANDBY)
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.terminate()
+        self._connection = None
+
+    async def _ask(self) -> asyncpg.Record:
+        """One dropped connection is not a lost database, so a new one is tried."""
+        if self._connection:
+            try:
+                return (await self._connection.fetch(_QUESTION, _STALLED))[0]
+            except Exception:
+                self.close()
+        hosts = self._pool.hosts
+        before, self._connection = hosts.chosen, await hosts.search()
+        if hosts.chosen and hosts.chosen != before:
+            _log.warning("The primary is now %s.", hosts.chosen.name)
+            self._pool.lose(self._pool.health.fault or Fault.AWAY)  # Its connections are to the old one.
+        return (await self._connection.fetch(_QUESTION, _STALLED))[0]

@@ -84,7 +84,7 @@ async def new_code(store: Store, actor: str, device_id: int) -> PairingCode:
 async def pair(store: Store, typed: str, address: str, *, token: str | None = None) -> Pairing:
     """Spend a code. Only the demo, whose tokens are published, names the token."""
     code = store.keys.digest("pairing", re.sub(r"[\s-]", "", typed))
-    live = "code_digest = $1 AND code_expires_at > clock() AND revoked_at IS NULL"
+    live = "code_digest = $1 AND code_expires_at > steady_clock() AND revoked_at IS NULL"
     wrong = Unidentified("wrong-code", "That code is wrong, used or out of date. Ask for a new one.")
 
     async def exists() -> bool:
@@ -127,7 +127,7 @@ async def revoke(store: Store, actor: str, device_id: int) -> None:
     async with store.transaction() as tx:
         device = await get(tx, device_id)
         await tx.execute(
-            "UPDATE devices SET revoked_at = clock(), token_digest = NULL WHERE id = $1", device_id
+            "UPDATE devices SET revoked_at = steady_clock(), token_digest = NULL WHERE id = $1", device_id
         )
         await trail.record(tx, "device-revoked", actor, device.venue.id, device_id=device_id)
         await events.announce(tx, device.actor, "device-changed")
@@ -151,7 +151,7 @@ async def listed(db: Reader, words: str, after: int, limit: int) -> list[Device]
 async def _issue_code(tx: Tx, store: Store, actor: str, device: Device) -> PairingCode:
     code = f"{secrets.randbelow(10**12):012}"  # Digits, because a terminal may have only its keypad.
     await tx.execute(
-        "UPDATE devices SET code_digest = $2, code_expires_at = clock() + $3 WHERE id = $1",
+        "UPDATE devices SET code_digest = $2, code_expires_at = steady_clock() + $3 WHERE id = $1",
         device.id,
         store.keys.digest("pairing", code),
         timedelta(minutes=CODE_MINUTES),

@@ -36,10 +36,10 @@ async def sign_in(store: Store, login: Login, address: str) -> StaffSession:
     token = TOKEN_PREFIX + secrets.token_urlsafe(32)
     async with store.transaction() as tx:
         await tx.execute(
-            "DELETE FROM staff_sessions WHERE staff_id = $1 AND expires_at <= clock()", member.id
+            "DELETE FROM staff_sessions WHERE staff_id = $1 AND expires_at <= steady_clock()", member.id
         )
         await tx.execute(
-            "INSERT INTO staff_sessions VALUES ($1, $2, clock() + $3)",
+            "INSERT INTO staff_sessions VALUES ($1, $2, steady_clock() + $3)",
             _digest(store, token),
             member.id,
             _SHIFT,
@@ -56,7 +56,7 @@ async def _identify_all(store: Store, digests: Sequence[bytes]) -> list[Staff | 
     rows = await store.pool.fetch(
         f"""SELECT asked, found.* FROM unnest($1::bytea[]) asked, LATERAL (
                 {staff.SELECT} JOIN staff_sessions ON staff_id = s.id
-                WHERE token_digest = asked AND expires_at > clock() AND s.active LIMIT 1
+                WHERE token_digest = asked AND expires_at > steady_clock() AND s.active LIMIT 1
             ) found""",
         digests,
     )

@@ -12,7 +12,7 @@ EVERY_SECONDS = 10
 _GONE_AFTER = timedelta(seconds=3 * EVERY_SECONDS)
 _MOST_LISTED = 20
 _PAIRED = """FROM devices d JOIN venues v ON v.id = d.venue_id LEFT JOIN device_sightings ON device_id = d.id,
-                 LATERAL (SELECT coalesce(seen_at > (SELECT clock()) - $2::interval, false) AS up) link
+                 LATERAL (SELECT coalesce(seen_at > (SELECT steady_clock()) - $2::interval, false) AS up) link
              WHERE d.token_digest IS NOT NULL AND ($1::bigint IS NULL OR d.venue_id = $1)"""
 
 
@@ -32,7 +32,7 @@ class Silent:
 
 async def note(db: Reader, device_ids: Collection[int]) -> None:
     await db.execute(
-        """INSERT INTO device_sightings SELECT unnest($1::bigint[]), clock()
+        """INSERT INTO device_sightings SELECT unnest($1::bigint[]), steady_clock()
            ON CONFLICT (device_id) DO UPDATE SET seen_at = excluded.seen_at""",
         sorted(device_ids),
     )

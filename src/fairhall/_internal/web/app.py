@@ -16,6 +16,7 @@ from fairhall._internal.office import jobs
 from fairhall._internal.rounds import due
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.watch import watch
+from fairhall._internal.time_limits import ORDINARY
 from fairhall._internal.web import access, express, pages, probes, problems, routes
 from fairhall._internal.web.front import Front
 from fairhall._internal.web.hub import Hub
@@ -27,7 +28,6 @@ from fairhall._internal.web.routing import API
 # Apart, so that thousands of venues closing their day at once hold up no call and no draw.
 _JOBS_AT_ONCE = ((jobs.PLAY, 3), (jobs.OFFICE, 2))
 _TIMED_CONNECTIONS = 8  # Also one to look for work, and a snapshot beside each of the office's jobs.
-_HOLD_SECONDS = 30
 
 
 class _App(FastAPI):
@@ -67,7 +67,7 @@ def create_app(store: Store) -> FastAPI:
 def attach(app: FastAPI, store: Store) -> None:
     """Everything that the application knows of its installation."""
     app.state.store = store
-    app.state.hub = Hub(store.lane("events", 2))
+    app.state.hub = Hub(store.lane("events", 3))  # One listens, and two read.
     app.state.load = Load(store.settings)
     app.state.audit = app.state.reference = None
     app.state.rate_limit = RateLimit(store.settings.requests_per_second)
@@ -76,7 +76,7 @@ def attach(app: FastAPI, store: Store) -> None:
 @asynccontextmanager
 async def _background_work(app: FastAPI) -> AsyncIterator[None]:
     store: Store = app.state.store
-    store.pool.wait_seconds, store.pool.hold_seconds = store.settings.wait_seconds, _HOLD_SECONDS
+    store.pool.limit(store.settings.wait_seconds, ORDINARY)
     timed = store.lane("timed", _TIMED_CONNECTIONS)
     work = [
         app.state.hub.run(),

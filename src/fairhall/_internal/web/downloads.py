@@ -11,6 +11,7 @@ from fastapi import Depends, Request
 
 from fairhall._internal.rounds import records
 from fairhall._internal.store.database import Store
+from fairhall._internal.time_limits import LONG
 from fairhall._internal.web.access import Address, TheStore
 from fairhall._internal.web.fields import PathId
 from fairhall._internal.web.limits import LARGE_RECORD_WAGERS
@@ -19,11 +20,17 @@ _PIECE = 1 << 16
 
 
 async def _reports(store: TheStore) -> Store:
-    return store.lane("reports", 2, store.settings.wait_seconds)
+    return store.lane("reports", 2, store.settings.wait_seconds, LONG)
+
+
+async def _long_writes(store: TheStore) -> Store:
+    return store.lane("long-writes", 2, store.settings.wait_seconds, LONG)
 
 
 ReportStore = Annotated[Store, Depends(_reports)]
 """However long reports take, they use none of play's connections."""
+LongStore = Annotated[Store, Depends(_long_writes)]
+"""For a close of day or an import, which may outlast an ordinary request's time limit."""
 
 
 async def _spool(request: Request) -> AsyncIterator[IO[bytes]]:

@@ -1,11 +1,13 @@
 """The one middleware: who gets in, how much they may send, the headers of every answer, and the count of it all."""
 
+import asyncio
 import logging
 from time import perf_counter
 
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from fairhall._internal import time_limits
 from fairhall._internal.web import headers, limits, problems
 from fairhall._internal.web.load import Load
 
@@ -27,6 +29,8 @@ class Front:
         began, path, status = perf_counter(), scope["path"], 500
         size, most = 0, limits.LARGER_BODIES.get(path, limits.MOST_BODY_BYTES)
 
+        deadline = asyncio.timeout(max(time_limits.for_path(path).node, load.longest_wait_seconds))
+
         async def limited() -> Message:
             nonlocal size
             message = await receive()
@@ -38,6 +42,8 @@ class Front:
         async def with_headers(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
+                if not deadline.expired():  # Once an answer has begun, its reader sets the pace.
+                    deadline.reschedule(None)
                 status = message["status"]
                 message["headers"] = [*message["headers"], *headers.for_path(path)]
             await send(message)
@@ -60,7 +66,12 @@ class Front:
             answer = problems.problem(429, "too-fast", sentence, {"Retry-After": "1"})
         load.requests += 1
         try:
-            await answer(scope, limited, with_headers)
+            async with deadline:
+                await answer(scope, limited, with_headers)
+        except TimeoutError:
+            if not deadline.expired():
+                raise
+            await problems.too_long()(scope, limited, with_headers)
         finally:
             load.requests -= 1
             if token:

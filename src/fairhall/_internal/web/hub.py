@@ -47,8 +47,9 @@ class Hub:
             try:
                 await events.listen(self._store, self._wake, self._wake_all)
             except Exception as error:
-                _log.warning("Live updates lost the database: %s", type(error).__name__)
-                await asyncio.sleep(1)
+                if not self._store.pool.away:  # Otherwise it has been logged once already.
+                    _log.warning("Live updates lost the database: %s", type(error).__name__)
+                await asyncio.sleep(0.25 if self._store.pool.away else 1)
 
     async def report_devices(self) -> None:
         """A device is up while it, or its player, follows its stream."""

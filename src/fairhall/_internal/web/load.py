@@ -23,6 +23,7 @@ class Tally:
 class Load:
     def __init__(self, settings: Settings) -> None:
         self.most_requests, self.most_sockets = settings.most_requests, settings.most_sockets
+        self.longest_wait_seconds = 2 * settings.wait_seconds + 1
         self.logs_requests = settings.log_requests
         self.bad_tokens = BadTokens(settings.requests_per_second)
         self.requests = self.sockets = 0

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.templating import Jinja2Templates
 
+from fairhall._internal import time_limits
 from fairhall._internal.office import demo
 from fairhall._internal.venues import staff
 from fairhall._internal.web.access import TheStore
@@ -15,6 +16,7 @@ from fairhall._internal.web.reference import page
 STATIC = Path(__file__).parent / "static"
 
 _TEMPLATES = Jinja2Templates(Path(__file__).parent / "templates")
+_TEMPLATES.env.globals["time_limits"] = time_limits
 
 _SCREENS = {
     "cashier": "Cashier",

@@ -15,19 +15,26 @@ from prometheus_client.utils import floatToGoString
 
 from fairhall._internal.office import vitals
 from fairhall._internal.refusals import Forbidden, Unavailable
-from fairhall._internal.store import clock
+from fairhall._internal.store import durability
 from fairhall._internal.store.database import OUTAGES, Pool, Store
+from fairhall._internal.store.faults import DatabaseFault, Fault
+from fairhall._internal.store.hosts import READ_ONLY_SQL
+from fairhall._internal.time_limits import ORDINARY
 from fairhall._internal.web.access import TheStore
 from fairhall._internal.web.load import BOUNDS_SECONDS, Load
 
 router = APIRouter(include_in_schema=False)
 
 
-@router.get("/healthz")
+@router.api_route("/healthz", methods=["GET", "HEAD"])
 async def health(request: Request, store: TheStore) -> Response:
+    """A held system is healthy: its Office must be reached for it to be released."""
     if request.app.state.load.stopping:
         raise Unavailable("stopping", "This server is stopping.")
-    await clock.now(_own_line(store))
+    if trouble := store.pool.health.trouble:
+        raise DatabaseFault(trouble)
+    if await _own_line(store).fetchval(f"SELECT {READ_ONLY_SQL}"):
+        raise DatabaseFault(Fault.READ_ONLY)
     return PlainTextResponse("ok\n")
 
 
@@ -39,9 +46,15 @@ async def metrics(request: Request, store: TheStore) -> Response:
         )
     found = None
     with suppress(*OUTAGES):
-        found = await vitals.read(_own_line(store))
+        found = await vitals.read(_own_line(store), store.settings.strict_replication)
     load = request.app.state.load
-    families = [*_of_requests(load), *_of_pools(store.pool), *_of_play(found), *PROCESS_COLLECTOR.collect()]
+    families = [
+        *_of_requests(load),
+        *_of_pools(store.pool),
+        *_of_database(store.pool, found),
+        *_of_play(found),
+        *PROCESS_COLLECTOR.collect(),
+    ]
     return Response(generate_latest(_Gathered(families)), media_type=CONTENT_TYPE_LATEST)
 
 
@@ -55,7 +68,7 @@ class _Gathered(Collector):
 
 def _own_line(store: Store) -> Pool:
     """A busy node is still ready, and that is when its metrics are wanted."""
-    return store.pool.lane("probes", 1, store.settings.wait_seconds)
+    return store.pool.lane("probes", 1, store.settings.wait_seconds, ORDINARY)
 
 
 def _is_a_monitor(request: Request, store: Store) -> bool:
@@ -92,9 +105,31 @@ def _of_pools(pool: Pool) -> Iterator[Metric]:
         yield gauge
 
 
-def _of_play(found: vitals.Vitals | None) -> Iterator[Metric]:
+def _of_database(pool: Pool, found: vitals.Vitals | None) -> Iterator[Metric]:
     yield GaugeMetricFamily("fairhall_database_up", "1 if the database answered.", found is not None)
+    trouble = pool.health.trouble or (None if found else Fault.AWAY)
+    faults = GaugeMetricFamily("fairhall_database_fault", "1 for what stops play now.", labels=["cause"])
+    for fault in Fault:
+        faults.add_metric([fault.code], fault is trouble)
+    yield faults
     if found:
-        yield GaugeMetricFamily("fairhall_due_late_seconds", "The most overdue job.", found.late_seconds)
-        yield GaugeMetricFamily("fairhall_chain_backlog", "Writes yet to be chained.", found.unchained)
-        yield GaugeMetricFamily("fairhall_alerts_standing", "Alerts not cleared.", found.alerts)
+        warnings = GaugeMetricFamily("fairhall_database_warning", "1 for an unsafe setting.", labels=["kind"])
+        for kind in durability.WARNINGS:
+            warnings.add_metric([kind], kind in found.durability.warnings)
+        yield warnings
+
+
+def _of_play(found: vitals.Vitals | None) -> Iterator[Metric]:
+    if found is None:
+        return
+    for name, about, value in (
+        ("due_late_seconds", "The most overdue job.", found.late_seconds),
+        ("chain_backlog", "Writes yet to be chained.", found.unchained),
+        ("alerts_standing", "Alerts not cleared.", found.alerts),
+        ("held", "1 if the system is held.", found.held),
+        ("synchronous_replication", "1 if commits wait for a standby.", found.durability.synchronous),
+        ("clock_lead_seconds", "How far ahead of a clock that was set back.", found.clock_lead_seconds),
+        ("backup_age_seconds", "Since the last backup.", found.backup_age_seconds),
+        ("audit_age_seconds", "Since the last audit that passed.", found.audit_age_seconds),
+    ):
+        yield GaugeMetricFamily(f"fairhall_{name}", about, value)

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from fairhall._internal import refusals
 from fairhall._internal.refusals import Overloaded, Refusal, Throttled
-from fairhall._internal.store.database import OUTAGES
+from fairhall._internal.store.faults import OUTAGES, fault_of, timed_out
 from fairhall._internal.web.load import Load
 
 MEDIA_TYPE = "application/problem+json"
@@ -59,6 +59,10 @@ def overloaded(load: Load, queue: str) -> JSONResponse:
     return try_again("overloaded", "This server is too busy.")
 
 
+def too_long() -> JSONResponse:
+    return try_again("too-long", "This request ran out of time.")
+
+
 def install(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def refused(request: Request, refusal: Refusal) -> JSONResponse:
@@ -90,9 +94,13 @@ def install(app: FastAPI) -> None:
     async def away(request: Request, error: Exception) -> JSONResponse:
         if isinstance(error, Overloaded):
             return overloaded(request.app.state.load, error.queue)
-        if not request.app.state.store.pool.away:  # Otherwise it has been logged once already.
-            _log.warning("A request lost the database: %s", type(error).__name__)
-        return try_again("database-away", "The database is not answering.")
+        fault = request.app.state.store.pool.health.fault
+        if fault is None:  # Otherwise it has been logged already.
+            if timed_out(error):
+                return too_long()
+            fault = fault_of(error)
+            _log.warning("A request failed with %s: %s", fault.code, type(error).__name__)
+        return try_again(fault.code, fault.sentence)
 
     for outage in OUTAGES:
         app.add_exception_handler(outage, away)

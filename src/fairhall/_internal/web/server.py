@@ -17,7 +17,9 @@ from fairhall._internal.refusals import Refusal, Unavailable
 from fairhall._internal.settings import Settings
 from fairhall._internal.store import hold, opening
 from fairhall._internal.store.cluster import Cluster
-from fairhall._internal.store.database import OUTAGES, Store
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.faults import OUTAGES, explain, fault_of
+from fairhall._internal.store.heartbeat import Heartbeat
 from fairhall._internal.venues import staff
 from fairhall._internal.web import connections, logs
 from fairhall._internal.web.app import create_app
@@ -59,7 +61,7 @@ def run(settings: Settings, company: Company | None = None) -> None:
         try:
             uvloop.run(_serve(settings, cluster, listener, company))
         except OUTAGES as error:
-            raise Unavailable("database-away", f"The start was cut short: {error}") from None
+            raise Unavailable(fault_of(error).code, f"The start was cut short: {explain(error)}") from None
 
 
 async def _serve(
@@ -69,6 +71,9 @@ async def _serve(
     company: Company | None,
 ) -> None:
     async with opening.open_store(settings, cluster, serving=True) as store:
+        heartbeat = Heartbeat(store)
+        # It comes first, so that no time is read from a clock that went back while no node ran.
+        await heartbeat.once()
         await setup.prepare(store)
         await setup.record_start(store)
         app = create_app(store)
@@ -88,11 +93,15 @@ async def _serve(
         _news.info("%s", await _greeting(store, url))
         _collect_rarely()
         server = _Server(config, app.state.load)
-        beside = [asyncio.create_task(connections.drop_the_slow(server.server_state.connections))]
+        beating = asyncio.create_task(heartbeat.run())
+        beating.add_done_callback(lambda _: server.handle_exit(signal.SIGTERM, None))
+        beside = [beating, asyncio.create_task(connections.drop_the_slow(server.server_state.connections))]
         beside += [asyncio.create_task(_keep_running(cluster))] if cluster else []
         beside += [asyncio.create_task(company(url))] if company else []
         try:
             await server.serve([listener])
+            if beating.done():
+                beating.result()
         finally:
             for task in beside:
                 task.cancel()

@@ -14,7 +14,8 @@ from fairhall._internal.store.database import Store, Tx
 
 # With no claim to judge and no outage, the end of a window is nothing but the next call.
 _PLAINLY_DUE = f"""
-    state = 'playing' AND window_ends_at <= (SELECT clock()) AND watched_at >= (SELECT clock() - $1::interval)
+    state = 'playing' AND window_ends_at <= (SELECT steady_clock())
+    AND watched_at >= (SELECT steady_clock() - $1::interval)
     AND heard AND NOT held AND lost_at IS NULL AND cardinality(balls) < {len(LAYOUT.balls)}
     AND NOT EXISTS (SELECT FROM big_claims c WHERE c.round_id = g.round_id AND call = cardinality(balls) OFFSET 0)"""
 

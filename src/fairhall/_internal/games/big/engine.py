@@ -13,7 +13,7 @@ from fairhall._internal.proof.record import leaf
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import due, steps
 from fairhall._internal.rules.big.terms import LAYOUT
-from fairhall._internal.store import clock
+from fairhall._internal.store import alerts, clock
 from fairhall._internal.store.database import Reader, Store, Tx
 from fairhall._internal.venues import offers
 
@@ -127,6 +127,12 @@ async def _end_window(tx: Tx, store: Store, game: Stored) -> datetime:
     # Once a claim that ends the game is in, the game settles however long the outage.
     if lost_at and decision.ended_on is None:
         await voiding.void(tx, store, game, "system", "The hall lost the game for too long.", now)
+        venue = (await halls.get(tx, game.hall_id)).venue
+        sentence = (
+            f"BIG Bingo game {game.number} at {venue.name} was voided and refunded. "
+            f"The hall lost it on {venue.when(lost_at)}, for more than {game.terms.outage_seconds} seconds."
+        )
+        await alerts.sound(tx, "game-voided-by-outage", str(game.id), sentence)
     elif decision.ended_on or len(game.balls) == len(LAYOUT.balls):
         await ending.settle(tx, store, game, now)
     else:

@@ -63,7 +63,7 @@ async def _mark_at_once(store: Store, batch: Sequence[Marking]) -> list[Marked |
         seated = await seats.lock_all(tx, [asked.seat for asked in batch])
         now, free = await one(
             tx,
-            """SELECT clock(), free FROM (
+            """SELECT steady_clock(), free FROM (
                    SELECT array_agg(id) FROM unnest($1::bigint[]) id WHERE pg_try_advisory_xact_lock_shared(id)
                ) locked (free)""",
             {asked.game_id for asked in batch},
@@ -77,7 +77,7 @@ async def _mark_in_turn(store: Store, batch: Sequence[Marking]) -> list[Marked |
     hall_id, game_id = batch[0].seat.venue.id, batch[0].game_id
     async with store.transaction() as tx:
         seated = await seats.lock_all(tx, [asked.seat for asked in batch])
-        now = await tx.fetchval("SELECT clock() FROM pg_advisory_xact_lock_shared($1)", game_id)
+        now = await tx.fetchval("SELECT steady_clock() FROM pg_advisory_xact_lock_shared($1)", game_id)
         return await _accept(tx, batch, seated, [await stored.load(tx, store, hall_id, game_id)], now)
 
 

@@ -1,6 +1,5 @@
 """From the winning hands to the winning tickets: credit those of the web, and tally each venue's."""
 
-import asyncio
 from datetime import datetime
 
 from fairhall._internal.games.holdem import books, schedule
@@ -18,12 +17,12 @@ _CREDITS_AT_ONCE = 500
 
 async def reward(tx: Tx, draw: Draw, settled: Settlement, now: datetime) -> None:
     if settled.awards:
-        winning, values = await _winning_serials(draw, settled), _share_values(settled)
+        winning, values = await _winning_serials(tx, draw, settled), _share_values(settled)
         await _tally_venues(tx, draw, winning, values, now)
         await _credit_web_prizes(tx, draw, winning, values, now)
 
 
-async def _winning_serials(draw: Draw, settled: Settlement) -> bytes:
+async def _winning_serials(tx: Tx, draw: Draw, settled: Settlement) -> bytes:
     """A byte for each ticket, in order: 0, or the place from 1 of what a share of it wins in `_share_values`."""
     values = _share_values(settled)
     codes = {
@@ -34,7 +33,8 @@ async def _winning_serials(draw: Draw, settled: Settlement) -> bytes:
     found = bytearray()
     for cycle in range(-(-draw.tickets_sold // derivation.PAIRS)):
         found += bytes(codes.get(pocket, 0) for pocket in derivation.ticket_order(draw.round.seed, cycle))
-        await asyncio.sleep(0)  # Sales go on meanwhile.
+        # This statement lets the node serve other requests, and shows PostgreSQL that the node is not frozen.
+        await tx.execute("SELECT")
     return bytes(found)
 
 

@@ -8,10 +8,9 @@ from fairhall._internal.accounts.accounts import Locked
 from fairhall._internal.ledger import chart
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import Cents, dollars
-from fairhall._internal.office import alerts
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
-from fairhall._internal.store import events
+from fairhall._internal.store import alerts, events
 from fairhall._internal.store.database import Reader, Row, Store, Tx
 from fairhall._internal.venues import counts, tills, venues
 from fairhall._internal.venues.staff import Staff

@@ -121,7 +121,7 @@ async def _settle(
             await locking.take_task(tx, locking.Task.SETTINGS)  # So that each sees if it was overtaken.
         await _APPLY[draft.kind](tx, store, Approved(change_id, first.actor, draft.new))
     await tx.execute(
-        "UPDATE changes SET state = $2, decided_by = $3, decided_at = clock() WHERE id = $1",
+        "UPDATE changes SET state = $2, decided_by = $3, decided_at = steady_clock() WHERE id = $1",
         change_id,
         state,
         second and second.id,

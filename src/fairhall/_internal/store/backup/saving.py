@@ -1,22 +1,26 @@
-"""Write a backup from one snapshot, while play goes on. It changes nothing in the database, and does not migrate it."""
+"""Write a backup from one snapshot, while play goes on. It does not migrate the database."""
 
+import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
 import asyncpg
 
 from fairhall._internal.refusals import Malformed, Refusal, Unavailable
-from fairhall._internal.store import clock, keys, schema
+from fairhall._internal.store import clock, keys, schema, trail
 from fairhall._internal.store.backup import contents, envelope
 from fairhall._internal.store.backup.contents import Manifest
 from fairhall._internal.store.backup.envelope import FRAME_BYTES, Writer
 from fairhall._internal.store.database import OUTAGES, Tx, connect, one
+from fairhall._internal.store.faults import explain
 from fairhall._internal.store.files import drafting
+from fairhall._internal.time_limits import ORDINARY
 
 # Values are written so that a server with any settings reads them back the same.
 _SESSION = """
     SET DateStyle = ISO; SET IntervalStyle = postgres; SET extra_float_digits = 3; SET bytea_output = hex;
     SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; SET row_security = off;
+    SET application_name = 'fairhall long work';
     SELECT pg_advisory_lock_shared(1, 0)"""  # No migration runs meanwhile.
 
 
@@ -37,9 +41,20 @@ async def save(
                         await _copy(tx, writer, table, columns, progress)
                     writer.end()
         except (*OUTAGES, asyncpg.PostgresError) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise Unavailable("backup-failed", f"No backup was written to {path}: {cause}.") from None
+            raise Unavailable("backup-failed", f"No backup was written to {path}: {explain(error)}") from None
     return manifest
+
+
+async def record(url: str, saved: Manifest) -> bool:
+    """Put a backup on the trail, for the metric of its age. False if no primary took the entry."""
+    if saved.revision != schema.REVISIONS[-1]:
+        return True  # Nothing is written to a schema that is not this code's own.
+    try:
+        async with asyncio.timeout(ORDINARY.node), connect(url, 1, writing=True) as pool:
+            await trail.record(pool, "backup-taken", "command-line", None, as_of=saved.taken_at)
+    except (*OUTAGES, asyncpg.PostgresError, Unavailable):
+        return False
+    return True
 
 
 def require_replaceable(path: Path) -> None:

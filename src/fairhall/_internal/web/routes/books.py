@@ -13,7 +13,7 @@ from fairhall._internal.office.reports.tables import Report
 from fairhall._internal.refusals import Malformed
 from fairhall._internal.venues import counts, venues
 from fairhall._internal.web.access import Bookkeeper, Manager, TheStore
-from fairhall._internal.web.downloads import ReportStore, Spool, spooled
+from fairhall._internal.web.downloads import LongStore, ReportStore, Spool, spooled
 from fairhall._internal.web.fields import Body, Cursor, Day, Limit, Name, Page, PathId, VenueFilter, page
 from fairhall._internal.web.routing import api_router
 
@@ -74,7 +74,7 @@ async def read_day(member: Bookkeeper, store: TheStore, venue_id: PathId) -> day
 
 
 @router.post("/venues/{venue_id}/closes")
-async def close_day(member: Manager, store: TheStore, venue_id: PathId, body: Close) -> days.ClosedDay:
+async def close_day(member: Manager, store: LongStore, venue_id: PathId, body: Close) -> days.ClosedDay:
     """It is done once. The same day again gives the same answer."""
     return await days.close(store, member, venue_id, body.business_day)
 

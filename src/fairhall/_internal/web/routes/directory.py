@@ -10,6 +10,7 @@ from fairhall._internal.venues.devices import Device, DeviceKind, PairingCode
 from fairhall._internal.venues.staff import Recruit, Role, Staff
 from fairhall._internal.venues.venues import Plan, Venue, VenueKind
 from fairhall._internal.web.access import Administrator, Overseer, TheStore
+from fairhall._internal.web.downloads import LongStore
 from fairhall._internal.web.fields import (
     Body,
     Cursor,
@@ -89,14 +90,14 @@ async def rename_venue(admin: Administrator, store: TheStore, venue_id: PathId, 
 
 @router.post("/venues/import-previews", openapi_extra=_SHEET)
 async def preview_venue_import(
-    _: Administrator, store: TheStore, request: Request
+    _: Administrator, store: LongStore, request: Request
 ) -> Page[places.ImportLine]:
     """Each row as it would be imported, with its errors. Columns: name, kind, time zone, day starts and games."""
     return whole(await places.preview(store.pool, await request.body()))
 
 
 @router.post("/venues/imports", status_code=201, openapi_extra=_SHEET)
-async def import_venues(admin: Administrator, store: TheStore, request: Request) -> Page[Venue]:
+async def import_venues(admin: Administrator, store: LongStore, request: Request) -> Page[Venue]:
     """Every row, or none."""
     return whole(await places.import_sheet(store, admin.actor, await request.body()))
 

@@ -54,7 +54,8 @@ export class Api {
 
   /** Save what a route gives as a file. @param {string} path @param {string} name */
   async download(path, name) {
-    const file = await fetch(`/api/v1${path}`, { headers: { Authorization: `Bearer ${this.token}` } })
+    const url = `/api/v1${path}`;
+    const file = await fetch(url, { headers: { Authorization: `Bearer ${this.token}` }, signal: timeLimit(url) })
       .then((response) => (response.ok ? response.blob() : null))
       .catch(() => null);
     if (!file) throw new Refusal(503, "no-answer", "The file did not arrive whole. Try again.");
@@ -104,10 +105,17 @@ export class Api {
   }
 }
 
+/** The server names the limits, so that they outlast its own and the proxy's. @param {string} url */
+function timeLimit(url) {
+  const { waitSeconds, longWaitSeconds, longPaths = "" } = document.body.dataset;
+  const isLong = new RegExp(longPaths).test(new URL(url, location.origin).pathname);
+  return AbortSignal.timeout(1000 * Number(isLong ? longWaitSeconds : waitSeconds));
+}
+
 /** Null when the request is worth sending again. @param {string} url @param {RequestInit} request */
 async function attempt(url, request) {
   try {
-    const response = await fetch(url, { ...request, signal: AbortSignal.timeout(15_000) });
+    const response = await fetch(url, { ...request, signal: timeLimit(url) });
     const answer =
       response.headers.get("Content-Type")?.includes("json") && response.status !== 204 ? await response.json() : null;
     if (response.status > 501 || answer?.code === "too-fast") return null;

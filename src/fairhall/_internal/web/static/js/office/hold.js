@@ -3,7 +3,7 @@ import { h } from "../lib/dom.js";
 import { dateTime } from "../lib/format.js";
 import { checkbox, field } from "../lib/forms.js";
 
-/** @typedef {{reason: string, at: string, as_of: string}} Hold */
+/** @typedef {{reason: string, at: string, as_of: string, may_be_clean: boolean}} Hold */
 
 const CHECKS = [
   "The system that this one replaces is stopped for good.",
@@ -14,7 +14,7 @@ const CHECKS = [
 ];
 
 /** @param {import("./section.js").Office} office @param {Hold} hold */
-export function holdNotice({ api, member, change }, { reason, as_of: asOf }) {
+export function holdNotice({ api, member, change }, { reason, as_of: asOf, may_be_clean: mayBeClean }) {
   function release() {
     const fields = [
       h(
@@ -29,6 +29,20 @@ export function holdNotice({ api, member, change }, { reason, as_of: asOf }) {
       api.post("/hold/release", { note: value("note") }),
     );
   }
+  function carryOn() {
+    const fields = [
+      h(
+        "p",
+        {},
+        "Games and draws carry on where they stopped, and nothing is voided. If a payment was lost after all, it can be made again, and a draw that players have seen can be sold again.",
+      ),
+      field("How you know that nothing was lost", "note", { minlength: 3, maxlength: 300 }),
+      checkbox("The old database was stopped cleanly, and this one has all that it wrote", "clean", { required: true }),
+    ];
+    return ask("Release as a clean switchover", fields, "Carry on", (value) =>
+      api.post("/hold/release", { note: value("note"), nothing_lost: true }),
+    );
+  }
   return h(
     "section",
     { class: "error stack", "aria-label": "The hold" },
@@ -41,6 +55,11 @@ export function holdNotice({ api, member, change }, { reason, as_of: asOf }) {
       CHECKS.map((check) => h("li", {}, check)),
     ),
     member.role === "administrator" &&
-      h("div", { class: "row" }, change("Release the system", release, { class: "primary" })),
+      h(
+        "div",
+        { class: "row" },
+        change("Release the system", release, { class: "primary" }),
+        mayBeClean && change("Release as a clean switchover", carryOn),
+      ),
   );
 }

@@ -19,6 +19,7 @@ import { stopButton, stopNotices } from "./stops.js";
  * @property {{name: string, venue: string, seen_at: string}[]} lost_devices
  * @property {Record<string, number>} waiting
  * @property {import("./hold.js").Hold | null} hold
+ * @property {string[]} warnings
  */
 
 const EVERY_MS = 5000;
@@ -57,7 +58,7 @@ export async function overview(office) {
 
 /** @param {import("./section.js").Office} office @param {Omit<Overview, "now">} found */
 function picture(office, found) {
-  const { days, liabilities_cents: owed, games, stops, devices, lost_devices: lost, waiting, hold } = found;
+  const { days, liabilities_cents: owed, games, stops, devices, lost_devices: lost, waiting, hold, warnings } = found;
   const today = days.at(-1);
   const [sales, prizes] = [total(today?.sales_cents ?? {}), total(today?.prizes_cents ?? {})];
   /** @param {string} label @param {number} cents */
@@ -80,6 +81,13 @@ function picture(office, found) {
   const lostRows = lost.map((device) => [`${device.name}, ${device.venue}`, dateTime(device.seen_at)]);
   return [
     hold && holdNotice(office, hold),
+    warnings.length > 0 &&
+      h(
+        "section",
+        { class: "error stack", "aria-label": "The database" },
+        h("h2", {}, "The database needs attention"),
+        warnings.map((warning) => h("p", {}, warning)),
+      ),
     stopNotices(office, stops),
     todo.length > 0 && h("div", { class: "row" }, todo),
     h(

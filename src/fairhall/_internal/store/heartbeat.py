@@ -1,0 +1,130 @@
+"""A node's one small commit each second. It marks the time, and gives the node a commit to look for later.
+
+With it the node notices what no request would report: a clock that has stepped, a disk that has filled, and a schema
+that has been upgraded.
+"""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import count
+
+import asyncpg
+
+from fairhall._internal.store import alerts, durability, schema
+from fairhall._internal.store.database import Store, one
+from fairhall._internal.store.faults import OUTAGES, Fault
+from fairhall._internal.time_limits import ORDINARY
+
+_EVERY_SECONDS = 1
+_BEATS_BETWEEN_CHECKS = 5
+_LEAST_STEP = timedelta(seconds=2)
+_LEAST_FAULT_SECONDS = 5
+_QUIET = timedelta(days=1)
+
+# One statement, so that a node which freezes cannot be left holding the clock's lock.
+_BEAT = f"""
+    WITH clock AS (SELECT * FROM advance_clock()), beat AS (
+        INSERT INTO node_heartbeats AS h SELECT $1, 1, steady, $2 AND {durability.SYNCHRONOUS_SQL} FROM clock
+        ON CONFLICT (node) DO UPDATE SET beats = h.beats + 1, at = excluded.at, synchronous = excluded.synchronous
+        RETURNING beats, synchronous
+    )
+    SELECT raw, set_back, beats, synchronous, coalesce((SELECT max(epoch) FROM epochs), 1) AS epoch FROM clock, beat"""
+
+# A heartbeat needs no new space. This writes a temporary file of a few hundred kilobytes beside the tables.
+_USE_DISK = """
+    SET LOCAL work_mem = '64kB'; SET LOCAL temp_tablespaces = ''; SELECT count(*) FROM generate_series(1, 20000)"""
+
+_log = logging.getLogger("fairhall")
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """The database's clock, read between two moments of this node's monotonic one."""
+
+    raw: datetime
+    asked: float
+    answered: float
+
+
+class Heartbeat:
+    def __init__(self, store: Store) -> None:
+        self._store = store.lane("heartbeat", 1, limits=ORDINARY)
+        self._last: _Reading | None = None
+        self._warned: set[str] = set()
+
+    async def run(self) -> None:
+        """It ends only by refusing a schema that is newer than this code."""
+        for number in count():
+            try:
+                await self.once(thorough=number % _BEATS_BETWEEN_CHECKS == 0)
+            except OUTAGES:
+                pass  # The watch logs these, and the next beat tries again.
+            except asyncpg.PostgresError:
+                _log.exception("A heartbeat failed.")
+            await asyncio.sleep(_EVERY_SECONDS)
+
+    async def once(self, *, thorough: bool = True) -> None:
+        pool = self._store.pool
+        schema.is_current(await pool.fetchval("SELECT version_num FROM alembic_version"))
+        # While the disk is full no beat is made, so that the time counts as an outage.
+        if thorough or pool.health.trouble:
+            with suppress(asyncpg.ConfigurationLimitExceededError):  # temp_file_limit, and not the disk.
+                await pool.execute(_USE_DISK)
+        await self._beat()
+        await self._report_faults()
+        if thorough:
+            await self._warn()
+
+    async def _beat(self) -> None:
+        known = self._store.known
+        covered, asked = set(known.retry_keys), time.monotonic()
+        row = await one(self._store.pool, _BEAT, known.node, known.declared_strict)
+        known.beats, known.synchronous, known.epoch = row["beats"], row["synchronous"], row["epoch"]
+        known.retry_keys -= covered
+
+        before, self._last = self._last, _Reading(row["raw"], asked, time.monotonic())
+        if row["set_back"]:
+            await self._report_step("back", row["set_back"], "Fairhall's time has not gone back with it.")
+        elif before:
+            gained = self._last.raw - before.raw - timedelta(seconds=self._last.answered - before.asked)
+            if gained > _LEAST_STEP:
+                await self._report_step(
+                    "forward", gained, "Any time that Fairhall skipped counts as an outage."
+                )
+
+    async def _report_step(self, way: str, step: timedelta, effect: str) -> None:
+        sentence = f"The database's clock jumped {way} by about {_duration(step.total_seconds())}. {effect}"
+        _log.error("%s", sentence)
+        # Every node sees a step forward, and each measures it a little differently.
+        subject = f"{way} {round(step / timedelta(minutes=1))}"
+        await alerts.sound(self._store.pool, "clock-stepped", subject, sentence)
+
+    async def _report_faults(self) -> None:
+        health = self._store.pool.health
+        if health.trouble or not health.unreported:
+            return
+        # A failover passes through several faults. They are told as one, by the first.
+        fault, began = next(iter(health.unreported.items()))
+        if (seconds := time.monotonic() - began) >= _LEAST_FAULT_SECONDS or fault is Fault.FULL:
+            sentence = f"Play stopped for {_duration(seconds)}. Requests were told: “{fault.sentence}”"
+            await alerts.sound(self._store.pool, fault.code, "", sentence)
+        health.unreported.clear()
+
+    async def _warn(self) -> None:
+        found = await durability.read(self._store.pool, self._store.known.declared_strict)
+        for kind, sentence in found.warnings.items():
+            if kind not in self._warned:
+                _log.warning("%s", sentence)
+                await alerts.sound(self._store.pool, "unsafe-database", kind, sentence, _QUIET)
+        self._warned = set(found.warnings)
+
+
+def _duration(seconds: float) -> str:
+    for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{seconds:.0f} seconds"

@@ -1,0 +1,105 @@
+"""One connection to one host, with the settings that Fairhall relies on."""
+
+import json
+from typing import TYPE_CHECKING
+
+import asyncpg
+from pydantic_core import to_json
+
+from fairhall._internal.refusals import Unavailable
+from fairhall._internal.store.faults import OUTAGES, DatabaseFault, Fault
+from fairhall._internal.store.urls import Host, Target
+from fairhall._internal.time_limits import IDLE_TRANSACTION_SECONDS
+
+if TYPE_CHECKING:
+    _Base = asyncpg.Connection[asyncpg.Record]
+else:
+    _Base = asyncpg.Connection
+
+SESSION = {
+    "application_name": "fairhall",
+    "synchronous_commit": "on",  # Any weaker, and a commit could be acknowledged before it is safe.
+    "client_min_messages": "warning",  # A commit that its standby has not confirmed says so in a warning.
+    "idle_in_transaction_session_timeout": f"{IDLE_TRANSACTION_SECONDS}s",
+    "default_transaction_isolation": "read committed",  # A read after a lock must see the last holder's work.
+    "jit": "off",
+    # A plan is kept, so one that was made while its table was small would go on scanning it as it grew.
+    "enable_seqscan": "off",
+    "tcp_keepalives_idle": "60",  # Or a firewall may forget an idle connection.
+}
+
+_APPLY = """
+    SELECT set_config(name, value, false) FROM unnest($1::text[], $2::text[]) wanted (name, value)
+    WHERE (name, current_setting('synchronous_commit')) <> ('synchronous_commit', 'remote_apply')"""
+
+
+class Connection(_Base):
+    unconfirmed = False
+    """A commit's wait for its standby was cancelled. PostgreSQL reports success, though it may yet be lost."""
+
+    def require_confirmed(self) -> None:
+        if self.unconfirmed:
+            raise DatabaseFault(Fault.NO_STANDBY)
+
+    def _heed(self, _: object, message: asyncpg.PostgresLogMessage) -> None:
+        # The message's words are in the server's language, and its source is not.
+        self.unconfirmed |= message.as_dict().get("server_source_function") == "SyncRepWaitForLSN"
+
+
+async def open_session(target: Target, host: Host) -> Connection:
+    """The settings go in a statement, because PgBouncer refuses or drops those that come with the login."""
+    connection = None
+    try:
+        connection = await _log_in(target, host)
+        # A pooler makes up the process id that it gives. Nothing is prepared until its mode is known.
+        direct = await connection.execute(f"SELECT WHERE pg_backend_pid() = {connection.get_server_pid()}")
+        if direct != "SELECT 1":
+            await _require_session_pooling(target, host)
+        wanted = {"statement_timeout": "0"} | target.session | SESSION
+        await connection.execute(_APPLY, list(wanted), list(wanted.values()))
+        await connection.set_type_codec("jsonb", schema="pg_catalog", encoder=_to_json, decoder=json.loads)
+    except BaseException as error:
+        if connection:
+            connection.terminate()
+        # A refused login, as after a change of password, is an outage and no fault of a request's.
+        if isinstance(error, asyncpg.PostgresError) and not isinstance(error, OUTAGES):
+            raise ConnectionError(str(error)) from None
+        raise
+    connection.add_log_listener(connection._heed)
+    return connection
+
+
+async def _log_in(target: Target, host: Host, statement_cache_size: int = 100) -> Connection:
+    return await asyncpg.connect(
+        host.url,
+        ssl=target.tls,
+        timeout=target.connect_seconds,
+        statement_cache_size=statement_cache_size,
+        connection_class=Connection,
+    )
+
+
+async def _require_session_pooling(target: Target, host: Host) -> None:
+    """Two clients of a pooler must each keep one server process of their own, from one transaction to the next."""
+    clients: list[Connection] = []
+    try:
+        for _ in range(2):
+            clients.append(await _log_in(target, host, statement_cache_size=0))
+        served = {
+            (place, await client.fetchval("SELECT pg_backend_pid()"))
+            for place, client in [*enumerate(clients)] * 2
+            for _ in range(2)
+        }
+    finally:
+        for client in clients:
+            client.terminate()
+    if (len(served), len({process for _, process in served})) != (2, 2):
+        raise Unavailable(
+            "transaction-pooling",
+            f"{host.name} is a pooler in transaction mode, such as PgBouncer. Fairhall keeps settings, prepared "
+            "statements and LISTEN on each connection. Connect to PostgreSQL itself, or use pool_mode = session.",
+        )
+
+
+def _to_json(value: object) -> str:
+    return to_json(value).decode()

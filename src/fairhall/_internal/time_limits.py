@@ -1,0 +1,33 @@
+"""How long each part waits for the part behind it. Each gives up later than that one, so it hears the cause.
+
+The screens are given their column in their page. A test holds deploy/nginx.conf and docs/deploying.md to the rest.
+"""
+
+import re
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TimeLimits:
+    """In seconds."""
+
+    statement: int
+    node: int
+    proxy: int
+    screen: int
+
+
+ORDINARY = TimeLimits(statement=10, node=11, proxy=12, screen=15)
+LONG = TimeLimits(statement=590, node=595, proxy=600, screen=615)
+
+LONG_PATHS = r"^/api/v1/(reports/|hold/release$|venues/(\d+/closes|imports|import-previews)$)"
+"""Requests whose time grows with the business. Python, JavaScript and nginx all read this pattern."""
+
+IDLE_TRANSACTION_SECONDS = 10
+"""A node that says nothing for this long in a transaction is taken to be frozen, and loses its locks."""
+
+_LONG_PATHS = re.compile(LONG_PATHS)
+
+
+def for_path(path: str) -> TimeLimits:
+    return LONG if _LONG_PATHS.match(path) else ORDINARY
