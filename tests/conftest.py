@@ -1,6 +1,8 @@
 import asyncio
 import itertools
+import tempfile
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from pathlib import Path
 from unittest.mock import patch
 
 import asyncpg
@@ -16,6 +18,7 @@ from fairhall._internal.store.cluster import OWNER_ROLE, SERVER_ROLE, Cluster
 from fairhall._internal.store.migrate import migrate
 from fairhall._internal.web.app import attach, create_app
 from tests.support import examples
+from tests.support.postgres import Postgres, hand_over
 from tests.support.server import Server
 from tests.support.world import Database, World, stop_clock
 
@@ -55,6 +58,26 @@ def cluster(tmp_path_factory):
             stack.enter_context(cluster.in_use())
         asyncio.run(make_templates())
         yield cluster
+
+
+@pytest.fixture(scope="session")
+def stopped_demo():
+    with tempfile.TemporaryDirectory() as folder:  # PostgreSQL's user may not enter pytest's own.
+        yield Postgres.stopped_demo(Path(folder))
+
+
+@pytest.fixture
+def new_postgres(stopped_demo):
+    """Makes a server of the test's own, not yet started."""
+    with ExitStack() as stack:
+        folder = hand_over(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+
+        def make(original=stopped_demo):
+            server = original.copy(folder / str(next(_numbers)))
+            stack.callback(server.crash)
+            return server
+
+        yield make
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import asyncpg
 import httpx
+from prometheus_client.parser import text_string_to_metric_families
 
 from fairhall._internal.office import jobs
 from fairhall._internal.office.audit import audit
@@ -200,6 +201,11 @@ class World:
             await self.owner.execute("SET LOCAL session_replication_role = replica")
             status = await self.owner.execute(statement, *arguments)
         assert not status.endswith(" 0"), "Nothing was changed."
+
+    async def metrics(self):
+        """Each sample's value, by its name and its labels' values."""
+        families = text_string_to_metric_families((await self.http.get("/metrics")).text)
+        return {(s.name, *s.labels.values()): s.value for family in families for s in family.samples}
 
     async def findings(self):
         return (await audit(self.store)).findings

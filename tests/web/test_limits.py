@@ -8,7 +8,6 @@ from contextlib import ExitStack, asynccontextmanager
 import pytest
 import uvicorn
 import websockets
-from prometheus_client.parser import text_string_to_metric_families
 
 from fairhall._internal.refusals import Overloaded
 from fairhall._internal.store import batching, passwords
@@ -164,8 +163,7 @@ async def test_a_full_node_sheds_requests_stays_ready_and_counts_it(new_world):
     for number in (7, 8):
         await world.caller().send("GET", f"/rounds/{number}00/record")
         await world.caller().send(f"VERB{number}", f"/nowhere/{number}")
-    families = text_string_to_metric_families((await world.http.get("/metrics")).text)
-    found = {(s.name, *s.labels.values()): s.value for family in families for s in family.samples}
+    found = await world.metrics()
     assert found["fairhall_shed_total", "requests"] == found["fairhall_database_up",] == 1
     assert found["fairhall_requests_total", "GET", "/api/v1/rounds/{round_id}/record", "404"] == 2
     assert found["fairhall_request_seconds_count", "other", "none"] == 2
