@@ -90,9 +90,8 @@ async def test_a_node_that_starts_after_such_a_promotion_holds_the_system_too(pa
     primary, standby = pair
     async with node(primary.flags(), strict_replication=declared) as world:
         voucher = await cash_out_of_hearing(world, primary, standby)
-    standby.start()
     primary.crash()
-    standby.promote()
+    standby.start().promote()
     async with node(primary.flags(standby), strict_replication=declared) as world:
         assert refusal(await cash(world, voucher)) == HELD
 

@@ -33,7 +33,10 @@ def hand_over(folder):
 def unused_port():
     """From below the ports of outgoing connections, which could take it while its server is stopped."""
     while True:
-        with suppress(OSError), socket.create_server(("127.0.0.1", random.randrange(12_000, 20_000))) as probe:
+        with (
+            suppress(OSError),
+            socket.create_server(("127.0.0.1", random.randrange(12_000, 20_000))) as probe,
+        ):
             return probe.getsockname()[1]
 
 

@@ -74,14 +74,15 @@ async def balances(
 
 
 def _had_the_chance(lines: Sequence[Row], day: date, outage_ended: datetime | None) -> bool:
-    """Whether the account was last used on this very day, with the system up ever since its owner last used it.
+    """Whether its owner last used the account on this very day, with the system up ever since.
 
     An earlier day had no close of its own, so no server was running as it ended. A later one is still open.
     """
-    if max(line["business_day"] for line in lines) != day:
-        return False
-    return outage_ended is None or any(
-        line["at"] >= outage_ended and line["actor"] != "system" for line in lines
+    return max(line["business_day"] for line in lines) == day and any(
+        line["actor"] != "system"
+        and line["business_day"] == day
+        and (outage_ended is None or line["at"] >= outage_ended)
+        for line in lines
     )
 
 
