@@ -81,6 +81,27 @@ def new_postgres(stopped_demo):
 
 
 @pytest.fixture
+def pair(new_postgres):
+    """A primary, and a standby that follows it asynchronously."""
+    primary, standby = new_postgres(), new_postgres()
+    return primary.start(), standby.follow(primary)
+
+
+@pytest.fixture
+async def unwatched_world():
+    """A node inside the test, on a server of the test's own. It has no heartbeat, watch or timed work."""
+    async with AsyncExitStack() as stack:
+
+        async def make(postgres):
+            store = await stack.enter_async_context(
+                opening.open_store(postgres.settings(), None, serving=True)
+            )
+            return World(None, store, await stack.enter_async_context(_in_process(store)), None)
+
+        yield make
+
+
+@pytest.fixture
 async def new_database(cluster):
     names = []
 

@@ -70,3 +70,23 @@ async def test_an_administrator_releases_a_held_system_and_a_clerk_refunds_a_tic
             for s in ours.spans()
             if s.abandoned_from
         ]
+
+
+async def test_an_administrator_sees_what_is_unsafe_and_releases_a_clean_switchover(new_world, browser):
+    world = await new_world(served=True, at=holdem.OPENING)
+    await holdem.deal(world, "20:00:05")
+    [ticket] = await holdem.buy(await world.staff("anchor-clerk"))
+    await hold(world)
+
+    office = await browser.open(world, "/office")
+    await fill(office, {"Username": "admin", "Password": DEMO_PASSWORD})
+    await button(office, "Sign in").click()
+    await expect(office.get_by_role("region", name="The database")).to_contain_text("fsync off")
+    await button(office, "Release as a clean switchover").click()
+    await fill(office, {"How you know that nothing was lost": "It was shut down first"})
+    await box(office, "The old database was stopped cleanly, and this one has all that it wrote").check()
+    await browser.look(office, "office-clean-release")
+    await button(office, "Carry on").dblclick()
+    await expect(heading(office, "The system is held: no play and no payments")).to_be_hidden()
+    await browser.look(office, "office-warnings")
+    assert (await world.caller().get(f"/holdem/draws/{ticket['draw']}"))["state"] == "open"

@@ -6,21 +6,10 @@ import pytest
 import websockets
 
 from tests.support import holdem
-from tests.support.postgres import eventually, hand_over, node, until_alert, until_health
+from tests.support.postgres import eventually, hand_over, make_synchronous, node, until_alert, until_health
 from tests.support.world import refusal
 
 HELD = 409, "system-held"
-
-
-@pytest.fixture
-def pair(new_postgres):
-    primary, standby = new_postgres(), new_postgres()
-    return primary.start(), standby.follow(primary)
-
-
-async def make_synchronous(primary):
-    primary.reload(synchronous_standby_names="standby")
-    await primary.until("SELECT count(*) FROM pg_stat_replication WHERE sync_state = 'sync'")
 
 
 async def cash(world, voucher):

@@ -9,13 +9,9 @@ import tempfile
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from ipaddress import ip_address
 from pathlib import Path
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from tests.support.certificates import certify
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 
@@ -35,7 +31,7 @@ def nginx(first_port, second_port):
     with tempfile.TemporaryDirectory() as name:
         folder, secure, plain = Path(name), _free_port(), _free_port()
         folder.chmod(0o755)  # Under root, the workers are another user.
-        _certify(folder)
+        certify(folder)
         text = (DEPLOY / "nginx.conf").read_text()
         for shipped, ours in {
             **dict.fromkeys(
@@ -70,18 +66,3 @@ def nginx(first_port, second_port):
 def _free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
-
-
-def _certify(folder):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    name = x509.Name.from_rfc4514_string("CN=Fairhall test")
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
-        .add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem = serialization.Encoding.PEM
-    (folder / "certificate.pem").write_bytes(certificate.public_bytes(pem))
-    (folder / "key.pem").write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )

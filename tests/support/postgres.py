@@ -107,23 +107,28 @@ class Postgres:
         await self.until("SELECT pg_last_wal_replay_lsn() >= $1", written)
 
     async def findings(self):
-        async with opening.open_store(self._settings(), None, serving=False) as store:
+        async with opening.open_store(self.settings(), None, serving=False) as store:
             return (await audit(store)).findings
 
     def flags(self, *others):
         return ["--database-url", url_of(self, *others), "--key-file", self.key_file]
 
-    def _settings(self):
+    def settings(self):
         return Settings(database_url=url_of(self), key_file=self.key_file, demo=True)
 
     async def _furnish(self):
-        async with opening.open_store(self._settings(), None, serving=True) as store:
+        async with opening.open_store(self.settings(), None, serving=True) as store:
             await setup.prepare(store)
 
     def _run(self, program, *options):
         command = [programs.find(None) / program, "-D", self.data, *options]
         ended = subprocess.run(command, cwd="/", capture_output=True, text=True, **UNPRIVILEGED)
         assert ended.returncode == 0, ended.stdout + ended.stderr
+
+
+async def make_synchronous(primary):
+    primary.reload(synchronous_standby_names="standby")
+    await primary.until("SELECT count(*) FROM pg_stat_replication WHERE sync_state = 'sync'")
 
 
 async def eventually(ask):

@@ -31,10 +31,8 @@ async def health(request: Request, store: TheStore) -> Response:
     """A held system is healthy: its Office must be reached for it to be released."""
     if request.app.state.load.stopping:
         raise Unavailable("stopping", "This server is stopping.")
-    if trouble := store.pool.health.trouble:
-        raise DatabaseFault(trouble)
-    if await _own_line(store).fetchval(f"SELECT {READ_ONLY_SQL}"):
-        raise DatabaseFault(Fault.READ_ONLY)
+    if fault := await _fault(store):
+        raise DatabaseFault(fault)
     return PlainTextResponse("ok\n")
 
 
@@ -44,14 +42,15 @@ async def metrics(request: Request, store: TheStore) -> Response:
         raise Forbidden(
             "not-allowed", "Metrics go only to the addresses in metrics_from, and through no proxy."
         )
-    found = None
+    fault, found = None, None
     with suppress(*OUTAGES):
+        fault = await _fault(store)
         found = await vitals.read(_own_line(store), store.settings.strict_replication)
     load = request.app.state.load
     families = [
         *_of_requests(load),
         *_of_pools(store.pool),
-        *_of_database(store.pool, found),
+        *_of_database(fault or (None if found else Fault.AWAY), found),
         *_of_play(found),
         *PROCESS_COLLECTOR.collect(),
     ]
@@ -69,6 +68,12 @@ class _Gathered(Collector):
 def _own_line(store: Store) -> Pool:
     """A busy node is still ready, and that is when its metrics are wanted."""
     return store.pool.lane("probes", 1, store.settings.wait_seconds, ORDINARY)
+
+
+async def _fault(store: Store) -> Fault | None:
+    if trouble := store.pool.health.trouble:
+        return trouble
+    return Fault.READ_ONLY if await _own_line(store).fetchval(f"SELECT {READ_ONLY_SQL}") else None
 
 
 def _is_a_monitor(request: Request, store: Store) -> bool:
@@ -105,9 +110,8 @@ def _of_pools(pool: Pool) -> Iterator[Metric]:
         yield gauge
 
 
-def _of_database(pool: Pool, found: vitals.Vitals | None) -> Iterator[Metric]:
+def _of_database(trouble: Fault | None, found: vitals.Vitals | None) -> Iterator[Metric]:
     yield GaugeMetricFamily("fairhall_database_up", "1 if the database answered.", found is not None)
-    trouble = pool.health.trouble or (None if found else Fault.AWAY)
     faults = GaugeMetricFamily("fairhall_database_fault", "1 for what stops play now.", labels=["cause"])
     for fault in Fault:
         faults.add_metric([fault.code], fault is trouble)

@@ -1,0 +1,41 @@
+"""Work finishes however slow its node is, though PostgreSQL ends a transaction that falls silent."""
+
+import time
+
+from fairhall._internal.proof.games import holdem as derivation
+from fairhall._internal.rounds import due
+from fairhall._internal.store import sessions
+from tests.support import holdem
+
+LIMIT = 0.3
+
+
+async def test_a_draw_is_settled_by_a_node_that_computes_for_longer_than_the_idle_limit(
+    new_world, monkeypatch
+):
+    monkeypatch.setitem(sessions.SESSION, "idle_in_transaction_session_timeout", f"{LIMIT}s")
+    monkeypatch.setattr(due, "IDLE_TRANSACTION_SECONDS", LIMIT)
+    world = await new_world(at=holdem.OPENING)
+    await world.catch_up()
+    await holdem.sell_many(world, 100)
+    await world.run_to(holdem.at("20:01:00"))
+    honest, cut_off = derivation.ticket_order, 0
+
+    def starved(*arguments):
+        time.sleep(2 * LIMIT)
+        return honest(*arguments)
+
+    async def settled():
+        return (await world.caller().get("/holdem/draws/1"))["state"] == "settled"
+
+    with monkeypatch.context() as starving:
+        starving.setattr(derivation, "ticket_order", starved)
+        for second in range(20, 26):
+            await world.run_to(holdem.at(f"20:01:{second}"))
+            if await settled():
+                break
+            cut_off += 1
+    assert await settled() and cut_off > 0
+    assert due._idle_limits == {}, (
+        "The next draw's job would be as slow to lose its locks, were its node to freeze."
+    )
