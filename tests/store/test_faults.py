@@ -79,7 +79,7 @@ async def test_with_no_standby_nothing_is_acknowledged_or_leaked_and_play_resume
 
 
 async def test_a_commit_whose_wait_was_cancelled_is_neither_acknowledged_nor_replayed(pair, unwatched_world):
-    """PostgreSQL reports such a commit as a success, and shows it to readers. Only the standby's return makes it safe."""
+    """PostgreSQL reports such a commit as a success, and shows it to readers. It is safe once the standby has it."""
     primary, standby = pair
     await make_synchronous(primary)
     world = await unwatched_world(primary)
