@@ -1,0 +1,36 @@
+"""Each release left a data folder in the middle of all three games."""
+
+import json
+import shutil
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.promises import books, folder, mid_play
+from tests.promises.clock import Clock
+from tests.support.server import Server
+
+RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_all_that_was_in_play_in_its_data_folder_ends_and_is_paid(release, tmp_path):
+    kept, data = release / "mid-play", tmp_path / "data"
+    facts = json.loads((kept / "facts.json").read_bytes())
+    with folder.rebuilt(kept, data) as url:
+        before_the_start = Clock(lambda: url)
+        before_the_start.install()
+        before_the_start.stop_at(facts["kept_at"])
+    flags = ["--config", shutil.copy(kept / "settings.toml", tmp_path)]
+
+    with Server(*flags) as server:
+        api, clock = mid_play.Api(server.url, facts["tokens"]), Clock(lambda: folder.owner_url(data))
+        seen = mid_play.look(api, facts)
+        for name, then in facts["seen"].items():
+            assert mid_play.includes(seen[name], then), (name, seen[name], then)
+        assert api.get("starship", "/player-session")["idle_seconds"] == 900
+        assert "The kept help line" in httpx.get(f"{server.url}/terminal", trust_env=False).text
+        clock.run()
+        mid_play.finish(api, clock, facts)
+        books.check(facts, flags, tmp_path / "records")

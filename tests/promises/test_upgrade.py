@@ -1,0 +1,37 @@
+"""The steps of docs/upgrading.md, from an earlier release's own running code, with all three games in play."""
+
+import pytest
+
+from tests.promises import books, mid_play, releases
+from tests.promises.clock import Clock
+from tests.support.server import Server, refusal_line, run
+
+
+@pytest.mark.parametrize("version", releases.COMMITS)
+async def test_an_upgrade_in_mid_play_voids_nothing_and_pays_everything(version, new_database, tmp_path):
+    old, database = releases.command(version, tmp_path), await new_database("template0")
+    as_owner = ["--database-url", database.owner_url]
+    flags = ["--database-url", database.url, "--key-file", tmp_path / "keys.json"]
+    assert run("migrate", *as_owner, command=old).returncode == 0
+    clock = Clock(lambda: database.owner_url)
+    clock.install()
+
+    with Server("--demo", *flags, command=old) as old_node:
+        api = mid_play.Api(old_node.url)
+        facts = mid_play.begin(api, clock)
+        # However slow the machine is, the upgrade then takes ten seconds of the games' time.
+        clock.stop_at(clock.now())
+        backup = run("backup", tmp_path / "backup", *flags, backup_passphrase="play-money-only")
+        assert backup.returncode == 0, backup.stderr
+        seen = mid_play.look(api, facts)
+        assert old_node.stop() == 0
+    assert "Migrated from" in run("migrate", *as_owner).stdout
+    assert refusal_line(run("serve", "--demo", "--port", 0, *flags, command=old)).endswith("[database-newer]")
+    clock.skip(10)
+
+    with Server("--demo", *flags) as node:
+        api = mid_play.Api(node.url, facts["tokens"])
+        assert mid_play.includes(mid_play.look(api, facts), seen)
+        clock.run()
+        mid_play.finish(api, clock, facts)
+        books.check(facts, flags, tmp_path / "records")
