@@ -2,6 +2,10 @@
 
 Any number of commands share it. Each holds `use.lock` shared while it works, and takes `start.lock`
 to start or stop it. The kernel drops both locks when a process dies, so `kill -9` strands nothing.
+
+PostgreSQL itself inherits a third lock, `postmaster.lock`, and so holds it until its last process has ended.
+Its own guards are a process id and shared memory, and neither can be seen from another container. A second
+postmaster started from there would ruin the files that the first is using.
 """
 
 import fcntl
@@ -13,11 +17,12 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import psutil
 
@@ -31,6 +36,8 @@ DATABASE = "fairhall"
 RESTORE_DRAFT = "restore.draft"
 
 _PATIENCE_SECONDS = 120
+# Backends keep the lock for a moment after their postmaster is killed, and must not be taken for a live server.
+_LOCK_WAIT_SECONDS = 7
 
 # Given on the command line, so that no edit of postgresql.conf can open the cluster or weaken a commit.
 _OPTIONS = (
@@ -46,6 +53,7 @@ class Cluster:
         self._data = folder / "postgres"
         self._access_file = folder / "cluster.json"
         self._log = folder / "postgres.log"
+        self._postmaster_lock = folder / "postmaster.lock"
 
     @property
     def exists(self) -> bool:
@@ -87,6 +95,11 @@ class Cluster:
                 if self.postmaster() is None:
                     self._start()
                 time.sleep(0.02)
+            # A postmaster that has just died does not answer either, which is no fault of the network.
+            if not _answers(self._access()["port"]):
+                time.sleep(0.5)
+                if self._status() == "ready" and not _answers(self._access()["port"]):
+                    raise self._elsewhere("on a network that this command cannot reach")
 
     def postmaster(self) -> psutil.Process | None:
         """The live server, if any. Its pid file outlasts a crash, and the number may since be another's."""
@@ -116,6 +129,35 @@ class Cluster:
         with (self.folder / "start.lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
+
+    def _take_files(self, lock: IO[str]) -> bool:
+        """Lock the cluster's files. False if a postmaster that this process can see has them."""
+        deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+        while self.postmaster() is None:
+            with suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                if not self._runs_without_lock():
+                    return True
+            if time.monotonic() > deadline:
+                raise self._elsewhere("in a process that this command cannot see")
+            time.sleep(0.05)
+        return False
+
+    def _runs_without_lock(self) -> bool:
+        """A postmaster that Fairhall 0.1.0 started has no lock, but it keeps the log open for writing."""
+        return (
+            (self._data / "postmaster.pid").exists()
+            and _lease_is_refused(self._log)
+            # A network file system may refuse every lease, and a crashed cluster must still start there.
+            and not _lease_is_refused(self._data / "PG_VERSION")
+        )
+
+    def _elsewhere(self, where: str) -> Unavailable:
+        return Unavailable(
+            "cluster-elsewhere",
+            f"PostgreSQL is already running on {self.folder}, {where}, probably in another container. "
+            "Run this command there, or stop that PostgreSQL first.",
+        )
 
     def _access(self) -> dict[str, Any]:
         try:
@@ -148,6 +190,12 @@ class Cluster:
         sync_folder(self.folder)
 
     def _start(self) -> None:
+        # Closing this copy leaves the lock with PostgreSQL. Unlocking it would take it from PostgreSQL too.
+        with self._postmaster_lock.open("a") as lock:
+            if self._take_files(lock):
+                self._launch(lock)
+
+    def _launch(self, lock: IO[str]) -> None:
         pg_ctl = programs.find(self._postgres_bin, int((self._data / "PG_VERSION").read_text())) / "pg_ctl"
         # PostgreSQL would take a zombie or a reused pid for a live server. It still refuses to start
         # while backends of the dead server hold its shared memory, hence the repeated tries.
@@ -158,7 +206,7 @@ class Cluster:
             if port != access["port"]:
                 write_private(self._access_file, json.dumps(access | {"port": port}), replace=True)
             options = ["start", "--silent", f"--timeout={_PATIENCE_SECONDS}", "-o", f"-p {port} {_OPTIONS}"]
-            if self._run(pg_ctl, self._data, options) or self.postmaster():
+            if self._run(pg_ctl, self._data, options, lock.fileno()) or self.postmaster():
                 return
             time.sleep(0.25)
         raise self._failure("PostgreSQL did not start")
@@ -171,6 +219,13 @@ class Cluster:
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while self.postmaster() and time.monotonic() < deadline:
             time.sleep(0.02)
+
+    def require_stopped(self) -> None:
+        """Call it before moving or deleting the files. `stop` cannot reach a postmaster in another container."""
+        if self.exists:
+            with self._postmaster_lock.open("a") as lock:
+                if not self._take_files(lock):
+                    raise self._failure("PostgreSQL did not stop")
 
     def _run(self, program: Path, data: Path, options: list[str], *descriptors: int) -> bool:
         """Run a PostgreSQL program in a session of its own, where Ctrl-C does not reach it."""
@@ -221,6 +276,25 @@ def _unprivileged_user() -> pwd.struct_passwd:
         return pwd.getpwnam("postgres")
     except KeyError:
         return pwd.getpwnam("nobody")
+
+
+def _lease_is_refused(path: Path) -> bool:
+    """Linux refuses a read lease on a file that a process, in any container, has open for writing."""
+    if sys.platform == "linux":
+        with suppress(OSError), path.open() as file:
+            # A writer that came during the lease would be announced by SIGIO, which kills. SIGURG is ignored.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            try:
+                fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            except BlockingIOError:
+                return True
+    return False
+
+
+def _answers(port: int) -> bool:
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port), timeout=5):
+        return True
+    return False
 
 
 def _free_port(preferred: int) -> int:

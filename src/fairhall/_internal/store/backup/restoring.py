@@ -62,6 +62,7 @@ def _into_folder(
             url, password = draft.url(OWNER_ROLE), draft.password(SERVER_ROLE)
             with loading.loaded(reader, manifest, url, password, progress) as left_out:
                 pass
+        draft.require_stopped()
         _require_empty(settings)  # A server may have been started here meanwhile.
         _write_key(settings.key_path, manifest)
         for name in (_ACCESS, _DATA):  # The last of these is what makes it an installation.
@@ -82,8 +83,9 @@ def _drafted(settings: Settings) -> Iterator[Cluster]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise Refusal("not-empty", f"Another restore is at work in {folder}.") from None
+        draft.stop()
+        draft.require_stopped()
         try:
-            draft.stop()
             if draft.folder.exists() and not (folder / _DATA).exists():
                 (folder / _ACCESS).unlink(missing_ok=True)
             shutil.rmtree(draft.folder, ignore_errors=True)
