@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 
 import asyncpg
@@ -80,7 +81,7 @@ async def _manifest(tx: Tx, key_path: Path) -> Manifest:
         raise Refusal("wrong-key-file", f"{key_path} is not the key file of this database.")
     return Manifest(
         revision=revision,
-        taken_at=await clock.now(tx),
+        taken_at=await _now(tx),
         demo=installation["demo"],
         key_file=keys.text(key_path),
         tables={name: columns for name, columns in await tx.fetch(contents.TABLES)},  # noqa: C416 (Rows are not tuples.)
@@ -90,6 +91,14 @@ async def _manifest(tx: Tx, key_path: Path) -> Manifest:
             for (name,) in await tx.fetch(contents.SEQUENCES)
         },
     )
+
+
+async def _now(tx: Tx) -> datetime:
+    """A backup is taken just before a migration, so the schema may be older than Fairhall's steady clock."""
+    if await tx.fetchval("SELECT to_regproc('steady_clock') IS NOT NULL"):
+        return await clock.now(tx)
+    moment: datetime = await tx.fetchval("SELECT clock()")
+    return moment
 
 
 async def _copy(tx: Tx, writer: Writer, table: str, columns: list[str], progress: Callable[[], None]) -> None:
