@@ -10,6 +10,7 @@ from typing import Any
 
 import httpx
 
+from soak.findings import Doubled
 from soak.journal import Journal
 
 _PATIENCE_SECONDS = 120
@@ -40,11 +41,17 @@ class Client:
     random: Random
     doubling: float = 0
     """The chance that a request is sent twice at once, and also that it is sent again late."""
+    slowness: float = 1
+    """How many times longer its players take over everything."""
     token: str | None = None
     copies: list[asyncio.Task[None]] = field(default_factory=list)
 
     def with_token(self, token: str) -> "Client":
         return replace(self, token=token)
+
+    async def rest(self, seconds: float) -> None:
+        """Slow players also vary their rests, or a crowd would act in step after every outage."""
+        await asyncio.sleep(seconds * (1 + (self.slowness - 1) * self.random.uniform(0.5, 1.5)))
 
     async def get(self, path: str) -> Any:
         return await self.send("GET", path)
@@ -96,9 +103,9 @@ class Client:
         one, other = (answer.json() if answer.is_success else answer.json()["code"] for answer in answers)
         if "Idempotency-Key" in request.headers and one != other:
             statuses = " and ".join(str(answer.status_code) for answer in answers)
-            self.journal.wrong.append(
-                f"{request}, {how} with one key, got two different answers ({statuses})."
-            )
+            sentence = f"{request}, {how} with one key, got two different answers ({statuses})."
+            both_went_through = all(answer.is_success for answer in answers)
+            self.journal.wrong.append(Doubled(sentence) if both_went_through else sentence)
 
     async def _until_answered(self, request: _Request, node: httpx.AsyncClient) -> httpx.Response:
         began = time.monotonic()
@@ -110,21 +117,35 @@ class Client:
                     f"/api/v1{request.path}",
                     json=request.body,
                     headers=request.headers,
-                    timeout=_TRY_SECONDS + waited / 4,
+                    timeout=_TRY_SECONDS * self.slowness + waited / 4,
                 )
             except httpx.TransportError:
                 self.journal.requests["unanswered"] += 1
             else:
                 if response.status_code in _TRY_AGAIN:
-                    self.journal.requests[f"answered {response.status_code}"] += 1
+                    self.journal.requests[f"answered {response.status_code} {response.json()['code']}"] += 1
                 elif response.is_server_error:
                     self.journal.wrong.append(f"{request} was answered with {response.status_code}.")
                 else:
+                    self._note(request, response, node, began)
                     return response
-            await asyncio.sleep(min(0.05 + waited / 4, 0.5))
+            await self.rest(min(0.05 + waited / 4, 0.5))
             node = self._node()
         self.journal.wrong.append(f"{request} had no answer in {_PATIENCE_SECONDS} seconds.")
         raise Abandoned
+
+    def _note(
+        self, request: _Request, response: httpx.Response, node: httpx.AsyncClient, began: float
+    ) -> None:
+        if response.status_code == 409 and response.json()["code"] == "system-held":
+            if not self.journal.held:
+                self.journal.held = True
+                self.journal.wrong.append(f"The system was held: {request} got 409 system-held.")
+            raise Abandoned
+        if "Idempotency-Key" in request.headers:
+            self.journal.pauses.answered(began, now := time.monotonic())
+            if response.is_success:
+                self.journal.pauses.acknowledged(node.base_url.netloc.decode(), now)
 
     def _read(self, request: _Request, response: httpx.Response, unless: Collection[str]) -> Any:
         answer: Any = response.json() if response.content else None

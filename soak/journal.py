@@ -4,6 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from soak.findings import Doubled
+from soak.pauses import Pauses
+
 Card = tuple[int, int]
 """A round and a serial."""
 
@@ -39,7 +42,27 @@ class Journal:
     faults: Counter[str] = field(default_factory=Counter)
     requests: Counter[str] = field(default_factory=Counter)
     acts: Counter[str] = field(default_factory=Counter)
+    pauses: Pauses = field(default_factory=Pauses)
+    held: bool = False
+    """A request was refused with `system-held`."""
     wrong: list[str] = field(default_factory=list)
+
+    def figures(self) -> dict[str, object]:
+        return {
+            "faults": self.faults.total(),
+            "faults_by_kind": self.faults,
+            "held": self.held,
+            "requests": self.requests,
+            "acknowledged": dict(sorted(self.acts.items())),
+            "compared": {
+                "ledger_entries": self.movements.total(),
+                "wagers": len(self.wagers),
+                "marked_numbers": sum(map(len, self.marks_acknowledged.values())),
+                "balls_cards_and_commitments": len(self.shown),
+                "live_events": len(self.events),
+                "checkpoints": len(self.checkpoints),
+            },
+        }
 
     def move(self, holder: str, kind: str, round_id: int | None, cents: int) -> None:
         if cents:
@@ -47,7 +70,7 @@ class Journal:
 
     def sold(self, round_id: int, serial: int, wager: Wager) -> None:
         if (round_id, serial) in self.wagers:
-            self.wrong.append(f"Serial {serial} of round {round_id} was sold twice.")
+            self.wrong.append(Doubled(f"Serial {serial} of round {round_id} was sold twice."))
         self.wagers[round_id, serial] = wager
 
     def see(self, round_id: int, what: str, value: object) -> None:

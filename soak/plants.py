@@ -20,15 +20,9 @@ def _forget_keys() -> None:
 
 def _answer_early() -> None:
     """A commit returns before its log is written."""
-    import asyncpg
+    from fairhall._internal.store import sessions
 
-    honest: Any = asyncpg.connect
-
-    def hasty(*arguments: Any, **options: Any) -> Any:
-        session = options.pop("server_settings", {}) | {"synchronous_commit": "off"}
-        return honest(*arguments, server_settings=session, **options)
-
-    patch.object(asyncpg, "connect", hasty).start()
+    sessions.SESSION["synchronous_commit"] = "off"
 
 
 def _draw_again() -> None:
@@ -39,7 +33,22 @@ def _draw_again() -> None:
     patch.object(Round, "draw_inputs", property(lambda round_: (*honest(round_)[:2], own))).start()
 
 
-PLANTS = {"forgets-keys": _forget_keys, "answers-early": _answer_early, "draws-again": _draw_again}
+def _trust_any_database() -> None:
+    """A node never asks whether its database has gone back in time."""
+    from fairhall._internal.store import continuity
+
+    async def accept(*_: object) -> None:
+        pass
+
+    patch.object(continuity, "check", accept).start()
+
+
+PLANTS = {
+    "forgets-keys": _forget_keys,
+    "answers-early": _answer_early,
+    "draws-again": _draw_again,
+    "no-guard": _trust_any_database,
+}
 
 if __name__ == "__main__":
     from fairhall._internal.cli.main import main

@@ -1,35 +1,25 @@
 """The processes under test: one PostgreSQL cluster and three nodes, each with a proxy on either side."""
 
 import asyncio
-import os
 import re
-import signal
-import subprocess
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
 
 from fairhall._internal.store.cluster import SERVER_ROLE, Cluster
+from fairhall._internal.store.migrate import migrate_private
 from soak import moments
+from soak.installation import Installation
 from soak.proxy import HOST, Proxy
-
-_FAIRHALL = (sys.executable, "-m", "fairhall")
-_NODES = 3
-_START_SECONDS = 180
+from soak.server import NAMES, Server
 
 
-def _environment() -> dict[str, str]:
-    clean = {name: value for name, value in os.environ.items() if not name.startswith("FAIRHALL_")}
-    return clean | {"FAIRHALL_SIMULATED_PLAYERS": "0"}
-
-
-class Database:
+class Database(Installation):
     def __init__(self, cluster: Cluster) -> None:
+        super().__init__(cluster.folder)
         self.cluster, self.busy = cluster, asyncio.Lock()
         self.port = urlsplit(self.url()).port
 
@@ -58,72 +48,24 @@ class Database:
         await asyncio.to_thread(self.cluster.ensure_running)
         self.port = urlsplit(self.url()).port
 
-    async def command(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
-        """A `fairhall` command on this database, by a connection that no proxy cuts."""
-        return await fairhall(*arguments, "--database-url", self.url(), "--data-dir", self.cluster.folder)
+    async def migrate(self) -> None:
+        await asyncio.to_thread(migrate_private, self.cluster)
 
 
-async def fairhall(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
-    command = [*_FAIRHALL, *arguments]
-    return await asyncio.to_thread(
-        subprocess.run, command, capture_output=True, text=True, env=_environment(), timeout=1800
-    )
-
-
-class Node:
+class Node(Server):
     def __init__(self, name: str, database: Database, plant: str | None) -> None:
-        self.name, self.busy = name, asyncio.Lock()
-        self.log = database.cluster.folder / f"{name}.log"
+        super().__init__(name, database.folder, plant)
+        self.busy = asyncio.Lock()
         self.front = Proxy(lambda: self._port if self.alive else None, lambda answer: True)
         self.back = Proxy(lambda: database.port, moments.ends_transaction)
         self._database = database
-        self._program = (sys.executable, "-m", "soak.plants", plant) if plant else _FAIRHALL
-        self._process: subprocess.Popen[bytes] | None = None
-        self._port: int | None = None
-
-    @property
-    def alive(self) -> bool:
-        return self._process is not None and self._process.poll() is None
 
     @property
     def address(self) -> str:
         return f"{HOST}:{self.front.port}"
 
     async def start(self) -> None:
-        """A node that finds no database exits, and is started again as a service manager would."""
-        self.log.touch()
-        before = self.log.stat().st_size
-        async with asyncio.timeout(_START_SECONDS):
-            while not (ready := re.search(rb"ready at http://[\d.]+:(\d+)", self.log.read_bytes()[before:])):
-                if not self.alive:
-                    self._launch()
-                await asyncio.sleep(0.1)
-        self._port = int(ready[1])
-
-    def _launch(self) -> None:
-        flags = ["--demo", "--port", "0", "--database-url", self._database.url(self.back.port)]
-        with self.log.open("ab") as log:
-            self._process = subprocess.Popen(
-                [*self._program, "serve", *flags, "--data-dir", self.log.parent],
-                stdout=log,
-                stderr=log,
-                env=_environment(),
-                cwd=Path(__file__).parent.parent,
-            )
-
-    def kill(self) -> None:
-        self._port = None
-        if self._process:
-            self._process.kill()
-            self._process.wait()
-
-    def freeze(self) -> None:
-        if self._process:
-            self._process.send_signal(signal.SIGSTOP)
-
-    def thaw(self) -> None:
-        if self._process:
-            self._process.send_signal(signal.SIGCONT)
+        await self.serve(self._database.url(self.back.port))
 
 
 @dataclass(frozen=True)
@@ -134,7 +76,7 @@ class Province:
 
 @asynccontextmanager
 async def running(database: Database, plant: str | None) -> AsyncIterator[Province]:
-    nodes = [Node(f"node-{number}", database, plant) for number in range(1, _NODES + 1)]
+    nodes = [Node(name, database, plant) for name in NAMES]
     proxies = [proxy for node in nodes for proxy in (node.front, node.back)]
     for proxy in proxies:
         await proxy.open()

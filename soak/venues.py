@@ -1,6 +1,5 @@
 """Furnish the demo, shorten its rounds and sign its staff in."""
 
-import asyncio
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -11,20 +10,18 @@ from pydantic import SecretStr
 from fairhall._internal.office import setup
 from fairhall._internal.settings import Settings
 from fairhall._internal.store import opening
-from fairhall._internal.store.migrate import migrate_private
 from fairhall._internal.web.app import create_app
 from soak.client import Client
+from soak.installation import Installation
 from soak.journal import Journal
-from soak.province import Database
 
-_TERMS = {
+_TERMS: dict[str, dict[str, object]] = {
     "holdem": {"interval_seconds": 10, "cutoff_seconds": 1, "street_seconds": 1, "tickets_per_account": 630},
-    # Any line ends the game from the tenth call. A long outage voids it, so that refunds are tried too.
+    # Any line ends the game from the tenth call.
     "big": {
         "least_players": 1,
         "consolation": "one-line",
         "levels": [{"within_calls": 9, "prize_cents": 100_000}],
-        "outage_seconds": 15,
     },
 }
 
@@ -44,35 +41,52 @@ class Venues:
     retailers: list[Venue]
 
 
-async def prepare(database: Database) -> Venues:
-    """Through the API of an application that does no timed work: a node would at once open five slow draws."""
-    await asyncio.to_thread(migrate_private, database.cluster)
-    settings = Settings(demo=True, data_dir=database.cluster.folder, database_url=SecretStr(database.url()))
+async def prepare(database: Installation, terminals: int, big_terms: dict[str, object]) -> Venues:
+    """Through the API of an application that does no timed work: a node would at once open five slow draws.
+
+    Each hall is brought up to that many terminals.
+    """
+    await database.migrate()
+    settings = Settings(demo=True, data_dir=database.folder, database_url=SecretStr(database.url()))
     async with opening.open_store(settings, None, serving=True) as store:
         await setup.prepare(store)
         transport = httpx.ASGITransport(create_app(store))
         async with httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1") as http:
             visitor = Client([http], Journal(), Random(0))
             demo = await visitor.get("/demo")
-            await _shorten_rounds(visitor, demo)
+            first, second = (
+                _credentials(login) for login in demo["operator"] if login["role"] == "administrator"
+            )
+            admin = visitor.with_token(await _sign_in(visitor, first))
+            await _change_terms(admin, second, _TERMS | {"big": _TERMS["big"] | big_terms})
             halls, retailers = ([v for v in demo["venues"] if v["kind"] == k] for k in ("hall", "retailer"))
             for hall in halls:
                 supervisor = visitor.with_token(await _sign_in(visitor, _login(hall, "supervisor")))
                 await supervisor.send("PUT", "/big/programme", break_seconds=1, call_seconds=1)
+                await _add_terminals(visitor, admin, hall, terminals)
             return Venues(
                 [await _venue(visitor, hall, "cashier", "terminal") for hall in halls],
                 [await _venue(visitor, retailer, "clerk", "kiosk") for retailer in retailers],
             )
 
 
-async def _shorten_rounds(visitor: Client, demo: Any) -> None:
-    first, second = (_credentials(login) for login in demo["operator"] if login["role"] == "administrator")
-    admin = visitor.with_token(await _sign_in(visitor, first))
-    for game, terms in _TERMS.items():
+async def _change_terms(admin: Client, second: dict[str, str], changes: dict[str, dict[str, object]]) -> None:
+    for game, terms in changes.items():
         version = (await admin.get(f"/{game}/terms"))["version"]
         await admin.pay(
             f"/{game}/terms/changes", version=version, terms=terms, reason="Short rounds", second=second
         )
+
+
+async def _add_terminals(visitor: Client, admin: Client, hall: Any, terminals: int) -> None:
+    """They join the hall's list of devices."""
+    venue_id = next(v["id"] for v in (await admin.get("/venues"))["items"] if v["name"] == hall["name"])
+    for number in range(sum(device["kind"] == "terminal" for device in hall["devices"]), terminals):
+        made = await admin.send(
+            "POST", "/devices", venue_id=venue_id, kind="terminal", name=f"Terminal {number + 1}"
+        )
+        paired = await visitor.send("POST", "/device-session", code=made["code"])
+        hall["devices"].append({"kind": "terminal", "token": paired["token"]})
 
 
 async def _venue(visitor: Client, listed: Any, role: str, kind: str) -> Venue:

@@ -6,13 +6,15 @@ from collections import Counter
 from collections.abc import Iterator
 
 from soak.checks import books, rounds, tables
+from soak.installation import Installation, fairhall
 from soak.journal import Journal
-from soak.province import Database, fairhall
 
 
-async def reach(database: Database, journal: Journal) -> tuple[Counter[str], list[str]]:
+async def reach(
+    database: Installation, journal: Journal, *, may_void: bool
+) -> tuple[Counter[str], list[str]]:
     """The rounds that were played, by game and status, and what is wrong."""
-    folder, whole = database.cluster.folder, not journal.wrong
+    folder, whole = database.folder, not journal.wrong
     out, kept = folder / "records", folder / "checkpoints.txt"
     kept.write_text("".join(journal.checkpoints))
     audited, exported, found = await asyncio.gather(
@@ -31,6 +33,8 @@ async def reach(database: Database, journal: Journal) -> tuple[Counter[str], lis
         *_failure("audit", audited),
         *_failure("records", exported),
     ]
+    if not may_void:
+        wrong += rounds.check_none_void(records)
     if records:
         wrong += _failure("verify", await fairhall("verify", out, "--key", out / "public-key.pem"))
     if whole:

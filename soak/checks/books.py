@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from soak.checks.rounds import Records, prize_cents
 from soak.checks.tables import Tables
+from soak.findings import Doubled, Lost, miscounted
 from soak.journal import Journal
 
 
@@ -12,14 +13,17 @@ def check_money(journal: Journal, tables: Tables, records: Records) -> Iterator[
     for moved in journal.movements | tables.requested:
         if (told := journal.movements[moved]) != (found := tables.requested[moved]):
             where = f" in round {moved.round_id}" if moved.round_id else ""
-            yield (
+            yield miscounted(
                 f"{moved.holder}'s {moved.kind} of {abs(moved.cents)} cents{where}: "
-                f"{told} acknowledged, and {found} in the ledger."
+                f"{told} acknowledged, and {found} in the ledger.",
+                told,
+                found,
             )
     owed = _owed(journal, records)
     for account, round_id in {*owed, *tables.settled}:
         if (due := owed[account, round_id]) != (paid := tables.settled[account, round_id]):
-            yield f"Round {round_id} owed {account} {due} cents, and paid {paid}."
+            finding = Lost if paid < due else Doubled
+            yield finding(f"Round {round_id} owed {account} {due} cents, and paid {paid}.")
     sums: Counter[str] = Counter()
     for moved, times in journal.movements.items():
         sums[moved.holder] += moved.cents * times
@@ -51,11 +55,12 @@ def check_marks(journal: Journal, tables: Tables) -> Iterator[str]:
         name = "The mark of {2} on card {1} of round {0}".format(*mark)
         if mark not in asked:
             yield f"{name} was never asked for."
-        elif (tables.marks[mark], tables.markings[mark]) != (1, 1):
-            yield f"{name} is on the card {tables.marks[mark]} times, and in the log {tables.markings[mark]}."
+        elif (found := (tables.marks[mark], tables.markings[mark])) != (1, 1):
+            finding = Lost if 0 in found else Doubled
+            yield finding(f"{name} is on the card {found[0]} times, and in the log {found[1]}.")
 
 
 def check_events(journal: Journal, tables: Tables) -> Iterator[str]:
     for (stream, number), heard in journal.events.items():
         if (kept := tables.events.get((stream, number))) != heard:
-            yield f"Event {number} of {stream} was heard as {heard}, and is kept as {kept}."
+            yield Lost(f"Event {number} of {stream} was heard as {heard}, and is kept as {kept}.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from soak.findings import Doubled, Lost
 from soak.journal import Journal
 
 Records = dict[int, Any]
@@ -35,13 +36,14 @@ def check_wagers(journal: Journal, records: Records) -> Iterator[str]:
         (id_, w["serial"]): w["stake_cents"] for id_, record in records.items() for w in record["wagers"]
     }
     for round_id, serial in sorted(sealed.keys() - journal.wagers.keys()):
-        yield f"Round {round_id} holds serial {serial}, which nobody was sold."
+        yield Doubled(f"Round {round_id} holds serial {serial}, which nobody was sold.")
     for (round_id, serial), wager in journal.wagers.items():
         if round_id not in records:
             continue
         name, stake = f"Serial {serial} of round {round_id}", sealed.get((round_id, serial), 0)
         if stake != wager.stake_cents:
-            yield f"{name} was sold at {wager.stake_cents} cents, and its record has {stake}."
+            finding = Lost if stake < wager.stake_cents else Doubled
+            yield finding(f"{name} was sold at {wager.stake_cents} cents, and its record has {stake}.")
         if wager.paid_cents not in (None, won := prize_cents(records[round_id], serial)):
             yield f"{name} won {won} cents, and was paid {wager.paid_cents}."
 
@@ -72,6 +74,12 @@ def check_ended(journal: Journal, records: Records) -> Iterator[str]:
         {"starship", "big", "holdem"} - {h["game"] for h in headers if h["status"] == "finished"}
     ):
         yield f"No round of {game} was played to its end, so the run proves nothing of it."
+
+
+def check_none_void(records: Records) -> Iterator[str]:
+    for round_id, record in sorted(records.items()):
+        if record["header"]["status"] == "void":
+            yield f"Round {round_id} of {record['header']['game']} was voided."
 
 
 def _facts(record: Any) -> Iterator[tuple[str, object]]:

@@ -21,7 +21,7 @@ async def play(account: Account, player: Client, terminal: Client, over: asyncio
             finished |= await _mark_to_the_end(player, terminal, game["id"])
             await account.visit_counter()
         else:
-            await asyncio.sleep(_LOOK_SECONDS)
+            await player.rest(_LOOK_SECONDS)
 
 
 async def _look(player: Client, terminal: Client) -> Any:
@@ -68,7 +68,7 @@ async def _mark_to_the_end(player: Client, terminal: Client, game_id: int) -> bo
         if len(game["balls"]) > marked:
             marked = len(game["balls"])
             await _mark(player, game)
-        await asyncio.sleep(_LOOK_SECONDS)
+        await player.rest(_LOOK_SECONDS)
 
 
 async def _mark(player: Client, game: Any) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from functools import partial
 
 from soak.client import Client
@@ -12,14 +13,31 @@ Player = Callable[[asyncio.Event], Awaitable[None]]
 """Plays until the event is set."""
 
 
-async def gather(visitor: Client, venues: Venues) -> list[Player]:
+@dataclass(frozen=True)
+class Crowd:
+    starship: int
+    big: int
+    """These two are for each hall."""
+    holdem: int
+    """For each retailer's counter, its kiosk and the web."""
+
+    @property
+    def terminals(self) -> int:
+        return self.starship + self.big
+
+
+async def gather(visitor: Client, venues: Venues, crowd: Crowd) -> list[Player]:
     """Everyone signs in before the faults. The newest sign-in wins, so a late copy of one would sign its player out."""
     players: list[Player] = []
     for hall in venues.halls:
         for place, terminal in enumerate(map(visitor.with_token, hall.device_tokens)):
             seat = await counter.sit(visitor, hall, terminal)
-            players.append(partial(big.play, *seat, terminal) if place else partial(starship.play, *seat))
-    for retailer in venues.retailers:
+            players.append(
+                partial(starship.play, *seat)
+                if place < crowd.starship
+                else partial(big.play, *seat, terminal)
+            )
+    for retailer in venues.retailers * crowd.holdem:
         players += [
             partial(holdem.at_counter, visitor, retailer),
             partial(holdem.at_kiosk, visitor, retailer),

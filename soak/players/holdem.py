@@ -61,9 +61,9 @@ async def _one_draw(channel: _Channel, over: asyncio.Event) -> None:
         draw = await _next_on_sale(channel.seller)
         while not (held and over.is_set()) and (bought := await _buy(channel, draw)):
             held += [await _raise(channel, bought[0]), *bought[1:]]
-            await asyncio.sleep(channel.seller.random.uniform(0, 2 * _PAUSE_SECONDS))
+            await channel.seller.rest(channel.seller.random.uniform(0, 2 * _PAUSE_SECONDS))
     while draw["state"] != "settled":
-        await asyncio.sleep(_PAUSE_SECONDS)
+        await channel.seller.rest(_PAUSE_SECONDS)
         draw = await channel.seller.get(f"/holdem/draws/{draw['number']}")
         channel.seller.journal.see_draw(draw)
     for ticket in held:
@@ -78,7 +78,7 @@ async def _next_on_sale(client: Client) -> Any:
             client.journal.see_draw(draw)
         if draw := next((draw for draw in board["coming"] if draw["state"] == "open"), None):
             return draw
-        await asyncio.sleep(_PAUSE_SECONDS)
+        await client.rest(_PAUSE_SECONDS)
 
 
 async def _buy(channel: _Channel, draw: Any) -> list[Any]:
@@ -86,7 +86,7 @@ async def _buy(channel: _Channel, draw: Any) -> list[Any]:
     slip = {"first_draw": draw["number"], "hands": hands, "draws": 1, "total_cents": hands * _SHARE_CENTS}
     bought = await seller.pay("/holdem/sales", **slip, **channel.terms, unless=_CLOSED)
     if bought is None:
-        await asyncio.sleep(_PAUSE_SECONDS / 4)
+        await seller.rest(_PAUSE_SECONDS / 4)
         return []
     channel.charge("stake", draw["id"], hands * _SHARE_CENTS)
     for ticket in bought["tickets"]:

@@ -18,13 +18,16 @@ _SILENCE_SECONDS = 12  # A heartbeat is due every 10.
 @dataclass(frozen=True)
 class Screen:
     token: str
+    addresses: list[str]
     journal: Journal
     after: dict[str, int] = field(default_factory=dict)
+    latest: dict[str, tuple[str, int]] = field(default_factory=dict)
+    """The stream and number of the last event of each kind."""
 
-    async def follow(self, addresses: list[str], random: Random) -> None:
+    async def follow(self, random: Random) -> None:
         while True:
             with suppress(OSError, WebSocketException):
-                await self._listen(random.choice(addresses))
+                await self._listen(random.choice(self.addresses))
             await asyncio.sleep(0.2)
 
     async def _listen(self, address: str) -> None:
@@ -54,6 +57,7 @@ class Screen:
         if number != self.after[stream] + 1:
             self.journal.wrong.append(f"Stream {stream} went from event {self.after[stream]} to {number}.")
         self.after[stream] = number
+        self.latest[event["kind"]] = stream, number
         if self.journal.events.setdefault((stream, number), told) != told:
             self.journal.wrong.append(f"Two screens heard event {number} of {stream} differently.")
         if event["kind"] == "big-call":

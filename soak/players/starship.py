@@ -46,7 +46,7 @@ async def _step(account: Account, player: Client, path: str, game: Any) -> Any:
         turn = await player.repeat(f"{path}/marks", call=call)
         player.journal.acts["starship marks"] += 1
         return _seen(player, turn)
-    await asyncio.sleep(_BALL_SECONDS)
+    await player.rest(_BALL_SECONDS)
     game = _seen(player, await player.pay(f"{path}/calls", call=call + 1))
     for card in game["cards"]:
         if card["won_on_call"] == call + 1:

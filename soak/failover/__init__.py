@@ -1,0 +1,1 @@
+"""The run on three Patroni data nodes, whose primary is taken away again and again."""
