@@ -34,7 +34,7 @@ async def back_up_across_a_vacuum(new_postgres, file, **settings):
         assert await asyncio.to_thread(reading.wait, 60)
         await primary.value("DELETE FROM churn")
         await primary.value("VACUUM churn")
-        await primary.value("CREATE TABLE later ()")  # A commit, which flushes the vacuum's log.
+        await primary.value("CREATE SCHEMA later")  # A commit, which flushes the vacuum's log.
         if settings == ADVISED:
             written = await primary.value("SELECT pg_current_wal_flush_lsn()")
             await standby.until("SELECT pg_last_wal_receive_lsn() >= $1", written)
@@ -48,7 +48,7 @@ async def back_up_across_a_vacuum(new_postgres, file, **settings):
 
 
 async def test_a_backup_that_replay_ends_names_the_settings_and_leaves_no_file(new_postgres, tmp_path):
-    with pytest.raises(Unavailable, match="The standby's replay ended it") as refused:
+    with pytest.raises(Unavailable, match="holds up its replay") as refused:
         await back_up_across_a_vacuum(new_postgres, tmp_path / "backup", max_standby_streaming_delay=0)
     assert [name for name in ADVISED if name not in refused.value.sentence] == []
     assert list(tmp_path.iterdir()) == []

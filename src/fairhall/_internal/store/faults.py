@@ -40,8 +40,8 @@ OUTAGES = (
 )
 """What is raised when the database is away, unwell or gives up. The work may or may not have been committed."""
 
-_ON_A_STANDBY = (
-    "The standby's replay ended it. Set hot_standby_feedback = on there, "
+ENDED_BY_REPLAY = (
+    "The standby ended it, as it does when a read holds up its replay. Set hot_standby_feedback = on there, "
     "and max_standby_streaming_delay to longer than the work takes."
 )
 
@@ -68,5 +68,5 @@ def explain(error: BaseException) -> str:
         error = error.__context__
     # Fairhall's snapshots only read, so nothing but a standby's replay can fail to serialise them.
     if any(isinstance(one, asyncpg.SerializationError) for one in (error, error.__cause__)):
-        return _ON_A_STANDBY
+        return ENDED_BY_REPLAY
     return f"{getattr(error, 'strerror', None) or error}".partition("\n")[0].rstrip(".") + "."

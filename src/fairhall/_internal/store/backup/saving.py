@@ -13,7 +13,7 @@ from fairhall._internal.store.backup import contents, envelope
 from fairhall._internal.store.backup.contents import Manifest
 from fairhall._internal.store.backup.envelope import FRAME_BYTES, Writer
 from fairhall._internal.store.database import OUTAGES, Tx, connect, one
-from fairhall._internal.store.faults import explain
+from fairhall._internal.store.faults import ENDED_BY_REPLAY, explain
 from fairhall._internal.store.files import drafting
 from fairhall._internal.time_limits import ORDINARY
 
@@ -31,7 +31,9 @@ async def save(
     """`progress` is called for each megabyte."""
     require_replaceable(path)
     async with connect(url, 1) as pool, pool.acquire() as tx:
+        standby = False
         try:
+            standby = await tx.fetchval("SELECT pg_is_in_recovery()")
             await tx.execute(_SESSION)
             async with tx.transaction(isolation="repeatable_read", readonly=True):
                 manifest = await _manifest(tx, key_path)
@@ -42,7 +44,9 @@ async def save(
                         await _copy(tx, writer, table, columns, progress)
                     writer.end()
         except (*OUTAGES, asyncpg.PostgresError) as error:
-            raise Unavailable("backup-failed", f"No backup was written to {path}: {explain(error)}") from None
+            # A standby that is in the middle of sending rows hangs up without saying why.
+            cause = ENDED_BY_REPLAY if standby and tx.is_closed() else explain(error)
+            raise Unavailable("backup-failed", f"No backup was written to {path}: {cause}") from None
     return manifest
 
 
