@@ -1,4 +1,4 @@
-"""The wheel, installed where the checkout cannot be seen."""
+"""The production install, made where the checkout cannot be seen."""
 
 import os
 import pwd
@@ -6,17 +6,21 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from importlib import metadata
 from pathlib import Path
 
 import httpx
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from tests.support.files import ROOT
-from tests.support.server import Server, run, simulate
+from tests.support.server import Server, refusal_line, run, simulate
 
 pytestmark = [pytest.mark.timeout(420), pytest.mark.xdist_group("wheel")]
 
 IS_ROOT = os.geteuid() == 0
+INSTALL = ROOT / "scripts" / "install"
 STATIC = ROOT / "src" / "fairhall" / "_internal" / "web" / "static"
 
 
@@ -28,13 +32,13 @@ def as_nobody():
 def shared_python():
     """An ordinary user cannot run a Python that lives in root's home."""
     for python in (os.path.realpath(sys.executable), "/usr/bin/python3", "/usr/local/bin/python3"):
-        check = [python, "-c", "import sys; sys.exit(sys.version_info < (3, 11))"]
+        check = [python, "-c", "import ensurepip, sys; sys.exit(sys.version_info < (3, 11))"]
         try:
             if subprocess.run(check, cwd="/", **(as_nobody() if IS_ROOT else {})).returncode == 0:
                 return python
         except OSError:
             continue
-    return pytest.skip("There is no Python 3.11 or later that an ordinary user can run.")
+    return pytest.skip("There is no Python 3.11 or later, with venv, that an ordinary user can run.")
 
 
 @pytest.fixture(scope="module")
@@ -42,15 +46,30 @@ def installed():
     folder = Path(tempfile.mkdtemp(prefix="fairhall-wheel-", dir="/tmp"))
     try:
         folder.chmod(0o755)
-        pip = [sys.executable, "-m", "pip", "--quiet"]
-        subprocess.run([*pip, "wheel", "--no-deps", "--no-build-isolation", "-w", folder, ROOT], check=True)
-        subprocess.run([shared_python(), "-m", "venv", "--without-pip", folder / "venv"], check=True)
-        install = [*pip, "--python", folder / "venv/bin/python", "install", "--no-compile"]
-        subprocess.run([*install, "--require-hashes", "-r", ROOT / "requirements/run.txt"], check=True)
-        subprocess.run([*install, "--no-index", *folder.glob("*.whl")], check=True)
+        environment = os.environ | {"PYTHON": shared_python(), "PIP_COMPILE": "0"}
+        subprocess.run([INSTALL, folder / "venv"], env=environment, umask=0o077, check=True)
         yield folder
     finally:
         shutil.rmtree(folder)
+
+
+def test_it_has_the_locked_versions_and_nothing_else(installed):
+    lines = (ROOT / "requirements" / "run.txt").read_text().splitlines()
+    locked = [Requirement(line.rstrip(" \\")) for line in lines if line[:1].isalnum()]
+    packages = [str(path) for path in installed.glob("venv/lib/python*/site-packages")]
+    found = {canonicalize_name(one.name): f"=={one.version}" for one in metadata.distributions(path=packages)}
+    for name in ("fairhall", "pip", "setuptools"):
+        found.pop(name, None)
+    assert found == {
+        one.name: str(one.specifier) for one in locked if not one.marker or one.marker.evaluate()
+    }
+
+
+def test_it_never_installs_over_a_folder_and_leaves_none_when_it_fails(installed):
+    assert "already there" in refusal_line(run(installed / "venv", command=[INSTALL]))
+    assert run("--version", command=[installed / "venv/bin/fairhall"]).stdout.startswith("fairhall ")
+    failed = subprocess.run([INSTALL, installed / "other"], env=os.environ | {"PYTHON": "false"})
+    assert failed.returncode == 1 and not (installed / "other").exists()
 
 
 @pytest.mark.parametrize("who", ["root", "an ordinary user"])
