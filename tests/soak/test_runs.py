@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,7 @@ def soak(tmp_path, *flags):
         text=True,
     )
     assert ended.stdout, ended.stderr
-    return ended.returncode, json.loads(ended.stdout.splitlines()[-1])
+    return ended.returncode, *(json.loads(line) for line in ended.stdout.splitlines() if line.startswith("{"))
 
 
 def test_nothing_is_lost_through_every_kind_of_fault(tmp_path):
@@ -29,6 +30,17 @@ def test_nothing_is_lost_through_every_kind_of_fault(tmp_path):
     assert (status, result["wrong"]) == (0, [])
     assert result["faults_by_kind"] == dict.fromkeys(FAULTS, 1)
     assert result["requests"]["doubled at once"] and result["requests"]["doubled late"]
+
+
+def test_play_survives_a_killed_primary_on_the_shipped_cluster():
+    with tempfile.TemporaryDirectory() as folder:  # PostgreSQL's user may not enter pytest's own.
+        Path(folder).chmod(0o711)
+        status, result, last_line = soak(
+            folder, "--failover", "--faults", 1, "--kinds", "kill", "--players", 1
+        )
+    assert (status, result["wrong"], result["held"]) == (0, [], False)
+    assert last_line.pop("longest_pause_seconds") > 1
+    assert last_line == {"faults": 1, "failovers": 1, "lost": 0, "doubled": 0}
 
 
 def test_nodes_that_forget_retry_keys_are_caught(tmp_path):
