@@ -30,7 +30,12 @@ async def test_a_request_that_runs_out_of_time_moves_no_money_while_a_report_is_
 ):
     account, admin = await world.account(2000), await world.staff("admin")
     monkeypatch.setattr(time_limits, "ORDINARY", replace(ORDINARY, node=1))
-    top_up = "POST", "/accounts/top-ups", account.login | {"amount_cents": 100}, "one-key"
+    top_up = (
+        "POST",
+        "/accounts/top-ups",
+        account.login | {"amount_cents": 100, "age_confirmed": True},
+        "one-and-the-same",
+    )
     async with world.holding("LOCK ledger_transactions, tills"):
         report = asyncio.create_task(admin.send("GET", "/reports/tills"))
         await world.until_blocked(1)

@@ -37,6 +37,7 @@ class Settings(BaseModel):
     key_file: _Location | None = None
     postgres_bin: _Location | None = None
     strict_replication: bool = False
+    wait_for_database: bool = False
     demo: bool = False
     host: str = Field("127.0.0.1", min_length=1)
     port: int = Field(8000, ge=0, le=65535)

@@ -16,6 +16,12 @@ def serve(
     database_url: options.DatabaseUrl = None,
     key_file: options.KeyFile = None,
     config: options.Config = None,
+    wait_for_database: Annotated[
+        bool | None,
+        typer.Option(
+            "--wait-for-database", help="If the database is away at the start, wait and do not exit."
+        ),
+    ] = None,
 ) -> None:
     """Run everything: the screens, the API and, unless a database is named, PostgreSQL."""
     from fairhall._internal.cli.players import crowd
@@ -29,6 +35,7 @@ def serve(
         data_dir=data_dir,
         database_url=database_url,
         key_file=key_file,
+        wait_for_database=wait_for_database,
     )
     regulars = partial(crowd.keep_company, players=settings.simulated_players)
     server.run(settings, regulars if settings.demo and settings.simulated_players else None)

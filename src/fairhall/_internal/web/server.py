@@ -6,6 +6,7 @@ import logging
 import resource
 import signal
 import socket
+import time
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 
@@ -18,7 +19,7 @@ from fairhall._internal.settings import Settings
 from fairhall._internal.store import hold, opening
 from fairhall._internal.store.cluster import Cluster
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.faults import OUTAGES, explain, fault_of
+from fairhall._internal.store.faults import OUTAGES, Fault, explain, fault_of
 from fairhall._internal.store.heartbeat import Heartbeat
 from fairhall._internal.venues import staff
 from fairhall._internal.web import connections, logs
@@ -28,6 +29,10 @@ from fairhall._internal.web.load import Load
 
 _log = logging.getLogger("fairhall")
 _news = logging.getLogger("fairhall.node")
+
+_PASSING = {"no-database", *(fault.code for fault in Fault)}
+"""The refusals of a start that time may cure."""
+_RETRY_SECONDS = 2
 
 
 class _Server(uvicorn.Server):
@@ -58,10 +63,23 @@ def run(settings: Settings, company: Company | None = None) -> None:
     logs.start(settings)
     _allow_many_sockets()
     with _listen(settings) as listener, opening.private_cluster(settings, create=True) as cluster:
-        try:
-            uvloop.run(_serve(settings, cluster, listener, company))
-        except OUTAGES as error:
-            raise Unavailable(fault_of(error).code, f"The start was cut short: {explain(error)}") from None
+        while True:
+            try:
+                return _run_once(settings, cluster, listener, company)
+            except Unavailable as refusal:
+                if not (settings.wait_for_database and refusal.code in _PASSING):
+                    raise
+                _log.warning("%s Trying again in %s seconds.", refusal.sentence, _RETRY_SECONDS)
+                time.sleep(_RETRY_SECONDS)
+
+
+def _run_once(
+    settings: Settings, cluster: Cluster | None, listener: socket.socket, company: Company | None
+) -> None:
+    try:
+        uvloop.run(_serve(settings, cluster, listener, company))
+    except OUTAGES as error:
+        raise Unavailable(fault_of(error).code, f"The start was cut short: {explain(error)}") from None
 
 
 async def _serve(
