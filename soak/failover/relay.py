@@ -15,7 +15,7 @@ from soak.proxy import HOST
 
 
 async def _pump(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
-    with suppress(OSError):
+    with suppress(OSError, RuntimeError):  # uvloop raises the second at a write to a closed socket
         while chunk := await source.read(262_144):
             sink.write(chunk)
             await sink.drain()
