@@ -62,7 +62,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/%.stamp: requirements/%.txt pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --no-compile --require-hashes -r $<
+	$(BIN)/pip install --quiet --no-compile --no-deps --require-hashes -r $<
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation -e .
 	@touch $@
 

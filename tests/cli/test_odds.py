@@ -67,7 +67,7 @@ def test_without_the_extra_big_gives_its_exact_part_and_the_rest_say_how_to_inst
 
 def test_the_printed_tables_read_back_as_the_published_ones(saved, capsys):
     invoke("odds", "starship", "--csv")
-    assert proposal.read(saved(capsys.readouterr().out)) == PUBLISHED
+    assert proposal.read(saved(capsys.readouterr().out)) == (PUBLISHED, [])
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_the_printed_tables_read_back_as_the_published_ones(saved, capsys):
     ],
 )
 def test_a_table_is_read_however_the_spreadsheet_saved_it(saved, text, encoding):
-    [table] = proposal.read(saved(text, encoding)).tables
+    [table] = proposal.read(saved(text, encoding))[0].tables
     assert (table.title, table.tiers) == ("Parallel at $0.50", PUBLISHED.table("parallel", 50).tiers[:1])
 
 

@@ -119,8 +119,8 @@ class Hall:
         return [await account.balance() for account in self.accounts]
 
 
-async def pass_time(world, seconds, heard=True, work=True, watched=True):
-    """Unless told otherwise, a terminal was in touch and a server was running all the while."""
+async def pass_time(world, seconds, heard=True, work=True, watched=True, cut_off=()):
+    """Unless told otherwise, every terminal was in touch and a server was running all the while."""
     later = await world.owner.fetchval("SELECT clock()") + timedelta(seconds=seconds)
     await world.owner.execute(
         """UPDATE big_games SET heard = heard OR $1, watched_at = CASE WHEN $2 THEN $3 ELSE watched_at END
@@ -129,6 +129,12 @@ async def pass_time(world, seconds, heard=True, work=True, watched=True):
         watched,
         later,
     )
+    if heard:
+        await world.owner.execute(
+            """UPDATE big_links l SET heard_call = cardinality(balls) FROM big_games g
+               WHERE g.round_id = l.round_id AND account_id <> ALL ($1::bigint[])""",
+            cut_off,
+        )
     await stop_clock(world.owner, later)
     if work:
         await world.catch_up()

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from fairhall._internal.web.reference import glossary
 from tests.promises import interfaces
 from tests.support import examples
 
@@ -46,6 +47,16 @@ def test_every_wager_names_what_it_pays_alike_and_money_is_always_whole_cents(do
     for name, field in (pair for shape in shapes.values() for pair in shape.get("properties", {}).items()):
         assert not name.endswith("_cents") or "'integer'" in str(field), name
     assert not [name for name in shapes if re.search("__|-Input|-Output", name)]
+
+
+def test_every_field_is_described_or_plain_and_no_description_is_left_over(document):
+    shapes, plain = document["components"]["schemas"], glossary.read()["plain"].split()
+    fields = {
+        (name, field): one for name in shapes for field, one in shapes[name].get("properties", {}).items()
+    }
+    assert [at for at, one in fields.items() if "description" not in one and at[1] not in plain] == []
+    assert {(name, field) for name, own in glossary.read()["in"].items() for field in own} <= set(fields)
+    assert {*plain, *glossary.read()["anywhere"]} <= {field for _, field in fields}
 
 
 async def test_the_page_needs_nothing_from_elsewhere_and_its_links_lead_somewhere(world, document):

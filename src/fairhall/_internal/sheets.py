@@ -1,29 +1,38 @@
 """CSV files as spreadsheets save them, read into rows with named columns."""
 
-import codecs
 import csv
 import io
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeVar
+
+from bs4.dammit import UnicodeDammit
 
 from fairhall._internal.refusals import Malformed, Refusal
 
 T = TypeVar("T")
 
 MOST_BYTES = 1 << 20
+MOST_ROWS = 5000
+MOST_ROWS_ABOVE_HEADINGS = 100
+MOST_COLUMNS = 200
 
 Columns = Mapping[str, Collection[str]]
 """Each column's name, and the other headings that it goes by."""
 
-_Lines = Iterator[tuple[int, list[str]]]
+_ENCODINGS = {"utf-8": "UTF-8", "windows-1252": "Windows-1252", "macintosh": "Macintosh (Mac Roman)"}
+"""For a file with no byte order mark, the first that can read it. The last two are Excel's plain CSV."""
+_NOTE = re.compile(r"[(\[][^()\[\]]*[)\]]\s*$")
 
 
 @dataclass(frozen=True)
 class Row:
     line: int
     cells: Mapping[str, str]
+    warnings: tuple[str, ...]
+    """What was assumed or passed over, in this row or in the whole sheet."""
 
     def read(self, column: str, reader: Callable[[str], T]) -> T:
         """A cell that must be filled. A refusal names its line and column."""
@@ -35,23 +44,26 @@ class Row:
             raise Malformed(refusal.code, f"line {self.line}, {column}: {refusal.sentence}") from None
 
 
-def read(data: bytes, columns: Columns, optional: Collection[str] = ()) -> list[Row]:
-    """Titles above the headings, blank rows, repeated headings and other columns are passed over."""
-    text = _decode(data)
-    names = {plain(heading): name for name, others in columns.items() for heading in (name, *others)}
-    fewest_missing = required = [name for name in columns if name not in optional]
-    for separator in ",;\t|":
-        lines = _lines(text, separator)
-        for line, cells in lines:
-            found = [names.get(plain(cell)) for cell in cells]
-            if not (missing := [name for name in required if name not in found]):
-                if twice := [name for name in columns if found.count(name) > 1]:
-                    raise Malformed("headings", f"line {line}: Two columns give the {twice[0]}.")
-                return list(_rows(lines, cells, found, columns))
-            fewest_missing = min(fewest_missing, missing, key=len)
-    raise Malformed(
-        "headings", f"No row has the headings {', '.join(required)}. Missing: {', '.join(fewest_missing)}."
-    )
+@dataclass(frozen=True)
+class _Headings:
+    separator: str
+    last_line: int
+    cells: list[str]
+    columns: list[str | None]
+    warnings: list[str]
+
+
+def read(data: bytes, columns: Columns, optional: Collection[str] = (), *, notes: bool = False) -> list[Row]:
+    """Titles above the headings, blank rows and repeated headings are passed over, and other columns with a warning.
+
+    With `notes`, a heading may end in a note in brackets. That is unsafe where a note could name a unit.
+    """
+    text, warnings = _decode(data)
+    headings = _find_headings(text, columns, optional, notes)
+    rows = list(islice(_rows(text, headings, columns, (*warnings, *headings.warnings)), MOST_ROWS + 1))
+    if len(rows) > MOST_ROWS:
+        raise Malformed("row-count", f"A sheet has at most {MOST_ROWS:,} rows.")
+    return rows
 
 
 def plain(words: str) -> str:
@@ -59,39 +71,89 @@ def plain(words: str) -> str:
     return re.sub(r"[^\w¢]|_", "", words.casefold())
 
 
-def _decode(data: bytes) -> str:
+def _decode(data: bytes) -> tuple[str, list[str]]:
     if len(data) > MOST_BYTES:
         raise Malformed("too-large", f"A sheet is at most {MOST_BYTES:,} bytes.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")  # What Excel's plain CSV is, in English and French.
+    decoded = UnicodeDammit(data, user_encodings=list(_ENCODINGS))
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
     if "\0" in text:
         raise Malformed("not-csv", "This is not a CSV file. In the spreadsheet, save it as CSV UTF-8.")
-    return text
+    name = _ENCODINGS.get(encoding, encoding.upper())
+    warning = f"The file is not UTF-8, and was read as {name}. If accents look wrong, save it as CSV UTF-8."
+    return text, [warning] * (encoding != "utf-8")
 
 
-def _lines(text: str, separator: str) -> _Lines:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    line = 1
+def _find_headings(text: str, columns: Columns, optional: Collection[str], notes: bool) -> _Headings:
+    names = {plain(heading): name for name, others in columns.items() for heading in (name, *others)}
+    fewest_missing = required = [name for name in columns if name not in optional]
+    for separator in ",;\t|":
+        lines = _lines(io.StringIO(text, newline=""), separator, 0, strict=False)
+        for line, last_line, cells in islice(lines, MOST_ROWS_ABOVE_HEADINGS + 1):
+            exact = [names.get(plain(cell)) for cell in cells[:MOST_COLUMNS]]
+            found = [
+                name or (names.get(plain(_NOTE.sub("", cell[:200]))) if notes else None)
+                for name, cell in zip(exact, cells, strict=False)
+            ]
+            if not (missing := [name for name in required if name not in found]):
+                if twice := [name for name in columns if found.count(name) > 1]:
+                    raise Malformed("headings", f"line {line}: Two columns give the {twice[0]}.")
+                if len(cells) > MOST_COLUMNS:
+                    raise Malformed("headings", f"line {line}: A sheet has at most {MOST_COLUMNS} columns.")
+                warnings = [
+                    f"The column {cell[:40]!r} was read as the {name}, without its note."
+                    if name
+                    else f"The column {cell[:40]!r} was passed over."
+                    for cell, name, as_written in zip(cells, found, exact, strict=True)
+                    if cell and not as_written
+                ]
+                return _Headings(separator, last_line, cells, found, warnings)
+            fewest_missing = min(fewest_missing, missing, key=len)
+    raise Malformed(
+        "headings",
+        f"None of the first {MOST_ROWS_ABOVE_HEADINGS} rows has the headings {', '.join(required)}. "
+        f"Missing: {', '.join(fewest_missing)}.",
+    )
+
+
+def _lines(
+    source: Iterator[str], separator: str, skipped: int, *, strict: bool
+) -> Iterator[tuple[int, int, list[str]]]:
+    """Each row that is not empty, with its first and last lines."""
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=strict)
+    line = skipped + 1
     try:
         for cells in reader:
-            yield line, [cell.strip() for cell in cells]
-            line = reader.line_num + 1
+            if "".join(cells).strip():
+                yield line, skipped + reader.line_num, [cell.strip() for cell in cells]
+            line = skipped + reader.line_num + 1
     except csv.Error as error:
-        raise Malformed("not-csv", f"line {line}: This is not CSV ({error}).") from None
+        if not strict:
+            return  # A long line may be one cell under this separator, and many under the right one.
+        cause = (
+            "A cell is too long" if "limit" in str(error) else 'A quote (") is not closed where its cell ends'
+        )
+        raise Malformed(
+            "not-csv", f'line {line}: {cause}. Inside a quoted cell, write a quote as "".'
+        ) from None
 
 
-def _rows(lines: _Lines, headings: list[str], found: list[str | None], columns: Columns) -> Iterator[Row]:
-    width = max(place for place, heading in enumerate(headings, 1) if heading)
-    for line, cells in lines:
-        if not any(cells) or cells == headings:
+def _rows(text: str, headings: _Headings, columns: Columns, warnings: tuple[str, ...]) -> Iterator[Row]:
+    width = max(place for place, heading in enumerate(headings.cells, 1) if heading)
+    below = islice(io.StringIO(text, newline=""), headings.last_line, None)
+    for line, last_line, cells in _lines(below, headings.separator, headings.last_line, strict=True):
+        if cells == headings.cells:
             continue
         if any(cells[width:]):
             raise Malformed(
                 "extra-cell",
                 f"line {line}: A cell has no heading. Put quotes round a value that has a comma.",
             )
-        filled = {name: cell for name, cell in zip(found, cells, strict=False) if name}
-        yield Row(line, dict.fromkeys(columns, "") | filled)
+        own = [
+            f"Column {place} has no heading, and was passed over."
+            for place, (heading, cell) in enumerate(zip(headings.cells, cells, strict=False), 1)
+            if cell and not heading
+        ]
+        if last_line > line:
+            own.append(f"A quoted cell runs from line {line} to line {last_line}, so they are one row.")
+        filled = {name: cell for name, cell in zip(headings.columns, cells, strict=False) if name}
+        yield Row(line, dict.fromkeys(columns, "") | filled, (*warnings, *own))

@@ -1,6 +1,9 @@
 """People's text, which must stay text wherever it goes."""
 
+import re
 import unicodedata
+
+from anyascii import anyascii
 
 MOST_NAME = 80
 
@@ -11,6 +14,11 @@ def one_line(text: str) -> str:
     if all(unicodedata.category(character) in ("Cf", "Zs") for character in text):
         raise ValueError("Enter something that can be seen")
     return unicodedata.normalize("NFC", text)
+
+
+def ascii_words(text: str) -> list[str]:
+    """In lower case, without accents or apostrophes: `Søren O’Sample` gives `soren` and `osample`."""
+    return re.findall("[a-z0-9]+", re.sub("['`]", "", anyascii(text)).lower())
 
 
 def for_spreadsheet(text: str) -> str:

@@ -14,6 +14,8 @@ from fairhall._internal.venues.venues import Venue
 
 AccountKind = Literal["hall", "voucher", "web"]
 
+_OTHER_PAPERS: dict[numbers.Paper, str] = {"ticket": "a Hold'em ticket", "jackpot": "a Jackpot slip"}
+
 
 @dataclass(frozen=True)
 class Presented:
@@ -39,7 +41,7 @@ class Locked:
     balance_cents: Cents
     at: datetime
     guarded: bool = True
-    """False when it is known to have no limit and no exclusion."""
+    """False when it is known to have no limit, no exclusion and no sum held."""
 
     @property
     def ledger(self) -> str:
@@ -99,6 +101,9 @@ async def search(store: Store, venue: Venue, typed: str) -> Presented | None:
 async def find(store: Store, venue: Venue, typed: str) -> Presented:
     if presented := await search(store, venue, typed):
         return presented
+    for paper, words in _OTHER_PAPERS.items():
+        if numbers.is_paper(typed, paper):
+            raise NotFound("unknown-account", f"That is {words}, not an account's slip or a voucher.")
     raise NotFound(
         "unknown-account",
         f"{venue.name} has no such account. A slip or voucher works only where it was issued.",
@@ -133,7 +138,7 @@ async def lock(tx: Tx, presented: Presented) -> Locked:
     return Locked(presented.id, presented.venue, balance, await clock.now(tx))
 
 
-async def lock_by_id(tx: Tx, account_id: int) -> Locked:
+async def lock_by_id(tx: Tx, account_id: int, *, even_closed: bool = False) -> Locked:
     """For the office, where nobody hands a slip over."""
     await take_locks(tx, account_id)
     row = await tx.fetchrow(
@@ -143,7 +148,7 @@ async def lock_by_id(tx: Tx, account_id: int) -> Locked:
     if row is None:
         raise NotFound("unknown-account", f"There is no account with the id {account_id}.")
     home = Venue(**row["v"])
-    if row["closed_at"]:
+    if row["closed_at"] and not even_closed:
         raise closed(row["kind"], home, row["closed_at"])
     return Locked(account_id, home, await reading.balance(tx, chart.player(account_id)), await clock.now(tx))
 

@@ -14,7 +14,7 @@ from fairhall._internal.store.keys import Keys
 from fairhall._internal.venues import logins, staff
 from fairhall._internal.venues.staff import Staff
 
-Act = Literal["replace-slip", "reset-pin", "restore-credits", "pay-unprinted"]
+Act = Literal["replace-slip", "reset-pin", "restore-credits", "pay-unprinted", "correct-identity"]
 State = Literal["waiting", "approved", "declined", "used", "expired"]
 
 MINUTES = 10

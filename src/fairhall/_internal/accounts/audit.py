@@ -42,11 +42,13 @@ _CHECKS = {
                 WHEN t.kind IN ('float', 'fill', 'drop', 'count') THEN ARRAY['till', 'safe']
                 WHEN t.kind IN ('lapse', 'restore') THEN ARRAY['lapsed-credits']
                 WHEN t.kind = 'over-short' THEN ARRAY['till', 'over-and-short']
-                WHEN t.kind = 'reversal' THEN ARRAY['till', 'player', 'cash-rounding']
+                WHEN t.kind = 'reversal' THEN ARRAY['till', 'player', 'cash-rounding', 'correction-losses']
                 WHEN t.kind = 'commission-kept' THEN ARRAY['retailer', 'safe']
                 WHEN t.kind = 'adjustment' THEN ARRAY['player', 'adjustments']
                 ELSE '{}' END) END
         ORDER BY 1""",
+    "account_holds change_id={change_id}: it holds money for a change that is not waiting.": """
+        SELECT change_id FROM account_holds JOIN changes ON id = change_id WHERE state <> 'waiting' ORDER BY 1""",
     "tills id={id}: it has been counted, and still holds {cents} cents.": """
         SELECT id, -sum(amount_cents) AS cents FROM tills JOIN ledger_entries ON account = 'till:' || id
         WHERE closed_at IS NOT NULL GROUP BY id HAVING sum(amount_cents) <> 0 ORDER BY 1""",

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from fairhall._internal.accounts import accounts, pins, protection, slips
+from fairhall._internal.accounts import accounts, holds, pins, protection, slips
 from fairhall._internal.accounts.accounts import Locked
 from fairhall._internal.accounts.slips import Act, Receipt
-from fairhall._internal.ledger import chart
+from fairhall._internal.ledger import chart, reading
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import Cents, dollars
 from fairhall._internal.refusals import Malformed, Refusal
@@ -92,6 +92,8 @@ async def pay(
 ) -> Receipt:
     if amount == 0:
         return await slips.receipt(tx, act, cashier, account)
+    balance = await reading.balance(tx, account.ledger)
+    holds.require_free(balance, await holds.held(tx, account.id), amount)
     till = await tills.own(tx, cashier)
     entries = {account.ledger: -amount} | tills.payout(settings, cashier, till, amount)
     [posted] = await post(

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from fairhall._internal.accounts import accounts, cash, protection, seats
+from fairhall._internal.accounts import accounts, cash, holds, protection, seats
 from fairhall._internal.accounts.accounts import Locked
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.ledger import chart
@@ -122,14 +122,17 @@ class Gate:
                 raise accounts.closed(standing["kind"], payer.venue, standing["closed_at"])
             if standing["token_digest"] != payer.seat_digest:
                 raise seats.unseated()
+        held = 0
         if payer.account_id in self._guarded:
             guard = await protection.read(self._tx, payer.account_id, payer.venue, at)
             guard.require_room("loss", self._staked[payer.account_id] + total)
+            held = await holds.held(self._tx, payer.account_id)
         balance = self.balances[payer.account_id]
         if total > balance:
             raise Refusal(
                 "not-enough", f"This costs {dollars(total)}, and the balance is {dollars(balance)}."
             )
+        holds.require_free(balance, held, total)
         self.balances[payer.account_id] = Cents(balance - total)
         self._staked[payer.account_id] += total
         return chart.player(payer.account_id), None

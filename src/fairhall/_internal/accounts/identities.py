@@ -1,9 +1,17 @@
 """The ID that a player shows. It is stored only encrypted."""
 
 import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass, field
 
+from fairhall._internal.accounts import numbers
+from fairhall._internal.refusals import Forbidden
+from fairhall._internal.store import trail
+from fairhall._internal.store.database import Reader
 from fairhall._internal.store.keys import Keys
+from fairhall._internal.text import ascii_words
+from fairhall._internal.venues.staff import Staff
 
 
 @dataclass(frozen=True)
@@ -19,11 +27,52 @@ class Identity:
     def unboxed(cls, keys: Keys, subject: str, box: bytes) -> "Identity":
         return cls(**json.loads(keys.decrypt(box, f"identity {subject}")))
 
-    def is_same_as(self, other: "Identity") -> bool:
-        """The name and the number, whatever their case, spaces and punctuation."""
-        return (plain(self.name), plain(self.number)) == (plain(other.name), plain(other.number))
+    @property
+    def masked(self) -> str:
+        """The kind of ID, and the end of its number."""
+        return f"{self.document} {numbers.masked(self.number[-3:])}"
+
+    def differences(self, other: "Identity") -> list[str]:
+        agrees = {
+            "name": same_name(self.name, other.name),
+            "number": plain(self.number) == plain(other.number),
+        }
+        return [part for part, is_same in agrees.items() if not is_same]
+
+
+class WrongIdentity(Forbidden):
+    """`details` go on the trail."""
+
+    def __init__(self, sentence: str, shown: Identity, differences: list[str], **about: int) -> None:
+        super().__init__("wrong-identity", sentence)
+        self.details = {"shown": shown.masked, "differs_in": differences, **about}
+
+
+@asynccontextmanager
+async def noting_wrong_ones(db: Reader, member: Staff) -> AsyncIterator[None]:
+    """It goes round a transaction, because the note must outlive the refusal."""
+    try:
+        yield
+    except WrongIdentity as wrong:
+        await trail.record(db, "wrong-identity", member.actor, member.venue_id, **wrong.details)
+        raise
+
+
+def same_name(one: str, other: str) -> bool:
+    """Whatever their case, accents, punctuation and order, and with or without a middle initial."""
+    words, others = ascii_words(one), ascii_words(other)
+    if plain(one) == plain(other) or (words and "".join(words) == "".join(others)):
+        return True
+    (names, initials), (other_names, other_initials) = _names_and_initials(words), _names_and_initials(others)
+    if not names or names != other_names:
+        return False
+    return initials == other_initials or (len(names) > 1 and not (initials and other_initials))
+
+
+def _names_and_initials(words: list[str]) -> tuple[list[str], list[str]]:
+    return sorted(w for w in words if len(w) > 1), sorted(w for w in words if len(w) == 1)
 
 
 def plain(text: str) -> str:
-    """A name or a number as it is compared."""
+    """Without case, spaces or punctuation."""
     return "".join(filter(str.isalnum, text.casefold()))

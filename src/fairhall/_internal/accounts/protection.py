@@ -54,17 +54,22 @@ class Protection:
     reminder_minutes: int
 
     def require_room(self, kind: Kind, cents: int) -> None:
+        """A stake is refused to the player, at their own screen. A deposit is refused to a cashier."""
+        who, whose = (
+            ("You have excluded yourself", "your")
+            if kind == "loss"
+            else ("This player has excluded themselves", "the player's")
+        )
         if self.excluded_until:
             raise Refusal(
                 "self-excluded",
-                f"This player has excluded themselves until {self.excluded_until:%Y-%m-%d at %H:%M}. "
-                "The balance can still be cashed out.",
+                f"{who} until {self.excluded_until:%Y-%m-%d at %H:%M}. The balance can still be cashed out.",
             )
         for limit in sorted(self.limits, key=lambda limit: limit.left_cents):
             if limit.kind == kind and cents > limit.left_cents:
                 raise Refusal(
                     f"{kind}-limit",
-                    f"That would pass the player's own {kind} limit of {dollars(limit.cents)} in {_SPANS[limit.days]}. "
+                    f"That would pass {whose} own {kind} limit of {dollars(limit.cents)} in {_SPANS[limit.days]}. "
                     f"{dollars(limit.left_cents)} is left.",
                 )
 
@@ -123,6 +128,12 @@ async def exclude(tx: Tx, actor: str, account: Locked, days: Term) -> Protection
 async def set_reminder(tx: Tx, account: Locked, minutes: Minutes) -> Protection:
     await tx.execute("UPDATE accounts SET reminder_minutes = $2 WHERE id = $1", account.id, minutes)
     return await read(tx, account.id, account.venue, account.at)
+
+
+async def require_not_excluded(db: Reader, account: Locked) -> None:
+    """For what leads up to a stake, such as being dealt cards."""
+    if account.guarded:
+        (await read(db, account.id, account.venue, account.at)).require_room("loss", 0)
 
 
 async def admit_deposit(tx: Tx, account: Locked, cents: int) -> None:

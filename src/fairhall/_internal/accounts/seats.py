@@ -3,21 +3,22 @@
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from fairhall._internal.accounts import accounts, pins
+from fairhall._internal.accounts import accounts, holds, pins
 from fairhall._internal.accounts.accounts import Locked, Presented
 from fairhall._internal.ledger import chart
 from fairhall._internal.ledger.posting import Origin
 from fairhall._internal.money import Cents
 from fairhall._internal.refusals import Refusal, Unidentified
 from fairhall._internal.store import events, trail
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Reader, Store, Tx, one
 from fairhall._internal.venues.devices import Device
 from fairhall._internal.venues.venues import Venue
 
 TOKEN_PREFIX = "player_"
 WEB_IDLE_SECONDS = 1800  # A web player waits minutes for a draw, on a screen that is their own.
+_BETWEEN_VISITS = timedelta(hours=4)
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,9 @@ class Player:
     excluded_until: datetime | None
     seconds_played: int
     net_cents: int
-    """Prizes and refunds less stakes, since signing in."""
+    """Prizes and refunds less stakes, in this visit."""
+    held_cents: int
+    """Of the balance, what cannot be staked while a correction waits."""
 
 
 @dataclass(frozen=True)
@@ -70,17 +73,39 @@ async def take(store: Store, presented: Presented, source: str, device_id: int |
         await tx.execute(
             """INSERT INTO seats
                    (account_id, device_id, device_token_digest, token_digest, active_at, started_at, lines_before)
-               VALUES ($1, $2, $3, $4, $5, $5, coalesce((SELECT lines FROM ledger_balances WHERE account = $6), 0))""",
+               VALUES ($1, $2, $3, $4, $5, $6, $7)""",
             account.id,
             device_id,
             pairing,
             store.keys.digest("token", token),
             account.at,
-            account.ledger,
+            *await _join_visit(tx, account),
         )
         await trail.record(tx, "player-signed-in", source, account.venue.id, account_id=account.id)
         seat = Seat(account.id, presented.number, account.venue, device_id, store.keys.digest("token", token))
         return PlayerSession(token, await player(tx, store, seat))
+
+
+async def _join_visit(tx: Tx, account: Locked) -> tuple[datetime, int]:
+    """Its start, and the statement's length then. Only a long break starts another, so no sign-in hides a loss."""
+    await tx.execute(
+        """DELETE FROM visits WHERE account_id = $1 AND greatest(signed_in_at, (
+               SELECT at FROM ledger_entries JOIN ledger_transactions ON id = transaction_id
+               WHERE account = $2 AND line > lines_before AND actor = 'account:' || $1 ORDER BY line DESC LIMIT 1
+           )) <= $3""",
+        account.id,
+        account.ledger,
+        account.at - _BETWEEN_VISITS,
+    )
+    started_at, lines_before = await one(
+        tx,
+        """INSERT INTO visits VALUES ($1, $3, coalesce((SELECT lines FROM ledger_balances WHERE account = $2), 0), $3)
+           ON CONFLICT (account_id) DO UPDATE SET signed_in_at = $3 RETURNING started_at, lines_before""",
+        account.id,
+        account.ledger,
+        account.at,
+    )
+    return started_at, lines_before
 
 
 async def identify(store: Store, token: str) -> Seat:
@@ -140,21 +165,29 @@ async def lock_all(tx: Tx, asking: Sequence[Seat]) -> LockedSeats:
 
 async def player(db: Reader, store: Store, seat: Seat) -> Player:
     row = await db.fetchrow(
-        """SELECT coalesce((SELECT balance_cents FROM ledger_balances WHERE account = $2), 0), reminder_minutes,
+        f"""SELECT coalesce((SELECT balance_cents FROM ledger_balances WHERE account = $2), 0), reminder_minutes,
                   CASE WHEN excluded_until > steady_clock() THEN excluded_until END, steady_clock() - started_at,
                   (SELECT coalesce(sum(amount_cents), 0)::bigint FROM ledger_entries
                    WHERE account = $2 AND line > lines_before
-                     AND (SELECT game FROM ledger_transactions WHERE id = transaction_id) IS NOT NULL)
-           FROM seats JOIN accounts ON id = account_id WHERE token_digest = $1""",
+                     AND (SELECT game FROM ledger_transactions WHERE id = transaction_id) IS NOT NULL),
+                  {holds.HELD_SQL}
+           FROM seats JOIN accounts a ON id = account_id WHERE token_digest = $1""",
         seat.token_digest,
         chart.player(seat.account_id),
     )
     if row is None:
         raise unseated()
-    balance, minutes, until, played, net = row
+    balance, minutes, until, played, net, held = row
     idle, seconds = _idle_seconds(store, seat.venue), int(played.total_seconds())
     return Player(
-        seat.account_number, balance, idle, minutes, until and seat.venue.local(until), seconds, net
+        seat.account_number,
+        balance,
+        idle,
+        minutes,
+        until and seat.venue.local(until),
+        seconds,
+        net,
+        min(held, balance),
     )
 
 

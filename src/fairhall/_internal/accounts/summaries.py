@@ -1,9 +1,9 @@
 """An account as a counter sees it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 
-from fairhall._internal.accounts import lapsing, numbers, web_players
+from fairhall._internal.accounts import holds, lapsing, numbers, web_players
 from fairhall._internal.accounts.accounts import AccountKind, Presented
 from fairhall._internal.accounts.web_players import Holder
 from fairhall._internal.money import Cents
@@ -26,6 +26,10 @@ class Summary:
     """Who registered a web account, to compare with their ID."""
     lapsed_cents: int
     excluded_until: datetime | None
+    held_cents: int
+    """Of the balance, what cannot be staked or cashed while a correction waits."""
+    unfinished: list[str] = field(default_factory=list)
+    """A sentence for each game that may yet change the balance. Only a look-up at a counter has them."""
 
 
 async def of(store: Store, presented: Presented) -> Summary:
@@ -47,7 +51,8 @@ async def opened_on(store: Store, hall: Venue, day: date, after: int, limit: int
 async def _select(store: Store, venue: Venue, where: str, *arguments: object) -> list[Summary]:
     rows = await store.pool.fetch(
         f"""SELECT a.*, b.balance_cents, s.last_digits, d.name AS terminal, w.holder_box,
-                {lapsing.LAPSED_SQL} AS lapsed, a.excluded_until > steady_clock() AS excluded
+                {lapsing.LAPSED_SQL} AS lapsed, a.excluded_until > steady_clock() AS excluded,
+                {holds.HELD_SQL} AS held
             FROM accounts a
             LEFT JOIN slips s ON s.account_id = a.id AND s.replaced_at IS NULL
             LEFT JOIN ledger_balances b ON b.account = 'player:' || a.id
@@ -71,6 +76,7 @@ async def _select(store: Store, venue: Venue, where: str, *arguments: object) ->
             row["holder_box"] and web_players.read_holder(store.keys, row["id"], row["holder_box"]),
             row["lapsed"],
             venue.local(row["excluded_until"]) if row["excluded"] else None,
+            min(row["held"], row["balance_cents"] or 0),
         )
         for row in rows
     ]

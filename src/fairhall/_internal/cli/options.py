@@ -1,8 +1,13 @@
 """The options that commands share, and the store that they open."""
 
 import asyncio
+import io
+import os
+import stat
+import sys
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -36,6 +41,15 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 def say(sentence: str) -> None:
     """Progress and warnings, which stay out of a command's result."""
     typer.echo(sentence, err=True)
+
+
+def start_csv() -> None:
+    """Excel reads a file as UTF-8 only if it begins with a byte order mark. A pipe's reader would trip on one."""
+    with suppress(io.UnsupportedOperation):
+        target = os.fstat(sys.stdout.fileno())
+        if isinstance(sys.stdout, io.TextIOWrapper) and stat.S_ISREG(target.st_mode) and not target.st_size:
+            sys.stdout.reconfigure(encoding="utf-8")
+            sys.stdout.write("\ufeff")
 
 
 def counter(what: str) -> Callable[[], None]:

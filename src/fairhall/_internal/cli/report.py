@@ -57,6 +57,7 @@ def report(
         venue_id = (await venues.named(store.pool, venue)).id if venue is not None else None
         scope = reports.scope(first.date() if first else None, last.date() if last else None, venue_id)
         if format_ is Format.CSV:
+            options.start_csv()
             async for piece in reports.as_csv(store, chosen, scope):
                 sys.stdout.write(piece)
         elif format_ is Format.JSON:

@@ -1,5 +1,6 @@
 """Recompute the ledger from its entries, trusting none of the database's own guards."""
 
+from fairhall._internal.ledger.totals import DAY_KEY
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.findings import Findings, from_queries
 
@@ -31,14 +32,11 @@ _CHECKS = {
     "ledger_transactions id={id}: it pays {once} again.": """
         SELECT max(id) AS id, once FROM ledger_transactions WHERE once IS NOT NULL
         GROUP BY once HAVING count(*) > 1 ORDER BY 1""",
-    "ledger_days: {account} on {business_day} is not the sum of its {kind} entries.": """
+    "ledger_days: {account} on {business_day} is not the sum of its {kind} entries.": f"""
         SELECT DISTINCT business_day, account, kind FROM (
-            SELECT business_day, venue_id, game, kind, terms, account, entries, debit_cents, credit_cents
-            FROM ledger_lines
-            UNION ALL
-            SELECT business_day, venue_id, game, kind, terms, account, -entries, -debit_cents, -credit_cents
-            FROM ledger_moves
-        ) both_ways GROUP BY business_day, venue_id, game, kind, terms, account
+            SELECT {DAY_KEY}, entries, debit_cents, credit_cents FROM ledger_lines
+            UNION ALL SELECT {DAY_KEY}, -entries, -debit_cents, -credit_cents FROM ledger_moves
+        ) both_ways GROUP BY {DAY_KEY}
         HAVING (sum(entries), sum(debit_cents), sum(credit_cents)) <> (0, 0, 0) ORDER BY 1, 2, 3""",
     "ledger_totals account={account}: it is not the sum of its days.": """
         SELECT DISTINCT account FROM (

@@ -4,6 +4,8 @@ import re
 
 ADJUSTMENTS = "adjustments"
 CASH_ROUNDING = "cash-rounding"
+CORRECTION_LOSSES = "correction-losses"
+"""What was keyed in error and had been spent or cashed before it could be taken back."""
 LAPSED = "lapsed-credits"
 OVER_SHORT = "over-and-short"
 RESERVE = "reserve"

@@ -20,6 +20,8 @@ class Line:
     round_id: int | None
     amount_cents: Cents
     balance_cents: Cents
+    round_number: int | None
+    """The draw's or the game's number, as players know it."""
 
 
 async def balance(db: Reader, player: str) -> Cents:
@@ -31,7 +33,8 @@ async def balance(db: Reader, player: str) -> Cents:
 async def statement(db: Reader, player: str, zone: tzinfo, before: int | None, limit: int) -> list[Line]:
     """A player's lines, newest first."""
     rows = await db.fetch(
-        """SELECT e.line, e.transaction_id, t.at, t.kind, t.game, t.round_id, e.amount_cents, e.balance_cents
+        """SELECT e.line, e.transaction_id, t.at, t.kind, t.game, t.round_id, e.amount_cents, e.balance_cents,
+                  (SELECT number FROM rounds WHERE id = t.round_id) AS round_number
            FROM ledger_entries e JOIN ledger_transactions t ON t.id = e.transaction_id
            WHERE e.account = $1 AND e.line < $2 ORDER BY e.line DESC LIMIT $3""",
         player,

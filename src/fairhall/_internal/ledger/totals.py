@@ -4,18 +4,26 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
+from typing import Literal
 
 from fairhall._internal.ledger import chart
 from fairhall._internal.store.database import Reader, Tx
 
+Calendar = Literal["business_day", "operator_day"]
+
 
 @dataclass(frozen=True)
 class Scope:
-    """Business days, both ends included, at one venue or all."""
+    """Days, both ends included, at one venue or all."""
 
     first: date = date(2000, 1, 1)
     last: date = date(9000, 1, 1)
     venue_id: int | None = None
+
+    @property
+    def calendar(self) -> Calendar:
+        """One venue's books go by its own business day, and the books of all venues by the operator's day."""
+        return "business_day" if self.venue_id else "operator_day"
 
 
 @dataclass(frozen=True)
@@ -54,49 +62,62 @@ class Period:
         )
 
 
+DAY_KEY = "business_day, operator_day, venue_id, game, kind, terms, account"
+"""The columns that name a row of `ledger_days`."""
+
 _SUMS = "sum(entries)::bigint, sum(debit_cents)::bigint, sum(credit_cents)::bigint"
 _HERE = "($1::bigint IS NULL OR venue_id = $1)"
-# The balances now, less all that has moved since.
-_STANDING = """(
-    SELECT venue_id, account, balance_cents AS cents FROM ledger_totals
-    UNION ALL SELECT venue_id, account, credit_cents - debit_cents FROM ledger_unsummed WHERE business_day <= $2
-    UNION ALL SELECT venue_id, account, debit_cents - credit_cents FROM ledger_days WHERE business_day > $2
-) parts"""
 
 
-async def period(snapshot: Tx, scope: Scope) -> Period:
+def _balance_parts(calendar: Calendar) -> str:
+    """The balances now, less all that has moved since the day `$2`."""
+    return f"""(
+        SELECT venue_id, account, balance_cents AS cents FROM ledger_totals
+        UNION ALL SELECT venue_id, account, credit_cents - debit_cents FROM ledger_unsummed WHERE {calendar} <= $2
+        UNION ALL SELECT venue_id, account, debit_cents - credit_cents FROM ledger_days WHERE {calendar} > $2
+    ) parts"""
+
+
+async def period(snapshot: Tx, scope: Scope, calendar: Calendar | None = None) -> Period:
+    """A report with a row for each venue or till names the calendar, so that each row is its venue's own day."""
+    calendar = calendar or scope.calendar
     rows = await snapshot.fetch(
         f"""SELECT venue_id, game, kind, terms, account, {_SUMS} FROM ledger_moves
-            WHERE {_HERE} AND business_day BETWEEN $2 AND $3 GROUP BY 1, 2, 3, 4, 5""",
+            WHERE {_HERE} AND {calendar} BETWEEN $2 AND $3 GROUP BY 1, 2, 3, 4, 5""",
         scope.venue_id,
         scope.first,
         scope.last,
     )
-    moves, closing = [Move(*row) for row in rows], await balances(snapshot, scope.venue_id, scope.last)
+    moves, closing = (
+        [Move(*row) for row in rows],
+        await balances(snapshot, scope.venue_id, scope.last, calendar),
+    )
     opening = closing.copy()
     for move in moves:
         opening[move.account] -= move.cents
     return Period(scope, moves, opening, closing)
 
 
-async def balances(db: Reader, venue_id: int | None = None, after: date = Scope.last) -> Counter[str]:
+async def balances(
+    db: Reader, venue_id: int | None = None, after: date = Scope.last, calendar: Calendar = "business_day"
+) -> Counter[str]:
     """At the end of a day."""
-    rows = await db.fetch(
-        f"SELECT account, sum(cents)::bigint FROM {_STANDING} WHERE {_HERE} GROUP BY 1", venue_id, after
-    )
+    query = f"SELECT account, sum(cents)::bigint FROM {_balance_parts(calendar)} WHERE {_HERE} GROUP BY 1"
+    rows = await db.fetch(query, venue_id, after)
     return Counter({account: cents for account, cents in rows})  # noqa: C416 (Rows are not tuples.)
 
 
 async def balance(db: Reader, account: str, venue_id: int, after: date) -> int:
-    query = f"SELECT sum(cents)::bigint FROM {_STANDING} WHERE venue_id = $1 AND account = $3"
+    parts = _balance_parts("business_day")
+    query = f"SELECT sum(cents)::bigint FROM {parts} WHERE venue_id = $1 AND account = $3"
     return await db.fetchval(query, venue_id, after, account) or 0
 
 
 async def game_days(db: Reader, scope: Scope) -> list[tuple[date, Move]]:
     """The games' moves day by day, with the venues taken together."""
     rows = await db.fetch(
-        f"""SELECT business_day, game, kind, CASE WHEN account = game || ':stakes' THEN account ELSE '' END, {_SUMS}
-            FROM ledger_moves WHERE {_HERE} AND business_day BETWEEN $2 AND $3 AND game IS NOT NULL
+        f"""SELECT {scope.calendar}, game, kind, CASE WHEN account = game || ':stakes' THEN account ELSE '' END, {_SUMS}
+            FROM ledger_moves WHERE {_HERE} AND {scope.calendar} BETWEEN $2 AND $3 AND game IS NOT NULL
             GROUP BY 1, 2, 3, 4""",
         scope.venue_id,
         scope.first,
@@ -116,13 +137,13 @@ def grouped(amounts: Iterable[tuple[str, int]]) -> Counter[str]:
 async def add(tx: Tx, transaction_ids: list[int]) -> None:
     """For the transaction that takes these out of the outbox."""
     await tx.execute(
-        f"""WITH moves (business_day, venue_id, game, kind, terms, account, entries, debit_cents, credit_cents) AS (
-                SELECT business_day, venue_id, game, kind, terms, account, {_SUMS} FROM unnest($1::bigint[]) taken,
+        f"""WITH moves ({DAY_KEY}, entries, debit_cents, credit_cents) AS (
+                SELECT {DAY_KEY}, {_SUMS} FROM unnest($1::bigint[]) taken,
                     LATERAL (SELECT * FROM ledger_lines WHERE transaction_id = taken OFFSET 0) l
-                GROUP BY 1, 2, 3, 4, 5, 6
+                GROUP BY {DAY_KEY}
             ), days AS (
                 INSERT INTO ledger_days AS d SELECT * FROM moves
-                ON CONFLICT (business_day, venue_id, game, kind, terms, account) DO UPDATE SET
+                ON CONFLICT ({DAY_KEY}) DO UPDATE SET
                     entries = d.entries + excluded.entries, debit_cents = d.debit_cents + excluded.debit_cents,
                     credit_cents = d.credit_cents + excluded.credit_cents
             )

@@ -5,9 +5,14 @@ from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.games import GAMES
 from fairhall._internal.ledger import reading
 from fairhall._internal.store import trail
-from fairhall._internal.store.database import Store
+from fairhall._internal.store.database import Reader, Store
 from fairhall._internal.store.retries import Retry, keep, repeatable
 from fairhall._internal.venues.staff import Staff
+
+
+async def unfinished(db: Reader, account_id: int) -> list[str]:
+    """What a cashier should tell a player who is cashing out."""
+    return [sentence for game in GAMES.values() if (sentence := await game.unfinished(db, account_id))]
 
 
 @repeatable

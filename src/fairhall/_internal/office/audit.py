@@ -17,6 +17,7 @@ from fairhall._internal.games import GAMES
 from fairhall._internal.ledger import audit as ledger_audit
 from fairhall._internal.ledger import totals
 from fairhall._internal.office import chain, checkpoints
+from fairhall._internal.office.reports.balances import check_nothing_is_overdrawn
 from fairhall._internal.office.wording import Names
 from fairhall._internal.rounds import audit as rounds_audit
 from fairhall._internal.store import alerts, trail
@@ -34,7 +35,8 @@ _CHECKS = {
             ORDER BY c.business_day LIMIT 1
         ) ORDER BY 1""",
     "ledger_transactions id={id}: no change that two people made stands behind this {kind}.": """
-        SELECT t.id, kind FROM ledger_transactions t WHERE kind IN ('adjustment', 'reversal') AND NOT EXISTS (
+        SELECT t.id, kind FROM ledger_transactions t
+        WHERE (kind IN ('adjustment', 'reversal') OR starts_with(once, 'reversal:')) AND NOT EXISTS (
             SELECT FROM changes c WHERE state = 'applied' AND decided_by <> proposed_by AND t.once = coalesce(
                 'reversal:' || (draft #>> '{new,transaction_id}'), 'adjustment:' || c.id
             )
@@ -91,7 +93,7 @@ async def audit(store: Store, kept: Sequence[str] = ()) -> Audit:
     """`kept` are checkpoints that were kept outside the database."""
     checks: list[Check] = [ledger_audit.check, accounts_audit.check, partial(rounds_audit.check, games=GAMES)]
     checks += [game.audit for game in GAMES.values()]
-    checks += [partial(_check_office, kept=kept)]
+    checks += [check_nothing_is_overdrawn, partial(_check_office, kept=kept)]
     findings, count = [], 0
     async with store.snapshot() as tx:
         for check in checks:

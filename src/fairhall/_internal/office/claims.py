@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from fairhall._internal.accounts import numbers
+from fairhall._internal.accounts import identities, numbers
 from fairhall._internal.accounts.identities import Identity
 from fairhall._internal.games import GAMES
 from fairhall._internal.money import round_cash
@@ -20,7 +20,8 @@ State = Literal["lodged", "signed", "approved", "declined", "paid"]
 
 _PAPERS = {name: paper for name, game in GAMES.items() if (paper := game.accounting.paper)}
 _SELECT = """SELECT p.*, v AS office, (SELECT name FROM staff WHERE id = lodged_by) AS lodger,
-                    (SELECT name FROM staff WHERE id = decided_by) AS decider
+                    (SELECT name FROM staff WHERE id = decided_by) AS decider,
+                    (SELECT name FROM staff WHERE id = paid_by) AS payer
              FROM prize_claims p JOIN venues v ON v.id = venue_id WHERE ($1::bigint IS NULL OR venue_id = $1) AND"""
 _WAITS_FOR: dict[State, str] = {
     "lodged": "waits for its signed form",
@@ -48,6 +49,8 @@ class PrizeClaim:
     decided_by: str | None
     note: str | None
     transaction_id: int | None
+    paid_by: str | None = None
+    paid_at: datetime | None = None
 
 
 @repeatable
@@ -56,8 +59,15 @@ async def lodge(store: Store, retry: Retry, officer: Staff, typed: str, claimant
     game = next((name for name, paper in _PAPERS.items() if paper.first_digit == digits[0]), None)
     if game is None:
         raise Malformed("wrong-paper", "A claim is made on a winning ticket or a Jackpot's cashier's slip.")
-    async with store.transaction() as tx:
+    async with identities.noting_wrong_ones(store.pool, officer), store.transaction() as tx:
         title, cents, about = await _PAPERS[game].examine(tx, store, digest, claimant)
+        # The claim is on the prize, whose slip may have been replaced since.
+        if earlier := await tx.fetchval(
+            "SELECT id FROM prize_claims WHERE about = $1 AND state <> 'declined'", about
+        ):
+            raise Refusal(
+                "already-lodged", f"Claim {earlier} is already lodged for this prize. It is in the queue."
+            )
         claim_id = await tx.fetchval(
             """INSERT INTO prize_claims (venue_id, game, control_digest, title, prize_cents, identity_box, claim_form,
                    lodged_by, lodged_at, about)
@@ -109,7 +119,7 @@ async def decide(store: Store, second: Staff, claim_id: int, approved: bool, not
 async def pay(store: Store, retry: Retry, officer: Staff, claim_id: int) -> PrizeClaim:
     async with store.transaction() as tx:
         row = await _lock(tx, officer, claim_id, "approved")
-        posted = await _PAPERS[row["game"]].pay(tx, store, officer, row["control_digest"], row["lodged_at"])
+        posted = await _PAPERS[row["game"]].pay(tx, store, officer, row["about"], row["lodged_at"])
         await tx.execute(
             """UPDATE prize_claims SET state = 'paid', paid_by = $2, paid_at = steady_clock(), transaction_id = $3
                WHERE id = $1""",
@@ -172,7 +182,7 @@ def _view(store: Store, row: Row) -> PrizeClaim:
         row["prize_cents"],
         round_cash(row["prize_cents"], store.settings.cash_step_cents),
         shown.name,
-        f"{shown.document} {numbers.masked(shown.number[-3:])}",
+        shown.masked,
         row["claim_form"],
         row["state"],
         row["lodger"],
@@ -180,4 +190,6 @@ def _view(store: Store, row: Row) -> PrizeClaim:
         row["decider"],
         row["note"],
         row["transaction_id"],
+        row["payer"],
+        row["paid_at"] and office.local(row["paid_at"]),
     )

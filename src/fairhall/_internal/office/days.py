@@ -128,6 +128,7 @@ async def _close(tx: Tx, venue: Venue, day: date, member: Staff | None) -> None:
     used = await lapsing.used_between(tx, venue.id, closed, day)
     await accounts.take_locks(tx, *used)
     games = await _open_games(tx, venue)  # Before the hold, which other venues' sales could queue behind.
+    await locking.hold_off_task(tx, locking.Task.VENUE_TALLIES)
     await locks.hold(tx, venue.id)
     if member:
         await _require_tills_signed(tx, venue)
@@ -158,7 +159,18 @@ async def _close(tx: Tx, venue: Venue, day: date, member: Staff | None) -> None:
         day=str(day),
         lapsed_cents=lapsed,
         _sheet=sheet_digest,
+        _tallies=await _tallies(tx, venue, day),
     )
+
+
+async def _tallies(tx: Tx, venue: Venue, day: date) -> dict[str, list[int]]:
+    """A day's figures that are not in the ledger. Each game's audit checks that they stay as they were closed."""
+    found = {}
+    for game in GAMES.values():
+        if game.accounting.luck and venue.kind in game.venue_kinds:
+            luck = (await game.accounting.luck(tx, Scope(day, day, venue.id))).get(venue.id)
+            found[game.name] = [luck.shares, luck.won_cents] if luck else [0, 0]
+    return found
 
 
 async def _keep_commission(tx: Tx, venue: Venue, origin: Origin) -> None:

@@ -7,6 +7,7 @@ from datetime import date, datetime
 from fairhall._internal.accounts import numbers, protection, summaries
 from fairhall._internal.games import GAMES
 from fairhall._internal.money import dollars
+from fairhall._internal.office import round_search
 from fairhall._internal.office.wording import Names
 from fairhall._internal.proof.record import Header
 from fairhall._internal.refusals import NotFound
@@ -68,7 +69,8 @@ async def find(store: Store, member: Staff, typed: str) -> History:
     if found is None:
         raise NotFound(
             "nothing-found",
-            "Nothing was found. Give an account or control number, a web username, a ticket as 12-345, or round 67.",
+            "Nothing was found. Give an account or control number, a web username, a ticket as 12-345, "
+            "draw 8, game 21, round 67, or a date.",
         )
     await trail.record(store.pool, "looked-up", member.actor, member.venue_id, subject=found.title)
     return found
@@ -116,6 +118,10 @@ async def _find(store: Store, member: Staff, typed: str) -> History | None:
     db = store.pool
     if named := re.fullmatch(r"(?:round\s*)?#?([0-9]{1,9})|round\s*#?([0-9]{1,18})", typed, re.IGNORECASE):
         return await _round(db, member, int(named[1] or named[2]))
+    if listed := await round_search.search(db, member, typed):
+        if len(listed.rounds) == 1 and not listed.is_a_day:
+            return await _round(db, member, *listed.rounds)
+        return History(listed.title, listed.counts, [], list(listed.rounds.values()))
     if account_id := await _account_id(store, typed):
         return await _account(store, member, account_id)
     for game in GAMES.values():

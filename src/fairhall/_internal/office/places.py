@@ -1,9 +1,11 @@
 """New venues, one at a time or from a spreadsheet. All of them are made, or none."""
 
+import asyncio
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import time
+from functools import cache
 from typing import TypeVar, get_args
 
 from fairhall._internal import sheets, text
@@ -16,8 +18,6 @@ from fairhall._internal.venues import offers, venues
 from fairhall._internal.venues.venues import OPERATOR, Plan, Venue, VenueKind
 
 T = TypeVar("T")
-
-MOST_ROWS = 5000
 
 _COLUMNS = {
     "name": ("venue", "venue name"),
@@ -46,6 +46,8 @@ class ImportLine:
     name: str
     place: Place | None
     errors: list[str]
+    warnings: list[str]
+    """What was assumed or passed over, in this row or the whole sheet. They do not stop the import."""
 
 
 async def create(store: Store, actor: str, places: Sequence[Place]) -> list[Venue]:
@@ -63,13 +65,11 @@ async def create(store: Store, actor: str, places: Sequence[Place]) -> list[Venu
 
 
 async def preview(db: Reader, data: bytes) -> list[ImportLine]:
-    rows = sheets.read(data, _COLUMNS, optional=("time zone", "day starts", "games"))
-    if not 0 < len(rows) <= MOST_ROWS:
-        raise Malformed("row-count", f"A sheet has 1 to {MOST_ROWS:,} venues, and this has {len(rows):,}.")
+    read = await asyncio.to_thread(_read_sheet, data)
     existing = await db.fetch("SELECT name, kind FROM venues")
     taken = {row["name"].casefold(): "There is already a venue with this name." for row in existing}
     has_site, lines = any(row["kind"] == "web" for row in existing), []
-    for line in map(_read, rows):
+    for line in read:
         if line.name.casefold() in taken:
             line.errors.append(taken[line.name.casefold()])
         elif line.name:
@@ -89,6 +89,13 @@ async def import_sheet(store: Store, actor: str, data: bytes) -> list[Venue]:
             f"Nothing was imported. Rows with errors: {len(wrong):,}. Line {wrong[0].line}: {wrong[0].errors[0]}",
         )
     return await create(store, actor, [line.place for line in lines if line.place])
+
+
+def _read_sheet(data: bytes) -> list[ImportLine]:
+    rows = sheets.read(data, _COLUMNS, optional=("time zone", "day starts", "games"), notes=True)
+    if not rows:
+        raise Malformed("row-count", "The sheet has headings, and no venue below them.")
+    return list(map(_read, rows))
 
 
 def _read(row: sheets.Row) -> ImportLine:
@@ -119,7 +126,13 @@ def _read(row: sheets.Row) -> ImportLine:
         if kind and name and zone and starts and not errors
         else None
     )
-    return ImportLine(row.line, name or row.cells["name"][:80], place, errors)
+    warnings = list(row.warnings)
+    if zone and (signed := re.fullmatch("Etc/GMT([+-])([1-9][0-9]?)", zone)):
+        warnings.append(
+            f"{zone} is {signed[2]} hours {'behind' if signed[1] == '+' else 'ahead of'} UTC: the sign in such names "
+            f"is the reverse of the usual one. Prefer a place, such as {OPERATOR.time_zone}."
+        )
+    return ImportLine(row.line, name or row.cells["name"][:80], place, errors, warnings)
 
 
 def _name(typed: str) -> str:
@@ -142,10 +155,12 @@ def _kind(typed: str) -> VenueKind:
 
 
 def _zone(typed: str) -> str:
-    wanted = "_".join(typed.casefold().split())
-    return clock.zone(
-        next((name for name in clock.zone_names() if name.casefold() == wanted), typed[:40])
-    ).key
+    return clock.zone(_zones_in_any_case().get("_".join(typed.casefold().split()), typed[:40])).key
+
+
+@cache
+def _zones_in_any_case() -> dict[str, str]:
+    return {name.casefold(): name for name in clock.zone_names()}
 
 
 def _time(typed: str) -> time:

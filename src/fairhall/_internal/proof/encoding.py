@@ -12,7 +12,12 @@ from pydantic import ValidationError
 from fairhall._internal.proof.record import Json, Record, Signed, canonical
 from fairhall._internal.refusals import Malformed, describe_invalid, without_repeats
 
+MOST_BYTES = 1 << 30
+"""About 19 million Hold'em tickets."""
+MOST_FIELDS = 1000
+
 _WAGERS_AT_ONCE = 1000
+_LISTED = "At most 5 faults are named, and in a list only the first."
 
 
 def write_record(signed: Signed, wagers: Iterable[Json]) -> Iterator[bytes]:
@@ -27,7 +32,7 @@ def write_record(signed: Signed, wagers: Iterable[Json]) -> Iterator[bytes]:
 
 def read_record(raw: bytes) -> Record:
     try:
-        found = json.loads(raw, object_pairs_hook=without_repeats)
+        found = json.loads(raw, object_pairs_hook=_object)
     except (ValueError, RecursionError) as error:
         where = f" ({error.msg} at line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
         raise Malformed("not-json", f"This is not JSON{where}.") from None
@@ -38,7 +43,15 @@ def read_record(raw: bytes) -> Record:
     try:
         return Record.model_validate(found)
     except ValidationError as error:
-        raise Malformed("malformed-record", f"The record is malformed: {describe_invalid(error)}.") from None
+        raise Malformed(
+            "malformed-record", f"The record is malformed: {describe_invalid(error)}. {_LISTED}"
+        ) from None
+
+
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    if len(pairs) > MOST_FIELDS:
+        raise Malformed("malformed-record", f"An object in a record has at most {MOST_FIELDS:,} fields.")
+    return without_repeats(pairs)
 
 
 def write_key(key: Ed25519PublicKey) -> str:

@@ -60,6 +60,10 @@ def find(paths: list[Path]) -> list[Path]:
 
 def read(file: Path) -> bytes:
     try:
+        if file.stat().st_size > encoding.MOST_BYTES:
+            raise Malformed(
+                "too-large", f"A record is at most {encoding.MOST_BYTES:,} bytes, and {file} is larger."
+            )
         return file.read_bytes()
     except OSError as error:
         raise Malformed("unreadable", f"Cannot read {file}: {error.strerror}.") from None

@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Annotated, Any, Literal
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, StringConstraints
+from pydantic import BaseModel, ConfigDict, FailFast, Field, NonNegativeInt, PositiveInt, StringConstraints
 from pydantic_core import to_json
 
 Json = dict[str, Any]
@@ -16,6 +16,9 @@ _Time = Annotated[
     str, StringConstraints(pattern=r"^[0-9]{4}(-[0-9]{2}){2}T([0-9]{2}:){2}[0-9]{2}\.[0-9]{6}Z$")
 ]
 _Pools = dict[str, NonNegativeInt]
+_Objects = Annotated[
+    list[Json], FailFast()
+]  # Or each of a million wrong items would get an error of its own.
 
 SEED_BYTES = 64
 
@@ -57,8 +60,8 @@ class Header(_Part):
     settings: Json
     seal: Seal | None
     outcome: Json | None
-    claims: list[Json]
-    prizes: list[Json]
+    claims: _Objects
+    prizes: _Objects
     pools_in: _Pools
     pools_out: _Pools
 
@@ -69,7 +72,7 @@ class Signed(_Part):
 
 
 class Record(Signed):
-    wagers: list[Json]
+    wagers: _Objects
 
 
 class WagerProof(Signed):
@@ -77,7 +80,7 @@ class WagerProof(Signed):
 
     wager: Json
     index: int
-    path: list[Hex]
+    path: Annotated[list[Hex], FailFast()]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import json
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from dataclasses import fields
 
 from cryptography.exceptions import InvalidSignature
@@ -89,6 +89,8 @@ def _unsealed(header: Header, wagers: Iterable[Json]) -> Result:
 
 
 def _replay(header: Header, seal: Seal, wagers: Iterable[Json]) -> Result:
+    if isinstance(wagers, Sized) and len(wagers) != seal.count:
+        raise Refusal("wrong-seal", "The wagers are not the ones that were sealed.")
     tree = Tree()
 
     def counted() -> Iterator[Json]:

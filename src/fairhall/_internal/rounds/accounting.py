@@ -56,10 +56,10 @@ class PrizePaper:
     """A paper that can carry a large prize to a Prize Payout Office."""
 
     first_digit: str
-    examine: Callable[[Reader, Store, bytes, Identity], Awaitable[tuple[str, int, dict[str, int]]]]
-    """What it is, the cents due on it and the details that name it in the trail, or a refusal."""
-    pay: Callable[[Tx, Store, Staff, bytes, datetime], Awaitable[int]]
-    """Pay it as it stood when the claim was lodged. Returns the transaction's id."""
+    examine: Callable[[Tx, Store, bytes, Identity], Awaitable[tuple[str, int, dict[str, int]]]]
+    """What it is, the cents due on it and the details that name its prize, or a refusal."""
+    pay: Callable[[Tx, Store, Staff, dict[str, int], datetime], Awaitable[int]]
+    """Pay the prize that those details name, as it stood at the claim. Returns the transaction's id."""
 
 
 @dataclass(frozen=True)

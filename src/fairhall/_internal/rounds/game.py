@@ -34,6 +34,8 @@ class Game:
     """The leaves at these places, from 0, of those that a round was sealed with."""
     wind_up: Callable[[Tx, Store, Locked, Origin], Awaitable[None]]
     """Settle what an account has in play, or refuse, before the account closes."""
+    unfinished: Callable[[Reader, int], Awaitable[str | None]]
+    """A sentence about what this account has paid for and not yet played out."""
     abandon: Callable[[Tx, Store, str, datetime], Awaitable[int]]
     """Void and refund every unfinished round, as this actor releases a restored system. Returns how many."""
     audit: Check
@@ -43,6 +45,8 @@ class Game:
     accounting: Accounting
     trace: Callable[[Reader, Store, str], Awaitable[Trace | None]] | None = None
     """Find a paper of this game's by what was typed or scanned."""
+    round_word: str | None = None
+    """What players call one of its numbered rounds, such as `draw`."""
     jobs: Mapping[str, Job] = field(default_factory=dict)
 
     def judged(self, case: Json) -> Json:

@@ -27,6 +27,8 @@ class Task(IntEnum):
     SETTINGS = 2
     CHAIN = 3
     CLOCK = 4
+    VENUE_TALLIES = 5
+    """A draw adding to each venue's open day. A close of day holds it shared."""
     FIRST_START = 9
 
 
@@ -37,3 +39,7 @@ async def take(tx: Tx, kind: Kind, subject: int | str = 0) -> None:
 
 async def take_task(tx: Tx, task: Task) -> None:
     await take(tx, Kind.TASK, task)
+
+
+async def hold_off_task(tx: Tx, task: Task) -> None:
+    await tx.execute("SELECT pg_advisory_xact_lock_shared($1, $2)", Kind.TASK, task)

@@ -1,5 +1,6 @@
 """Limits on wrong tries at a PIN, a password or a code."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -7,7 +8,12 @@ from math import ceil
 
 from fairhall._internal.refusals import Throttled
 from fairhall._internal.store import locking
-from fairhall._internal.store.database import Reader, Store
+from fairhall._internal.store.database import Reader, Store, Tx
+
+PAUSE_SECONDS = 4.0
+"""From a shared source that has spent its limit, at most one wrong try is answered in this time."""
+
+_MOST_PAUSES = 2
 
 
 @dataclass(frozen=True)
@@ -16,6 +22,8 @@ class Limit:
     tries: int
     minutes: int
     forgiven_by_success: bool
+    shared: bool = False
+    """Bystanders use it too, so once it is spent it slows tries down and does not refuse them."""
 
 
 def on_target(name: str) -> Limit:
@@ -25,24 +33,51 @@ def on_target(name: str) -> Limit:
 
 def on_source(name: str) -> Limit:
     """For where guesses come from. A guesser could earn forgiveness with an account of their own."""
-    return Limit(f"from {name}", tries=15, minutes=5, forgiven_by_success=False)
+    return Limit(f"from {name}", tries=15, minutes=5, forgiven_by_success=False, shared=True)
 
 
 async def attempt(store: Store, limits: Sequence[Limit], check: Callable[[], Awaitable[bool]]) -> bool:
     """Run `check` and count a wrong try. Call it outside a transaction: the count must outlive a refusal."""
-    await _refuse_if_spent(store.pool, limits)
-    right = await check()
-    async with store.transaction() as tx:
-        # Guesses sent all at once have all passed the first look. Here they get their answers one at a time.
-        for subject in sorted(limit.subject for limit in limits):
-            await locking.take(tx, locking.Kind.WRONG_TRIES, subject)
-        await _refuse_if_spent(tx, limits)
-        for limit in limits:
-            if not right:
-                await _count(tx, limit)
-            elif limit.forgiven_by_success:
-                await forgive(tx, limit)
-    return right
+    strict = [limit for limit in limits if not limit.shared]
+    await _refuse_if_spent(store.pool, strict)
+    right, waited_at = await check(), 0
+    for pauses in range(_MOST_PAUSES + 1):
+        await asyncio.sleep(PAUSE_SECONDS if pauses else 0)
+        async with store.transaction() as tx:
+            # Guesses sent all at once have all passed the first look. Here they get their answers one at a time.
+            for subject in sorted(limit.subject for limit in limits):
+                await locking.take(tx, locking.Kind.WRONG_TRIES, subject)
+            await _refuse_if_spent(tx, strict)
+            # A right try waits too, or the wait itself would give the answer away.
+            if (tries := await _tries_at_spent_sources(tx, limits)) in (0, waited_at):
+                await _settle(tx, limits, right)
+                return right
+        waited_at = tries
+    raise Throttled(
+        "too-many-tries",
+        "Many wrong tries are coming from here. Try again in a few seconds.",
+        ceil(PAUSE_SECONDS),
+    )
+
+
+async def _settle(tx: Tx, limits: Sequence[Limit], right: bool) -> None:
+    for limit in limits:
+        if not right:
+            await _count(tx, limit)
+        elif limit.forgiven_by_success:
+            await forgive(tx, limit)
+
+
+async def _tries_at_spent_sources(tx: Tx, limits: Sequence[Limit]) -> int:
+    shared = [limit for limit in limits if limit.shared]
+    tries: int = await tx.fetchval(
+        """SELECT coalesce(sum(tries), 0)
+           FROM wrong_tries JOIN unnest($1::text[], $2::int[]) AS limits (subject, most) USING (subject)
+           WHERE tries >= most AND forgotten_at > steady_clock()""",
+        [limit.subject for limit in shared],
+        [limit.tries for limit in shared],
+    )
+    return tries
 
 
 async def spend(store: Store, limit: Limit) -> None:

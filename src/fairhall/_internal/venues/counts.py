@@ -1,6 +1,6 @@
 """A till from its float to its sign-off. Nobody is told what it should hold until it has been counted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -8,7 +8,7 @@ from fairhall._internal.ledger import chart
 from fairhall._internal.ledger.posting import Origin, Transaction, post
 from fairhall._internal.money import dollars
 from fairhall._internal.refusals import Forbidden, Malformed, NotFound, Refusal
-from fairhall._internal.store import clock, locking, trail
+from fairhall._internal.store import alerts, clock, locking, trail
 from fairhall._internal.store.database import Reader, Row, Store, Tx
 from fairhall._internal.store.retries import Retry, keep, repeatable
 from fairhall._internal.venues import logins, staff, tills
@@ -24,7 +24,13 @@ _SELECT = """
                 SELECT kind, sum(amount_cents) AS cents
                 FROM ledger_transactions l JOIN ledger_entries ON transaction_id = l.id
                 WHERE l.till_id = t.id AND account = 'till:' || t.id GROUP BY kind
-           ) sums) AS moved
+           ) sums) AS moved,
+           ARRAY(
+               SELECT (l.id, l.at, kind, amount_cents, once IS NOT NULL,
+                       EXISTS (SELECT FROM ledger_transactions WHERE once = 'reversal:' || l.id))
+               FROM ledger_transactions l JOIN ledger_entries ON transaction_id = l.id
+               WHERE l.till_id = t.id AND account = 'till:' || t.id AND kind IN ('float', 'fill', 'drop') ORDER BY l.id
+           ) AS transfers
     FROM tills t JOIN venues v ON v.id = t.venue_id WHERE"""
 
 
@@ -41,6 +47,17 @@ class Count:
 
 
 @dataclass(frozen=True)
+class TillTransfer:
+    transaction_id: int
+    at: datetime
+    kind: Transfer
+    amount_cents: int
+    """A correction that takes some of a transfer back is negative."""
+    is_correction: bool
+    corrected: bool
+
+
+@dataclass(frozen=True)
 class Till:
     id: int
     venue: str
@@ -51,6 +68,7 @@ class Till:
     fills_cents: int
     drops_cents: int
     count: Count | None
+    transfers: list[TillTransfer] = field(default_factory=list)
 
 
 async def unsigned(
@@ -83,10 +101,18 @@ async def transfer(
         till_id = await tills.own(tx, holder)
         into = -cents if kind == "drop" else cents
         origin = holder.workplace.origin(member.actor, await clock.now(tx), till_id)
-        await post(
+        [posted] = await post(
             tx, Transaction(kind, origin, {chart.till(till_id): -into, chart.safe(holder.workplace.id): into})
         )
-        return await keep(tx, store.keys, retry, _view(await _find(tx, member, till_id)))
+        row = await _find(tx, member, till_id)
+        if kind == "drop" and sum(row["moved"].values()) > 0:
+            # A refusal would tell the holder something of what the till should hold, and the count is blind.
+            sentence = (
+                f"A drop of {dollars(cents)} from {holder.name}'s till at {holder.workplace.name} is more than the "
+                f"till should have held. If it was keyed wrongly, two staff can correct transaction {posted}."
+            )
+            await alerts.sound(tx, "drop-exceeds-till", str(posted), sentence)
+        return await keep(tx, store.keys, retry, _view(row))
 
 
 @repeatable
@@ -162,12 +188,6 @@ async def sign_off(
         return await keep(tx, store.keys, retry, _view(await _find(tx, member, till_id)))
 
 
-async def require_none_open(db: Reader, member: Staff) -> None:
-    """For reports from which they could read what their own till should hold."""
-    if await db.fetchval("SELECT true FROM tills WHERE staff_id = $1 AND closed_at IS NULL", member.id):
-        raise Refusal("own-till-open", "This report shows what your own till should hold. Count it first.")
-
-
 def over_short(origin: Origin, over: int) -> Transaction:
     return Transaction("over-short", origin, {chart.till(origin.till_id or 0): -over, chart.OVER_SHORT: over})
 
@@ -228,4 +248,8 @@ def _view(row: Row) -> Till:
             row["reason"],
             row["signer"],
         ),
+        [
+            TillTransfer(posted, venue.local(at), kind, cents if kind == "drop" else -cents, *standing)
+            for posted, at, kind, cents, *standing in row["transfers"]
+        ],
     )

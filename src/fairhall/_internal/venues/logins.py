@@ -104,7 +104,11 @@ def require_may_second(first: Staff, second: Staff) -> None:
     if second.id == first.id:
         raise Forbidden("same-person", "The second person must be someone else.")
     if not second.active or second.role not in MAY_BE_SECOND or second.venue_id not in (None, first.venue_id):
-        raise Forbidden("wrong-second-person", f"{second.name} may not approve this at this venue.")
+        raise Forbidden(
+            "wrong-second-person",
+            f"{second.name} may not approve this. It takes someone else who handles money at this venue, "
+            "such as a cashier or a supervisor, or an administrator.",
+        )
 
 
 async def _check(store: Store, login: Login, source: str) -> Staff | None:

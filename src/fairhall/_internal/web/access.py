@@ -21,7 +21,10 @@ from fairhall._internal.venues.staff import Role, Staff
 
 Caller = Staff | Device | Seat
 
-KEY_PATTERN = r"^[A-Za-z0-9_.:-]{8,100}$"
+_KEY = "[A-Za-z0-9_.:-]{8,100}"
+KEY_PATTERN = f"^{_KEY}$"
+KEY_HEADER_PATTERN = f'^(?:{_KEY}|"{_KEY}")$'
+"""The IETF's draft writes the key in quotes."""
 
 _DECODER, _ENCODER = json.JSONDecoder(object_pairs_hook=without_repeats), json.JSONEncoder(sort_keys=True)
 _BEARER = HTTPBearer(auto_error=False, description="A staff member's, a device's or a player's token.")
@@ -100,6 +103,7 @@ HallSupervisor = Annotated[Staff, Depends(Only("hall supervisor"))]
 BingoCaller = Annotated[Staff, Depends(Only(Role.CALLER, "hall supervisor"))]
 InHall = Annotated[Caller, Depends(Only(Role.CALLER, "hall supervisor", "hall-display", "player"))]
 PayoutOfficer = Annotated[Staff, Depends(Only(*_AT_PAYOUT_OFFICE))]
+JackpotHandler = Annotated[Staff, Depends(Only(*_AT_HALL, *_AT_PAYOUT_OFFICE))]
 Clerk = Annotated[Staff, Depends(Only(*_AT_RETAILER))]
 PrizePayer = Annotated[Staff, Depends(Only(*_AT_RETAILER, *_AT_PAYOUT_OFFICE))]
 CashHandler = Annotated[Staff, Depends(Only(*_AT_COUNTER))]
@@ -132,8 +136,9 @@ async def _retry(
         str,
         Header(
             alias="Idempotency-Key",
-            pattern=KEY_PATTERN,
-            description="Chosen at random for each request, and sent again unchanged with every repeat of it.",
+            pattern=KEY_HEADER_PATTERN,
+            description="Chosen at random for each request, and sent again unchanged with every repeat of it. "
+            "In double quotes it is the same key.",
         ),
     ],
 ) -> Retry:
@@ -149,7 +154,7 @@ def read_json(body: bytes) -> object:
 
 
 def retry_of(store: Store, actor: str, key: str, path: str, sent: object) -> Retry:
-    return Retry(actor, key, path, store.keys.digest("request", _ENCODER.encode(sent)))
+    return Retry(actor, key.strip('"'), path, store.keys.digest("request", _ENCODER.encode(sent)))
 
 
 Once = Annotated[Retry, Depends(_retry)]

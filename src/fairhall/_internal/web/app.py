@@ -43,6 +43,7 @@ def create_app(store: Store) -> FastAPI:
         title="Fairhall",
         version=metadata.version("fairhall"),
         description=document.INTRODUCTION,
+        openapi_url=None,  # Its route would build the document on the event loop.
         docs_url=None,  # FastAPI's pages load their scripts from a CDN, and a hall may be offline.
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},

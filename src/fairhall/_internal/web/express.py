@@ -21,7 +21,7 @@ from fairhall._internal.web.fields import PathId
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
 _ID = re.compile(r"(?<=/)[1-9][0-9]{0,14}(?=/|$)")
-_KEY = re.compile(access.KEY_PATTERN)
+_KEY = re.compile(access.KEY_HEADER_PATTERN)
 
 _marked: set[object] = set()
 

@@ -35,6 +35,26 @@ def _username(text: str) -> str:
     return text
 
 
+def _with_a_letter(text: str) -> str:
+    if not any(map(str.isalpha, text)):
+        raise ValueError("Enter the name as it is on the ID")
+    return text
+
+
+def _with_a_letter_or_digit(text: str) -> str:
+    if not any(map(str.isalnum, text)):
+        raise ValueError("Enter it as it is on the ID")
+    return text
+
+
+def _day(given: object) -> date:
+    """Pydantic would take a number as a timestamp."""
+    try:
+        return date.fromisoformat(str(given))
+    except ValueError:
+        raise ValueError("Enter a date such as 2026-06-30") from None
+
+
 def _wall_time(moment: time) -> time:
     if moment.tzinfo is not None:
         raise ValueError("Give the time at the venue, with no zone")
@@ -46,6 +66,7 @@ Name = Annotated[
     StringConstraints(strip_whitespace=True, min_length=1, max_length=MOST_NAME),
     AfterValidator(one_line),
 ]
+PersonName = Annotated[Name, AfterValidator(_with_a_letter)]
 Reason = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=3, max_length=300), AfterValidator(one_line)
 ]
@@ -65,8 +86,7 @@ Sum = Annotated[int, Field(strict=True, ge=0, le=10**12)]
 Rate = Annotated[int, Field(strict=True, ge=0, le=10_000, description="In basis points of sales.")]
 Count = Annotated[int, Field(strict=True, ge=1, lt=2**31)]
 Flag = Annotated[bool, Field(strict=True)]
-# Pydantic would take a number as a timestamp.
-Day = Annotated[date, BeforeValidator(lambda given: date.fromisoformat(str(given)))]
+Day = Annotated[date, BeforeValidator(_day)]
 WallTime = Annotated[time, AfterValidator(_wall_time)]
 Id = Annotated[int, Field(strict=True, ge=1, le=_LARGEST_ID)]
 
@@ -113,9 +133,9 @@ class LoginBody(Body):
 
 
 class IdentityBody(Body):
-    name: Name
-    document: Name
-    number: Name
+    name: PersonName
+    document: Annotated[Name, AfterValidator(_with_a_letter_or_digit)]
+    number: Annotated[Name, AfterValidator(_with_a_letter_or_digit)]
 
     @property
     def identity(self) -> Identity:

@@ -45,7 +45,8 @@ class Front:
                 if not deadline.expired():  # Once an answer has begun, its reader sets the pace.
                     deadline.reschedule(None)
                 status = message["status"]
-                message["headers"] = [*message["headers"], *headers.for_path(path)]
+                own = message["headers"] if status != 204 else _without_type(message["headers"])
+                message["headers"] = [*own, *headers.for_path(path)]
             await send(message)
 
         token, declared = b"", 0
@@ -88,6 +89,11 @@ class Front:
             await self._app(scope, receive, send)
         finally:
             load.sockets -= 1
+
+
+def _without_type(sent: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
+    """FastAPI labels even an empty answer as JSON, and a generated client then tries to parse it."""
+    return [header for header in sent if header[0] != b"content-type"]
 
 
 def _account(load: Load, scope: Scope, status: int, seconds: float) -> None:

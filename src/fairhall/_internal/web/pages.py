@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from fastapi.templating import Jinja2Templates
 
 from fairhall._internal import time_limits
@@ -48,8 +48,14 @@ async def home(request: Request, store: TheStore) -> Response:
     )
 
 
+# These two are not coroutines, so they run in a thread. Each takes a second to make, the first time.
+@router.api_route("/openapi.json", methods=["GET", "HEAD"])
+def openapi(request: Request) -> Response:
+    return JSONResponse(request.app.openapi())
+
+
 @router.get("/docs")
-async def reference(request: Request, store: TheStore) -> Response:
+def reference(request: Request, store: TheStore) -> Response:
     if request.app.state.reference is None:  # It is the same for every reader, and takes a while to make.
         found = page.arrange(request.app.openapi())
         template = _TEMPLATES.get_template("reference.html")

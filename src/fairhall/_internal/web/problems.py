@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from fairhall._internal import refusals
 from fairhall._internal.refusals import Overloaded, Refusal, Throttled
 from fairhall._internal.store.faults import OUTAGES, fault_of, timed_out
+from fairhall._internal.web import field_errors
 from fairhall._internal.web.load import Load
 
 MEDIA_TYPE = "application/problem+json"
@@ -36,6 +37,8 @@ class Problem:
     status: int
     code: str
     detail: str
+    fields: dict[str, str] | None = None
+    """For a malformed body: a sentence for people about each wrong field, by its path, such as `start_times.0`."""
 
 
 DOCUMENTED = {
@@ -44,9 +47,18 @@ DOCUMENTED = {
 }
 
 
-def problem(status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    body = Problem(f"urn:fairhall:problem:{code}", code.replace("-", " ").capitalize(), status, code, detail)
-    return JSONResponse(asdict(body), status, headers, MEDIA_TYPE)
+def problem(
+    status: int,
+    code: str,
+    detail: str,
+    headers: Mapping[str, str] | None = None,
+    fields: dict[str, str] | None = None,
+) -> JSONResponse:
+    title = code.replace("-", " ").capitalize()
+    body = asdict(Problem(f"urn:fairhall:problem:{code}", title, status, code, detail, fields))
+    return JSONResponse(
+        {name: part for name, part in body.items() if part is not None}, status, headers, MEDIA_TYPE
+    )
 
 
 def try_again(code: str, cause: str) -> JSONResponse:
@@ -66,7 +78,7 @@ def too_long() -> JSONResponse:
 def install(app: FastAPI) -> None:
     @app.exception_handler(Refusal)
     async def refused(request: Request, refusal: Refusal) -> JSONResponse:
-        status = _STATUSES.get(type(refusal), 409)
+        status = next((status for kind, status in _STATUSES.items() if isinstance(refusal, kind)), 409)
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
         if status in (429, 503):
             headers["Retry-After"] = str(refusal.seconds if isinstance(refusal, Throttled) else 1)
@@ -80,7 +92,8 @@ def install(app: FastAPI) -> None:
         named = (
             refusals.describe_fault(tuple(fault["loc"][1:] or fault["loc"]), fault["msg"]) for fault in faults
         )
-        return problem(422, "malformed", "; ".join(named).encode(errors="replace").decode() + ".")
+        detail = "; ".join(named).encode(errors="replace").decode() + "."
+        return problem(422, "malformed", detail, fields=field_errors.describe(faults))
 
     @app.exception_handler(HTTPException)
     async def unrouted(request: Request, error: HTTPException) -> JSONResponse:

@@ -1,5 +1,6 @@
 """The routes by which a game's terms are read, tried out and changed. Each game gives its own body."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import partial
@@ -56,7 +57,7 @@ def add_routes(router: APIRouter, game: Game, body_type: type[TermsBody]) -> Non
     async def read(_: Overseer, store: TheStore) -> TermsOnSale:
         version = await game.rulebook.on_sale(store.pool)
         rules = await game.rulebook.rules(store.pool, store, version)
-        found = game.appraise(rules)
+        found = await asyncio.to_thread(game.appraise, rules)
         return TermsOnSale(version, game.rulebook.encode(rules), found.figures, found.warnings)
 
     @router.post("/terms/previews", name=f"preview_{game.name}_terms")

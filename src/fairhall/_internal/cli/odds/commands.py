@@ -52,8 +52,11 @@ def starship(
     if as_csv and (as_json or html):
         raise Malformed("usage", "--csv does not go with --json or --html.")
     showing.check_page(html)
-    rules = proposal.read(table) if table else PUBLISHED
+    rules, warnings = proposal.read(table) if table else (PUBLISHED, [])
+    for sentence in warnings:
+        options.say(sentence)
     if as_csv:
+        options.start_csv()
         typer.echo(proposal.written(rules), nl=False)
     else:
         showing.show(starship.sheet(rules, table.name if table else None), as_json, html)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from decimal import Decimal
 from pathlib import Path
 
 from fairhall._internal import sheets
@@ -21,19 +22,21 @@ COLUMNS = {
 _NAMES = {sheets.plain(words): name for name, pattern in PATTERNS.items() for words in (name, pattern.title)}
 
 
-def read(file: Path) -> Rules:
+def read(file: Path) -> tuple[Rules, list[str]]:
+    """The tables, and the sheet's warnings."""
     try:
         with file.open("rb") as opened:
             data = opened.read(sheets.MOST_BYTES + 1)
     except OSError as error:
         raise Malformed("unreadable", f"Cannot read {file}: {error.strerror}.") from None
     tiers: defaultdict[tuple[str, Cents], list[tuple[Tier, int]]] = defaultdict(list)
-    for row in sheets.read(data, COLUMNS):
-        key = row.read("pattern", _pattern), row.read("price", read_dollars)
-        tiers[key].append((Tier(row.read("calls", _calls), row.read("prize", read_dollars)), row.line))
+    rows = sheets.read(data, COLUMNS)
+    for row in rows:
+        key = row.read("pattern", _pattern), row.read("price", _dollars)
+        tiers[key].append((Tier(row.read("calls", _calls), row.read("prize", _dollars)), row.line))
     rules = Rules(tuple(_table(name, price, lined) for (name, price), lined in tiers.items()))
     tables.check(rules)
-    return rules
+    return rules, list(dict.fromkeys(warning for row in rows for warning in row.warnings))
 
 
 def written(rules: Rules) -> str:
@@ -64,7 +67,18 @@ def _pattern(typed: str) -> str:
     return _NAMES[sheets.plain(typed)]
 
 
+def _written_out(typed: str) -> str:
+    """A spreadsheet may save 0.15 as `1.5E-01`."""
+    if re.fullmatch(r"[0-9]{1,9}(?:[.,][0-9]{1,20})?[eE][+-]?[0-9]{1,2}", typed):
+        return f"{Decimal(typed.replace(',', '.')).normalize():f}"
+    return typed
+
+
+def _dollars(typed: str) -> Cents:
+    return read_dollars(_written_out(typed))
+
+
 def _calls(typed: str) -> int:
-    if not (whole := re.fullmatch(r"([0-9]{1,9})(?:[.,]00?)?", typed)):
+    if not (whole := re.fullmatch(r"([0-9]{1,9})(?:[.,]00?)?", _written_out(typed))):
         raise Malformed("tier-calls", f"{typed[:40]!r} is not a whole number of calls.")
     return int(whole[1])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from fairhall._internal.games.big import stored
+from fairhall._internal.games.big import links, stored
 from fairhall._internal.games.big.stored import JOB, NAME, REST, UNWATCHED, Stored
 from fairhall._internal.proof.games import big as derivation
 from fairhall._internal.rounds import due
@@ -43,6 +43,7 @@ async def make_plain_ones(tx: Tx, store: Store) -> dict[int, datetime]:
 
 async def make(tx: Tx, games: Sequence[Stored], now: datetime) -> dict[int, datetime]:
     """Their marks are locked out, and `closed` has each one's prizes up to this call."""
+    await links.end_call(tx, [game.id for game in games], now)
     called = [
         replace(game, balls=derivation.draw_balls(*game.round.draw_inputs)[: len(game.balls) + 1])
         for game in games

@@ -4,8 +4,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from fairhall._internal.games.big import engine, halls, marks, stored, voiding
+from fairhall._internal.games.big import engine, halls, links, marks, stored, voiding
 from fairhall._internal.games.big.halls import Programme
+from fairhall._internal.games.big.links import Link
 from fairhall._internal.games.big.stored import NAME, Stored
 from fairhall._internal.refusals import Forbidden, Malformed, NotFound, Refusal
 from fairhall._internal.rounds import due
@@ -21,6 +22,11 @@ class Entrant:
     account_number: str
     terminal: str | None
     cards: int
+    serials: list[int]
+    link: Link
+    """Whether their terminal answered the last call that has ended."""
+    missed_calls: list[int]
+    """The calls that their terminal did not answer."""
 
 
 async def open_sales(store: Store, caller: Staff) -> None:
@@ -79,6 +85,14 @@ async def spoken_claim(store: Store, caller: Staff, game_id: int, account_number
             marked = marks.Batch("spoken", await clock.now(tx))
             marked.add(game, held, {card.serial: game.balls for card in winners})
             await marked.save(tx)
+        else:
+            await tx.execute(
+                """INSERT INTO big_moments (round_id, account_id, call, at, kind)
+                   VALUES ($1, $2, $3, steady_clock(), 'false-claim')""",
+                game_id,
+                account_id,
+                len(game.balls),
+            )
         return [card.serial for card in winners]
 
 
@@ -103,14 +117,21 @@ async def void(store: Store, first: Staff, game_id: int, reason: str, login: Log
 
 
 async def entrants(db: Reader, store: Store, hall_id: int, game_id: int) -> list[Entrant]:
-    await stored.load(db, store, hall_id, game_id)
+    game = await stored.load(db, store, hall_id, game_id)
     rows = await db.fetch(
-        """SELECT a.number, d.name, count(*) FROM big_cards c JOIN accounts a ON a.id = c.account_id
+        """SELECT a.id, a.number, d.name, array_agg(serial ORDER BY serial)
+           FROM big_cards c JOIN accounts a ON a.id = c.account_id
            LEFT JOIN seats s ON s.account_id = a.id LEFT JOIN devices d ON d.id = s.device_id
-           WHERE c.round_id = $1 GROUP BY 1, 2 ORDER BY 2, 1""",
+           WHERE c.round_id = $1 GROUP BY 1, 2, 3 ORDER BY 3, 2""",
         game_id,
     )
-    return [Entrant(*row) for row in rows]
+    gaps, found = await links.gaps(db, game), []
+    for account_id, number, terminal, serials in rows:
+        theirs = gaps[account_id]
+        link: Link = theirs[-1].why if theirs and theirs[-1].is_open else "in-touch"
+        missed = [call for gap in theirs for call in range(gap.first_call, gap.last_call + 1)]
+        found.append(Entrant(number, terminal, len(serials), serials, link, missed))
+    return found
 
 
 async def set_programme(store: Store, member: Staff, hall_id: int, programme: Programme) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from fairhall._internal.accounts import accounts
-from fairhall._internal.games.big import halls, stored, views
+from fairhall._internal.games.big import halls, links, stored, views
 from fairhall._internal.games.big.stored import Stored
 from fairhall._internal.games.big.views import BigGame, OwnCard, PrizeView
 from fairhall._internal.money import dollars
@@ -51,6 +51,7 @@ async def replay(store: Store, supervisor: Staff, typed: str, number: int | None
             view.id,
             account.id,
         )
+        gaps = (await links.gaps(tx, chosen[0]))[account.id]
     moments = [
         GameMoment(call, hall.venue.local(at), kind, marks and {int(s): marks[s] for s in marks})
         for call, at, kind, marks in rows
@@ -64,12 +65,23 @@ async def replay(store: Store, supervisor: Staff, typed: str, number: int | None
     findings += [
         f"A mark came at {_time(m.at)}, after the game had ended." for m in moments if m.kind == "late"
     ]
-    return Replay(
-        [game.number for game in latest],
-        view,
-        moments,
-        findings or ["No card of theirs had a pattern while it was open."],
-    )
+    findings = findings or ["No card of theirs had a pattern while it was open."]
+    findings += [_describe_gap(gap, moments) for gap in gaps]
+    findings += [
+        f"A spoken claim at {_time(m.at)}, during call {m.call}, was checked and was false."
+        for m in moments
+        if m.kind == "false-claim"
+    ]
+    return Replay([game.number for game in latest], view, moments, findings)
+
+
+def _describe_gap(gap: links.Gap, moments: list[GameMoment]) -> str:
+    began = next(m.at for m in moments if m.kind == "call" and m.call == gap.first_call)
+    calls = f"call {gap.first_call}"
+    if gap.last_call > gap.first_call:
+        calls = f"calls {gap.first_call} to {gap.last_call}"
+    what = "Their terminal was cut off" if gap.why == "cut-off" else "They were signed out"
+    return f"{what} for {calls}, from {_time(began)}."
 
 
 def _finding(game: Stored, prize: PrizeView, card: OwnCard, moments: list[GameMoment]) -> str | None:
@@ -78,6 +90,8 @@ def _finding(game: Stored, prize: PrizeView, card: OwnCard, moments: list[GameMo
     closed_on = prize.winners[0].call if prize.winners and prize.name != JACKPOT else prize.within_calls
     if prize.name == JACKPOT:
         closed_on = game.terms.levels[-1].within_calls
+    if game.state == "finished":
+        closed_on = min(closed_on or len(game.balls), len(game.balls))
     if complete is None or complete > (closed_on or complete):
         return None
     marks = [(number, m) for m in moments if m.marks for number in m.marks.get(card.serial, ())]

@@ -1,22 +1,22 @@
 """Settling a game (7). Prizes wait until now, so a void never takes money back."""
 
-from datetime import datetime
-
-from fairhall._internal.games.big import books, halls, jackpots, stored
+from fairhall._internal.games.big import books, halls, jackpots, links, stored
 from fairhall._internal.games.big.stored import RULEBOOK, Stored
 from fairhall._internal.proof.games import big as derivation
 from fairhall._internal.rounds import postings, steps
 from fairhall._internal.rules.big import claims, prizes
 from fairhall._internal.rules.big.claims import JACKPOT
 from fairhall._internal.rules.big.prizes import HALL_POOLS
+from fairhall._internal.store import clock
 from fairhall._internal.store.database import Store, Tx
 
 
-async def settle(tx: Tx, store: Store, game: Stored, now: datetime) -> None:
+async def settle(tx: Tx, store: Store, game: Stored) -> None:
     hall, held = await halls.get(tx, game.hall_id), await stored.cards(tx, game.id)
     claimed, numbers = await stored.claimed(tx, game.id)
     wins = claims.decide(game.terms, numbers, game.balls, claimed).wins
     jackpot_pool = await tx.fetchval("SELECT cents FROM big_jackpot_pool FOR UPDATE")
+    now = await clock.now(tx)  # After the lock, so that the pool's postings are in order of time.
     settled = prizes.settle(
         game.terms, wins, hall.carried | {JACKPOT: jackpot_pool}, len(held) * game.terms.price_cents
     )
@@ -35,4 +35,6 @@ async def settle(tx: Tx, store: Store, game: Stored, now: datetime) -> None:
     result = derivation.result(game.balls, claimed, settled)
     await steps.reveal(tx, store.keys, game.round, RULEBOOK.encode(game.sold_under), result, now)
     await tx.execute("UPDATE big_games SET state = 'finished' WHERE round_id = $1", game.id)
+    await links.end_call(tx, [game.id], now)
+    await links.forget(tx, game.id)
     await stored.note(tx, game, "finished", now)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from fairhall._internal.draws.merkle import Tree
-from fairhall._internal.games.big import calls, ending, halls, sales, stored, voiding
+from fairhall._internal.games.big import calls, ending, halls, links, sales, stored, voiding
 from fairhall._internal.games.big.halls import Hall
 from fairhall._internal.games.big.stored import JOB, NAME, REST, RULEBOOK, UNWATCHED, Stored
 from fairhall._internal.proof.games import big as derivation
@@ -88,6 +88,7 @@ async def start(tx: Tx, store: Store, hall: Hall, game_id: int) -> None:
         now + timedelta(seconds=pace),
     )
     await _watch(tx, game, now)
+    await links.start(tx, game_id)
     await stored.note(tx, game, "start", now)
 
 
@@ -134,7 +135,7 @@ async def _end_window(tx: Tx, store: Store, game: Stored) -> datetime:
         )
         await alerts.sound(tx, "game-voided-by-outage", str(game.id), sentence)
     elif decision.ended_on or len(game.balls) == len(LAYOUT.balls):
-        await ending.settle(tx, store, game, now)
+        await ending.settle(tx, store, game)
     else:
         closed = sorted({win.prize for win in decision.wins})
         return (await calls.make(tx, [replace(game, closed=closed)], now))[game.hall_id]

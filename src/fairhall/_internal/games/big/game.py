@@ -11,11 +11,13 @@ BIG = Game(
     judge=judge.judge,
     wagers=stored.sealed_wagers,
     wind_up=sales.wind_up,
+    unfinished=sales.unfinished,
     abandon=voiding.abandon,
     audit=audit.check,
     rulebook=stored.RULEBOOK,
     appraise=accounting.appraise,
     accounting=accounting.ACCOUNTING,
     trace=jackpots.trace,
+    round_word="game",
     jobs={stored.JOB: engine.advance, jackpots.EXPIRY_JOB: jackpots.expire},
 )

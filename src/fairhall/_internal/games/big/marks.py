@@ -6,13 +6,14 @@ from datetime import datetime
 
 from fairhall._internal.accounts import seats
 from fairhall._internal.accounts.seats import Seat
-from fairhall._internal.games.big import stored
+from fairhall._internal.games.big import links, stored
 from fairhall._internal.games.big.stored import HeldCard, Stored
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.rules.big import claims
 from fairhall._internal.store import events
 from fairhall._internal.store.batching import each
 from fairhall._internal.store.database import Reader, Store, Tx, one
+from fairhall._internal.venues.devices import Device
 
 _MARK = "UPDATE big_cards SET marked = $3 WHERE round_id = $1 AND serial = $2"
 _NOTE = (
@@ -134,14 +135,16 @@ async def _keep_late(tx: Tx, game: Stored, account_id: int, now: datetime) -> No
     )
 
 
-async def heard(store: Store, hall_id: int) -> None:
+async def heard(store: Store, terminal: Device) -> None:
     """A terminal is in touch, so the hall is receiving its game (10a)."""
-    await store.batcher(_hear_all).submit(hall_id, queue=hall_id)
+    await store.batcher(_hear_all).submit(terminal, queue=terminal.venue.id)
 
 
-async def _hear_all(store: Store, hall_ids: Sequence[int]) -> list[None]:
-    await _note_heard(store.pool, hall_ids[0])
-    return [None] * len(hall_ids)
+async def _hear_all(store: Store, terminals: Sequence[Device]) -> list[None]:
+    hall_id = terminals[0].venue.id
+    await links.heard(store.pool, hall_id, [terminal.id for terminal in terminals])
+    await _note_heard(store.pool, hall_id)
+    return [None] * len(terminals)
 
 
 async def _note_heard(db: Reader, hall_id: int) -> None:

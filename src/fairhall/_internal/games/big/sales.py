@@ -17,7 +17,7 @@ from fairhall._internal.money import Cents, dollars
 from fairhall._internal.proof.games import big as derivation
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rules.big import terms
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.database import Reader, Store, Tx
 from fairhall._internal.store.retries import Retry, keep, repeatable
 from fairhall._internal.venues import offers
 
@@ -70,6 +70,15 @@ async def hand_back(store: Store, retry: Retry, seat: Seat, game_id: int) -> Hol
         if not refund:
             raise Refusal("no-cards", "You have no cards in this game.")
         return await keep(tx, store.keys, retry, Holding([], Cents(account.balance_cents + refund)))
+
+
+async def unfinished(db: Reader, account_id: int) -> str | None:
+    cards = await db.fetchval(
+        """SELECT count(*) FROM accounts a JOIN big_games g ON hall_id = a.venue_id AND state IN ('selling', 'playing')
+           JOIN big_cards c ON (c.round_id, c.account_id) = (g.round_id, a.id) WHERE a.id = $1""",
+        account_id,
+    )
+    return f"{cards} BIG Bingo cards are paid for and not yet played out." if cards else None
 
 
 async def wind_up(tx: Tx, store: Store, account: Locked, origin: Origin) -> None:

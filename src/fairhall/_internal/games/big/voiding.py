@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from fairhall._internal.games.big import halls, sales, stored
+from fairhall._internal.games.big import halls, links, sales, stored
 from fairhall._internal.games.big.stored import RULEBOOK, Stored
 from fairhall._internal.rounds import steps
 from fairhall._internal.store.database import Store, Tx
@@ -18,6 +18,7 @@ async def void(
     await tx.execute(
         "UPDATE big_games SET state = 'void', void_reason = $2 WHERE round_id = $1", game.id, reason
     )
+    await links.forget(tx, game.id)
     await stored.note(tx, game, "void", now)
 
 

@@ -61,7 +61,7 @@ async def _luck(db: Reader, scope: Scope) -> dict[int, Luck]:
     rows = await db.fetch(
         """SELECT venue_id, sum(shares)::bigint, sum(winning_shares)::bigint, sum(won_cents)::bigint,
                   sum(expected_shares), sum(variance) FROM holdem_venue_days
-           WHERE draw_day BETWEEN $1 AND $2 AND ($3::bigint IS NULL OR venue_id = $3) GROUP BY 1""",
+           WHERE business_day BETWEEN $1 AND $2 AND ($3::bigint IS NULL OR venue_id = $3) GROUP BY 1""",
         scope.first,
         scope.last,
         scope.venue_id,

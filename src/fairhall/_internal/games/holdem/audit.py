@@ -31,6 +31,12 @@ _CHECKS = {
         ) posted
         WHERE (tickets, last, shares, taken) <> (tickets_sold, tickets_sold, shares_sold, 200 * shares_sold)
         ORDER BY round_id""",
+    "holdem_venue_days venue_id={venue_id}: its figures for {day} changed after that day had closed.": """
+        SELECT t.venue_id, details ->> 'day' AS day FROM trail t
+        LEFT JOIN holdem_venue_days d ON (d.venue_id, business_day) = (t.venue_id, (details ->> 'day')::date)
+        WHERE kind = 'day-closed'
+          AND details #> '{_tallies,holdem}' <> jsonb_build_array(coalesce(shares, 0), coalesce(won_cents, 0))
+        ORDER BY 1, 2""",
     "holdem_tickets id={id}: it was issued after its draw's cut-off.": """
         SELECT id FROM holdem_tickets JOIN holdem_draws USING (round_id) WHERE issued_at >= closes_at ORDER BY 1""",
     "holdem_tickets id={id}: a paper that was voided is live, or has as many shares.": """

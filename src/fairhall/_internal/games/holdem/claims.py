@@ -88,10 +88,9 @@ async def examine(
     return f"Hold'em ticket {found.draw}-{found.serial}", found.prize_cents, {"ticket_id": ticket.id}
 
 
-async def pay_claim(tx: Tx, store: Store, officer: Staff, control_digest: bytes, claimed_at: datetime) -> int:
-    return (
-        await pay_ticket(tx, store, officer, await tickets.by_paper(tx, control_digest), claimed_at)
-    ).transaction_id
+async def pay_claim(tx: Tx, store: Store, officer: Staff, about: dict[str, int], claimed_at: datetime) -> int:
+    [ticket] = await tickets.select(tx, "id = $1", about["ticket_id"])
+    return (await pay_ticket(tx, store, officer, ticket, claimed_at)).transaction_id
 
 
 async def pay_ticket(

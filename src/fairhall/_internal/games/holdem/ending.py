@@ -6,7 +6,7 @@ from collections import Counter
 from datetime import datetime
 
 from fairhall._internal.draws.merkle import Tree
-from fairhall._internal.games.holdem import books, claims, schedule, stored, winners
+from fairhall._internal.games.holdem import books, claims, schedule, stored, unprinted, winners
 from fairhall._internal.games.holdem.stored import NAME, RIVER, RULEBOOK, Draw
 from fairhall._internal.proof.games import holdem as derivation
 from fairhall._internal.proof.record import leaf
@@ -48,6 +48,7 @@ async def settle(tx: Tx, store: Store, draw: Draw, now: datetime) -> None:
     await tx.execute(
         "UPDATE holdem_draws SET state = 'settled', street = $2 WHERE round_id = $1", draw.round.id, RIVER
     )
+    await unprinted.note_results(tx, store)
     if settled.awards:
         await due.schedule(tx, NAME, claims.EXPIRY_JOB, draw.round.id, schedule.claims_end(draw.won_on))
     await events.announce(tx, NAME, "holdem-finished", round_id=draw.round.id, draw=draw.number)

@@ -6,7 +6,7 @@ die at any point, and the next call, on any node, carries on to the same result.
 
 from datetime import datetime, timedelta
 
-from fairhall._internal.games.holdem import books, ending, schedule, stored
+from fairhall._internal.games.holdem import books, ending, schedule, stored, unprinted
 from fairhall._internal.games.holdem.stored import NAME, RIVER, RULEBOOK, Draw
 from fairhall._internal.rounds import due, postings, steps
 from fairhall._internal.rules.holdem.terms import MOST_DRAWS
@@ -23,6 +23,7 @@ _MOST_GRACE_SECONDS = 30
 async def install(db: Reader, store: Store) -> None:
     await RULEBOOK.install(db, store)
     await due.stand(db, NAME, JOB)
+    await unprinted.note_results(db, store)  # For draws that an earlier release settled.
 
 
 async def advance(tx: Tx, store: Store, _: int) -> datetime:

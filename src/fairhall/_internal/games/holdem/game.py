@@ -21,11 +21,13 @@ HOLDEM = Game(
     judge=judge.judge,
     wagers=stored.sealed_wagers,
     wind_up=sales.wind_up,
+    unfinished=sales.unfinished,
     abandon=voiding.abandon,
     audit=audit.check,
     rulebook=stored.RULEBOOK,
     appraise=accounting.appraise,
     accounting=accounting.ACCOUNTING,
     trace=tracing.trace,
+    round_word="draw",
     jobs={engine.JOB: engine.advance, claims.EXPIRY_JOB: claims.expire},
 )

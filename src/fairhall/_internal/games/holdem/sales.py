@@ -18,7 +18,7 @@ from fairhall._internal.refusals import Refusal
 from fairhall._internal.rules.holdem.terms import SHARE_CENTS, slip_price
 from fairhall._internal.store import clock, retries
 from fairhall._internal.store.batching import each, meanwhile
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.database import Reader, Store, Tx
 from fairhall._internal.store.retries import Retry, repeatable
 from fairhall._internal.venues.devices import Device
 from fairhall._internal.venues.staff import Staff
@@ -71,14 +71,19 @@ async def sell(store: Store, sales: Sequence[Sale]) -> list[Purchase | Refusal]:
     return results
 
 
-async def wind_up(tx: Tx, store: Store, account: Locked, origin: Origin) -> None:
-    """A web ticket's prize needs its account to be credited to."""
-    if await tx.fetchval(
+async def unfinished(db: Reader, account_id: int) -> str | None:
+    undrawn = await db.fetchval(
         """SELECT true FROM holdem_draws d JOIN holdem_tickets t USING (round_id)
            WHERE d.state NOT IN ('settled', 'void')
              AND t.account_id = $1 AND t.control_digest IS NULL LIMIT 1""",
-        account.id,
-    ):
+        account_id,
+    )
+    return "It has Hold'em tickets in a draw that is yet to be made." if undrawn else None
+
+
+async def wind_up(tx: Tx, store: Store, account: Locked, origin: Origin) -> None:
+    """A web ticket's prize needs its account to be credited to."""
+    if await unfinished(tx, account.id):
         raise Refusal(
             "game-in-play",
             "This account has tickets in a draw that is yet to be made. Close it afterwards.",

@@ -28,6 +28,7 @@ class Ticket:
     issued_at: datetime
     venue_id: int
     unprinted_box: bytes | None = field(repr=False)
+    """The customer's name if the paper failed to print, which is empty until it has been given."""
     paid_at: datetime | None
     paid_venue_id: int | None
     """Null, though it is paid, for a stake that went back to its account."""

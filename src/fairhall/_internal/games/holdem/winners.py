@@ -2,13 +2,14 @@
 
 from datetime import datetime
 
-from fairhall._internal.games.holdem import books, schedule
+from fairhall._internal.games.holdem import books
 from fairhall._internal.games.holdem.stored import NAME, Draw
 from fairhall._internal.ledger import chart
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.proof.games import holdem as derivation
 from fairhall._internal.rules.holdem import prizes
 from fairhall._internal.rules.holdem.prizes import Settlement
+from fairhall._internal.store import locking
 from fairhall._internal.store.database import Tx
 from fairhall._internal.venues import venues
 
@@ -45,24 +46,30 @@ def _share_values(settled: Settlement) -> list[int]:
 
 async def _tally_venues(tx: Tx, draw: Draw, winning: bytes, values: list[int], now: datetime) -> None:
     """Each ticket is as likely to win as any other in its draw, so a venue can expect its part of the winners."""
-    await tx.execute(
+    tallies = await tx.fetch(
         """WITH sold AS (
                SELECT venue_id, shares, get_byte($2, serial::int - 1) AS won, count(*) AS tickets
                FROM holdem_tickets WHERE round_id = $1 GROUP BY 1, 2, 3
            ), draw AS (SELECT sum(tickets * shares * (won > 0)::int) / sum(tickets * shares) AS chance FROM sold)
-           INSERT INTO holdem_venue_days AS d
-           SELECT $4, venue_id, sum(tickets * shares), sum(tickets * shares * (won > 0)::int),
-                  coalesce(sum(tickets * shares * ($3::bigint[])[won]), 0),
-                  chance * sum(tickets * shares), chance * (1 - chance) * sum(tickets * shares * shares)
-           FROM sold, draw GROUP BY venue_id, chance
-           ON CONFLICT (draw_day, venue_id) DO UPDATE SET
-               shares = d.shares + excluded.shares, winning_shares = d.winning_shares + excluded.winning_shares,
-               won_cents = d.won_cents + excluded.won_cents, variance = d.variance + excluded.variance,
-               expected_shares = d.expected_shares + excluded.expected_shares""",
+           SELECT (SELECT v FROM venues v WHERE id = venue_id), sum(tickets * shares)::bigint,
+                  sum(tickets * shares * (won > 0)::int)::bigint,
+                  coalesce(sum(tickets * shares * ($3::bigint[])[won]), 0)::bigint,
+                  (chance * sum(tickets * shares))::float8,
+                  (chance * (1 - chance) * sum(tickets * shares * shares))::float8
+           FROM sold, draw GROUP BY venue_id, chance""",
         draw.round.id,
         winning,
         values,
-        schedule.draw_day(now),
+    )
+    await locking.take_task(tx, locking.Task.VENUE_TALLIES)
+    await tx.executemany(
+        """INSERT INTO holdem_venue_days AS d
+           VALUES (greatest($1, (SELECT closed_through + 1 FROM ledger_locks WHERE venue_id = $2)),
+                   $2, $3, $4, $5, $6, $7)
+           ON CONFLICT (business_day, venue_id) DO UPDATE SET
+               shares = d.shares + $3, winning_shares = d.winning_shares + $4, won_cents = d.won_cents + $5,
+               expected_shares = d.expected_shares + $6, variance = d.variance + $7""",
+        [(venues.Venue(**venue).business_day(now), venue["id"], *figures) for venue, *figures in tallies],
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from fairhall._internal.accounts import seats
+from fairhall._internal.accounts import protection, seats
 from fairhall._internal.accounts.accounts import Locked
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games.starship import stored, views, voiding
@@ -50,6 +50,7 @@ async def _choose_all(store: Store, choices: Sequence[Choice]) -> list[Turn | Re
             account = seated.account(choice.seat)
             if closure := closures[account.venue.id]:
                 raise closure
+            await protection.require_not_excluded(tx, account)
             table = rules.table(choice.pattern, choice.price_cents)
             table.stake(choice.count)
             game = games.get(account.id)
@@ -82,6 +83,7 @@ async def exchange(store: Store, seat: Seat, game_id: int, serials: Collection[i
     async with store.transaction() as tx:
         account = await seats.lock(tx, seat)
         await offers.require_open(tx, NAME, account.venue, account.at)
+        await protection.require_not_excluded(tx, account)
         game = await stored.load(tx, store, account.id, game_id)
         require_choosing(game)
         game = _dealt(game, [None if serial in serials else serial for serial in game.serials])

@@ -11,6 +11,7 @@ STARSHIP = Game(
     judge=judge.judge,
     wagers=stored.sealed_wagers,
     wind_up=play.wind_up,
+    unfinished=play.unfinished,
     abandon=voiding.abandon,
     audit=audit.check,
     rulebook=stored.RULEBOOK,

@@ -15,7 +15,7 @@ from fairhall._internal.proof.games import starship as derivation
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import postings, steps
 from fairhall._internal.rules.starship import game as rules
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.database import Reader, Store, Tx
 from fairhall._internal.store.retries import Retry, keep, repeatable
 from fairhall._internal.venues import offers
 
@@ -51,6 +51,13 @@ async def lock_in(
             )
             game = await _save(tx, store, replace(game, flashing=left), account.at)
     return views.turn(game, account)
+
+
+async def unfinished(db: Reader, account_id: int) -> str | None:
+    playing = await db.fetchval(
+        "SELECT true FROM starship_games WHERE account_id = $1 AND state = 'playing'", account_id
+    )
+    return "A Starship game is paid for and unfinished. It can still win." if playing else None
 
 
 async def wind_up(tx: Tx, store: Store, account: Locked, origin: Origin) -> None:

@@ -1,138 +1,236 @@
-"""Corrections to a player's money. Each is a new entry, and the mistaken one stays."""
+"""Cash that was keyed wrongly: a deposit, a cash-out, or a transfer between a till and the safe.
+
+A correction is a new transaction, and the mistaken one stays. A correction can itself be corrected, by naming it.
+"""
 
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal
 
 from fairhall._internal.accounts import accounts, cash, lapsing
-from fairhall._internal.accounts.accounts import Locked
+from fairhall._internal.accounts.accounts import Locked, Presented
 from fairhall._internal.ledger import chart
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import Cents, dollars
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
-from fairhall._internal.store import alerts, events
-from fairhall._internal.store.database import Reader, Row, Store, Tx
+from fairhall._internal.store import clock, events, locking
+from fairhall._internal.store.database import Reader, Store, Tx
 from fairhall._internal.venues import counts, tills, venues
 from fairhall._internal.venues.staff import Staff
 
-
-async def draft_adjustment(tx: Tx, first: Staff, account_id: int, cents: int) -> Draft:
-    if not cents:
-        raise Malformed("no-amount", "An adjustment is more or less than nothing.")
-    first.reach(await tx.fetchval("SELECT venue_id FROM accounts WHERE id = $1", account_id))
-    account = await accounts.lock_by_id(tx, account_id)
-    title = (
-        f"{'Add' if cents > 0 else 'Take'} {dollars(abs(cents))} {'to' if cents > 0 else 'from'} "
-        f"{await _name(tx, account)}"
-    )
-    return Draft(
-        "adjustment",
-        title,
-        account.venue.id,
-        [_effect(account, cents)],
-        {"account_id": account_id, "cents": cents},
-    )
+_INTO_THE_TILL = {"deposit": 1, "float": 1, "fill": 1, "cash-out": -1, "drop": -1}
 
 
-async def apply_adjustment(tx: Tx, store: Store, change: Approved) -> None:
-    account, cents = await accounts.lock_by_id(tx, change.new["account_id"]), change.new["cents"]
-    _require_enough(account, cents)
-    entries, origin = (
-        {account.ledger: cents, chart.ADJUSTMENTS: -cents},
-        account.venue.origin(change.actor, account.at),
-    )
-    await post(tx, Transaction("adjustment", origin, entries, once=f"adjustment:{change.id}"))
-    if cents >= store.settings.large_payment_cents:
-        sentence = f"Change {change.id} added {dollars(cents)} to {await _name(tx, account)}."
-        await alerts.sound(tx, "large-adjustment", str(change.id), sentence)
-    await events.announce(tx, events.stream("account", account.id), "account-changed")
+@dataclass(frozen=True)
+class Correction:
+    """A correction to one of an account's deposits or cash-outs, as its receipt gives it."""
+
+    change_id: int
+    state: Literal["waiting", "applied"]
+    kind: str
+    transaction_id: int
+    """The deposit or cash-out."""
+    keyed_cents: int
+    correct_cents: int
+    reason: str
+    proposed_by: str
+    proposed_by_id: int
+    approved_by: str | None
+    at: datetime
+    correction_id: int | None
+    """The transaction that it made. Name this one to correct the correction."""
+
+
+@dataclass(frozen=True)
+class _Mistake:
+    """A cash transaction, together with the corrections that have been made to it."""
+
+    id: int
+    latest_id: int
+    kind: str
+    venue_id: int
+    till_id: int
+    staff_id: int
+    account_id: int | None
+    keyed_cents: int
+    entries: Counter[str]
+
+    @property
+    def recorded_cents(self) -> int:
+        """What the books now say changed hands."""
+        return self.keyed_cents if self.id == self.latest_id else abs(self.entries[chart.till(self.till_id)])
+
+
+@dataclass(frozen=True)
+class _Plan:
+    entries: dict[str, int]
+    from_lapsed: int = 0
+    """A deposit that has since lapsed is taken back from there, or it could still be restored in full."""
 
 
 async def draft_reversal(tx: Tx, store: Store, first: Staff, transaction_id: int, correct: int) -> Draft:
     """`correct` is the cash that really changed hands. With 0, none did."""
-    mistake = await _mistake(tx, transaction_id)
-    first.reach(mistake["venue_id"])
-    account, keyed = await accounts.lock_by_id(tx, mistake["account_id"]), abs(mistake["cents"])
-    cash.check_coins(store.settings, Cents(correct))
-    if correct >= keyed:
-        raise Malformed(
-            "not-less",
-            f"It was keyed as {dollars(keyed)}. For more than that, make another {mistake['kind']}.",
+    first.reach((await _read(tx, transaction_id)).venue_id)
+    mistake, account = await _lock(tx, transaction_id)
+    _require_different(store, mistake, correct)
+    if waiting := await tx.fetchval(
+        "SELECT id FROM changes WHERE state = 'waiting' AND draft #>> '{new,transaction_id}' = $1",
+        str(transaction_id),
+    ):
+        raise Refusal(
+            "correction-waiting",
+            f"Change {waiting} already corrects this, and waits for a supervisor. Withdraw it to propose another.",
         )
-    cents, lapsed = _entries(mistake, account, correct)[account.ledger], await lapsing.lapsed(tx, account.id)
-    effects = [Effect(f"Transaction {transaction_id}", dollars(keyed), dollars(correct))]
-    if from_lapsed := min(lapsed, max(0, -cents)):
-        effects.append(Effect("Lapsed credits", dollars(lapsed), dollars(lapsed - from_lapsed)))
-    effects.append(_effect(account, cents + from_lapsed))
-    change = {"transaction_id": transaction_id, "correct_cents": correct, "account_id": account.id}
-    return Draft(
-        "reversal",
-        f"Correct a {mistake['kind']} of {await _name(tx, account)}",
-        mistake["venue_id"],
-        effects,
-        change,
-    )
+    effects = [Effect(f"Transaction {mistake.id}", dollars(mistake.recorded_cents), dollars(correct))]
+    change = {"transaction_id": transaction_id, "correct_cents": correct, "account_id": mistake.account_id}
+    if account is None:
+        holder = await tx.fetchval("SELECT name FROM staff WHERE id = $1", mistake.staff_id)
+        title = f"Correct a {mistake.kind} in {holder}'s till"
+        return Draft("reversal", title, mistake.venue_id, effects, change)
+    plan, warnings = await _plan(tx, mistake, account, correct), []
+    if plan.from_lapsed:
+        lapsed = await lapsing.lapsed(tx, account.id)
+        effects.append(Effect("Lapsed credits", dollars(lapsed), dollars(lapsed - plan.from_lapsed)))
+    after = account.balance_cents + plan.from_lapsed + plan.entries[account.ledger]
+    effects.append(Effect("Balance", dollars(account.balance_cents), dollars(after)))
+    if (loss := -plan.entries[chart.CORRECTION_LOSSES]) > 0:
+        warnings.append(f"{dollars(loss)} has been spent or cashed, and will be posted as the venue's loss.")
+    number = await tx.fetchval("SELECT number FROM accounts WHERE id = $1", account.id)
+    title = f"Correct a {mistake.kind} of account {number}"
+    disputed = -plan.entries[account.ledger] + loss - plan.from_lapsed
+    return Draft("reversal", title, mistake.venue_id, effects, change, warnings, max(0, disputed))
 
 
 async def apply_reversal(tx: Tx, store: Store, change: Approved) -> None:
-    account = await accounts.lock_by_id(tx, change.new["account_id"])
-    mistake = await _mistake(tx, change.new["transaction_id"])
-    entries, till_id = _entries(mistake, account, change.new["correct_cents"]), mistake["till_id"]
-    # A deposit that has since lapsed is taken back from there, or it could still be restored in full.
-    from_lapsed = min(await lapsing.lapsed(tx, account.id), max(0, -entries[account.ledger]))
-    _require_enough(account, entries[account.ledger] + from_lapsed)
-    origin = (await venues.get(tx, mistake["venue_id"])).origin(change.actor, account.at, till_id)
-    postings = (
-        [lapsing.restoring(replace(origin, till_id=None), account.id, from_lapsed)] if from_lapsed else []
-    )
-    postings.append(Transaction("reversal", origin, entries, once=f"reversal:{mistake['id']}"))
-    if till_id not in (await tills.open_ones(tx, [mistake["staff_id"]])).values():
+    mistake, account = await _lock(tx, change.new["transaction_id"])
+    plan, till_id = await _plan(tx, mistake, account, change.new["correct_cents"]), mistake.till_id
+    is_open = till_id in (await tills.open_ones(tx, [mistake.staff_id])).values()
+    origin = (await venues.get(tx, mistake.venue_id)).origin(change.actor, await clock.now(tx), till_id)
+    postings = []
+    if account and plan.from_lapsed:
+        postings.append(lapsing.restoring(replace(origin, till_id=None), account.id, plan.from_lapsed))
+    # A transfer's correction keeps its kind, so that a till's floats and drops add up to what really moved.
+    kind = "reversal" if account else mistake.kind
+    postings.append(Transaction(kind, origin, plan.entries, once=f"reversal:{mistake.latest_id}"))
+    if not is_open and (cents := plan.entries[chart.till(till_id)]):
         # The till has been counted, so the mistake has already shown as over or short.
-        postings.append(counts.over_short(origin, entries[chart.till(till_id)]))
+        postings.append(counts.over_short(origin, cents))
     await post(tx, *postings)
-    await events.announce(tx, events.stream("account", account.id), "account-changed")
+    if account:
+        await events.announce(tx, events.stream("account", account.id), "account-changed")
 
 
-async def _mistake(db: Reader, transaction_id: int) -> Row:
-    row = await db.fetchrow(
-        """SELECT t.id, t.kind, t.venue_id, till_id, staff_id, substr(account, 8)::bigint AS account_id,
-                  amount_cents AS cents,
-                  (SELECT jsonb_object_agg(account, amount_cents) FROM ledger_entries WHERE transaction_id = t.id)
-                      AS entries,
-                  EXISTS (SELECT FROM ledger_transactions WHERE once = 'reversal:' || t.id) AS reversed
-           FROM ledger_transactions t JOIN tills ON tills.id = till_id
-           JOIN ledger_entries ON transaction_id = t.id AND line IS NOT NULL
-           WHERE t.id = $1 AND t.kind IN ('deposit', 'cash-out')""",
+async def of_account(db: Reader, account: Presented) -> list[Correction]:
+    """Those that wait or were made, oldest first."""
+    found = []
+    for row in await db.fetch(
+        """SELECT c.*, first.name AS first, second.name AS second, (
+               SELECT id FROM ledger_transactions
+               WHERE once = 'reversal:' || (draft #>> '{new,transaction_id}') AND state = 'applied'
+           ) AS posted
+           FROM changes c JOIN staff first ON first.id = proposed_by LEFT JOIN staff second ON second.id = decided_by
+           WHERE (draft #>> '{new,account_id}')::bigint = $1 AND draft ->> 'kind' = 'reversal'
+             AND state IN ('waiting', 'applied') ORDER BY c.id""",
+        account.id,
+    ):
+        asked = row["draft"]["new"]
+        mistake = await _read(db, asked["transaction_id"])
+        found.append(
+            Correction(
+                row["id"],
+                row["state"],
+                mistake.kind,
+                mistake.id,
+                mistake.keyed_cents,
+                asked["correct_cents"],
+                row["reason"],
+                row["first"],
+                row["proposed_by"],
+                row["second"],
+                account.venue.local(row["decided_at"] or row["proposed_at"]),
+                row["posted"],
+            )
+        )
+    return found
+
+
+async def _read(db: Reader, transaction_id: int) -> _Mistake:
+    """The transaction, and back through what each corrects to the one that was first keyed."""
+    chain = await db.fetch(
+        """WITH RECURSIVE chain AS (
+               SELECT * FROM ledger_transactions WHERE id = $1
+               UNION ALL SELECT t.* FROM chain
+               JOIN ledger_transactions t ON t.id = substring(chain.once FROM '^reversal:(.*)')::bigint
+           )
+           SELECT c.id, kind, c.venue_id, till_id, staff_id,
+                  (SELECT jsonb_object_agg(account, amount_cents) FROM ledger_entries WHERE transaction_id = c.id)
+                      AS entries
+           FROM chain c JOIN tills ON tills.id = till_id ORDER BY c.id DESC""",
         transaction_id,
     )
-    if row is None:
-        raise NotFound("not-reversible", f"Transaction {transaction_id} is not a deposit or a cash-out.")
-    if row["reversed"]:
-        raise Refusal("already-reversed", f"Transaction {transaction_id} has already been corrected.")
-    return row
-
-
-def _entries(mistake: Row, account: Locked, correct: int) -> dict[str, int]:
-    """The mistake undone and the right amount done, as one."""
-    right = correct if mistake["kind"] == "deposit" else -correct
-    entries = Counter({account.ledger: right, chart.till(mistake["till_id"]): -right})
-    entries.subtract(mistake["entries"])
-    return dict(entries)
-
-
-def _effect(account: Locked, cents: int) -> Effect:
-    _require_enough(account, cents)
-    return Effect("Balance", dollars(account.balance_cents), dollars(account.balance_cents + cents))
-
-
-def _require_enough(account: Locked, cents: int) -> None:
-    if account.balance_cents + cents < 0:
-        raise Refusal(
-            "not-enough",
-            f"That takes back {dollars(-cents)}, and only {dollars(account.balance_cents)} is left. "
-            "Take back no more than that: the rest will show in the till's count.",
+    if not chain or chain[-1]["kind"] not in _INTO_THE_TILL:
+        raise NotFound(
+            "not-reversible",
+            f"Transaction {transaction_id} is not a deposit, a cash-out, a float, a fill or a drop.",
         )
+    first, entries = chain[-1], Counter[str]()
+    for row in chain:
+        entries.update(row["entries"])
+    player = next((name for name in first["entries"] if name.startswith("player:")), None)
+    return _Mistake(
+        first["id"],
+        transaction_id,
+        first["kind"],
+        first["venue_id"],
+        first["till_id"],
+        first["staff_id"],
+        int(player.removeprefix("player:")) if player else None,
+        abs(first["entries"][player or chart.till(first["till_id"])]),
+        entries,
+    )
 
 
-async def _name(db: Reader, account: Locked) -> str:
-    return f"account {await db.fetchval('SELECT number FROM accounts WHERE id = $1', account.id)}"
+async def _lock(tx: Tx, transaction_id: int) -> tuple[_Mistake, Locked | None]:
+    mistake, account = await _read(tx, transaction_id), None
+    if mistake.account_id:
+        account = await accounts.lock_by_id(tx, mistake.account_id, even_closed=True)
+    else:
+        await locking.take(tx, locking.Kind.TILL, mistake.staff_id)
+    if later := await tx.fetchval(
+        "SELECT id FROM ledger_transactions WHERE once = $1", f"reversal:{transaction_id}"
+    ):
+        raise Refusal(
+            "already-reversed",
+            f"Transaction {transaction_id} has already been corrected. If that was wrong, correct transaction {later}.",
+        )
+    return mistake, account
+
+
+def _require_different(store: Store, mistake: _Mistake, correct: int) -> None:
+    if mistake.account_id:
+        cash.check_coins(store.settings, Cents(correct))
+    keyed = mistake.keyed_cents
+    if correct > keyed or (correct == keyed and mistake.id == mistake.latest_id):
+        raise Malformed(
+            "not-less", f"It was keyed as {dollars(keyed)}. For more than that, make another {mistake.kind}."
+        )
+    if correct == mistake.recorded_cents:
+        raise Refusal("no-change", f"It has already been corrected to {dollars(correct)}.")
+
+
+async def _plan(tx: Tx, mistake: _Mistake, account: Locked | None, correct: int) -> _Plan:
+    """The entries that bring the mistake and its corrections to what really happened."""
+    right, till, made = _INTO_THE_TILL[mistake.kind] * correct, chart.till(mistake.till_id), mistake.entries
+    entries = {till: -right - made[till], chart.CASH_ROUNDING: -made[chart.CASH_ROUNDING]}
+    owed = -sum(entries.values())
+    if account is None:
+        return _Plan(entries | {chart.safe(mistake.venue_id): owed})
+    lapsed = await lapsing.lapsed(tx, account.id)
+    given = max(0, owed + made[chart.CORRECTION_LOSSES])  # A loss that was posted is made good first.
+    to_player = given if owed > 0 else max(owed, -account.balance_cents - lapsed)
+    if to_player > 0:
+        await accounts.lock_by_id(tx, account.id)  # A closed account can be given nothing.
+    entries |= {account.ledger: to_player, chart.CORRECTION_LOSSES: owed - to_player}
+    return _Plan(entries, min(lapsed, max(0, -to_player)))

@@ -24,6 +24,8 @@ class Draft:
     new: Json
     """What to do, and what must still be so for it to be done."""
     warnings: list[str] = field(default_factory=list)
+    held_cents: int = 0
+    """What it would take from its account, which is held while it waits."""
 
 
 @dataclass(frozen=True)

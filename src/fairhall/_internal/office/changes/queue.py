@@ -7,7 +7,8 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from fairhall._internal.office.changes import corrections, settings
+from fairhall._internal.accounts import holds
+from fairhall._internal.office.changes import adjustments, corrections, settings
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect, Kind
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.store import locking, trail
@@ -24,7 +25,7 @@ _APPLY: dict[Kind, Callable[[Tx, Store, Approved], Awaitable[None]]] = {
     "terms": settings.apply_terms,
     "offer": settings.apply_offer,
     "lapsing": settings.apply_lapsing,
-    "adjustment": corrections.apply_adjustment,
+    "adjustment": adjustments.apply_adjustment,
     "reversal": corrections.apply_reversal,
 }
 _DRAFT = TypeAdapter(Draft)
@@ -70,6 +71,8 @@ async def propose(
         elif first.venue is None and await _is_being_set_up(tx, draft):
             await _settle(tx, store, change_id, draft, reason, first, None, "applied")
         else:
+            if draft.held_cents:
+                await holds.place(tx, change_id, draft.new["account_id"], draft.held_cents)
             await _record(tx, "change-proposed", change_id, draft, reason, first, None)
         return await keep(tx, store.keys, retry, await _get(tx, change_id))
 
@@ -120,6 +123,7 @@ async def _settle(
         if draft.kind not in ("adjustment", "reversal"):
             await locking.take_task(tx, locking.Task.SETTINGS)  # So that each sees if it was overtaken.
         await _APPLY[draft.kind](tx, store, Approved(change_id, first.actor, draft.new))
+    await holds.lift(tx, change_id)
     await tx.execute(
         "UPDATE changes SET state = $2, decided_by = $3, decided_at = steady_clock() WHERE id = $1",
         change_id,

@@ -1,5 +1,7 @@
 """Changes to how games are run."""
 
+import asyncio
+
 from fairhall._internal.games import GAMES
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, Refusal
@@ -16,8 +18,8 @@ _NOT_OFFERED = "Not offered"
 async def draft_terms(db: Reader, store: Store, game: Game, version: int, rules: object) -> Draft:
     """`version` is the one that the proposer started from."""
     await _require_version(db, game, version)
-    old = game.appraise(await game.rulebook.rules(db, store, version)).figures
-    new = game.appraise(rules)
+    old = (await asyncio.to_thread(game.appraise, await game.rulebook.rules(db, store, version))).figures
+    new = await asyncio.to_thread(game.appraise, rules)
     effects = [
         Effect(figure, old.get(figure), new.figures.get(figure))
         for figure in old | new.figures

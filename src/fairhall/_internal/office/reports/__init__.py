@@ -3,17 +3,18 @@
 import csv
 import io
 from collections.abc import AsyncGenerator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from fairhall._internal import text
 from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office.reports import balances, happenings, trade
-from fairhall._internal.office.reports.tables import Cell, Column, Report
-from fairhall._internal.refusals import Malformed, NotFound
+from fairhall._internal.office.reports.tables import Cell, Column, Report, Rows
+from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.store import clock
-from fairhall._internal.store.database import Store
+from fairhall._internal.store.database import Reader, Store, Tx
 from fairhall._internal.venues import venues
+from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import OPERATOR
 
 REPORTS = {
@@ -63,6 +64,35 @@ def scope(first: date | None, last: date | None, venue_id: int | None) -> Scope:
             "period", "A period starts in 2000 or later, and its first day is not after its last."
         )
     return found
+
+
+async def for_reader(db: Reader, report: Report, asked: Scope, reader: Staff) -> Report:
+    """A count is blind, so nobody is shown what their own open till should hold."""
+    till = await db.fetchrow(
+        "SELECT id, opened_at FROM tills WHERE staff_id = $1 AND closed_at IS NULL", reader.id
+    )
+    if till is None:
+        return report
+    if report.sums_tills and asked.last >= reader.workplace.business_day(till["opened_at"]):
+        raise Refusal(
+            "own-till-open",
+            "This report shows what your own till should hold. Count it first, or choose days before it was opened.",
+        )
+
+    async def rows(tx: Tx, store: Store, scope: Scope) -> Rows:
+        async for row in report.rows(tx, store, scope):
+            yield report.hide_till(row, till["id"]) if report.hide_till else row
+
+    return replace(report, rows=rows)
+
+
+async def file_name(db: Reader, name: str, asked: Scope) -> str:
+    """Such as `tills_harbour-hall_from-2026-06-01_to-2026-06-30.csv`."""
+    venue = await venues.get(db, asked.venue_id) if asked.venue_id else OPERATOR
+    parts = [name, "-".join(text.ascii_words(venue.name)) or f"venue-{venue.id}"]
+    parts += [f"from-{asked.first}"] * (asked.first != Scope.first)
+    parts += [f"to-{asked.last}"] * (asked.last != Scope.last)
+    return f"{'_'.join(parts)}.csv"
 
 
 async def table(store: Store, report: Report, asked: Scope, most_rows: int | None = MOST_ROWS) -> Table:

@@ -8,6 +8,7 @@ from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office.reports.tables import Report, Rows, cents, text
 from fairhall._internal.rounds.accounting import Liability
 from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.findings import Findings
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.venues import Venue
 
@@ -30,6 +31,26 @@ def owed(here: Counter[str], everywhere: Counter[str], venue: Venue | None) -> l
         for account, what in _OWED.items()
         if not (venue and what.shared)
     ]
+
+
+async def check_nothing_is_overdrawn(tx: Tx, store: Store) -> Findings:
+    """For the audit. Commission is left out, since a void draw takes back what a retailer may have kept."""
+    owed_accounts = [account for account in _OWED if account != "retailers"]
+    for account, venue_id, day, balance in await tx.fetch(
+        """SELECT DISTINCT ON (account, venue_id) * FROM (
+               SELECT account, venue_id, day, sum(cents) OVER (PARTITION BY account, venue_id ORDER BY day) AS cents
+               FROM (
+                   SELECT account, NULL::bigint AS venue_id, operator_day AS day, credit_cents - debit_cents AS cents
+                   FROM ledger_moves WHERE account = ANY ($1)
+                   UNION ALL SELECT account, venue_id, business_day, credit_cents - debit_cents
+                   FROM ledger_moves WHERE account = ANY ($2) AND venue_id IS NOT NULL
+               ) moves
+           ) running WHERE cents < 0 ORDER BY account, venue_id, day""",
+        owed_accounts,
+        [account for account in owed_accounts if not _OWED[account].shared],
+    ):
+        where = f"venue {venue_id}" if venue_id else "all venues"
+        yield f"ledger_days: {account} at {where} ends {day} at {balance} cents, which is less than nothing."
 
 
 async def _trial_balance(tx: Tx, store: Store, scope: Scope) -> Rows:
@@ -72,7 +93,7 @@ TRIAL_BALANCE = Report(
     "A credit is positive and a debit is negative, so cash is negative and the balances sum to nothing.",
     (text("account"), cents("opening"), cents("debits"), cents("credits"), cents("balance", "Closing")),
     _trial_balance,
-    shows_tills=True,
+    sums_tills=True,
 )
 LIABILITIES = Report(
     "Liabilities",

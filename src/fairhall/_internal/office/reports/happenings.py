@@ -1,6 +1,7 @@
 """What happened, one thing to a row: large payments, and the trail."""
 
 from datetime import date, datetime, timedelta
+from typing import Any
 
 from fairhall._internal.accounts.identities import Identity
 from fairhall._internal.games import GAMES
@@ -13,12 +14,19 @@ from fairhall._internal.venues import venues
 from fairhall._internal.venues.tills import HOUSEKEEPING
 from fairhall._internal.venues.venues import OPERATOR, Venue
 
+_BINDING_EVERY_VENUE = (
+    *("sales-stopped", "sales-resumed", "game-switched", "change-applied"),
+    *("system-held", "system-released", "system-released-clean"),
+)
+
 
 async def _large_payments(tx: Tx, store: Store, scope: Scope) -> Rows:
-    names = Names(tx)
+    names, clock_of = Names(tx), await _clock_of(tx, scope)
     async for row in tx.cursor(
         """SELECT t.*, e.account, e.amount_cents, v AS venue, p.control_digest, p.identity_box,
-                  o.subject, o.identity_box AS shown_box, coalesce(p.decided_by, o.second_staff_id) AS decided_by,
+                  o.subject, o.identity_box AS shown_box, coalesce(p.decided_by, o.second_staff_id, (
+                      SELECT decided_by FROM changes WHERE id = substring(t.once FROM '^adjustment:(.*)')::bigint
+                  )) AS decided_by,
                   (SELECT substr(account, 8) FROM ledger_entries WHERE transaction_id = t.id AND line IS NOT NULL)
                       AS player
            FROM ledger_transactions t CROSS JOIN LATERAL (
@@ -41,7 +49,7 @@ async def _large_payments(tx: Tx, store: Store, scope: Scope) -> Rows:
         elif row["shown_box"]:
             claimant = Identity.unboxed(store.keys, row["subject"], row["shown_box"]).name
         yield (
-            *_when_and_where(row),
+            *_when_and_where(row, clock_of),
             row["id"],
             f"{GAMES[row['game']].title} {row['kind']}, round {row['round_id']}"
             if row["game"]
@@ -50,22 +58,42 @@ async def _large_payments(tx: Tx, store: Store, scope: Scope) -> Rows:
             row["amount_cents"] if in_cash else 0,
             0 if in_cash else row["amount_cents"],
             await names.of(row["actor"]),
-            row["decided_by"] and await names.of(f"staff:{row['decided_by']}"),
+            await names.of(f"staff:{row['decided_by']}") if row["decided_by"] else "Not needed",
+            clock_of.time_zone,
         )
 
 
 async def _events(tx: Tx, store: Store, scope: Scope) -> Rows:
-    names, clock_of = Names(tx), await venues.get(tx, scope.venue_id) if scope.venue_id else OPERATOR
+    names, clock_of = Names(tx), await _clock_of(tx, scope)
     async for row in tx.cursor(
         """SELECT t.*, v AS venue FROM trail t LEFT JOIN venues v ON v.id = venue_id
-           WHERE at >= $1 AND at < $2 AND ($3::bigint IS NULL OR venue_id = $3) ORDER BY at, t.id""",
+           WHERE at >= $1 AND at < $2
+             AND ($3::bigint IS NULL OR venue_id = $3 OR (venue_id IS NULL AND t.kind = ANY ($4)))
+           ORDER BY at, t.id""",
         await _end_of(tx, clock_of, scope.first - timedelta(days=1)),
         await _end_of(tx, clock_of, scope.last),
         scope.venue_id,
+        _BINDING_EVERY_VENUE,
     ):
-        second = row["details"].get("second")
-        who = await names.of(row["actor"]), second and await names.of(second)
-        yield *_when_and_where(row), row["kind"], *who, await names.details(row["details"])
+        details = row["details"]
+        if scope.venue_id and not row["venue_id"] and _is_about_a_game_played_elsewhere(details, clock_of):
+            continue
+        who = await names.of(row["actor"]), details.get("second") and await names.of(details["second"])
+        words = await names.details(details)
+        yield *_when_and_where(row, clock_of), row["kind"], *who, words, clock_of.time_zone
+
+
+def _is_about_a_game_played_elsewhere(details: dict[str, Any], venue: Venue) -> bool:
+    return any(
+        details.get("game") == game.name or game.title in details.get("change", "")
+        for game in GAMES.values()
+        if venue.kind not in game.venue_kinds
+    )
+
+
+async def _clock_of(tx: Tx, scope: Scope) -> Venue:
+    """All of a report's times are in one zone, or its rows would not sort."""
+    return await venues.get(tx, scope.venue_id) if scope.venue_id else OPERATOR
 
 
 async def _end_of(tx: Tx, venue: Venue, day: date) -> datetime:
@@ -82,16 +110,15 @@ async def _end_of(tx: Tx, venue: Venue, day: date) -> datetime:
     return ended
 
 
-def _when_and_where(row: Row) -> tuple[str, str | None]:
-    venue = Venue(**row["venue"]) if row["venue"] else None
-    return f"{(venue or OPERATOR).local(row['at']):%Y-%m-%d %H:%M:%S}", venue.name if venue else None
+def _when_and_where(row: Row, clock_of: Venue) -> tuple[str, str | None]:
+    return f"{clock_of.local(row['at']):%Y-%m-%d %H:%M:%S}", row["venue"] and row["venue"]["name"]
 
 
 LARGE_PAYMENTS = Report(
     "Large payments",
     (
         "Each payment in cash, or credit to an account, "
-        "that reaches this installation's limit for a large one. Times are the venue's."
+        "that reaches this installation's limit for a large one."
     ),
     (
         text("time"),
@@ -103,12 +130,13 @@ LARGE_PAYMENTS = Report(
         cents("credited"),
         text("by"),
         text("approved_by"),
+        text("time_zone"),
     ),
     _large_payments,
 )
 EVENTS = Report(
     "Events",
-    "The audit trail. Times are the venue's.",
+    "The audit trail. A venue's includes the stops, switches, terms and holds for all venues that bound it.",
     (
         text("time"),
         text("venue"),
@@ -116,6 +144,7 @@ EVENTS = Report(
         text("who"),
         text("second", "Second person"),
         text("details"),
+        text("time_zone"),
     ),
     _events,
 )

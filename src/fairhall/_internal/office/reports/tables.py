@@ -25,7 +25,10 @@ class Report:
     note: str
     columns: tuple[Column, ...]
     rows: Callable[[Tx, Store, Scope], Rows]
-    shows_tills: bool = False
+    sums_tills: bool = False
+    """Its figures include the cash in every till, so it is not for someone who has yet to count their own."""
+    hide_till: Callable[[tuple[Cell, ...], int], tuple[Cell, ...]] | None = None
+    """A row without whatever would show what this till should hold."""
 
 
 def text(name: str, title: str | None = None) -> Column:

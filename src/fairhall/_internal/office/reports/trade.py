@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from fairhall._internal.games import GAMES
 from fairhall._internal.ledger import chart, totals
 from fairhall._internal.ledger.totals import Scope
-from fairhall._internal.office.reports.tables import Report, Rows, cents, count, percent, share, text
+from fairhall._internal.office.reports.tables import Cell, Report, Rows, cents, count, percent, share, text
 from fairhall._internal.rounds.accounting import Luck
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.venues.tills import HOUSEKEEPING
@@ -14,7 +14,7 @@ _TAKEN = ("deposit", "stake", "raise")
 
 
 async def _tills(tx: Tx, store: Store, scope: Scope) -> Rows:
-    period = await totals.period(tx, scope)
+    period = await totals.period(tx, scope, "business_day")
     cash: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for move in period.moves:
         part = (
@@ -53,6 +53,13 @@ async def _tills(tx: Tx, store: Store, scope: Scope) -> Rows:
         )
 
 
+def _hide_till(row: tuple[Cell, ...], till_id: int) -> tuple[Cell, ...]:
+    if row[0] != till_id:
+        return row
+    figures = (None if column.summed else cell for column, cell in zip(TILLS.columns, row, strict=True))
+    return *tuple(figures)[:-1], "Open. Hidden from you until it is counted"
+
+
 async def _performance(tx: Tx, store: Store, scope: Scope) -> Rows:
     period = await totals.period(tx, scope)
     for game in GAMES.values():
@@ -70,7 +77,7 @@ async def _performance(tx: Tx, store: Store, scope: Scope) -> Rows:
 
 
 async def _retailers(tx: Tx, store: Store, scope: Scope) -> Rows:
-    period = await totals.period(tx, scope)
+    period = await totals.period(tx, scope, "business_day")
     moved: defaultdict[int | None, Counter[str]] = defaultdict(Counter)
     for move in period.moves:
         sums, group = moved[move.venue_id], chart.group(move.account)
@@ -128,7 +135,7 @@ TILLS = Report(
         text("signed_off"),
     ),
     _tills,
-    shows_tills=True,
+    hide_till=_hide_till,
 )
 GAME_PERFORMANCE = Report(
     "Game performance",

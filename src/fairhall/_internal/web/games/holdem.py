@@ -31,11 +31,11 @@ from fairhall._internal.web.fields import (
     Flag,
     Id,
     Limit,
-    Name,
     Number,
     OverrideBody,
     Page,
     PathId,
+    PersonName,
     Rate,
     page,
 )
@@ -75,8 +75,14 @@ class Paper(Body):
 
 
 class PrinterFailure(Body):
+    """Send it at once, before the first card of the draw is shown. Send it again to give the customer's name.
+
+    A kiosk should have the buyer scan their `voucher` again. If it is not the one that paid, nothing is recorded.
+    """
+
     control_numbers: Annotated[list[Number], Field(min_length=1, max_length=MOST_HANDS * MOST_DRAWS)]
-    customer: Name
+    customer: PersonName | None = None
+    voucher: Number | None = None
 
 
 class UnprintedClaim(TicketName, OverrideBody):
@@ -171,14 +177,15 @@ async def pay_holdem_ticket(clerk: PrizePayer, retry: Once, store: TheStore, bod
 async def record_holdem_printer_failure(
     seller: TicketPrinter, store: TheStore, body: PrinterFailure
 ) -> unprinted.Noted:
-    return await unprinted.record(store, seller, body.control_numbers, body.customer)
+    return await unprinted.record(store, seller, body.control_numbers, body.customer, body.voucher)
 
 
 @router.get("/unprinted")
 async def list_unprinted_holdem_tickets(
     clerk: PrizePayer, store: TheStore, cursor: Cursor = 0, limit: Limit = 50
 ) -> Page[unprinted.Unprinted]:
-    return page(await unprinted.listed(store, clerk, cursor, limit + 1), limit, lambda found: found.ticket.id)
+    """Those not yet paid, newest first. The ones that lost come after all the others."""
+    return page(await unprinted.listed(store, clerk, cursor, limit + 1), limit, lambda found: found.cursor)
 
 
 @router.post("/unprinted/payments", status_code=201)

@@ -8,6 +8,7 @@ from fairhall._internal.games.starship import choosing, play, sales, views
 from fairhall._internal.games.starship.game import STARSHIP
 from fairhall._internal.games.starship.views import StarshipGame, StarshipLobby, Turn
 from fairhall._internal.money import Cents
+from fairhall._internal.refusals import Malformed
 from fairhall._internal.rules.starship.tables import MOST_CARDS, PUBLISHED, Rules, Table, Tier
 from fairhall._internal.web import terms
 from fairhall._internal.web.access import Once, Seated, TheStore
@@ -54,15 +55,23 @@ class TierBody(Body):
     prize_cents: Amount
 
 
+class PatternAsRead(Body):
+    title: Name
+    placements: Annotated[list[Annotated[list[int], Field(max_length=25)]], Field(max_length=100)]
+
+
 class TableBody(Body):
-    """`name` is its pattern's, such as `block-of-9`."""
+    """`name` is its pattern's, such as `block-of-9`. `pattern` may be sent back as it was read, but not changed."""
 
     name: Name
     price_cents: Annotated[int, Field(strict=True, ge=1, le=100_000)]
     tiers: Annotated[list[TierBody], Field(min_length=1, max_length=8)]
+    pattern: PatternAsRead | None = None
 
     def table(self) -> Table:
         pattern = PUBLISHED.table(self.name, PUBLISHED.tables[0].price_cents).pattern
+        if self.pattern and tuple(map(tuple, self.pattern.placements)) != pattern.placements:
+            raise Malformed("unknown-pattern", f"The squares of {pattern.title} cannot be changed.")
         return Table(
             self.name, pattern, Cents(self.price_cents), tuple(Tier(**dict(tier)) for tier in self.tiers)
         )

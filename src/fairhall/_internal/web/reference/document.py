@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from fairhall._internal.proof.record import Json
 from fairhall._internal.web import access, problems
-from fairhall._internal.web.reference import live_events
+from fairhall._internal.web.reference import glossary, live_events
 
 EXAMPLES = Path(__file__).with_name("examples.json")
 
@@ -43,5 +43,9 @@ def complete(document: Json, app: FastAPI) -> Json:
             for content in place.get("content", {}).values() if part in examples.get(name, {}) else ():
                 content["example"] = examples[name][part]
     document["components"]["schemas"]["Problem"] = TypeAdapter(problems.Problem).json_schema()
+    for name, schema in document["components"]["schemas"].items():
+        if schema.get("title") == "Page":  # A generated client names its classes by their titles.
+            schema["title"] = name.replace("_", "")
+        glossary.describe(name, schema)
     document["x-live-events"] = {name: asdict(kind) for name, kind in live_events.KINDS.items()}
     return document

@@ -11,7 +11,7 @@ from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office import days, histories, overview, reports
 from fairhall._internal.office.reports.tables import Report
 from fairhall._internal.refusals import Malformed
-from fairhall._internal.venues import counts, venues
+from fairhall._internal.venues import venues
 from fairhall._internal.web.access import Bookkeeper, Manager, TheStore
 from fairhall._internal.web.downloads import LongStore, ReportStore, Spool, spooled
 from fairhall._internal.web.fields import Body, Cursor, Day, Limit, Name, Page, PathId, VenueFilter, page
@@ -30,7 +30,7 @@ class Close(Body):
 
 
 class Lookup(Body):
-    """An account or control number, a web username, a ticket as `12-345`, or `round 67`."""
+    """An account or control number, a web username, a ticket as `12-345`, `draw 8`, `game 21`, `round 67` or a date."""
 
     query: Name
 
@@ -49,13 +49,13 @@ async def _scope(
     return reports.scope(first, last, venue_id)
 
 
-async def _report(member: Bookkeeper, store: TheStore, name: ReportName) -> Report:
-    if (report := reports.named(name)).shows_tills:
-        await counts.require_none_open(store.pool, member)
-    return report
-
-
 Asked = Annotated[Scope, Depends(_scope)]
+
+
+async def _report(member: Bookkeeper, store: TheStore, name: ReportName, scope: Asked) -> Report:
+    return await reports.for_reader(store.pool, reports.named(name), scope, member)
+
+
 Named = Annotated[Report, Depends(_report)]
 
 
@@ -100,10 +100,11 @@ async def download_report(
     scope: Asked, store: ReportStore, name: ReportName, report: Named, file: Spool
 ) -> StreamingResponse:
     file.write(BOM_UTF8)  # Without it, Excel does not read UTF-8.
+    saved_as = await reports.file_name(store.pool, name, scope)
     return StreamingResponse(
         await spooled(reports.as_csv(store, report, scope), file),
         media_type="text/csv",
-        headers={"Content-Disposition": f'attachment; filename="{name}.csv"'},
+        headers={"Content-Disposition": f'attachment; filename="{saved_as}"'},
     )
 
 

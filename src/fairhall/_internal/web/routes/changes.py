@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from fairhall._internal.games import named
-from fairhall._internal.office.changes import corrections, queue, settings
+from fairhall._internal.office.changes import adjustments, corrections, queue, settings
 from fairhall._internal.office.changes.queue import Change
 from fairhall._internal.venues.hours import Weekday, Window
 from fairhall._internal.web.access import Bookkeeper, CounterOrAdministrator, Manager, Once, TheStore
@@ -25,6 +25,7 @@ from fairhall._internal.web.fields import (
     page,
 )
 from fairhall._internal.web.routing import api_router
+from fairhall._internal.web.terms import Preview
 
 router = api_router("Changes", "/changes")
 
@@ -58,11 +59,18 @@ class Adjustment(Proposal):
     ]
 
 
-class Reversal(Proposal):
-    """`correct_cents` is the cash that really changed hands in this deposit or cash-out, and may be 0."""
+class ReversalTrial(Body):
+    """`correct_cents` is the cash that really changed hands, and may be 0.
+
+    The transaction is a deposit, a cash-out, a float, a fill or a drop, or the latest correction to one.
+    """
 
     transaction_id: Id
     correct_cents: Sum
+
+
+class Reversal(ReversalTrial, Proposal):
+    """While it waits, what it would take from an account cannot be staked or cashed."""
 
 
 class ChangeDecision(Body):
@@ -108,9 +116,17 @@ async def propose_lapsing(member: Manager, retry: Once, store: TheStore, body: L
 @router.post("/adjustments", status_code=201)
 async def propose_adjustment(member: Manager, retry: Once, store: TheStore, body: Adjustment) -> Change:
     draft = partial(
-        corrections.draft_adjustment, account_id=body.account_id, cents=body.amount_cents, first=member
+        adjustments.draft_adjustment, account_id=body.account_id, cents=body.amount_cents, first=member
     )
     return await queue.propose(store, retry, member, draft, *body.grounds)
+
+
+@router.post("/reversals/previews")
+async def preview_reversal(member: CounterOrAdministrator, store: TheStore, body: ReversalTrial) -> Preview:
+    """What it would change. Nothing is stored."""
+    async with store.transaction() as tx:
+        draft = await corrections.draft_reversal(tx, store, member, body.transaction_id, body.correct_cents)
+    return Preview(draft.effects, draft.warnings)
 
 
 @router.post("/reversals", status_code=201)

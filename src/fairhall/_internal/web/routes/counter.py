@@ -1,5 +1,6 @@
 """Accounts and vouchers at a counter. A control number travels in the body, to stay out of URLs."""
 
+from dataclasses import replace
 from datetime import date
 
 from fairhall._internal.accounts import accounts, cash, lapsing, recovery, summaries
@@ -7,6 +8,7 @@ from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.accounts.summaries import Summary
 from fairhall._internal.ledger import chart, reading
 from fairhall._internal.office import account_closing
+from fairhall._internal.office.changes import corrections
 from fairhall._internal.store import clock
 from fairhall._internal.web.access import CashHandler, Cashier, Clerk, Kiosk, Once, TheStore
 from fairhall._internal.web.fields import (
@@ -20,6 +22,7 @@ from fairhall._internal.web.fields import (
     Reference,
     Secret,
     page,
+    whole,
 )
 from fairhall._internal.web.routing import api_router
 
@@ -92,7 +95,17 @@ async def list_open_accounts(
 
 @router.post("/accounts/lookups")
 async def look_up_account(cashier: CashHandler, store: TheStore, body: Reference) -> Summary:
-    return await summaries.of(store, await accounts.find(store, cashier.workplace, body.account))
+    found = await summaries.of(store, await accounts.find(store, cashier.workplace, body.account))
+    return replace(found, unfinished=await account_closing.unfinished(store.pool, found.id))
+
+
+@router.post("/accounts/corrections")
+async def list_account_corrections(
+    cashier: CashHandler, store: TheStore, body: Reference
+) -> Page[corrections.Correction]:
+    """Those that wait for a second person or have been made, oldest first."""
+    account = await accounts.find(store, cashier.workplace, body.account)
+    return whole(await corrections.of_account(store.pool, account))
 
 
 @router.post("/accounts/statements")

@@ -4,14 +4,17 @@ from fairhall._internal.games.big import jackpots
 from fairhall._internal.games.big.jackpots import Jackpot
 from fairhall._internal.web.access import (
     Cashier,
+    JackpotHandler,
     Once,
     PayoutOfficer,
+    Seated,
     TheStore,
 )
 from fairhall._internal.web.fields import (
     Body,
     IdentityBody,
     Number,
+    OverrideBody,
     Page,
     PathId,
     Reference,
@@ -28,13 +31,37 @@ class JackpotWinner(Reference):
     identity: IdentityBody
 
 
+class IdentityCorrection(OverrideBody):
+    """`identity` is the right ID. A hall gives the account and its `pin`, and the Payout Office the slip."""
+
+    paper: Number
+    pin: Secret | None = None
+
+
 class Slip(Body):
     control_number: Number
 
 
 @router.post("/jackpots/lookups")
 async def list_big_jackpots(cashier: Cashier, store: TheStore, body: Reference) -> Page[Jackpot]:
-    return whole(await jackpots.of_account(store, cashier, body.account))
+    """`account` may also be the control number on a Jackpot's cashier's slip."""
+    return whole(await jackpots.at_hall(store, cashier, body.account))
+
+
+@router.get("/jackpots")
+async def list_own_big_jackpots(seat: Seated, store: TheStore) -> Page[Jackpot]:
+    """This account's Jackpots that were too large to credit."""
+    return whole(await jackpots.of_account(store, seat.account_id))
+
+
+@router.post("/jackpots/{jackpot_id}/identity-corrections", status_code=201)
+async def correct_big_jackpot_identity(
+    member: JackpotHandler, retry: Once, store: TheStore, jackpot_id: PathId, body: IdentityCorrection
+) -> Jackpot:
+    """It takes two staff. At the hall it also replaces the slip."""
+    return await jackpots.correct_identity(
+        store, retry, member, jackpot_id, body.paper, body.pin, body.override
+    )
 
 
 @router.post("/jackpots/{jackpot_id}/slips", status_code=201)

@@ -1,6 +1,9 @@
 import { tellRefusal } from "../lib/dialog.js";
-import { button, byId, deafen, facts, fill, h, oneAtATime, sleep } from "../lib/dom.js";
+import { button, byId, facts, fill, h, oneAtATime, sleep } from "../lib/dom.js";
+import { Pending } from "../lib/pending.js";
 import { startShift } from "../lib/staff.js";
+import { changeCard } from "../office/changes.js";
+import { office } from "../office/section.js";
 
 /** @typedef {{id: number, asked_by: import("../lib/types.js").Staff, request: {act: string, subject: string, reason: string, identity: {name: string, document: string}}}} Waiting */
 
@@ -10,9 +13,10 @@ const ACTS = {
   "reset-pin": "Reset the PIN of",
   "restore-credits": "Restore the lapsed credits of",
   "pay-unprinted": "Pay, without its paper,",
+  "correct-identity": "Correct the winner's ID on",
 };
 
-const { api, bar } = await startShift("Approvals", [
+const { api, member, bar } = await startShift("Approvals", [
   "cashier",
   "clerk",
   "payout-officer",
@@ -20,6 +24,8 @@ const { api, bar } = await startShift("Approvals", [
   "administrator",
 ]);
 const list = h("main", { class: "office", "aria-live": "polite" });
+const decidesChanges = ["supervisor", "administrator"].includes(member.role);
+const desk = office(new Pending(api, `approvals ${member.username}`), member, draw);
 let shown = "unread";
 
 /** @param {Waiting} waiting */
@@ -49,14 +55,13 @@ function panel({ id, asked_by: first, request }) {
 async function draw() {
   /** @type {Waiting[]} */
   const waiting = await api.all("/approvals");
-  const ids = waiting.map(({ id }) => id).join();
+  /** @type {import("../office/changes.js").Change[]} */
+  const changes = decidesChanges ? await api.all("/changes") : [];
+  const ids = JSON.stringify([waiting, changes].map((list) => list.map(({ id }) => id)));
   if (ids === shown) return;
   shown = ids;
-  deafen(); // Another request may have moved under the finger.
-  fill(
-    list,
-    waiting.length ? waiting.map(panel) : h("p", { class: "panel empty" }, "Nobody is waiting for a second person."),
-  );
+  const cards = [...waiting.map(panel), ...changes.map((change) => changeCard(desk, change))];
+  fill(list, cards.length ? cards : h("p", { class: "panel empty" }, "Nobody is waiting for a second person."));
 }
 
 fill(byId("screen"), bar, list);

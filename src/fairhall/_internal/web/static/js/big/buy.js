@@ -2,7 +2,7 @@
 
 import { sound } from "../lib/comfort.js";
 import { tellRefusal } from "../lib/dialog.js";
-import { button, deafen, fill, h, oneAtATime } from "../lib/dom.js";
+import { button, fill, h, oneAtATime } from "../lib/dom.js";
 import { money, plural, shortMoney } from "../lib/format.js";
 import { bingoCard, cardGrid } from "../terminal/bingo.js";
 import { LAYOUT, logo, noPrizes, prizeList, turnout } from "./parts.js";
@@ -20,6 +20,8 @@ export function buyScreen(seat, live, pending) {
   let wanted = live.hall.last?.cards.length || 3;
   /** @type {Map<string, HTMLElement>} */
   const dealt = new Map();
+  /** @type {HTMLElement[]} */
+  let laid = [];
 
   /** @param {(game: import("./types.js").Game) => Promise<{balance_cents: number}>} request */
   function act(request) {
@@ -32,14 +34,6 @@ export function buyScreen(seat, live, pending) {
     });
   }
 
-  /** @param {string} path @param {object} body */
-  async function pay(path, body) {
-    const answer = await pending.send(path, body);
-    pending.finish(false);
-    deafen();
-    return answer;
-  }
-
   /** @param {number[]} [serials] */
   const exchange = (serials) =>
     act((game) =>
@@ -47,14 +41,16 @@ export function buyScreen(seat, live, pending) {
     );
   const buy = button(
     "Buy",
-    act((game) => pay(`/big/games/${game.id}/cards`, { cards: wanted, total_cents: wanted * game.price_cents })),
+    act((game) =>
+      pending.complete(`/big/games/${game.id}/cards`, { cards: wanted, total_cents: wanted * game.price_cents }),
+    ),
     { class: "primary large" },
   );
   const forHolders = [
     button("Exchange all", exchange()),
     button(
       "Refund",
-      act((game) => pay(`/big/games/${game.id}/refunds`, {})),
+      act((game) => pending.complete(`/big/games/${game.id}/refunds`, {})),
     ),
   ];
 
@@ -72,7 +68,7 @@ export function buyScreen(seat, live, pending) {
 
   function draw() {
     const { selling: game, playing, closed_because: closed } = live.hall;
-    const room = game && !closed ? game.most_cards - game.cards.length : 0;
+    const room = game && !closed && !seat.excludedUntil ? game.most_cards - game.cards.length : 0;
     wanted = Math.max(3, Math.min(wanted, room || wanted));
     const cards = (game?.cards ?? []).map(({ serial, numbers }) => {
       const name = `${game?.id} ${serial}`;
@@ -84,7 +80,10 @@ export function buyScreen(seat, live, pending) {
       }
       return /** @type {HTMLElement} */ (dealt.get(name));
     });
-    grid.arrange(cards);
+    // A new card takes the place of the one that was exchanged, so that its neighbours stay where they are.
+    const fresh = cards.filter((card) => !laid.includes(card));
+    laid = [...laid.flatMap((card) => (cards.includes(card) ? card : (fresh.shift() ?? []))), ...fresh];
+    grid.arrange(laid);
     grid.element.hidden = !cards.length;
     none.hidden = cards.length > 0;
     const offer =

@@ -39,16 +39,15 @@ export function showEnding(game) {
   sound(wins.length ? "win" : "end");
   if (!wins.length)
     return fanfare("Game over", h("p", {}, `You staked ${stake}, and did not win.`), "Continue", "plain");
-  const claim = wins.find(({ winner }) => winner.must_be_claimed);
+  const claims = wins
+    .filter(({ winner }) => winner.must_be_claimed)
+    .map(({ winner }) => shortMoney(winner.prize_cents));
+  const jackpots =
+    claims.length > 1 ? `${claims.length} Jackpots: ${claims.join(" and ")}` : `the ${claims[0]} Jackpot`;
   const detail = [
     h("p", { class: "figure" }, money(wonCents(game))),
     h("p", {}, `${[...new Set(wins.map(({ prize }) => prizeName(prize)))].join(", ")}, on a stake of ${stake}`),
-    claim &&
-      h(
-        "p",
-        { class: "note" },
-        `Take your slip and your ID to the cashier to claim the ${shortMoney(claim.winner.prize_cents)} Jackpot.`,
-      ),
+    claims.length > 0 && h("p", { class: "note" }, `Take your slip and your ID to the cashier to claim ${jackpots}.`),
   ];
   return fanfare(wins.some(({ winner }) => winner.level) ? "JACKPOT!" : "You Win", detail, "Continue");
 }

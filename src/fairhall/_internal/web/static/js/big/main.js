@@ -2,6 +2,8 @@
 
 import { dismissAll } from "../lib/dialog.js";
 import { button, h } from "../lib/dom.js";
+import { money } from "../lib/format.js";
+import { warnWhenCutOff } from "../lib/link.js";
 import { Pending } from "../lib/pending.js";
 import { buyScreen } from "./buy.js";
 import { showEnding, showHelp, showRecall } from "./dialogs.js";
@@ -12,6 +14,9 @@ import { playScreen } from "./play.js";
 /** @typedef {import("../terminal/seat.js").Seat} Seat */
 
 const UNSEEN = "player unseen big game";
+const CUT_OFF = "This terminal is cut off, and may be missing calls. The game goes on: tell the caller now.";
+
+warnWhenCutOff(() => sessionStorage.getItem(UNSEEN) && CUT_OFF);
 
 /**
  * Every terminal says that it hears the game, whether or not anyone is playing at it. If only players did,
@@ -34,7 +39,7 @@ async function tile(seat) {
   /** @type {import("./types.js").Hall} */
   const { closed_because: closed, playing, selling } = await seat.api.get("/big");
   const holding = playing?.cards.length || selling?.cards.length;
-  return [
+  const content = [
     logo(),
     h("strong", {}, "BIG", h("br"), "Bingo"),
     h("span", {}, holding ? "You have cards in a game." : (closed ?? "One game for the whole hall, with Jackpots.")),
@@ -44,6 +49,7 @@ async function tile(seat) {
       holding ? "Resume" : closed ? "Closed" : "Play",
     ),
   ];
+  return { content, unfinished: Boolean(holding) };
 }
 
 /** @param {Seat} seat */
@@ -66,6 +72,7 @@ async function enter(seat) {
       screen = mine ? playScreen(seat, live, mine) : buyScreen(seat, live, pending);
       signal = seat.show(screen.element);
       seat.news.addEventListener("live", (event) => live.hear(/** @type {CustomEvent} */ (event).detail), { signal });
+      seat.news.addEventListener("offer", () => live.read(), { signal });
       if (!mine) live.poll(() => true, signal);
       const timer = setInterval(() => {
         screen.tick();
@@ -81,10 +88,10 @@ async function enter(seat) {
     }
     const held = mine ?? (live.hall.selling?.cards.length ? live.hall.selling : null);
     if (held) sessionStorage.setItem(UNSEEN, String(held.id));
+    else sessionStorage.removeItem(UNSEEN);
+    if (!held && seat.excludedUntil) seat.menu();
   };
 
-  live.changed();
-  live.read(); // A call may have come before the screen was listening.
   seat.setTools(
     button("Menu", seat.menu, { class: "quiet" }),
     button("Rules and odds", () => showHelp(live.hall.selling ?? live.hall.playing ?? live.hall.last), {
@@ -92,6 +99,8 @@ async function enter(seat) {
     }),
     button("Last games", () => showRecall(seat.api), { class: "quiet" }),
   );
+  live.changed();
+  live.read(); // A call may have come before the screen was listening.
 }
 
 /** @param {Seat} seat @param {string} kind */
@@ -99,5 +108,22 @@ async function needsPlayer(seat, kind) {
   return ["ready", "big-start"].includes(kind) && (await seat.api.get("/big")).playing?.cards.length > 0;
 }
 
+/** A Jackpot that is too large to credit stays in view until it is paid. @param {Seat} seat @param {string} kind */
+async function notices(seat, kind) {
+  if (!["ready", "big-finished", "account-changed"].includes(kind)) return null;
+  /** @type {import("./types.js").Jackpot[]} */
+  const won = (await seat.api.get("/big/jackpots")).items;
+  return won
+    .filter(({ state }) => ["won", "registered"].includes(state))
+    .map(({ state, prize_cents: cents, game_number: game, serial, sentence }) =>
+      h(
+        "p",
+        { class: "note" },
+        h("strong", {}, `You won a ${money(cents)} Jackpot in game ${game}, on card ${serial}. `),
+        state === "won" ? "Take your slip and your ID to the cashier." : sentence,
+      ),
+    );
+}
+
 /** @type {import("../terminal/seat.js").Game} */
-export const big = { name: "big", tile, enter, needsPlayer };
+export const big = { name: "big", tile, enter, needsPlayer, notices };

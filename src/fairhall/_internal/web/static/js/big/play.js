@@ -5,11 +5,14 @@ import { sound } from "../lib/comfort.js";
 import { tellRefusal } from "../lib/dialog.js";
 import { button, fill, h } from "../lib/dom.js";
 import { money, plural } from "../lib/format.js";
+import { reportLink } from "../lib/link.js";
 import { ballName, bingoCard, calledBalls, cardGrid, nearest } from "../terminal/bingo.js";
 import { LAYOUT, ballAndCount, pause, prizeList, prizeName, winsOf } from "./parts.js";
 
 /** @typedef {import("./types.js").Game} Game */
 /** @typedef {import("./types.js").Card} Card */
+
+const OVERDUE_MS = 1500;
 
 /** The open pattern that this card is nearest to, of those that it has not won. @param {Game} game @param {Card} card @param {number[]} covered */
 function aim(game, card, covered) {
@@ -35,6 +38,7 @@ export function playScreen(seat, live, first) {
   const [status, banner] = [h("p", { role: "status" }), h("p", { class: "bingo-banner", role: "alert" })];
   const markAll = button("Mark all", () => mark(null), { class: "primary large", autofocus: true });
   let [drawnCall, cheered] = [-1, 0];
+  let [heardAt, checking] = [performance.now(), false];
 
   /** @param {number | null} serial */
   async function mark(serial) {
@@ -96,7 +100,7 @@ export function playScreen(seat, live, first) {
 
     if (game.balls.length === drawnCall) return;
     // Cards change places only as a ball comes, never under a finger that is marking them.
-    drawnCall = game.balls.length;
+    [drawnCall, heardAt] = [game.balls.length, performance.now()];
     const order = game.cards.toSorted(
       (a, b) => aim(game, a, game.balls).needs.length - aim(game, b, game.balls).needs.length,
     );
@@ -104,6 +108,22 @@ export function playScreen(seat, live, first) {
     fill(now, ballAndCount(game));
     fill(called, calledBalls(LAYOUT, game.balls));
     if (ball) sound(game.cards.some((card) => card.numbers.includes(ball)) ? "match" : "ball");
+  }
+
+  /** A link can die without a word, and the socket's heartbeat would take several calls to notice. */
+  async function tick() {
+    const pace = (live.hall.playing ?? first).call_seconds * 1000;
+    if (checking || performance.now() - heardAt < pace + OVERDUE_MS) return;
+    checking = true;
+    const timer = setTimeout(() => reportLink(tick, false), OVERDUE_MS);
+    function stop() {
+      clearTimeout(timer);
+      reportLink(tick, true);
+      [heardAt, checking] = [performance.now(), false];
+    }
+    seat.api.options.until?.addEventListener("abort", stop);
+    await live.read().finally(stop);
+    seat.api.options.until?.removeEventListener("abort", stop);
   }
 
   const side = h(
@@ -115,5 +135,5 @@ export function playScreen(seat, live, first) {
     called,
   );
   const controls = h("div", { class: "controls" }, banner, status, markAll);
-  return { element: h("div", { class: "table big-table" }, side, grid.element, controls), draw, tick() {} };
+  return { element: h("div", { class: "table big-table instant" }, side, grid.element, controls), draw, tick };
 }

@@ -1,7 +1,7 @@
 import { Refusal } from "../lib/api.js";
 import { button, h } from "../lib/dom.js";
+import { field, group, moneyField, numberField, rateField, readFigures, row, select } from "../lib/fields.js";
 import { readMoney, words } from "../lib/format.js";
-import { field, group, moneyField, numberField, rateField, readFigures, row, select } from "../lib/forms.js";
 
 /** @typedef {import("../lib/forms.js").Values} Values */
 /** @typedef {{title: string, placements: number[][]}} Pattern */

@@ -2,8 +2,8 @@
 
 import { ask } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
+import { checkbox, group, moneyField, newSecret, readNewPin, readNewSecret, secret } from "../lib/fields.js";
 import { accountNumber, money, readMoney } from "../lib/format.js";
-import { checkbox, group, moneyField, newSecret, readNewSecret, secret } from "../lib/forms.js";
 import { overrideFields, readOverride } from "../lib/override.js";
 import { protectionDialog } from "../lib/protection.js";
 
@@ -32,8 +32,13 @@ function proof(visit, value) {
 /** @param {Visit} visit */
 function about({ account }) {
   const name = account.kind === "voucher" ? `Voucher ${account.slip}` : `Account ${accountNumber(account.number)}`;
-  return h("p", { class: "muted" }, `${name} holds ${money(account.balance_cents)}.`);
+  const held =
+    account.held_cents > 0 && ` Of that, ${money(account.held_cents)} waits for a correction and cannot be paid.`;
+  return h("p", { class: "muted" }, `${name} holds ${money(account.balance_cents)}.`, held);
 }
+
+/** @param {Visit} visit */
+const unfinished = ({ account }) => account.unfinished.map((sentence) => h("p", { class: "note" }, sentence));
 
 /** @param {Pending} pending @returns {ReturnType<Act>} */
 export function openAccount(pending) {
@@ -41,7 +46,7 @@ export function openAccount(pending) {
   return ask("New account", fields, "Open account", (value) =>
     pending.send("/accounts", {
       amount_cents: readMoney(value("amount")),
-      pin: readNewSecret(value),
+      pin: readNewPin(value),
       age_confirmed: value("adult") === "on",
     }),
   );
@@ -71,7 +76,7 @@ export function topUp(pending, visit) {
 
 /** @type {Act} */
 export function cashOutAll(pending, visit) {
-  return ask("Cash out all", [about(visit), pin(visit)], "Cash out", (value) =>
+  return ask("Cash out all", [about(visit), unfinished(visit), pin(visit)], "Cash out", (value) =>
     pending.send("/accounts/cash-outs", { ...proof(visit, value), amount_cents: null }),
   );
 }
@@ -94,7 +99,7 @@ export function closeAccount(pending, visit) {
   );
   return ask(
     kind === "voucher" ? "Cash voucher" : "Close account",
-    [about(visit), warning, pin(visit)],
+    [about(visit), unfinished(visit), warning, pin(visit)],
     "Close and pay",
     (value) => pending.send("/accounts/closures", proof(visit, value)),
   );
@@ -126,14 +131,13 @@ export function restoreCredits(pending, visit) {
   return ask("Restore lapsed credits", [lapsed, pin(visit), ...overrideFields()], "Restore", send, "wide");
 }
 
-/** @type {Act} */
+/** @param {Pending} pending @param {Visit} visit */
 export async function setLimits({ api }, visit) {
   await protectionDialog(await api.post("/accounts/protection", { account: visit.reference }), {
     proof: () => pin(visit),
     limit: (body, value) => api.post("/accounts/limits", { ...body, ...proof(visit, value) }),
     exclude: (body, value) => api.post("/accounts/exclusions", { ...body, ...proof(visit, value) }),
   });
-  return undefined;
 }
 
 /** @type {Act} */
@@ -150,7 +154,7 @@ export function resetPin(pending, visit) {
   ];
   /** @param {Values} value */
   async function send(value) {
-    const change = { account: visit.reference, new_pin: readNewSecret(value) };
+    const change = { account: visit.reference, new_pin: (noun === "PIN" ? readNewPin : readNewSecret)(value) };
     return pending.send("/accounts/pin-resets", {
       ...change,
       ...(await readOverride(pending.api, value, "reset-pin", `account ${visit.account.number}`)),

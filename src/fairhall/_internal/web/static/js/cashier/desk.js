@@ -5,11 +5,13 @@ import { byId, fill, h, present } from "../lib/dom.js";
 import { accountNumber, dateTime, money } from "../lib/format.js";
 import { Pending } from "../lib/pending.js";
 import { pocket } from "../lib/pocket.js";
-import { scanBox, shortcut } from "../lib/scanner.js";
-import { askReversal } from "../office/proposals.js";
+import { scanBox } from "../lib/scanner.js";
+import { shortcut } from "../lib/shortcuts.js";
+import { showRecovered } from "../office/recovery.js";
 import { ownTill } from "../office/tills.js";
 import * as acts from "./acts.js";
-import { showReceipt } from "./receipt.js";
+import { correctionsPanel, lineAction, readCorrections } from "./corrections.js";
+import { showCopy, showReceipt } from "./receipt.js";
 import { printStatement, statement } from "./statement.js";
 
 /** @typedef {import("../lib/dom.js").Child} Child */
@@ -25,7 +27,6 @@ const ACTS = {
     ["Close account", "X", acts.closeAccount],
     ["Lost slip", "L", acts.replaceSlip],
     ["Forgotten PIN", "P", acts.resetPin],
-    ["Limits", "I", acts.setLimits],
   ],
   web: [
     ["Top up", "T", acts.topUp],
@@ -33,12 +34,10 @@ const ACTS = {
     ["Cash out part", "W", acts.cashOutPart],
     ["Close account", "X", acts.closeAccount],
     ["New password", "P", acts.resetPin],
-    ["Limits", "I", acts.setLimits],
   ],
   voucher: [
     ["Cash voucher", "C", acts.closeAccount],
     ["Top up", "T", acts.topUp],
-    ["Limits", "I", acts.setLimits],
   ],
 };
 
@@ -46,7 +45,19 @@ export class Desk {
   surface = h("div", { class: "stack" });
   till = h("section", { class: "panel stack" });
   turn = 0;
-  showLastReceipt = async () => {};
+  /** It is forgotten as soon as the desk turns to anyone else. @type {{customer: string, show: () => Promise<unknown>} | null} */
+  lastReceipt = null;
+  /** What the account on the desk was looked up by. */
+  reference = "";
+  receiptButton = shortcut(
+    "Last receipt",
+    "E",
+    () => this.lastReceipt?.show().catch(tellRefusal).then(this.scanner.focus),
+    {
+      class: "quiet",
+      disabled: true,
+    },
+  );
 
   /**
    * @param {import("../lib/staff.js").Shift} shift
@@ -60,19 +71,22 @@ export class Desk {
     this.scanner = scanBox(scanning.label, scanning.scanned);
   }
 
-  /** Put the screen up. Resolves to any answer that a reload interrupted. @param {Child[]} buttons @param {Child} [banner] */
-  async open(buttons, banner = null) {
-    const [recovered] = await Promise.all([this.pending.recover(), this.showTill()]);
-    const again = shortcut("Last receipt", "E", () => this.showLastReceipt(), {
-      class: "quiet",
-    });
+  /**
+   * Put the screen up, and carry on with any request that a reload interrupted.
+   * @param {Child[]} buttons
+   * @param {[RegExp, (answer: any) => Promise<unknown>][]} ways How this screen shows the answer from each of its own paths.
+   * @param {Child} [banner]
+   */
+  async open(buttons, ways, banner = null) {
+    const recovered = await this.pending.recover();
+    await this.showTill();
     const tools = h(
       "section",
       { class: "panel stack tools" },
       this.scanner.element,
       pocket(this.scanning.papers, this.scanner.scan),
       ...buttons,
-      again,
+      this.receiptButton,
     );
     const main = h(
       "main",
@@ -82,9 +96,29 @@ export class Desk {
     );
     present(byId("screen"), this.shift.bar, main);
     this.clear();
-    if (!/^\/(tills|changes|payouts)/.test(recovered?.path ?? "")) return recovered;
-    await this.pending.acknowledge();
-    return null;
+    if (!recovered) return;
+    const { path, answer } = recovered;
+    const show = ways.find(([pattern]) => pattern.test(path))?.[1];
+    if (show) await show(answer);
+    else if (/^\/(accounts|vouchers)/.test(path)) await this.complete(answer);
+    else await showRecovered(this.pending, recovered);
+    this.scanner.focus();
+  }
+
+  /** @param {Desk["lastReceipt"]} receipt */
+  keepReceipt(receipt) {
+    this.lastReceipt = receipt;
+    this.receiptButton.disabled = !receipt;
+  }
+
+  /** Money has moved. Clear the desk, and show the papers until they are done with.
+   * @param {() => Promise<unknown>} showPapers @param {Desk["lastReceipt"]} receipt */
+  async handOver(showPapers, receipt) {
+    this.clear();
+    this.showTill();
+    this.keepReceipt(receipt);
+    await showPapers();
+    this.scanner.focus();
   }
 
   clear() {
@@ -98,36 +132,57 @@ export class Desk {
   /** What lay there goes at once, so that a quick shortcut cannot act on the wrong customer. @param {() => Promise<Child>} load */
   async lay(load) {
     const turn = this.clear();
+    this.keepReceipt(null);
     const content = await load();
     if (turn === this.turn) fill(this.surface, content);
   }
 
   nextButton() {
-    return shortcut("Next player", "Q", () => this.clear(), { class: "quiet" });
+    const next = () => {
+      this.keepReceipt(null);
+      this.clear();
+    };
+    return shortcut("Next player", "Q", next, { class: "quiet" });
   }
 
   /** @param {string} reference */
-  lookUp(reference) {
-    return this.lay(async () => {
-      const visit = { reference, account: await this.api.post("/accounts/lookups", { account: reference }) };
-      const print = shortcut(
-        "Print statement",
-        "S",
-        () => printStatement(this.api, this.shift.member.venue?.name ?? "", visit).then(this.scanner.focus),
-        { class: "quiet" },
-      );
-      /** @param {import("./types.js").Line} line */
-      const correct = async (line) => {
-        await askReversal(this.pending, line.transaction_id, line.kind, line.amount_cents);
-        await this.lookUp(reference).catch(tellRefusal);
-      };
-      const heading = h("div", { class: "row spread" }, h("h2", {}, "Statement"), print);
-      return [
-        this.accountPanel(visit),
-        h("div", { class: "stack extra" }, await this.scanning.also?.(visit)),
-        h("section", { class: "panel stack" }, heading, await statement(this.api, visit, correct)),
-      ];
+  async lookUp(reference) {
+    const receipt = this.lastReceipt;
+    let visit = /** @type {Visit | undefined} */ (undefined);
+    await this.lay(async () => {
+      const turn = this.turn;
+      visit = { reference, account: await this.api.post("/accounts/lookups", { account: reference }) };
+      if (turn === this.turn && receipt?.customer === visit.account.number) {
+        this.keepReceipt(receipt);
+        this.reference = reference;
+      }
+      return this.panels(visit);
     });
+    return visit;
+  }
+
+  /** @param {Visit} visit */
+  async panels(visit) {
+    const [corrections, extra] = await Promise.all([
+      readCorrections(this.api, visit.reference),
+      this.scanning.also?.(visit),
+    ]);
+    const venue = this.shift.member.venue?.name ?? "";
+    const print = shortcut(
+      "Print statement",
+      "S",
+      () => printStatement(this.api, venue, visit).then(this.scanner.focus),
+      {
+        class: "quiet",
+      },
+    );
+    const heading = h("div", { class: "row spread" }, h("h2", {}, "Statement"), print);
+    const lines = await statement(this.api, visit, (line) => lineAction(this, visit, corrections, line));
+    return [
+      this.accountPanel(visit),
+      h("div", { class: "stack extra" }, correctionsPanel(this, visit, corrections), extra),
+      h("section", { class: "panel stack" }, heading, lines),
+    ];
   }
 
   /** @param {Visit} visit */
@@ -155,8 +210,15 @@ export class Desk {
     /** @type {typeof ACTS.hall} */
     const restore = account.lapsed_cents ? [[`Restore ${money(account.lapsed_cents)}`, "R", acts.restoreCredits]] : [];
     const buttons = [...ACTS[kind], ...restore].map(([label, letter, act]) =>
-      shortcut(label, letter, () => this.complete(act(this.pending, visit)), { disabled: closed }),
+      shortcut(label, letter, () => this.complete(act(this.pending, visit)), {
+        disabled: closed || (act === acts.topUp && account.excluded_until !== null),
+      }),
     );
+    const limits = () =>
+      acts
+        .setLimits(this.pending, visit)
+        .then(() => this.lookUp(visit.reference))
+        .catch(tellRefusal);
     return h(
       "section",
       { class: "panel stack", "aria-label": "Account" },
@@ -164,22 +226,27 @@ export class Desk {
       h("p", { class: "row muted" }, h("span", { class: `tag ${closed ? "off" : "on"}` }, standing), details),
       account.excluded_until &&
         h("p", { class: "note" }, `Self-excluded until ${dateTime(account.excluded_until)}. Cash out only.`),
-      h("div", { class: "acts" }, buttons, this.nextButton()),
+      account.held_cents > 0 &&
+        h(
+          "p",
+          { class: "note" },
+          `${money(account.held_cents)} is held for a correction, and cannot be staked or cashed.`,
+        ),
+      h("div", { class: "acts" }, buttons, shortcut("Limits", "I", limits, { disabled: closed }), this.nextButton()),
     );
   }
 
   /** @param {Receipt | undefined | Promise<Receipt | undefined>} asked */
   async complete(asked) {
     const receipt = await asked;
-    if (receipt) {
-      this.clear();
-      this.showTill();
-      this.showLastReceipt = () => showReceipt({ ...receipt, control_number: null, barcode: null });
-      await showReceipt(receipt);
-      this.pending.finish(receipt.control_number !== null);
-      if (receipt.kind !== "voucher") await this.lookUp(receipt.account_number).catch(tellRefusal);
-    }
-    this.scanner.focus();
+    if (!receipt) return this.scanner.focus();
+    const { kind, account_number: customer } = receipt;
+    // A voucher is found only by its paper, so it has no correction unless it has been scanned since.
+    this.reference = kind === "voucher" ? "" : customer;
+    const show = async () => showCopy(receipt, this.reference ? await readCorrections(this.api, this.reference) : []);
+    await this.handOver(() => showReceipt(receipt, this.pending), { customer, show });
+    this.pending.finish(receipt.control_number !== null);
+    if (kind !== "voucher") await this.lookUp(customer).catch(tellRefusal);
   }
 
   async showTill() {

@@ -1,8 +1,8 @@
 import { sentenceOf } from "../lib/api.js";
 import { modal } from "../lib/dialog.js";
 import { button, fill, h, table } from "../lib/dom.js";
+import { field } from "../lib/fields.js";
 import { accountNumber, dateTime, money } from "../lib/format.js";
-import { field } from "../lib/forms.js";
 
 /**
  * Pick from a day's open accounts, for a player who has lost the number with the slip.

@@ -1,6 +1,6 @@
-import { jackpotPanels, showJackpotPapers } from "../big/jackpots.js";
+import { isJackpotSlip, jackpotPanels, showJackpotPapers, showSlipAtHall } from "../big/jackpots.js";
 import { tellRefusal } from "../lib/dialog.js";
-import { shortcut } from "../lib/scanner.js";
+import { shortcut } from "../lib/shortcuts.js";
 import { startShift } from "../lib/staff.js";
 import { openAccount } from "./acts.js";
 import { Desk } from "./desk.js";
@@ -10,8 +10,8 @@ import { findAccount } from "./find.js";
 const desk = new Desk(await startShift("Cashier", ["cashier", "supervisor"], ["hall"]), {
   label: "Slip or account number",
   advice: "Scan a slip or type an account number. For a new player, press N.",
-  papers: "1",
-  scanned: (number) => desk.lookUp(number),
+  papers: "14",
+  scanned: (number) => (isJackpotSlip(number) ? showSlipAtHall(desk, number) : desk.lookUp(number)),
   also: (visit) => jackpotPanels(desk, visit),
 });
 
@@ -21,9 +21,10 @@ async function find() {
   desk.scanner.focus();
 }
 
-const recovered = await desk.open([
-  shortcut("New account", "N", () => desk.complete(openAccount(desk.pending)), { class: "primary large" }),
-  shortcut("Find an account", "F", find),
-]);
-if (recovered?.path.startsWith("/big")) await showJackpotPapers(desk, recovered.answer);
-else await desk.complete(recovered?.answer);
+await desk.open(
+  [
+    shortcut("New account", "N", () => desk.complete(openAccount(desk.pending)), { class: "primary large" }),
+    shortcut("Find an account", "F", find),
+  ],
+  [[/^\/big\//, (jackpot) => showJackpotPapers(desk, jackpot)]],
+);

@@ -1,11 +1,12 @@
 import { facts, h } from "../lib/dom.js";
 import { accountNumber, dateTime, money } from "../lib/format.js";
-import { controlNumber, paper, print } from "../lib/paper.js";
+import { asCopy, controlNumber, paper, print } from "../lib/paper.js";
 import { handOver } from "../lib/pocket.js";
-import { bigFigure, printout } from "../lib/printout.js";
-import { shortcut } from "../lib/scanner.js";
+import { bigFigure, printout, receiptDialog } from "../lib/printout.js";
+import { shortcut } from "../lib/shortcuts.js";
 
 /** @typedef {import("./types.js").Receipt} Receipt */
+/** @typedef {import("./types.js").Correction} Correction */
 
 /** For each act: the dialog's title, the paper's title, and what happens to the cash. */
 const WORDING = {
@@ -29,8 +30,8 @@ function wording({ kind, act }) {
   return (kind === "voucher" ? VOUCHER_WORDING : WORDING)[act];
 }
 
-/** The control number goes on the paper and never on the screen. @param {Receipt} receipt @param {boolean} forPrinter */
-function sheet(receipt, forPrinter) {
+/** The control number goes on the paper and never on the screen. @param {Receipt} receipt @param {boolean} forPrinter @param {Correction} [correction] */
+function sheet(receipt, forPrinter, correction = undefined) {
   const { paper: title, cash } = wording(receipt);
   const { control_number: digits, barcode } = receipt;
   const isVoucher = receipt.kind === "voucher";
@@ -47,10 +48,16 @@ function sheet(receipt, forPrinter) {
       ["Cashier", receipt.cashier],
       receipt.transaction_id !== null && ["Transaction", receipt.transaction_id],
       receipt.rounding_cents !== 0 && ["Rounding", money(receipt.rounding_cents)],
-      cash !== "" && [cash.replace("to pay", "paid"), money(receipt.cash_cents)],
-      ["Balance", money(receipt.balance_cents)],
+      cash !== "" && [correction ? "Keyed in error" : cash.replace("to pay", "paid"), money(receipt.cash_cents)],
+      !correction && ["Balance", money(receipt.balance_cents)],
       receipt.slip !== null && [isVoucher ? "Voucher" : "Slip", receipt.slip],
     ]),
+    correction &&
+      h(
+        "p",
+        { class: "stamp" },
+        `${correction.state === "applied" ? "CORRECTED" : "BEING CORRECTED"} TO ${money(correction.correct_cents)}`,
+      ),
     digits &&
       barcode &&
       (forPrinter
@@ -60,30 +67,31 @@ function sheet(receipt, forPrinter) {
   );
 }
 
-/** Show a receipt until the cashier is done with it. @param {Receipt} receipt */
-export function showReceipt(receipt) {
+/** Show a receipt until the cashier is done with it. @param {Receipt} receipt @param {import("../lib/pending.js").Pending} pending */
+export function showReceipt(receipt, pending) {
   const { done, cash } = wording(receipt);
   const { control_number: digits } = receipt;
+  const figure = cash !== "" && bigFigure(cash, money(receipt.cash_cents));
+  if (!digits) return receiptDialog(done, () => sheet(receipt, false), figure, pending);
   const noun = receipt.kind === "voucher" ? "Voucher" : "Slip";
-  if (digits) handOver(`${noun} ${receipt.slip?.slice(-4)}, ${receipt.venue}`, digits);
+  handOver(`${noun} ${receipt.slip?.slice(-4)}, ${receipt.venue}`, digits);
   return printout(done, sheet(receipt, false), (close) => {
-    const finish = shortcut(digits ? `${noun} is printed` : "Done", "D", close, {
-      class: "primary",
-      disabled: digits !== null,
-    });
+    const finish = shortcut(`${noun} is printed`, "D", close, { class: "primary", disabled: true });
     function printIt() {
-      print(sheet(receipt, true));
+      print(pending.claimPrinting() ? sheet(receipt, true) : asCopy(sheet(receipt, true)));
       finish.disabled = false;
     }
     return [
-      cash !== "" && bigFigure(cash, money(receipt.cash_cents)),
-      digits && h("p", {}, "Print it and hand it over. Once you confirm that it printed, it cannot be printed again."),
-      h(
-        "div",
-        { class: "buttons" },
-        shortcut(digits ? `Print ${noun.toLowerCase()}` : "Print receipt", "P", printIt),
-        finish,
-      ),
+      figure,
+      h("p", {}, "Print it and hand it over. Once you confirm that it printed, it cannot be printed again."),
+      h("div", { class: "buttons" }, shortcut(`Print ${noun.toLowerCase()}`, "P", printIt), finish),
     ];
   });
+}
+
+/** It has no control number, and says if its amount has since been corrected. @param {Receipt} receipt @param {Correction[]} corrections */
+export function showCopy(receipt, corrections) {
+  const correction = corrections.findLast((one) => one.transaction_id === receipt.transaction_id);
+  const copy = () => sheet({ ...receipt, control_number: null, barcode: null }, false, correction);
+  return receiptDialog(wording(receipt).done, copy, null, null);
 }

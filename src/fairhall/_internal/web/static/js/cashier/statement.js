@@ -1,15 +1,15 @@
 import { button, fill, h, table } from "../lib/dom.js";
 import { accountNumber, dateTime, gameTitle, money, signedMoney, words } from "../lib/format.js";
-import { isCorrectable } from "../office/proposals.js";
 import { paper, print } from "../lib/paper.js";
 
 /** @typedef {import("../lib/api.js").Api} Api */
 /** @typedef {import("./types.js").Line} Line */
 /** @typedef {import("./types.js").Visit} Visit */
 
-/** @param {{kind: string, game: string | null, round_id: number | null}} line */
-export function describe({ kind, game, round_id: round }) {
-  return game ? `${gameTitle(game)} ${kind}, round ${round}` : words(kind);
+/** @param {{kind: string, game: string | null, round_number?: number | null}} line */
+export function describe({ kind, game, round_number: number }) {
+  if (!game) return kind === "reversal" ? "Correction" : words(kind);
+  return `${gameTitle(game)} ${kind}${number ? `, ${game === "holdem" ? "draw" : "game"} ${number}` : ""}`;
 }
 
 /** @param {Api} api @param {Visit} visit @param {number} cursor @returns {Promise<import("../lib/types.js").Page<Line>>} */
@@ -17,8 +17,8 @@ function page(api, visit, cursor) {
   return api.post(`/accounts/statements?limit=100&cursor=${cursor}`, { account: visit.reference });
 }
 
-/** The newest lines, with a button for more. @param {Api} api @param {Visit} visit @param {(line: Line) => unknown} correct */
-export async function statement(api, visit, correct) {
+/** The newest lines, with a button for more. @param {Api} api @param {Visit} visit @param {(line: Line) => import("../lib/dom.js").Child} action */
+export async function statement(api, visit, action) {
   const element = h("div", { class: "statement scroll", tabindex: 0, role: "region", "aria-label": "Statement lines" });
   /** @param {Line[]} shown @param {number} cursor */
   async function extend(shown, cursor) {
@@ -29,9 +29,7 @@ export async function statement(api, visit, correct) {
       describe(line),
       h("span", { class: line.amount_cents > 0 && "good" }, signedMoney(line.amount_cents)),
       money(line.balance_cents),
-      isCorrectable(line) &&
-        !visit.account.closed_at &&
-        button("Correct", () => correct(line), { class: "quiet slim" }),
+      action(line),
     ]);
     fill(
       element,

@@ -1,7 +1,7 @@
 import { ask, tell } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
+import { field, group, row, searchSelect, secret } from "../lib/fields.js";
 import { accountNumber, plural } from "../lib/format.js";
-import { field, group, row, secret, select } from "../lib/forms.js";
 
 /** @typedef {import("../lib/api.js").Api} Api */
 /** @typedef {import("../big/types.js").Game} Game */
@@ -9,7 +9,7 @@ import { field, group, row, secret, select } from "../lib/forms.js";
 /** @param {Api} api @param {Game} game */
 export async function spokenClaim(api, game) {
   await api.send("PUT", `/big/games/${game.id}/hold`, { held: true });
-  /** @type {{account_number: string, terminal: string | null, cards: number}[]} */
+  /** @type {import("../big/types.js").Entrant[]} */
   const entrants = await api.all(`/big/games/${game.id}/players`);
   const choices = entrants.map(
     (one) =>
@@ -26,7 +26,7 @@ export async function spokenClaim(api, game) {
   /** @type {{claimed: number[]} | undefined} */
   const answer = await ask(
     "Spoken claim",
-    [advice, select("Seat or account", "account", choices)],
+    [advice, searchSelect("Seat or account", "account", choices)],
     "Check cards",
     (value) => api.post(`/big/games/${game.id}/spoken-claims`, { account: value("account") }),
   );
@@ -49,6 +49,11 @@ export function voidGame(api, game, isSupervisor) {
     field("Reason", "reason", { minlength: 3, maxlength: 300, hint: "The players are shown this." }),
     group(
       legend,
+      h(
+        "p",
+        { class: "muted small" },
+        isSupervisor ? "A cashier, another supervisor or an administrator. A caller may not." : "Or an administrator.",
+      ),
       row(field("Their username", "second", { required }), secret("Their password", "second-password", { required })),
     ),
   ];
@@ -66,16 +71,26 @@ export function editProgramme(api, programme) {
   const number = (label, name, value, more) => field(label, name, { type: "number", value, ...more });
   const fields = [
     h("p", { class: "muted" }, "With neither a break nor start times, the caller opens sales and starts each game."),
-    number("Seconds between games", "break", programme.break_seconds, { required: false, min: 1 }),
+    number("Seconds between games", "break", programme.break_seconds, {
+      required: false,
+      min: 1,
+      sentAs: "break_seconds",
+    }),
     field("Or start times", "times", {
       required: false,
       maxlength: 1400,
+      sentAs: "start_times",
       value: programme.start_times.map((time) => time.slice(0, 5)).join(" "),
       hint: "On the 24-hour clock, such as 18:30 19:00",
     }),
     row(
-      number("Seconds for a call", "pace", programme.call_seconds, { min: 1, max: 30, step: 0.5 }),
-      number("Most cards a player", "most", programme.most_cards, { min: 3, max: 99, step: 3 }),
+      number("Seconds for a call", "pace", programme.call_seconds, {
+        min: 1,
+        max: 30,
+        step: 0.5,
+        sentAs: "call_seconds",
+      }),
+      number("Most cards a player", "most", programme.most_cards, { min: 3, max: 99, step: 3, sentAs: "most_cards" }),
     ),
   ];
   return ask("Programme", fields, "Save", (value) =>

@@ -1,10 +1,12 @@
 import { LiveHall } from "../big/hall.js";
 import { ballAndCount, logo, noPrizes, numberBoard, pause, prizeList, turnout } from "../big/parts.js";
+import { keepAwake } from "../lib/awake.js";
 import { tellRefusal } from "../lib/dialog.js";
-import { button, byId, deafen, fill, h, oneAtATime } from "../lib/dom.js";
+import { button, byId, fill, h, oneAtATime } from "../lib/dom.js";
 import { follow } from "../lib/live.js";
 import { startShift } from "../lib/staff.js";
 import { editProgramme, spokenClaim, voidGame } from "./dialogs.js";
+import { playersPanels } from "./players.js";
 
 /** @typedef {import("../big/types.js").Game} Game */
 
@@ -13,6 +15,7 @@ const PACES = [2, 3, 5, 8];
 const { api, member, bar } = await startShift("Caller's console", ["caller", "supervisor"], ["hall"]);
 const isSupervisor = member.role === "supervisor";
 const live = await LiveHall.open(api);
+const players = playersPanels(api);
 
 /**
  * The buttons are made once, so that none is replaced under the caller's finger.
@@ -22,7 +25,6 @@ function control(label, subject, action, style = "") {
   const act = oneAtATime(async () => {
     await action(/** @type {Game} */ (subject())).catch(tellRefusal);
     await live.read();
-    deafen();
   });
   return button(label, act, { class: style });
 }
@@ -69,7 +71,8 @@ live.changed = () => {
   state.textContent = game ? pause(game) : "";
   fill(now, shown ? ballAndCount(shown) : logo());
   fill(board, numberBoard(shown?.balls ?? []));
-  const priced = game ?? onSale ?? shown;
+  players.show(shown);
+  const priced = shown ?? onSale;
   fill(prizes, priced ? [h("p", { class: "label" }, `Game ${priced.number}`), prizeList(priced)] : noPrizes());
   sold.textContent = onSale ? `${turnout(onSale)} so far` : "";
   open.hidden = onSale !== null;
@@ -108,10 +111,11 @@ fill(
   h(
     "main",
     { class: "console" },
-    h("div", { class: "stack" }, calling, coming),
+    h("div", { class: "stack" }, calling, coming, players.element),
     h("section", { class: "panel" }, prizes),
   ),
 );
+keepAwake();
 live.changed();
 live.poll(() => true);
 setInterval(() => (next.textContent = live.nextGame), 250);

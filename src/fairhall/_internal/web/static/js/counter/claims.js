@@ -5,9 +5,9 @@ import { ask, modal } from "../lib/dialog.js";
 import { button, facts, h, table } from "../lib/dom.js";
 import { dateTime, money, words } from "../lib/format.js";
 import { overrideFields, readOverride } from "../lib/override.js";
-import { paper, print } from "../lib/paper.js";
-import { bigFigure, printout } from "../lib/printout.js";
-import { shortcut } from "../lib/scanner.js";
+import { paged } from "../lib/paged.js";
+import { paper } from "../lib/paper.js";
+import { bigFigure, receiptDialog } from "../lib/printout.js";
 
 /** @typedef {import("../lib/pending.js").Pending} Pending */
 /** @typedef {import("../holdem/types.js").Standing} Standing */
@@ -28,8 +28,8 @@ export function askToPay(pending, controlNumber, ticket) {
   );
 }
 
-/** @param {Payment} payment */
-export function showPayment(payment) {
+/** @param {Payment} payment @param {Pending | null} pending Null for a copy. */
+export function showPayment(payment, pending) {
   const { ticket } = payment;
   const { name, cents } = owed(ticket);
   const sheet = () =>
@@ -46,20 +46,12 @@ export function showPayment(payment) {
         ["Cash paid", money(payment.cash_cents)],
       ]),
     );
-  return printout(`${name} paid`, sheet(), (close) => [
-    bigFigure("Cash to pay", money(payment.cash_cents)),
-    h(
-      "div",
-      { class: "buttons" },
-      shortcut("Print receipt", "P", () => print(sheet())),
-      shortcut("Done", "D", close, { class: "primary" }),
-    ),
-  ]);
+  return receiptDialog(`${name} paid`, sheet, bigFigure("Cash to pay", money(payment.cash_cents)), pending);
 }
 
 /** @param {Pending} pending @returns {Promise<Payment | undefined>} */
 export async function payUnprinted(pending) {
-  const chosen = await pickUnprinted(await pending.api.all("/holdem/unprinted"));
+  const chosen = await pickUnprinted(pending.api);
   if (!chosen) return undefined;
   const { draw, serial, state } = chosen.ticket;
   const about = h(
@@ -77,30 +69,36 @@ export async function payUnprinted(pending) {
   return ask("Pay without a ticket", [about, ...overrideFields()], "Pay", send, "wide");
 }
 
-/** @param {Unprinted[]} found */
-async function pickUnprinted(found) {
-  /** @type {Unprinted | undefined} */
-  let chosen;
+/** @param {import("../lib/api.js").Api} api */
+async function pickUnprinted(api) {
+  let chosen = /** @type {Unprinted | undefined} */ (undefined);
+  let close = () => {};
+
+  /** @param {Unprinted} one */
+  function cells(one) {
+    const { draw, serial, state } = one.ticket;
+    function choose() {
+      chosen = one;
+      close();
+    }
+    const isPayable = ["won", "refundable"].includes(state) && one.customer !== "";
+    return [
+      one.customer || "No name was given",
+      dateTime(one.issued_at),
+      `${draw}-${serial}`,
+      isPayable ? button(`Pay ${money(owed(one.ticket).cents)}`, choose) : words(state),
+    ];
+  }
+
+  /** @param {Unprinted[]} found */
+  const draw = (found) => table(["Customer", "Issued", "Ticket", ">Result"], found.map(cells));
+  const list = await paged(api, "/holdem/unprinted", draw, "No printer failures are on record.");
   await modal(
     "Unprinted tickets",
-    (close) => {
-      const rows = found.map((one) => {
-        const { draw, serial, state } = one.ticket;
-        function choose() {
-          chosen = one;
-          close();
-        }
-        return [
-          one.customer,
-          dateTime(one.issued_at),
-          `${draw}-${serial}`,
-          ["won", "refundable"].includes(state) ? button(`Pay ${money(owed(one.ticket).cents)}`, choose) : words(state),
-        ];
-      });
-      const list = rows.length
-        ? h("div", { class: "statement scroll" }, table(["Customer", "Issued", "Ticket", ">Result"], rows))
-        : h("p", { class: "empty" }, "No printer failures are on record.");
-      return [list, h("div", { class: "buttons" }, button("Close", close))];
+    (dismiss) => {
+      close = dismiss;
+      const region = { class: "statement scroll", tabindex: 0, role: "region", "aria-label": "Tickets" };
+      return [h("div", region, list), h("div", { class: "buttons" }, button("Close", close))];
     },
     { style: "wide" },
   );

@@ -1,4 +1,4 @@
-import { checkJackpot } from "../big/jackpots.js";
+import { checkJackpot, isJackpotSlip, showCorrected } from "../big/jackpots.js";
 import { ageCheck, sellVoucher } from "../cashier/acts.js";
 import { Desk } from "../cashier/desk.js";
 import { LiveBoard, meters } from "../holdem/board.js";
@@ -9,7 +9,7 @@ import { ask } from "../lib/dialog.js";
 import { h, oneAtATime } from "../lib/dom.js";
 import { money } from "../lib/format.js";
 import { bigFigure } from "../lib/printout.js";
-import { shortcut } from "../lib/scanner.js";
+import { shortcut } from "../lib/shortcuts.js";
 import { startShift } from "../lib/staff.js";
 import { claimQueue, lodgeClaim } from "../office/claims.js";
 import { office } from "../office/section.js";
@@ -18,9 +18,7 @@ import { showShiftTotal } from "./shift.js";
 
 /** @typedef {import("../holdem/types.js").Standing} Standing */
 
-// A control number's first digit.
-const TICKET = "2";
-const JACKPOT_SLIP = "4";
+const TICKET = /^2\d{27}$/;
 
 const shift = await startShift("Counter", ["clerk", "payout-officer", "supervisor"], ["retailer", "payout-office"]);
 const sells = shift.member.venue?.kind === "retailer";
@@ -32,12 +30,8 @@ const desk = new Desk(shift, {
   advice: `Scan a ticket or a voucher, or type a web account's number.${sells ? " To sell, press N." : ""}`,
   papers: sells ? "23" : "24",
   scanned(number) {
-    const paper = /^(\d)\d{27}$/.exec(number.replace(/\D/g, ""))?.[1];
-    return paper === TICKET
-      ? check(number)
-      : paper === JACKPOT_SLIP
-        ? checkJackpot(desk, number, lodge)
-        : desk.lookUp(number);
+    if (TICKET.test(number.replace(/\D/g, ""))) return check(number);
+    return isJackpotSlip(number) ? checkJackpot(desk, number, lodge) : desk.lookUp(number);
   },
 });
 
@@ -113,27 +107,20 @@ function raise(controlNumber, ticket) {
 
 /** @param {import("../holdem/types.js").Purchase | undefined} purchase */
 async function issue(purchase) {
-  if (purchase) {
-    desk.clear();
-    desk.showTill();
-    await issueTickets(desk.pending, purchase, [bigFigure("Cash taken", money(purchase.paid_cents))], false);
-  }
-  desk.scanner.focus();
+  if (!purchase) return desk.scanner.focus();
+  const cash = bigFigure("Cash taken", money(purchase.paid_cents));
+  await desk.handOver(() => issueTickets(desk.pending, purchase, [cash], false), null);
 }
 
 /** @param {import("./claims.js").Payment | undefined} payment */
 async function paid(payment) {
-  if (payment) {
-    desk.clear();
-    desk.showTill();
-    desk.showLastReceipt = () => showPayment(payment);
-    await showPayment(payment);
-    desk.pending.finish(false);
-  }
-  desk.scanner.focus();
+  if (!payment) return desk.scanner.focus();
+  const copy = { customer: "", show: () => showPayment(payment, null) };
+  await desk.handOver(() => showPayment(payment, desk.pending), copy);
+  desk.pending.finish(false);
 }
 
-const recovered = await desk.open(
+await desk.open(
   [
     sells && shortcut("Sell tickets", "N", sell, { class: "primary large" }),
     !sells && shortcut("Claims", "K", showClaims, { class: "primary large" }),
@@ -152,8 +139,11 @@ const recovered = await desk.open(
         { class: "quiet" },
       ),
   ],
+  [
+    [/^\/holdem\/(sales|raises)$/, issue],
+    [/^\/holdem\/.*payments$/, paid],
+    [/^\/claims$/, () => desk.pending.acknowledge().then(showClaims)],
+    [/^\/big\//, (jackpot) => showCorrected(desk, jackpot)],
+  ],
   meters(live),
 );
-if (recovered?.path.endsWith("/claims")) await paid(recovered.answer);
-else if (recovered?.path.startsWith("/holdem")) await issue(recovered.answer);
-else await desk.complete(recovered?.answer);

@@ -2,7 +2,7 @@ import { facts, h } from "../lib/dom.js";
 import { dateTime, money, words } from "../lib/format.js";
 import { paper, print } from "../lib/paper.js";
 import { bigFigure, printout } from "../lib/printout.js";
-import { shortcut } from "../lib/scanner.js";
+import { shortcut } from "../lib/shortcuts.js";
 
 /** @typedef {{kind: string, count: number, cash_cents: number, commission_cents: number}} Takings */
 

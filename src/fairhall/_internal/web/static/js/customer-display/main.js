@@ -3,7 +3,8 @@
 import { LiveBoard, meters } from "../holdem/board.js";
 import { foot } from "../holdem/help.js";
 import { ticketResult } from "../holdem/result.js";
-import { sound } from "../lib/comfort.js";
+import { keepAwake } from "../lib/awake.js";
+import { silenceNotice, sound } from "../lib/comfort.js";
 import { paired } from "../lib/device.js";
 import { bar, byId, fill, h } from "../lib/dom.js";
 import { money } from "../lib/format.js";
@@ -14,6 +15,7 @@ const SHOWN_MS = 45_000;
 const MOST_SHOWN = 2;
 
 const { api, device } = await paired("customer-display", "Customer display");
+keepAwake();
 const resting = h(
   "section",
   { class: "panel waiting" },
@@ -45,7 +47,7 @@ follow(api.token, ({ kind, data }) => {
 
 fill(
   byId("screen"),
-  bar(device.venue.name, "Pacific Hold'em Poker"),
+  bar(device.venue.name, "Pacific Hold'em Poker", silenceNotice()),
   h("main", { class: "facing stack" }, meters(await LiveBoard.open()), stage),
   foot(),
 );

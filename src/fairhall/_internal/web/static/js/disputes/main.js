@@ -1,8 +1,9 @@
 import { LAYOUT, stillCard } from "../big/parts.js";
 import { button, byId, fill, h, present, table } from "../lib/dom.js";
+import { field, row } from "../lib/fields.js";
 import { words } from "../lib/format.js";
-import { field, form, row } from "../lib/forms.js";
-import { maskControlNumber } from "../lib/scanner.js";
+import { form } from "../lib/forms.js";
+import { readScan, scanField } from "../lib/scans.js";
 import { startShift } from "../lib/staff.js";
 import { ballName, cardGrid } from "../terminal/bingo.js";
 
@@ -17,6 +18,10 @@ const KINDS = {
   outage: "The hall loses the game",
   restart: "The call starts again",
   late: "A mark arrives, too late to count",
+  "false-claim": "A spoken claim is checked, and is false",
+  "cut-off": "Their terminal did not answer this call: it is cut off",
+  "signed-out": "They were signed out during this call",
+  "in-touch": "Their terminal answered this call: it is back",
   finished: "The game ends",
   void: "The game is voided",
 };
@@ -104,11 +109,22 @@ function show(replay) {
 }
 
 const fields = row(
-  field("Slip or account number", "account", { oninput: maskControlNumber }),
-  field("Game number", "game", { required: false, type: "number", min: 1, placeholder: "Their latest" }),
+  scanField("Slip or account number", "account"),
+  field("Game number", "game", {
+    required: false,
+    type: "number",
+    min: 1,
+    placeholder: "Their latest",
+    sentAs: "game_number",
+  }),
 );
 const entry = form([fields], "Replay", async (value) => {
   fill(result, advice);
-  show(await api.post("/big/disputes", { account: value("account"), game_number: Number(value("game")) || null }));
+  show(
+    await api.post("/big/disputes", {
+      account: readScan(value("account")),
+      game_number: Number(value("game")) || null,
+    }),
+  );
 });
 present(byId("screen"), bar, h("main", { class: "office" }, h("section", { class: "panel" }, entry), result));

@@ -10,7 +10,8 @@ import {
   stillCard,
   turnout,
 } from "../big/parts.js";
-import { comfortToggles, preference, sound } from "../lib/comfort.js";
+import { keepAwake } from "../lib/awake.js";
+import { comfortToggles, preference, silenceNotice, sound } from "../lib/comfort.js";
 import { paired } from "../lib/device.js";
 import { bar, byId, fill, h } from "../lib/dom.js";
 import { money, plural } from "../lib/format.js";
@@ -110,10 +111,11 @@ const main = h(
 const note = hasSimulatedPlayers ? `${device.venue.name} · This demo has simulated players` : device.venue.name;
 fill(
   byId("screen"),
-  bar("BIG Bingo", note, comfortToggles()),
+  bar("BIG Bingo", note, silenceNotice(), comfortToggles()),
   main,
   h("footer", { class: "foot" }, h("span", {}, "19+"), h("span", {}, helpLine)),
 );
+keepAwake();
 live.changed();
 live.poll(() => !live.hall.playing);
 setInterval(() => (next.textContent = live.nextGame), 250);

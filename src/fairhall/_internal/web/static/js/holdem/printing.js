@@ -1,23 +1,22 @@
 // Tickets go to the printer once. There is no button that prints them again.
 
-import { ask, tell } from "../lib/dialog.js";
 import { facts, h, sleep } from "../lib/dom.js";
 import { dateTime, money, plural, timeOfDay } from "../lib/format.js";
-import { checkbox, field, group } from "../lib/forms.js";
-import { keypad } from "../lib/keypad.js";
 import { isDemo } from "../lib/page.js";
 import { controlNumber, paper, print } from "../lib/paper.js";
 import { handOver } from "../lib/pocket.js";
 import { printout } from "../lib/printout.js";
 import { qrCodes } from "../lib/proof.js";
-import { shortcut } from "../lib/scanner.js";
+import { shortcut } from "../lib/shortcuts.js";
 import { cardRow, cardText } from "./cards.js";
+import { reportFailure } from "./printer-failure.js";
 import { ticketLink } from "./result.js";
 
 /** @typedef {import("./types.js").Purchase} Purchase */
 /** @typedef {import("./types.js").Issued} Issued */
 
 const CODES_MS = 5000;
+const NAMELESS = "The failure is recorded, but nothing can be paid without a name. Press Printer failed to give it.";
 
 /** @param {Purchase} purchase @param {Issued} ticket @param {Element} [code] */
 function sheet(purchase, ticket, code) {
@@ -72,8 +71,9 @@ export async function issueTickets(pending, purchase, advice, selfService) {
     h(
       "li",
       { class: "row spread" },
-      `Ticket ${ticket.draw}-${ticket.serial}`,
-      selfService ? cardRow(ticket.pocket ?? []) : money(ticket.stake_cents),
+      h("span", {}, `Ticket ${ticket.draw}-${ticket.serial}`),
+      " ",
+      selfService ? cardRow(ticket.pocket ?? []) : h("strong", {}, money(ticket.stake_cents)),
     ),
   );
   const preview = h(
@@ -83,46 +83,18 @@ export async function issueTickets(pending, purchase, advice, selfService) {
   );
 
   await printout(`${plural(tickets.length, "ticket")} issued`, preview, (close) => {
-    const failed = async () => (await recordFailure(pending.api, tickets, selfService)) && close();
+    const nameless = h("p", { class: "note", role: "status" });
+    async function failed() {
+      const outcome = await reportFailure(pending.api, tickets, selfService);
+      if (outcome === "named") close();
+      if (outcome === "nameless") nameless.textContent = NAMELESS;
+    }
     const buttons = [
       isDemo && shortcut("Print", "P", printOnce, { class: "quiet" }),
       shortcut("Printer failed", "F", failed, { class: "quiet" }),
       shortcut(selfService ? "I have my tickets" : "Tickets are printed", "D", close, { class: "primary" }),
     ];
-    return [...advice, h("div", { class: "buttons" }, buttons)];
+    return [...advice, nameless, h("div", { class: "buttons" }, buttons)];
   });
   pending.finish(true);
-}
-
-/** @param {import("../lib/api.js").Api} api @param {Issued[]} tickets @param {boolean} selfService */
-async function recordFailure(api, tickets, selfService) {
-  const name = h("div", { class: "stack" }, field("Customer's full name", "name"));
-  if (selfService) name.append(keypad(name, true));
-  const why = h(
-    "p",
-    {},
-    "The tickets stay in their draws. If one wins, two staff at this counter can pay it on sight of ID in this name.",
-  );
-  const each = tickets.map(({ draw, serial }, place) =>
-    checkbox(`${draw}-${serial}`, `ticket-${place}`, { checked: true }),
-  );
-  const which = tickets.length > 1 && group("Tickets that did not print", h("div", { class: "row" }, each));
-  /** @param {import("../lib/forms.js").Values} value */
-  const failed = (value) => tickets.filter((_, place) => !which || value(`ticket-${place}`));
-  const noted = await ask(
-    "Printer failed",
-    [why, name, which],
-    "Record it",
-    (value) =>
-      api.post("/holdem/unprinted", {
-        control_numbers: failed(value).map((ticket) => ticket.control_number),
-        customer: value("name"),
-      }),
-    selfService ? "wide" : "",
-  );
-  if (noted?.too_late)
-    await tell("Not all were in time", [
-      h("p", {}, `${plural(noted.too_late, "ticket")} could not be recorded, because the draw had closed.`),
-    ]);
-  return noted !== undefined;
 }

@@ -11,8 +11,11 @@ const STREETS = ["Shuffling", "The opponents' cards", "The flop", "The turn", "T
 const BURN_SECONDS = 0.7;
 const CARD_SECONDS = 0.25;
 
-/** @param {import("./board.js").LiveBoard} live */
-export function pokerTable(live) {
+/**
+ * @param {import("./board.js").LiveBoard} live
+ * @param {(draw: number) => string[] | null} [pocket] On a player's own screen: their cards in that draw, if they have any.
+ */
+export function pokerTable(live, pocket = undefined) {
   const seats = [1, 2, 3, 4].map((number) => {
     const cards = h("span", { class: "card-row" });
     return {
@@ -21,6 +24,7 @@ export function pokerTable(live) {
     };
   });
   const yours = h("span", { class: "card-row" });
+  const yourSeat = h("div", { class: "seat yours" }, yours, h("span", { class: "name" }, "Your ticket"));
   const [board, burned] = [h("div", { class: "card-row community" }), h("span", { class: "card-row burned" })];
   const [title, headline, detail] = [h("p", { class: "label" }), h("h2"), h("p", { class: "detail" })];
   const felt = h(
@@ -29,7 +33,7 @@ export function pokerTable(live) {
     seats.map((seat) => seat.element),
     board,
     h("div", { class: "seat burn" }, burned, h("span", { class: "name" }, "Burned")),
-    h("div", { class: "seat yours" }, yours, h("span", { class: "name" }, "Your ticket")),
+    yourSeat,
   );
   const element = h(
     "section",
@@ -57,7 +61,14 @@ export function pokerTable(live) {
     /** @param {number} seconds */
     const after = (seconds) => (watched ? seconds : null);
     seats.forEach((seat, place) => deal(seat.cards, draw.opponents[place] ?? [], after(place * 2 * CARD_SECONDS)));
-    deal(yours, draw.street ? [null, null] : [], after(8 * CARD_SECONDS));
+    const own = pocket?.(draw.number);
+    yourSeat.hidden = own === null;
+    if (own)
+      fill(
+        yours,
+        own.map((card) => playingCard(card)),
+      );
+    else deal(yours, draw.street ? [null, null] : [], after(8 * CARD_SECONDS));
     deal(burned, Array(Math.max(0, draw.street - 1)).fill(null), after(0));
     deal(board, draw.board, after(BURN_SECONDS));
     felt.classList.toggle("decided", draw.to_beat !== null);
@@ -80,7 +91,7 @@ export function pokerTable(live) {
 
   live.keep("change", element, () => {
     const draw = live.board.dealing ?? live.board.recent[0];
-    const moment = draw ? `${draw.number} ${draw.street} ${draw.state}` : "none";
+    const moment = draw ? `${draw.number} ${draw.street} ${draw.state} ${pocket?.(draw.number)}` : "none";
     if (moment === shown) return;
     if (draw) lay(draw, shown !== "");
     else

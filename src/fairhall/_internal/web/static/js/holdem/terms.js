@@ -1,4 +1,4 @@
-import { moneyField, numberField, rateField, readFigures, row } from "../lib/forms.js";
+import { moneyField, numberField, rateField, readFigures, row } from "../lib/fields.js";
 
 /** @type {import("../office/terms.js").Editor} */
 export function holdemTerms(terms) {

@@ -5,6 +5,7 @@ import { issueTickets } from "../holdem/printing.js";
 import { ticketResult } from "../holdem/result.js";
 import { raiseChoice, selectionSlip } from "../holdem/slip.js";
 import { Refusal } from "../lib/api.js";
+import { keepAwake } from "../lib/awake.js";
 import { paired } from "../lib/device.js";
 import { ask, tell } from "../lib/dialog.js";
 import { bar, button, byId, fill, h, present } from "../lib/dom.js";
@@ -15,6 +16,7 @@ import { follow } from "../lib/live.js";
 import { Pending } from "../lib/pending.js";
 import { pocket } from "../lib/pocket.js";
 import { bigFigure } from "../lib/printout.js";
+import { exclusionNotice } from "../lib/protection.js";
 import { scanBox } from "../lib/scanner.js";
 import { visitMeter } from "../lib/visit.js";
 
@@ -26,16 +28,16 @@ const FETCHING_HELP_MS = 240_000;
 const { api, device } = await paired("kiosk", "Kiosk");
 const live = await LiveBoard.open();
 const pending = new Pending(api, `kiosk ${device.id}`);
-const scanner = scanBox("Scan a voucher or a ticket", scanned);
+const scanner = scanBox("Scan a voucher or a ticket", scanned, forget);
 const [purse, stage] = [h("div", { class: "row" }), h("div", { class: "stack" })];
 
 // Both are bearer secrets on a public screen, so they are kept in memory alone.
-/** @type {{digits: string, balance_cents: number} | null} */
+/** @type {{digits: string, balance_cents: number, excluded_until: string | null} | null} */
 let voucher = null;
 /** @type {{digits: string, ticket: Standing} | null} */
 let checked = null;
 // A kiosk never learns what a voucher's tickets win, so its net result is what has been spent.
-let visit = { began: Date.now(), spent: 0 };
+let visit = { digits: "", began: Date.now(), spent: 0 };
 const meter = visitMeter(reading(), finish);
 
 function reading() {
@@ -46,30 +48,34 @@ function reading() {
   };
 }
 
-/** @param {string} digits */
+/** A voucher and a ticket stay together only for a raise. Any other scan may be the next customer's. @param {string} digits */
 async function scanned(digits) {
-  checked = null;
-  try {
-    if (digits.trim().startsWith("2"))
-      checked = { digits, ticket: await api.post("/holdem/checks", { control_number: digits }) };
-    else await takeVoucher(digits);
-  } finally {
-    draw();
+  if (digits.startsWith("2"))
+    checked = { digits, ticket: await api.post("/holdem/checks", { control_number: digits }) };
+  else voucher = await takeVoucher(digits);
+  if (!checked?.ticket.can_raise) {
+    if (checked?.digits === digits) voucher = null;
+    else checked = null;
   }
+  draw();
 }
 
 /** @param {string} digits */
 async function takeVoucher(digits) {
   const found = await api.post("/vouchers/lookups", { account: digits });
   if (found.closed_at) throw new Refusal(409, "account-closed", "This voucher has been cashed.");
-  if (voucher?.digits !== digits) visit = { began: Date.now(), spent: 0 };
-  voucher = { digits, balance_cents: found.balance_cents };
+  if (visit.digits !== digits) visit = { digits, began: Date.now(), spent: 0 };
+  return { digits, balance_cents: found.balance_cents, excluded_until: found.excluded_until };
+}
+
+function forget() {
+  voucher = checked = null;
+  draw();
 }
 
 function finish() {
-  voucher = checked = null;
   scanner.clear();
-  draw();
+  forget();
 }
 
 function draw() {
@@ -84,8 +90,24 @@ function draw() {
   meter.show(reading());
   if (!voucher) fill(meter.reminder);
   fill(purse, voucher && meter.meter, balance, (voucher || checked) && button("Finish", finish));
-  fill(stage, checked ? ticketPanel(checked.digits, checked.ticket) : voucher ? slipPanel() : welcome());
+  fill(stage, checked ? ticketPanel(checked.digits, checked.ticket) : offer());
   scanner.focus();
+}
+
+function offer() {
+  const closed = live.board.closed_because;
+  if (closed) {
+    const advice = h("p", {}, "You can still scan a ticket to check it. The counter cashes vouchers.");
+    return h(
+      "section",
+      { class: "panel stack welcome" },
+      h("h2", { class: "figure" }, "No tickets are on sale"),
+      h("p", {}, closed),
+      advice,
+    );
+  }
+  if (voucher?.excluded_until) return exclusionNotice(voucher.excluded_until);
+  return voucher ? slipPanel() : welcome();
 }
 
 function welcome() {
@@ -134,27 +156,29 @@ function ticketPanel(digits, ticket) {
   const hint =
     ticket.state === "won"
       ? "Take it to the counter to be paid."
-      : ticket.can_raise && !voucher && "To raise it, scan a voucher and then this ticket.";
+      : ticket.can_raise && !voucher && "To raise it, scan your voucher.";
   const buttons =
     voucher &&
     h(
       "div",
       { class: "buttons" },
       button("Buy tickets", back),
-      ticket.can_raise && button("Raise", raise, { class: "primary large" }),
+      ticket.can_raise && !live.board.closed_because && button("Raise", raise, { class: "primary large" }),
     );
   return ticketResult(ticket, hint && h("p", { class: "note" }, hint), buttons);
 }
 
 /** @param {import("../holdem/types.js").Purchase} purchase */
 async function issue(purchase, raised = false) {
-  if (voucher) voucher.balance_cents = purchase.balance_cents ?? 0;
   visit.spent += purchase.paid_cents;
-  checked = null;
-  draw();
+  forget(); // A customer who has their tickets walks away.
   const advice = [
     bigFigure("Paid", money(purchase.paid_cents)),
-    h("p", {}, `Your voucher now holds ${money(purchase.balance_cents ?? 0)}. Keep it: the counter pays what is left.`),
+    h(
+      "p",
+      {},
+      `Your voucher now holds ${money(purchase.balance_cents ?? 0)}. Scan it again to buy more, or cash it at the counter.`,
+    ),
   ];
   const retained =
     raised && h("p", { class: "note" }, "Your old ticket is now void, and the kiosk keeps it. Put it in the slot.");
@@ -182,7 +206,13 @@ function closeDialogs() {
 for (const kind of ["pointerdown", "keydown"]) addEventListener(kind, stayAwake);
 stayAwake();
 
+keepAwake();
 follow(api.token, () => api.get("/device-session"));
+let closedBecause = live.board.closed_because;
+live.addEventListener("change", () => {
+  if (live.board.closed_because !== closedBecause) draw();
+  closedBecause = live.board.closed_because;
+});
 const typing = h(
   "details",
   { open: true },

@@ -2,11 +2,32 @@ import { sleep } from "./dom.js";
 import { reportLink } from "./link.js";
 
 export class Refusal extends Error {
-  /** @param {number} status @param {string} code @param {string} sentence */
-  constructor(status, code, sentence) {
+  /**
+   * @param {number} status @param {string} code @param {string} sentence
+   * @param {Record<string, string>} [fields] A sentence for each field that is at fault, by its path.
+   */
+  constructor(status, code, sentence, fields = {}) {
     super(sentence);
     this.status = status;
     this.code = code;
+    this.fields = fields;
+  }
+
+  /** A problem's own detail names fields for programmers, so people get its `fields`. @param {number} status @param {any} problem */
+  static of(status, problem) {
+    const fields = problem?.fields ?? {};
+    const plain = Object.entries(fields).map(([path, sentence]) => Refusal.about(path, sentence));
+    return new Refusal(status, problem?.code, plain.join(" ") || (problem?.detail ?? "That was refused."), fields);
+  }
+
+  /** `terms.levels.0.prize_cents` is "Levels 1, prize". @param {string} path @param {string} sentence */
+  static about(path, sentence) {
+    const name = path
+      .replace(/^terms\.|\.[A-Z]\w*|_(cents|id)$/g, "")
+      .replace(/\.(\d+)/g, (_, place) => ` ${Number(place) + 1}`)
+      .replaceAll(".", ", ")
+      .replaceAll("_", " ");
+    return name ? `${name.charAt(0).toUpperCase()}${name.slice(1)}: ${sentence}` : sentence;
   }
 }
 
@@ -52,14 +73,16 @@ export class Api {
     return this.send("POST", path, body, key);
   }
 
-  /** Save what a route gives as a file. @param {string} path @param {string} name */
-  async download(path, name) {
+  /** Save what a route gives as a file, under the name that it gives. @param {string} path */
+  async download(path) {
     const url = `/api/v1${path}`;
-    const file = await fetch(url, { headers: { Authorization: `Bearer ${this.token}` }, signal: timeLimit(url) })
-      .then((response) => (response.ok ? response.blob() : null))
-      .catch(() => null);
-    if (!file) throw new Refusal(503, "no-answer", "The file did not arrive whole. Try again.");
-    saveFile(file, name);
+    const asked = { headers: { Authorization: `Bearer ${this.token}` }, signal: timeLimit(url) };
+    const response = await fetch(url, asked).catch(() => null);
+    const file = await response?.blob().catch(() => null);
+    if (!response || !file || response.status >= 500)
+      throw new Refusal(503, "no-answer", "The file did not arrive whole. Try again.");
+    if (!response.ok) throw Refusal.of(response.status, JSON.parse(await file.text()));
+    saveFile(file, /filename="(.*)"/.exec(response.headers.get("Content-Disposition") ?? "")?.[1] ?? "");
   }
 
   /** Every page of a list. @param {string} path */
@@ -93,7 +116,7 @@ export class Api {
       reportLink(request, reply !== null);
       if (reply?.ok) return reply.answer;
       if (reply) {
-        const refusal = new Refusal(reply.status, reply.answer?.code, reply.answer?.detail ?? "That was refused.");
+        const refusal = Refusal.of(reply.status, reply.answer);
         if (reply.status !== 401 || !signedOut) throw refusal;
         signedOut(refusal);
         break;

@@ -1,6 +1,6 @@
 // Sound and motion, each of which can be turned off. The sounds are made here, so there are no files to load.
 
-import { button } from "./dom.js";
+import { button, h } from "./dom.js";
 
 /** @type {AudioContext | undefined} */
 let audio;
@@ -48,10 +48,24 @@ export function comfortToggles() {
   ];
 }
 
+/** For a screen that nobody touches. Unless it is set up otherwise, a browser makes no sound until somebody has. */
+export function silenceNotice() {
+  const context = (audio ??= new AudioContext());
+  const notice = h(
+    "p",
+    { class: "note silence", role: "status" },
+    "No sound until this screen is touched or a key is pressed",
+  );
+  const draw = () => (notice.hidden = context.state === "running" || !preference("Sound", true));
+  context.addEventListener("statechange", draw);
+  for (const kind of ["click", "keydown"]) addEventListener(kind, () => context.resume().then(draw));
+  draw();
+  return notice;
+}
+
 /** @param {keyof typeof TUNES} name */
 export function sound(name) {
-  // A browser makes no sound until the page has been touched.
-  if (!preference("Sound", true) || navigator.userActivation?.hasBeenActive === false) return;
+  if (!preference("Sound", true) || (audio?.state !== "running" && !navigator.userActivation.hasBeenActive)) return;
   audio ??= new AudioContext();
   const { notes, seconds } = TUNES[name];
   for (const [place, frequency] of notes.entries()) {

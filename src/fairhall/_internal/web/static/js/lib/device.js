@@ -2,7 +2,8 @@
 
 import { Api, Refusal } from "./api.js";
 import { bar, byId, h, present } from "./dom.js";
-import { field, form } from "./forms.js";
+import { field } from "./fields.js";
+import { form } from "./forms.js";
 import { withKeypad } from "./keypad.js";
 import { demoChoice, slot } from "./page.js";
 

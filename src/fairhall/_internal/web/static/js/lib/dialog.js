@@ -75,6 +75,15 @@ export async function ask(title, fields, verb, action, style = "") {
   return answer;
 }
 
+/**
+ * Ask before something that is hard to undo. The focus starts on Cancel.
+ * @template Answer
+ * @param {string} question @param {string} consequence @param {string} verb @param {() => Promise<Answer>} action
+ */
+export function askFirst(question, consequence, verb, action) {
+  return ask(question, [h("p", {}, consequence)], verb, action);
+}
+
 /** @param {string} title @param {Child[]} content @param {string} [style] */
 export function tell(title, content, style = "") {
   return modal(

@@ -126,25 +126,3 @@ export function bar(title, subtitle, ...tools) {
 export function sleep(milliseconds) {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
-
-let deafTimer = 0;
-
-/** Ignore touches and Enter for a moment, so that the second half of a double tap does not land on what comes next. */
-export function deafen() {
-  document.body.classList.add("deaf");
-  clearTimeout(deafTimer);
-  deafTimer = setTimeout(() => document.body.classList.remove("deaf"), 450);
-}
-
-addEventListener(
-  "keydown",
-  (event) => {
-    if (
-      ["Enter", " "].includes(event.key) &&
-      document.body.classList.contains("deaf") &&
-      event.target instanceof HTMLButtonElement
-    )
-      event.preventDefault();
-  },
-  true,
-);

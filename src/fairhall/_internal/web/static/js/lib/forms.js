@@ -1,3 +1,5 @@
+// A form's behaviour: one action at a time, and each refusal beside its cause.
+
 import { Refusal, sentenceOf } from "./api.js";
 import { h } from "./dom.js";
 import { readMoney } from "./format.js";
@@ -5,104 +7,18 @@ import { readMoney } from "./format.js";
 /** @typedef {import("./dom.js").Child} Child */
 /** @typedef {(name: string) => string} Values A ticked box is "on", and anything absent is "". */
 
-let fields = 0;
-
-/** @param {string} label @param {HTMLElement} control @param {string} [hint] */
-function labelled(label, control, hint) {
-  control.id = `field-${++fields}`;
-  if (hint) control.setAttribute("aria-describedby", `${control.id}-hint`);
-  return h(
-    "div",
-    { class: "field" },
-    h("label", { for: control.id }, label),
-    control,
-    hint ? h("small", { id: `${control.id}-hint` }, hint) : null,
-  );
-}
-
-/** @param {string} label @param {string} name @param {{hint?: string} & Record<string, unknown>} [options] */
-export function field(label, name, { hint, ...attributes } = {}) {
-  const defaults = {
-    name,
-    required: true,
-    autocomplete: "off",
-    autocapitalize: "none",
-    spellcheck: "false",
-    maxlength: 80,
-  };
-  return labelled(label, h("input", { ...defaults, ...attributes }), hint);
-}
-
-/** @param {string} label @param {string} name @param {Record<string, unknown>} [options] */
-export function secret(label, name, options = {}) {
-  return field(label, name, { type: "password", maxlength: 128, ...options });
-}
-
-/** @param {string} label @param {string} name @param {[string | number, string][]} choices @param {string} [chosen] */
-export function select(label, name, choices, chosen = undefined) {
-  const options = choices.map(([value, text]) => h("option", { value, selected: String(value) === chosen }, text));
-  return labelled(label, h("select", { name }, options));
-}
-
-/** @param {string} label @param {string} name @param {number} [cents] @param {Record<string, unknown>} [options] */
-export function moneyField(label, name, cents = undefined, options = {}) {
-  const value = cents === undefined ? null : (cents / 100).toFixed(2);
-  return field(label, name, { inputmode: "decimal", placeholder: "$", value, ...options });
-}
-
-/** @param {string} label @param {string} name @param {number | null} value @param {Record<string, unknown>} [options] */
-export function numberField(label, name, value, options = {}) {
-  return field(label, name, { type: "number", min: 0, maxlength: null, value, ...options });
-}
-
-/** A part of sales, typed as a percentage. @param {string} label @param {string} name @param {number} basisPoints */
-export function rateField(label, name, basisPoints) {
-  return numberField(`${label}, % of sales`, name, basisPoints / 100, { step: 0.01, max: 100 });
-}
-
-/** The fields that are named as the API names them, in its units. @param {Values} value @param {string[]} names */
-export function readFigures(value, names) {
-  /** @param {string} name */
-  const read = (name) =>
-    name.endsWith("_cents")
-      ? readMoney(value(name), 0)
-      : Math.round(Number(value(name)) * (name.endsWith("_rate") ? 100 : 1));
-  return Object.fromEntries(names.map((name) => [name, read(name)]));
-}
-
-/** @param {string} label @param {string} name @param {Record<string, unknown>} [attributes] */
-export function checkbox(label, name, attributes = {}) {
-  return h("label", { class: "check" }, h("input", { type: "checkbox", name, ...attributes }), label);
-}
-
-/** @param {string} legend @param {...Child} children */
-export function group(legend, ...children) {
-  return h("fieldset", { class: "stack" }, h("legend", {}, legend), ...children);
-}
-
-/** @param {...Child} children */
-export function row(...children) {
-  return h("div", { class: "row" }, ...children);
-}
-
-/** A new secret is typed twice, since nobody can see it. @param {string} label @param {string} noun @param {number} least */
-export function newSecret(label, noun, least) {
-  const options = { minlength: least, autocomplete: "new-password" };
-  return row(
-    secret(label, "secret", { ...options, hint: `At least ${least} characters` }),
-    secret(`${noun} again`, "again", options),
-  );
-}
-
-/** @param {Values} value */
-export function readNewSecret(value) {
-  if (value("secret") !== value("again"))
-    throw new Refusal(422, "mismatch", "The two entries differ. Type them again.");
-  return value("secret");
-}
+/** The fields that a refusal has the user type again. Whatever someone else typed stays. @type {Record<string, string[]>} */
+const TYPED_AGAIN = {
+  mismatch: ["secret", "again"],
+  "wrong-pin": ["pin"],
+  "wrong-second-login": ["second-password"],
+  "wrong-second-person": ["second", "second-password"],
+  "same-person": ["second", "second-password"],
+  "wrong-identity": [],
+};
+const GUESSED = ["password", "old", "pin", "second-password"];
 
 /**
- * A form that runs one action at a time, and shows a refusal in place.
  * @param {Child[]} children
  * @param {string} verb
  * @param {(value: Values) => Promise<unknown>} action
@@ -119,18 +35,28 @@ export function form(children, verb, action, otherButtons = null) {
     h("div", { class: "buttons" }, otherButtons, submit),
   );
 
-  // Enter goes to the next empty field, so that a keypad or a scanner is enough.
+  function clearErrors() {
+    error.textContent = "";
+    error.classList.remove("stale");
+    for (const message of element.querySelectorAll(".field-error")) message.remove();
+    for (const input of element.querySelectorAll("input")) input.ariaInvalid = null;
+  }
+
+  element.addEventListener("reset", clearErrors);
+  // A message that no longer holds keeps its room until the next try, so that nothing moves while someone types.
+  element.addEventListener("input", ({ target }) => {
+    error.classList.toggle("stale", error.textContent !== "");
+    if (!(target instanceof HTMLInputElement)) return;
+    target.ariaInvalid = null;
+    target.parentElement?.querySelector(".field-error")?.classList.add("stale");
+  });
+
   element.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !(event.target instanceof HTMLInputElement)) return;
-    if (event.target.type === "checkbox" && event.target.required) return;
-    const inputs = [...element.querySelectorAll("input")];
-    const next = inputs
-      .slice(inputs.indexOf(event.target) + 1)
-      .find((input) => input.willValidate && input.validity.valueMissing);
-    if (next) {
-      event.preventDefault();
-      next.focus();
-    }
+    const { key, target } = event;
+    if (key !== "Enter" || !(target instanceof HTMLInputElement) || !nextEmpty(target)) return;
+    if (target.type === "checkbox" && target.required) return;
+    event.preventDefault();
+    advance(target);
   });
 
   element.addEventListener("submit", async (event) => {
@@ -138,12 +64,13 @@ export function form(children, verb, action, otherButtons = null) {
     if (element.ariaBusy) return;
     const data = new FormData(element);
     element.ariaBusy = submit.ariaDisabled = "true";
-    error.textContent = "";
+    clearErrors();
     try {
+      checkAmounts(element);
       await action((name) => String(data.get(name) ?? ""));
     } catch (refusal) {
-      error.textContent = sentenceOf(refusal);
-      if (refusal instanceof Refusal) refocus(element, refusal);
+      const sentence = sentenceOf(refusal);
+      if (refusal instanceof Refusal) error.textContent = blame(element, refusal) ?? sentence;
     } finally {
       element.ariaBusy = submit.ariaDisabled = null;
     }
@@ -151,14 +78,65 @@ export function form(children, verb, action, otherButtons = null) {
   return element;
 }
 
-/** Clear the secrets that have to be typed again, or else go back to the first field. @param {HTMLFormElement} element @param {Refusal} refusal */
-function refocus(element, refusal) {
-  const inputs = [...element.querySelectorAll("input")];
-  const again = /wrong-|mismatch|too-many/.test(refusal.code)
-    ? inputs.filter((input) => input.type === "password")
-    : [];
+/** @param {HTMLInputElement} input */
+function nextEmpty(input) {
+  const inputs = [...(input.form?.querySelectorAll("input") ?? [])];
+  return inputs.slice(inputs.indexOf(input) + 1).find((other) => other.willValidate && other.validity.valueMissing);
+}
+
+/** Go to the next empty field, or else send the form, so that a keyboard or a scanner is enough. @param {HTMLInputElement} input */
+export function advance(input) {
+  const next = nextEmpty(input);
+  if (next) next.focus();
+  else input.form?.requestSubmit();
+}
+
+/** @param {HTMLInputElement} input @param {string} sentence */
+export function showFieldError(input, sentence) {
+  const id = `${input.id}-error`;
+  document.getElementById(id)?.remove();
+  input.after(h("small", { id, class: "field-error", role: "alert" }, sentence));
+  input.ariaInvalid = "true";
+  input.setAttribute("aria-errormessage", id);
+}
+
+/** @param {HTMLFormElement} element */
+function checkAmounts(element) {
+  for (const input of element.querySelectorAll("input")) {
+    try {
+      if ("money" in input.dataset && input.willValidate && input.value.trim()) readMoney(input.value, 0);
+    } catch (refusal) {
+      throw new Refusal(422, "malformed", "", { [input.name]: sentenceOf(refusal) });
+    }
+  }
+}
+
+/** The field that the API calls by this path, such as `identity.name` or `terms.price_cents`. @param {HTMLInputElement[]} inputs @param {string} path */
+function fieldAt(inputs, path) {
+  const parts = path.split(".").filter((part) => !/^\d+$/.test(part));
+  const names = [path, parts.join("."), parts[0], parts.at(-1), parts.at(-1)?.replace(/_cents$/, "")];
+  /** @param {string | undefined} name */
+  const named = (name) =>
+    inputs.find((input) => input.name === name) ??
+    inputs.find((input) => input.dataset.sentAs?.split(" ").includes(name ?? ""));
+  return names.map(named).find(Boolean);
+}
+
+/**
+ * Mark the fields that are at fault, and put the focus where the user must go on.
+ * @param {HTMLFormElement} element @param {Refusal} refusal
+ * @returns {string | null} If fields were at fault, what is left to say of the whole form.
+ */
+function blame(element, { code, fields }) {
+  const inputs = [...element.querySelectorAll("input")].filter((input) => input.willValidate);
+  const faults = Object.entries(fields).map(([path, sentence]) => ({ path, sentence, input: fieldAt(inputs, path) }));
+  for (const { input, sentence } of faults) if (input) showFieldError(input, sentence);
+  const names = TYPED_AGAIN[code] ?? (/wrong-|too-many/.test(code) ? GUESSED : []);
+  const again = inputs.filter((input) => names.includes(input.name));
   for (const input of again) input.value = "";
-  const target = again[0] ?? inputs[0];
+  const target = again[0] ?? faults.find(({ input }) => input)?.input ?? inputs[0];
   target?.focus();
   target?.select();
+  if (!faults.length) return null;
+  return faults.flatMap(({ input, path, sentence }) => (input ? [] : Refusal.about(path, sentence))).join(" ");
 }

@@ -33,21 +33,31 @@ export function keypad(form, lettersFirst = false) {
   /** @param {string} label @param {string[]} rows */
   const turn = (label, rows) => button(label, () => lay(rows), { class: "word quiet" });
 
+  const next = button(
+    "Next",
+    () => inputs[(inputs.findIndex((input) => input === target) + 1) % inputs.length]?.focus(),
+    {
+      class: "word",
+    },
+  );
+
   /** @param {string[]} rows */
   function lay(rows) {
     const erase = button("Delete", () => type("", true), { class: "word quiet" });
     const capitals = LETTERS.map((letters) => letters.toUpperCase());
     const shift = rows === LETTERS ? turn("ABC", capitals) : turn("abc", LETTERS);
     const last = rows === DIGITS ? [shift, key("0"), erase] : [turn("123", DIGITS), shift, turn("#+=", SIGNS), erase];
-    pad.className = rows === DIGITS ? "keypad" : "keypad letters";
-    const lines = [...rows.map((characters) => [...characters].map(key)), last];
+    pad.className = `keypad instant ${rows === DIGITS ? "" : "letters"}`;
+    const lines = [...rows.map((characters) => [...characters].map(key)), last, ...(inputs[1] ? [[next]] : [])];
     fill(
       pad,
       lines.map((keys) => h("div", { class: "segments" }, keys)),
     );
   }
 
-  lay(lettersFirst ? LETTERS : DIGITS);
+  const reset = () => lay(lettersFirst ? LETTERS : DIGITS);
+  form.addEventListener("reset", reset);
+  reset();
   return pad;
 }
 

@@ -2,8 +2,17 @@
 
 import { byId } from "./dom.js";
 
+const USUAL = "The server is not answering. Nothing is lost. Reconnecting…";
+
 /** @type {Set<unknown>} */
 const broken = new Set();
+/** @type {(() => string | null)[]} */
+const warnings = [];
+
+/** For a screen on which something can be lost meanwhile. @param {() => string | null} warning Null when nothing can. */
+export function warnWhenCutOff(warning) {
+  warnings.push(warning);
+}
 
 /**
  * @param {unknown} who A request or a socket. The notice stays while any of them is failing.
@@ -13,7 +22,10 @@ export function reportLink(who, working) {
   if (working) broken.delete(who);
   else broken.add(who);
   const notice = byId("offline");
-  notice.hidePopover();
-  notice.textContent = broken.size ? "The server is not answering. Nothing is lost. Reconnecting…" : "";
+  // Shown afresh, it lies above any dialog that has opened since.
+  if (notice.textContent) notice.hidePopover();
+  const warning = warnings.map((one) => one()).find(Boolean);
+  notice.textContent = broken.size ? (warning ?? USUAL) : "";
+  notice.classList.toggle("urgent", Boolean(warning));
   if (broken.size) notice.showPopover();
 }

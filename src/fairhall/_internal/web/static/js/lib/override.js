@@ -3,13 +3,17 @@
 import { Refusal } from "./api.js";
 import { modal } from "./dialog.js";
 import { button, h, sleep } from "./dom.js";
-import { checkbox, field, group, row, secret } from "./forms.js";
+import { checkbox, field, group, row, secret } from "./fields.js";
 
 /** @typedef {import("./api.js").Api} Api */
 /** @typedef {import("./forms.js").Values} Values */
 
 export function identityFields() {
-  return row(field("Name on ID", "id-name"), field("Kind of ID", "id-document"), field("ID number", "id-number"));
+  return row(
+    field("Name on ID", "id-name", { sentAs: "identity.name" }),
+    field("Kind of ID", "id-document", { sentAs: "identity.document" }),
+    field("ID number", "id-number", { sentAs: "identity.number" }),
+  );
 }
 
 /** @param {Values} value */

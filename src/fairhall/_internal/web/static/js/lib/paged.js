@@ -1,5 +1,10 @@
 import { button, fill, h, oneAtATime } from "./dom.js";
 
+const PAGE = 20;
+
+/** How many pages of each list have been opened, so that drawing it again does not fold it up. @type {Map<string, number>} */
+const opened = new Map();
+
 /**
  * A list that starts with one page and grows on request.
  * @template Item
@@ -10,20 +15,19 @@ import { button, fill, h, oneAtATime } from "./dom.js";
  */
 export async function paged(api, path, draw, whenEmpty) {
   const element = h("div", { class: "stack" });
-  /** @param {Item[]} shown @param {number} cursor */
-  async function extend(shown, cursor) {
-    const { items, next } = await api.get(`${path}${path.includes("?") ? "&" : "?"}limit=20&cursor=${cursor}`);
+  /** @param {Item[]} shown @param {number} cursor @param {number} pages */
+  async function extend(shown, cursor, pages) {
+    const { items, next } = await api.get(`${path}${path.includes("?") ? "&" : "?"}limit=${PAGE}&cursor=${cursor}`);
     const all = [...shown, ...items];
+    const more = () => extend(all, next, pages + 1);
+    if (next !== null && pages < (opened.get(path) ?? 0)) return void (await more());
+    opened.set(path, pages);
     fill(
       element,
       all.length ? draw(all) : h("p", { class: "empty" }, whenEmpty),
-      next !== null &&
-        button(
-          "Show earlier",
-          oneAtATime(() => extend(all, next)),
-        ),
+      next !== null && button("Show earlier", oneAtATime(more)),
     );
   }
-  await extend([], 0);
+  await extend([], 0, 1);
   return element;
 }

@@ -19,6 +19,12 @@ export function paper(venue, title, ...content) {
   );
 }
 
+/** @param {HTMLElement} sheet */
+export function asCopy(sheet) {
+  sheet.prepend(h("p", { class: "stamp" }, "COPY"));
+  return sheet;
+}
+
 /** A control number and its barcode. @param {string} digits @param {string} modules 1 is black. */
 export function controlNumber(digits, modules) {
   const width = modules.length + 2 * QUIET_MODULES;

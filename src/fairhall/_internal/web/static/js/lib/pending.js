@@ -1,8 +1,38 @@
 import { Refusal, randomHex } from "./api.js";
 import { tell } from "./dialog.js";
-import { h } from "./dom.js";
+import { h, sleep } from "./dom.js";
+import { unsettleAll } from "./taps.js";
 
 /** @typedef {{key: string, path: string, printed?: boolean}} Held */
+
+const RETRY_MS = 2000;
+
+/** The request's answer, or null once the server has made sure that it never will go through. @param {import("./api.js").Api} api @param {Held} held */
+async function resolve(api, { key, path }) {
+  for (;;) {
+    try {
+      return await api.post(`/answers/${key}`, { path: `/api/v1${path}` });
+    } catch (error) {
+      if (!(error instanceof Refusal && error.status >= 500)) throw error;
+      await sleep(RETRY_MS);
+    }
+  }
+}
+
+/**
+ * Send a request that moves money, and fail only when it is certain that none has moved or will.
+ * A refusal alone does not show that: it may answer a retry, while the first try is still on its way.
+ * @param {import("./api.js").Api} api @param {Held} held @param {object} body
+ */
+export async function sendSurely(api, held, body) {
+  const answer = await api.post(held.path, body, held.key).catch(async (error) => {
+    const late = await resolve(api, held);
+    if (!late) throw error;
+    return late;
+  });
+  unsettleAll();
+  return answer;
+}
 
 /**
  * The one request for money that a screen has in hand, from its sending until its paper is done with.
@@ -38,11 +68,8 @@ export class Pending {
     const held = { key: randomHex(16), path };
     this.held = held;
     try {
-      return await this.api.post(path, body, held.key);
+      return await sendSurely(this.api, held, body);
     } catch (error) {
-      // A fault does not say whether the money moved.
-      const answer = error instanceof Refusal && error.status < 500 ? null : await this.resolve(held);
-      if (answer) return answer;
       this.held = null;
       throw error;
     }
@@ -61,17 +88,12 @@ export class Pending {
     return tell("Your last request went through", [h("p", {}, "There is no need to enter it again.")]);
   }
 
-  /** The request's answer, or null once the server has made sure that it never will go through. @param {Held} held */
-  resolve({ key, path }) {
-    return this.api.post(`/answers/${key}`, { path: `/api/v1${path}` });
-  }
-
   /** After a reload: the answer that was never finished with, and the path that gave it. */
   async recover() {
     for (const key of this.unconfirmed) this.confirm(key);
     const held = this.held;
     if (!held) return null;
-    const answer = await this.resolve(held);
+    const answer = await resolve(this.api, held);
     if (answer) return { path: held.path, answer };
     this.held = null;
     tell("Your last request was not recorded", [h("p", {}, "No money moved. Enter it again if it is still wanted.")]);

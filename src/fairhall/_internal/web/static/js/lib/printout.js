@@ -1,7 +1,7 @@
 import { modal } from "./dialog.js";
 import { h } from "./dom.js";
-import { clearPrinter } from "./paper.js";
-import { pressShortcut } from "./scanner.js";
+import { asCopy, clearPrinter, print } from "./paper.js";
+import { pressShortcut, shortcut } from "./shortcuts.js";
 
 /**
  * The dialog that says what cash changes hands, beside its paper. Only a letter or a touch ends it:
@@ -22,6 +22,26 @@ export async function printout(title, preview, advice) {
     { style: "wide", insistent: true },
   );
   clearPrinter();
+}
+
+/**
+ * A receipt that holds no secret. Only the first print of a request that is still in hand is not marked as a copy.
+ * @param {string} title
+ * @param {() => HTMLElement} sheet
+ * @param {import("./dom.js").Child} cash What changes hands.
+ * @param {import("./pending.js").Pending | null} pending Null when the receipt is being looked at again.
+ */
+export function receiptDialog(title, sheet, cash, pending) {
+  const printIt = () => print(pending?.claimPrinting() ? sheet() : asCopy(sheet()));
+  return printout(title, pending ? sheet() : asCopy(sheet()), (close) => [
+    pending ? cash : h("p", { class: "note" }, "This is a copy. No cash changes hands."),
+    h(
+      "div",
+      { class: "buttons" },
+      shortcut("Print receipt", "P", printIt),
+      shortcut("Done", "D", close, { class: "primary" }),
+    ),
+  ]);
 }
 
 /** @param {string} label @param {string} figure */

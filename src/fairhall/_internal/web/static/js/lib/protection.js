@@ -2,8 +2,8 @@
 
 import { ask, modal } from "./dialog.js";
 import { button, fill, h, table } from "./dom.js";
+import { checkbox, moneyField, row, select } from "./fields.js";
 import { dateTime, money, readMoney, words } from "./format.js";
-import { checkbox, moneyField, row, select } from "./forms.js";
 import { keypad } from "./keypad.js";
 import { helpLine } from "./page.js";
 
@@ -32,6 +32,17 @@ export async function ownProtection(api, touch) {
   const put = (path) => (/** @type {object} */ body) => api.send("PUT", `/player-session/${path}`, body);
   const ways = { limit: put("limits"), exclude: put("exclusion"), remind: put("reminder"), touch };
   return protectionDialog(await api.get("/player-session/protection"), ways);
+}
+
+/** In place of an invitation to play. @param {string} until */
+export function exclusionNotice(until) {
+  return h(
+    "section",
+    { class: "panel stack narrow", role: "status" },
+    h("h2", {}, "You are taking time off"),
+    h("p", {}, `You have excluded yourself until ${dateTime(until)}. A counter will pay out your balance.`),
+    h("p", { class: "note" }, helpLine),
+  );
 }
 
 /** @param {Protection} first @param {Ways} ways */
@@ -96,7 +107,11 @@ function askLimit({ limit, proof, touch }) {
     ["deposit", "Deposits"],
   ]);
   const hint = "A lower limit starts at once. A higher one, or none, starts after 24 hours. Leave it empty for none.";
-  const amount = h("div", { class: "stack" }, moneyField("Amount", "amount", undefined, { required: false, hint }));
+  const amount = h(
+    "div",
+    { class: "stack" },
+    moneyField("Amount", "amount", undefined, { required: false, hint, sentAs: "limit" }),
+  );
   if (touch) amount.append(keypad(amount));
   return ask(
     "Set a limit",

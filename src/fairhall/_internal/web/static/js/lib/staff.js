@@ -3,8 +3,9 @@
 import { Api, Refusal } from "./api.js";
 import { ask } from "./dialog.js";
 import { bar, button, byId, h, present } from "./dom.js";
+import { field, newSecret, readNewSecret, secret } from "./fields.js";
 import { words } from "./format.js";
-import { field, form, newSecret, readNewSecret, secret } from "./forms.js";
+import { form } from "./forms.js";
 import { follow } from "./live.js";
 import { demoChoice } from "./page.js";
 
@@ -107,7 +108,7 @@ function signIn(title, note, belongs) {
 /** @param {Api} api */
 function changePassword(api) {
   const fields = [
-    secret("Current password", "old", { autocomplete: "current-password" }),
+    secret("Current password", "old", { autocomplete: "current-password", sentAs: "old_password" }),
     newSecret("New password", "New password", 10),
   ];
   return ask("Change your password", fields, "Change", async (value) => {

@@ -3,7 +3,7 @@
 /** @typedef {{id: number, kind: string, name: string, time_zone: string, day_starts_at: string, keeps_credits: boolean}} Venue */
 /** @typedef {{id: number, username: string, name: string, role: string, active: boolean, venue: Venue | null}} Staff */
 /** @typedef {{id: number, kind: string, name: string, paired: boolean, venue: Venue}} Device */
-/** @typedef {{account_number: string, balance_cents: number, idle_seconds: number, reminder_minutes: number, excluded_until: string | null, seconds_played: number, net_cents: number}} Player */
+/** @typedef {{account_number: string, balance_cents: number, idle_seconds: number, reminder_minutes: number, excluded_until: string | null, seconds_played: number, net_cents: number, held_cents: number}} Player */
 /**
  * @template Item
  * @typedef {{items: Item[], next: number | null}} Page

@@ -8,6 +8,14 @@ const REMINDED = "player reminded";
 
 /** @typedef {{seconds_played: number, net_cents: number, reminder_minutes: number}} Visit */
 
+/** @param {import("./types.js").Player} player */
+export function heldNotice({ held_cents: held }) {
+  return (
+    held > 0 &&
+    h("p", { class: "note" }, `${money(held)} of your balance is held while the counter corrects a mistake.`)
+  );
+}
+
 /**
  * The reminder stays until it is answered, but is no dialog: one of those could cost a player a bingo.
  * @param {Visit} first

@@ -2,12 +2,14 @@ import { LiveBoard, meters } from "../holdem/board.js";
 import { foot } from "../holdem/help.js";
 import { drawSummary } from "../holdem/result.js";
 import { pokerTable } from "../holdem/table.js";
-import { comfortToggles } from "../lib/comfort.js";
+import { keepAwake } from "../lib/awake.js";
+import { comfortToggles, silenceNotice } from "../lib/comfort.js";
 import { bar, byId, fill, h } from "../lib/dom.js";
 import { hasSimulatedPlayers } from "../lib/page.js";
 
 const RECENT = 4;
 
+keepAwake();
 const live = await LiveBoard.open();
 const recent = h("ol", { class: "past-draws" });
 live.keep("change", recent, () => fill(recent, live.board.recent.slice(0, RECENT).map(drawSummary)));
@@ -18,7 +20,7 @@ const note = hasSimulatedPlayers
   : "Beat the table to share the pool";
 fill(
   byId("screen"),
-  bar("Pacific Hold'em Poker", note, comfortToggles()),
+  bar("Pacific Hold'em Poker", note, silenceNotice(), comfortToggles()),
   h("main", { class: "wall" }, pokerTable(live), side),
   foot(),
 );

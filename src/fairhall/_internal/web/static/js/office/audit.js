@@ -1,7 +1,7 @@
 import { ask, tellRefusal } from "../lib/dialog.js";
 import { button, h, sleep } from "../lib/dom.js";
+import { field } from "../lib/fields.js";
 import { dateTime, plural, words } from "../lib/format.js";
-import { field } from "../lib/forms.js";
 import { paged } from "../lib/paged.js";
 import { grid, panel, tag, tools } from "./section.js";
 

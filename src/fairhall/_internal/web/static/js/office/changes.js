@@ -6,29 +6,33 @@ import { grid, panel, tag, tools } from "./section.js";
 
 /** @typedef {import("./proposals.js").Preview & {id: number, title: string, reason: string, state: string, proposed_by_id: number, proposed_by: string, proposed_at: string, decided_by: string | null}} Change */
 
+/** @param {import("./section.js").Office} office @param {Change} waiting */
+export function changeCard({ api, change, member }, waiting) {
+  /** @param {boolean} approved */
+  const decide = (approved) => () => api.send("PUT", `/changes/${waiting.id}/decision`, { approved });
+  const buttons =
+    waiting.proposed_by_id === member.id
+      ? [change("Withdraw", decide(false))]
+      : [change("Decline", decide(false)), change("Approve", decide(true), { class: "primary" })];
+  const about = facts([
+    ["Proposed by", `${waiting.proposed_by}, ${dateTime(waiting.proposed_at)}`],
+    ["Reason", waiting.reason],
+  ]);
+  return h(
+    "article",
+    { class: "card-like stack", "aria-label": waiting.title },
+    h("h3", {}, waiting.title),
+    effects(waiting),
+    about,
+    tools(buttons),
+  );
+}
+
 /** @param {import("./section.js").Office} office */
-export async function changes({ api, change, member }) {
+export async function changes(office) {
+  const { api } = office;
   /** @param {Change} waiting */
-  function card(waiting) {
-    /** @param {boolean} approved */
-    const decide = (approved) => () => api.send("PUT", `/changes/${waiting.id}/decision`, { approved });
-    const buttons =
-      waiting.proposed_by_id === member.id
-        ? [change("Withdraw", decide(false))]
-        : [change("Decline", decide(false)), change("Approve", decide(true), { class: "primary" })];
-    const about = facts([
-      ["Proposed by", `${waiting.proposed_by}, ${dateTime(waiting.proposed_at)}`],
-      ["Reason", waiting.reason],
-    ]);
-    return h(
-      "article",
-      { class: "card-like stack", "aria-label": waiting.title },
-      h("h3", {}, waiting.title),
-      effects(waiting),
-      about,
-      tools(buttons),
-    );
-  }
+  const card = (waiting) => changeCard(office, waiting);
 
   /** @param {Change} past */
   const cells = (past) => [

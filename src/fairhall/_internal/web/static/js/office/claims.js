@@ -2,16 +2,15 @@
 
 import { ask } from "../lib/dialog.js";
 import { button, facts, h } from "../lib/dom.js";
+import { field } from "../lib/fields.js";
 import { dateTime, money, words } from "../lib/format.js";
-import { field } from "../lib/forms.js";
 import { identityFields, readIdentity } from "../lib/override.js";
 import { paged } from "../lib/paged.js";
 import { declaration, paper, print } from "../lib/paper.js";
-import { bigFigure, printout } from "../lib/printout.js";
-import { shortcut } from "../lib/scanner.js";
+import { bigFigure, receiptDialog } from "../lib/printout.js";
 import { grid, panel, tag, tools } from "./section.js";
 
-/** @typedef {{id: number, office: string, title: string, prize_cents: number, cash_cents: number, claimant: string, document: string, claim_form: string, state: string, lodged_by: string, lodged_at: string, decided_by: string | null, note: string | null, transaction_id: number | null}} Claim */
+/** @typedef {{id: number, office: string, title: string, prize_cents: number, cash_cents: number, claimant: string, document: string, claim_form: string, state: string, lodged_by: string, lodged_at: string, decided_by: string | null, note: string | null, transaction_id: number | null, paid_by: string | null, paid_at: string | null}} Claim */
 
 /** @type {Record<string, string>} */
 const WAITS = { lodged: "Waits for its signed form", signed: "Waits for approval", approved: "Approved: ready to pay" };
@@ -26,6 +25,8 @@ function details(claim) {
     ["ID", claim.document],
     ["Lodged", `${dateTime(claim.lodged_at)}, by ${claim.lodged_by}`],
     claim.decided_by !== null && ["Approved by", claim.decided_by],
+    claim.paid_at !== null && ["Paid", `${dateTime(claim.paid_at)}, by ${claim.paid_by}`],
+    claim.paid_at !== null && ["Cash paid", money(claim.cash_cents)],
     claim.transaction_id !== null && ["Transaction", claim.transaction_id],
   ]);
 }
@@ -38,16 +39,11 @@ export function lodgeClaim(pending, controlNumber, cents) {
   return ask(`Lodge a claim for ${money(cents)}`, [identityFields(), advice], "Lodge", send, "wide");
 }
 
-/** @param {Claim} claim */
-function showPaid(claim) {
+/** @param {Claim} claim @param {import("../lib/pending.js").Pending | null} pending Null for a copy. */
+export async function showPaid(claim, pending) {
   const sheet = () => paper(claim.office, "Prize receipt", details(claim));
-  return printout("Prize paid", sheet(), (close) => [
-    bigFigure("To pay", money(claim.cash_cents)),
-    tools(
-      shortcut("Print receipt", "P", () => print(sheet())),
-      shortcut("Done", "D", close, { class: "primary" }),
-    ),
-  ]);
+  await receiptDialog("Prize paid", sheet, bigFigure("Cash to pay", money(claim.cash_cents)), pending);
+  pending?.finish(false);
 }
 
 /** @param {import("./section.js").Office} office */
@@ -63,9 +59,9 @@ export async function claimQueue({ api, pending, member, change }) {
         api.send("PUT", `${path}/decision`, { approved: false, note: value("note") }),
       );
     const pay = () =>
-      ask(`Pay ${money(claim.prize_cents)}?`, [details(claim)], "Pay", () =>
-        pending.complete(`${path}/payment`, {}),
-      ).then((paid) => paid && showPaid(paid));
+      ask(`Pay ${money(claim.prize_cents)}?`, [details(claim)], "Pay", () => pending.send(`${path}/payment`, {})).then(
+        (paid) => paid && showPaid(paid, pending),
+      );
     const primary = { class: "primary" };
     const buttons = [
       approves && change("Decline", decline),
@@ -97,7 +93,7 @@ export async function claimQueue({ api, pending, member, change }) {
     [claim.claimant, h("p", { class: "muted small" }, claim.title)],
     money(claim.prize_cents),
     [tag(claim.state === "paid", words(claim.state)), h("p", { class: "muted small" }, claim.note)],
-    claim.state === "paid" && button("Receipt", () => showPaid(claim), { class: "quiet slim" }),
+    claim.state === "paid" && button("Receipt", () => showPaid(claim, null), { class: "quiet slim" }),
   ];
   const headings = ["Claim", "Claimant", ">Prize", "Outcome", "_Actions"];
   return [

@@ -1,9 +1,8 @@
-import { ask, tell } from "../lib/dialog.js";
-import { h } from "../lib/dom.js";
+import { ask, askFirst, tell } from "../lib/dialog.js";
+import { field, select } from "../lib/fields.js";
 import { words } from "../lib/format.js";
-import { field, select } from "../lib/forms.js";
-import { DEVICE_KINDS, choices, pairingAdvice } from "./records.js";
 import { venuePicker } from "./picker.js";
+import { DEVICE_KINDS, choices, pairingAdvice } from "./records.js";
 import { grid, panel, searchable, tag, tools } from "./section.js";
 
 /** @typedef {import("../lib/types.js").Device} Device */
@@ -23,8 +22,8 @@ export async function devices({ api, change }) {
 
   /** @param {Device} device */
   function revoke(device) {
-    const warning = h("p", {}, "It stops working at once. A player on it is signed out, and can carry on at another.");
-    return ask(`Revoke ${device.name}?`, [warning], "Revoke", () => api.send("DELETE", `/devices/${device.id}`));
+    const warning = "It stops working at once. A player on it is signed out, and can carry on at another.";
+    return askFirst(`Revoke ${device.name}?`, warning, "Revoke", () => api.send("DELETE", `/devices/${device.id}`));
   }
 
   /** @param {Device} device */

@@ -1,10 +1,10 @@
+import { describe } from "../cashier/statement.js";
 import { tellRefusal } from "../lib/dialog.js";
 import { button, facts, h } from "../lib/dom.js";
 import { dateTime, money, signedMoney } from "../lib/format.js";
-import { field, form } from "../lib/forms.js";
+import { form } from "../lib/forms.js";
 import { paged } from "../lib/paged.js";
-import { maskControlNumber } from "../lib/scanner.js";
-import { describe } from "../cashier/statement.js";
+import { readScan, scanField } from "../lib/scans.js";
 import { askAdjustment, askReversal, isCorrectable } from "./proposals.js";
 import { grid, panel } from "./section.js";
 
@@ -25,10 +25,8 @@ export async function find(office) {
     await office.redraw();
   }
 
-  const hint = "An account or control number, a web username, a ticket as 12-345, or round 67";
-  const search = form([field("Find", "query", { hint, oninput: maskControlNumber })], "Find", (value) =>
-    lookUp(value("query")),
-  );
+  const hint = "An account or control number, a web username, a ticket as 12-345, draw 8, game 21, round 67 or a date";
+  const search = form([scanField("Find", "query", { hint })], "Find", (value) => lookUp(readScan(value("query"))));
   search.className = "filters hinted";
   /** @type {History | null} */
   const found = fresh ?? (query ? await office.api.post("/lookups", { query }) : null);
@@ -56,7 +54,7 @@ async function story({ api, pending, change }, found, lookUp) {
         : isCorrectable(posting)
           ? change("Correct", () => askReversal(pending, id, kind, cents), { class: "slim" })
           : of && button("Round", () => lookUp(`round ${of}`), { class: "quiet slim" });
-    const what = [describe(posting), h("p", { class: "muted small" }, entries.join(" · "))];
+    const what = [describe(posting), of && `, round ${of}`, h("p", { class: "muted small" }, entries.join(" · "))];
     return [
       id,
       h("span", { class: "unbroken" }, dateTime(posting.at)),

@@ -1,7 +1,7 @@
 import { ask } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
+import { checkbox, field } from "../lib/fields.js";
 import { dateTime } from "../lib/format.js";
-import { checkbox, field } from "../lib/forms.js";
 
 /** @typedef {{reason: string, at: string, as_of: string, may_be_clean: boolean}} Hold */
 

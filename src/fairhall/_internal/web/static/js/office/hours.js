@@ -1,6 +1,6 @@
 import { button, h } from "../lib/dom.js";
+import { checkbox } from "../lib/fields.js";
 import { words } from "../lib/format.js";
-import { checkbox } from "../lib/forms.js";
 
 /** @typedef {{day: string, opens: string, closes: string}} Window */
 

@@ -10,6 +10,7 @@ import { devices } from "./devices.js";
 import { find } from "./find.js";
 import { games, hours } from "./games.js";
 import { overview } from "./overview.js";
+import { showRecovered } from "./recovery.js";
 import { reports } from "./reports.js";
 import { office } from "./section.js";
 import { staff } from "./staff.js";
@@ -69,5 +70,6 @@ fill(
   bar,
   h("div", { class: "back-office" }, h("nav", { "aria-label": "Office" }, links), h("main", {}, content)),
 );
-if (await pending.recover()) await pending.acknowledge();
+const recovered = await pending.recover();
+if (recovered) await showRecovered(pending, recovered);
 await open();

@@ -2,11 +2,13 @@
 
 import { Refusal } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { field, form } from "../lib/forms.js";
+import { field } from "../lib/fields.js";
+import { form } from "../lib/forms.js";
 
 /** @typedef {import("../lib/types.js").Venue} Venue */
 
 const CHOSEN = "office venue";
+const MOST_NAMED = 4;
 let lists = 0;
 
 /** @param {import("../lib/api.js").Api} api @param {Record<string, unknown>} [options] */
@@ -38,8 +40,15 @@ export function venuePicker(api, options = {}) {
     if (!typed) return null;
     const found = await search(typed);
     const venue = found.find(({ name }) => name.toLowerCase() === typed.toLowerCase()) ?? (found[1] ? null : found[0]);
-    if (!venue)
-      throw new Refusal(404, "unknown-venue", `${found[1] ? "Several venues match" : "No venue matches"} “${typed}”.`);
+    if (!venue) {
+      const names =
+        found
+          .slice(0, MOST_NAMED)
+          .map(({ name }) => name)
+          .join(", ") + (found[MOST_NAMED] ? " and more" : "");
+      const sentence = found[1] ? `Several venues match “${typed}”: ${names}.` : `No venue matches “${typed}”.`;
+      throw new Refusal(404, "unknown-venue", sentence, { venue: sentence });
+    }
     return venue;
   }
 
@@ -51,12 +60,19 @@ export function chosenVenue({ member }) {
   return member.venue ?? JSON.parse(sessionStorage.getItem(CHOSEN) ?? "null");
 }
 
+/** The field that sets the chosen venue, for a form that has other filters too. @param {import("./section.js").Office} office */
+export function venueFilter(office) {
+  if (office.member.venue) return null;
+  const { element, read } = venuePicker(office.api, { value: chosenVenue(office)?.name, placeholder: "All venues" });
+  return { element, keep: async () => sessionStorage.setItem(CHOSEN, JSON.stringify(await read())) };
+}
+
 /** @param {import("./section.js").Office} office */
 export function venueChooser(office) {
-  if (office.member.venue) return null;
-  const picker = venuePicker(office.api, { value: chosenVenue(office)?.name, placeholder: "All venues" });
-  const element = form([picker.element], "Show", async () => {
-    sessionStorage.setItem(CHOSEN, JSON.stringify(await picker.read()));
+  const filter = venueFilter(office);
+  if (!filter) return null;
+  const element = form([filter.element], "Show", async () => {
+    await filter.keep();
     await office.redraw();
   });
   element.className = "filters";

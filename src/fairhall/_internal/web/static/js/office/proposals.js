@@ -3,8 +3,8 @@
 import { Refusal } from "../lib/api.js";
 import { ask, tell } from "../lib/dialog.js";
 import { h, table } from "../lib/dom.js";
+import { field, group, moneyField, row, secret, select } from "../lib/fields.js";
 import { money, readMoney } from "../lib/format.js";
-import { field, group, moneyField, row, secret, select } from "../lib/forms.js";
 
 /** @typedef {import("../lib/pending.js").Pending} Pending */
 /** @typedef {{effects: {figure: string, old: string | null, new: string | null}[], warnings: string[]}} Preview */
@@ -36,7 +36,7 @@ export async function propose(pending, title, fields, path, body) {
   const advice = h(
     "p",
     { class: "muted small" },
-    "Leave these empty, and a change that needs them waits in the Office, under Changes.",
+    "Leave these empty, and a change that needs them waits under Approvals, and in the Office.",
   );
   const grounds = [
     field("Reason", "reason", { minlength: 3, maxlength: 300 }),
@@ -47,37 +47,53 @@ export async function propose(pending, title, fields, path, body) {
     if (!value("second") !== !value("second-password"))
       throw new Refusal(422, "half-login", "Give both their username and their password, or neither.");
     const second = value("second") ? { username: value("second"), password: value("second-password") } : null;
-    return pending.complete(path, { ...body(value), reason: value("reason"), second });
+    return pending.send(path, { ...body(value), reason: value("reason"), second });
   }
   const change = await ask(title, [...fields, ...grounds], "Propose", send, "wide");
-  if (change)
-    await tell(
-      change.state === "applied" ? "The change is made" : "It waits for a second person",
-      [h("p", {}, change.title), ...effects(change)],
-      "wide",
-    );
+  if (change) await showProposed(pending, change);
+  return change;
+}
+
+/** @param {Pending} pending @param {Preview & {title: string, state: string}} change */
+export function showProposed(pending, change) {
+  pending.finish(false);
+  const title = change.state === "applied" ? "The change is made" : "It waits for a second person";
+  return tell(title, [h("p", {}, change.title), ...effects(change)], "wide");
+}
+
+/**
+ * For a form's action: show what a change would do, and propose it. It opens above the form, so going back loses nothing.
+ * @param {Pending} pending @param {string} previewPath @param {string} path @param {object} body @param {string} advice
+ */
+export async function previewAndPropose(pending, previewPath, path, body, advice) {
+  const shown = [...effects(await pending.api.post(previewPath, body)), h("p", { class: "muted" }, advice)];
+  const change = await propose(pending, "The effect of this change", shown, path, () => body);
+  if (!change) throw new Refusal(409, "not-proposed", "");
   return change;
 }
 
 /** @param {{kind: string}} line */
 export function isCorrectable({ kind }) {
-  return kind === "deposit" || kind === "cash-out";
+  return ["deposit", "cash-out", "reversal"].includes(kind);
 }
 
 /** @param {Pending} pending @param {number} id @param {string} kind @param {number} cents */
 export function askReversal(pending, id, kind, cents) {
+  const [noun, what] =
+    kind === "reversal" ? ["correction", "an earlier correction"] : [kind, `a ${kind} of ${money(Math.abs(cents))}`];
   const fields = [
-    h(
-      "p",
-      {},
-      `Transaction ${id} is a ${kind} of ${money(Math.abs(cents))}. It stays on the statement, with the correction after it.`,
-    ),
-    moneyField("Cash that really changed hands", "amount", undefined, { hint: "0 reverses all of it." }),
+    h("p", {}, `Transaction ${id} is ${what}. It stays in the books, with the correction after it.`),
+    moneyField("Cash that really changed hands", "amount", undefined, {
+      hint: "0 reverses all of it.",
+      sentAs: "correct",
+    }),
   ];
-  return propose(pending, `Correct a ${kind}`, fields, "/changes/reversals", (value) => ({
-    transaction_id: id,
-    correct_cents: readMoney(value("amount"), 0),
-  }));
+  return ask(`Correct a ${noun}`, fields, "Show the effect", (value) => {
+    const body = { transaction_id: id, correct_cents: readMoney(value("amount"), 0) };
+    const advice =
+      "A supervisor or an administrator must approve. Until then, the sum in dispute cannot be staked or cashed.";
+    return previewAndPropose(pending, "/changes/reversals/previews", "/changes/reversals", body, advice);
+  });
 }
 
 /** @param {Pending} pending @param {number} accountId */

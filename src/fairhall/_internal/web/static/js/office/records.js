@@ -1,8 +1,8 @@
 // The forms that make a venue, a member of staff and a device. The Office and the first set-up share them.
 
 import { h } from "../lib/dom.js";
+import { field, newSecret, readNewSecret, row, searchSelect } from "../lib/fields.js";
 import { words } from "../lib/format.js";
-import { field, newSecret, readNewSecret, row, select } from "../lib/forms.js";
 
 /** @typedef {import("../lib/api.js").Api} Api */
 /** @typedef {import("../lib/forms.js").Values} Values */
@@ -22,9 +22,10 @@ export function venueFields() {
   const starts = field("Business day starts at", "starts", {
     type: "time",
     value: "04:00",
+    sentAs: "day_starts_at",
     hint: "Play before this counts as the day before.",
   });
-  return [field("Name", "name"), row(select("Time zone", "zone", zones, "America/Vancouver"), starts)];
+  return [field("Name", "name"), searchSelect("Time zone", "zone", zones, "America/Vancouver"), starts];
 }
 
 /** @param {Api} api @param {string} kind @param {Values} value @returns {Promise<Venue>} */

@@ -1,10 +1,11 @@
 import { tellRefusal } from "../lib/dialog.js";
 import { button, h, table } from "../lib/dom.js";
+import { field, select } from "../lib/fields.js";
 import { dateTime, money, words } from "../lib/format.js";
-import { field, form, select } from "../lib/forms.js";
+import { form } from "../lib/forms.js";
 import { isDemo } from "../lib/page.js";
 import { print } from "../lib/paper.js";
-import { chosenVenue, venueChooser } from "./picker.js";
+import { chosenVenue, venueFilter } from "./picker.js";
 import { panel } from "./section.js";
 
 /** @typedef {{name: string, title: string, kind: string}} Column */
@@ -42,6 +43,7 @@ export async function reports(office) {
   const report = await api.get(`/reports/${name}?${query}`);
 
   const date = { type: "date", required: false, min: "2000-01-01", max: "8999-12-31", maxlength: null };
+  const where = venueFilter(office);
   const fields = [
     select(
       "Report",
@@ -51,9 +53,11 @@ export async function reports(office) {
     ),
     field("From", "from", { ...date, value: asked.from }),
     field("To", "to", { ...date, value: asked.to }),
+    where?.element,
   ];
   const chooser = form(fields, "Run", async (value) => {
     const before = asked;
+    await where?.keep();
     asked = { name: value("name"), from: value("from"), to: value("to") };
     await Promise.resolve(redraw()).catch((error) => {
       asked = before;
@@ -78,20 +82,16 @@ export async function reports(office) {
       figures(report),
       notes(),
     );
-  const file = [name, report.first_day, report.last_day].filter(Boolean).join("_");
   const buttons = [
     button("Print", () => print(sheet())),
-    button("Download CSV", () => api.download(`/reports/${name}/csv?${query}`, `${file}.csv`).catch(tellRefusal)),
+    button("Download CSV", () => api.download(`/reports/${name}/csv?${query}`).catch(tellRefusal)),
   ];
   const shown = h(
     "div",
     { class: "scroll report", tabindex: 0, role: "region", "aria-label": report.title },
     figures(report),
   );
-  return [
-    h("div", { class: "row filter-bar" }, chooser, venueChooser(office)),
-    panel(report.title, buttons, h("p", { class: "muted" }, about), shown, notes()),
-  ];
+  return [chooser, panel(report.title, buttons, h("p", { class: "muted" }, about), shown, notes())];
 }
 
 /** The last day on which anything was sold, which after a close is not the open one. @param {import("../lib/api.js").Api} api @param {number} [venueId] */

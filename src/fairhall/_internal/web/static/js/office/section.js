@@ -1,6 +1,6 @@
 import { tellRefusal } from "../lib/dialog.js";
-import { button, deafen, fill, h, oneAtATime, table } from "../lib/dom.js";
-import { field } from "../lib/forms.js";
+import { button, fill, h, oneAtATime, table } from "../lib/dom.js";
+import { field } from "../lib/fields.js";
 
 /** @typedef {import("../lib/dom.js").Child} Child */
 
@@ -23,9 +23,8 @@ const places = new Map();
 
 /** @param {Office["pending"]} pending @param {Office["member"]} member @param {() => unknown} redraw @returns {Office} */
 export function office(pending, member, redraw) {
-  // A switch is redrawn as its opposite, where the second half of a double tap would undo the first.
   /** @param {() => Promise<unknown>} action */
-  const guarded = (action) => oneAtATime(() => action().catch(tellRefusal).then(deafen).then(redraw));
+  const guarded = (action) => oneAtATime(() => action().catch(tellRefusal).then(redraw));
   return {
     api: pending.api,
     pending,

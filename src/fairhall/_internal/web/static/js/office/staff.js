@@ -1,14 +1,14 @@
-import { ask } from "../lib/dialog.js";
+import { ask, askFirst } from "../lib/dialog.js";
+import { newSecret, readNewSecret, row, select } from "../lib/fields.js";
 import { words } from "../lib/format.js";
-import { newSecret, readNewSecret, row, select } from "../lib/forms.js";
-import { ROLES, choices, loginFields, readLogin } from "./records.js";
 import { venuePicker } from "./picker.js";
+import { ROLES, choices, loginFields, readLogin } from "./records.js";
 import { grid, panel, searchable, tag, tools } from "./section.js";
 
 /** @typedef {import("../lib/types.js").Staff} Staff */
 
 /** @param {import("./section.js").Office} office */
-export async function staff({ api, change }) {
+export async function staff({ api, change, member: self }) {
   async function add() {
     const picker = venuePicker(api, { hint: "None for an administrator or an auditor" });
     const fields = [...loginFields(), row(select("Role", "role", choices(ROLES)), picker.element)];
@@ -25,6 +25,13 @@ export async function staff({ api, change }) {
   }
 
   /** @param {Staff} member */
+  function flip({ id, active }) {
+    const send = () => api.send("PUT", `/staff/${id}/standing`, { active: !active });
+    const consequence = "You are signed out at once, and only another administrator can restore you.";
+    return id === self.id ? askFirst("Suspend yourself?", consequence, "Suspend me", send) : send();
+  }
+
+  /** @param {Staff} member */
   const cells = (member) => [
     member.name,
     member.username,
@@ -33,9 +40,7 @@ export async function staff({ api, change }) {
     tag(member.active, "Active", "Suspended"),
     tools(
       change("Set password", () => setPassword(member)),
-      change(member.active ? "Suspend" : "Restore", () =>
-        api.send("PUT", `/staff/${member.id}/standing`, { active: !member.active }),
-      ),
+      change(member.active ? "Suspend" : "Restore", () => flip(member)),
     ),
   ];
   const headings = ["Name", "Username", "Role", "Venue", "Standing", "_Actions"];

@@ -1,7 +1,7 @@
 import { ask } from "../lib/dialog.js";
 import { h } from "../lib/dom.js";
+import { field, row, select } from "../lib/fields.js";
 import { dateTime, gameTitle } from "../lib/format.js";
-import { field, row, select } from "../lib/forms.js";
 import { chosenVenue, venuePicker } from "./picker.js";
 
 /** @typedef {{id: number, game: string | null, venue: import("../lib/types.js").Venue | null, reason: string, by: string, at: string}} Stop */

@@ -2,11 +2,10 @@
 
 import { bigTerms } from "../big/terms.js";
 import { holdemTerms } from "../holdem/terms.js";
-import { Refusal } from "../lib/api.js";
-import { ask } from "../lib/dialog.js";
+import { ask, askFirst } from "../lib/dialog.js";
 import { facts, h } from "../lib/dom.js";
 import { starshipTerms } from "../starship/terms.js";
-import { effects, propose } from "./proposals.js";
+import { previewAndPropose } from "./proposals.js";
 import { panel, tag } from "./section.js";
 
 /** @typedef {(terms: any) => {fields: import("../lib/dom.js").Child[], read: (value: import("../lib/forms.js").Values) => object}} Editor */
@@ -23,32 +22,24 @@ export async function termsPanel({ api, pending, change }, game) {
   async function edit(chosen) {
     const { fields, read } = chosen(terms);
     /** @param {import("../lib/forms.js").Values} value */
-    async function preview(value) {
-      const body = { version, terms: read(value) };
-      const shown = effects(await api.post(`/${game.name}/terms/previews`, body));
-      const reach = h(
-        "p",
-        { class: "muted" },
-        "Another administrator must approve. Rounds already on sale keep their terms.",
-      );
-      // It opens above the form, so that going back loses nothing.
-      if (
-        !(await propose(
-          pending,
-          "The effect of this change",
-          [...shown, reach],
-          `/${game.name}/terms/changes`,
-          () => body,
-        ))
-      )
-        throw new Refusal(409, "not-proposed", "");
+    function preview(value) {
+      const advice = "Another administrator must approve. Rounds already on sale keep their terms.";
+      const [path, body] = [`/${game.name}/terms`, { version, terms: read(value) }];
+      return previewAndPropose(pending, `${path}/previews`, `${path}/changes`, body, advice);
     }
     await ask(`${game.title}: terms`, fields, "Show the effect", preview, "wide");
   }
 
   const flip = () => api.send("PUT", `/games/${game.name}/switch`, { enabled: !game.enabled });
+  const switchOff = () =>
+    askFirst(
+      `Switch off ${game.title}?`,
+      "No venue will take a wager on it until it is switched on again.",
+      "Switch off",
+      flip,
+    );
   const buttons = [
-    change(game.enabled ? "Switch off everywhere" : "Switch on", flip),
+    game.enabled ? change("Switch off everywhere", switchOff) : change("Switch on", flip),
     editor && change("Change terms", () => edit(editor), { class: "primary" }),
   ];
   const list = facts(Object.entries(figures));

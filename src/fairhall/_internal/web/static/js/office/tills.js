@@ -1,14 +1,16 @@
 // A till at its own counter, and a venue's tills for its supervisor.
 
-import { ask, tell } from "../lib/dialog.js";
+import { ask, modal, tell, tellRefusal } from "../lib/dialog.js";
 import { button, facts, h } from "../lib/dom.js";
-import { dateTime, money, readMoney } from "../lib/format.js";
-import { field, moneyField, select } from "../lib/forms.js";
+import { field, moneyField, select } from "../lib/fields.js";
+import { dateTime, money, readMoney, signedMoney, words } from "../lib/format.js";
+import { askReversal } from "./proposals.js";
 import { grid, panel, tag, tools } from "./section.js";
 
 /** @typedef {import("../lib/pending.js").Pending} Pending */
 /** @typedef {{counted_by_id: number, counted_cents: number, expected_cents: number, over_cents: number, reason: string | null}} Count */
-/** @typedef {{id: number, venue: string, staff_id: number, holder: string, opened_at: string, float_cents: number, fills_cents: number, drops_cents: number, count: Count | null}} Till */
+/** @typedef {{transaction_id: number, at: string, kind: string, amount_cents: number, is_correction: boolean, corrected: boolean}} Transfer */
+/** @typedef {{id: number, venue: string, staff_id: number, holder: string, opened_at: string, float_cents: number, fills_cents: number, drops_cents: number, count: Count | null, transfers: Transfer[]}} Till */
 
 const REASON = { minlength: 3, maxlength: 300 };
 
@@ -48,6 +50,30 @@ function askTransfer(pending, till) {
   );
 }
 
+/** @param {Pending} pending @param {Till} till */
+function showTransfers(pending, till) {
+  /** @param {() => void} close */
+  function content(close) {
+    const rows = till.transfers.map(
+      ({ transaction_id: id, at, kind, amount_cents: cents, is_correction: corrects, corrected }) => {
+        const correct = () =>
+          askReversal(pending, id, corrects ? "reversal" : kind, cents).then(
+            (change) => change && close(),
+            tellRefusal,
+          );
+        return [
+          dateTime(at),
+          corrects ? `Correction to a ${kind}` : words(kind),
+          corrects ? signedMoney(cents) : money(cents),
+          corrected ? h("span", { class: "tag" }, "Corrected") : button("Correct", correct, { class: "quiet slim" }),
+        ];
+      },
+    );
+    return [grid("Transfers", ["When", "What", ">Amount", "_Actions"], rows, ""), tools(button("Close", close))];
+  }
+  return modal(`Transfers of ${till.holder}’s till`, content, { style: "wide" });
+}
+
 /** @param {Pending} pending @param {Till} open */
 async function askCount(pending, open) {
   const fields = [
@@ -56,13 +82,19 @@ async function askCount(pending, open) {
       {},
       "Count all the cash, float included. This closes the till, and only then will you see what it should hold.",
     ),
-    moneyField("Cash counted", "amount"),
+    moneyField("Cash counted", "amount", undefined, { sentAs: "counted" }),
   ];
   /** @type {Till | undefined} */
   const till = await ask(`Count ${open.holder}’s till`, fields, "Enter the count", (value) =>
-    pending.complete(`/tills/${open.id}/count`, { counted_cents: readMoney(value("amount"), 0) }),
+    pending.send(`/tills/${open.id}/count`, { counted_cents: readMoney(value("amount"), 0) }),
   );
-  if (!till?.count) return;
+  if (till) await showCount(pending, till);
+}
+
+/** @param {Pending} pending @param {Till} till */
+export async function showCount(pending, till) {
+  pending.finish(false);
+  if (!till.count) return;
   if (!till.count.over_cents)
     return tell("The till balances", [details(till), h("p", {}, "A supervisor signs it off.")]);
   await ask(
@@ -110,6 +142,8 @@ export async function ownTill(pending, member, changed) {
       button("Float or drop", () => askTransfer(pending, till).then(changed), { class: "quiet" }),
       button("Count", () => till && askCount(pending, till).then(changed), { class: "quiet", disabled: !till }),
     ),
+    till?.transfers[0] &&
+      button("Correct a transfer", () => showTransfers(pending, till).then(changed), { class: "quiet slim" }),
   ];
 }
 
@@ -135,7 +169,7 @@ export async function tillsPanel({ api, pending, member, change }, venueId) {
       dateTime(till.opened_at),
       standing,
       count?.reason,
-      tools(buttons),
+      tools(till.transfers[0] && change("Transfers", () => showTransfers(pending, till)), buttons),
     ];
   });
   return panel(

@@ -1,13 +1,13 @@
 import { Refusal, sentenceOf } from "../lib/api.js";
 import { ask, tell } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
+import { field, select } from "../lib/fields.js";
 import { gameTitle, plural, words } from "../lib/format.js";
-import { field, select } from "../lib/forms.js";
 import { VENUE_KINDS, choices, createVenue, venueFields } from "./records.js";
 import { grid, panel, searchable, tag, tools } from "./section.js";
 
 /** @typedef {import("../lib/types.js").Venue} Venue */
-/** @typedef {{line: number, name: string, errors: string[], place: {plan: Venue, games: string[]} | null}} Line */
+/** @typedef {{line: number, name: string, errors: string[], warnings: string[], place: {plan: Venue, games: string[]} | null}} Line */
 
 const MOST_SHOWN = 200;
 
@@ -87,20 +87,27 @@ async function importSheet(api) {
 /** @param {Line[]} lines */
 function describe(lines) {
   const wrong = lines.filter(({ errors }) => errors.length);
-  const rows = [...wrong, ...lines.filter(({ errors }) => !errors.length)]
+  const everywhere = (lines[0]?.warnings ?? []).filter((warning) =>
+    lines.every(({ warnings }) => warnings.includes(warning)),
+  );
+  /** @param {Line} line */
+  const doubts = ({ warnings }) => warnings.filter((warning) => !everywhere.includes(warning));
+  /** @param {Line} line */
+  const rank = (line) => (line.errors.length ? 0 : doubts(line).length ? 1 : 2);
+  /** @param {NonNullable<Line["place"]>} place */
+  const plan = ({ plan, games }) =>
+    [words(plan.kind), plan.time_zone, plan.day_starts_at.slice(0, 5), ...games.map(gameTitle)].join(" · ");
+  const rows = lines
+    .toSorted((a, b) => rank(a) - rank(b))
     .slice(0, MOST_SHOWN)
-    .map(({ line, name, errors, place }) => [
-      line,
-      name,
-      tag(!errors.length, "Ready", "Error"),
-      errors.join(" ") ||
-        (place &&
-          [
-            words(place.plan.kind),
-            place.plan.time_zone,
-            place.plan.day_starts_at.slice(0, 5),
-            ...place.games.map(gameTitle),
-          ].join(" · ")),
+    .map((line) => [
+      line.line,
+      line.name,
+      rank(line) === 1 ? h("span", { class: "tag" }, "Check") : tag(!line.errors.length, "Ready", "Error"),
+      [
+        line.errors.join(" ") || (line.place && plan(line.place)),
+        ...doubts(line).map((doubt) => h("p", { class: "note" }, doubt)),
+      ],
     ]);
   const summary = wrong.length
     ? `${wrong.length} of ${plural(lines.length, "row")} must be mended before any is imported.`
@@ -112,8 +119,9 @@ function describe(lines) {
       "p",
       { class: "note" },
       summary,
-      lines.length > MOST_SHOWN && ` The first ${MOST_SHOWN} are shown, errors first.`,
+      lines.length > MOST_SHOWN && ` The first ${MOST_SHOWN} are shown, errors and warnings first.`,
     ),
+    ...everywhere.map((warning) => h("p", { class: "note" }, warning)),
     list,
   ];
 }

@@ -2,11 +2,12 @@ import { describe } from "../cashier/statement.js";
 import { Api } from "../lib/api.js";
 import { ask } from "../lib/dialog.js";
 import { button, h, table } from "../lib/dom.js";
+import { field, newSecret, readNewSecret, secret } from "../lib/fields.js";
 import { accountNumber, dateTime, money, signedMoney } from "../lib/format.js";
-import { field, form, newSecret, readNewSecret, secret } from "../lib/forms.js";
+import { form } from "../lib/forms.js";
+import { paged } from "../lib/paged.js";
 import { bigFigure } from "../lib/printout.js";
 import { ownProtection } from "../lib/protection.js";
-import { paged } from "../lib/paged.js";
 import { begin, farewell, signOut } from "./session.js";
 
 const visitor = new Api(null, { impatient: true });
@@ -17,6 +18,7 @@ function register() {
     field("Date of birth", "born", {
       type: "date",
       max: "9999-12-31",
+      sentAs: "born_on",
       autocomplete: "bday",
       hint: "You must be 19 or older. A counter checks your ID.",
     }),

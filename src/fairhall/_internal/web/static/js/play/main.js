@@ -5,14 +5,16 @@ import { selectionSlip } from "../holdem/slip.js";
 import { pokerTable } from "../holdem/table.js";
 import { Api } from "../lib/api.js";
 import { comfortToggles } from "../lib/comfort.js";
-import { bar, byId, deafen, fill, h } from "../lib/dom.js";
-import { money } from "../lib/format.js";
-import { field, form } from "../lib/forms.js";
+import { bar, byId, fill, h } from "../lib/dom.js";
+import { money, plural } from "../lib/format.js";
+import { form } from "../lib/forms.js";
 import { follow } from "../lib/live.js";
-import { pocket } from "../lib/pocket.js";
-import { visitMeter } from "../lib/visit.js";
-import { accountPanels, signInPanel } from "./account.js";
 import { paged } from "../lib/paged.js";
+import { pocket } from "../lib/pocket.js";
+import { exclusionNotice } from "../lib/protection.js";
+import { readScan, scanField } from "../lib/scans.js";
+import { heldNotice, visitMeter } from "../lib/visit.js";
+import { accountPanels, signInPanel } from "./account.js";
 import { resume, signOut } from "./session.js";
 import { ticketPanel } from "./tickets.js";
 
@@ -24,14 +26,21 @@ const ACTIVITY_MS = 60_000;
 const [live, session] = await Promise.all([LiveBoard.open(), resume()]);
 const visitor = new Api();
 const [balance, content, inPlay] = [h("strong"), h("main", { class: "phone stack" }), h("div", { class: "stack" })];
+const [news, offer] = [h("div", { class: "stack", role: "status" }), h("div", { class: "stack" })];
+/** In play, or in the last draw. The best come first. @type {Standing[]} */
+let current = [];
+let shown = "";
 const comforts = comfortToggles();
 const visit = session && visitMeter(session.player, () => signOut(session));
 
 /** @type {Record<string, () => Promise<import("../lib/dom.js").Child[]>>} */
 const TABS = {
   async Play() {
+    fill(offer);
     await refresh();
-    return [meters(live), pokerTable(live), inPlay, session ? buyPanel(session) : signInPanel()];
+    /** @param {number} draw */
+    const ownCards = (draw) => current.find((ticket) => ticket.draw === draw)?.pocket ?? null;
+    return [news, meters(live), pokerTable(live, ownCards), session ? offer : signInPanel(), inPlay];
   },
   async Tickets() {
     if (!session) return [signInPanel()];
@@ -73,13 +82,11 @@ const TABS = {
 function buyPanel({ pending }) {
   const slip = selectionSlip(live);
   const buy = form([slip.element], "Buy", async () => {
-    await pending.send("/holdem/sales", slip.read());
-    pending.finish(false);
+    await pending.complete("/holdem/sales", slip.read());
     await refresh();
-    deafen();
-    inPlay.scrollIntoView({ block: "nearest" });
+    inPlay.querySelector(".held")?.scrollIntoView({ block: "nearest" });
   });
-  return h("section", { class: "panel stack" }, h("h2", {}, "Buy tickets"), buy);
+  return h("section", { class: "panel stack buying", "aria-label": "Buy tickets" }, buy);
 }
 
 function checkPanel() {
@@ -87,11 +94,13 @@ function checkPanel() {
   /** @param {string} digits */
   async function check(digits) {
     fill(answer);
-    const ticket = await visitor.post("/holdem/checks", { control_number: digits });
+    const ticket = await visitor.post("/holdem/checks", { control_number: readScan(digits) });
     fill(answer, ticketResult(ticket, checkLink(ticket)));
   }
-  const entry = form([field("Control number", "number", { inputmode: "numeric" })], "Check", (value) =>
-    check(value("number")),
+  const entry = form(
+    [scanField("Control number", "number", { inputmode: "numeric", sentAs: "control_number" })],
+    "Check",
+    (value) => check(value("number")),
   );
   /** @param {string} digits */
   function scan(digits) {
@@ -116,23 +125,44 @@ async function refresh() {
   ]);
   balance.textContent = money(player.balance_cents);
   visit?.show(player);
+  const last = live.board.recent[0]?.number ?? 0;
   /** @type {Standing[]} */
-  const current = items.filter((/** @type {Standing} */ ticket) => ticket.draw >= (live.board.recent[0]?.number ?? 0));
-  fill(
-    inPlay,
-    current
-      .toSorted((a, b) => a.draw - b.draw || a.serial - b.serial)
-      .map((ticket) => ticketPanel(session, ticket, refresh)),
-  );
+  const tickets = items;
+  current = tickets
+    .filter(({ draw }) => draw >= last)
+    .toSorted(
+      (a, b) =>
+        b.prize_cents - a.prize_cents ||
+        Number(a.state === "lost") - Number(b.state === "lost") ||
+        a.draw - b.draw ||
+        a.serial - b.serial,
+    );
+  const winners = current.filter((ticket) => ticket.prize_cents > 0);
+  const won = money(winners.reduce((sum, ticket) => sum + ticket.prize_cents, 0));
+  const cheer =
+    winners.length > 0 &&
+    h("p", { class: "win" }, `You won ${won} in draw ${last}, on ${plural(winners.length, "ticket")}`);
+  const drawn = JSON.stringify([current, player.held_cents]);
+  if (drawn !== shown) {
+    fill(news, cheer, heldNotice(player));
+    fill(
+      inPlay,
+      current.map((ticket) => ticketPanel(session, ticket, refresh)),
+    );
+    shown = drawn;
+    live.dispatchEvent(new Event("change")); // The table shows the player's own cards.
+  }
+  if (player.excluded_until) fill(offer, exclusionNotice(player.excluded_until));
+  else if (!offer.querySelector("form")) fill(offer, buyPanel(session));
 }
 
 const links = Object.keys(TABS).map((name) => h("a", { href: `#${name.toLowerCase()}` }, name));
 
 async function drawTab() {
   const asked = location.hash;
-  const current = links.find((link) => link.hash === asked) ?? links[0];
-  for (const link of links) link.ariaCurrent = link === current ? "page" : null;
-  const [drawn] = await Promise.all([TABS[current?.textContent ?? ""]?.(), refresh()]);
+  const tab = links.find((link) => link.hash === asked) ?? links[0];
+  for (const link of links) link.ariaCurrent = link === tab ? "page" : null;
+  const [drawn] = await Promise.all([TABS[tab?.textContent ?? ""]?.(), refresh()]);
   if (asked === location.hash) fill(content, ...(drawn ?? []));
 }
 
@@ -144,8 +174,9 @@ if (session) {
   let moment = "";
   live.addEventListener("change", () => {
     const now = `${live.board.recent[0]?.number} ${live.onSale[0]?.number}`;
-    if (now !== moment) (location.hash === "#tickets" ? drawTab : refresh)();
+    if (now === moment) return;
     moment = now;
+    (location.hash === "#tickets" ? drawTab : refresh)();
   });
   let told = -ACTIVITY_MS;
   for (const kind of ["pointerdown", "keydown"]) {

@@ -7,20 +7,38 @@ import { money } from "../lib/format.js";
 
 /** @typedef {import("../holdem/types.js").Standing} Standing */
 
+/** The tickets whose rows the player has opened. They stay open when the list is drawn again. @type {Set<number>} */
+const opened = new Set();
+
+/** A loser takes one line, so that it does not push a winner off a phone. @param {Standing} ticket */
+function foldedResult(ticket) {
+  const summary = h(
+    "summary",
+    {},
+    cardRow(ticket.pocket ?? [], "tiny"),
+    ` Ticket ${ticket.draw}-${ticket.serial} did not win`,
+  );
+  const row = h(
+    "details",
+    { class: "folded", open: opened.has(ticket.id) },
+    summary,
+    ticketResult(ticket, checkLink(ticket)),
+  );
+  row.addEventListener("toggle", () => (row.open ? opened.add(ticket.id) : opened.delete(ticket.id)));
+  return row;
+}
+
 /** @param {import("./session.js").Session} session @param {Standing} ticket @param {() => unknown} changed */
 export function ticketPanel({ pending }, ticket, changed) {
+  if (ticket.state === "lost") return foldedResult(ticket);
   if (ticket.state !== "undrawn") return ticketResult(ticket, checkLink(ticket));
   const { draw, serial } = ticket;
 
   async function raise() {
     const choice = raiseChoice(ticket);
-    const raised = await ask(
-      `Raise ticket ${draw}-${serial}`,
-      [cardRow(ticket.pocket ?? []), choice.element],
-      "Raise",
-      () => pending.send("/holdem/raises", { ticket: { draw, serial }, ...choice.read() }),
+    await ask(`Raise ticket ${draw}-${serial}`, [cardRow(ticket.pocket ?? []), choice.element], "Raise", () =>
+      pending.complete("/holdem/raises", { ticket: { draw, serial }, ...choice.read() }),
     );
-    if (raised) pending.finish(false);
     changed();
   }
 

@@ -4,7 +4,8 @@ import { Api, randomHex } from "../lib/api.js";
 import { rememberDevice } from "../lib/device.js";
 import { tellRefusal } from "../lib/dialog.js";
 import { bar, button, byId, h, oneAtATime, present } from "../lib/dom.js";
-import { checkbox, field, form } from "../lib/forms.js";
+import { checkbox, field } from "../lib/fields.js";
+import { form } from "../lib/forms.js";
 import { rememberStaff, startShift } from "../lib/staff.js";
 import { createVenue, loginFields, pairingAdvice, readLogin, venueFields } from "../office/records.js";
 

@@ -71,7 +71,7 @@ export async function chooseCards(seat, lobby, choice, next) {
     const name = `${game.id} ${serial}`;
     const known = dealt.get(name);
     if (known) return known;
-    const { element, paint } = bingoCard(LAYOUT, numbers, () => exchange([serial]));
+    const { element, paint } = bingoCard(LAYOUT, numbers, () => waiting || exchange([serial]));
     paint({ caption: "Touch to exchange" });
     element.classList.add("dealt");
     dealt.set(name, element);

@@ -21,7 +21,7 @@ async function tile(seat) {
   /** @type {Lobby} */
   const { closed_because: closed, game } = await seat.api.get("/starship");
   const resumable = game?.state === "playing";
-  return [
+  const content = [
     h("img", { src: "/static/starship.svg", alt: "", width: 130, height: 130 }),
     h("strong", {}, "Starship", h("br"), "Personal Play"),
     h(
@@ -38,6 +38,7 @@ async function tile(seat) {
       closed ? "Closed" : resumable ? "Resume" : "Play",
     ),
   ];
+  return { content, unfinished: resumable };
 }
 
 /** @param {Seat} seat */
@@ -54,6 +55,7 @@ async function enter(seat) {
     if (game) Object.assign(choice, { pattern: game.pattern, price_cents: game.price_cents, cards: game.cards.length });
     if (lobby.closed_because) showClosed(lobby.closed_because);
     else if (game && game.state !== "choosing") play(game);
+    else if (seat.excludedUntil) await seat.menu();
     else if (choice.pattern) choose(choice.pattern);
     else pickPattern();
   }
@@ -117,12 +119,12 @@ async function enter(seat) {
   }
 
   await repeatUnansweredStart(seat.api);
-  await refresh();
   seat.setTools(
     button("Menu", seat.menu, { class: "quiet" }),
-    button("Rules and odds", () => showHelp(lobby.tables, choice), { class: "quiet" }),
+    button("Rules and odds", () => lobby && showHelp(lobby.tables, choice), { class: "quiet" }),
     button("Last games", () => showRecall(seat.api), { class: "quiet" }),
   );
+  await refresh();
 }
 
 /** @type {import("../terminal/seat.js").Game} */

@@ -36,6 +36,7 @@ export async function playGame(seat, game, placements, offerChanged) {
   }
 
   const { element, draw } = board(game, placements, { lock, wake: () => wake(), quit: seat.menu });
+  element.classList.add("instant");
   draw(game);
   const signal = seat.show(element);
   seat.news.addEventListener("offer", offerChanged, { signal });

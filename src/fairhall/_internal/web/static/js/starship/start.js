@@ -1,6 +1,7 @@
 // Start takes money, so the request is kept until it is answered, through a reload if need be.
 
 import { randomHex } from "../lib/api.js";
+import { sendSurely } from "../lib/pending.js";
 
 /** @typedef {import("../lib/api.js").Api} Api */
 
@@ -27,5 +28,5 @@ export async function repeatUnansweredStart(api) {
 
 /** @param {Api} api @param {{path: string, body: object, key: string}} request @returns {Promise<import("./types.js").Turn>} */
 function send(api, { path, body, key }) {
-  return api.post(path, body, key).finally(() => sessionStorage.removeItem(UNANSWERED));
+  return sendSurely(api, { path, key }, body).finally(() => sessionStorage.removeItem(UNANSWERED));
 }

@@ -1,7 +1,7 @@
 import { Refusal } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { moneyField, numberField, row, select } from "../lib/fields.js";
 import { readMoney, shortMoney } from "../lib/format.js";
-import { moneyField, numberField, row, select } from "../lib/forms.js";
 
 /** @typedef {{name: string, pattern: {title: string}, price_cents: number, tiers: {within_calls: number, prize_cents: number}[]}} Table */
 

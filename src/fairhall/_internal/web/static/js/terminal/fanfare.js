@@ -1,5 +1,5 @@
 import { modal } from "../lib/dialog.js";
-import { button, deafen } from "../lib/dom.js";
+import { button } from "../lib/dom.js";
 
 /**
  * A message across the screen that waits to be touched, anywhere on it.
@@ -8,9 +8,8 @@ import { button, deafen } from "../lib/dom.js";
  * @param {string} instruction
  * @param {string} [style] "plain" for news that is not a win.
  */
-export async function fanfare(headline, detail, instruction, style = "") {
-  deafen();
-  await modal(
+export function fanfare(headline, detail, instruction, style = "") {
+  return modal(
     headline,
     (close) => {
       const touch = button(instruction, close, { class: style ? "large" : "primary large" });
@@ -19,5 +18,4 @@ export async function fanfare(headline, detail, instruction, style = "") {
     },
     { style: `fanfare ${style}` },
   );
-  deafen();
 }

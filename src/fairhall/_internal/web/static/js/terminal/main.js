@@ -1,17 +1,19 @@
 import { reportHeard } from "../big/main.js";
 import { Api } from "../lib/api.js";
+import { keepAwake } from "../lib/awake.js";
 import { forgetPreferences } from "../lib/comfort.js";
 import { paired } from "../lib/device.js";
 import { bar, byId, h, present } from "../lib/dom.js";
-import { field, form, secret } from "../lib/forms.js";
+import { secret } from "../lib/fields.js";
+import { form } from "../lib/forms.js";
 import { withKeypad } from "../lib/keypad.js";
-import { maskControlNumber } from "../lib/scanner.js";
 import { follow } from "../lib/live.js";
+import { readScan, scanField } from "../lib/scans.js";
 import { foot, takeSeat } from "./seat.js";
 
 const { api, device } = await paired("terminal", "Terminal");
 const TOKEN = `player token ${device.id}`;
-const HALF_TYPED_MS = 60_000;
+const WALKED_AWAY_MS = 30_000;
 
 /** @param {string} why */
 function welcome(why) {
@@ -19,15 +21,12 @@ function welcome(why) {
   forgetPreferences();
   const stopFollowing = follow(api.token, ({ kind }) => reportHeard(api, kind) || api.get("/device-session"));
   const fields = [
-    field("Account number", "account", {
-      hint: "It is on your slip, which you can also scan.",
-      oninput: maskControlNumber,
-    }),
+    scanField("Account number", "account", { hint: "It is on your slip, which you can also scan." }),
     secret("PIN", "pin"),
   ];
   const entry = form(fields, "Sign in", async (value) => {
     const { token } = await new Api(api.token, { ...api.options, impatient: true }).post("/player-session", {
-      account: value("account"),
+      account: readScan(value("account")),
       pin: value("pin"),
     });
     stopFollowing();
@@ -35,16 +34,23 @@ function welcome(why) {
     await takeSeat(device, api, token, welcome);
   });
 
-  // Someone may walk away with their number and PIN typed in.
-  let timer = 0;
-  entry.addEventListener("input", () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => entry.reset(), HALF_TYPED_MS);
-  });
+  const usual = h("p", { class: "muted" }, "No account yet? The cashier will open one for you.");
+  const note = why ? h("p", { class: "note", role: "status" }, why) : usual;
 
-  const note = why
-    ? h("p", { class: "note", role: "status" }, why)
-    : h("p", { class: "muted" }, "No account yet? The cashier will open one for you.");
+  // Someone may walk away from their number and PIN, or from a message that is not for the next player.
+  function startAfresh() {
+    entry.reset();
+    note.replaceWith(usual);
+    entry.querySelector("input")?.focus();
+  }
+  let timer = setTimeout(startAfresh, WALKED_AWAY_MS);
+  for (const kind of ["input", "submit"]) {
+    entry.addEventListener(kind, () => {
+      clearTimeout(timer);
+      timer = setTimeout(startAfresh, WALKED_AWAY_MS);
+    });
+  }
+
   present(
     byId("screen"),
     bar(device.venue.name, device.name),
@@ -53,6 +59,7 @@ function welcome(why) {
   );
 }
 
+keepAwake();
 const token = sessionStorage.getItem(TOKEN);
 if (token) await takeSeat(device, api, token, welcome);
 else welcome("");

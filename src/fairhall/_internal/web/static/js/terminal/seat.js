@@ -8,8 +8,8 @@ import { bar, button, byId, fill, h, present } from "../lib/dom.js";
 import { money } from "../lib/format.js";
 import { follow } from "../lib/live.js";
 import { helpLine } from "../lib/page.js";
-import { ownProtection } from "../lib/protection.js";
-import { visitMeter } from "../lib/visit.js";
+import { exclusionNotice, ownProtection } from "../lib/protection.js";
+import { heldNotice, visitMeter } from "../lib/visit.js";
 import { starship } from "../starship/main.js";
 import { watchIdle } from "./idle.js";
 
@@ -17,6 +17,7 @@ import { watchIdle } from "./idle.js";
  * What a game is given.
  * @typedef {object} Seat
  * @property {Api} api
+ * @property {string | null} excludedUntil Until then a game only finishes what has been paid for.
  * @property {(...content: import("../lib/dom.js").Child[]) => AbortSignal} show Replace the stage. The signal fires when it is replaced in turn.
  * @property {(...buttons: HTMLElement[]) => void} setTools
  * @property {(cents: number) => void} setBalance
@@ -25,7 +26,14 @@ import { watchIdle } from "./idle.js";
  * @property {() => Promise<void>} menu
  */
 
-/** @typedef {{name: string, tile: (seat: Seat) => Promise<import("../lib/dom.js").Child[]>, enter: (seat: Seat) => Promise<void>, needsPlayer?: (seat: Seat, kind: string) => Promise<boolean>}} Game */
+/**
+ * @typedef {object} Game
+ * @property {string} name
+ * @property {(seat: Seat) => Promise<{content: import("../lib/dom.js").Child[], unfinished: boolean}>} tile
+ * @property {(seat: Seat) => Promise<void>} enter
+ * @property {(seat: Seat, kind: string) => Promise<boolean>} [needsPlayer]
+ * @property {(seat: Seat, kind: string) => Promise<HTMLElement[] | null>} [notices] What stays in view on every screen. Null if an event of this kind changes none.
+ */
 
 /** @type {Game[]} */
 const GAMES = [starship, big];
@@ -45,6 +53,8 @@ export async function takeSeat(device, terminal, token, leave) {
   const stage = h("main", { class: "stage" });
   const tools = h("div", { class: "row" });
   const balance = h("strong");
+  const noticeBar = () => h("div", { class: "notices-bar", role: "status" });
+  const [held, gameNotices] = [noticeBar(), GAMES.map(noticeBar)];
 
   /** @param {string} why */
   function end(why) {
@@ -70,6 +80,7 @@ export async function takeSeat(device, terminal, token, leave) {
   /** @type {Seat} */
   const seat = {
     api,
+    excludedUntil: player.excluded_until,
     news: new EventTarget(),
     active: watchIdle(
       player.idle_seconds,
@@ -78,7 +89,7 @@ export async function takeSeat(device, terminal, token, leave) {
       seated.signal,
     ),
     setBalance(cents) {
-      if (balance.textContent && balance.textContent !== money(cents)) api.get("/player-session").then(visit.show);
+      if (balance.textContent && balance.textContent !== money(cents)) api.get("/player-session").then(showPlayer);
       balance.textContent = money(cents);
     },
     setTools: (...buttons) => void fill(tools, buttons),
@@ -90,19 +101,30 @@ export async function takeSeat(device, terminal, token, leave) {
     },
     async menu() {
       sessionStorage.removeItem(PLAYING);
+      const { excludedUntil: until } = seat;
       const tiles = await Promise.all(
-        GAMES.map(async (game) =>
-          button((await game.tile(seat)).flat(), () => enter(game), {
-            class: `tile ${game.name}-art`,
-            autofocus: true,
-          }),
-        ),
+        GAMES.map(async (game) => {
+          const { content, unfinished } = await game.tile(seat);
+          const attributes = { class: `tile ${game.name}-art`, autofocus: true };
+          return (unfinished || !until) && button(content.flat(), () => enter(game), attributes);
+        }),
       );
       seat.setTools();
-      const signal = seat.show(h("div", { class: "centred" }, h("div", { class: "menu" }, tiles)));
+      const signal = seat.show(
+        h("div", { class: "centred" }, h("div", { class: "menu" }, until && exclusionNotice(until), tiles)),
+      );
       seat.news.addEventListener("offer", seat.menu, { signal });
     },
   };
+
+  /** @param {import("../lib/types.js").Player} latest */
+  function showPlayer(latest) {
+    const changed = latest.excluded_until !== seat.excludedUntil;
+    seat.excludedUntil = latest.excluded_until;
+    visit.show(latest);
+    fill(held, heldNotice(latest));
+    if (changed) seat.news.dispatchEvent(new Event("offer"));
+  }
 
   /** @param {Game} game */
   function enter(game) {
@@ -115,7 +137,12 @@ export async function takeSeat(device, terminal, token, leave) {
     reportHeard(terminal, kind);
     seat.news.dispatchEvent(new CustomEvent("live", { detail: event }));
     if (kind === "offer-changed") seat.news.dispatchEvent(new Event("offer"));
-    if (kind !== "big-call") seat.setBalance((await api.get("/player-session")).balance_cents);
+    if (kind !== "big-call") {
+      const latest = await api.get("/player-session");
+      balance.textContent = money(latest.balance_cents);
+      showPlayer(latest);
+    }
+    gameNotices.forEach((bar, place) => GAMES[place]?.notices?.(seat, kind).then((found) => found && fill(bar, found)));
     // A game that the whole hall plays does not wait, so it calls its players over.
     for (const game of GAMES) {
       if (sessionStorage.getItem(PLAYING) === game.name || !(await game.needsPlayer?.(seat, kind))) continue;
@@ -132,13 +159,13 @@ export async function takeSeat(device, terminal, token, leave) {
     `${device.name} · Account ending ${player.account_number.slice(-4)}`,
     purse,
     tools,
-    button("Limits", () => ownProtection(api, true).then(() => api.get("/player-session").then(visit.show)), {
+    button("Limits", () => ownProtection(api, true).then(() => api.get("/player-session").then(showPlayer)), {
       class: "quiet",
     }),
     comfortToggles(),
     button("Sign out", () => signOut("")),
   );
-  fill(byId("screen"), top, visit.reminder, stage, foot(visit.meter));
+  fill(byId("screen"), top, visit.reminder, held, gameNotices, stage, foot(visit.meter));
   const resumed = GAMES.find((game) => game.name === sessionStorage.getItem(PLAYING));
   await (resumed ? enter(resumed) : seat.menu());
 }

@@ -2,7 +2,8 @@
 
 import { Api, Refusal } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { field, form } from "../lib/forms.js";
+import { field } from "../lib/fields.js";
+import { form } from "../lib/forms.js";
 import { linkTo } from "./link.js";
 
 const MOST_FILES = 5000;

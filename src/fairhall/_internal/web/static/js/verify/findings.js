@@ -26,13 +26,18 @@ export function oneRound({ keyId, reports }, asked, ownKey) {
   }
   const { header, wager } = proven;
   const noun = !wager ? "round" : header.game === "holdem" ? "ticket" : "card";
-  const raised =
-    wager && asked.stake && wager.stake_cents > asked.stake
-      ? `This paper was replaced: the stake was raised from ${money(asked.stake)} to ${money(wager.stake_cents)}. Any prize goes to the newer paper.`
-      : null;
+  const replaced =
+    wager &&
+    asked.stake &&
+    wager.stake_cents > asked.stake &&
+    verdict(
+      "unchecked",
+      "This paper is not the one that was sealed",
+      nameOf(proven),
+      `It shows ${money(asked.stake)}, and the ticket was sealed at ${money(wager.stake_cents)}. A raise makes the older paper void, and any prize goes to the newer one. The draw itself checks out.`,
+    );
   return [
-    verdict("pass", `This ${noun} checks out`, nameOf(proven), outcomeOf(proven)),
-    raised && h("p", { class: "note" }, raised),
+    replaced || verdict("pass", `This ${noun} checks out`, nameOf(proven), outcomeOf(proven)),
     replay(proven),
     checkList(passed, []),
     limits(keyId, ownKey, [proven], asked),
@@ -86,6 +91,8 @@ function limits(keyId, ownKey, proven, asked) {
     played("starship") && "Starship's closing entropy comes from the terminal, which runs the operator's code.",
     played("big") && "BIG's claims, and the pools carried in, are the operator's word.",
     !asked.commitment && "No commitment from before play was given, so nothing here shows when the seed was chosen.",
+    asked.serial && "It does not show who holds the paper, or whether a prize has been paid.",
+    asked.serial && played("holdem") && !asked.stake && "No stake was given, so a raise may have made your paper void.",
     asked.serial &&
       `The other wagers were not read.${played("starship") ? "" : " The size of a shared prize needs the whole record."}`,
     h("span", {}, source[0], h("code", {}, keyId), source[1]),

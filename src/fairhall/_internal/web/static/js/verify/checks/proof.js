@@ -10,6 +10,8 @@ import { exactly, hex, list, whole } from "./shapes.js";
 /** @typedef {import("./types.js").Asked} Asked */
 /** @typedef {import("./types.js").Wager} Wager */
 
+const SHARE_CENTS = 200;
+
 const proofShape = exactly({
   header: headerShape,
   signature: hex(64),
@@ -36,7 +38,7 @@ export function checkProof(text, key, asked) {
     pass(`This ${noun} is under the round's seal, at a stake of ${money(wager.stake_cents)}.`);
     await checkWagers(header, [wager], index);
     pass(`Its ${noun === "card" ? "numbers" : "cards"} are the ones that the seed deals to ${noun} ${wager.serial}.`);
-    checkPaper(wager, asked, pass);
+    checkPaper(wager, asked, header.game === "holdem", pass);
 
     if (header.status === "void") {
       checkResult(header, NO_RESULT);
@@ -50,8 +52,8 @@ export function checkProof(text, key, asked) {
   });
 }
 
-/** @param {Wager} wager @param {Asked} asked @param {(sentence: string) => void} pass */
-function checkPaper(wager, { cards, stake }, pass) {
+/** @param {Wager} wager @param {Asked} asked @param {boolean} isTicket @param {(sentence: string) => void} pass */
+function checkPaper(wager, { cards, stake }, isTicket, pass) {
   if (cards) {
     insist(
       cards.toSorted().join() === wager.cards.toSorted().join(),
@@ -62,10 +64,11 @@ function checkPaper(wager, { cards, stake }, pass) {
   if (stake) {
     const [sealed, printed] = [money(wager.stake_cents), money(stake)];
     insist(wager.stake_cents >= stake, `Your ticket shows a stake of ${printed}, but only ${sealed} was sealed.`);
-    pass(
-      stake === wager.stake_cents
-        ? "The stake is the one on your ticket."
-        : `The stake covers the ${printed} on your ticket.`,
+    const couldBeRaised = isTicket && stake % SHARE_CENTS === 0;
+    insist(
+      stake === wager.stake_cents || couldBeRaised,
+      `No paper for this wager ever showed ${printed}: ${sealed} was sealed.`,
     );
+    if (stake === wager.stake_cents) pass("The stake is the one on your ticket.");
   }
 }
