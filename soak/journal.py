@@ -44,7 +44,6 @@ class Journal:
     acts: Counter[str] = field(default_factory=Counter)
     pauses: Pauses = field(default_factory=Pauses)
     held: bool = False
-    """A request was refused with `system-held`."""
     wrong: list[str] = field(default_factory=list)
 
     def figures(self) -> dict[str, object]:

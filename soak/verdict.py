@@ -14,6 +14,9 @@ async def reach(
     database: Installation, journal: Journal, *, may_void: bool
 ) -> tuple[Counter[str], list[str]]:
     """The rounds that were played, by game and status, and what is wrong."""
+    if not journal.held and await tables.is_held(database.url()):
+        journal.held = True  # A hold signs everyone out, so no client need have been told of it.
+        journal.wrong.insert(0, "The system held itself.")
     folder, whole = database.folder, not journal.wrong
     out, kept = folder / "records", folder / "checkpoints.txt"
     kept.write_text("".join(journal.checkpoints))

@@ -67,6 +67,14 @@ async def read(url: str) -> Tables:
         await db.close()
 
 
+async def is_held(url: str) -> bool:
+    db = await asyncpg.connect(url)
+    try:
+        return bool(await db.fetchval("SELECT count(*) FROM hold"))
+    finally:
+        await db.close()
+
+
 async def last_events(url: str) -> dict[str, int]:
     db = await asyncpg.connect(url)
     try:

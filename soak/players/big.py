@@ -64,7 +64,8 @@ async def _mark_to_the_end(player: Client, terminal: Client, game_id: int) -> bo
         hall = await _look(player, terminal)
         game = next((g for g in (hall["playing"], hall["selling"]) if g and g["id"] == game_id), None)
         if game is None:
-            return bool(hall["last"]["id"] == game_id and hall["last"]["state"] == "finished")
+            last = hall["last"] or {}
+            return bool(last.get("id") == game_id and last["state"] == "finished")
         if len(game["balls"]) > marked:
             marked = len(game["balls"])
             await _mark(player, game)

@@ -60,3 +60,24 @@ async def test_a_players_reminder_is_kept_for_their_next_visit(world):
     account = await world.account()
     await (await world.seat(account)).put("/player-session/reminder", minutes=15)
     assert (await (await world.seat(account)).get("/player-session"))["reminder_minutes"] == 15
+
+
+async def test_a_visit_carries_on_at_another_seat_and_ends_only_after_a_long_break(world):
+    await world.set_clock("2026-06-01 20:00-07")
+    account = await world.account()
+    play = await (await Play.choose(world, await world.seat(account))).start()
+    await world.set_clock("2026-06-01 20:40-07")
+    visit = await (await world.seat(account, number=2)).get("/player-session")
+    assert (visit["seconds_played"], visit["net_cents"]) == (2400, -play.game["stake_cents"])
+    await world.set_clock("2026-06-02 01:00-07")
+    visit = await (await world.seat(account)).get("/player-session")
+    assert (visit["seconds_played"], visit["net_cents"]) == (0, 0)
+
+
+async def test_an_excluded_player_is_dealt_no_cards_and_is_spoken_to(world):
+    player = await world.seat(await world.account())
+    await player.put("/player-session/exclusion", days=7)
+    answer = await player.send(
+        "POST", "/starship/games", {"pattern": "one-line", "price_cents": 25, "cards": 1}
+    )
+    assert answer.json()["detail"].startswith("You have excluded yourself")

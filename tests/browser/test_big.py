@@ -4,7 +4,16 @@ from playwright.async_api import expect
 
 from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support.big import EVENING, Hall, Rig, balls_filling, card, pass_time
-from tests.support.screens import button, fill, heading, keys, sign_in
+from tests.support.screens import (
+    button,
+    centre,
+    fill,
+    heading,
+    keys,
+    reload_with_the_answer_lost,
+    sign_in,
+    tap,
+)
 from tests.support.server import Server
 from tests.support.world import PIN
 
@@ -92,6 +101,11 @@ async def test_two_terminals_the_console_and_the_display_play_a_game(new_world, 
     await next_call(world)
     await expect(heading(alert, "You Win")).to_be_visible()
     await expect(asleep.get_by_text("You staked $1.50, and did not win.")).to_be_visible()
+    winners = console.get_by_role("region", name="Winners of game 1")
+    await expect(winners.get_by_role("row", name=re.compile("^Consolation"))).to_contain_text(
+        alert_account.number[-4:]
+    )
+    await browser.look(console, "console-winners")
     await button(alert, "Continue").click()
     await expect(button(alert, "Buy 30 cards for $15.00")).to_be_visible()
     balance = await alert_account.balance()
@@ -136,6 +150,10 @@ async def test_the_console_takes_a_spoken_claim_and_a_void_and_a_jackpot_goes_fr
     await hall.start()
 
     with Server("--demo", *world.database.flags) as world.server:
+        terminal = await browser.open(world, "/terminal?demo=device_demo-harbour-3")
+        await sign_in(terminal, hall.accounts[0].number)
+        await expect(terminal.get_by_text("Take your slip and your ID to the cashier.")).to_be_visible()
+        await browser.look(terminal, "terminal-jackpot-notice")
         console = await browser.open(world, "/console?demo=harbour-caller")
         await button(console, "Spoken claim").click()
         await button(console, "Check cards").click()
@@ -149,7 +167,10 @@ async def test_the_console_takes_a_spoken_claim_and_a_void_and_a_jackpot_goes_fr
         await expect(heading(cashier, "Your till")).to_be_visible()
         await keys(cashier, hall.accounts[0].number)
         await button(cashier, "Record the winner").click()
-        await keys(cashier, *ID.values(), PIN)
+        await keys(cashier, *(ID | {"ID number": "A1B"}).values(), PIN)
+        await expect(cashier.get_by_role("dialog", name="Is this the ID?")).to_contain_text("A1B")
+        await browser.look(cashier, "cashier-id-read-back")
+        await button(cashier, "It matches").click()
         await button(cashier, "Print both").click()
         await browser.look(cashier, "cashier-jackpot")
         text, [slip] = await browser.read_paper(cashier, "paper-claim-form")
@@ -158,8 +179,14 @@ async def test_the_console_takes_a_spoken_claim_and_a_void_and_a_jackpot_goes_fr
         office = await browser.open(world, "/counter?demo=prize-payout-officer")
         await expect(heading(office, "Your till")).to_be_visible()
         await keys(office, slip)
+        await button(office, "Correct the ID").click()
+        await keys(office, *ID.values(), "Two digits swapped", "prize-supervisor", DEMO_PASSWORD)
+        await button(office, "It matches").click()
+        await button(office, "Close").click()
+        await reload_with_the_answer_lost(office, "/claims")
         await button(office, "Lodge a claim").click()
         await keys(office, *ID.values())
+        await button(office, "Close").click()
         await button(office, "Print the form").click()
         text, _ = await browser.read_paper(office, "paper-payout-form")
         assert "Test Winner" in text and "Signature" in text
@@ -172,5 +199,52 @@ async def test_the_console_takes_a_spoken_claim_and_a_void_and_a_jackpot_goes_fr
         await browser.look(approver, "office-claims")
         await button(office, "Claims").click()
         await button(office, "Pay").click()
+        await reload_with_the_answer_lost(office, "/claims/*/payment")
         await button(office.get_by_role("dialog"), "Pay").click()
-        await expect(office.get_by_role("dialog", name="Prize paid")).to_contain_text("To pay$100,000.00")
+        receipt = office.get_by_role("dialog", name="Prize paid")
+        await expect(receipt).to_contain_text(re.compile(r"Paid2026-06-01 .*, by .*Cash to pay\$100,000.00"))
+        await button(cashier, "Both are printed").click()
+        await keys(cashier, slip)
+        await expect(cashier.get_by_text("This Jackpot was paid at")).to_be_visible()
+        await browser.look(cashier, "cashier-jackpot-paid")
+
+
+async def test_a_terminal_that_is_cut_off_says_that_the_game_goes_on_and_the_caller_sees_it(
+    new_world, browser
+):
+    world = await new_world(bingo=True, served=True, at=EVENING)
+    await world.owner.execute("DELETE FROM due_work WHERE game = 'holdem'")
+    console = await browser.open(world, "/console?demo=summit-caller")
+    await button(console, "Open sales").click()
+    (account, cut), _ = [await at_terminal(world, browser, seat, 3) for seat in (1, 2)]
+    await button(console, "Start the game").click()
+    await expect(cut.get_by_text("Eyes down")).to_be_visible()
+    await next_call(world)
+    await cut.route("**/api/**", lambda route: None)  # Its requests vanish without a word.
+    await expect(cut.get_by_text("may be missing calls. The game goes on: tell the caller")).to_be_visible()
+    await browser.look(cut, "big-cut-off")
+    for _ in range(3):
+        await next_call(world)
+    row = console.get_by_role("region", name="Missed calls").get_by_role("row", name=account.number[-4:])
+    await expect(row).to_contain_text("Cut off")
+    await browser.look(console, "console-cut-off")
+
+
+async def test_a_double_tap_exchanges_one_card_and_buys_once(new_world, browser):
+    world = await new_world(bingo=True, served=True, at=EVENING)
+    await (await world.staff("summit-caller")).post("/big/games")
+    account, terminal = await at_terminal(world, browser, 1, 6)
+    await browser.hold_controls_unsettled(terminal)
+    before, first = await terminal.locator(".squares").all_text_contents(), terminal.locator(".card").first
+    place = await centre(first)
+    await tap(terminal, place)
+    await expect(first.locator(".squares")).not_to_have_text(before[0])
+    await tap(terminal, place)
+    assert (await terminal.locator(".squares").all_text_contents())[1:] == before[1:]
+    place = await centre(button(terminal, re.compile("^Buy")))
+    await tap(terminal, place)
+    await expect(terminal.locator(".card")).to_have_count(12)
+    await tap(terminal, place)
+    await terminal.reload()
+    assert await account.balance() == 1400
+    assert await world.owner.fetchval("SELECT max(serial) FROM big_cards") == 13

@@ -4,7 +4,8 @@ import pytest
 from playwright.async_api import expect
 
 from fairhall._internal.venues.staff import DEMO_PASSWORD
-from tests.support.screens import box, button, fill, heading, keys
+from tests.support.screens import box, button, fill, heading, keys, press, reload_with_the_answer_lost, scan
+from tests.support.starship import Play
 from tests.support.world import PIN
 
 OVERRIDE = {
@@ -32,41 +33,41 @@ async def done(cashier, title):
     await expect(heading(cashier, title)).to_be_visible()
     await keys(cashier, "", "1234567890")  # Neither a stray Enter nor the next scan ends it.
     await expect(heading(cashier, title)).to_be_visible()
-    await cashier.keyboard.press("d")
+    await press(cashier, "d")
 
 
 async def test_a_scanner_and_the_keyboard_work_the_whole_counter(hall, cashier, browser):
     await browser.look(cashier, "cashier-empty")
-    await cashier.keyboard.press("n")
+    await press(cashier, "n")
     await keys(cashier, "20,00")
     await cashier.keyboard.press("Space")
     await cashier.keyboard.press("Tab")
     await keys(cashier, PIN, PIN)
     await done(cashier, "Account opened")
-    await cashier.keyboard.press("p")
+    await press(cashier, "p")
     _, [control_number] = await browser.read_paper(cashier, "paper-slip")
-    await cashier.keyboard.press("d")
+    await press(cashier, "d")
     await shown(cashier, "$20.00")
-    await cashier.keyboard.press("q")
+    await press(cashier, "q")
 
     await keys(cashier, control_number)
     await shown(cashier, "$20.00")
-    await cashier.keyboard.press("t")
+    await press(cashier, "t")
     await keys(cashier, "5", "0000")
     await expect(cashier.get_by_text("That PIN is wrong.")).to_be_visible()
     await browser.look(cashier, "cashier-refused")
     await keys(cashier, PIN)
     await done(cashier, "Topped up")
     await shown(cashier, "$25.00")
-    await cashier.keyboard.press("w")
+    await press(cashier, "w")
     await keys(cashier, "7.50", PIN)
     await done(cashier, "Cashed out")
     await shown(cashier, "$17.50")
-    await cashier.keyboard.press("s")
+    await press(cashier, "s")
     await expect(cashier.locator("#printer")).to_contain_text("Statement")
     statement, _ = await browser.read_paper(cashier, "paper-statement")
     assert re.findall(r"[+−]\$[\d.]+", statement) == ["+$20.00", "+$5.00", "−$7.50"]
-    await cashier.keyboard.press("x")
+    await press(cashier, "x")
     await keys(cashier, PIN)
     await done(cashier, "Account closed")
     await shown(cashier, "Closed")
@@ -96,7 +97,15 @@ async def test_a_lost_slip_and_a_forgotten_pin_take_a_second_person(hall, cashie
     await expect(cashier.get_by_text("This slip is void.")).to_be_visible()
     await keys(cashier, replacement)
     await button(cashier, "Forgotten PIN").click()
-    await fill(cashier, {"New PIN": "tulip", "New PIN again": "tulip", **OVERRIDE})
+    await fill(cashier, {"New PIN": "café", "New PIN again": "café", **OVERRIDE})
+    await button(cashier, "Reset PIN").click()
+    await expect(cashier.get_by_text("keypad cannot type that PIN")).to_be_visible()
+    await fill(cashier, {"New PIN": "tulip", "New PIN again": "tulip", "Their password": "not it"})
+    await button(cashier, "Reset PIN").click()
+    await expect(cashier.get_by_text("username and password do not match")).to_be_visible()
+    await expect(box(cashier, "Their password")).to_be_focused()
+    await fill(cashier, {"Their password": DEMO_PASSWORD})
+    await expect(cashier.get_by_text("username and password do not match")).to_be_hidden()
     await button(cashier, "Reset PIN").click()
     await done(cashier, "PIN reset")
     session = await hall.terminal().post("/player-session", account=account.number, pin="tulip")
@@ -104,11 +113,7 @@ async def test_a_lost_slip_and_a_forgotten_pin_take_a_second_person(hall, cashie
 
 
 async def test_a_reload_before_the_answer_brings_back_the_slip_and_opens_one_account(hall, cashier, browser):
-    async def lose_the_answer(route):
-        await route.fetch()
-        await cashier.evaluate("location.reload()")
-
-    await cashier.route("**/api/v1/accounts", lose_the_answer, times=1)
+    await reload_with_the_answer_lost(cashier, "/accounts")
     await button(cashier, "New account").click()
     await fill(cashier, {"Cash taken": "20", "PIN": "secret-pin", "PIN again": "secret-pin"})
     await cashier.get_by_label("19 or older").check()
@@ -125,7 +130,7 @@ async def test_a_reload_during_a_slow_cash_out_withdraws_it_before_saying_that_n
     await keys(cashier, account.number)
     await shown(cashier, "$20.00")
     async with hall.holding("SELECT FROM accounts FOR UPDATE"):
-        await cashier.keyboard.press("c")
+        await press(cashier, "c")
         await keys(cashier, PIN)
         await hall.until_blocked(1)
         await cashier.reload()
@@ -167,3 +172,165 @@ async def test_amounts_are_read_as_people_type_them(cashier):
         [*understood, *refused],
     )
     assert read == [*understood.values(), *refused.values()]
+
+
+async def test_a_scan_is_looked_up_once_however_the_scanner_is_set_up(hall, cashier):
+    number = (await hall.account()).slip["control_number"]
+    french = number.translate(str.maketrans("1234567890", "&é\"'(-è_çà"))
+    lookups = []
+    cashier.on(
+        "request", lambda request: request.url.endswith("accounts/lookups") and lookups.append(request)
+    )
+    ways = [
+        [number],
+        [f"]C0{number}"],
+        [number, "Tab"],
+        [number, "Enter", "Control+J"],
+        [french],
+        [f"$Cà{french}"],
+    ]
+    await cashier.evaluate("addEventListener('keydown', (event) => event.ctrlKey && (window.leaked = true))")
+    for count, way in enumerate(ways, 1):
+        async with cashier.expect_response("**/accounts/statements*"):
+            await scan(cashier, *way)
+        await shown(cashier, "$20.00")
+        assert (len(lookups), await cashier.locator("dialog").count()) == (count, 0), way
+    assert not await cashier.evaluate("window.leaked")
+
+
+async def test_a_scan_into_an_amount_is_neither_shown_nor_taken(hall, cashier, browser):
+    account = await hall.account()
+    await keys(cashier, account.number)
+    await button(cashier, "Top up").click()
+    await fill(cashier, {"PIN": PIN, "Cash taken": "5"})
+    await scan(cashier, account.slip["control_number"])
+    await expect(cashier.get_by_text("That was a scan")).to_be_visible()
+    await expect(box(cashier, "Cash taken")).to_have_value("5")
+    await browser.look(cashier, "cashier-stray-scan")
+    assert await account.balance() == 2000
+
+
+@pytest.mark.parametrize(
+    ("act", "entries", "path", "title", "cash"),
+    [
+        ("Top up", ["5", PIN], "top-ups", "Topped up", "Cash taken$5.00"),
+        ("Cash out part", ["5", PIN], "cash-outs", "Cashed out", "Cash to pay$5.00"),
+        ("Close account", [PIN], "closures", "Account closed", "Cash to pay$20.00"),
+    ],
+)
+async def test_a_reload_at_each_step_moves_the_money_once_and_ends_in_its_receipt(
+    hall, cashier, act, entries, path, title, cash
+):
+    account = await hall.account()
+
+    async def begin():
+        await expect(box(cashier, "Slip or account number")).to_be_focused()
+        await keys(cashier, account.number)
+        await button(cashier, act).click()
+
+    await begin()
+    await cashier.reload()
+    await begin()
+    await cashier.route(f"**/accounts/{path}", lambda route: cashier.evaluate("location.reload()"), times=1)
+    await keys(cashier, *entries)
+    await expect(cashier.get_by_text("No money moved.")).to_be_visible()
+    await button(cashier, "Close").click()
+    await begin()
+    await reload_with_the_answer_lost(cashier, f"/accounts/{path}")
+    await keys(cashier, *entries)
+    receipt = cashier.get_by_role("dialog", name=title)
+    await expect(receipt).to_contain_text(cash)
+    await cashier.reload()
+    await expect(receipt).to_contain_text(cash)
+    await button(cashier, "Done").click()
+    await cashier.reload()
+    await expect(heading(cashier, "Ready for the next player")).to_be_visible()
+    assert (len(await account.statement()), await cashier.locator("dialog").count()) == (2, 0)
+
+
+async def test_a_reload_during_a_float_and_a_count_loses_neither(hall, cashier):
+    await button(cashier, "Float or drop").click()
+    await reload_with_the_answer_lost(cashier, "/tills/transfers")
+    await keys(cashier, "100")
+    await expect(heading(cashier, "Your last request went through")).to_be_visible()
+    await button(cashier, "Close").click()
+    await button(cashier, "Correct a transfer").click()
+    await button(cashier, "Correct").click()
+    await keys(cashier, "10")
+    await fill(cashier, {name: OVERRIDE[name] for name in ("Reason", "Their username", "Their password")})
+    await reload_with_the_answer_lost(cashier, "/changes/reversals")
+    await button(cashier, "Propose").click()
+    await expect(heading(cashier, "The change is made")).to_be_visible()
+    await button(cashier, "Close").click()
+    await button(cashier, "Count").click()
+    await reload_with_the_answer_lost(cashier, "/tills/*/count")
+    await keys(cashier, "9")
+    await expect(heading(cashier, "The till is $1.00 short")).to_be_visible()
+
+
+async def test_a_request_that_timed_out_cannot_arrive_after_its_retry_was_refused(hall, cashier):
+    account, delayed = await hall.account(), []
+
+    async def hold_back(route):
+        delayed.append(route.request)
+        await route.abort()
+
+    await keys(cashier, account.number)
+    await button(cashier, "Cash out part").click()
+    await cashier.route("**/cash-outs", hold_back, times=1)
+    await keys(cashier, "30", PIN)
+    await expect(cashier.get_by_role("dialog").get_by_role("alert")).to_contain_text("$20.00")
+    await account.cashier.post("/accounts/top-ups", **account.login, amount_cents=2000)
+    late = await cashier.request.fetch(delayed[0])
+    assert ((await late.json())["code"], await account.balance()) == ("withdrawn", 4000)
+
+
+async def test_200_keyed_for_20_is_previewed_held_approved_elsewhere_and_receipted(hall, cashier, browser):
+    account, other = await hall.account(), await hall.account()
+    await keys(cashier, account.number)
+    await button(cashier, "Top up").click()
+    await keys(cashier, "200", PIN)
+    await button(cashier, "Done").click()
+    await button(cashier, "Correct").first.click()
+    await keys(cashier, "20")
+    await expect(cashier.get_by_role("row", name="Balance $220.00 $40.00")).to_be_visible()
+    await browser.look(cashier, "cashier-correction-preview")
+    await keys(cashier, "Keyed a nought too many")
+    await button(cashier, "Close").click()
+    await shown(cashier, "$180.00 is held for a correction")
+    await browser.look(cashier, "cashier-correction-waiting")
+
+    approvals = await browser.open(hall, "/approvals?demo=harbour-supervisor")
+    await expect(approvals.get_by_text("Keyed a nought too many")).to_be_visible()
+    await browser.look(approvals, "approvals-change")
+    await button(approvals, "Approve").click()
+    await expect(approvals.get_by_text("Nobody is waiting")).to_be_visible()
+    await button(cashier, "Check again").click()
+    await button(cashier, "Receipt").click()
+    await expect(cashier.get_by_role("dialog")).to_contain_text("Keyed in error$200.00Right amount$20.00")
+    await browser.look(cashier, "cashier-correction-receipt")
+    await button(cashier, "Done").click()
+    await button(cashier, "Last receipt").click()
+    await expect(cashier.get_by_role("dialog")).to_contain_text(re.compile(r"COPY.*CORRECTED TO \$20.00"))
+    await browser.look(cashier, "cashier-copy")
+    await button(cashier, "Done").click()
+    await keys(cashier, other.number)
+    await shown(cashier, other.number[-4:])
+    await expect(button(cashier, "Last receipt")).to_be_disabled()
+
+
+async def test_cash_out_all_names_an_unfinished_game_and_an_exclusion_shows_at_once(hall, cashier):
+    account = await hall.account()
+    await (await Play.choose(hall, await hall.seat(account))).start()
+    await keys(cashier, account.number)
+    await button(cashier, "Cash out all").click()
+    await expect(cashier.get_by_role("dialog")).to_contain_text("Starship")
+    await button(cashier, "Cancel").click()
+    await button(cashier, "Limits").click()
+    await button(cashier, "Stop playing for a time").click()
+    await cashier.get_by_label("nobody can shorten this").check()
+    await fill(cashier, {"PIN": PIN})
+    await button(cashier, "Exclude").click()
+    await button(cashier, "Close").click()
+    await shown(cashier, "Self-excluded until")
+    await expect(button(cashier, "Top up")).to_be_disabled()

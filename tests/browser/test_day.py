@@ -10,7 +10,7 @@ from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support.big import pass_time
 from tests.support.holdem import OPENING, at, deal
 from tests.support.office import read_csv
-from tests.support.screens import box, button, choose_cards, fill, heading, keys, rig, sign_in
+from tests.support.screens import box, button, choose_cards, fill, heading, keys, press, rig, sign_in
 from tests.support.world import PIN
 
 HALL, PUB = "<b>x", "=1+1"
@@ -96,7 +96,7 @@ async def play_holdem(world, browser):
     await deal(world, "20:01:00", "20:01:20")
     counter = await browser.open(world, "/counter?demo=anchor-clerk")
     await expect(counter.get_by_text("Sales close in")).to_be_visible()
-    await counter.keyboard.press("n")
+    await press(counter, "n")
     await keys(counter, "11 ")
     await expect(counter.get_by_role("dialog", name="1 ticket issued")).to_contain_text(PUB)
     paper = re.sub(r"\D", "", await counter.get_by_text("Control number").inner_text())

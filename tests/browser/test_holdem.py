@@ -4,8 +4,8 @@ import pytest
 from playwright.async_api import expect
 
 from fairhall._internal.venues.staff import DEMO_PASSWORD
-from tests.support.holdem import OPENING, PASSWORD, buy, deal
-from tests.support.screens import box, button, fill, heading, keys
+from tests.support.holdem import OPENING, PASSWORD, buy, deal, voucher, web_player
+from tests.support.screens import box, button, fill, heading, keys, press, reload_with_the_answer_lost, scan
 
 SLOW_NETWORK = """() => {
     const real = window.fetch;
@@ -47,7 +47,7 @@ async def test_a_customer_buys_a_ticket_in_a_pub_raises_watches_the_draw_and_is_
     await expect(counter.get_by_text("Sales close in")).to_be_visible()
     await browser.look(wall, "monitor-waiting")
 
-    await counter.keyboard.press("n")
+    await press(counter, "n")
     await counter.keyboard.type("11 ")
     await expect(counter.get_by_text("1 ticket for draw 1 at 20:01")).to_be_visible()
     await expect(counter.locator(".playing-card")).to_have_count(0)
@@ -68,7 +68,7 @@ async def test_a_customer_buys_a_ticket_in_a_pub_raises_watches_the_draw_and_is_
     await keys(counter, first)
     await expect(heading(counter, "Not drawn yet")).to_be_visible()
     await expect(counter.locator(".playing-card")).to_have_count(0)
-    await counter.keyboard.press("r")
+    await press(counter, "r")
     await box(counter, "$6").check()
     await counter.get_by_label("19 or older").check()
     await button(counter.get_by_role("dialog"), "Raise").click()
@@ -108,7 +108,8 @@ async def test_a_customer_buys_a_ticket_in_a_pub_raises_watches_the_draw_and_is_
         await expect(heading(screen, "Winner: $3.60")).to_be_visible()
     await browser.look(counter, "counter-winner")
     await browser.look(display, "customer-display")
-    await counter.keyboard.press("p")
+    await press(counter, "p")
+    await reload_with_the_answer_lost(counter, "/holdem/payments")
     await counter.keyboard.press("Enter")
     await expect(counter.get_by_role("dialog", name="Prize paid")).to_contain_text("Cash to pay$3.60")
     await expect(display.get_by_text("Cash due to you")).to_be_visible()
@@ -162,7 +163,9 @@ async def test_a_web_player_registers_is_funded_buys_raises_watches_and_is_credi
     await expect(balance).to_have_text("$8.00")
     await deal(pub, "20:01:00", "20:01:10")
     await expect(phone.locator(".community .playing-card")).to_have_count(4)
+    await expect(phone.locator(".yours [data-card]")).to_have_count(2)
     await phone.evaluate("scrollTo(0, 0)")
+    await expect(button(phone, "Buy")).to_be_in_viewport()
     await browser.look(phone, "play-watching")
     await expect(phone.get_by_text("2 tickets for draws 2 to 3, from 20:02")).to_be_visible()
     await phone.get_by_role("link", name="Tickets").click()
@@ -173,6 +176,12 @@ async def test_a_web_player_registers_is_funded_buys_raises_watches_and_is_credi
     await expect(ticket).to_contain_text("Your best five")
     await expect(ticket).to_contain_text("Draw Day 2026-06-01")
     await browser.look(phone, "play-tickets")
+    await phone.get_by_role("link", name="Play").click()
+    await expect(phone.get_by_text("You won $6.00 in draw 1")).to_be_in_viewport()
+    await expect(button(phone, "Buy")).to_be_in_viewport()
+    await browser.look(phone, "play-won")
+    await phone.get_by_role("link", name="Account").click()
+    await expect(phone.get_by_role("cell", name="Hold'em stake, draw 2")).to_be_visible()
 
 
 async def test_results_and_a_ticket_check_need_no_login(pub, browser):
@@ -190,7 +199,7 @@ async def test_results_and_a_ticket_check_need_no_login(pub, browser):
 
 async def test_a_kiosk_sells_and_raises_from_a_voucher_that_the_counter_then_cashes(pub, browser):
     counter = await open_counter(pub, browser)
-    await counter.keyboard.press("v")
+    await press(counter, "v")
     await keys(counter, "20", " ")
     await button(counter, "Print voucher").click()
     _, [code] = await browser.read_paper(counter, "paper-voucher")
@@ -205,17 +214,20 @@ async def test_a_kiosk_sells_and_raises_from_a_voucher_that_the_counter_then_cas
     await browser.look(kiosk, "kiosk-buy")
     await button(kiosk, "Buy").click()
     _, [ticket, _] = await take_tickets(browser, kiosk, "I have my tickets")
+    await expect(kiosk.locator(".balance")).to_have_count(0)
     await keys(kiosk, ticket)
+    await expect(kiosk.get_by_text("To raise it, scan your voucher.")).to_be_visible()
+    await keys(kiosk, code)
     await button(kiosk, "Raise").click()
     await expect(kiosk.get_by_text("Keep your ticket until the new one has printed.")).to_be_visible()
     await button(kiosk.get_by_role("dialog"), "Raise").click()
     await expect(kiosk.get_by_text("the kiosk keeps it")).to_be_visible()
     await browser.look(kiosk, "kiosk-raise")
     await take_tickets(browser, kiosk, "I have my tickets")
+    await keys(kiosk, code)
     await expect(kiosk.locator(".balance strong")).to_have_text("$14.00")
     await keys(kiosk, ticket)
     await expect(kiosk.get_by_text("This ticket is void.")).to_be_visible()
-    await button(kiosk, "Finish").click()
     await expect(kiosk.locator(".balance")).to_have_count(0)
     await browser.look(kiosk, "kiosk-welcome")
 
@@ -227,12 +239,15 @@ async def test_a_kiosk_sells_and_raises_from_a_voucher_that_the_counter_then_cas
 
 async def test_a_ticket_that_failed_to_print_is_paid_once_a_supervisor_elsewhere_approves(pub, browser):
     counter = await open_counter(pub, browser)
-    await counter.keyboard.press("n")
+    await press(counter, "n")
     await keys(counter, "11 ")
     await button(counter, "Printer failed").click()
+    await button(counter, "Record it").click()
+    await expect(heading(counter, "The failure is recorded")).to_be_visible()
+    await deal(pub, "20:01:00")
     await keys(counter, "Test Winner")
     await expect(counter.get_by_role("dialog")).to_have_count(0)
-    await deal(pub, "20:01:00", "20:01:20")
+    await deal(pub, "20:01:20")
 
     await button(counter, "Unprinted tickets").click()
     await button(counter, "Pay $1.20").click()
@@ -265,10 +280,90 @@ async def test_outside_the_demo_tickets_print_once_and_a_clerks_screen_never_sho
     await expect(heading(counter, "Sign in")).to_be_visible()
     await keys(counter, "anchor-clerk", DEMO_PASSWORD)
     await expect(counter.get_by_text("Sales close in")).to_be_visible()
-    await counter.keyboard.press("n")
+    await press(counter, "n")
     await keys(counter, "21 ")
     await expect(counter.locator("#printer .playing-card")).to_have_count(4)
     await expect(counter.locator("dialog .playing-card")).to_have_count(0)
+    await expect(counter.get_by_role("listitem").first).to_have_text("Ticket 1-1 $2.00")
+    await browser.look(counter, "counter-issued-for-real")
     await counter.reload()
     await expect(heading(counter, "2 tickets issued")).to_be_visible()
     assert await counter.evaluate("sessionStorage.printed") == "1"
+
+
+async def test_a_ticket_s_qr_code_pays_nothing_and_a_stray_scan_confirms_nothing(pub, browser):
+    await pub.until("SELECT count(*) = 5 FROM holdem_draws")
+    [ticket] = await buy(await pub.staff("anchor-clerk"))
+    await deal(pub, "20:01:00", "20:01:20")
+    counter = await open_counter(pub, browser)
+    await scan(counter, ticket["control_number"])
+    await expect(heading(counter, "Winner: $1.20")).to_be_visible()
+    await scan(counter, "https://example.org/verify#round=1&serial=1&stake=200")
+    await expect(counter.get_by_text("Scan the barcode.")).to_be_visible()
+    await expect(counter.get_by_role("dialog")).to_have_count(0)
+    await browser.look(counter, "counter-qr-code")
+    await button(counter, "Pay $1.20").click()
+    await scan(counter, "0123456789012")
+    await button(counter, "Cancel").click()
+    assert await pub.till_cents("anchor-clerk") == (200, 0)
+
+    await button(counter, "Pay $1.20").click()
+    await button(counter.get_by_role("dialog"), "Pay").click()
+    await button(counter, "Done").click()
+    await button(counter, "Last receipt").click()
+    await expect(counter.get_by_role("dialog")).to_contain_text(re.compile("COPY.*No cash changes hands"))
+    await button(counter, "Done").click()
+    await press(counter, "n")
+    await reload_with_the_answer_lost(counter, "/holdem/sales")
+    await keys(counter, "11 ")
+    await button(counter, "Tickets are printed").click()
+    await expect(button(counter, "Last receipt")).to_be_disabled()
+
+
+async def test_a_kiosk_takes_a_printer_failure_only_from_the_buyer_and_sells_nothing_when_stopped(
+    pub, browser
+):
+    buyer, passer_by = [(await voucher(pub))["voucher"] for _ in range(2)]
+    kiosk = await browser.open(pub, "/kiosk?demo=device_demo-anchor-1")
+    await expect(kiosk.get_by_text("Sales close in")).to_be_visible()
+    await scan(kiosk, buyer)
+    await button(kiosk, "Buy").click()
+    await button(kiosk, "Printer failed").click()
+    await scan(kiosk, passer_by)
+    await expect(kiosk.get_by_text("That is not the voucher that paid")).to_be_visible()
+    await browser.look(kiosk, "kiosk-printer-failed")
+    await scan(kiosk, buyer)
+    await expect(heading(kiosk, "The failure is recorded")).to_be_visible()
+    await keys(kiosk, "Test Winner")
+    await expect(kiosk.get_by_role("dialog")).to_have_count(0)
+    await scan(kiosk, buyer)
+    await expect(button(kiosk, "Buy")).to_be_visible()
+    await (await pub.staff("admin")).post("/stops", reason="For a test")
+    await expect(heading(kiosk, "No tickets are on sale")).to_be_visible()
+    await browser.look(kiosk, "kiosk-stopped")
+
+
+async def test_a_web_players_open_row_stays_open_and_an_exclusion_takes_the_slip_away(pub, browser):
+    await pub.until("SELECT count(*) = 5 FROM holdem_draws")
+    player = await web_player(pub, 5000)
+    for _ in range(5):
+        await buy(player.caller, {}, hands=5)
+    await deal(pub, "20:01:00", "20:01:20")
+    await browser.context.add_init_script(f"sessionStorage['web token'] = '{player.caller.token}'")
+    phone = await browser.open(pub, "/play#tickets")
+    await phone.set_viewport_size(PHONE)
+    await button(phone, "Show earlier").click()
+    await expect(phone.locator(".ticket-result")).to_have_count(25)
+    if await phone.locator("summary").count():  # On a rare board, every ticket wins.
+        await phone.locator("summary").last.click()
+    opened = await phone.locator("details[open]").count()
+    old = await phone.locator(".ticket-result").first.element_handle()
+    await deal(pub, "20:02:00", "20:02:20")
+    await phone.wait_for_function("old => !old.isConnected", arg=old)
+    await expect(phone.locator(".ticket-result")).to_have_count(25)
+    await expect(phone.locator("details[open]")).to_have_count(opened)
+    await browser.look(phone, "play-history")
+    await player.caller.put("/player-session/exclusion", days=7)
+    await phone.get_by_role("link", name="Play").click()
+    await expect(heading(phone, "You are taking time off")).to_be_visible()
+    await expect(button(phone, "Buy")).to_have_count(0)

@@ -6,7 +6,7 @@ from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.proof.test_runs import FIRST, SECOND, SKIMMED, THIRD, VOID, after, run_of
 from tests.support import holdem
 from tests.support.recovery import hold
-from tests.support.screens import box, button, fill, heading, keys
+from tests.support.screens import box, button, fill, heading, keys, press
 from tests.support.starship import Play
 
 CHECK_RUNS = """async (headers) => (await import("/static/js/verify/checks/run.js")).checkRuns(headers)"""
@@ -43,7 +43,7 @@ async def test_an_administrator_releases_a_held_system_and_a_clerk_refunds_a_tic
     await box(counter, "Ticket, voucher or web account").click()
     await keys(counter, ticket["control_number"])
     await expect(heading(counter, "Refund due")).to_be_visible()
-    await counter.keyboard.press("p")
+    await press(counter, "p")
     await button(counter, "Pay").click()
     await expect(heading(counter, "Refund paid")).to_be_visible()
 

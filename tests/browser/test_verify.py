@@ -286,7 +286,13 @@ async def a_tickets_link_needs_only_its_proof(visit):
     await visit.sees("This round checks out", "the commitment that you were shown")
 
     await visit.follow(**visit.paper(1))
-    await visit.sees("This ticket checks out", "raised from $2.00 to $6.00")
+    await visit.sees(
+        "This paper is not the one that was sealed",
+        "shows $2.00, and the ticket was sealed at $6.00",
+        "raised",
+    )
+    await visit.follow(**visit.paper(1) | {"stake": 300})
+    await visit.sees("This ticket does not check out", "ever showed $3.00")
     for name in ("starship", "jackpot"):
         prizes = visit.evening.record(name)["header"]["prizes"]
         cents = sum(won["prize_cents"] for won in prizes if won["serial"] == prizes[0]["serial"])

@@ -3,7 +3,7 @@ import re
 from playwright.async_api import expect
 
 from fairhall._internal.money import dollars
-from tests.support.screens import box, button, choose_cards, fill, heading, keys, rig, touch_until
+from tests.support.screens import box, button, choose_cards, fill, heading, keys, press, rig, touch_until
 from tests.support.server import run
 from tests.support.starship import no_win
 from tests.support.world import PIN
@@ -78,7 +78,7 @@ async def test_a_player_opens_an_account_wins_loses_and_cashes_out(hall, browser
     await keys(cashier, control_number)
     await expect(cashier.get_by_role("region", name="Account", exact=True)).to_contain_text(left)
     await browser.look(cashier, "cashier-account")
-    await cashier.keyboard.press("c")
+    await press(cashier, "c")
     await keys(cashier, PIN)
     await expect(cashier.get_by_role("dialog", name="Cashed out")).to_contain_text(f"Cash to pay{left}")
     await browser.look(cashier, "cashier-paid")

@@ -83,11 +83,11 @@ async def test_200_dollars_keyed_for_20_is_corrected_once_by_two_people(world):
         403,
         "other-venue",
     )
-    changes = [await cashier.post("/changes/reversals", **body, **WHY) for _ in range(2)]
+    change = await cashier.post("/changes/reversals", **body, **WHY)
     assert await account.balance() == 21_000
-    assert await world.race(*(decide(supervisor, change) for change in changes)) == [
+    assert await world.race(decide(supervisor, change), decide(await world.staff("admin"), change)) == [
         "applied",
-        "already-reversed",
+        "already-decided",
     ]
     assert await account.statement() == [("deposit", 1000), ("deposit", 20_000), ("reversal", -18_000)]
     assert await world.till_cents("harbour-cashier") == (21_000, 18_000)

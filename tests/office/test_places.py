@@ -1,7 +1,9 @@
 import asyncio
+import threading
 
 import pytest
 
+from fairhall._internal import sheets
 from tests.support.world import ok, refusal
 
 SHEET = (
@@ -67,3 +69,53 @@ async def test_an_import_that_fails_half_way_leaves_nothing(world):
         await holder.execute("COMMIT")
     assert refusal(await importing) == (409, "name-taken")
     assert await world.venue_id("One") is None
+
+
+async def preview(world, data):
+    return ok(await send(world, "import-previews", data))["items"]
+
+
+async def test_an_unclosed_quote_is_refused_by_its_line(world):
+    answer = await send(world, "imports", b'name,kind,notes\nOak Hall,hall,"12 seats\nAsh Pub,retailer,\n')
+    assert refusal(answer) == (422, "not-csv") and "line 2: A quote" in answer.text
+
+
+@pytest.mark.parametrize(
+    ("sheet", "warning"),
+    [
+        ("name,kind\rCafé Noël,retailer\r".encode("mac-roman"), "not UTF-8, and was read as"),
+        ("name,kind\nCafé,retailer".encode("cp1252"), "Windows-1252"),
+        ("name,kind\nCafé,retailer".encode("utf-16"), "UTF-16"),
+        (b"name,kind,seats\nOak Hall,hall,12", "'seats' was passed over"),
+        (b"name,kind,time zone\nOak Hall,hall,Etc/GMT-8", "8 hours ahead of UTC"),
+    ],
+)
+async def test_whatever_was_assumed_or_passed_over_is_a_warning(world, sheet, warning):
+    [line] = await preview(world, sheet)
+    assert line["errors"] == [] and warning in " ".join(line["warnings"])
+
+
+async def test_a_heading_may_carry_a_note_and_a_clean_sheet_has_no_warning(world):
+    [line] = await preview(
+        world, b"name,kind,time zone (IANA),Day start\nOak Hall,hall,America/Edmonton,05:00"
+    )
+    assert (line["place"]["plan"]["time_zone"], line["place"]["plan"]["day_starts_at"]) == (
+        "America/Edmonton",
+        "05:00:00",
+    )
+    assert (await preview(world, "name,kind\nCafé,hall".encode("utf-8-sig")))[0]["warnings"] == []
+
+
+async def test_a_sheet_is_read_off_the_event_loop_and_headings_are_sought_only_near_the_top(
+    world, monkeypatch
+):
+    read, threads = sheets.read, []
+
+    def watched(*given, **named):
+        threads.append(threading.current_thread())
+        return read(*given, **named)
+
+    monkeypatch.setattr(sheets, "read", watched)
+    answer = await send(world, "import-previews", b"a\n" * 500_000 + b"name,kind\nOak Hall,hall")
+    assert refusal(answer) == (422, "headings") and "first 100 rows" in answer.text
+    assert threads and threading.main_thread() not in threads

@@ -134,3 +134,36 @@ async def test_a_retailer_that_raises_only_winners_is_noticed(world, monkeypatch
         for row in await report(await world.staff("admin"), "retailers")
     }
     assert rates["Anchor Pub"] == 100 and rates["Corner Store"] < 20
+
+
+async def test_a_supervisor_with_an_open_till_is_kept_only_from_their_own_count(world):
+    await world.account()
+    supervisor = await world.staff("harbour-supervisor")
+    await supervisor.post("/accounts", amount_cents=7700, pin="4821", age_confirmed=True)
+    assert refusal(await supervisor.send("GET", "/reports/trial-balance")) == (409, "own-till-open")
+    assert await report(supervisor, "trial-balance", "to=2020-01-01") == []
+    assert await report(supervisor, "liabilities")
+    tills = (await supervisor.send("GET", "/reports/tills")).text
+    assert "2000" in tills and "7700" not in tills
+
+
+async def test_a_venues_events_have_what_bound_it_and_every_time_is_in_one_zone(world):
+    await world.set_clock("2026-06-01 20:00-07")
+    admin = await world.staff("admin")
+    east = await admin.post("/venues", kind="hall", name="Salle de l'Est", time_zone="America/Toronto")
+    await admin.post("/stops", reason="Everywhere")
+    await admin.post("/stops", reason="Here", venue_id=east["id"])
+    await admin.post("/stops", reason="Elsewhere", venue_id=await world.venue_id())
+    for query, count, when in (("", 3, "20:00:00"), (f"venue_id={east['id']}", 2, "23:00:00")):
+        stops = [row for row in await report(admin, "events", query) if row["event"] == "sales-stopped"]
+        assert [row["time"] for row in stops] == [f"2026-06-01 {when}"] * count
+    sheet = await admin.send("GET", f"/reports/events/csv?venue_id={east['id']}&from=2026-06-01")
+    assert "events_salle-de-lest_from-2026-06-01.csv" in sheet.headers["content-disposition"]
+
+
+async def test_a_large_adjustment_names_who_approved_it(world):
+    account = await world.account()
+    account_id = (await account.cashier.post("/accounts/lookups", account=account.number))["id"]
+    await world.change("/changes/adjustments", account_id=account_id, amount_cents=2_000_000)
+    [row] = await report(await world.staff("admin"), "large-payments")
+    assert row["approved_by"] not in (None, "Not needed", row["by"])

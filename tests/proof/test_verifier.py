@@ -112,3 +112,20 @@ def test_a_field_given_twice_is_refused_since_two_readers_might_keep_different_o
     )
     with pytest.raises(Refusal, match="given twice"):
         read_record(text.encode())
+
+
+@pytest.mark.parametrize(
+    ("name", "prize"), [("bad-beat", "C"), ("jackpot", "jackpot"), ("extra-prize", "bonus")]
+)
+def test_the_examples_of_rare_prizes_are_valid(name, prize):
+    record = read_record((EXAMPLE / f"{name}.json").read_bytes())
+    verify(record, read_key((EXAMPLE / "public-key.pem").read_bytes()))
+    assert prize in [one["prize"] for one in record.header.prizes]
+
+
+@pytest.mark.parametrize("junk", [{"wagers": [0] * 100_000}, dict.fromkeys(map(str, range(100_000)))])
+def test_a_record_with_a_great_many_faults_is_refused_at_the_first_with_the_limit(junk):
+    record = json.loads((EXAMPLE / "record.json").read_text()) | junk
+    with pytest.raises(Refusal, match=r"[Aa]t most (5 faults|1,000 fields)") as refused:
+        read_record(json.dumps(record).encode())
+    assert "wagers.1" not in refused.value.sentence

@@ -1,4 +1,7 @@
 import asyncio
+from types import SimpleNamespace
+
+import pytest
 
 from fairhall._internal.refusals import Throttled
 from fairhall._internal.store import throttle
@@ -24,16 +27,49 @@ async def test_five_wrong_pins_hold_an_account_everywhere_for_fifteen_minutes(wo
     await world.seat(account)
 
 
-async def test_a_terminal_that_guesses_at_many_accounts_is_held_though_it_knows_one_pin(world):
-    own, terminal = await world.account(), world.terminal()
-    others = [await world.account() for _ in range(4)]
+@pytest.fixture
+def pauses(monkeypatch):
+    """Each pause that a try is made to wait. It takes no time, and tries that are waiting together go on together."""
+    asked = []
+
+    async def sleep(seconds):
+        if seconds:
+            asked.append(seconds)
+            await asyncio.sleep(0.2)
+
+    monkeypatch.setattr(throttle, "asyncio", SimpleNamespace(sleep=sleep))
+    return asked
+
+
+async def test_fifteen_wrong_pins_at_a_counter_slow_it_down_and_lock_nobody_out(world, pauses):
+    own, others = await world.account(), [await world.account() for _ in range(4)]
     for guess in range(15):
-        await terminal.post("/player-session", **own.login)
-        assert (
-            await terminal.refused("/player-session", account=others[guess % 4].number, pin="0000") == WRONG
-        )
-    assert await terminal.refused("/player-session", **own.login) == WAIT
-    await world.seat(own, number=2)
+        wrong = {"account": others[guess % 4].number, "pin": "0000", "amount_cents": 100}
+        assert await own.cashier.refused("/accounts/top-ups", **wrong) == WRONG
+    assert pauses == []
+    await own.cashier.post("/accounts/top-ups", **own.login, amount_cents=100)
+    assert pauses == [throttle.PAUSE_SECONDS]
+
+
+async def test_a_hall_behind_one_router_still_signs_in_after_fifteen_mistakes(world, pauses):
+    for guess in range(15):
+        await world.caller().refused("/staff-session", username=f"nobody{guess}", password="not it")
+    await world.staff("harbour-supervisor")
+    assert pauses == [throttle.PAUSE_SECONDS]
+
+
+async def test_a_spent_source_gets_one_answer_a_pause_however_many_guesses_it_sends(world, pauses):
+    source = [throttle.on_source("a router")]
+
+    async def wrong():
+        return False
+
+    for _ in range(15):
+        await throttle.attempt(world.store, source, wrong)
+    answers = await asyncio.gather(
+        *(throttle.attempt(world.store, source, wrong) for _ in range(6)), return_exceptions=True
+    )
+    assert sorted(isinstance(answer, Throttled) for answer in answers) == [False] * 2 + [True] * 4
 
 
 async def test_guesses_at_another_hall_do_not_lock_a_player_out(world):

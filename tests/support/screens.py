@@ -1,8 +1,10 @@
 """Work the screens as a person does."""
 
+import asyncio
 import io
 import json
 import re
+import time
 
 import zxingcpp
 from PIL import Image
@@ -44,6 +46,16 @@ class Browser:
                 .click()
             )
         return await opened.value
+
+    async def hold_controls_unsettled(self, page):
+        """Once what shows has settled, stretch the half second, so that a slow machine's second tap is still in time."""
+        await expect(page.locator("[data-unsettled]")).to_have_count(0)
+        await page.evaluate(
+            """() => {
+                const real = setTimeout;
+                window.setTimeout = (then, delay) => real(then, delay === 500 ? 60_000 : delay);
+            }"""
+        )
 
     async def look(self, page, name):
         """Check the screen as it stands with axe-core, and keep a picture if SCREENSHOTS names a folder."""
@@ -110,6 +122,53 @@ async def keys(page, *entries):
     for entry in entries:
         await page.keyboard.type(entry)
         await page.keyboard.press("Enter")
+
+
+async def press(page, letter):
+    """A shortcut. The screen waits a moment, to see that it is not the start of a scan."""
+    await page.keyboard.press(letter)
+    await page.evaluate("new Promise((done) => setTimeout(done, 110))")
+
+
+async def scan(page, text, *endings):
+    """Keys as a scanner sends them: all at once, whether or not the page has dealt with the last."""
+    session = await page.context.new_cdp_session(page)
+    special = {
+        "Enter": {"key": "Enter", "text": "\r", "windowsVirtualKeyCode": 13},
+        "Tab": {"key": "Tab", "windowsVirtualKeyCode": 9},
+        "Control+J": {"key": "j", "modifiers": 2, "windowsVirtualKeyCode": 74},
+    }
+    pressed = [{"key": key, "text": key} for key in text] + [special[key] for key in endings or ["Enter"]]
+    began = time.time()
+    await asyncio.gather(
+        *(
+            session.send(
+                "Input.dispatchKeyEvent", key | {"type": "keyDown", "timestamp": began + place / 10_000}
+            )
+            for place, key in enumerate(pressed)
+        )
+    )
+    await session.detach()
+
+
+async def tap(page, place):
+    """A finger does not wait for a control to be ready, as `click` does."""
+    await page.mouse.click(*place)
+
+
+async def centre(control):
+    found = await control.bounding_box()
+    return found["x"] + found["width"] / 2, found["y"] + found["height"] / 2
+
+
+async def reload_with_the_answer_lost(page, path):
+    """The next request to this path goes through, and the page is reloaded before it hears."""
+
+    async def lose_it(route):
+        await route.fetch()
+        await page.evaluate("location.reload()")
+
+    await page.route(f"**/api/v1{path}", lose_it, times=1)
 
 
 async def sign_in(terminal, number, pin=PIN):

@@ -1,6 +1,9 @@
 """The API is one API, and describes itself."""
 
+import json
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -65,3 +68,46 @@ async def test_the_page_needs_nothing_from_elsewhere_and_its_links_lead_somewher
     places = set(re.findall(r'id="([^"]+)"', page))
     assert {one["operationId"] for *_, one in operations(document)} <= places
     assert set(re.findall(r'href="#([^"]+)"', page)) <= places
+
+
+def test_a_generated_client_has_every_route_and_can_be_imported(document, tmp_path):
+    (tmp_path / "openapi.json").write_text(json.dumps(document))
+    (tmp_path / "config.json").write_text('{"post_hooks": []}')
+    generate = "generate --path openapi.json --config config.json --meta none --output-path client"
+    made = subprocess.run(
+        [sys.executable, "-m", "openapi_python_client", *generate.split()],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert made.returncode == 0, made.stderr
+    # It cannot write the two routes that take a CSV file.
+    missing = {one["operationId"] for *_, one in operations(document)} - {
+        p.stem for p in tmp_path.rglob("*.py")
+    }
+    assert missing == {"preview_venue_import", "import_venues"}, made.stderr
+    subprocess.run([sys.executable, "-c", "import client.models"], cwd=tmp_path, check=True)
+
+
+async def test_an_empty_answer_is_not_labelled_as_json(world):
+    answer = await (await world.seat(await world.account())).send("PUT", "/player-session/activity")
+    assert (answer.status_code, answer.headers.get("content-type")) == (204, None)
+
+
+async def test_a_key_in_quotes_is_the_same_key(world):
+    account = await world.account()
+    body = account.login | {"amount_cents": 500}
+    for key in ('"8e03978e-40d5"', "8e03978e-40d5"):
+        assert (await account.cashier.send("POST", "/accounts/top-ups", body, key)).json()[
+            "balance_cents"
+        ] == 2500
+
+
+@pytest.mark.parametrize("game", ["starship", "big", "holdem"])
+async def test_terms_can_be_sent_back_as_they_were_read(world, game):
+    admin = await world.staff("admin")
+    read = await admin.get(f"/{game}/terms")
+    answer = await admin.send(
+        "POST", f"/{game}/terms/previews", {"version": read["version"], "terms": read["terms"]}
+    )
+    assert answer.json().get("code", "no-change") == "no-change"

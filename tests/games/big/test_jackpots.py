@@ -3,7 +3,7 @@ import pytest
 from tests.support.big import Hall, balls_filling, books, card, pass_time
 from tests.support.holdem import ID
 from tests.support.office import approved_claim
-from tests.support.world import ok, refusal
+from tests.support.world import PIN, ok, override, refusal
 
 
 @pytest.fixture
@@ -120,3 +120,65 @@ async def test_the_audit_names_each_kind_of_tampering(hall, jackpot):
         assert not any(named in finding for finding in await hall.world.findings())
         await hall.world.tamper(change)
         assert any(named in finding for finding in await hall.world.findings()), named
+
+
+async def wrong_ids(world):
+    return await world.owner.fetchval("SELECT count(*) FROM trail WHERE kind = 'wrong-identity'")
+
+
+async def test_two_staff_correct_an_id_that_was_keyed_wrongly_and_each_wrong_one_is_on_the_trail(
+    hall, jackpot
+):
+    world, real = hall.world, ID | {"number": "AB124356"}
+    officer, slip = (
+        await world.staff("prize-payout-officer"),
+        (await slip_for(hall, jackpot))["control_number"],
+    )
+    assert await officer.refused("/claims", control_number=slip, identity=real) == (403, "wrong-identity")
+    path, second = f"/big/jackpots/{jackpot['id']}/identity-corrections", override("prize-supervisor")
+    thief = {"name": "Other Person", "document": "Passport", "number": "ZZ9"}
+    assert await officer.refused(path, paper=slip, **second | {"identity": thief}) == (403, "wrong-identity")
+    alone = override("prize-payout-officer") | {"identity": real}
+    assert await officer.refused(path, paper=slip, **alone) == (403, "same-person")
+    assert await wrong_ids(world) == 2
+    await officer.post(path, paper=slip, **second | {"identity": real})
+    paid = await officer.post(f"/claims/{await approved_claim(world, slip, real)}/payment")
+    assert paid["paid_at"] and paid["paid_by"]
+    [seen] = (await hall.accounts[0].cashier.post("/big/jackpots/lookups", account=slip))["items"]
+    assert seen["sentence"].startswith("This Jackpot was paid at")
+    assert "AB124356" not in await world.dump()
+
+
+async def test_the_hall_accepts_a_new_name_and_number_against_the_pin(hall, jackpot):
+    old, account = await slip_for(hall, jackpot), hall.accounts[0]
+    renewed = {"name": "Test Married", "document": "Passport", "number": "CD1"}
+    path, asked = f"/big/jackpots/{jackpot['id']}/identity-corrections", override() | {"identity": renewed}
+    assert await account.cashier.refused(path, paper=account.number, pin="0000", **asked) == (
+        403,
+        "wrong-pin",
+    )
+    slip = await account.cashier.post(path, paper=account.number, pin=PIN, **asked)
+    assert await (await hall.world.staff("prize-payout-officer")).refused("/claims", **old) == (
+        404,
+        "unknown-jackpot",
+    )
+    await approved_claim(hall.world, slip["control_number"], renewed)
+
+
+@pytest.mark.parametrize("part", ["name", "document", "number"])
+async def test_a_dash_is_no_id(hall, jackpot, part):
+    account = hall.accounts[0]
+    body = account.login | {"identity": ID | {part: "-"}}
+    answer = await account.cashier.send("POST", f"/big/jackpots/{jackpot['id']}/slips", body)
+    assert (answer.status_code, list(answer.json()["fields"])) == (422, [f"identity.{part}"])
+
+
+async def test_a_claim_outlives_the_replacing_of_its_slip_and_no_second_is_lodged(hall, jackpot):
+    claim = await approved_claim(hall.world, (await slip_for(hall, jackpot))["control_number"])
+    officer = await hall.world.staff("prize-payout-officer")
+    assert await officer.refused("/claims", **await slip_for(hall, jackpot)) == (409, "already-lodged")
+    assert (await officer.post(f"/claims/{claim}/payment"))["state"] == "paid"
+
+
+async def test_only_the_winner_is_told_of_it(hall, jackpot):
+    assert [len(await player.items("/big/jackpots")) for player in hall.players] == [1, 0]

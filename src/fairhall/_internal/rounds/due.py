@@ -92,6 +92,10 @@ async def step(store: Store, jobs: Jobs) -> bool:
         await store.pool.execute(
             f"UPDATE due_work SET due_at = steady_clock() + $5 WHERE {_NAMED} AND due_at = $4", *row, wait
         )
+        if not await store.pool.fetchval(
+            f"SELECT due_at <= steady_clock() + $4 FROM due_work WHERE {_NAMED}", game, job, subject, wait
+        ):
+            _idle_limits.pop((game, job, subject), None)  # Another node has done the step.
     return True
 
 

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from math import ceil
 from typing import Any, TypeAlias
 
 import asyncpg
@@ -95,6 +96,7 @@ async def allow_idling(tx: Tx, seconds: float) -> None:
 
 
 def _idling(seconds: float) -> str:
-    """Under another name, so that no node's watch takes the session for a stalled one."""
+    """The limit is in the session's name too, where other nodes' watches can read it."""
+    name = f"fairhall idling {ceil(seconds)}" if seconds else "fairhall long work"
     return f"""SET LOCAL idle_in_transaction_session_timeout = {round(seconds * 1000)};
-               SET LOCAL application_name = 'fairhall long work'"""
+               SET LOCAL application_name = '{name}'"""

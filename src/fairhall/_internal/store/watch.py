@@ -31,8 +31,9 @@ WAITING_COMMITS_SQL = """ARRAY(
 _QUESTION = f"""
     SELECT {READ_ONLY_SQL}, {WAITING_COMMITS_SQL}, (
         SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
-        WHERE (datname, usename, application_name) = (current_database(), current_user, 'fairhall')
-          AND state = 'active' AND wait_event = 'ClientRead' AND state_change < clock_timestamp() - $1::interval)"""
+        WHERE (datname, usename) = (current_database(), current_user) AND state = 'active' AND wait_event = 'ClientRead'
+          AND clock_timestamp() - state_change > CASE WHEN application_name = 'fairhall' THEN $1::interval
+              ELSE make_interval(secs => substring(application_name FROM '^fairhall idling ([0-9]+)$')::int) END)"""
 
 _log = logging.getLogger("fairhall")
 
