@@ -3,6 +3,7 @@ import itertools
 import tempfile
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import asyncpg
@@ -13,7 +14,7 @@ from hypothesis import settings as hypothesis_settings
 from fairhall._internal.office import setup
 from fairhall._internal.settings import Settings
 from fairhall._internal.store import cluster as private_cluster
-from fairhall._internal.store import opening
+from fairhall._internal.store import opening, throttle
 from fairhall._internal.store.cluster import OWNER_ROLE, SERVER_ROLE, Cluster
 from fairhall._internal.store.migrate import migrate
 from fairhall._internal.web.app import attach, create_app
@@ -165,6 +166,20 @@ async def new_node():
 @pytest.fixture
 async def world(new_world):
     return await new_world()
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """Each pause that a try is made to wait. It takes no time, and tries that are waiting together go on together."""
+    asked = []
+
+    async def sleep(seconds):
+        if seconds:
+            asked.append(seconds)
+            await asyncio.sleep(0.2)
+
+    monkeypatch.setattr(throttle, "asyncio", SimpleNamespace(sleep=sleep))
+    return asked
 
 
 @asynccontextmanager

@@ -120,9 +120,8 @@ async def test_an_exclusion_stops_wagers_and_deposits_cannot_be_shortened_and_le
         "excluded_until"
     ] == until
     await play.finish()
-    again = await Play.choose(world, player)
     assert {
-        await player.refused(f"{again.path}/start", **await again.start_body()),
+        await player.refused("/starship/games", pattern="block-of-4", price_cents=25, cards=4),
         await player.refused(f"{hall.path}/cards", cards=3, total_cents=150),
         await account.cashier.refused("/accounts/top-ups", **account.login, amount_cents=500),
     } == {(409, "self-excluded")}
@@ -155,7 +154,7 @@ async def test_a_new_web_account_is_no_way_round_an_exclusion_and_a_stranger_can
     ] == [200]
 
 
-async def test_a_player_is_told_the_time_and_net_result_of_this_visit_alone(world):
+async def test_a_player_is_told_the_time_and_net_result_of_this_visit(world):
     account = await world.account()
     await played(world, await world.seat(account))
     player = await world.seat(account)
@@ -163,7 +162,7 @@ async def test_a_player_is_told_the_time_and_net_result_of_this_visit_alone(worl
     await account.cashier.post("/accounts/top-ups", **account.login, amount_cents=500)
     await world.set_clock(at("20:02:05"))
     found = await player.get("/player-session")
-    assert (found["seconds_played"], found["net_cents"]) == (120, play.game["won_cents"] - 100)
+    assert (found["seconds_played"], found["net_cents"]) == (120, play.game["won_cents"] - 200)
 
 
 async def test_an_exclusion_taken_at_a_counter_follows_its_person_though_the_account_was_never_funded(world):

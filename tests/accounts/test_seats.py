@@ -76,7 +76,9 @@ async def test_a_visit_carries_on_at_another_seat_and_ends_only_after_a_long_bre
 
 async def test_an_excluded_player_is_dealt_no_cards_and_is_spoken_to(world):
     player = await world.seat(await world.account())
+    dealt = await Play.choose(world, player)
     await player.put("/player-session/exclusion", days=7)
+    assert await player.refused(f"{dealt.path}/start", **await dealt.start_body()) == (409, "self-excluded")
     answer = await player.send(
         "POST", "/starship/games", {"pattern": "one-line", "price_cents": 25, "cards": 1}
     )

@@ -93,15 +93,18 @@ async def test_200_dollars_keyed_for_20_is_corrected_once_by_two_people(world):
     assert await world.till_cents("harbour-cashier") == (21_000, 18_000)
 
 
-@pytest.mark.parametrize(("cents", "state", "balance"), [(503, "applied", 1003), (-1500, "not-enough", 500)])
-async def test_an_adjustment_is_judged_against_the_balance_when_it_is_approved(world, cents, state, balance):
+@pytest.mark.parametrize(("cents", "status", "balance"), [(503, 201, 1003), (-1500, 409, 500)])
+async def test_an_adjustment_is_made_to_the_balance_as_it_is_then_and_holds_what_it_would_take(
+    world, cents, status, balance
+):
     account, supervisor = await world.account(), await world.staff("harbour-supervisor")
     found = await supervisor.post("/lookups", query=account.number)
     change = await supervisor.post(
         "/changes/adjustments", account_id=found["account_id"], amount_cents=cents, **WHY
     )
-    await account.cashier.post("/accounts/cash-outs", **account.login, amount_cents=1500)
-    assert (await decide(await world.staff("admin"), change), await account.balance()) == (state, balance)
+    cashed = await account.cashier.send("POST", "/accounts/cash-outs", account.login | {"amount_cents": 1500})
+    assert cashed.status_code == status
+    assert (await decide(await world.staff("admin"), change), await account.balance()) == ("applied", balance)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,4 @@
 import asyncio
-from types import SimpleNamespace
-
-import pytest
 
 from fairhall._internal.refusals import Throttled
 from fairhall._internal.store import throttle
@@ -25,20 +22,6 @@ async def test_five_wrong_pins_hold_an_account_everywhere_for_fifteen_minutes(wo
     assert await account.cashier.refused("/accounts/closures", **account.login) == WAIT
     await world.set_clock("2026-06-01 20:15Z")
     await world.seat(account)
-
-
-@pytest.fixture
-def pauses(monkeypatch):
-    """Each pause that a try is made to wait. It takes no time, and tries that are waiting together go on together."""
-    asked = []
-
-    async def sleep(seconds):
-        if seconds:
-            asked.append(seconds)
-            await asyncio.sleep(0.2)
-
-    monkeypatch.setattr(throttle, "asyncio", SimpleNamespace(sleep=sleep))
-    return asked
 
 
 async def test_fifteen_wrong_pins_at_a_counter_slow_it_down_and_lock_nobody_out(world, pauses):

@@ -23,13 +23,13 @@ async def test_a_code_pairs_one_terminal_once_however_it_is_spaced(world):
     assert refusal(answers[1]) == WRONG
 
 
-async def test_a_code_runs_out_and_guessing_is_throttled(world):
+async def test_a_code_runs_out_and_guessing_is_slowed(world, pauses):
     await world.set_clock("2026-06-01 08:00Z")
     code = (await new_terminal(world))["code"]
     await world.set_clock("2026-06-01 08:15Z")
-    assert [await world.caller().refused("/device-session", code=code) for _ in range(16)] == [WRONG] * 15 + [
-        (429, "too-many-tries")
-    ]
+    assert [await world.caller().refused("/device-session", code=code) for _ in range(16)] == [WRONG] * 16
+    await world.caller().post("/device-session", code=(await new_terminal(world, "Another"))["code"])
+    assert len(pauses) == 2
 
 
 async def test_revoking_or_replacing_a_terminal_ends_it_and_its_player(world):

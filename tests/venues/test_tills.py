@@ -38,7 +38,7 @@ async def test_the_count_is_blind_and_a_short_till_needs_a_reason_and_someone_el
     assert (figures, row["reason"]) == ([15_000, 2000, 4000, -300, 12_700, 0], "Wrong change")
 
     own = (await supervisor.post("/tills/transfers", kind="float", amount_cents=100))["id"]
-    assert refusal(await supervisor.send("GET", "/reports/tills")) == (409, "own-till-open")
+    assert refusal(await supervisor.send("GET", "/reports/trial-balance")) == (409, "own-till-open")
     await supervisor.post(f"/tills/{own}/count", counted_cents=100)
     assert await supervisor.refused(f"/tills/{own}/sign-off") == (403, "same-person")
     theirs = (await cashier.post("/tills/transfers", kind="float", amount_cents=100))["id"]

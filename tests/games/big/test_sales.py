@@ -132,9 +132,9 @@ async def test_another_halls_players_and_staff_cannot_touch_a_game(hall):
 async def test_the_caller_sees_who_holds_cards_and_where_they_sit(hall):
     await hall.open_sales()
     await hall.buy(1, 6)
-    assert await hall.caller.items(f"{hall.path}/players") == [
-        {"account_number": hall.accounts[1].number, "terminal": "Terminal 2", "cards": 6}
-    ]
+    [seen] = await hall.caller.items(f"{hall.path}/players")
+    assert (seen["account_number"], seen["terminal"]) == (hall.accounts[1].number, "Terminal 2")
+    assert (seen["cards"], seen["serials"]) == (6, [1, 2, 3, 4, 5, 6])
 
 
 async def test_closing_an_account_does_not_deadlock_with_the_refund_of_its_unplayed_cards(hall, caplog):
