@@ -102,9 +102,7 @@ async def test_two_terminals_the_console_and_the_display_play_a_game(new_world, 
     await expect(heading(alert, "You Win")).to_be_visible()
     await expect(asleep.get_by_text("You staked $1.50, and did not win.")).to_be_visible()
     winners = console.get_by_role("region", name="Winners of game 1")
-    await expect(winners.get_by_role("row", name=re.compile("^Consolation"))).to_contain_text(
-        alert_account.number[-4:]
-    )
+    await expect(winners.get_by_role("row", name=re.compile("^Consolation"))).to_contain_text("Terminal 1")
     await browser.look(console, "console-winners")
     await button(alert, "Continue").click()
     await expect(button(alert, "Buy 30 cards for $15.00")).to_be_visible()
@@ -180,7 +178,9 @@ async def test_the_console_takes_a_spoken_claim_and_a_void_and_a_jackpot_goes_fr
         await expect(heading(office, "Your till")).to_be_visible()
         await keys(office, slip)
         await button(office, "Correct the ID").click()
-        await keys(office, *ID.values(), "Two digits swapped", "prize-supervisor", DEMO_PASSWORD)
+        await keys(office, *ID.values(), "Two digits swapped", "prize-supervisor")
+        await fill(office, {"Their password": DEMO_PASSWORD})
+        await button(office, "Correct").click()
         await button(office, "It matches").click()
         await button(office, "Close").click()
         await reload_with_the_answer_lost(office, "/claims")
@@ -216,7 +216,7 @@ async def test_a_terminal_that_is_cut_off_says_that_the_game_goes_on_and_the_cal
     await world.owner.execute("DELETE FROM due_work WHERE game = 'holdem'")
     console = await browser.open(world, "/console?demo=summit-caller")
     await button(console, "Open sales").click()
-    (account, cut), _ = [await at_terminal(world, browser, seat, 3) for seat in (1, 2)]
+    (_, cut), _ = [await at_terminal(world, browser, seat, 3) for seat in (1, 2)]
     await button(console, "Start the game").click()
     await expect(cut.get_by_text("Eyes down")).to_be_visible()
     await next_call(world)
@@ -225,7 +225,7 @@ async def test_a_terminal_that_is_cut_off_says_that_the_game_goes_on_and_the_cal
     await browser.look(cut, "big-cut-off")
     for _ in range(3):
         await next_call(world)
-    row = console.get_by_role("region", name="Missed calls").get_by_role("row", name=account.number[-4:])
+    row = console.get_by_role("region", name="Missed calls").get_by_role("row", name="Terminal 1")
     await expect(row).to_contain_text("Cut off")
     await browser.look(console, "console-cut-off")
 

@@ -35,13 +35,15 @@ async def open_the_hall(world, browser):
     await keys(cashier, "200", PIN)
     await button(cashier, "Done").click()
     await button(cashier.get_by_role("row", name="+$200.00"), "Correct").click()
-    await fill(cashier, {"Cash that really changed hands": "20", "Reason": "A nought too many"})
+    await keys(cashier, "20")
+    await fill(cashier, {"Reason": "A nought too many"})
     await fill(cashier, {"Their username": "summit-supervisor", "Their password": DEMO_PASSWORD})
     await browser.look(cashier, "cashier-correct")
     await button(cashier, "Propose").click()
     await expect(cashier.get_by_role("dialog", name="The change is made")).to_contain_text("$210.00$30.00")
     await button(cashier, "Close").click()
-    await expect(cashier.get_by_role("row", name="Reversal")).to_contain_text("−$180.00$30.00")
+    await button(cashier, "Done").click()
+    await expect(cashier.get_by_role("row", name="Correction")).to_contain_text("−$180.00$30.00")
     await browser.look(cashier, "cashier-corrected")
     return cashier, number
 

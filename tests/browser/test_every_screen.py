@@ -14,7 +14,7 @@ TERMINAL = "/terminal?demo=device_demo-harbour-1"
 async def test_the_second_tap_on_close_does_not_land_on_start(hall, browser):
     account, terminal = await hall.account(), await browser.open(hall, TERMINAL)
     await sign_in(terminal, account.number)
-    await choose_cards(terminal, "One Line", "50¢", "20 cards")
+    await choose_cards(terminal, "Parallel", "50¢", "20 cards")
     start = await centre(button(terminal, re.compile("^Start")))
     await button(terminal, "Last games").click()
     await expect(button(terminal, "Close")).to_be_visible()
@@ -43,7 +43,7 @@ async def test_the_keypad_has_next_takes_repeated_digits_and_forgets_the_last_pl
 async def test_an_excluded_player_is_not_invited_to_play(hall, browser):
     account, terminal = await hall.account(), await browser.open(hall, TERMINAL)
     await sign_in(terminal, account.number)
-    await choose_cards(terminal, "One Line", "50¢", "20 cards")
+    await choose_cards(terminal, "Parallel", "50¢", "20 cards")
     await account.cashier.post("/accounts/exclusions", account=account.number, pin=PIN, days=7)
     await expect(heading(terminal, "You are taking time off")).to_be_visible()
     await expect(terminal.locator(".card, .tile")).to_have_count(0)
@@ -107,7 +107,7 @@ async def test_the_office_asks_before_a_switch_off_or_suspending_oneself_and_fil
 @pytest.mark.parametrize("path", [TERMINAL, "/monitor", "/kiosk?demo=device_demo-anchor-1"])
 async def test_a_screen_that_nobody_touches_stays_awake(hall, browser, path):
     await browser.context.add_init_script(
-        "navigator.wakeLock.request = async (kind) => (window.locked = kind)"
+        "if (navigator.wakeLock) navigator.wakeLock.request = async (kind) => (window.locked = kind)"
     )
     page = await browser.open(hall, path)
     await expect(page.locator(".bar")).to_be_visible()

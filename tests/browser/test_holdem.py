@@ -339,7 +339,7 @@ async def test_a_kiosk_takes_a_printer_failure_only_from_the_buyer_and_sells_not
     await scan(kiosk, buyer)
     await expect(button(kiosk, "Buy")).to_be_visible()
     await (await pub.staff("admin")).post("/stops", reason="For a test")
-    await expect(heading(kiosk, "No tickets are on sale")).to_be_visible()
+    await expect(heading(kiosk, "Sales are closed")).to_be_visible()
     await browser.look(kiosk, "kiosk-stopped")
 
 
@@ -349,8 +349,9 @@ async def test_a_web_players_open_row_stays_open_and_an_exclusion_takes_the_slip
     for _ in range(5):
         await buy(player.caller, {}, hands=5)
     await deal(pub, "20:01:00", "20:01:20")
-    await browser.context.add_init_script(f"sessionStorage['web token'] = '{player.caller.token}'")
     phone = await browser.open(pub, "/play#tickets")
+    await phone.evaluate("token => sessionStorage['web token'] = token", player.caller.token)
+    await phone.reload()
     await phone.set_viewport_size(PHONE)
     await button(phone, "Show earlier").click()
     await expect(phone.locator(".ticket-result")).to_have_count(25)

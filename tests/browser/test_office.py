@@ -137,7 +137,8 @@ async def test_an_operator_runs_venues_staff_devices_terms_and_hours(hall, brows
     await button(office, "Show the effect").click()
     await expect(office.get_by_role("row", name="1 Line Anyway at $0.15: return")).to_contain_text("67.71%")
     await office.reload()
-    await button(office.locator("section", has_text="Starship"), "Switch off everywhere").dblclick(delay=150)
+    await button(office.locator("section", has_text="Starship"), "Switch off everywhere").click()
+    await button(office, "Switch off").dblclick(delay=150)
     await expect(heading(office, re.compile("Starship.*Off"))).to_be_visible()
     await browser.look(office, "office-games")
 

@@ -146,6 +146,7 @@ async def test_switching_the_game_off_holds_it_and_switching_it_on_resumes_it(ha
     office = await browser.open(hall, "/office?demo=admin#games")
     starship = office.locator("section", has_text="Starship")
     await button(starship, "Switch off everywhere").click()
+    await button(office, "Switch off").click()
     await expect(terminal.get_by_text(f"Your game is kept at ball {len(balls)}")).to_be_visible()
     await browser.look(terminal, "starship-closed")
     await button(starship, "Switch on").click()

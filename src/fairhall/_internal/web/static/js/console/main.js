@@ -111,8 +111,8 @@ fill(
   h(
     "main",
     { class: "console" },
-    h("div", { class: "stack" }, calling, coming, players.element),
-    h("section", { class: "panel" }, prizes),
+    h("div", { class: "stack" }, calling, coming),
+    h("div", { class: "stack" }, h("section", { class: "panel" }, prizes), players.element),
   ),
 );
 keepAwake();

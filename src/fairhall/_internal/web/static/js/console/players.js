@@ -9,7 +9,7 @@ import { accountNumber, money } from "../lib/format.js";
 
 /** @param {Entrant | undefined} entrant */
 function seat(entrant) {
-  return entrant ? `${entrant.terminal ?? "Not signed in"} · ${accountNumber(entrant.account_number)}` : "";
+  return entrant ? (entrant.terminal ?? accountNumber(entrant.account_number)) : "";
 }
 
 /** 3–5, 9. @param {number[]} calls */

@@ -26,12 +26,13 @@ function picked(element, name) {
 export function selectionSlip(live) {
   const counts = ONE_TO_FIVE.map((count) => /** @type {[number, string]} */ ([count, String(count)]));
   const [total, covers] = [h("strong", { class: "figure" }), h("span", { class: "muted" })];
+  const price = h("p", { class: "row spread" }, covers, total);
   const element = h(
     "div",
     { class: "stack", onchange: draw },
     picks("Hands", "hands", counts),
     picks("Draws in a row", "draws", counts),
-    h("p", { class: "row spread" }, covers, total),
+    price,
   );
   /** @type {{first_draw: number, hands: number, draws: number, total_cents: number} | undefined} */
   let shown;
@@ -51,6 +52,7 @@ export function selectionSlip(live) {
   live.keep("tick", element, draw);
   return {
     element,
+    price,
     /** Exactly what is on the screen. */
     read() {
       if (!shown) throw new Refusal(409, "sales-closed", "No draw is on sale.");

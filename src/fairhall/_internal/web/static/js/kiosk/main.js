@@ -101,7 +101,7 @@ function offer() {
     return h(
       "section",
       { class: "panel stack welcome" },
-      h("h2", { class: "figure" }, "No tickets are on sale"),
+      h("h2", { class: "figure" }, "Sales are closed"),
       h("p", {}, closed),
       advice,
     );

@@ -22,6 +22,9 @@ export function modal(title, content, { style = "", insistent = false } = {}) {
       if (!dialog.isConnected) return;
       dialog.close();
       dialog.remove();
+      // A dialog that opened before its screen was drawn has nothing to give the focus back to.
+      if (document.activeElement === document.body)
+        /** @type {HTMLElement | null} */ (document.querySelector("#screen input[autofocus]"))?.focus();
       // Chromium gives a field its focus back without its caret, and would drop the next scan.
       const focused = document.activeElement;
       if (focused instanceof HTMLInputElement) {

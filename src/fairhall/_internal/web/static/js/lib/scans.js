@@ -91,7 +91,7 @@ addEventListener(
     if (event.repeat || (!ends && key.length !== 1)) return;
     if (timeStamp - lastAt > (burst.isStray ? LONGEST_STALL_MS : GAP_MS))
       burst = { keys: "", before: "", isStray: false };
-    [lastAt, presses] = [timeStamp, presses + 1];
+    [lastAt, endedAt, presses] = [timeStamp, -Infinity, presses + 1];
     const input = target instanceof HTMLInputElement && !["radio", "checkbox"].includes(target.type) ? target : null;
     if (ends) endBurst(event, input);
     else extendBurst(event, input);

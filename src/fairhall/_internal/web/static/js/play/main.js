@@ -86,6 +86,7 @@ function buyPanel({ pending }) {
     await refresh();
     inPlay.querySelector(".held")?.scrollIntoView({ block: "nearest" });
   });
+  buy.querySelector(".buttons")?.prepend(slip.price);
   return h("section", { class: "panel stack buying", "aria-label": "Buy tickets" }, buy);
 }
 
