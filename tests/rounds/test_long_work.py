@@ -34,13 +34,13 @@ async def test_a_draw_is_settled_by_a_node_that_computes_for_longer_than_the_idl
 
     with monkeypatch.context() as starving:
         starving.setattr(derivation, "ticket_order", starved)
-        for second in range(20, 26):
+        for second in range(20, 30):
             await world.run_to(holdem.at(f"20:01:{second}"))
             if await settled():
                 break
             cut_off += 1
     assert await settled() and cut_off > 0
-    assert due._idle_limits == {}, (
+    assert not due._cut_off, (
         "The next draw's job would be as slow to lose its locks, were its node to freeze."
     )
 

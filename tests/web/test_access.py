@@ -203,6 +203,7 @@ async def test_every_account_route_refuses_another_halls_staff_and_terminals(wor
     bodies = {
         "lookups": {},
         "statements": {},
+        "corrections": {},
         "top-ups": {"pin": PIN, "amount_cents": 100},
         "cash-outs": {"pin": PIN, "amount_cents": 100},
         "closures": {"pin": PIN},

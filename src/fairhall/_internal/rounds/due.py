@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
@@ -23,8 +24,8 @@ _AFTER_FAULT, _AFTER_OUTAGE = timedelta(seconds=5), timedelta(seconds=0.25)
 
 _log = logging.getLogger("fairhall")
 
-_idle_limits: dict[tuple[str, str, int], float] = {}
-"""For each job that lost its connection after a long step on this node, how long its next try may be silent."""
+_cut_off: Counter[tuple[str, str, int]] = Counter()
+"""How many times in a row each job has lost its connection on this node after running past its idle limit."""
 
 
 async def schedule(db: Reader, game: str, job: str, subject: int, at: datetime) -> None:
@@ -57,10 +58,10 @@ async def move(tx: Tx, game: str, job: str, subjects: Mapping[int, datetime]) ->
 async def step(store: Store, jobs: Jobs) -> bool:
     """Do the most overdue of these jobs that no other worker holds. False if there is none.
 
-    PostgreSQL cannot tell a slow node from a frozen one, and ends either's transaction. So a step that was ended is
-    given twice as long as it had run, and finishes in the end however slow the machine is.
+    PostgreSQL cannot tell a slow node from a frozen one, and ends either's transaction. A step that is ended once may
+    have been frozen. Each time that it is ended again its limit is doubled, so it finishes however slow the machine is.
     """
-    row, began = None, time.monotonic()
+    row, began, limit = None, time.monotonic(), IDLE_TRANSACTION_SECONDS
     try:
         async with store.transaction() as tx:
             row = await tx.fetchrow(
@@ -72,17 +73,17 @@ async def step(store: Store, jobs: Jobs) -> bool:
             if row is None:
                 return False
             game, job, subject, _ = row
-            if limit := _idle_limits.get((game, job, subject)):
+            if (times := _cut_off[game, job, subject]) > 1:
+                limit *= 2 ** (times - 1)
                 await allow_idling(tx, limit)
             if again := await jobs[game][job](tx, store, subject):
                 await move(tx, game, job, {subject: again})
             else:
                 await tx.execute(f"DELETE FROM due_work WHERE {_NAMED}", game, job, subject)
-        _idle_limits.pop((game, job, subject), None)
+        del _cut_off[game, job, subject]
     except Exception as error:
-        ran = time.monotonic() - began
-        if row and isinstance(error, OUTAGES) and ran >= IDLE_TRANSACTION_SECONDS:
-            _idle_limits[game, job, subject] = 2 * ran
+        if row and isinstance(error, OUTAGES) and time.monotonic() - began >= limit:
+            _cut_off[game, job, subject] += 1
         if row is None or store.pool.away:
             raise
         # Put off, so that a job that keeps failing does not starve the others.
@@ -95,7 +96,7 @@ async def step(store: Store, jobs: Jobs) -> bool:
         if not await store.pool.fetchval(
             f"SELECT due_at <= steady_clock() + $4 FROM due_work WHERE {_NAMED}", game, job, subject, wait
         ):
-            _idle_limits.pop((game, job, subject), None)  # Another node has done the step.
+            del _cut_off[game, job, subject]  # Another node has done the step.
     return True
 
 
