@@ -62,7 +62,11 @@ async def test_a_database_lost_during_the_start_is_one_line(new_world):
            CREATE TRIGGER hang_up BEFORE INSERT ON trail
            FOR EACH ROW WHEN (NEW.kind = 'server-started') EXECUTE FUNCTION hang_up()"""
     )
-    assert "[database-away]" in refusal_line(run("serve", "--demo", "--port", 0, *world.database.flags))
+    ended = run("serve", "--demo", "--port", 0, *world.database.flags)
+    [line] = [
+        line for line in ended.stderr.splitlines() if "A power cut" not in line
+    ]  # The tests run without fsync.
+    assert ended.returncode and "[database-away]" in line
 
 
 async def test_simulate_and_the_demos_own_players_play_every_game_in_every_channel(new_world):

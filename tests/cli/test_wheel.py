@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import re
 import shutil
 import subprocess
 import sys
@@ -60,8 +61,10 @@ def test_it_has_the_locked_versions_and_nothing_else(installed):
     found = {canonicalize_name(one.name): f"=={one.version}" for one in metadata.distributions(path=packages)}
     for name in ("fairhall", "pip", "setuptools"):
         found.pop(name, None)
+    version = re.search(r"^version = (.*)", (installed / "venv/pyvenv.cfg").read_text(), re.MULTILINE)[1]
+    python = {"python_full_version": version}
     assert found == {
-        one.name: str(one.specifier) for one in locked if not one.marker or one.marker.evaluate()
+        one.name: str(one.specifier) for one in locked if not one.marker or one.marker.evaluate(python)
     }
 
 

@@ -2,7 +2,7 @@
 
 _FLOORS = ("minimum", "exclusiveMinimum", "minLength", "minItems")
 _CEILINGS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
-_EXACT = ("pattern", "format", "multipleOf")
+_EXACT = ("format", "multipleOf")
 
 
 def in_names(old, new):
@@ -119,4 +119,9 @@ def _narrowed(was, now):
         limit for limit in _CEILINGS if limit in now and (limit not in was or now[limit] < was[limit])
     )
     yield from (limit for limit in (*_EXACT, "const") if limit in now and now[limit] != was.get(limit))
+    # A pattern may gain an alternative, as ^A$ becomes ^(?:A|B)$.
+    old, new = was.get("pattern", ""), now.get("pattern")
+    yield from (
+        ["pattern"] if new and new != old and not (old and new.startswith(f"^(?:{old[1:-1]}|")) else []
+    )
     yield from (["default"] if "default" in was and now.get("default") != was["default"] else [])

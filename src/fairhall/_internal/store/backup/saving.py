@@ -45,7 +45,8 @@ async def save(
                     writer.end()
         except (*OUTAGES, asyncpg.PostgresError) as error:
             # A standby that is in the middle of sending rows hangs up without saying why.
-            cause = ENDED_BY_REPLAY if standby and tx.is_closed() else explain(error)
+            hung_up = standby and (isinstance(error, asyncpg.InternalClientError) or tx.is_closed())
+            cause = ENDED_BY_REPLAY if hung_up else explain(error)
             raise Unavailable("backup-failed", f"No backup was written to {path}: {cause}") from None
     return manifest
 
