@@ -48,6 +48,13 @@ class Overloaded(Exception):
         self.queue = queue
 
 
+class Contended(Overloaded):
+    """Something that the request needs stayed locked for its whole time limit. Nothing was done."""
+
+    def __init__(self) -> None:
+        super().__init__("locks")
+
+
 def describe_invalid(error: ValidationError) -> str:
     """Name each wrong field and its fault. The values are left out, because they may be secrets."""
     return "; ".join(describe_fault(fault["loc"], fault["msg"]) for fault in error.errors()[:5])

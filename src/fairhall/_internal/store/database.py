@@ -1,10 +1,10 @@
 """The pool of connections, with the keys and settings that go with it."""
 
+import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from math import ceil
 from typing import Any, TypeAlias
 
 import asyncpg
@@ -17,7 +17,7 @@ from fairhall._internal.store.hosts import Hosts
 from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.known_commits import KnownCommits
 from fairhall._internal.store.pool import Pool
-from fairhall._internal.store.sessions import Connection
+from fairhall._internal.store.sessions import Connection, idle_limit
 from fairhall._internal.time_limits import TimeLimits
 
 __all__ = ["OUTAGES", "Pool", "Reader", "Row", "Store", "Tx", "connect", "one"]
@@ -35,6 +35,10 @@ class Store:
     settings: Settings
     url: str
     known: KnownCommits = field(default_factory=KnownCommits)
+    queues: dict[object, Any] = field(default_factory=dict)
+    """The pipeline's, of commands that wait for a batch."""
+    tasks: set[asyncio.Task[None]] = field(default_factory=set)
+    """Its batches in progress, which would otherwise be collected as garbage."""
     _batchers: dict[object, Batcher[Any, Any]] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -44,7 +48,7 @@ class Store:
         self, name: str, size: int, wait_seconds: float | None = None, limits: TimeLimits | None = None
     ) -> "Store":
         """The same installation through connections of its own. Without `limits` they last as long as the work."""
-        return replace(self, pool=self.pool.lane(name, size, wait_seconds, limits), _batchers={})
+        return replace(self, pool=self.pool.lane(name, size, wait_seconds, limits), queues={}, _batchers={})
 
     def batcher(
         self, handle: Callable[["Store", Sequence[Ask]], Awaitable[Sequence[Answer | Refusal]]]
@@ -63,7 +67,7 @@ class Store:
     async def snapshot(self) -> AsyncIterator[Tx]:
         """One unchanging view of everything, for as long as the reader needs. It holds up no play."""
         async with self.pool.acquire() as tx, tx.transaction(isolation="repeatable_read", readonly=True):
-            await tx.execute(f"{_idling(0)}; SET LOCAL enable_seqscan = on")
+            await tx.execute(f"{idle_limit(0)}; SET LOCAL enable_seqscan = on")
             yield tx
 
 
@@ -92,11 +96,4 @@ async def connect(url: str, size: int, *, writing: bool = False) -> AsyncIterato
 
 async def allow_idling(tx: Tx, seconds: float) -> None:
     """For work that may compute for long between statements. With 0 there is no limit."""
-    await tx.execute(_idling(seconds))
-
-
-def _idling(seconds: float) -> str:
-    """The limit is in the session's name too, where other nodes' watches can read it."""
-    name = f"fairhall idling {ceil(seconds)}" if seconds else "fairhall long work"
-    return f"""SET LOCAL idle_in_transaction_session_timeout = {round(seconds * 1000)};
-               SET LOCAL application_name = '{name}'"""
+    await tx.execute(idle_limit(seconds))

@@ -16,11 +16,12 @@ from fairhall._internal.refusals import Overloaded
 from fairhall._internal.store.faults import DatabaseFault, Fault
 from fairhall._internal.store.health import Health
 from fairhall._internal.store.hosts import Hosts
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sessions import Connection
-from fairhall._internal.time_limits import TimeLimits
+from fairhall._internal.time_limits import ORDINARY, TimeLimits
 
 
-class Pool:
+class Pool(Reader):
     """Without `wait_seconds` a borrower waits for ever, and without `limits` it may keep its loan for ever."""
 
     def __init__(
@@ -31,6 +32,8 @@ class Pool:
         self.wait_seconds = wait_seconds
         self.limits = limits
         self.lanes: dict[str, Pool] = {}
+        self.waiting_room: Pool | None = None
+        """Connections for commands that wait for a lock, so that they cannot use up these."""
         self.health = Health()
         self._check: Callable[[Connection], Awaitable[None]] | None = None
         self._free = size
@@ -42,6 +45,10 @@ class Pool:
     @property
     def away(self) -> bool:
         return self.health.fault is not None
+
+    @property
+    def lock_seconds(self) -> float:
+        return (self.limits or ORDINARY).lock
 
     @property
     def in_use(self) -> int:
@@ -67,10 +74,14 @@ class Pool:
 
     def limit(self, wait_seconds: float, limits: TimeLimits) -> None:
         self.wait_seconds, self.limits = wait_seconds, limits
+        self.waiting_room = self.lane("waiting", self.size, wait_seconds, limits)
         self._drop_idle()
 
     def acquire(self) -> "_Loan":
         return _Loan(self)
+
+    async def records(self, text: str, arguments: Sequence[Any]) -> Sequence[Any]:
+        return await self.fetch(text, *arguments)
 
     async def execute(self, query: str, *arguments: object) -> str:
         async with _Loan(self) as connection:

@@ -19,6 +19,7 @@ from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.store.batching import Spoiled
 from fairhall._internal.store.database import Store, Tx, one
 from fairhall._internal.store.keys import Keys
+from fairhall._internal.store.sql import BulkWrite, Change
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -71,6 +72,16 @@ def repeatable(
         return answer
 
     return once
+
+
+_KEEP = BulkWrite[str, str, str, bytes, bytes](
+    """INSERT INTO retry_keys (actor, key, route, fingerprint, answer_box)
+       SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::bytea[], $5::bytea[])"""
+)
+
+
+def receipt(keys: Keys, retry: Retry, answer: object) -> Change:
+    return _KEEP(*retry.name, retry.fingerprint, _box(keys, retry, _encode(answer)))
 
 
 async def keep(tx: Tx, keys: Keys, retry: Retry, answer: T) -> T:

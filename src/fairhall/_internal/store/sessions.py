@@ -1,13 +1,18 @@
 """One connection to one host, with the settings that Fairhall relies on."""
 
 import json
-from typing import TYPE_CHECKING
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+from math import ceil
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import asyncpg
 from pydantic_core import to_json
 
 from fairhall._internal.refusals import Unavailable
 from fairhall._internal.store.faults import OUTAGES, DatabaseFault, Fault
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Read
 from fairhall._internal.store.urls import Host, Target
 from fairhall._internal.time_limits import IDLE_TRANSACTION_SECONDS
 
@@ -15,6 +20,10 @@ if TYPE_CHECKING:
     _Base = asyncpg.Connection[asyncpg.Record]
 else:
     _Base = asyncpg.Connection
+
+Row = TypeVar("Row")
+
+_PAGE = 500
 
 SESSION = {
     "application_name": "fairhall",
@@ -33,9 +42,33 @@ _APPLY = """
     WHERE (name, current_setting('synchronous_commit')) <> ('synchronous_commit', 'remote_apply')"""
 
 
-class Connection(_Base):
+class Connection(_Base, Reader):
     unconfirmed = False
     """A commit's wait for its standby was cancelled. PostgreSQL reports success, though it may yet be lost."""
+
+    async def records(self, text: str, arguments: Sequence[Any]) -> Sequence[Any]:
+        return await self.fetch(text, *arguments)
+
+    async def pages(self, read: Read[Row], size: int) -> AsyncIterator[list[Row]]:
+        """For more rows than should be in memory at once. It needs a transaction."""
+        cursor = await self.cursor(read.query.text, *read.arguments)
+        while records := await cursor.fetch(size):
+            yield list(map(read.query.make_row, records))
+
+    async def stream(self, read: Read[Row]) -> AsyncIterator[Row]:
+        async for page in self.pages(read, _PAGE):
+            for row in page:
+                yield row
+
+    async def begin(self, lock_seconds: float, idle_seconds: float | None) -> None:
+        idling = f"; {idle_limit(idle_seconds)}" if idle_seconds is not None else ""
+        await self.execute(f"BEGIN; SET LOCAL lock_timeout = {ceil(lock_seconds * 1000)}{idling}")
+
+    async def abandon(self) -> None:
+        """Roll back. If that cannot be done, the pool drops the connection, and the first error is the one to raise."""
+        if not self.is_closed():
+            with suppress(*OUTAGES):
+                await self.execute("ROLLBACK")
 
     def require_confirmed(self) -> None:
         if self.unconfirmed:
@@ -44,6 +77,12 @@ class Connection(_Base):
     def _heed(self, _: object, message: asyncpg.PostgresLogMessage) -> None:
         # The message's words are in the server's language, and its source is not.
         self.unconfirmed |= message.as_dict().get("server_source_function") == "SyncRepWaitForLSN"
+
+
+def idle_limit(seconds: float) -> str:
+    """SQL that sets a transaction's own limit, or with 0 lifts it. It goes in the session's name too, for the watch."""
+    name = f"fairhall idling {ceil(seconds)}" if seconds else "fairhall long work"
+    return f"SET LOCAL idle_in_transaction_session_timeout = {round(seconds * 1000)}; SET LOCAL application_name = '{name}'"
 
 
 async def open_session(target: Target, host: Host) -> Connection:
@@ -69,7 +108,7 @@ async def open_session(target: Target, host: Host) -> Connection:
     return connection
 
 
-async def _log_in(target: Target, host: Host, statement_cache_size: int = 100) -> Connection:
+async def _log_in(target: Target, host: Host, statement_cache_size: int = 1000) -> Connection:
     return await asyncpg.connect(
         host.url,
         ssl=target.tls,

@@ -1,0 +1,90 @@
+"""What a command can lock, in the one order in which locks are taken. Each lasts until its transaction ends."""
+
+from enum import Enum
+from typing import NamedTuple
+from zlib import crc32
+
+
+class Kind(Enum):
+    """From first to last. A value is the kind's class among PostgreSQL's advisory locks.
+
+    SQL functions in the migrations take some locks by these numbers, so none may change. What many commands need
+    comes late, so that nobody holds it while they wait for something of their own.
+    """
+
+    JOB = 8
+    TASK = 1
+    REQUEST = 9
+    """Something that waits for a decision: an approval, a change or a claim."""
+    CLOSE = 7
+    """A venue's close of day."""
+    DEVICE = 10
+    ACCOUNT = 0
+    """The account's row, its seat and its balance. These are row locks, because a draw may need a great many."""
+    PERSON = 6
+    TILL = 5
+    """By its holder. Shared to move cash, and exclusive to count it."""
+    PRIZE = 11
+    """One ticket or Jackpot."""
+    WAGERS = 4
+    """Shared by every wager, and exclusive to stop sales."""
+    TALLIES = 12
+    """Exclusive while a draw adds to each venue's open day, and shared by a close."""
+    VENUE = 3
+    """Shared to post there, and exclusive to close its day."""
+    ROUND = 13
+    CARDS = 14
+    """One player's cards in a round."""
+    STREAM = 15
+    """All the rounds of one stream that are on sale."""
+    POOL = 16
+    WRONG_TRIES = 2
+
+
+class Task(Enum):
+    """What only one may do at a time."""
+
+    MIGRATION = 0
+    ROSTER = 1
+    SETTINGS = 2
+    CHAIN = 3
+    CLOCK = 4
+    FIRST_START = 9
+
+
+_RANKS = {kind: rank for rank, kind in enumerate(Kind)}
+_ADVISORY_RANGE = 2**31
+
+
+class Lock(NamedTuple):
+    """Locks sort in the order in which they are taken."""
+
+    rank: int
+    number: int
+    is_shared: bool
+    kind: Kind
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.rank, self.number
+
+    def __repr__(self) -> str:
+        return f"{self.kind.name} {self.number}{' (shared)' * self.is_shared}"
+
+
+def exclusive(kind: Kind, subject: int | str = 0) -> Lock:
+    """Two names may hash alike. Their holders then wait for each other, which does no harm."""
+    number = crc32(subject.encode()) if isinstance(subject, str) else subject
+    return Lock(_RANKS[kind], number if kind is Kind.ACCOUNT else number % _ADVISORY_RANGE, False, kind)
+
+
+def shared(kind: Kind, subject: int | str = 0) -> Lock:
+    return exclusive(kind, subject)._replace(is_shared=True)
+
+
+def account(account_id: int) -> Lock:
+    return Lock(_RANKS[Kind.ACCOUNT], account_id, False, Kind.ACCOUNT)
+
+
+def task(which: Task) -> Lock:
+    return exclusive(Kind.TASK, which.value)

@@ -1,0 +1,87 @@
+"""What a command's author writes."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic, Self, TypeAlias, TypeVar
+
+from fairhall._internal.refusals import Refusal
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline.loader import Loader
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Change
+
+State = TypeVar("State")
+Answer = TypeVar("Answer")
+
+
+class Plan:
+    """All that `decide` is given besides its state: the time, the keys and settings, and a list of changes to add to."""
+
+    __slots__ = ("_loader", "changes", "keys", "now", "settings")
+
+    def __init__(self, loader: Loader) -> None:
+        self._loader = loader
+        self.now, self.keys, self.settings = loader.now, loader.keys, loader.settings
+        self.changes: list[Change] = []
+
+    def write(self, change: Change) -> None:
+        self.changes.append(change)
+
+    def require(self, lock: Lock) -> None:
+        """For a change that is only safe under a lock."""
+        if not self._loader.holds(lock):
+            raise RuntimeError(f"This change needs the lock {lock}, which its command has not taken.")
+
+
+Step: TypeAlias = Callable[[Plan], Answer]
+"""A decision whose state has been loaded. One command is built from the steps of others."""
+
+
+@dataclass(frozen=True)
+class ReadBack(Generic[Answer]):
+    """An answer that is a view of what has been written. It is read after the write and before the commit."""
+
+    read: Callable[[Reader], Awaitable[Answer]]
+
+
+class Command(ABC, Generic[State, Answer]):
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if inspect.iscoroutinefunction(cls.decide) or inspect.isasyncgenfunction(cls.decide):
+            raise TypeError(f"{cls.__name__}.decide may not await. Read what it needs in load.")
+
+    def locks(self) -> Iterable[Lock]:
+        """In any order. Those that are known only from what is read are taken in `load`."""
+        return ()
+
+    @abstractmethod
+    async def load(self, tx: Loader) -> State:
+        """Read whatever the decision needs."""
+
+    @abstractmethod
+    def decide(self, state: State, plan: Plan) -> Answer | ReadBack[Answer] | Refusal:
+        """Add changes to the plan, and answer. A refusal that is raised undoes them, and one that is returned does not."""
+
+    async def loaded(self, tx: Loader) -> Step[Answer | ReadBack[Answer] | Refusal]:
+        return partial(self.decide, await self.load(tx))
+
+
+class BatchCommand(Command[State, Answer]):
+    """Those that arrive together share one transaction and one state.
+
+    Each `decide` must make all its checks first, and then bring that state up to date for the commands after it.
+    """
+
+    def common_locks(self) -> Iterable[Lock]:
+        """Those of its locks that every command of its class needs, so that a batch may wait for them."""
+        return ()
+
+    @classmethod
+    @abstractmethod
+    async def load_all(cls, tx: Loader, batch: Sequence[Self]) -> State: ...
+
+    async def load(self, tx: Loader) -> State:
+        return await self.load_all(tx, [self])

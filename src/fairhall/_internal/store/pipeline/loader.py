@@ -1,0 +1,107 @@
+"""A transaction as a command's `load` sees it: it can lock and read, and cannot write."""
+
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple, TypeVar
+
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Read
+
+Row = TypeVar("Row")
+
+
+class _Taken(NamedTuple):
+    now: datetime
+    busy: list[int]
+    spent: list[int]
+
+
+_TAKE = Query[
+    _Taken, list[int], list[int], list[bool], list[bool], list[str], list[str], list[str], str | None
+]("SELECT * FROM take_locks($1, $2, $3, $4, $5, $6, $7, $8)")
+_NEW_IDS = Query[int, str, int](
+    "SELECT nextval(pg_get_serial_sequence($1, 'id')) FROM generate_series(1, $2::int)"
+)
+
+
+class Stale(Exception):
+    """What was read to choose the locks changed before they were taken. The command is run again."""
+
+
+class Busy(Exception):
+    """A lock is held by someone else, and this transaction may not wait for it."""
+
+
+class Loader(Reader):
+    now: datetime
+    """The time after the last lock was taken."""
+
+    def __init__(self, tx: Tx, store: Store, *, may_wait: bool) -> None:
+        self._tx, self._may_wait = tx, may_wait
+        self.store, self.keys, self.settings = store, store.keys, store.settings
+        self._held: dict[tuple[int, int], Lock] = {}
+
+    async def records(self, text: str, arguments: Sequence[Any]) -> Sequence[Any]:
+        return await self._tx.records(text, arguments)
+
+    def pages(self, read: Read[Row], size: int) -> AsyncIterator[list[Row]]:
+        return self._tx.pages(read, size)
+
+    async def new_id(self, table: str) -> int:
+        """For a row that `decide` may add. It is never used again, whether or not the row is."""
+        return await self.one(_NEW_IDS(table, 1))
+
+    async def new_ids(self, table: str, count: int) -> list[int]:
+        return await self.all(_NEW_IDS(table, count)) if count else []
+
+    def holds(self, lock: Lock) -> bool:
+        held = self._held.get(lock.place)
+        return held is not None and (lock.is_shared or not held.is_shared)
+
+    async def lock(self, locks: Iterable[Lock]) -> None:
+        """Further locks, which must come after all that are held. Read again whatever they protect."""
+        if not (wanted := {lock for lock in locks if not self.holds(lock)}):
+            return
+        if self._held and min(wanted).place <= max(self._held):
+            raise RuntimeError(f"The lock {min(wanted)} must be taken before {self._held[max(self._held)]}.")
+        busy, _ = await self.take(wanted, wanted if self._may_wait else ())
+        if busy:
+            raise Busy
+
+    async def lock_if_free(self, locks: Iterable[Lock]) -> None:
+        """It never waits, so it may go out of order. Ask `holds` which were taken."""
+        await self.take({lock for lock in locks if not self.holds(lock)}, ())
+
+    async def take(
+        self,
+        locks: Collection[Lock],
+        waited_for: Collection[Lock],
+        retry_keys: Sequence[tuple[str, str, str]] = (),
+        later_wait_seconds: float | None = None,
+    ) -> tuple[set[tuple[int, int]], list[int]]:
+        """For the pipeline. Returns the places of the locks that were busy, and of the retry keys that are spent."""
+        strongest = {lock.place: lock for lock in sorted(locks, reverse=True)}
+        waits = {lock.place for lock in waited_for}
+        # Within a kind those that may wait go first, or one could wait while holding a later one.
+        ordered = sorted(
+            strongest.values(), key=lambda lock: (lock.rank, lock.place not in waits, lock.number)
+        )
+        actors, keys, routes = ([name[part] for name in retry_keys] for part in range(3))
+        taken = await self.one(
+            _TAKE(
+                [lock.kind.value for lock in ordered],
+                [lock.number for lock in ordered],
+                [lock.is_shared for lock in ordered],
+                [lock.place in waits for lock in ordered],
+                actors,
+                keys,
+                routes,
+                f"{later_wait_seconds}s" if later_wait_seconds else None,
+            )
+        )
+        busy = {ordered[place].place for place in taken.busy}
+        self._held |= {place: lock for place, lock in strongest.items() if place not in busy}
+        self.now = taken.now
+        return busy, taken.spent

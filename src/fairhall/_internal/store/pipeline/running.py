@@ -1,0 +1,185 @@
+"""Decide which transaction a command goes in, so that nobody waits for a stranger.
+
+A command first tries its locks without waiting. If one is held, it waits on a connection that is kept for waiting,
+until the time limit, and then fails with `Contended`, which a client may retry.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+import asyncpg
+
+from fairhall._internal.refusals import Contended, Overloaded, Refusal
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.faults import OUTAGES
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline.command import BatchCommand, Command, Plan
+from fairhall._internal.store.pipeline.loader import Busy, Loader, Stale
+from fairhall._internal.store.pipeline.transaction import Blocked, Entry, Patience, transact
+from fairhall._internal.store.retries import Retry
+from fairhall._internal.time_limits import BATCH_IDLE_SECONDS
+
+Answer = TypeVar("Answer")
+
+_MOST_IN_A_BATCH, _MOST_QUEUED = 200, 4000
+_STRANGER_SECONDS = 0.1
+"""The longest that a batch, or the queue behind it, is held up by a row that only one command needs."""
+_MOST_TRIES = 4
+
+# Another transaction got there first. The next load will see what it did.
+_OVERTAKEN = (Stale, asyncpg.UniqueViolationError, asyncpg.DeadlockDetectedError)
+
+
+async def run(store: Store, command: Command[Any, Answer], retry: Retry | None = None) -> Answer:
+    """With a retry key the answer is kept, and `retries.repeatable` gives it to any repeat."""
+    entry = Entry(command, retry, frozenset(command.locks()))
+    deadline = time.monotonic() + store.pool.lock_seconds
+    if isinstance(command, BatchCommand):
+        outcome = await _in_a_batch(store, entry, frozenset(command.common_locks()), deadline)
+    else:
+        outcome = await run_alone(store, entry, deadline, may_wait=store.pool.waiting_room is None)
+    if isinstance(outcome, Exception):
+        raise outcome
+    return cast(Answer, outcome)
+
+
+async def write(store: Store, changes: Callable[[Plan], None]) -> None:
+    """For a change that locks and reads nothing, such as a line on the trail."""
+    await run(store, _Unconditional(changes))
+
+
+@dataclass(frozen=True)
+class _Unconditional(Command[None, None]):
+    changes: Callable[[Plan], None]
+
+    async def load(self, tx: Loader) -> None:
+        return None
+
+    def decide(self, state: None, plan: Plan) -> None:
+        self.changes(plan)
+
+
+async def run_alone(
+    store: Store, entry: Entry, deadline: float, *, may_wait: bool, idle_seconds: float | None = None
+) -> object:
+    overtaken = 0
+    while True:
+        pool = (may_wait and store.pool.waiting_room) or store.pool
+        patience = Patience(None if may_wait else (), _left(deadline), idle_seconds=idle_seconds)
+        try:
+            [outcome] = await transact(store, pool, [entry], patience)
+        except Busy:
+            outcome = Blocked(entry.locks)
+        except asyncpg.LockNotAvailableError:
+            raise Contended from None
+        except _OVERTAKEN as error:
+            if (overtaken := overtaken + 1) < _MOST_TRIES:
+                continue
+            raise (Contended() if isinstance(error, Stale) else error) from None
+        if not isinstance(outcome, Blocked):
+            return outcome
+        may_wait = True
+
+
+def _left(deadline: float) -> float:
+    """A command that has queued for all its time still gets a moment, so that one which need not wait goes through."""
+    return max(deadline - time.monotonic(), _STRANGER_SECONDS)
+
+
+async def _in_a_batch(store: Store, entry: Entry, common: frozenset[Lock], deadline: float) -> object:
+    """Commands that are blocked by the same locks wait for them together."""
+    waits_for = common
+    while True:
+        name = type(entry.command), waits_for
+        if name not in store.queues:
+            store.queues[name] = _Queue(store, name, waits_for, is_for_waiting=waits_for != common)
+        outcome = await store.queues[name].join(entry, deadline)
+        if outcome is _APART:
+            return await run_alone(store, entry, deadline, may_wait=True, idle_seconds=BATCH_IDLE_SECONDS)
+        if not isinstance(outcome, Blocked):
+            return outcome
+        waits_for |= outcome.locks
+
+
+_APART = object()
+"""The batch failed for a reason that may be one command's alone."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Queued:
+    entry: Entry
+    deadline: float
+    outcome: asyncio.Future[object]
+
+
+class _Queue:
+    """Nobody waits for company. Whatever arrives during one batch makes up the next."""
+
+    def __init__(
+        self, store: Store, name: object, waits_for: frozenset[Lock], *, is_for_waiting: bool
+    ) -> None:
+        self._store, self._name, self._waits_for = store, name, waits_for
+        self._pool = (is_for_waiting and store.pool.waiting_room) or store.pool
+        self._queued: list[_Queued] = []
+        self._tasks = {asyncio.create_task(self._drain())}
+
+    def join(self, entry: Entry, deadline: float) -> asyncio.Future[object]:
+        if len(self._queued) >= _MOST_QUEUED:
+            raise Overloaded("batches")
+        self._queued.append(_Queued(entry, deadline, asyncio.get_running_loop().create_future()))
+        return self._queued[-1].outcome
+
+    async def _drain(self) -> None:
+        try:
+            while batch := self._queued[:_MOST_IN_A_BATCH]:
+                del self._queued[:_MOST_IN_A_BATCH]
+                await self._start(batch)
+        finally:
+            del self._store.queues[self._name]
+
+    async def _start(self, batch: list[_Queued]) -> None:
+        """Returns when the next batch may start. One command that is stuck on a row of its own is left to wait."""
+        loop, gone_by = asyncio.get_running_loop(), asyncio.Event()
+
+        def locked() -> None:
+            if len(batch) == 1:
+                loop.call_later(_STRANGER_SECONDS, gone_by.set)
+
+        task = loop.create_task(self._answer(batch, locked))
+        self._store.tasks.add(task)
+        task.add_done_callback(self._store.tasks.discard)
+        task.add_done_callback(lambda _: gone_by.set())
+        await gone_by.wait()
+
+    async def _answer(self, batch: list[_Queued], locked: Callable[[], None]) -> None:
+        is_alone, is_locked = len(batch) == 1, False
+
+        def note_locked() -> None:
+            nonlocal is_locked
+            is_locked = True
+            locked()
+
+        limit = _left(min(one.deadline for one in batch))
+        patience = Patience(
+            self._waits_for, limit, None if is_alone else _STRANGER_SECONDS, BATCH_IDLE_SECONDS
+        )
+        outcomes: Sequence[object]
+        try:
+            outcomes = await transact(
+                self._store, self._pool, [one.entry for one in batch], patience, note_locked
+            )
+        except asyncpg.LockNotAvailableError:
+            now = time.monotonic()
+            again = _APART if is_locked else Blocked(frozenset())
+            outcomes = [Contended() if one.deadline <= now + _STRANGER_SECONDS else again for one in batch]
+        except (Busy, *_OVERTAKEN):
+            outcomes = [_APART] * len(batch)
+        except Exception as error:
+            is_everyones = is_alone or isinstance(error, (Refusal, *OUTAGES))
+            outcomes = [error if is_everyones else _APART] * len(batch)
+        for one, outcome in zip(batch, outcomes, strict=True):
+            if not one.outcome.cancelled():
+                one.outcome.set_result(outcome)

@@ -1,0 +1,56 @@
+"""Write what a batch has decided, in as few round trips as its changes allow."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+from fairhall._internal.store.database import Tx
+from fairhall._internal.store.sql import BulkWrite, Change, Statement
+
+_MOST_ROWS = 2000
+
+_Rows = list[tuple[Any, ...]]
+
+
+async def write_all(tx: Tx, plans: Iterable[Sequence[Change]]) -> None:
+    """Each command's changes keep their order, apart from bulk writes, which come last."""
+    runs: list[tuple[Statement, _Rows]] = []
+    bulk: dict[Statement, _Rows] = {}
+    for changes in plans:
+        place = 0
+        for statement, arguments in changes:
+            if isinstance(statement, BulkWrite):
+                bulk.setdefault(statement, []).append(arguments)
+                continue
+            place = next(
+                (later for later in range(place, len(runs)) if runs[later][0] is statement), len(runs)
+            )
+            if place == len(runs):
+                runs.append((statement, []))
+            runs[place][1].append(arguments)
+    for one, rows in runs:
+        await tx.executemany(one.text, rows)
+    for start in range(0, max(map(len, bulk.values()), default=0), _MOST_ROWS):
+        parts = {
+            statement: part for statement, rows in bulk.items() if (part := rows[start : start + _MOST_ROWS])
+        }
+        await tx.execute(
+            _joined(*parts), *(column for rows in parts.values() for column in zip(*rows, strict=True))
+        )
+
+
+@cache
+def _joined(*statements: Statement) -> str:
+    """Counting each one's rows makes PostgreSQL run them in this order."""
+    parts, before = [], 0
+    for place, statement in enumerate(statements):
+        text = _renumbered(statement.text, before)
+        parts.append(f"w{place} AS ({text}{'' if text.startswith('SELECT') else ' RETURNING 1'})")
+        before += len(statement.types)
+    counts = (f"(SELECT count(*) FROM w{place})" for place in range(len(statements)))
+    return f"WITH {', '.join(parts)} SELECT {', '.join(counts)}"
+
+
+def _renumbered(text: str, before: int) -> str:
+    return re.sub(r"\$(\d+)", lambda found: f"${int(found[1]) + before}", text)

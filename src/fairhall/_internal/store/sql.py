@@ -1,0 +1,109 @@
+"""Typed SQL. Each statement names its row type and its parameters' types, and a test checks both against the schema.
+
+    _BY_ID = Query[Venue, int]("SELECT * FROM venues WHERE id = $1")
+    venue = await db.first(_BY_ID(7))
+
+A row type is a `NamedTuple` or a dataclass whose fields are the columns, in order, or else one column's own type.
+"""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from types import NoneType, UnionType
+from typing import (
+    Any,
+    Generic,
+    NamedTuple,
+    TypeVar,
+    TypeVarTuple,
+    Union,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
+
+Row = TypeVar("Row", covariant=True)
+Parameters = TypeVarTuple("Parameters")
+
+DECLARED: list["Statement"] = []
+"""Every statement of the modules that have been imported."""
+
+
+class Statement:
+    __orig_class__: Any
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        DECLARED.append(self)
+
+    @property
+    def types(self) -> tuple[Any, ...]:
+        """What is written in the square brackets."""
+        return get_args(self.__orig_class__)
+
+
+class Query(Statement, Generic[Row, *Parameters]):
+    def __call__(self, *arguments: *Parameters) -> "Read[Row]":
+        return Read(self, arguments)
+
+    @cached_property
+    def make_row(self) -> Callable[[Any], Row]:
+        kind = self.types[0]
+        return _row_maker(kind) if columns_of(kind) else lambda record: record[0]
+
+
+class Write(Statement, Generic[*Parameters]):
+    """A change, which only the pipeline runs."""
+
+    def __call__(self, *arguments: *Parameters) -> "Change":
+        return Change(self, arguments)
+
+
+class BulkWrite(Write[*Parameters]):
+    """Each parameter is an array, with an item for each change, so that a whole batch is one execution.
+
+    A transaction's bulk writes all go in one statement, after its other writes. So each must be a single INSERT,
+    UPDATE, DELETE or SELECT, and none may depend on another's rows or change the same row.
+    """
+
+
+class Read(Generic[Row]):
+    __slots__ = ("arguments", "query")
+
+    def __init__(self, query: "Query[Row, *tuple[Any, ...]]", arguments: tuple[Any, ...]) -> None:
+        self.query, self.arguments = query, arguments
+
+
+class Change(NamedTuple):
+    statement: "Write[*tuple[Any, ...]]"
+    arguments: tuple[Any, ...]
+
+
+def columns_of(kind: Any) -> dict[str, Any]:
+    """A row type's fields, with their types. A single value has none."""
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        hints = get_type_hints(kind)
+        return {field.name: hints[field.name] for field in dataclasses.fields(kind)}
+    return get_type_hints(kind) if hasattr(kind, "_fields") else {}
+
+
+def without_none(kind: Any) -> Any:
+    others = [one for one in get_args(kind) if one is not NoneType]
+    return others[0] if get_origin(kind) in (Union, UnionType) and len(others) == 1 else kind
+
+
+def _row_maker(kind: Any) -> Callable[[Any], Any]:
+    """A column that is itself a row, such as `v` in `SELECT v FROM venues v`, becomes its own row type."""
+    nested = {
+        place: _row_maker(inner)
+        for place, inner in enumerate(map(without_none, columns_of(kind).values()))
+        if columns_of(inner)
+    }
+    if not nested:
+        return lambda record: kind(*record)
+    return lambda record: kind(
+        *(
+            nested[place](cell) if place in nested and cell is not None else cell
+            for place, cell in enumerate(record)
+        )
+    )
