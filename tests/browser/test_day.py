@@ -142,7 +142,8 @@ async def test_a_day_of_three_games_with_a_mistaken_top_up_and_a_short_till_clos
     await world.owner.execute("DELETE FROM due_work WHERE game = 'holdem'")
     await world.set_clock(at("00:30:00", "2026-06-02"))
     await world.until("SELECT last_heartbeat() = clock()")
-    await world.owner.execute("DELETE FROM outages")  # The test skipped those hours, and the hall did not.
+    # The test skipped those hours, and the hall did not.
+    await world.owner.execute("SET LOCAL session_replication_role = replica; DELETE FROM outages")
     await keys(cashier, number)
     await button(cashier, "Cash out part").click()
     await keys(cashier, "25", PIN)
