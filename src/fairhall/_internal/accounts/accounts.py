@@ -1,20 +1,24 @@
-"""Find and lock an account. Whatever changes an account or its games holds this lock."""
+"""Finding, loading and adding an account. Whatever changes an account or its games holds its lock."""
 
-from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Literal
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from typing import Literal, NamedTuple
 
-from fairhall._internal.accounts import numbers
-from fairhall._internal.ledger import chart, reading
+from fairhall._internal.accounts import holds, numbers
+from fairhall._internal.ledger import chart
 from fairhall._internal.money import Cents
 from fairhall._internal.refusals import NotFound, Refusal
-from fairhall._internal.store import clock
-from fairhall._internal.store.database import Store, Tx, one
+from fairhall._internal.store import locks
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.pipeline import Loader, Plan
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues.venues import Venue
 
 AccountKind = Literal["hall", "voucher", "web"]
 
-_OTHER_PAPERS: dict[numbers.Paper, str] = {"ticket": "a Hold'em ticket", "jackpot": "a Jackpot slip"}
+_OTHER_PAPERS: dict[numbers.Paper, str] = {"ticket": "a ticket", "jackpot": "a Jackpot slip"}
 
 
 @dataclass(frozen=True)
@@ -33,68 +37,122 @@ class Presented:
 
 
 @dataclass(frozen=True)
-class Locked:
-    """An open account under its lock, with the balance and the time as read after taking it."""
+class Account:
+    """An account as it was read under its lock."""
 
     id: int
+    kind: AccountKind
+    number: str
     venue: Venue
+    """Where it is being used."""
     balance_cents: Cents
-    at: datetime
-    guarded: bool = True
-    """False when it is known to have no limit, no exclusion and no sum held."""
+    held_cents: int = 0
+    """What a waiting correction holds. It may be more than the balance."""
+    guarded: bool = False
+    """False when it has never had a limit, an exclusion or a sum held, so that none need be looked for."""
+    closed_at: datetime | None = None
+    seat_digest: bytes | None = field(default=None, repr=False)
 
     @property
     def ledger(self) -> str:
         return chart.player(self.id)
 
+    def require_open(self) -> None:
+        if self.closed_at:
+            what = "voucher was cashed" if self.kind == "voucher" else "account was closed"
+            raise Refusal("account-closed", f"This {what} on {self.venue.when(self.closed_at)}.")
 
-async def insert(tx: Tx, kind: AccountKind, home: Venue, pin_hash: str | None) -> Locked:
-    now, account_id = await clock.now(tx), None
-    while account_id is None:
-        account_id = await tx.fetchval(
-            """INSERT INTO accounts (number, kind, venue_id, pin_hash, opened_at, opened_on)
-               VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (number) DO NOTHING RETURNING id""",
-            numbers.new_account_number(),
-            kind,
-            home.id,
-            pin_hash,
-            now,
-            home.business_day(now),
+
+_BY_IDS = Query[Account, Collection[int]](
+    f"""SELECT id, kind, number, (SELECT v FROM venues v WHERE id = a.venue_id) AS venue,
+               coalesce((SELECT balance_cents FROM ledger_balances WHERE account = 'player:' || a.id), 0)
+                   AS balance_cents,
+               CASE WHEN guarded THEN {holds.HELD_SQL} ELSE 0 END AS held_cents, guarded, closed_at,
+               (SELECT token_digest FROM seats WHERE account_id = a.id) AS seat_digest
+        FROM accounts a WHERE id = ANY ($1)"""
+)
+_IS_AS_PRESENTED = Query[bool, int, int | None, str | None](
+    """SELECT pin_hash IS NOT DISTINCT FROM $3 AND (SELECT replaced_at FROM slips WHERE id = $2) IS NULL
+       FROM accounts WHERE id = $1"""
+)
+
+
+async def load_all(db: Reader, account_ids: Collection[int]) -> dict[int, Account]:
+    """Each at its home venue, open or closed."""
+    return {account.id: account for account in await db.all(_BY_IDS(account_ids))} if account_ids else {}
+
+
+async def load(db: Reader, account_id: int) -> Account:
+    if (account := await db.first(_BY_IDS([account_id]))) is None:
+        raise NotFound("unknown-account", f"There is no account with the id {account_id}.")
+    return account
+
+
+async def load_presented(db: Reader, presented: Presented) -> Account:
+    """The slip and the PIN were checked before the lock, so they must be unchanged under it."""
+    account = replace(await load(db, presented.id), venue=presented.venue)
+    account.require_open()
+    if not await db.one(_IS_AS_PRESENTED(presented.id, presented.slip_id, presented.pin_hash)):
+        raise Refusal("account-changed", "This account's slip or PIN has just been changed. Start again.")
+    return account
+
+
+_INSERT = Write[int, str, str, int, str | None, datetime, date](
+    """INSERT INTO accounts (id, number, kind, venue_id, pin_hash, opened_at, opened_on) OVERRIDING SYSTEM VALUE
+       VALUES ($1, $2, $3, $4, $5, $6, $7)"""
+)
+
+
+async def reserve(tx: Loader, kind: AccountKind, home: Venue) -> Account:
+    """A new account, which `insert` then stores. If its random number is taken, the pipeline tries again."""
+    account_id = await tx.new_id("accounts")
+    await tx.lock_if_free([locks.account(account_id)])
+    return Account(account_id, kind, numbers.new_account_number(), home, Cents(0))
+
+
+def insert(plan: Plan, new: Account, pin_hash: str | None) -> None:
+    plan.write(
+        _INSERT(
+            new.id, new.number, new.kind, new.venue.id, pin_hash, plan.now, new.venue.business_day(plan.now)
         )
-    return Locked(account_id, home, Cents(0), now)
+    )
+
+
+class _Found(NamedTuple):
+    id: int
+    number: str
+    kind: AccountKind
+    venue_id: int
+    pin_hash: str | None
+    slip_id: int | None
+    replaced_at: datetime | None
+
+
+_SEARCH = """SELECT a.id, number, kind, venue_id, pin_hash, s.id AS slip_id, replaced_at
+             FROM accounts a LEFT JOIN slips s ON s.account_id = a.id WHERE (venue_id = $1 OR (kind = 'web' AND $2))"""
+_BY_SLIP = Query[_Found, int, bool, bytes](f"{_SEARCH} AND control_digest = $3")
+_BY_NUMBER = Query[_Found, int, bool, str](
+    f"{_SEARCH} AND number = $3 AND kind <> 'voucher' AND replaced_at IS NULL"
+)
 
 
 async def search(store: Store, venue: Venue, typed: str) -> Presented | None:
     """A venue sees its own accounts and vouchers, and any but a hall sees web accounts. A voucher is only its paper."""
     digits = numbers.read(typed, numbers.ACCOUNT_DIGITS, numbers.CONTROL_DIGITS)
-    by_slip = len(digits) == numbers.CONTROL_DIGITS
-    match = (
-        "s.control_digest = $3"
+    by_slip, sees_web = len(digits) == numbers.CONTROL_DIGITS, venue.kind != "hall"
+    found = await store.pool.first(
+        _BY_SLIP(venue.id, sees_web, numbers.digest_new(store.keys, digits))
         if by_slip
-        else "a.number = $3 AND a.kind <> 'voucher' AND s.replaced_at IS NULL"
+        else _BY_NUMBER(venue.id, sees_web, digits)
     )
-    row = await store.pool.fetchrow(
-        f"""SELECT a.*, s.id AS slip_id, s.replaced_at FROM accounts a LEFT JOIN slips s ON s.account_id = a.id
-            WHERE (a.venue_id = $1 OR (a.kind = 'web' AND $2)) AND {match}""",
-        venue.id,
-        venue.kind != "hall",
-        numbers.digest(store.keys, digits) if by_slip else digits,
-    )
-    if row is None:
+    if found is None:
         return None
-    if row["replaced_at"]:
+    if found.replaced_at:
         raise Refusal(
-            "slip-replaced", f"This slip is void. It was replaced on {venue.when(row['replaced_at'])}."
+            "slip-replaced", f"This slip is void. It was replaced on {venue.when(found.replaced_at)}."
         )
     return Presented(
-        row["id"],
-        row["number"],
-        row["kind"],
-        row["venue_id"],
-        venue,
-        by_slip,
-        row["slip_id"],
-        row["pin_hash"],
+        found.id, found.number, found.kind, found.venue_id, venue, by_slip, found.slip_id, found.pin_hash
     )
 
 
@@ -115,44 +173,3 @@ async def find_voucher(store: Store, venue: Venue, typed: str) -> Presented:
     if presented is None or presented.kind != "voucher":
         raise NotFound("unknown-voucher", f"That is not a voucher from {venue.name}.")
     return presented
-
-
-async def take_locks(tx: Tx, *account_ids: int) -> None:
-    await tx.execute("SELECT FROM accounts WHERE id = ANY ($1) ORDER BY id FOR NO KEY UPDATE", account_ids)
-
-
-async def lock(tx: Tx, presented: Presented) -> Locked:
-    """The slip and the PIN were checked before the lock, so they must be unchanged under it."""
-    await take_locks(tx, presented.id)
-    closed_at, pin_hash, slip_replaced = await one(
-        tx,
-        """SELECT closed_at, pin_hash, (SELECT replaced_at FROM slips WHERE id = $2) FROM accounts WHERE id = $1""",
-        presented.id,
-        presented.slip_id,
-    )
-    if closed_at:
-        raise closed(presented.kind, presented.venue, closed_at)
-    if slip_replaced or pin_hash != presented.pin_hash:
-        raise Refusal("account-changed", "This account's slip or PIN has just been changed. Start again.")
-    balance = await reading.balance(tx, chart.player(presented.id))
-    return Locked(presented.id, presented.venue, balance, await clock.now(tx))
-
-
-async def lock_by_id(tx: Tx, account_id: int, *, even_closed: bool = False) -> Locked:
-    """For the office, where nobody hands a slip over."""
-    await take_locks(tx, account_id)
-    row = await tx.fetchrow(
-        "SELECT a.kind, a.closed_at, v FROM accounts a JOIN venues v ON v.id = a.venue_id WHERE a.id = $1",
-        account_id,
-    )
-    if row is None:
-        raise NotFound("unknown-account", f"There is no account with the id {account_id}.")
-    home = Venue(**row["v"])
-    if row["closed_at"] and not even_closed:
-        raise closed(row["kind"], home, row["closed_at"])
-    return Locked(account_id, home, await reading.balance(tx, chart.player(account_id)), await clock.now(tx))
-
-
-def closed(kind: AccountKind, venue: Venue, closed_at: datetime) -> Refusal:
-    what = "voucher was cashed" if kind == "voucher" else "account was closed"
-    return Refusal("account-closed", f"This {what} on {venue.when(closed_at)}.")

@@ -1,20 +1,25 @@
-"""Cash into and out of an account, through the cashier's own till (Starship 2 and 7a, BIG 3)."""
+"""Cash into and out of an account, through the cashier's own till."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
-from fairhall._internal.accounts import accounts, holds, pins, protection, slips
-from fairhall._internal.accounts.accounts import Locked
+from fairhall._internal.accounts import accounts, holds, pins, slips
+from fairhall._internal.accounts.accounts import Account, Presented
+from fairhall._internal.accounts.deposit_checks import DepositCheck
 from fairhall._internal.accounts.slips import Act, Receipt
-from fairhall._internal.ledger import chart, reading
+from fairhall._internal.ledger import posting
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import Cents, dollars
 from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.settings import Settings
-from fairhall._internal.store import events, trail
-from fairhall._internal.store.database import Store, Tx
-from fairhall._internal.store.retries import Retry, keep, repeatable
+from fairhall._internal.store import events, locks, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.retries import repeatable
 from fairhall._internal.venues import tills
 from fairhall._internal.venues.staff import Staff
+from fairhall._internal.venues.tills import OwnTill
 
 LEGAL_AGE = 19
 
@@ -22,6 +27,46 @@ LEGAL_AGE = 19
 def require_age_check(confirmed: bool) -> None:
     if not confirmed:
         raise Malformed("age-unconfirmed", f"Confirm that the player is {LEGAL_AGE} or older.")
+
+
+@dataclass(frozen=True)
+class AtCounter:
+    """An account in front of a cashier, with the till and the receipt for one movement of cash."""
+
+    account: Account
+    till: OwnTill
+    receipt: Receipt
+
+    @classmethod
+    async def load(cls, tx: Loader, act: Act, cashier: Staff, account: Account) -> "AtCounter":
+        await tx.lock(tills.locks_for(cashier))
+        receipt = await slips.blank_receipt(tx, act, cashier, account)
+        return cls(
+            account,
+            await tills.own(tx, cashier),
+            replace(receipt, transaction_id=await posting.reserve_id(tx)),
+        )
+
+    def take(self, plan: Plan, amount: Cents) -> Receipt:
+        entries = {self.till.ledger: -amount, self.account.ledger: amount}
+        post(plan, Transaction("deposit", self.till.use(plan), entries, id=self.receipt.transaction_id))
+        return replace(
+            self.receipt, balance_cents=Cents(self.account.balance_cents + amount), cash_cents=amount
+        )
+
+    def pay(self, plan: Plan, amount: int, balance: int) -> Receipt:
+        """`balance` is the account's, after anything else that this command has credited."""
+        if amount == 0:
+            return replace(self.receipt, transaction_id=None)
+        holds.require_free(balance, self.account.held_cents, amount)
+        entries = {self.account.ledger: -amount} | tills.payout(
+            plan.settings, self.till.holder, self.till.id, amount
+        )
+        post(plan, Transaction("cash-out", self.till.use(plan), entries, id=self.receipt.transaction_id))
+        cash = entries[self.till.ledger]
+        return replace(
+            self.receipt, balance_cents=Cents(balance - amount), cash_cents=cash, rounding_cents=cash - amount
+        )
 
 
 @repeatable
@@ -34,14 +79,31 @@ async def open_account(
     if pin is None:
         _check_voucher(store.settings, amount)
     pin_hash = None if pin is None else await pins.hash_new(store, "hall", pin)
-    async with store.transaction() as tx:
-        account = await accounts.insert(tx, "hall" if pin_hash else "voucher", cashier.workplace, pin_hash)
-        control_number = await slips.issue(tx, store.keys, account, "slip" if pin_hash else "voucher")
-        receipt = await _take(tx, "open", cashier, account, amount)
-        await trail.record(
-            tx, "account-opened", cashier.actor, account.venue.id, account_id=account.id, age_confirmed=True
+    return await run(store, _OpenAccount(cashier, amount, pin_hash), retry)
+
+
+@dataclass(frozen=True)
+class _OpenAccount(Command[AtCounter, Receipt]):
+    cashier: Staff
+    amount: Cents
+    pin_hash: str | None = field(repr=False)
+
+    def locks(self) -> list[Lock]:
+        return tills.locks_for(self.cashier)
+
+    async def load(self, tx: Loader) -> AtCounter:
+        account = await accounts.reserve(tx, "hall" if self.pin_hash else "voucher", self.cashier.workplace)
+        return await AtCounter.load(tx, "open", self.cashier, account)
+
+    def decide(self, counter: AtCounter, plan: Plan) -> Receipt:
+        account, actor = counter.account, self.cashier.actor
+        accounts.insert(plan, account, self.pin_hash)
+        trail.record(
+            plan, "account-opened", actor, account.venue.id, account_id=account.id, age_confirmed=True
         )
-        return await keep(tx, store.keys, retry, slips.as_slip(receipt, control_number))
+        return slips.issue(
+            plan, counter.take(plan, self.amount), account, "slip" if self.pin_hash else "voucher"
+        )
 
 
 @repeatable
@@ -58,59 +120,67 @@ async def top_up(
     presented = await pins.at_counter(store, cashier, typed, pin)
     if presented.kind != "hall":
         require_age_check(age_confirmed)
-    async with store.transaction() as tx:
-        account = await accounts.lock(tx, presented)
-        if presented.kind == "voucher":
-            _check_voucher(store.settings, account.balance_cents + amount)
-        await protection.admit_deposit(tx, account, amount)
-        receipt = await _take(tx, "top-up", cashier, account, amount)
-        await events.announce(tx, events.stream("account", account.id), "account-changed")
-        return await keep(tx, store.keys, retry, receipt)
+    return await run(store, _TopUp(cashier, presented, amount), retry)
+
+
+@dataclass(frozen=True)
+class _TopUp(Command[tuple[DepositCheck, AtCounter], Receipt]):
+    cashier: Staff
+    presented: Presented
+    amount: Cents
+
+    def locks(self) -> list[Lock]:
+        return [locks.account(self.presented.id)]
+
+    async def load(self, tx: Loader) -> tuple[DepositCheck, AtCounter]:
+        account = await accounts.load_presented(tx, self.presented)
+        return await DepositCheck.load(tx, account), await AtCounter.load(tx, "top-up", self.cashier, account)
+
+    def decide(self, state: tuple[DepositCheck, AtCounter], plan: Plan) -> Receipt:
+        check, counter = state
+        if counter.account.kind == "voucher":
+            _check_voucher(plan.settings, counter.account.balance_cents + self.amount)
+        check.admit(plan, self.amount)
+        events.account_changed(plan, counter.account.id)
+        return counter.take(plan, self.amount)
 
 
 @repeatable
 async def cash_out(
     store: Store, retry: Retry, cashier: Staff, typed: str, pin: str | None, amount: Cents | None
 ) -> Receipt:
+    return await run(
+        store, _CashOut(cashier, await pins.at_counter(store, cashier, typed, pin), amount), retry
+    )
+
+
+@dataclass(frozen=True)
+class _CashOut(Command[AtCounter, Receipt]):
     """With no amount, the whole balance as it stands under the lock."""
-    presented = await pins.at_counter(store, cashier, typed, pin)
-    async with store.transaction() as tx:
-        account = await accounts.lock(tx, presented)
-        amount = account.balance_cents if amount is None else amount
-        if amount > account.balance_cents or amount == 0:
-            raise Refusal("not-enough", f"The balance is {dollars(account.balance_cents)}.")
-        if amount < account.balance_cents:
-            # If parts were rounded too, 3 cents could be drawn as 5 again and again.
-            check_coins(store.settings, amount)
-        receipt = await pay(tx, store.settings, "cash-out", cashier, account, amount)
-        await events.announce(tx, events.stream("account", account.id), "account-changed")
-        return await keep(tx, store.keys, retry, receipt)
 
+    cashier: Staff
+    presented: Presented
+    amount: Cents | None
 
-async def pay(
-    tx: Tx, settings: Settings, act: Act, cashier: Staff, account: Locked, amount: Cents
-) -> Receipt:
-    if amount == 0:
-        return await slips.receipt(tx, act, cashier, account)
-    balance = await reading.balance(tx, account.ledger)
-    holds.require_free(balance, await holds.held(tx, account.id), amount)
-    till = await tills.own(tx, cashier)
-    entries = {account.ledger: -amount} | tills.payout(settings, cashier, till, amount)
-    [posted] = await post(
-        tx, Transaction("cash-out", account.venue.origin(cashier.actor, account.at, till), entries)
-    )
-    cash = entries[chart.till(till)]
-    receipt = await slips.receipt(tx, act, cashier, account)
-    return replace(receipt, transaction_id=posted, cash_cents=cash, rounding_cents=cash - amount)
+    def locks(self) -> list[Lock]:
+        return [locks.account(self.presented.id), *tills.locks_for(self.cashier)]
 
+    async def load(self, tx: Loader) -> AtCounter:
+        return await AtCounter.load(
+            tx, "cash-out", self.cashier, await accounts.load_presented(tx, self.presented)
+        )
 
-async def _take(tx: Tx, act: Act, cashier: Staff, account: Locked, amount: Cents) -> Receipt:
-    till = await tills.own(tx, cashier)
-    entries = {chart.till(till): -amount, account.ledger: amount}
-    [posted] = await post(
-        tx, Transaction("deposit", account.venue.origin(cashier.actor, account.at, till), entries)
-    )
-    return replace(await slips.receipt(tx, act, cashier, account), transaction_id=posted, cash_cents=amount)
+    def decide(self, counter: AtCounter, plan: Plan) -> Receipt:
+        balance = counter.account.balance_cents
+        amount = balance if self.amount is None else self.amount
+        if amount > balance or amount == 0:
+            raise Refusal("not-enough", f"The balance is {dollars(balance)}.")
+        if amount < balance:
+            check_coins(
+                plan.settings, amount
+            )  # If parts were rounded too, 3 cents could be drawn as 5 for ever.
+        events.account_changed(plan, counter.account.id)
+        return counter.pay(plan, amount, balance)
 
 
 def _check_deposit(settings: Settings, amount: Cents) -> None:

@@ -2,31 +2,35 @@
 
 from fairhall._internal.money import dollars
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.store import events
-from fairhall._internal.store.database import Reader, Tx
+from fairhall._internal.store import events, locks
+from fairhall._internal.store.pipeline import Plan
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
 
 HELD_SQL = "(SELECT coalesce(sum(cents), 0)::bigint FROM account_holds WHERE account_id = a.id)"
 """What is held of the account `a`. It may be more than its balance."""
 
 
-async def place(tx: Tx, change_id: int, account_id: int, cents: int) -> None:
-    """The caller holds the account's lock."""
-    await tx.execute("INSERT INTO account_holds VALUES ($1, $2, $3)", change_id, account_id, cents)
-    await tx.execute("UPDATE accounts SET guarded = true WHERE id = $1", account_id)
-    await events.announce(tx, events.stream("account", account_id), "account-changed")
+_PLACE = Write[int, int, int]("INSERT INTO account_holds VALUES ($1, $2, $3)")
+_LIFT = Write[int]("DELETE FROM account_holds WHERE change_id = $1")
+_ACCOUNT_HELD = Query[int, int]("SELECT account_id FROM account_holds WHERE change_id = $1")
+GUARD = Write[int]("UPDATE accounts SET guarded = true WHERE id = $1")
 
 
-async def lift(tx: Tx, change_id: int) -> None:
-    account_id = await tx.fetchval(
-        "DELETE FROM account_holds WHERE change_id = $1 RETURNING account_id", change_id
-    )
-    if account_id:
-        await events.announce(tx, events.stream("account", account_id), "account-changed")
+def place(plan: Plan, change_id: int, account_id: int, cents: int) -> None:
+    plan.require(locks.account(account_id))
+    plan.write(_PLACE(change_id, account_id, cents))
+    plan.write(GUARD(account_id))
+    events.account_changed(plan, account_id)
 
 
-async def held(db: Reader, account_id: int) -> int:
-    cents: int = await db.fetchval(f"SELECT {HELD_SQL} FROM accounts a WHERE a.id = $1", account_id)
-    return cents
+async def account_held_by(db: Reader, change_id: int) -> int | None:
+    return await db.first(_ACCOUNT_HELD(change_id))
+
+
+def lift(plan: Plan, change_id: int, account_id: int) -> None:
+    plan.write(_LIFT(change_id))
+    events.account_changed(plan, account_id)
 
 
 def require_free(balance: int, held_cents: int, wanted: int) -> None:

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from fairhall._internal.accounts import numbers
 from fairhall._internal.refusals import Forbidden
 from fairhall._internal.store import trail
-from fairhall._internal.store.database import Reader
+from fairhall._internal.store.database import Store
 from fairhall._internal.store.keys import Keys
 from fairhall._internal.text import ascii_words
 from fairhall._internal.venues.staff import Staff
@@ -49,12 +49,12 @@ class WrongIdentity(Forbidden):
 
 
 @asynccontextmanager
-async def noting_wrong_ones(db: Reader, member: Staff) -> AsyncIterator[None]:
-    """It goes round a transaction, because the note must outlive the refusal."""
+async def noting_wrong_ones(store: Store, member: Staff) -> AsyncIterator[None]:
+    """It goes round a command, because the note must outlive the refusal."""
     try:
         yield
     except WrongIdentity as wrong:
-        await trail.record(db, "wrong-identity", member.actor, member.venue_id, **wrong.details)
+        await trail.record_alone(store, "wrong-identity", member.actor, member.venue_id, **wrong.details)
         raise
 
 

@@ -1,20 +1,28 @@
-"""Credits that lapse at the close of business (BIG 3c), and giving them back."""
+"""Credits that lapse at the close of business, and giving them back."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from typing import NamedTuple
 
 from fairhall._internal.accounts import accounts, overrides, pins, slips
-from fairhall._internal.accounts.overrides import Override
+from fairhall._internal.accounts.accounts import Presented
+from fairhall._internal.accounts.overrides import Approved, Override
 from fairhall._internal.accounts.slips import Receipt
-from fairhall._internal.ledger import chart
+from fairhall._internal.ledger import chart, posting
 from fairhall._internal.ledger.posting import Origin, Transaction, post
 from fairhall._internal.ledger.reading import SUBJECT_SQL
+from fairhall._internal.money import Cents
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.store import events
-from fairhall._internal.store.database import Reader, Row, Store, Tx
-from fairhall._internal.store.retries import Retry, keep, repeatable
+from fairhall._internal.store import events, locks
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.retries import repeatable
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues.staff import Staff
 
 LAPSED_SQL = """(SELECT -coalesce(sum(amount_cents), 0)::bigint FROM ledger_entries
@@ -22,11 +30,24 @@ LAPSED_SQL = """(SELECT -coalesce(sum(amount_cents), 0)::bigint FROM ledger_entr
                  AND (SELECT kind FROM ledger_transactions WHERE id = transaction_id) IN ('lapse', 'restore'))"""
 """What has lapsed from the account `a` and not been restored."""
 
-_LINES = f"""
-    SELECT business_day, amount_cents, balance_cents, kind = 'prize' AND game = ANY ($2),
-           kind IN ('refund', 'reversal'), {SUBJECT_SQL}, at, actor
-    FROM ledger_entries, LATERAL (SELECT * FROM ledger_transactions WHERE id = transaction_id OFFSET 0) t
-    WHERE account = $1 AND line > 0 ORDER BY line"""
+
+class Line(NamedTuple):
+    business_day: date
+    amount_cents: int
+    balance_cents: int
+    is_lasting_prize: bool
+    gives_back: bool
+    subject: str
+    at: datetime
+    actor: str
+
+
+_LINES = Query[Line, str, Collection[str]](
+    f"""SELECT business_day, amount_cents, balance_cents, kind = 'prize' AND game = ANY ($2) AS is_lasting_prize,
+               kind IN ('refund', 'reversal') AS gives_back, {SUBJECT_SQL} AS subject, at, actor
+        FROM ledger_entries, LATERAL (SELECT * FROM ledger_transactions WHERE id = transaction_id OFFSET 0) t
+        WHERE account = $1 AND line > 0 ORDER BY line"""
+)
 
 
 @dataclass(frozen=True)
@@ -37,18 +58,34 @@ class Balance:
     lapsing_cents: int
 
 
+_USED_BETWEEN = Query[int, int, date, date](
+    """SELECT id FROM accounts WHERE venue_id = $1 AND closed_at IS NULL AND id IN (
+           SELECT substr(account, 8)::bigint FROM ledger_transactions t JOIN ledger_entries ON transaction_id = t.id
+           WHERE t.venue_id = $1 AND business_day > $2 AND business_day <= $3 AND line IS NOT NULL
+       ) ORDER BY id"""
+)
+
+
 async def used_between(db: Reader, venue_id: int, after: date | None, day: date) -> list[int]:
     """The venue's accounts that were used on these days. No other can hold anything that is yet to lapse."""
-    rows = await db.fetch(
-        """SELECT id FROM accounts WHERE venue_id = $1 AND closed_at IS NULL AND id IN (
-               SELECT substr(account, 8)::bigint FROM ledger_transactions t JOIN ledger_entries ON transaction_id = t.id
-               WHERE t.venue_id = $1 AND business_day > $2 AND business_day <= $3 AND line IS NOT NULL
-           ) ORDER BY id""",
-        venue_id,
-        after or date(2000, 1, 1),
-        day,
-    )
-    return [row["id"] for row in rows]
+    return await db.all(_USED_BETWEEN(venue_id, after or date(2000, 1, 1), day))
+
+
+_OUTAGE_ENDED = Query[datetime | None]("SELECT last_outage_end()")
+
+
+class _Funded(NamedTuple):
+    id: int
+    number: str
+    balance_cents: int
+    is_excluded: bool | None
+
+
+_FUNDED = Query[_Funded, Collection[int]](
+    """SELECT a.id, a.number, b.balance_cents, a.excluded_until > steady_clock() AS is_excluded
+       FROM accounts a JOIN ledger_balances b ON b.account = 'player:' || a.id
+       WHERE a.id = ANY ($1) AND a.kind = 'hall' AND b.balance_cents > 0 ORDER BY a.id"""
+)
 
 
 async def balances(
@@ -58,35 +95,28 @@ async def balances(
 
     An excluded player's balance is left alone, and so is one that its owner has had no fair chance to cash out.
     """
-    found, outage_ended = [], await db.fetchval("SELECT last_outage_end()")
-    for account_id, number, cents, excluded in await db.fetch(
-        """SELECT a.id, a.number, b.balance_cents, a.excluded_until > steady_clock()
-           FROM accounts a JOIN ledger_balances b ON b.account = 'player:' || a.id
-           WHERE a.id = ANY ($1) AND a.kind = 'hall' AND b.balance_cents > 0 ORDER BY a.id""",
-        account_ids,
-    ):
-        lines = (
-            [] if lasting is None or excluded else await db.fetch(_LINES, chart.player(account_id), lasting)
-        )
+    found, outage_ended = [], await db.one(_OUTAGE_ENDED())
+    for account_id, number, cents, excluded in await db.all(_FUNDED(account_ids)):
+        lines = [] if lasting is None or excluded else await db.all(_LINES(chart.player(account_id), lasting))
         spared = not lines or not _had_the_chance(lines, day, outage_ended)
         found.append(Balance(account_id, number, cents, 0 if spared else cents - _what_lasts(lines)))
     return found
 
 
-def _had_the_chance(lines: Sequence[Row], day: date, outage_ended: datetime | None) -> bool:
+def _had_the_chance(lines: Sequence[Line], day: date, outage_ended: datetime | None) -> bool:
     """Whether its owner last used the account on this very day, with the system up ever since.
 
     An earlier day had no close of its own, so no server was running as it ended. A later one is still open.
     """
-    return max(line["business_day"] for line in lines) == day and any(
-        line["actor"] != "system"
-        and line["business_day"] == day
-        and (outage_ended is None or line["at"] >= outage_ended)
+    return max(line.business_day for line in lines) == day and any(
+        line.actor != "system"
+        and line.business_day == day
+        and (outage_ended is None or line.at >= outage_ended)
         for line in lines
     )
 
 
-def _what_lasts(lines: Iterable[Row]) -> int:
+def _what_lasts(lines: Iterable[Line]) -> int:
     """Stakes and cash-outs use other credit first. What is given back is again what it was."""
     lasts, spent = 0, Counter[str]()
     for _, cents, balance, is_lasting_prize, gives_back, subject, *_ in lines:
@@ -101,32 +131,28 @@ def _what_lasts(lines: Iterable[Row]) -> int:
     return lasts
 
 
+_LAPSED = Query[int, int](f"SELECT {LAPSED_SQL} FROM accounts a WHERE a.id = $1")
+
+
 async def lapsed(db: Reader, account_id: int) -> int:
-    cents: int = await db.fetchval(f"SELECT {LAPSED_SQL} FROM accounts a WHERE a.id = $1", account_id)
-    return cents
+    return await db.one(_LAPSED(account_id))
 
 
 def restoring(origin: Origin, account_id: int, cents: int) -> Transaction:
     return Transaction("restore", origin, {chart.LAPSED: -cents, chart.player(account_id): cents})
 
 
-async def lapse(tx: Tx, origin: Origin, found: Collection[Balance]) -> None:
-    """The caller holds these accounts' locks."""
-    due = [balance for balance in found if balance.lapsing_cents]
-    await post(
-        tx,
-        *(
-            Transaction(
-                "lapse",
-                origin,
-                {chart.player(b.account_id): -b.lapsing_cents, chart.LAPSED: b.lapsing_cents},
-                once=f"lapse:{b.account_id}:{origin.business_day}",
+def lapse(plan: Plan, origin: Origin, found: Collection[Balance]) -> None:
+    for balance in found:
+        if cents := balance.lapsing_cents:
+            entries = {chart.player(balance.account_id): -cents, chart.LAPSED: cents}
+            post(
+                plan,
+                Transaction(
+                    "lapse", origin, entries, once=f"lapse:{balance.account_id}:{origin.business_day}"
+                ),
             )
-            for b in due
-        ),
-    )
-    for balance in due:
-        await events.announce(tx, events.stream("account", balance.account_id), "account-changed")
+            events.account_changed(plan, balance.account_id)
 
 
 @repeatable
@@ -137,14 +163,39 @@ async def restore(
     approved = await overrides.approve(
         store, cashier, "restore-credits", f"account {presented.number}", override
     )
-    async with store.transaction() as tx:
-        account = await accounts.lock(tx, presented)
-        if not (cents := await lapsed(tx, account.id)):
+    return await run(store, _Restore(presented, approved), retry)
+
+
+class _Lapsed(NamedTuple):
+    cents: int
+    receipt: Receipt
+    transaction_id: int
+
+
+@dataclass(frozen=True)
+class _Restore(Command[_Lapsed, Receipt]):
+    presented: Presented
+    approved: Approved
+
+    def locks(self) -> list[Lock]:
+        return [
+            *self.approved.locks(),
+            locks.account(self.presented.id),
+            posting.venue_lock(self.presented.venue.id),
+        ]
+
+    async def load(self, tx: Loader) -> _Lapsed:
+        account = await accounts.load_presented(tx, self.presented)
+        await self.approved.require_unused(tx)
+        receipt = await slips.blank_receipt(tx, "restore-credits", self.approved.first, account)
+        return _Lapsed(await lapsed(tx, account.id), receipt, await posting.reserve_id(tx))
+
+    def decide(self, state: _Lapsed, plan: Plan) -> Receipt:
+        (cents, receipt, posted), account_id = state, self.presented.id
+        if not cents:
             raise Refusal("nothing-lapsed", "This account has no lapsed credits.")
-        [posted] = await post(
-            tx, restoring(account.venue.origin(cashier.actor, account.at), account.id, cents)
-        )
-        await overrides.record(tx, store.keys, approved, posted, account_id=account.id, amount_cents=cents)
-        await events.announce(tx, events.stream("account", account.id), "account-changed")
-        receipt = await slips.receipt(tx, "restore-credits", cashier, account)
-        return await keep(tx, store.keys, retry, replace(receipt, transaction_id=posted))
+        origin = self.presented.venue.origin(self.approved.first.actor, plan.now)
+        post(plan, replace(restoring(origin, account_id, cents), id=posted))
+        overrides.record(plan, self.approved, posted, account_id=account_id, amount_cents=cents)
+        events.account_changed(plan, account_id)
+        return replace(receipt, balance_cents=Cents(receipt.balance_cents + cents), transaction_id=posted)

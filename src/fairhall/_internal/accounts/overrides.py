@@ -6,8 +6,11 @@ from fairhall._internal.accounts import approvals
 from fairhall._internal.accounts.approvals import Act, Request
 from fairhall._internal.accounts.identities import Identity
 from fairhall._internal.store import trail
-from fairhall._internal.store.database import Store, Tx
-from fairhall._internal.store.keys import Keys
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import Plan
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Write
 from fairhall._internal.venues import logins
 from fairhall._internal.venues.logins import Login
 from fairhall._internal.venues.staff import Staff
@@ -28,9 +31,16 @@ class Approved:
     second: Staff
     approval_id: int | None
 
+    def locks(self) -> list[Lock]:
+        return [approvals.lock(self.approval_id)] if self.approval_id else []
+
+    async def require_unused(self, db: Reader) -> None:
+        if self.approval_id:
+            await approvals.require_unused(db, self.approval_id)
+
 
 async def approve(store: Store, first: Staff, act: Act, subject: str, override: Override) -> Approved:
-    """Comes before the transaction, since it may hash a password and count a wrong try."""
+    """Comes before the command, since it may hash a password and count a wrong try."""
     request = Request(act, subject, override.reason, override.identity)
     if isinstance(override.second, Login):
         return Approved(request, first, await logins.second_person(store, first, override.second), None)
@@ -39,25 +49,29 @@ async def approve(store: Store, first: Staff, act: Act, subject: str, override: 
     )
 
 
-async def record(
-    tx: Tx, keys: Keys, approved: Approved, transaction_id: int | None = None, /, **about: object
-) -> None:
+_INSERT = Write[str, str, int, int, str, bytes, int | None](
+    """INSERT INTO overrides (kind, subject, staff_id, second_staff_id, reason, identity_box, transaction_id)
+       VALUES ($1, $2, $3, $4, $5, $6, $7)"""
+)
+
+
+def record(plan: Plan, approved: Approved, transaction_id: int | None = None, /, **about: object) -> None:
     request, first, second = approved.request, approved.first, approved.second
     if approved.approval_id is not None:
-        await approvals.spend(tx, approved.approval_id)
-    await tx.execute(
-        """INSERT INTO overrides (kind, subject, staff_id, second_staff_id, reason, identity_box, transaction_id)
-           VALUES ($1, $2, $3, $4, $5, $6, $7)""",
-        request.act,
-        request.subject,
-        first.id,
-        second.id,
-        request.reason,
-        request.identity.boxed(keys, request.subject),
-        transaction_id,
+        approvals.use(plan, approved.approval_id)
+    plan.write(
+        _INSERT(
+            request.act,
+            request.subject,
+            first.id,
+            second.id,
+            request.reason,
+            request.identity.boxed(plan.keys, request.subject),
+            transaction_id,
+        )
     )
-    await trail.record(
-        tx,
+    trail.record(
+        plan,
         request.act,
         first.actor,
         first.venue_id,

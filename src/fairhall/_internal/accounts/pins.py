@@ -60,5 +60,5 @@ async def matches(
     hashed = presented.pin_hash if presented else None
     right = await throttle.attempt(store, limits, lambda: passwords.matches(store.keys, pin, hashed))
     if not right:
-        await trail.record(store.pool, "wrong-pin", source, venue_id, account_id=presented and presented.id)
+        await trail.record_alone(store, "wrong-pin", source, venue_id, account_id=presented and presented.id)
     return right

@@ -3,17 +3,23 @@
 All of it is read and changed under the account's lock, so wagers that race cannot pass a limit together.
 """
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import Literal
+from itertools import groupby
+from typing import Literal, NamedTuple
 
-from fairhall._internal.accounts.accounts import Locked
-from fairhall._internal.ledger import chart
+from fairhall._internal.accounts import holds, seats
+from fairhall._internal.accounts.accounts import Account, Presented, load_presented
+from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.ledger.reading import SUBJECT_SQL
 from fairhall._internal.money import dollars
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.store import events, locking, trail
-from fairhall._internal.store.database import Reader, Tx, one
+from fairhall._internal.store import events, locks, trail
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues.venues import Venue
 
 Kind = Literal["deposit", "loss"]
@@ -74,140 +80,144 @@ class Protection:
                 )
 
 
+class _Setting(NamedTuple):
+    account_id: int
+    excluded_until: datetime | None
+    reminder_minutes: int
+    kind: Kind | None
+    days: int | None
+    cents: int | None
+    loosens_at: datetime | None
+    loosened_cents: int | None
+    used_cents: int | None
+
+
+def _used_sql(kind: Kind) -> str:
+    """The inner query walks back from the newest line, and stops at the first that is too old."""
+    lines = "FROM ledger_entries e JOIN ledger_transactions t ON t.id = transaction_id WHERE account = 'player:' || a.id"
+    return f"""(SELECT coalesce(sum(cents), 0)::bigint FROM (
+        SELECT {_USES[kind]} AS cents {lines} AND ({_COUNTED[kind]}) AND line > coalesce((
+            SELECT line {lines} AND line IS NOT NULL AND t.at <= $2::timestamptz - l.days * interval '24 hours'
+            ORDER BY line DESC LIMIT 1
+        ), 0) GROUP BY {SUBJECT_SQL}, t.kind = 'prize'
+    ) subjects)"""
+
+
+_SETTINGS = Query[_Setting, list[int], datetime](
+    f"""SELECT a.id AS account_id, excluded_until, reminder_minutes, l.kind, days, cents, loosens_at, loosened_cents,
+               CASE l.kind WHEN 'loss' THEN {_used_sql("loss")} WHEN 'deposit' THEN {_used_sql("deposit")} END
+                   AS used_cents
+        FROM accounts a LEFT JOIN LATERAL (SELECT * FROM account_limits WHERE account_id = a.id OFFSET 0) l ON true
+        WHERE a.id = ANY ($1) ORDER BY a.id, l.kind, days"""
+)
+
+
 async def read(db: Reader, account_id: int, venue: Venue, now: datetime) -> Protection:
-    until, minutes = await one(
-        db, "SELECT excluded_until, reminder_minutes FROM accounts WHERE id = $1", account_id
-    )
+    return _protection(await db.all(_SETTINGS([account_id], now)), venue, now)
+
+
+async def read_all(db: Reader, accounts: Collection[Account], now: datetime) -> dict[int, Protection]:
+    venues = {account.id: account.venue for account in accounts}
+    rows = await db.all(_SETTINGS(list(venues), now)) if venues else []
+    return {
+        key: _protection(list(own), venues[key], now)
+        for key, own in groupby(rows, lambda row: row.account_id)
+    }
+
+
+def _protection(rows: list[_Setting], venue: Venue, now: datetime) -> Protection:
     limits = []
-    for kind, days, cents, loosens_at, loosened in await db.fetch(
-        "SELECT kind, days, cents, loosens_at, loosened_cents FROM account_limits WHERE account_id = $1 ORDER BY 1, 2",
-        account_id,
-    ):
+    for *_, kind, days, cents, loosens_at, loosened, used in rows:
         if loosens_at and loosens_at <= now:
             cents, loosens_at, loosened = loosened, None, None
-        if cents is not None:
-            left = max(0, cents - await _used(db, account_id, kind, now - timedelta(days=days)))
+        if kind and days and cents is not None:
+            left = max(0, cents - max(0, used or 0))
             limits.append(Limit(kind, days, cents, left, loosens_at and venue.local(loosens_at), loosened))
-    return Protection(limits, venue.local(until) if until and until > now else None, minutes)
+    until = rows[0].excluded_until
+    return Protection(limits, venue.local(until) if until and until > now else None, rows[0].reminder_minutes)
 
 
-async def set_limit(
-    tx: Tx, actor: str, account: Locked, kind: Kind, days: Days, cents: int | None
-) -> Protection:
-    """A tighter limit holds at once. A looser one, or none, waits a day."""
-    limits = (await read(tx, account.id, account.venue, account.at)).limits
-    old = next((limit for limit in limits if (limit.kind, limit.days) == (kind, days)), None)
-    row: tuple[int | None, datetime | None, int | None] = cents, None, None
-    if old and (cents is None or cents > old.cents):
-        asked_before = old.loosens_at if old.loosened_cents == cents else None
-        row = old.cents, asked_before or account.at + COOLING_OFF, cents
-    await tx.execute(
-        """INSERT INTO account_limits VALUES ($1, $2, $3, $4, $5, $6)
-           ON CONFLICT (account_id, kind, days) DO UPDATE SET cents = $4, loosens_at = $5, loosened_cents = $6""",
-        account.id,
-        kind,
-        days,
-        *row,
-    )
-    return await _changed(
-        tx, actor, account, "limit-set", limit=kind, days=days, old_cents=old and old.cents, new_cents=cents
-    )
-
-
-async def exclude(tx: Tx, actor: str, account: Locked, days: Term) -> Protection:
-    """It can only be made longer. What is paid for plays on."""
-    until = account.at + timedelta(days=days)
-    await tx.execute(
-        "UPDATE accounts SET excluded_until = greatest(excluded_until, $2) WHERE id = $1", account.id, until
-    )
-    if actor.startswith("staff:"):
-        await tx.execute("UPDATE web_players SET excluded_in_person = true WHERE account_id = $1", account.id)
-    return await _changed(tx, actor, account, "self-excluded", days=days, _until=until.isoformat())
-
-
-async def set_reminder(tx: Tx, account: Locked, minutes: Minutes) -> Protection:
-    await tx.execute("UPDATE accounts SET reminder_minutes = $2 WHERE id = $1", account.id, minutes)
-    return await read(tx, account.id, account.venue, account.at)
-
-
-async def require_not_excluded(db: Reader, account: Locked) -> None:
+async def require_not_excluded(tx: Loader, account: Account) -> None:
     """For what leads up to a stake, such as being dealt cards."""
     if account.guarded:
-        (await read(db, account.id, account.venue, account.at)).require_room("loss", 0)
+        (await read(tx, account.id, account.venue, tx.now)).require_room("loss", 0)
 
 
-async def admit_deposit(tx: Tx, account: Locked, cents: int) -> None:
-    await _follow_the_person(tx, account)
-    (await read(tx, account.id, account.venue, account.at)).require_room("deposit", cents)
+_SET_LIMIT = Write[int, str, int, int | None, datetime | None, int | None](
+    """INSERT INTO account_limits VALUES ($1, $2, $3, $4, $5, $6)
+       ON CONFLICT (account_id, kind, days) DO UPDATE SET cents = $4, loosens_at = $5, loosened_cents = $6"""
+)
+_EXCLUDE = Write[int, datetime](
+    "UPDATE accounts SET excluded_until = greatest(excluded_until, $2) WHERE id = $1"
+)
+_NOTE_IN_PERSON = Write[int]("UPDATE web_players SET excluded_in_person = true WHERE account_id = $1")
+_SET_REMINDER = Write[int, int]("UPDATE accounts SET reminder_minutes = $2 WHERE id = $1")
 
 
-async def _follow_the_person(tx: Tx, account: Locked) -> None:
-    """A new web account is no way round an old one's exclusion or limits.
+@dataclass(frozen=True)
+class _Protect(Command[tuple[Account, Protection], Protection]):
+    """By the player at their own screen, or by a counter to which they have given their PIN."""
 
-    It is judged at the first deposit, when a counter has seen ID. Anyone can register in another's name, so an
-    old account counts only if a counter has funded it or taken its exclusion.
-    """
-    person = await tx.fetchval(
-        """SELECT holder_digest FROM web_players WHERE account_id = $1
-           AND NOT EXISTS (SELECT FROM ledger_balances WHERE account = $2)""",
-        account.id,
-        account.ledger,
-    )
-    if person is None:
-        return
-    await locking.take(tx, locking.Kind.PERSON, person.hex())
-    for (other,) in await tx.fetch(
-        "SELECT account_id FROM web_players WHERE holder_digest = $1 AND excluded_in_person", person
-    ):
-        (await read(tx, other, account.venue, account.at)).require_room("deposit", 0)
-    earlier = await tx.fetchrow(
-        """SELECT id, closed_at FROM web_players JOIN accounts ON id = account_id
-           JOIN ledger_balances ON account = 'player:' || id WHERE holder_digest = $1
-           ORDER BY closed_at DESC NULLS FIRST LIMIT 1""",
-        person,
-    )
-    if earlier is None:
-        return
-    theirs = await read(tx, earlier["id"], account.venue, account.at)
-    theirs.require_room("deposit", 0)
-    if earlier["closed_at"] is None:
-        raise Refusal(
-            "second-account", "This person already has a web account. A counter can reset its password."
+    actor: str
+    whose: Seat | Presented
+
+    def locks(self) -> list[Lock]:
+        return [locks.account(self.whose.account_id if isinstance(self.whose, Seat) else self.whose.id)]
+
+    async def load(self, tx: Loader) -> tuple[Account, Protection]:
+        whose = self.whose
+        account = await (seats.load(tx, whose) if isinstance(whose, Seat) else load_presented(tx, whose))
+        return account, await read(tx, account.id, account.venue, tx.now)
+
+    def _changed(self, plan: Plan, account: Account, kind: str, /, **details: object) -> ReadBack[Protection]:
+        plan.write(holds.GUARD(account.id))
+        trail.record(plan, kind, self.actor, account.venue.id, account_id=account.id, **details)
+        events.account_changed(plan, account.id)
+        return ReadBack(lambda db: read(db, account.id, account.venue, plan.now))
+
+
+@dataclass(frozen=True)
+class SetLimit(_Protect):
+    """A tighter limit holds at once. A looser one, or none, waits a day."""
+
+    kind: Kind
+    days: Days
+    cents: int | None
+
+    def decide(self, state: tuple[Account, Protection], plan: Plan) -> ReadBack[Protection]:
+        (account, found), kind, days, cents = state, self.kind, self.days, self.cents
+        old = next((limit for limit in found.limits if (limit.kind, limit.days) == (kind, days)), None)
+        if old and (cents is None or cents > old.cents):
+            asked_before = old.loosens_at if old.loosened_cents == cents else None
+            plan.write(
+                _SET_LIMIT(account.id, kind, days, old.cents, asked_before or plan.now + COOLING_OFF, cents)
+            )
+        else:
+            plan.write(_SET_LIMIT(account.id, kind, days, cents, None, None))
+        return self._changed(
+            plan, account, "limit-set", limit=kind, days=days, old_cents=old and old.cents, new_cents=cents
         )
-    if any(limit.left_cents < limit.cents for limit in theirs.limits):
-        raise Refusal(
-            "recently-closed",
-            "This person closed an account whose limits still count their play. Come back later.",
-        )
-    for limit in theirs.limits:
-        await tx.execute(
-            """INSERT INTO account_limits AS l VALUES ($1, $2, $3, $4) ON CONFLICT (account_id, kind, days)
-               DO UPDATE SET cents = least(l.cents, $4), loosens_at = NULL""",
-            account.id,
-            limit.kind,
-            limit.days,
-            limit.cents,
-        )
-        await tx.execute("UPDATE accounts SET guarded = true WHERE id = $1", account.id)
 
 
-async def _used(db: Reader, account_id: int, kind: Kind, since: datetime) -> int:
-    # The inner query walks back from the newest line, and stops at the first that is too old.
-    lines = "FROM ledger_entries e JOIN ledger_transactions t ON t.id = transaction_id WHERE account = $1"
-    used = await db.fetchval(
-        f"""SELECT coalesce(sum(cents), 0)::bigint FROM (
-                SELECT {_USES[kind]} AS cents {lines} AND ({_COUNTED[kind]}) AND line > coalesce((
-                    SELECT line {lines} AND line IS NOT NULL AND t.at <= $2 ORDER BY line DESC LIMIT 1
-                ), 0) GROUP BY {SUBJECT_SQL}, t.kind = 'prize'
-            ) subjects""",
-        chart.player(account_id),
-        since,
-    )
-    return max(0, int(used))
+@dataclass(frozen=True)
+class Exclude(_Protect):
+    """It can only be made longer. What is paid for plays on."""
+
+    days: Term
+
+    def decide(self, state: tuple[Account, Protection], plan: Plan) -> ReadBack[Protection]:
+        (account, _), until = state, plan.now + timedelta(days=self.days)
+        plan.write(_EXCLUDE(account.id, until))
+        if isinstance(self.whose, Presented):
+            plan.write(_NOTE_IN_PERSON(account.id))
+        return self._changed(plan, account, "self-excluded", days=self.days, _until=until.isoformat())
 
 
-async def _changed(tx: Tx, actor: str, account: Locked, kind: str, /, **details: object) -> Protection:
-    await tx.execute("UPDATE accounts SET guarded = true WHERE id = $1", account.id)
-    await trail.record(tx, kind, actor, account.venue.id, account_id=account.id, **details)
-    await events.announce(tx, events.stream("account", account.id), "account-changed")
-    return await read(tx, account.id, account.venue, account.at)
+@dataclass(frozen=True)
+class SetReminder(_Protect):
+    minutes: Minutes
+
+    def decide(self, state: tuple[Account, Protection], plan: Plan) -> Protection:
+        account, found = state
+        plan.write(_SET_REMINDER(account.id, self.minutes))
+        return replace(found, reminder_minutes=self.minutes)

@@ -1,12 +1,19 @@
 """A lost slip and a forgotten PIN. The one that the player still has shows that the account is theirs."""
 
+from dataclasses import dataclass, field
+
 from fairhall._internal.accounts import accounts, overrides, pins, seats, slips
-from fairhall._internal.accounts.overrides import Override
+from fairhall._internal.accounts.accounts import Account, Presented
+from fairhall._internal.accounts.overrides import Approved, Override
 from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.refusals import Forbidden, Refusal
-from fairhall._internal.store import throttle
+from fairhall._internal.store import locks, throttle
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.retries import Retry, keep, repeatable
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.retries import repeatable
+from fairhall._internal.store.sql import Write
 from fairhall._internal.venues.staff import Staff
 
 
@@ -18,12 +25,7 @@ async def replace_slip(
     approved = await overrides.approve(
         store, cashier, "replace-slip", f"account {presented.number}", override
     )
-    async with store.transaction() as tx:
-        account = await accounts.lock(tx, presented)
-        control_number = await slips.issue(tx, store.keys, account, "slip")
-        await overrides.record(tx, store.keys, approved, account_id=account.id)
-        receipt = await slips.receipt(tx, "replace-slip", cashier, account)
-        return await keep(tx, store.keys, retry, slips.as_slip(receipt, control_number))
+    return await run(store, _ReplaceSlip(presented, approved), retry)
 
 
 @repeatable
@@ -39,10 +41,51 @@ async def reset_pin(
             "slip-needed", "Without the slip, one of the two staff must be a supervisor or an administrator."
         )
     pin_hash = await pins.hash_new(store, presented.kind, new_pin)
-    async with store.transaction() as tx:
-        account = await accounts.lock(tx, presented)
-        await tx.execute("UPDATE accounts SET pin_hash = $2 WHERE id = $1", account.id, pin_hash)
-        await throttle.forgive(tx, pins.guess_limit(store, presented.home_id, presented.number))
-        await overrides.record(tx, store.keys, approved, account_id=account.id)
-        await seats.vacate(tx, account.id)
-        return await keep(tx, store.keys, retry, await slips.receipt(tx, "reset-pin", cashier, account))
+    guesses = pins.guess_limit(store, presented.home_id, presented.number)
+    return await run(store, _ResetPin(presented, approved, pin_hash, guesses), retry)
+
+
+@dataclass(frozen=True)
+class _Recover(Command[tuple[Account, Receipt], Receipt]):
+    presented: Presented
+    approved: Approved
+
+    def locks(self) -> list[Lock]:
+        return [*self.approved.locks(), locks.account(self.presented.id)]
+
+    async def _load(self, tx: Loader, act: slips.Act) -> tuple[Account, Receipt]:
+        account = await accounts.load_presented(tx, self.presented)
+        await self.approved.require_unused(tx)
+        return account, await slips.blank_receipt(tx, act, self.approved.first, account)
+
+
+@dataclass(frozen=True)
+class _ReplaceSlip(_Recover):
+    async def load(self, tx: Loader) -> tuple[Account, Receipt]:
+        return await self._load(tx, "replace-slip")
+
+    def decide(self, state: tuple[Account, Receipt], plan: Plan) -> Receipt:
+        account, receipt = state
+        overrides.record(plan, self.approved, account_id=account.id)
+        return slips.issue(plan, receipt, account, "slip")
+
+
+_SET_PIN = Write[int, str]("UPDATE accounts SET pin_hash = $2 WHERE id = $1")
+
+
+@dataclass(frozen=True)
+class _ResetPin(_Recover):
+    pin_hash: str = field(repr=False)
+    guesses: throttle.Limit
+
+    async def load(self, tx: Loader) -> tuple[Account, Receipt]:
+        return await self._load(tx, "reset-pin")
+
+    def decide(self, state: tuple[Account, Receipt], plan: Plan) -> Receipt:
+        account, receipt = state
+        plan.write(_SET_PIN(account.id, self.pin_hash))
+        throttle.forgive(plan, self.guesses)
+        overrides.record(plan, self.approved, account_id=account.id)
+        if account.seat_digest:
+            seats.vacate(plan, account.id)
+        return receipt

@@ -1,18 +1,24 @@
-"""A player signed in at a terminal (Starship 3e) or on the web. An account has one seat, and so has a terminal."""
+"""A player signed in at a terminal or on the web. An account has one seat, and so has a terminal."""
 
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from fairhall._internal.accounts import accounts, holds, pins
-from fairhall._internal.accounts.accounts import Locked, Presented
+from fairhall._internal.accounts.accounts import Account, Presented
 from fairhall._internal.ledger import chart
-from fairhall._internal.ledger.posting import Origin
 from fairhall._internal.money import Cents
 from fairhall._internal.refusals import Refusal, Unidentified
-from fairhall._internal.store import events, trail
-from fairhall._internal.store.database import Reader, Store, Tx, one
+from fairhall._internal.settings import Settings
+from fairhall._internal.store import events, locks, pipeline, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, run
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import BulkWrite, Query, Write
+from fairhall._internal.venues import devices
 from fairhall._internal.venues.devices import Device
 from fairhall._internal.venues.venues import Venue
 
@@ -33,8 +39,15 @@ class Seat:
     def actor(self) -> str:
         return f"account:{self.account_id}"
 
-    def origin(self, account: Locked) -> Origin:
-        return self.venue.origin(self.actor, account.at)
+    @property
+    def lock(self) -> Lock:
+        return locks.account(self.account_id)
+
+    def require_own(self, account: Account) -> Account:
+        """The account as it was read under its lock must still have this seat."""
+        if account.seat_digest != self.token_digest:
+            raise unseated()
+        return account
 
 
 @dataclass(frozen=True)
@@ -62,163 +75,177 @@ async def sign_in(store: Store, terminal: Device, typed: str, pin: str) -> Playe
 
 
 async def take(store: Store, presented: Presented, source: str, device_id: int | None) -> PlayerSession:
+    return await run(store, _TakeSeat(presented, source, device_id))
+
+
+class _Terminal(NamedTuple):
+    token_digest: bytes | None
+    occupant_id: int | None
+
+
+_TERMINAL = Query[_Terminal, int](
+    "SELECT token_digest, (SELECT account_id FROM seats WHERE device_id = $1) AS occupant_id FROM devices WHERE id = $1"
+)
+_END_OLD_VISIT = Write[int, str, datetime](
+    """DELETE FROM visits WHERE account_id = $1 AND greatest(signed_in_at, (
+           SELECT at FROM ledger_entries JOIN ledger_transactions ON id = transaction_id
+           WHERE account = $2 AND line > lines_before AND actor = 'account:' || $1 ORDER BY line DESC LIMIT 1
+       )) <= $3"""
+)
+_JOIN_VISIT = Write[int, str, datetime](
+    """INSERT INTO visits VALUES ($1, $3, coalesce((SELECT lines FROM ledger_balances WHERE account = $2), 0), $3)
+       ON CONFLICT (account_id) DO UPDATE SET signed_in_at = $3"""
+)
+_SIT = Write[int, int | None, bytes | None, bytes, datetime](
+    """INSERT INTO seats (account_id, device_id, device_token_digest, token_digest, active_at, started_at, lines_before)
+       SELECT $1, $2, $3, $4, $5, started_at, lines_before FROM visits WHERE account_id = $1"""
+)
+
+
+@dataclass(frozen=True)
+class _TakeSeat(Command[tuple[Account, _Terminal], PlayerSession]):
     """The newest sign-in wins. Otherwise a dead terminal would keep its player out of their game."""
-    token = TOKEN_PREFIX + secrets.token_urlsafe(32)
-    async with store.transaction() as tx:
-        pairing = await tx.fetchval(
-            "SELECT token_digest FROM devices WHERE id = $1 FOR NO KEY UPDATE", device_id
-        )
-        account = await accounts.lock(tx, presented)
-        await vacate(tx, account.id, device_id)
-        await tx.execute(
-            """INSERT INTO seats
-                   (account_id, device_id, device_token_digest, token_digest, active_at, started_at, lines_before)
-               VALUES ($1, $2, $3, $4, $5, $6, $7)""",
-            account.id,
-            device_id,
-            pairing,
-            store.keys.digest("token", token),
-            account.at,
-            *await _join_visit(tx, account),
-        )
-        await trail.record(tx, "player-signed-in", source, account.venue.id, account_id=account.id)
-        seat = Seat(account.id, presented.number, account.venue, device_id, store.keys.digest("token", token))
-        return PlayerSession(token, await player(tx, store, seat))
 
+    presented: Presented
+    source: str
+    device_id: int | None
 
-async def _join_visit(tx: Tx, account: Locked) -> tuple[datetime, int]:
-    """Its start, and the statement's length then. Only a long break starts another, so no sign-in hides a loss."""
-    await tx.execute(
-        """DELETE FROM visits WHERE account_id = $1 AND greatest(signed_in_at, (
-               SELECT at FROM ledger_entries JOIN ledger_transactions ON id = transaction_id
-               WHERE account = $2 AND line > lines_before AND actor = 'account:' || $1 ORDER BY line DESC LIMIT 1
-           )) <= $3""",
-        account.id,
-        account.ledger,
-        account.at - _BETWEEN_VISITS,
-    )
-    started_at, lines_before = await one(
-        tx,
-        """INSERT INTO visits VALUES ($1, $3, coalesce((SELECT lines FROM ledger_balances WHERE account = $2), 0), $3)
-           ON CONFLICT (account_id) DO UPDATE SET signed_in_at = $3 RETURNING started_at, lines_before""",
-        account.id,
-        account.ledger,
-        account.at,
-    )
-    return started_at, lines_before
+    def locks(self) -> list[Lock]:
+        return [devices.lock(self.device_id)] if self.device_id else []
+
+    async def load(self, tx: Loader) -> tuple[Account, _Terminal]:
+        before = await self._terminal(tx)
+        await tx.lock(locks.account(one) for one in (self.presented.id, before.occupant_id) if one)
+        return await accounts.load_presented(tx, self.presented), await self._terminal(tx)
+
+    async def _terminal(self, db: Reader) -> _Terminal:
+        return await db.one(_TERMINAL(self.device_id)) if self.device_id else _Terminal(None, None)
+
+    def decide(self, state: tuple[Account, _Terminal], plan: Plan) -> ReadBack[PlayerSession]:
+        (account, terminal), token = state, TOKEN_PREFIX + secrets.token_urlsafe(32)
+        seat = Seat(
+            account.id, account.number, account.venue, self.device_id, plan.keys.digest("token", token)
+        )
+        for sitter in {account.id if account.seat_digest else None, terminal.occupant_id}:
+            if sitter:
+                vacate(plan, sitter)
+        # Only a long break starts another visit, so no sign-in hides a loss.
+        plan.write(_END_OLD_VISIT(account.id, account.ledger, plan.now - _BETWEEN_VISITS))
+        plan.write(_JOIN_VISIT(account.id, account.ledger, plan.now))
+        plan.write(_SIT(account.id, self.device_id, terminal.token_digest, seat.token_digest, plan.now))
+        trail.record(plan, "player-signed-in", self.source, account.venue.id, account_id=account.id)
+
+        async def session(db: Reader) -> PlayerSession:
+            return PlayerSession(token, await player(db, plan.settings, seat))
+
+        return ReadBack(session)
 
 
 async def identify(store: Store, token: str) -> Seat:
     return await store.batcher(_identify_all).submit(store.keys.digest("token", token))
 
 
+class _Identified(NamedTuple):
+    digest: bytes
+    id: int
+    number: str
+    venue: Venue
+    device_id: int | None
+    idle: timedelta
+
+
+_BY_TOKENS = Query[_Identified, Sequence[bytes]](
+    """SELECT * FROM unnest($1::bytea[]) digest, LATERAL (
+           SELECT a.id, a.number, v AS venue, s.device_id, (SELECT steady_clock()) - s.active_at AS idle
+           FROM seats s JOIN accounts a ON a.id = s.account_id JOIN venues v ON v.id = a.venue_id
+           LEFT JOIN devices d ON d.id = s.device_id
+           WHERE s.token_digest = digest AND (s.device_id IS NULL OR d.token_digest = s.device_token_digest) LIMIT 1
+       ) found"""
+)
+
+
 async def _identify_all(store: Store, digests: Sequence[bytes]) -> list[Seat | Refusal]:
     """A seat at a terminal lasts only as long as the pairing that it was taken under."""
-    rows = await store.pool.fetch(
-        """SELECT * FROM unnest($1::bytea[]) asked, LATERAL (
-               SELECT a.id, a.number, v, s.device_id, steady_clock() - s.active_at
-               FROM seats s JOIN accounts a ON a.id = s.account_id JOIN venues v ON v.id = a.venue_id
-               LEFT JOIN devices d ON d.id = s.device_id
-               WHERE s.token_digest = asked AND (s.device_id IS NULL OR d.token_digest = s.device_token_digest) LIMIT 1
-           ) found""",
-        digests,
-    )
     found: dict[bytes, Seat | Refusal] = {}
-    for digest, account_id, number, home, device_id, idle in rows:
-        found[digest] = seat = Seat(account_id, number, Venue(*home), device_id, digest)
-        if idle.total_seconds() >= _idle_seconds(store, seat.venue):
+    for digest, account_id, number, home, device_id, idle in await store.pool.all(_BY_TOKENS(digests)):
+        found[digest] = Seat(account_id, number, home, device_id, digest)
+        if idle.total_seconds() >= _idle_seconds(store.settings, home):
             found[digest] = Unidentified("idle", "You were signed out because the screen was idle.")
     return [found.get(digest) or unseated() for digest in digests]
 
 
-@dataclass(frozen=True)
-class LockedSeats:
-    """The accounts of those who still had their seats when the locks were taken, and the time just after."""
-
-    accounts: dict[bytes, Locked]
-    at: datetime
-
-    def account(self, seat: Seat) -> Locked:
-        if seat.token_digest not in self.accounts:
-            raise unseated()
-        return self.accounts[seat.token_digest]
+async def load(db: Reader, seat: Seat) -> Account:
+    return seat.require_own(await accounts.load(db, seat.account_id))
 
 
-async def lock(tx: Tx, seat: Seat) -> Locked:
-    """Lock the account for play, which also counts as activity."""
-    return (await lock_all(tx, [seat])).account(seat)
+class _Visit(NamedTuple):
+    balance_cents: Cents
+    reminder_minutes: int
+    excluded_until: datetime | None
+    played: timedelta
+    net_cents: int
+    held_cents: int
 
 
-async def lock_all(tx: Tx, asking: Sequence[Seat]) -> LockedSeats:
-    by_digest = {seat.token_digest: seat for seat in asking}
-    rows = await tx.fetch(
-        "SELECT * FROM lock_seats($1, $2)", [seat.account_id for seat in asking], list(by_digest)
-    )
-    if not rows:
+_VISIT = Query[_Visit, bytes, str](
+    f"""SELECT coalesce((SELECT balance_cents FROM ledger_balances WHERE account = $2), 0) AS balance_cents,
+               reminder_minutes, CASE WHEN excluded_until > steady_clock() THEN excluded_until END AS excluded_until,
+               steady_clock() - started_at AS played,
+               (SELECT coalesce(sum(amount_cents), 0)::bigint FROM ledger_entries
+                WHERE account = $2 AND line > lines_before
+                  AND (SELECT game FROM ledger_transactions WHERE id = transaction_id) IS NOT NULL) AS net_cents,
+               {holds.HELD_SQL} AS held_cents
+        FROM seats JOIN accounts a ON id = account_id WHERE token_digest = $1"""
+)
+
+
+async def player(db: Reader, settings: Settings, seat: Seat) -> Player:
+    if (visit := await db.first(_VISIT(seat.token_digest, chart.player(seat.account_id)))) is None:
         raise unseated()
-    locked = {
-        digest: Locked(by_digest[digest].account_id, by_digest[digest].venue, *standing)
-        for digest, *standing in rows
-    }
-    return LockedSeats(locked, rows[0]["at"])
-
-
-async def player(db: Reader, store: Store, seat: Seat) -> Player:
-    row = await db.fetchrow(
-        f"""SELECT coalesce((SELECT balance_cents FROM ledger_balances WHERE account = $2), 0), reminder_minutes,
-                  CASE WHEN excluded_until > steady_clock() THEN excluded_until END, steady_clock() - started_at,
-                  (SELECT coalesce(sum(amount_cents), 0)::bigint FROM ledger_entries
-                   WHERE account = $2 AND line > lines_before
-                     AND (SELECT game FROM ledger_transactions WHERE id = transaction_id) IS NOT NULL),
-                  {holds.HELD_SQL}
-           FROM seats JOIN accounts a ON id = account_id WHERE token_digest = $1""",
-        seat.token_digest,
-        chart.player(seat.account_id),
-    )
-    if row is None:
-        raise unseated()
-    balance, minutes, until, played, net, held = row
-    idle, seconds = _idle_seconds(store, seat.venue), int(played.total_seconds())
     return Player(
         seat.account_number,
-        balance,
-        idle,
-        minutes,
-        until and seat.venue.local(until),
-        seconds,
-        net,
-        min(held, balance),
+        visit.balance_cents,
+        _idle_seconds(settings, seat.venue),
+        visit.reminder_minutes,
+        visit.excluded_until and seat.venue.local(visit.excluded_until),
+        int(visit.played.total_seconds()),
+        visit.net_cents,
+        min(visit.held_cents, visit.balance_cents),
     )
+
+
+# It waits for no seat. Whoever holds one is at work on that account.
+_NOTE_ACTIVITY = BulkWrite[bytes](
+    """UPDATE seats SET active_at = (SELECT steady_clock()) WHERE account_id = ANY (ARRAY(
+           SELECT account_id FROM seats WHERE token_digest = ANY ($1) FOR NO KEY UPDATE SKIP LOCKED
+       ))"""
+)
+_SIGN_OUT = Write[bytes]("DELETE FROM seats WHERE token_digest = $1")
+_VACATE = Write[int]("DELETE FROM seats WHERE account_id = $1")
+
+
+def note_activity(plan: Plan, seat: Seat) -> None:
+    plan.write(_NOTE_ACTIVITY(seat.token_digest))
 
 
 async def stay(store: Store, seat: Seat) -> None:
-    await store.pool.execute(
-        "UPDATE seats SET active_at = steady_clock() WHERE token_digest = $1", seat.token_digest
-    )
+    await pipeline.write(store, lambda plan: note_activity(plan, seat))
 
 
 async def sign_out(store: Store, seat: Seat) -> None:
-    await store.pool.execute("DELETE FROM seats WHERE token_digest = $1", seat.token_digest)
+    await pipeline.write(store, lambda plan: plan.write(_SIGN_OUT(seat.token_digest)))
 
 
-async def vacate(tx: Tx, account_id: int, device_id: int | None = None) -> None:
-    # Locked in order, because two players may be swapping terminals.
-    rows = await tx.fetch(
-        """DELETE FROM seats WHERE account_id = ANY (ARRAY(
-               SELECT account_id FROM seats WHERE account_id = $1 OR device_id = $2 ORDER BY account_id FOR UPDATE
-           )) RETURNING account_id""",
-        account_id,
-        device_id,
-    )
-    for gone in sorted(row["account_id"] for row in rows):
-        await events.announce(tx, events.stream("account", gone), "account-changed")
+def vacate(plan: Plan, account_id: int) -> None:
+    plan.write(_VACATE(account_id))
+    events.account_changed(plan, account_id)
+
+
+def _idle_seconds(settings: Settings, venue: Venue) -> int:
+    return WEB_IDLE_SECONDS if venue.kind == "web" else settings.idle_seconds
 
 
 def unseated() -> Unidentified:
     return Unidentified(
         "signed-out", "You are signed out: the account is in use elsewhere, closed, or has a new PIN."
     )
-
-
-def _idle_seconds(store: Store, venue: Venue) -> int:
-    return WEB_IDLE_SECONDS if venue.kind == "web" else store.settings.idle_seconds

@@ -1,15 +1,15 @@
-"""The slip that stands for an account, and the receipts printed for it (Starship 2)."""
+"""The slip that stands for an account, and the receipts printed for it."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
 from fairhall._internal.accounts import numbers
-from fairhall._internal.accounts.accounts import AccountKind, Locked
-from fairhall._internal.ledger import reading
+from fairhall._internal.accounts.accounts import Account, AccountKind
 from fairhall._internal.money import Cents
-from fairhall._internal.store.database import Tx, one
-from fairhall._internal.store.keys import Keys
+from fairhall._internal.store.pipeline import Loader, Plan
+from fairhall._internal.store.receipts import PrintedOnce
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues.staff import Staff
 
 Act = Literal["open", "top-up", "cash-out", "close", "replace-slip", "reset-pin", "restore-credits"]
@@ -31,47 +31,43 @@ class Receipt:
     """What changes hands."""
     rounding_cents: int = 0
     """Cash paid, less what left the account."""
-    control_number: str | None = None
+    control_number: PrintedOnce[str] = None
     """Only on a new slip, and only until its printing is confirmed."""
-    barcode: str | None = None
+    barcode: PrintedOnce[str] = None
 
 
-async def issue(tx: Tx, keys: Keys, account: Locked, paper: numbers.Paper) -> str:
-    """Void the account's slip, if it has one, and return the new control number."""
-    control_number = numbers.new_control_number(paper)
-    await tx.execute(
-        "UPDATE slips SET replaced_at = $2 WHERE account_id = $1 AND replaced_at IS NULL",
-        account.id,
-        account.at,
+_VOID = Write[int, datetime](
+    "UPDATE slips SET replaced_at = $2 WHERE account_id = $1 AND replaced_at IS NULL"
+)
+_INSERT = Write[int, bytes, str, datetime](
+    "INSERT INTO slips (account_id, control_digest, last_digits, issued_at) VALUES ($1, $2, $3, $4)"
+)
+
+
+def issue(plan: Plan, receipt: Receipt, account: Account, paper: numbers.Paper) -> Receipt:
+    """Void the account's slip, if it has one, and make this receipt its new one."""
+    number = numbers.new_control_number(paper)
+    plan.write(_VOID(account.id, plan.now))
+    plan.write(_INSERT(account.id, numbers.digest_new(plan.keys, number), number[-4:], plan.now))
+    return replace(
+        receipt, slip=numbers.masked(number[-4:]), control_number=number, barcode=numbers.bars(number)
     )
-    await tx.execute(
-        "INSERT INTO slips (account_id, control_digest, last_digits, issued_at) VALUES ($1, $2, $3, $4)",
-        account.id,
-        numbers.digest(keys, control_number),
-        control_number[-4:],
-        account.at,
-    )
-    return control_number
 
 
-async def receipt(tx: Tx, act: Act, cashier: Staff, account: Locked) -> Receipt:
-    kind, number, last_digits = await one(
-        tx,
-        """SELECT a.kind, a.number, s.last_digits
-           FROM accounts a LEFT JOIN slips s ON s.account_id = a.id AND s.replaced_at IS NULL WHERE a.id = $1""",
-        account.id,
-    )
+_LAST_DIGITS = Query[str, int]("SELECT last_digits FROM slips WHERE account_id = $1 AND replaced_at IS NULL")
+
+
+async def blank_receipt(tx: Loader, act: Act, cashier: Staff, account: Account) -> Receipt:
+    """The receipt for an act that moves no money."""
+    digits = await tx.first(_LAST_DIGITS(account.id))
+    venue, slip = account.venue, numbers.masked(digits) if digits else None
     return Receipt(
         act,
-        account.venue.local(account.at),
-        account.venue.name,
+        venue.local(tx.now),
+        venue.name,
         cashier.name,
-        kind,
-        number,
-        await reading.balance(tx, account.ledger),
-        last_digits and numbers.masked(last_digits),
+        account.kind,
+        account.number,
+        account.balance_cents,
+        slip,
     )
-
-
-def as_slip(printed: Receipt, control_number: str) -> Receipt:
-    return replace(printed, control_number=control_number, barcode=numbers.bars(control_number))

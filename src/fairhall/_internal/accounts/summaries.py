@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from typing import NamedTuple
 
 from fairhall._internal.accounts import holds, lapsing, numbers, web_players
 from fairhall._internal.accounts.accounts import AccountKind, Presented
 from fairhall._internal.accounts.web_players import Holder
 from fairhall._internal.money import Cents
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues.venues import Venue
 
 
@@ -36,47 +38,60 @@ async def of(store: Store, presented: Presented) -> Summary:
     return await by_id(store, presented.venue, presented.id)
 
 
+class _Row(NamedTuple):
+    id: int
+    kind: AccountKind
+    number: str
+    opened_at: datetime
+    closed_at: datetime | None
+    balance_cents: Cents
+    last_digits: str | None
+    terminal: str | None
+    holder_box: bytes | None
+    lapsed_cents: int
+    excluded_until: datetime | None
+    held_cents: int
+
+
+_SELECT = f"""
+    SELECT a.id, a.kind, a.number, a.opened_at, a.closed_at, coalesce(b.balance_cents, 0) AS balance_cents,
+           s.last_digits, d.name AS terminal, w.holder_box, {lapsing.LAPSED_SQL} AS lapsed_cents,
+           CASE WHEN excluded_until > steady_clock() THEN excluded_until END AS excluded_until,
+           {holds.HELD_SQL} AS held_cents
+    FROM accounts a
+    LEFT JOIN slips s ON s.account_id = a.id AND s.replaced_at IS NULL
+    LEFT JOIN ledger_balances b ON b.account = 'player:' || a.id
+    LEFT JOIN web_players w ON w.account_id = a.id
+    LEFT JOIN seats ON seats.account_id = a.id AND active_at > steady_clock() - $1::int * interval '1 second'
+    LEFT JOIN devices d ON d.id = seats.device_id AND d.revoked_at IS NULL"""
+_BY_ID = Query[_Row, int, int](f"{_SELECT} WHERE a.id = $2")
+_OPENED_ON = Query[_Row, int, int, date, int, int](
+    f"{_SELECT} WHERE a.venue_id = $2 AND a.opened_on = $3 AND a.closed_at IS NULL AND a.id > $4 ORDER BY a.id LIMIT $5"
+)
+
+
 async def by_id(store: Store, venue: Venue, account_id: int) -> Summary:
-    return (await _select(store, venue, "a.id = $2", account_id))[0]
+    return _summary(store, venue, await store.pool.one(_BY_ID(store.settings.idle_seconds, account_id)))
 
 
 async def opened_on(store: Store, hall: Venue, day: date, after: int, limit: int) -> list[Summary]:
     """A day's open accounts, for a player who has lost the slip and its number with it."""
-    where = (
-        "a.venue_id = $2 AND a.opened_on = $3 AND a.closed_at IS NULL AND a.id > $4 ORDER BY a.id LIMIT $5"
-    )
-    return await _select(store, hall, where, hall.id, day, after, limit)
+    rows = await store.pool.all(_OPENED_ON(store.settings.idle_seconds, hall.id, day, after, limit))
+    return [_summary(store, hall, row) for row in rows]
 
 
-async def _select(store: Store, venue: Venue, where: str, *arguments: object) -> list[Summary]:
-    rows = await store.pool.fetch(
-        f"""SELECT a.*, b.balance_cents, s.last_digits, d.name AS terminal, w.holder_box,
-                {lapsing.LAPSED_SQL} AS lapsed, a.excluded_until > steady_clock() AS excluded,
-                {holds.HELD_SQL} AS held
-            FROM accounts a
-            LEFT JOIN slips s ON s.account_id = a.id AND s.replaced_at IS NULL
-            LEFT JOIN ledger_balances b ON b.account = 'player:' || a.id
-            LEFT JOIN web_players w ON w.account_id = a.id
-            LEFT JOIN seats ON seats.account_id = a.id AND active_at > steady_clock() - $1::int * interval '1 second'
-            LEFT JOIN devices d ON d.id = seats.device_id AND d.revoked_at IS NULL
-            WHERE {where}""",
-        store.settings.idle_seconds,
-        *arguments,
+def _summary(store: Store, venue: Venue, row: _Row) -> Summary:
+    return Summary(
+        row.id,
+        row.kind,
+        row.number,
+        row.balance_cents,
+        venue.local(row.opened_at),
+        row.closed_at and venue.local(row.closed_at),
+        row.last_digits and numbers.masked(row.last_digits),
+        row.terminal,
+        web_players.read_holder(store.keys, row.id, row.holder_box) if row.holder_box else None,
+        row.lapsed_cents,
+        row.excluded_until and venue.local(row.excluded_until),
+        min(row.held_cents, row.balance_cents),
     )
-    return [
-        Summary(
-            row["id"],
-            row["kind"],
-            row["number"],
-            Cents(row["balance_cents"] or 0),
-            venue.local(row["opened_at"]),
-            row["closed_at"] and venue.local(row["closed_at"]),
-            row["last_digits"] and numbers.masked(row["last_digits"]),
-            row["terminal"],
-            row["holder_box"] and web_players.read_holder(store.keys, row["id"], row["holder_box"]),
-            row["lapsed"],
-            venue.local(row["excluded_until"]) if row["excluded"] else None,
-            min(row["held"], row["balance_cents"] or 0),
-        )
-        for row in rows
-    ]

@@ -1,12 +1,13 @@
 """Web accounts. One is registered online, and can play only once a counter has seen ID and taken cash for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
 from fairhall._internal.accounts import accounts, pins, seats
-from fairhall._internal.accounts.accounts import Presented
+from fairhall._internal.accounts.accounts import Account, Presented
 from fairhall._internal.accounts.cash import LEGAL_AGE
 from fairhall._internal.accounts.identities import plain
 from fairhall._internal.accounts.seats import PlayerSession
@@ -14,8 +15,11 @@ from fairhall._internal.refusals import Malformed, Refusal, Unidentified
 from fairhall._internal.store import throttle, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.keys import Keys
+from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.logins import Login
+from fairhall._internal.venues.venues import Venue
 
 _OLDEST = 125
 
@@ -38,36 +42,58 @@ async def register(store: Store, login: Login, holder: Holder, address: str) -> 
         store, throttle.Limit(f"registering from {address}", 20, 60, forgiven_by_success=False)
     )
     password_hash = await pins.hash_new(store, "web", login.password)
-    async with store.transaction() as tx:
-        account = await accounts.insert(tx, "web", site, password_hash)
-        age = holder.age_on(site.local(account.at).date())
+    await run(store, _Register(site, login.username, password_hash, holder, address))
+    return await sign_in(store, login, address)
+
+
+_INSERT = Write[int, str, bytes, bytes]("INSERT INTO web_players VALUES ($1, $2, $3, $4)")
+
+
+@dataclass(frozen=True)
+class _Register(Command[tuple[Account, bool], None]):
+    site: Venue
+    username: str
+    password_hash: str = field(repr=False)
+    holder: Holder
+    address: str
+
+    async def load(self, tx: Loader) -> tuple[Account, bool]:
+        return await accounts.reserve(tx, "web", self.site), await tx.first(
+            _BY_USERNAME(self.username)
+        ) is not None
+
+    def decide(self, state: tuple[Account, bool], plan: Plan) -> None:
+        (account, is_taken), holder = state, self.holder
+        age = holder.age_on(self.site.local(plan.now).date())
         if not 0 <= age <= _OLDEST:
             raise Malformed("wrong-birth-date", "Check the date of birth.")
         if age < LEGAL_AGE:
             raise Refusal("under-age", f"You must be {LEGAL_AGE} or older to play.")
-        added = await tx.fetchval(
-            "INSERT INTO web_players VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING true",
-            account.id,
-            login.username,
-            store.keys.encrypt(_HOLDER.dump_json(holder), f"holder {account.id}"),
-            store.keys.digest("holder", f"{plain(holder.name)} {holder.born_on}"),
-        )
-        if not added:
-            raise Refusal("name-taken", f"The username {login.username} is taken. If it is yours, sign in.")
-        await trail.record(tx, "account-opened", f"address:{address}", site.id, account_id=account.id)
-    return await sign_in(store, login, address)
+        if is_taken:
+            raise Refusal("name-taken", f"The username {self.username} is taken. If it is yours, sign in.")
+        accounts.insert(plan, account, self.password_hash)
+        box = plan.keys.encrypt(_HOLDER.dump_json(holder), f"holder {account.id}")
+        person = plan.keys.digest("holder", f"{plain(holder.name)} {holder.born_on}")
+        plan.write(_INSERT(account.id, self.username, box, person))
+        trail.record(plan, "account-opened", f"address:{self.address}", self.site.id, account_id=account.id)
+
+
+class _Credential(NamedTuple):
+    id: int
+    number: str
+    pin_hash: str | None
+
+
+_BY_USERNAME = Query[_Credential, str](
+    "SELECT id, number, pin_hash FROM web_players JOIN accounts ON id = account_id WHERE username = $1"
+)
 
 
 async def sign_in(store: Store, login: Login, address: str) -> PlayerSession:
     site, source = await venues.web_site(store.pool), f"address:{address}"
-    row = await store.pool.fetchrow(
-        "SELECT id, number, pin_hash FROM web_players JOIN accounts ON id = account_id WHERE username = $1",
-        login.username,
-    )
+    row = await store.pool.first(_BY_USERNAME(login.username))
     presented = (
-        Presented(row["id"], row["number"], "web", site.id, site, False, None, row["pin_hash"])
-        if row
-        else None
+        Presented(row.id, row.number, "web", site.id, site, False, None, row.pin_hash) if row else None
     )
     limit = pins.guess_limit(store, site.id, presented.number if presented else f"unknown {login.username}")
     if not (await pins.matches(store, source, site.id, limit, presented, login.password) and presented):

@@ -1,49 +1,49 @@
 """Recompute the ledger from its entries, trusting none of the database's own guards."""
 
 from fairhall._internal.ledger.totals import DAY_KEY
-from fairhall._internal.store.database import Store, Tx
-from fairhall._internal.store.findings import Findings, from_queries
+from fairhall._internal.store.findings import Checks
 
-_CHECKS = {
-    "ledger_transactions id={id}: its {entries} entries sum to {total} cents.": """
+check = Checks(
+    {
+        "ledger_transactions id={id}: its {entries} entries sum to {total} cents.": """
         SELECT coalesce(t.id, e.transaction_id) AS id, count(e.account) AS entries,
                coalesce(sum(e.amount_cents), 0) AS total
         FROM ledger_transactions t FULL JOIN ledger_entries e ON e.transaction_id = t.id
         GROUP BY 1 HAVING sum(e.amount_cents) <> 0 OR count(e.account) < 2 ORDER BY 1""",
-    "ledger_entries transaction_id={transaction_id} account={account}: there is no such transaction.": """
+        "ledger_entries transaction_id={transaction_id} account={account}: there is no such transaction.": """
         SELECT transaction_id, account FROM ledger_entries e
         WHERE NOT EXISTS (SELECT FROM ledger_transactions WHERE id = e.transaction_id) ORDER BY 1, 2""",
-    "ledger_balances account={account}: it holds {held} cents after {held_lines} lines, "
-    "but its {lines} entries sum to {total}.": """
+        "ledger_balances account={account}: it holds {held} cents after {held_lines} lines, "
+        "but its {lines} entries sum to {total}.": """
         SELECT account, b.balance_cents AS held, b.lines AS held_lines, e.total, e.lines
         FROM ledger_balances b FULL JOIN (
             SELECT account, sum(amount_cents) AS total, count(*) AS lines FROM ledger_entries
             WHERE starts_with(account, 'player:') GROUP BY account
         ) e USING (account)
         WHERE (b.balance_cents, b.lines) IS DISTINCT FROM (e.total, e.lines) ORDER BY account""",
-    "ledger_entries transaction_id={transaction_id} account={account}: it is line {line} with a balance of "
-    "{balance_cents} cents, but the entries up to it make line {place} with {total}.": """
+        "ledger_entries transaction_id={transaction_id} account={account}: it is line {line} with a balance of "
+        "{balance_cents} cents, but the entries up to it make line {place} with {total}.": """
         SELECT DISTINCT ON (account) * FROM (
             SELECT *, sum(amount_cents) OVER lines AS total, row_number() OVER lines AS place
             FROM ledger_entries WHERE starts_with(account, 'player:')
             WINDOW lines AS (PARTITION BY account ORDER BY line)
         ) running
         WHERE (balance_cents, line) IS DISTINCT FROM (total, place) OR total < 0 ORDER BY account, place""",
-    "ledger_transactions id={id}: it pays {once} again.": """
+        "ledger_transactions id={id}: it pays {once} again.": """
         SELECT max(id) AS id, once FROM ledger_transactions WHERE once IS NOT NULL
         GROUP BY once HAVING count(*) > 1 ORDER BY 1""",
-    "ledger_days: {account} on {business_day} is not the sum of its {kind} entries.": f"""
+        "ledger_days: {account} on {business_day} is not the sum of its {kind} entries.": f"""
         SELECT DISTINCT business_day, account, kind FROM (
             SELECT {DAY_KEY}, entries, debit_cents, credit_cents FROM ledger_lines
             UNION ALL SELECT {DAY_KEY}, -entries, -debit_cents, -credit_cents FROM ledger_moves
         ) both_ways GROUP BY {DAY_KEY}
         HAVING (sum(entries), sum(debit_cents), sum(credit_cents)) <> (0, 0, 0) ORDER BY 1, 2, 3""",
-    "ledger_totals account={account}: it is not the sum of its days.": """
+        "ledger_totals account={account}: it is not the sum of its days.": """
         SELECT DISTINCT account FROM (
             SELECT venue_id, account, balance_cents AS cents FROM ledger_totals
             UNION ALL SELECT venue_id, account, debit_cents - credit_cents FROM ledger_days
         ) both_ways GROUP BY venue_id, account HAVING sum(cents) <> 0 ORDER BY 1""",
-    "{name}: its guard {guard} is missing or switched off.": """
+        "{name}: its guard {guard} is missing or switched off.": """
         SELECT * FROM (VALUES
             ('ledger_transactions', 'append_only'), ('ledger_entries', 'append_only'),
             ('ledger_entries', 'must_balance'), ('ledger_entries', 'carry_balance'),
@@ -52,8 +52,5 @@ _CHECKS = {
         WHERE NOT EXISTS (
             SELECT FROM pg_trigger WHERE tgrelid = name::regclass AND tgname = guard AND tgenabled IN ('O', 'A')
         )""",
-}
-
-
-def check(tx: Tx, store: Store) -> Findings:
-    return from_queries(tx, _CHECKS)
+    }
+)

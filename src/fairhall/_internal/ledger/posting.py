@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from fairhall._internal.store.database import Tx
+from fairhall._internal.store import locks
+from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.pipeline import Loader, Plan
+from fairhall._internal.store.sql import BulkWrite
 
 
 @dataclass(frozen=True)
@@ -29,19 +32,37 @@ class Transaction:
     """Names something that can be paid only once. Every prize has one."""
     terms: str | None = None
     """The rules that it is under, where the expected return depends on them."""
+    id: int | None = None
+    """From `reserve_id`, where the id is needed before it is posted."""
 
 
-async def post(tx: Tx, *transactions: Transaction) -> list[int]:
-    """Returns their ids. Entries of zero are left out."""
-    if not transactions:
-        return []
-    posted: list[int] = await tx.fetchval("SELECT ledger_post($1)", list(map(_encode, transactions)))
-    return posted
+_POST = BulkWrite[dict[str, object]]("SELECT ledger_post($1)")
+
+
+def venue_lock(venue_id: int) -> Lock:
+    """Whatever posts at a venue takes this, and its close of day takes it exclusive."""
+    return locks.shared(Kind.VENUE, venue_id)
+
+
+async def reserve_id(tx: Loader) -> int:
+    return await tx.new_id("ledger_transactions")
+
+
+def post(plan: Plan, *transactions: Transaction) -> None:
+    """Entries of zero are left out."""
+    for transaction in transactions:
+        if transaction.origin.venue_id:
+            plan.require(venue_lock(transaction.origin.venue_id))
+        for account in transaction.entries:
+            if account.startswith("player:"):
+                plan.require(locks.account(int(account.removeprefix("player:"))))
+        plan.write(_POST(_encode(transaction)))
 
 
 def _encode(transaction: Transaction) -> dict[str, object]:
     origin = transaction.origin
     return {
+        "id": transaction.id,
         "kind": transaction.kind,
         "actor": origin.actor,
         "at": origin.at,

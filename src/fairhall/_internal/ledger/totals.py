@@ -7,7 +7,8 @@ from datetime import date
 from typing import Literal
 
 from fairhall._internal.ledger import chart
-from fairhall._internal.store.database import Reader, Tx
+from fairhall._internal.store.database import Tx
+from fairhall._internal.store.reader import Reader
 
 Calendar = Literal["business_day", "operator_day"]
 

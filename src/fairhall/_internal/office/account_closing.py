@@ -5,8 +5,10 @@ from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.games import GAMES
 from fairhall._internal.ledger import reading
 from fairhall._internal.store import trail
-from fairhall._internal.store.database import Reader, Store
-from fairhall._internal.store.retries import Retry, keep, repeatable
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.retries import repeatable
 from fairhall._internal.venues.staff import Staff
 
 

@@ -10,7 +10,8 @@ from fairhall._internal.money import dollars, percent
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.store import clock, trail
 from fairhall._internal.store.alerts import sound
-from fairhall._internal.store.database import Reader, Store, Tx, allow_idling
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.time_limits import LONG
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.staff import Staff

@@ -21,8 +21,9 @@ from fairhall._internal.office.reports.balances import check_nothing_is_overdraw
 from fairhall._internal.office.wording import Names
 from fairhall._internal.rounds import audit as rounds_audit
 from fairhall._internal.store import alerts, trail
-from fairhall._internal.store.database import Reader, Store, Tx, connect, one
+from fairhall._internal.store.database import Store, Tx, connect
 from fairhall._internal.store.findings import Check, Findings, from_queries
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues.venues import OPERATOR
 
 _MOST_LISTED = 100

@@ -8,8 +8,9 @@ from fairhall._internal.ledger import totals
 from fairhall._internal.office import checkpoints
 from fairhall._internal.office.checkpoints import Checkpoint
 from fairhall._internal.store import clock, locking, trail
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.findings import Findings, from_queries
+from fairhall._internal.store.reader import Reader
 
 JOB = "chain"
 DAY_CLOSED = "day-closed"

@@ -10,8 +10,10 @@ from fairhall._internal.games import GAMES
 from fairhall._internal.money import round_cash
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.store import clock, trail
-from fairhall._internal.store.database import Reader, Row, Store, Tx
-from fairhall._internal.store.retries import Retry, keep, repeatable
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.retries import repeatable
 from fairhall._internal.venues import logins, staff
 from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import Venue

@@ -13,7 +13,8 @@ from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office import chain
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.store import clock, locking, trail
-from fairhall._internal.store.database import Reader, Store, Tx, one
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import offers, venues
 from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import Venue

@@ -13,7 +13,8 @@ from fairhall._internal.proof.record import Header
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.rounds.accounting import Trace
 from fairhall._internal.store import clock, trail
-from fairhall._internal.store.database import Reader, Store
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import OPERATOR, Venue

@@ -7,7 +7,7 @@ from fairhall._internal.games import GAMES
 from fairhall._internal.office import alerts, chain, days, pruning
 from fairhall._internal.rounds import due
 from fairhall._internal.store import clock
-from fairhall._internal.store.database import Reader
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues.venues import Venue
 
 _OFFICE = "office"

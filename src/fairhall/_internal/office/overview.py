@@ -13,7 +13,7 @@ from fairhall._internal.rounds.game import Game
 from fairhall._internal.store import clock, durability, hold
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.hold import Hold
-from fairhall._internal.venues import offers, sightings, stops, venues
+from fairhall._internal.venues import offers, presence, stops, venues
 from fairhall._internal.venues.venues import OPERATOR, Venue
 
 _DAYS = 14
@@ -47,8 +47,8 @@ class Overview:
     liabilities_cents: dict[str, int]
     games: list[GameStanding]
     stops: list[stops.Stop]
-    devices: list[sightings.Tally]
-    lost_devices: list[sightings.Silent]
+    devices: list[presence.Tally]
+    lost_devices: list[presence.Silent]
     waiting: dict[str, int]
     """How many changes, claims, tills and alerts wait for someone."""
     hold: Hold | None
@@ -83,8 +83,8 @@ async def overview(store: Store, venue_id: int | None) -> Overview:
                 if not venue or venue.kind in game.venue_kinds
             ],
             await stops.listed(tx, venue_id),
-            await sightings.tallies(tx, venue_id),
-            await sightings.lately_lost(tx, venue_id),
+            await presence.tallies(tx, venue_id),
+            await presence.lately_lost(tx, venue_id),
             dict(waiting or {}),
             replace(held, at=local(held.at), as_of=local(held.as_of)) if held else None,
             [] if venue else await _warnings(tx, store),

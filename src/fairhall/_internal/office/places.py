@@ -13,7 +13,8 @@ from fairhall._internal.games import GAMES
 from fairhall._internal.office import jobs
 from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.store import clock, trail
-from fairhall._internal.store.database import Reader, Store
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import offers, venues
 from fairhall._internal.venues.venues import OPERATOR, Plan, Venue, VenueKind
 

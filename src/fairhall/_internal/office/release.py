@@ -11,7 +11,7 @@ from fairhall._internal.games import GAMES
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import steps
 from fairhall._internal.store import clock, events, trail
-from fairhall._internal.store.database import Store, Tx, allow_idling
+from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.venues.staff import Staff
 
 

@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 
 from fairhall._internal.games import GAMES
 from fairhall._internal.refusals import Malformed
-from fairhall._internal.store.database import Reader
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import OPERATOR
 

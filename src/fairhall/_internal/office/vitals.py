@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from fairhall._internal.store import durability
-from fairhall._internal.store.database import Reader, one
 from fairhall._internal.store.durability import Durability
+from fairhall._internal.store.reader import Reader
 
 _AGE = """extract(epoch FROM steady_clock() - coalesce(
     (SELECT at FROM trail WHERE kind = '{}' ORDER BY id DESC LIMIT 1), (SELECT created_at FROM installation)

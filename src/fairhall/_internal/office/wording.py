@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from fairhall._internal.money import dollars
-from fairhall._internal.store.database import Reader
+from fairhall._internal.store.reader import Reader
 
 _NAMES = {
     "staff": "SELECT name || ' (' || username || ')' FROM staff WHERE id = $1",

@@ -4,11 +4,14 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from math import ceil, floor
+from typing import Any
 
 from fairhall._internal.accounts.identities import Identity
 from fairhall._internal.ledger.posting import Origin
 from fairhall._internal.ledger.totals import Period, Scope
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.pipeline import Command, Loader, Step
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues.staff import Staff
 
 
@@ -56,10 +59,10 @@ class PrizePaper:
     """A paper that can carry a large prize to a Prize Payout Office."""
 
     first_digit: str
-    examine: Callable[[Tx, Store, bytes, Identity], Awaitable[tuple[str, int, dict[str, int]]]]
+    examine: Callable[[Loader, bytes, Identity], Awaitable[tuple[str, int, dict[str, int]]]]
     """What it is, the cents due on it and the details that name its prize, or a refusal."""
-    pay: Callable[[Tx, Store, Staff, dict[str, int], datetime], Awaitable[int]]
-    """Pay the prize that those details name, as it stood at the claim. Returns the transaction's id."""
+    pay: Callable[[Loader, Staff, dict[str, int], datetime], Awaitable[Step[int]]]
+    """Pay the prize that those details name, as it stood at the claim. The step gives the transaction's id."""
 
 
 @dataclass(frozen=True)
@@ -75,8 +78,9 @@ class Accounting:
     lapses_credits: bool = False
     prizes_last: bool = False
     """They do not lapse with other credits."""
-    refund_unplayed: Callable[[Tx, Store, Origin], Awaitable[int]] | None = None
-    """At a venue's close of business. Returns the cents."""
+    refund_unplayed: Callable[[Origin], Command[Any, int]] | None = None
+    """At a venue's close of business. It answers with the cents."""
+
     luck: Callable[[Reader, Scope], Awaitable[dict[int, Luck]]] | None = None
     paper: PrizePaper | None = None
 

@@ -9,7 +9,7 @@ from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import postings, records
 from fairhall._internal.rounds.game import Game
 from fairhall._internal.rounds.steps import Round, chain, timestamp
-from fairhall._internal.store.database import Row, Store, Tx
+from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.findings import Findings, from_queries
 
 _CHECKS = {

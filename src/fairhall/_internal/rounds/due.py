@@ -4,21 +4,26 @@ import asyncio
 import logging
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
-from fairhall._internal.store import clock
-from fairhall._internal.store.database import OUTAGES, Reader, Store, Tx, allow_idling, one
+from fairhall._internal.store import locks, pipeline
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.faults import OUTAGES
+from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.time_limits import IDLE_TRANSACTION_SECONDS
 
-Job = Callable[[Tx, Store, int], Awaitable[datetime | None]]
-"""Takes one step for its subject, and says when it is next due. None ends it."""
+Job = Callable[[int], Command[Any, datetime | None]]
+"""Gives the command that takes one step for a subject. That answers when it is next due, or None to end the job."""
 
 Jobs = Mapping[str, Mapping[str, Job]]
 """By game, then by name."""
 
-_NAMED = "game = $1 AND job = $2 AND subject = $3"
 _LOOK_SECONDS, _AGAIN_SECONDS = 0.5, 0.02
 _AFTER_FAULT, _AFTER_OUTAGE = timedelta(seconds=5), timedelta(seconds=0.25)
 
@@ -28,76 +33,131 @@ _cut_off: Counter[tuple[str, str, int]] = Counter()
 """How many times in a row each job has lost its connection on this node after running past its idle limit."""
 
 
-async def schedule(db: Reader, game: str, job: str, subject: int, at: datetime) -> None:
-    """A job that is already scheduled keeps its time."""
-    await db.execute(
-        "INSERT INTO due_work VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", game, job, subject, at
-    )
+class Due(NamedTuple):
+    game: str
+    job: str
+    subject: int
+    due_at: datetime
+
+    @property
+    def name(self) -> tuple[str, str, int]:
+        return self.game, self.job, self.subject
 
 
-async def stand(db: Reader, game: str, job: str, subject: int = 0) -> None:
-    """Start a job that runs for ever. Looking first keeps a starting node from waiting on one that is at work."""
-    if not await db.fetchval(f"SELECT true FROM due_work WHERE {_NAMED}", game, job, subject):
-        await schedule(db, game, job, subject, await clock.now(db))
+_NAMED = "(game, job, subject) = ($1, $2, $3)"
+# Looking first keeps a starting node from waiting on one that is at work.
+_SCHEDULE = Write[str, str, int, datetime](
+    f"""INSERT INTO due_work SELECT $1::text, $2::text, $3::bigint, $4
+        WHERE NOT EXISTS (SELECT FROM due_work WHERE {_NAMED}) ON CONFLICT DO NOTHING"""
+)
+_MOVE = Write[str, str, int, datetime](f"UPDATE due_work SET due_at = $4 WHERE {_NAMED}")
+_HASTEN = Write[str, str, int, datetime](f"UPDATE due_work SET due_at = least(due_at, $4) WHERE {_NAMED}")
+_END = Write[str, str, int](f"DELETE FROM due_work WHERE {_NAMED}")
+_PUT_OFF = Write[str, str, int, datetime, timedelta](
+    f"UPDATE due_work SET due_at = steady_clock() + $5 WHERE {_NAMED} AND due_at = $4"
+)
+_IS_DUE_WITHIN = Query[bool, str, str, int, timedelta](
+    f"SELECT due_at <= steady_clock() + $4 FROM due_work WHERE {_NAMED}"
+)
+_MOST_OVERDUE = Query[Due, list[str], datetime, list[str]](
+    """SELECT game, job, subject, due_at FROM due_work
+       WHERE due_at <= $2 AND game = ANY ($1) AND NOT EXISTS (SELECT FROM hold)
+         AND concat_ws(' ', game, job, subject) <> ALL ($3)
+       ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED"""
+)
 
 
-async def take_over(tx: Tx, game: str, job: str, subject: int) -> None:
-    """Keep a job from running until this transaction ends, and have it look again at once afterwards."""
-    await tx.execute(
-        f"UPDATE due_work SET due_at = least(due_at, steady_clock()) WHERE {_NAMED}", game, job, subject
-    )
+def lock(game: str, job: str, subject: int) -> Lock:
+    """It keeps the job from running."""
+    return locks.exclusive(Kind.JOB, f"{game} {job} {subject}")
 
 
-async def move(tx: Tx, game: str, job: str, subjects: Mapping[int, datetime]) -> None:
-    """For a job that has done the work of others like it, whose rows it holds."""
-    await tx.executemany(
-        f"UPDATE due_work SET due_at = $4 WHERE {_NAMED}", [(game, job, *one) for one in subjects.items()]
-    )
+def schedule(plan: Plan, game: str, job: str, subject: int = 0, at: datetime | None = None) -> None:
+    """Now, unless a time is given. A job that is already scheduled keeps its time."""
+    plan.write(_SCHEDULE(game, job, subject, at or plan.now))
+
+
+def hasten(plan: Plan, game: str, job: str, subject: int) -> None:
+    """Have a job look again at once."""
+    plan.write(_HASTEN(game, job, subject, plan.now))
+
+
+def move(plan: Plan, game: str, job: str, subject: int, at: datetime) -> None:
+    """For a job that has done the work of another like it."""
+    plan.require(lock(game, job, subject))
+    plan.write(_MOVE(game, job, subject, at))
+
+
+_Taken = tuple[Due, Step[Any]] | None
+
+
+@dataclass
+class _TakeStep(Command[_Taken, bool]):
+    """PostgreSQL cannot tell a slow node from a frozen one, and ends either's transaction.
+
+    A step that is ended once may have been frozen. Each time that it is ended again its limit is doubled, so it
+    finishes however slow the machine is.
+    """
+
+    jobs: Jobs
+    taken: Due | None = None
+    idle_seconds: float = 0
+
+    async def load(self, tx: Loader) -> _Taken:
+        busy: list[str] = []
+        while due := await tx.first(_MOST_OVERDUE(list(self.jobs), tx.now, busy)):
+            await tx.lock_if_free([lock(*due.name)])
+            if tx.holds(lock(*due.name)):
+                break
+            busy.append(" ".join(map(str, due.name)))
+        if due is None:
+            return None
+        self.taken, self.idle_seconds = due, IDLE_TRANSACTION_SECONDS * 2 ** max(0, _cut_off[due.name] - 1)
+        if _cut_off[due.name] > 1:
+            await tx.allow_idling(self.idle_seconds)
+        command = self.jobs[due.game][due.job](due.subject)
+        await tx.lock(command.locks())
+        return due, await command.loaded(tx)
+
+    def decide(self, state: _Taken, plan: Plan) -> bool:
+        if state is None:
+            return False
+        due, take_step = state
+        again = take_step(plan)
+        plan.write(_MOVE(*due.name, again) if again else _END(*due.name))
+        return True
 
 
 async def step(store: Store, jobs: Jobs) -> bool:
-    """Do the most overdue of these jobs that no other worker holds. False if there is none.
-
-    PostgreSQL cannot tell a slow node from a frozen one, and ends either's transaction. A step that is ended once may
-    have been frozen. Each time that it is ended again its limit is doubled, so it finishes however slow the machine is.
-    """
-    row, began, limit = None, time.monotonic(), IDLE_TRANSACTION_SECONDS
+    """Do the most overdue of these jobs that no other worker holds. False if there is none."""
+    command, began = _TakeStep(jobs), time.monotonic()
     try:
-        async with store.transaction() as tx:
-            row = await tx.fetchrow(
-                """SELECT game, job, subject, due_at FROM due_work
-                   WHERE due_at <= (SELECT steady_clock()) AND game = ANY ($1) AND NOT EXISTS (SELECT FROM hold)
-                   ORDER BY due_at LIMIT 1 FOR UPDATE SKIP LOCKED""",
-                list(jobs),
-            )
-            if row is None:
-                return False
-            game, job, subject, _ = row
-            if (times := _cut_off[game, job, subject]) > 1:
-                limit *= 2 ** (times - 1)
-                await allow_idling(tx, limit)
-            if again := await jobs[game][job](tx, store, subject):
-                await move(tx, game, job, {subject: again})
-            else:
-                await tx.execute(f"DELETE FROM due_work WHERE {_NAMED}", game, job, subject)
-        del _cut_off[game, job, subject]
+        stepped = await run(store, command)
     except Exception as error:
-        if row and isinstance(error, OUTAGES) and time.monotonic() - began >= limit:
-            _cut_off[game, job, subject] += 1
-        if row is None or store.pool.away:
+        if command.taken and isinstance(error, OUTAGES) and time.monotonic() - began >= command.idle_seconds:
+            _cut_off[command.taken.name] += 1
+        if command.taken is None or store.pool.away:
             raise
-        # Put off, so that a job that keeps failing does not starve the others.
-        failed = "The job %s of %s failed for %s with %s, and will be tried again."
-        _log.error(failed, job, game, subject, type(error).__name__, exc_info=not isinstance(error, OUTAGES))
-        wait = _AFTER_OUTAGE if isinstance(error, OUTAGES) else _AFTER_FAULT
-        await store.pool.execute(
-            f"UPDATE due_work SET due_at = steady_clock() + $5 WHERE {_NAMED} AND due_at = $4", *row, wait
-        )
-        if not await store.pool.fetchval(
-            f"SELECT due_at <= steady_clock() + $4 FROM due_work WHERE {_NAMED}", game, job, subject, wait
-        ):
-            del _cut_off[game, job, subject]  # Another node has done the step.
-    return True
+        await _put_off(store, command.taken, error)
+        return True
+    if command.taken:
+        del _cut_off[command.taken.name]
+    return stepped
+
+
+async def _put_off(store: Store, due: Due, error: Exception) -> None:
+    """So that a job that keeps failing does not starve the others."""
+    failed, is_outage = (
+        "The job %s of %s failed for %s with %s, and will be tried again.",
+        isinstance(error, OUTAGES),
+    )
+    _log.error(
+        failed, due.job, due.game, due.subject, type(error).__name__, exc_info=None if is_outage else error
+    )
+    wait = _AFTER_OUTAGE if is_outage else _AFTER_FAULT
+    await pipeline.write(store, lambda plan: plan.write(_PUT_OFF(*due, wait)))
+    if not await store.pool.first(_IS_DUE_WITHIN(*due.name, wait)):
+        del _cut_off[due.name]  # Another node has done the step.
 
 
 async def work(store: Store, jobs: Jobs, at_once: int) -> None:

@@ -2,20 +2,20 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 
 from pydantic import ValidationError
 
-from fairhall._internal.accounts.accounts import Locked
-from fairhall._internal.ledger.posting import Origin
+from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.proof.record import Json
 from fairhall._internal.refusals import Malformed, describe_invalid
 from fairhall._internal.rounds.accounting import Accounting, Trace
 from fairhall._internal.rounds.due import Job
 from fairhall._internal.rounds.rulebook import Appraisal, Rulebook
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store
 from fairhall._internal.store.findings import Check
+from fairhall._internal.store.pipeline import Loader, Plan, Step
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues.venues import VenueKind
 
 
@@ -26,18 +26,21 @@ class Game:
     name: str
     title: str
     venue_kinds: tuple[VenueKind, ...]
-    install: Callable[[Reader, Store], Awaitable[None]]
+    install: Callable[[Plan], None]
     """Store the first rules and schedule any standing work. It runs at every start, and at every new offer."""
+
     judge: Callable[[Json], Json]
     """Answer one line of `fairhall judge`."""
     wagers: Callable[[Reader, Store, int, range], Awaitable[Iterable[Json]]]
     """The leaves at these places, from 0, of those that a round was sealed with."""
-    wind_up: Callable[[Tx, Store, Locked, Origin], Awaitable[None]]
-    """Settle what an account has in play, or refuse, before the account closes."""
+    wind_up: Callable[[Loader, Account, str], Awaitable[Step[int]]]
+    """Before this actor closes an account: settle what it has in play, or refuse. The step gives the cents credited."""
+
     unfinished: Callable[[Reader, int], Awaitable[str | None]]
     """A sentence about what this account has paid for and not yet played out."""
-    abandon: Callable[[Tx, Store, str, datetime], Awaitable[int]]
-    """Void and refund every unfinished round, as this actor releases a restored system. Returns how many."""
+    abandon: Callable[[Loader, str, int], Awaitable[Step[int]]]
+    """As this actor releases a restored system into this epoch: void and refund every unfinished round, and count them."""
+
     audit: Check
     rulebook: Rulebook[Any]
     appraise: Callable[[Any], Appraisal]

@@ -1,6 +1,7 @@
 """A round's postings: how they are named and made, and how the audit compares them with the rules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from cryptography.exceptions import InvalidTag
 
@@ -9,6 +10,8 @@ from fairhall._internal.ledger.posting import Origin, Transaction, post
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds.steps import Round
 from fairhall._internal.store.database import Tx
+from fairhall._internal.store.pipeline import Plan
+from fairhall._internal.store.sql import Query
 
 Moves = dict[str | int, dict[str, int]]
 """The entries of each transaction, by its kind, or for a prize by its winning serial."""
@@ -25,9 +28,9 @@ def once(game: str, round_id: int, what: str | int) -> str:
     return f"{game}:{round_id}:{what}"
 
 
-async def settle(tx: Tx, round_: Round, origin: Origin, moves: Moves, terms: str | None = None) -> None:
-    await post(
-        tx,
+def settle(plan: Plan, round_: Round, origin: Origin, moves: Moves, terms: str | None = None) -> None:
+    post(
+        plan,
         *(
             Transaction(
                 what if isinstance(what, str) else "prize",
@@ -49,25 +52,30 @@ def named(round_: Round, moves: Moves) -> dict[str, dict[str, int]]:
     return {once(round_.game, round_.id, what): entries for what, entries in moves.items()}
 
 
+class _Posted(NamedTuple):
+    id: int
+    name: str
+    entries: dict[str, int]
+
+
+_POSTED = Query[_Posted, int, Collection[str], str, str](
+    """SELECT t.id, coalesce(t.once, t.kind) AS name, (
+           SELECT jsonb_object_agg(account, amount) FROM (
+               SELECT CASE WHEN starts_with(account, 'till:') OR account = $3 THEN $4 ELSE account END AS account,
+                      sum(amount_cents) AS amount
+               FROM ledger_entries WHERE transaction_id = t.id GROUP BY 1
+           ) merged
+       ) AS entries FROM ledger_transactions t WHERE t.round_id = $1 AND t.kind <> ALL ($2) ORDER BY t.id"""
+)
+
+
 async def compare(
     tx: Tx, round_id: int, due: Due, row_name: str, *, skipping: Sequence[str] = ()
 ) -> list[str]:
     """Transactions of the kinds skipped are the caller's to check."""
     left = {name: kept for name, entries in due.items() if (kept := {a: c for a, c in entries.items() if c})}
     findings = []
-    for transaction_id, name, entries in await tx.fetch(
-        """SELECT t.id, coalesce(t.once, t.kind), (
-               SELECT jsonb_object_agg(account, amount) FROM (
-                   SELECT CASE WHEN starts_with(account, 'till:') OR account = $3 THEN $4 ELSE account END AS account,
-                          sum(amount_cents) AS amount
-                   FROM ledger_entries WHERE transaction_id = t.id GROUP BY 1
-               ) merged
-           ) FROM ledger_transactions t WHERE t.round_id = $1 AND t.kind <> ALL ($2) ORDER BY t.id""",
-        round_id,
-        skipping,
-        chart.CASH_ROUNDING,
-        CASH,
-    ):
+    for transaction_id, name, entries in await tx.all(_POSTED(round_id, skipping, chart.CASH_ROUNDING, CASH)):
         if entries != (expected := left.pop(name, None)):
             findings.append(
                 f"ledger_transactions id={transaction_id}: it posts {entries} for {name} in round {round_id}, "

@@ -10,7 +10,8 @@ from fairhall._internal.proof import encoding
 from fairhall._internal.proof.record import Header, Json, Signed, WagerProof, canonical
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.rounds.game import Game
-from fairhall._internal.store.database import Reader, Row, Store
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.reader import Reader
 
 _EVERY_PLACE = range(2**62)
 

@@ -1,13 +1,16 @@
 """Each game's prize tables, rates and patterns, as numbered versions that never change."""
 
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 from pydantic import TypeAdapter
 
 from fairhall._internal.proof.record import Json
-from fairhall._internal.store.database import Reader, Store
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.pipeline import Plan
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
 
 Rules = TypeVar("Rules")
 
@@ -19,6 +22,13 @@ class Appraisal:
     warnings: list[str]
 
 
+_ADD = Write[str, int, Any](
+    "INSERT INTO rule_versions (game, version, rules) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING"
+)
+_NEWEST = Query[int, str]("SELECT max(version) FROM rule_versions WHERE game = $1")
+_RULES = Query[Any, str, int]("SELECT rules FROM rule_versions WHERE game = $1 AND version = $2")
+
+
 class Rulebook(Generic[Rules]):
     def __init__(self, game: str, first: Rules, demo: Rules | None = None) -> None:
         self._game = game
@@ -26,17 +36,12 @@ class Rulebook(Generic[Rules]):
         self._adapter: TypeAdapter[Rules] = TypeAdapter(type(first))
         self._parsed: WeakKeyDictionary[Store, dict[int, tuple[int, Rules]]] = WeakKeyDictionary()
 
-    async def install(self, db: Reader, store: Store) -> None:
-        await self.add(db, 1, self._demo if store.settings.demo else self._first)
+    def install(self, plan: Plan) -> None:
+        self.add(plan, 1, self._demo if plan.settings.demo else self._first)
 
-    async def add(self, db: Reader, version: int, rules: Rules) -> None:
+    def add(self, plan: Plan, version: int, rules: Rules) -> None:
         """A version that is already there stands."""
-        await db.execute(
-            "INSERT INTO rule_versions (game, version, rules) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
-            self._game,
-            version,
-            self.encode(rules),
-        )
+        plan.write(_ADD(self._game, version, self.encode(rules)))
 
     def encode(self, rules: Rules) -> Json:
         encoded: Json = self._adapter.dump_python(rules, mode="json")
@@ -46,14 +51,12 @@ class Rulebook(Generic[Rules]):
         return self._adapter.validate_python(encoded)
 
     async def on_sale(self, db: Reader) -> int:
-        return int(await db.fetchval("SELECT max(version) FROM rule_versions WHERE game = $1", self._game))
+        return await db.one(_NEWEST(self._game))
 
     async def rules(self, db: Reader, store: Store, version: int) -> Rules:
         """A version never changes, but a database that has gone back in time may use its number again."""
         parsed, generation = self._parsed.setdefault(store, {}), store.known.generation
         if version not in parsed or parsed[version][0] != generation:
-            stored = await db.fetchval(
-                "SELECT rules FROM rule_versions WHERE game = $1 AND version = $2", self._game, version
-            )
+            stored = await db.one(_RULES(self._game, version))
             parsed[version] = generation, self.decode(stored)
         return parsed[version][1]

@@ -1,14 +1,14 @@
 """The steps that every round takes: commit, seal and reveal.
 
-Dealing and drawing, the two steps between, are pure: see each game's module in `proof.games`.
+Dealing and drawing, the two steps between, are pure: see each game's `proof.py`.
 The caller holds whatever lock makes it the round's only writer.
 """
 
 import secrets
-from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from hashlib import sha256
+from typing import NamedTuple
 
 from fairhall._internal.draws.merkle import BRANCH_LEAVES, Tree
 from fairhall._internal.ledger.posting import Origin
@@ -24,12 +24,12 @@ from fairhall._internal.proof.record import (
     key_id,
 )
 from fairhall._internal.store import trail
-from fairhall._internal.store.database import Reader, Row, Tx, one
 from fairhall._internal.store.keys import Keys
+from fairhall._internal.store.pipeline import Loader, Plan
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import BulkWrite, Query, Write
 
 RESTORED = "The system was restored."
-
-_SEAL_COLUMNS = ("root", "wager_count", "entropy", "entropy_source", "sealed_at")
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,46 @@ class Place:
     stream: str
     epoch: int
     number: int
+
+
+class RoundRow(NamedTuple):
+    """A row of `rounds`, as `SELECT r FROM rounds r` gives it."""
+
+    id: int
+    game: str
+    rule_version: int
+    venue_id: int | None
+    stream: str | None
+    epoch: int | None
+    number: int | None
+    opened_at: datetime
+    commitment: bytes
+    seed_box: bytes
+    sealed_at: datetime | None
+    root: bytes | None
+    wager_count: int | None
+    entropy: bytes | None
+    entropy_source: str | None
+    branches: bytes | None
+    ended_at: datetime | None
+    header: str | None
+    signature: bytes | None
+
+    def opened(self, keys: Keys) -> "Round":
+        seal = None
+        if self.sealed_at and self.root and self.entropy is not None and self.entropy_source:
+            seal = _seal(self.root, self.wager_count or 0, self.entropy, self.entropy_source, self.sealed_at)
+        return Round(
+            self.id,
+            self.game,
+            self.rule_version,
+            Place(self.stream, self.epoch or 1, self.number or 0) if self.stream else None,
+            self.opened_at,
+            self.commitment,
+            keys.decrypt(self.seed_box, _seed_place(self.commitment)),
+            seal,
+            self.ended_at,
+        )
 
 
 @dataclass(frozen=True)
@@ -55,20 +95,6 @@ class Round:
     seal: Seal | None = None
     ended_at: datetime | None = None
 
-    @classmethod
-    def from_row(cls, keys: Keys, row: Row) -> "Round":
-        return cls(
-            row["id"],
-            row["game"],
-            row["rule_version"],
-            Place(row["stream"], row["epoch"], row["number"]) if row["stream"] else None,
-            row["opened_at"],
-            row["commitment"],
-            keys.decrypt(row["seed_box"], _seed_place(row["commitment"])),
-            row["sealed_at"] and _seal(*(row[column] for column in _SEAL_COLUMNS)),
-            row["ended_at"],
-        )
-
     @property
     def draw_inputs(self) -> tuple[bytes, bytes, bytes]:
         """The seed, the root and the closing entropy."""
@@ -77,141 +103,130 @@ class Round:
         return self.seed, bytes.fromhex(self.seal.root), bytes.fromhex(self.seal.entropy)
 
 
-async def commit(
-    tx: Tx,
-    keys: Keys,
-    game: str,
-    rule_version: int,
-    venue_id: int | None,
-    at: datetime,
-    stream: str | None = None,
+_COMMIT = BulkWrite[int, str, int, int | None, datetime, bytes, bytes, str | None, int | None, int | None](
+    """INSERT INTO rounds (id, game, rule_version, venue_id, opened_at, commitment, seed_box, stream, epoch, number)
+       OVERRIDING SYSTEM VALUE SELECT * FROM unnest(
+           $1::bigint[], $2::text[], $3::int[], $4::bigint[], $5::timestamptz[], $6::bytea[], $7::bytea[], $8::text[],
+           $9::bigint[], $10::bigint[]
+       )"""
+)
+_SEAL = BulkWrite[int, bytes, int, bytes, str, datetime, bytes | None](
+    """UPDATE rounds SET (root, wager_count, entropy, entropy_source, sealed_at, branches) =
+           (new.root, new.count, new.entropy, new.source, new.at, new.branches)
+       FROM unnest($1::bigint[], $2::bytea[], $3::bigint[], $4::bytea[], $5::text[], $6::timestamptz[], $7::bytea[])
+           new (id, root, count, entropy, source, at, branches)
+       WHERE rounds.id = new.id AND rounds.id = ANY ($1)"""
+)
+_REVEAL = BulkWrite[int, datetime, str, bytes](
+    """UPDATE rounds SET (ended_at, header, signature) = (new.at, new.header, new.signature)
+       FROM unnest($1::bigint[], $2::timestamptz[], $3::text[], $4::bytea[]) new (id, at, header, signature)
+       WHERE rounds.id = new.id AND rounds.id = ANY ($1)"""
+)
+
+
+def commit(
+    plan: Plan, round_id: int, game: str, rule_version: int, venue_id: int | None, place: Place | None = None
 ) -> Round:
-    """A shared round names its stream, and takes the next number in it."""
-    place = await _next_place(tx, stream) if stream else None
-    [round_] = await commit_all(tx, keys, game, rule_version, [venue_id], at, place)
-    return round_
+    """Open a round, with a seed of its own. A shared round has a place in a stream."""
+    seed = secrets.token_bytes(SEED_BYTES)
+    promise = commitment(seed)
+    box = plan.keys.encrypt(seed, _seed_place(promise))
+    stream, epoch, number = (place.stream, place.epoch, place.number) if place else (None, None, None)
+    plan.write(_COMMIT(round_id, game, rule_version, venue_id, plan.now, promise, box, stream, epoch, number))
+    return Round(round_id, game, rule_version, place, plan.now, promise, seed)
 
 
-async def commit_all(
-    tx: Tx,
-    keys: Keys,
-    game: str,
-    rule_version: int,
-    venue_ids: Sequence[int | None],
-    at: datetime,
-    place: Place | None = None,
-) -> list[Round]:
-    """One round for each venue named, each with a seed of its own."""
-    seeds = {commitment(seed): seed for seed in (secrets.token_bytes(SEED_BYTES) for _ in venue_ids)}
-    rows = await tx.fetch(
-        """INSERT INTO rounds (venue_id, commitment, seed_box, game, rule_version, opened_at, stream, epoch, number)
-           SELECT *, $4, $5, $6, $7, $8, $9 FROM unnest($1::bigint[], $2::bytea[], $3::bytea[])
-           RETURNING commitment, id""",
-        venue_ids,
-        list(seeds),
-        [keys.encrypt(seed, _seed_place(promise)) for promise, seed in seeds.items()],
-        game,
-        rule_version,
-        at,
-        *(astuple(place) if place else (None, None, None)),
-    )
-    ids = {row["commitment"]: row["id"] for row in rows}
-    return [
-        Round(ids[promise], game, rule_version, place, at, promise, seed) for promise, seed in seeds.items()
-    ]
+def seal(plan: Plan, round_: Round, wagers: Tree, entropy: bytes, source: str) -> Round:
+    plan.write(_SEAL(round_.id, wagers.root, wagers.count, entropy, source, plan.now, _branches(wagers)))
+    return replace(round_, seal=_seal(wagers.root, wagers.count, entropy, source, plan.now))
 
 
-async def seal(tx: Tx, round_: Round, wagers: Tree, entropy: bytes, source: str, at: datetime) -> None:
-    await seal_all(tx, [(round_, wagers, entropy)], source, at)
+def reveal(
+    plan: Plan, round_: Round, settings: Json, result: Result | None, previous: str | None = None
+) -> str:
+    """Sign and publish the record, and return its signed text. With no result, the round is void.
 
-
-async def seal_all(tx: Tx, rounds: Sequence[tuple[Round, Tree, bytes]], source: str, at: datetime) -> None:
-    """Each comes with its wagers and its closing entropy."""
-    await tx.executemany(
-        """UPDATE rounds SET root = $2, wager_count = $3, entropy = $4, entropy_source = $5, sealed_at = $6,
-               branches = $7 WHERE id = $1""",
-        [
-            (round_.id, wagers.root, wagers.count, entropy, source, at, _branches(wagers))
-            for round_, wagers, entropy in rounds
-        ],
-    )
-
-
-async def reveal(
-    tx: Tx, keys: Keys, round_: Round, settings: Json, result: Result | None, at: datetime
-) -> Round:
-    """Sign and publish the record. With no result, the round is void."""
+    For a shared round, `previous` is the signed text of the one before.
+    """
     header = Header(
         format=1,
-        key_id=key_id(keys.public_key),
+        key_id=key_id(plan.keys.public_key),
         game=round_.game,
         round=round_.id,
-        chain=await chain(tx, round_.place) if round_.place else None,
+        chain=chain(round_.place, previous) if round_.place else None,
         status="void" if result is None else "finished",
         opened_at=timestamp(round_.opened_at),
-        ended_at=timestamp(at),
+        ended_at=timestamp(plan.now),
         commitment=round_.commitment.hex(),
         seed=round_.seed.hex(),
         settings=settings,
         seal=round_.seal,
-        **asdict(result or Result()),
+        **vars(result or Result()),
     )
     text = canonical(header.model_dump())
-    await tx.execute(
-        "UPDATE rounds SET ended_at = $2, header = $3, signature = $4 WHERE id = $1",
-        round_.id,
-        at,
-        text.decode(),
-        keys.signer.sign(text),
-    )
-    return replace(round_, ended_at=at)
+    plan.write(_REVEAL(round_.id, plan.now, text.decode(), plan.keys.signer.sign(text)))
+    return text.decode()
 
 
-async def void(
-    tx: Tx, keys: Keys, round_: Round, settings: Json, origin: Origin, reason: str, second: str | None = None
-) -> None:
+def void(
+    plan: Plan,
+    round_: Round,
+    settings: Json,
+    origin: Origin,
+    reason: str,
+    previous: str | None = None,
+    second: str | None = None,
+) -> str:
     """For a round that has taken stakes, which are the caller's to refund."""
-    await reveal(tx, keys, round_, settings, None, origin.at)
     about = {"game": round_.game, "round_id": round_.id, "reason": reason, "second": second}
-    await trail.record(tx, "round-voided", origin.actor, origin.venue_id, **about)
+    trail.record(plan, "round-voided", origin.actor, origin.venue_id, **about)
+    return reveal(plan, round_, settings, None, previous)
 
 
-async def previous_header(db: Reader, place: Place) -> str | None:
+_HEADER = Query[str | None, str, int]("SELECT header FROM rounds WHERE stream = $1 AND number = $2")
+
+
+async def previous_header(db: Reader, place: Place | None) -> str | None:
     """The signed text of the round before. Rounds end in order, so only a stream's first has none."""
-    row = await db.fetchrow(
-        "SELECT header FROM rounds WHERE stream = $1 AND number = $2", place.stream, place.number - 1
-    )
-    if place.number > 1 and not (row and row["header"]):
+    if place is None or place.number == 1:
+        return None
+    if (header := await db.first(_HEADER(place.stream, place.number - 1))) is None:
         raise LookupError(f"Round {place.number - 1} of {place.stream} has not ended.")
-    return row["header"] if row else None
+    return header
 
 
-async def chain(db: Reader, place: Place) -> Chain:
-    previous = await previous_header(db, place)
+def chain(place: Place, previous: str | None) -> Chain:
     return Chain(**asdict(place), previous=previous and sha256(previous.encode()).hexdigest())
 
 
-async def begin_epoch(tx: Tx, at: datetime) -> int:
-    """Its number is the time, because the same backup may have been restored and released before.
-
-    Unfinished rounds move into it. In the old epoch their numbers may already have signed records.
-    """
-    epoch: int = await tx.fetchval(
-        "INSERT INTO epochs SELECT greatest(max(epoch) + 1, $1::bigint), $2 FROM epochs RETURNING epoch",
-        int(at.timestamp()),
-        at,
-    )
-    await tx.execute("UPDATE rounds SET epoch = $1 WHERE stream IS NOT NULL AND ended_at IS NULL", epoch)
-    return epoch
+_MOVE_TO_EPOCH = Write[int]("UPDATE rounds SET epoch = $1 WHERE stream IS NOT NULL AND ended_at IS NULL")
 
 
-async def _next_place(tx: Tx, stream: str) -> Place:
-    epoch, last = await one(
-        tx,
-        "SELECT (SELECT max(epoch) FROM epochs), (SELECT max(number) FROM rounds WHERE stream = $1)",
-        stream,
-    )
-    return Place(stream, epoch or 1, (last or 0) + 1)
+_NEXT_EPOCH = Query[int, int]("SELECT greatest(max(epoch) + 1, $1::bigint) FROM epochs")
+_BEGIN_EPOCH = Write[int, datetime]("INSERT INTO epochs VALUES ($1, $2)")
+_NEXT_PLACE = Query[Place, str](
+    """SELECT $1::text AS stream, coalesce((SELECT max(epoch) FROM epochs), 1) AS epoch,
+              coalesce((SELECT max(number) FROM rounds WHERE stream = $1), 0) + 1 AS number"""
+)
+
+
+async def next_epoch(tx: Loader) -> int:
+    """Its number is the time, because the same backup may have been restored and released before."""
+    return await tx.one(_NEXT_EPOCH(int(tx.now.timestamp())))
+
+
+def begin_epoch(plan: Plan, epoch: int) -> None:
+    """Unfinished rounds move into it. In the old epoch their numbers may already have signed records."""
+    plan.write(_BEGIN_EPOCH(epoch, plan.now))
+    plan.write(_MOVE_TO_EPOCH(epoch))
+
+
+def in_epoch(round_: Round, epoch: int) -> Round:
+    return replace(round_, place=replace(round_.place, epoch=epoch)) if round_.place else round_
+
+
+async def next_place(db: Reader, stream: str) -> Place:
+    return await db.one(_NEXT_PLACE(stream))
 
 
 def timestamp(moment: datetime) -> str:

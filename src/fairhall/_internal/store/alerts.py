@@ -2,19 +2,19 @@
 
 from datetime import timedelta
 
-from fairhall._internal.store import trail
-from fairhall._internal.store.database import Reader
+from fairhall._internal.store import pipeline
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.sql import Changes, Write
+
+_RAISE = Write[str, str, str, timedelta]("SELECT raise_alert($1, $2, $3, $4)")
 
 
-async def sound(db: Reader, kind: str, subject: str, sentence: str, quiet: timedelta = timedelta()) -> None:
+def sound(plan: Changes, kind: str, subject: str, sentence: str, quiet: timedelta = timedelta()) -> None:
     """It is not raised while the same one stands, nor for `quiet` after that was cleared."""
-    if await db.fetchval(
-        """INSERT INTO alerts (kind, subject, sentence) SELECT $1, $2, $3 WHERE NOT EXISTS (
-               SELECT FROM alerts WHERE kind = $1 AND subject = $2 AND cleared_at > steady_clock() - $4::interval
-           ) ON CONFLICT DO NOTHING RETURNING true""",
-        kind,
-        subject,
-        sentence,
-        quiet,
-    ):
-        await trail.record(db, "alert", "system", None, alert=kind, sentence=sentence)
+    plan.write(_RAISE(kind, subject, sentence, quiet))
+
+
+async def sound_alone(
+    store: Store, kind: str, subject: str, sentence: str, quiet: timedelta = timedelta()
+) -> None:
+    await pipeline.write(store, lambda plan: sound(plan, kind, subject, sentence, quiet))

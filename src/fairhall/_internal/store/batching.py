@@ -1,4 +1,4 @@
-"""Let requests that arrive together share one transaction."""
+"""Let requests that arrive together share one read. Writes are batched by the pipeline."""
 
 import asyncio
 from collections import defaultdict
@@ -12,10 +12,6 @@ Answer = TypeVar("Answer")
 
 _MOST = 200
 _MOST_WAITING = 4000
-
-
-class Spoiled(Refusal):
-    """One ask's refusal that comes too late to be its answer, and undoes its whole batch."""
 
 
 class Batcher(Generic[Ask, Answer]):
@@ -65,7 +61,7 @@ class Batcher(Generic[Ask, Answer]):
         try:
             answers = await self._handle([ask for ask, _ in batch])
         except Exception as error:
-            if len(batch) > 1 and (isinstance(error, Spoiled) or not isinstance(error, self._shared)):
+            if len(batch) > 1 and not isinstance(error, self._shared):
                 await self._answer(batch[: len(batch) // 2])
                 await self._answer(batch[len(batch) // 2 :])
                 return
@@ -77,25 +73,3 @@ class Batcher(Generic[Ask, Answer]):
                 reply.set_exception(answer)
             else:
                 reply.set_result(answer)
-
-
-async def each(asks: Sequence[Ask], act: Callable[[Ask], Awaitable[Answer]]) -> list[Answer | Refusal]:
-    """For a `handle`. One refusal does not stop the rest, so whatever `act` wrote before it refused is committed."""
-    results: list[Answer | Refusal] = []
-    for ask in asks:
-        try:
-            results.append(await act(ask))
-        except Refusal as refusal:
-            results.append(refusal)
-    return results
-
-
-async def meanwhile(statement: Awaitable[object], work: Callable[[], Answer]) -> Answer:
-    """Do work that needs no database while the database does a statement."""
-    running = asyncio.ensure_future(statement)
-    try:
-        for _ in range(2):  # One turn of the loop starts it, and the next has sent it.
-            await asyncio.sleep(0)
-        return work()
-    finally:
-        await running

@@ -10,13 +10,15 @@ from importlib import resources
 from zoneinfo import ZoneInfo
 
 from fairhall._internal.refusals import Malformed
-from fairhall._internal.store.database import Reader
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
+
+_NOW = Query[datetime]("SELECT steady_clock()")
 
 
 async def now(db: Reader) -> datetime:
-    """Read this after taking a lock. Waiting for the lock takes time."""
-    moment: datetime = await db.fetchval("SELECT steady_clock()")
-    return moment
+    """For a view. A command has the time in its plan."""
+    return await db.one(_NOW())
 
 
 def a_year_after(day: date) -> date:

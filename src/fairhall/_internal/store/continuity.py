@@ -1,11 +1,17 @@
-"""Has the database gone back in time? A node asks on each new connection, before anything else uses it."""
+"""Has the database gone back in time? A node asks on each new connection, before anything else uses it.
+
+It writes without the pipeline, whose connections must all have passed this check.
+"""
 
 from dataclasses import dataclass
 from datetime import timedelta
+from uuid import UUID
 
 from fairhall._internal.store import alerts, hold
-from fairhall._internal.store.database import Tx, one
+from fairhall._internal.store.database import Tx
 from fairhall._internal.store.known_commits import KnownCommits
+from fairhall._internal.store.pipeline.writing import write_all
+from fairhall._internal.store.sql import Changes, Query, Write
 
 _RECENT = timedelta(minutes=2)
 
@@ -52,6 +58,13 @@ class _Facts:
         return not self.same_cluster or self.timelines_since != 0
 
 
+_READ = Query[_Facts, UUID, int, list[str], list[str], list[str], int, timedelta](_FACTS)
+_LOCK = Query[int]("SELECT timeline FROM database_identity FOR UPDATE")
+_ADOPT = Write[()](
+    "UPDATE database_identity SET (system_identifier, timeline) = (SELECT * FROM present_identity())"
+)
+
+
 @dataclass(frozen=True)
 class _Doubt:
     reason: str
@@ -65,19 +78,20 @@ async def check(connection: Tx, known: KnownCommits) -> None:
     if not (facts.has_moved or facts.lacks_commit):
         return
     async with connection.transaction():
-        await connection.execute("SELECT FROM database_identity FOR UPDATE")
+        await connection.one(_LOCK())
         facts = await _read(connection, known)  # Another connection may have decided during the wait.
+        plan, earlier = Changes(), await hold.current(connection)
         if doubt := _doubt(facts, known):
-            if await hold.impose(connection, doubt.reason, may_be_clean=doubt.may_be_clean):
-                await alerts.sound(connection, "system-held", "", f"The system held itself. {doubt.reason}")
+            hold.impose(plan, earlier, doubt.reason, may_be_clean=doubt.may_be_clean)
+            if not earlier:
+                alerts.sound(plan, "system-held", "", f"The system held itself. {doubt.reason}")
         elif facts.has_moved:
             sentence = (
                 f"The database failed over, to timeline {facts.timeline}. Nothing was lost, and play went on."
             )
-            await alerts.sound(connection, "database-failed-over", str(facts.timeline), sentence)
-        await connection.execute(
-            "UPDATE database_identity SET (system_identifier, timeline) = (SELECT * FROM present_identity())"
-        )
+            alerts.sound(plan, "database-failed-over", str(facts.timeline), sentence)
+        plan.write(_ADOPT())
+        await write_all(connection, [plan.changes])
     if facts.lacks_commit:
         known.forget()
 
@@ -104,5 +118,5 @@ def _doubt(facts: _Facts, known: KnownCommits) -> _Doubt | None:
 
 
 async def _read(connection: Tx, known: KnownCommits) -> _Facts:
-    keys = ([name[part] for name in known.retry_keys] for part in range(3))
-    return _Facts(**await one(connection, _FACTS, known.node, known.beats, *keys, known.epoch, _RECENT))
+    actors, keys, routes = ([name[part] for name in known.retry_keys] for part in range(3))
+    return await connection.one(_READ(known.node, known.beats, actors, keys, routes, known.epoch, _RECENT))

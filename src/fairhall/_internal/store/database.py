@@ -7,8 +7,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeAlias
 
-import asyncpg
-
 from fairhall._internal.refusals import Refusal, Unavailable
 from fairhall._internal.settings import Settings
 from fairhall._internal.store.batching import Answer, Ask, Batcher
@@ -20,12 +18,7 @@ from fairhall._internal.store.pool import Pool
 from fairhall._internal.store.sessions import Connection, idle_limit
 from fairhall._internal.time_limits import TimeLimits
 
-__all__ = ["OUTAGES", "Pool", "Reader", "Row", "Store", "Tx", "connect", "one"]
-
 Tx: TypeAlias = Connection
-Row = asyncpg.Record
-Reader: TypeAlias = Tx | Pool
-"""A function that takes a `Tx` relies on being inside a transaction. One that takes a `Reader` does not."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,15 +46,10 @@ class Store:
     def batcher(
         self, handle: Callable[["Store", Sequence[Ask]], Awaitable[Sequence[Answer | Refusal]]]
     ) -> Batcher[Ask, Answer]:
-        """This node's one queue for a function that takes many requests at once."""
+        """This node's one queue for a read that serves many requests at once."""
         if handle not in self._batchers:
             self._batchers[handle] = Batcher(partial(handle, self), (Refusal, *OUTAGES))
         return self._batchers[handle]
-
-    @asynccontextmanager
-    async def transaction(self) -> AsyncIterator[Tx]:
-        async with self.pool.acquire() as connection, connection.transaction():
-            yield connection
 
     @asynccontextmanager
     async def snapshot(self) -> AsyncIterator[Tx]:
@@ -69,14 +57,6 @@ class Store:
         async with self.pool.acquire() as tx, tx.transaction(isolation="repeatable_read", readonly=True):
             await tx.execute(f"{idle_limit(0)}; SET LOCAL enable_seqscan = on")
             yield tx
-
-
-async def one(db: Reader, query: str, *arguments: object) -> Row:
-    """The row that a query is certain to return."""
-    row = await db.fetchrow(query, *arguments)
-    if row is None:
-        raise LookupError(f"No row for: {query}")
-    return row
 
 
 @asynccontextmanager
@@ -92,8 +72,3 @@ async def connect(url: str, size: int, *, writing: bool = False) -> AsyncIterato
         yield pool
     finally:
         pool.lose()
-
-
-async def allow_idling(tx: Tx, seconds: float) -> None:
-    """For work that may compute for long between statements. With 0 there is no limit."""
-    await tx.execute(idle_limit(seconds))

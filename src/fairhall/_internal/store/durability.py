@@ -1,8 +1,10 @@
 """Settings of the database under which an acknowledged commit could be lost, and which no session can change."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from fairhall._internal.store.database import Reader, one
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
 
 SYNCHRONOUS_SQL = "current_setting('synchronous_standby_names') <> ''"
 
@@ -20,11 +22,20 @@ class Durability:
     warnings: dict[str, str]
 
 
+class _Settings(NamedTuple):
+    fsync: bool
+    full_page_writes: bool
+    synchronous: bool
+
+
+_SETTINGS = Query[_Settings](
+    f"SELECT current_setting('fsync')::bool AS fsync, "
+    f"current_setting('full_page_writes')::bool AS full_page_writes, {SYNCHRONOUS_SQL} AS synchronous"
+)
+
+
 async def read(db: Reader, declared_strict: bool) -> Durability:
-    fsync, full_page_writes, synchronous = await one(
-        db,
-        f"SELECT current_setting('fsync')::bool, current_setting('full_page_writes')::bool, {SYNCHRONOUS_SQL}",
-    )
+    fsync, full_page_writes, synchronous = await db.one(_SETTINGS())
     safe = {
         "fsync": fsync,
         "full_page_writes": full_page_writes,

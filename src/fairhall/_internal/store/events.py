@@ -1,13 +1,15 @@
 """Live events: rows, numbered within their stream. A notification only says which stream to read."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import BulkWrite, Changes, Query
 
 EVERYONE = "everyone"
 
@@ -28,44 +30,37 @@ def stream(kind: Literal["venue", "counter", "device", "account"], subject_id: i
     return f"{kind}:{subject_id}"
 
 
-async def announce(tx: Tx, stream: str, kind: str, **data: object) -> None:
-    """Takes the stream's lock, which only a retry key's comes after. Nobody hears until the commit."""
-    await announce_all(tx, [(stream, kind, data)])
+_ANNOUNCE = BulkWrite[dict[str, object]]("SELECT announce($1)")
 
 
-async def announce_all(tx: Tx, announcements: Iterable[tuple[str, str, dict[str, Any]]]) -> None:
-    await tx.executemany(
-        f"""WITH numbered AS (
-                INSERT INTO event_streams AS s VALUES ($1, 1)
-                ON CONFLICT (stream) DO UPDATE SET last_number = s.last_number + 1 RETURNING last_number
-            ), added AS (
-                INSERT INTO events (stream, number, kind, data) SELECT $1, last_number, $2, $3 FROM numbered
-            )
-            SELECT pg_notify('{_CHANNEL}', $1)""",
-        announcements,
-    )
+def announce(plan: Changes, stream: str, kind: str, **data: object) -> None:
+    """Nobody hears until the commit."""
+    plan.write(_ANNOUNCE({"stream": stream, "kind": kind, "data": data}))
+
+
+def account_changed(plan: Changes, account_id: int) -> None:
+    announce(plan, stream("account", account_id), "account-changed")
+
+
+_RESUME_FROM = Query[int, str, int | None](
+    """SELECT coalesce((SELECT number - 1 FROM events WHERE stream = $1 AND number = $2),
+                       (SELECT last_number FROM event_streams WHERE stream = $1), 0)"""
+)
 
 
 async def resume_from(db: Reader, stream: str, seen: int | None) -> int:
     """The number last seen, if the event after it is still kept. Otherwise a screen starts afresh, from the newest."""
-    number: int = await db.fetchval(
-        """SELECT coalesce((SELECT number - 1 FROM events WHERE stream = $1 AND number = $2),
-                           (SELECT last_number FROM event_streams WHERE stream = $1), 0)""",
-        stream,
-        None if seen is None else min(seen, 2**62) + 1,
-    )
-    return number
+    return await db.one(_RESUME_FROM(stream, None if seen is None else min(seen, 2**62) + 1))
+
+
+_AFTER = Query[Event, str, int, int](
+    """SELECT stream, number, at, kind, data FROM events
+       WHERE stream = $1 AND number > $2 ORDER BY number LIMIT $3"""
+)
 
 
 async def after(db: Reader, stream: str, number: int, limit: int) -> list[Event]:
-    rows = await db.fetch(
-        """SELECT stream, number, at, kind, data FROM events
-           WHERE stream = $1 AND number > $2 ORDER BY number LIMIT $3""",
-        stream,
-        number,
-        limit,
-    )
-    return [Event(**row) for row in rows]
+    return await db.all(_AFTER(stream, number, limit))
 
 
 async def listen(store: Store, heard: Callable[[str], None], listening: Callable[[], None]) -> None:

@@ -11,12 +11,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import count
+from typing import NamedTuple
+from uuid import UUID
 
 import asyncpg
 
 from fairhall._internal.store import alerts, durability, schema
-from fairhall._internal.store.database import Store, one
+from fairhall._internal.store.database import Store
 from fairhall._internal.store.faults import OUTAGES, Fault
+from fairhall._internal.store.sql import Query
 from fairhall._internal.time_limits import ORDINARY
 
 _EVERY_SECONDS = 1
@@ -25,14 +28,25 @@ _LEAST_STEP = timedelta(seconds=2)
 _LEAST_FAULT_SECONDS = 5
 _QUIET = timedelta(days=1)
 
+
+class _Beat(NamedTuple):
+    raw: datetime
+    set_back: timedelta | None
+    beats: int
+    synchronous: bool
+    epoch: int
+
+
 # One statement, so that a node which freezes cannot be left holding the clock's lock.
-_BEAT = f"""
+_BEAT = Query[
+    _Beat, UUID, bool
+](f"""
     WITH clock AS (SELECT * FROM advance_clock()), beat AS (
         INSERT INTO node_heartbeats AS h SELECT $1, 1, steady, $2 AND {durability.SYNCHRONOUS_SQL} FROM clock
         ON CONFLICT (node) DO UPDATE SET beats = h.beats + 1, at = excluded.at, synchronous = excluded.synchronous
         RETURNING beats, synchronous
     )
-    SELECT raw, set_back, beats, synchronous, coalesce((SELECT max(epoch) FROM epochs), 1) AS epoch FROM clock, beat"""
+    SELECT raw, set_back, beats, synchronous, coalesce((SELECT max(epoch) FROM epochs), 1) AS epoch FROM clock, beat""")
 
 # A heartbeat needs no new space. This writes a temporary file of a few hundred kilobytes beside the tables.
 _USE_DISK = """
@@ -69,7 +83,7 @@ class Heartbeat:
 
     async def once(self, *, thorough: bool = True) -> None:
         pool = self._store.pool
-        schema.is_current(await pool.fetchval("SELECT version_num FROM alembic_version"))
+        schema.is_current(await schema.revision(pool))
         # While the disk is full no beat is made, so that the time counts as an outage.
         if thorough or pool.health.trouble:
             with suppress(asyncpg.ConfigurationLimitExceededError):  # temp_file_limit, and not the disk.
@@ -82,13 +96,13 @@ class Heartbeat:
     async def _beat(self) -> None:
         known = self._store.known
         covered, asked = set(known.retry_keys), time.monotonic()
-        row = await one(self._store.pool, _BEAT, known.node, known.declared_strict)
-        known.beats, known.synchronous, known.epoch = row["beats"], row["synchronous"], row["epoch"]
+        row = await self._store.pool.one(_BEAT(known.node, known.declared_strict))
+        known.beats, known.synchronous, known.epoch = row.beats, row.synchronous, row.epoch
         known.retry_keys -= covered
 
-        before, self._last = self._last, _Reading(row["raw"], asked, time.monotonic())
-        if row["set_back"]:
-            await self._report_step("back", row["set_back"], "Fairhall's time has not gone back with it.")
+        before, self._last = self._last, _Reading(row.raw, asked, time.monotonic())
+        if row.set_back:
+            await self._report_step("back", row.set_back, "Fairhall's time has not gone back with it.")
         elif before:
             gained = self._last.raw - before.raw - timedelta(seconds=self._last.answered - before.asked)
             if gained > _LEAST_STEP:
@@ -101,7 +115,7 @@ class Heartbeat:
         _log.error("%s", sentence)
         # Every node sees a step forward, and each measures it a little differently.
         subject = f"{way} {round(step / timedelta(minutes=1))}"
-        await alerts.sound(self._store.pool, "clock-stepped", subject, sentence)
+        await alerts.sound_alone(self._store, "clock-stepped", subject, sentence)
 
     async def _report_faults(self) -> None:
         health = self._store.pool.health
@@ -111,7 +125,7 @@ class Heartbeat:
         fault, began = next(iter(health.unreported.items()))
         if (seconds := time.monotonic() - began) >= _LEAST_FAULT_SECONDS or fault is Fault.FULL:
             sentence = f"Play stopped for {_duration(seconds)}. Requests were told: “{fault.sentence}”"
-            await alerts.sound(self._store.pool, fault.code, "", sentence)
+            await alerts.sound_alone(self._store, fault.code, "", sentence)
         health.unreported.clear()
 
     async def _warn(self) -> None:
@@ -119,7 +133,7 @@ class Heartbeat:
         for kind, sentence in found.warnings.items():
             if kind not in self._warned:
                 _log.warning("%s", sentence)
-                await alerts.sound(self._store.pool, "unsafe-database", kind, sentence, _QUIET)
+                await alerts.sound_alone(self._store, "unsafe-database", kind, sentence, _QUIET)
         self._warned = set(found.warnings)
 
 

@@ -6,8 +6,12 @@ from datetime import datetime
 import asyncpg
 
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.store import events
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store import events, locks
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Changes, Query, Write
 
 
 class Held(Refusal, asyncpg.PostgresError):
@@ -32,25 +36,42 @@ class Hold:
     """No loss is known, so it may be released with `nothing_lost`."""
 
 
-async def standing(db: Reader) -> Hold | None:
-    row = await db.fetchrow("SELECT reason, at, as_of, may_be_clean FROM hold")
-    return Hold(**row) if row else None
+_CURRENT = Query[Hold]("SELECT reason, at, as_of, may_be_clean FROM hold")
+_PLACE = Write[str]("SELECT place_hold($1, NULL)")
+_ALLOW_CLEAN = Write[str, bool]("UPDATE hold SET may_be_clean = $2 WHERE reason = $1")
 
 
-async def impose(tx: Tx, reason: str, *, may_be_clean: bool) -> bool:
-    """False if the system was held already. That hold stands, though a known loss now bars a clean release."""
-    if await tx.fetchval("UPDATE hold SET may_be_clean = may_be_clean AND $1 RETURNING true", may_be_clean):
-        return False
-    await tx.execute("SELECT place_hold($1, NULL)", reason)
-    await tx.execute("UPDATE hold SET may_be_clean = $1 WHERE reason = $2", may_be_clean, reason)
-    await events.announce(tx, events.EVERYONE, "offer-changed", game=None)
-    return True
+async def current(db: Reader) -> Hold | None:
+    return await db.first(_CURRENT())
+
+
+def impose(plan: Changes, earlier: Hold | None, reason: str, *, may_be_clean: bool) -> None:
+    """An earlier hold stands, though a known loss now bars a clean release."""
+    if earlier:
+        plan.write(_ALLOW_CLEAN(earlier.reason, earlier.may_be_clean and may_be_clean))
+        return
+    plan.write(_PLACE(reason))
+    plan.write(_ALLOW_CLEAN(reason, may_be_clean))
+    events.announce(plan, events.EVERYONE, "offer-changed", game=None)
+
+
+@dataclass(frozen=True)
+class _PlaceHold(Command[Hold | None, None]):
+    reason: str
+
+    def locks(self) -> list[Lock]:
+        return [locks.exclusive(Kind.WAGERS)]
+
+    async def load(self, tx: Loader) -> Hold | None:
+        return await current(tx)
+
+    def decide(self, earlier: Hold | None, plan: Plan) -> None:
+        impose(plan, earlier, self.reason, may_be_clean=True)
 
 
 async def place(store: Store, reason: str) -> None:
     try:
-        async with store.transaction() as tx:
-            await impose(tx, reason, may_be_clean=True)
+        await run(store, _PlaceHold(reason))
     except asyncpg.ReadOnlySQLTransactionError:
         raise Refusal(
             "read-only", "This database is a standby or is still recovering. Promote it first."

@@ -5,14 +5,19 @@ import logging
 import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from typing import NamedTuple
 
 from fairhall._internal.refusals import Refusal, Unavailable
 from fairhall._internal.settings import Settings
-from fairhall._internal.store import continuity, keys, locking, schema, watch
+from fairhall._internal.store import continuity, keys, schema, watch
 from fairhall._internal.store.cluster import RESTORE_DRAFT, SERVER_ROLE, Cluster
-from fairhall._internal.store.database import Pool, Store, connect, one
+from fairhall._internal.store.database import Store, connect
 from fairhall._internal.store.faults import Fault
 from fairhall._internal.store.known_commits import KnownCommits
+from fairhall._internal.store.locks import Kind, Task
+from fairhall._internal.store.pipeline.writing import write_all
+from fairhall._internal.store.pool import Pool
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.time_limits import ORDINARY
 
 _log = logging.getLogger("fairhall")
@@ -33,6 +38,17 @@ def private_cluster(settings: Settings, *, create: bool) -> Iterator[Cluster | N
         raise Refusal("no-installation", f"There is no Fairhall data in {settings.folder}. Check --data-dir.")
     with cluster.in_use():
         yield cluster
+
+
+_INSTALLED = Query[bool]("SELECT true FROM installation")
+
+
+class _Installation(NamedTuple):
+    demo: bool
+    key_fingerprint: str
+
+
+_INSTALLATION = Query[_Installation]("SELECT demo, key_fingerprint FROM installation")
 
 
 @asynccontextmanager
@@ -56,30 +72,33 @@ async def open_store(settings: Settings, cluster: Cluster | None, *, serving: bo
         known = KnownCommits(settings.strict_replication)
         if serving:
             await _guard(pool, known)
-        if not await pool.fetchval("SELECT true FROM installation"):
+        if not await pool.first(_INSTALLED()):
             if not serving:
                 raise Refusal("no-installation", "Fairhall has never been served from this database.")
             await _install(pool, settings)
-        installation = await one(pool, "SELECT demo, key_fingerprint FROM installation")
+        installation = await pool.one(_INSTALLATION())
         if serving:
-            _check_mode(installation["demo"], settings)
+            _check_mode(installation.demo, settings)
             await _warn_of_powers(pool)
-        settings = settings.model_copy(update={"demo": installation["demo"]})
+        settings = settings.model_copy(update={"demo": installation.demo})
         found = keys.load(settings.key_path)
-        if found.fingerprint != installation["key_fingerprint"]:
+        if found.fingerprint != installation.key_fingerprint:
             raise Refusal("wrong-key-file", f"{settings.key_path} is not the key file of this database.")
         if serving:
             keys.check_private(settings.key_path)
         yield Store(pool, found, settings, url, known)
 
 
+_WAITING_COMMITS = Query[list[str]](f"SELECT {watch.WAITING_COMMITS_SQL}")
+
+
 async def _guard(pool: Pool, known: KnownCommits) -> None:
     """The first check is a commit, which waits for any standby. A start that gives up on it leaves it waiting, so
     the next start looks for such a commit before it adds another."""
     no_standby = Unavailable(Fault.NO_STANDBY.code, Fault.NO_STANDBY.sentence)
-    if waiting := set(await pool.fetchval(f"SELECT {watch.WAITING_COMMITS_SQL}")):
+    if waiting := set(await pool.one(_WAITING_COMMITS())):
         await asyncio.sleep(1)
-        if waiting & set(await pool.fetchval(f"SELECT {watch.WAITING_COMMITS_SQL}")):
+        if waiting & set(await pool.one(_WAITING_COMMITS())):
             raise no_standby
     pool.check_with(lambda connection: continuity.check(connection, known))
     checking = asyncio.create_task(pool.execute("SELECT 1"))
@@ -102,19 +121,24 @@ async def _bring_up_to_date(cluster: Cluster) -> None:
     await asyncio.to_thread(migrate_private, cluster)
 
 
+_INSTALL = Write[bool, str]("INSERT INTO installation (demo, key_fingerprint) VALUES ($1, $2)")
+
+
+_LOCK_FIRST_START = Query[None](f"SELECT pg_advisory_xact_lock({Kind.TASK.value}, {Task.FIRST_START.value})")
+
+
 async def _install(pool: Pool, settings: Settings) -> None:
-    """Of nodes that start together, only the first may make a key. The rest must be given it."""
+    """Of nodes that start together, only the first may make a key. The rest must be given it.
+
+    The pipeline needs the keys, so this cannot be a command.
+    """
     async with pool.acquire() as tx, tx.transaction():
-        await locking.take_task(tx, locking.Task.FIRST_START)
-        if await tx.fetchval("SELECT true FROM installation"):
+        await tx.one(_LOCK_FIRST_START())
+        if await tx.first(_INSTALLED()):
             return
         if not settings.key_path.exists():  # Its folder may be read-only.
             keys.create(settings.key_path)
-        await tx.execute(
-            "INSERT INTO installation (demo, key_fingerprint) VALUES ($1, $2)",
-            settings.demo,
-            keys.load(settings.key_path).fingerprint,
-        )
+        await write_all(tx, [[_INSTALL(settings.demo, keys.load(settings.key_path).fingerprint)]])
 
 
 def _check_mode(demo: bool, settings: Settings) -> None:
@@ -128,6 +152,9 @@ def _check_mode(demo: bool, settings: Settings) -> None:
         )
 
 
+_MAY_ALTER_LEDGER = Query[bool]("SELECT has_table_privilege('ledger_entries', 'UPDATE')")
+
+
 async def _warn_of_powers(pool: Pool) -> None:
-    if await pool.fetchval("SELECT has_table_privilege('ledger_entries', 'UPDATE')"):
+    if await pool.one(_MAY_ALTER_LEDGER()):
         _log.warning("This database user could alter the ledger. Serve as %s instead.", SERVER_ROLE)

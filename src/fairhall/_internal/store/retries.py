@@ -1,63 +1,52 @@
 """Retry keys: the same request again gets the first answer, and does nothing more.
 
-The answer is stored by the last statement of the transaction that moves the money. A repeat therefore
-ends in a refusal, either the rules' own or the clash of keys, and is rolled back whole. Only then is
-the first answer looked up, so a request that is not a repeat pays for one insert and no more.
+The pipeline stores an answer in the transaction that moves the money, and refuses a key that is spent. So a repeat
+always ends in a refusal, that one or the rules' own, and only then is the first answer looked up.
 """
 
 import hmac
-import json
-import zlib
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
-from functools import cache, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar, get_type_hints
-
-from pydantic import TypeAdapter
+from functools import wraps
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, get_type_hints
 
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
-from fairhall._internal.store.batching import Spoiled
-from fairhall._internal.store.database import Store, Tx, one
-from fairhall._internal.store.keys import Keys
-from fairhall._internal.store.sql import BulkWrite, Change
+from fairhall._internal.store import pipeline, receipts
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.pipeline import Command, Loader, Plan
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.sql import Query, Write
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_PRINTED_SECRETS = ("control_number", "barcode", "pocket")
-
 _WITHDRAWN = b""
-_SHORT_BYTES = 1000
-_NAMED = "actor = $1 AND key = $2 AND route = $3"
-# A commit whose wait for the standby was cut short can be read, and may yet be lost. A row lock is logged, so this
-# read ends in a commit of its own, and returns only once the standby has both.
-_CONFIRMED = f"SELECT fingerprint, answer_box FROM retry_keys WHERE {_NAMED} FOR KEY SHARE"
-
-Name = tuple[str, str, str]
-Boxed = tuple[str, str, str, bytes, bytes]
 
 
-@dataclass(frozen=True)
-class Retry:
-    actor: str
-    key: str
+class _Stored(NamedTuple):
     route: str
     fingerprint: bytes
-
-    @property
-    def name(self) -> Name:
-        return self.actor, self.key, self.route
+    answer_box: bytes
 
 
-class Repeated(Spoiled):
-    def __init__(self) -> None:
-        super().__init__("repeated", "This request has been made before.")
+_SELECT = "SELECT route, fingerprint, answer_box FROM retry_keys WHERE actor = $1 AND key = $2"
+# A commit whose wait for the standby was cut short can be read, and may yet be lost. A row lock is logged, so this
+# read ends in a commit of its own, and returns only once the standby has both.
+_CONFIRMED = Query[_Stored, str, str, str](f"{_SELECT} AND route = $3 FOR KEY SHARE")
+_ANSWERED = Query[_Stored, str, str](f"{_SELECT} AND answer_box <> ''")
+_WITHDRAW = Write[str, str, str](
+    """INSERT INTO retry_keys (actor, key, route, fingerprint, answer_box) VALUES ($1, $2, $3, '', '')
+       ON CONFLICT DO NOTHING"""
+)
+_REPLACE = Write[str, str, str, bytes](
+    "UPDATE retry_keys SET answer_box = $4 WHERE (actor, key, route) = ($1, $2, $3)"
+)
 
 
 def repeatable(
     act: Callable[Concatenate[Store, Retry, P], Awaitable[T]],
 ) -> Callable[Concatenate[Store, Retry, P], Coroutine[Any, Any, T]]:
-    """Mark a function whose transaction ends in `keep`."""
+    """For a function that ends by running a command with its retry key."""
 
     @wraps(act)
     async def once(store: Store, retry: Retry, /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -67,70 +56,22 @@ def repeatable(
             first = await _first_answer(store, retry)
             if first is None:
                 raise
-            answer = _adapter(get_type_hints(act)["return"]).validate_json(first)
+            answer = receipts.adapter(get_type_hints(act)["return"]).validate_json(first)
         store.known.acknowledge(retry.name)
         return answer
 
     return once
 
 
-_KEEP = BulkWrite[str, str, str, bytes, bytes](
-    """INSERT INTO retry_keys (actor, key, route, fingerprint, answer_box)
-       SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::bytea[], $5::bytea[])"""
-)
-
-
-def receipt(keys: Keys, retry: Retry, answer: object) -> Change:
-    return _KEEP(*retry.name, retry.fingerprint, _box(keys, retry, _encode(answer)))
-
-
-async def keep(tx: Tx, keys: Keys, retry: Retry, answer: T) -> T:
-    await keep_all(tx, boxed(keys, [(retry, answer)]))
-    return answer
-
-
-def boxed(keys: Keys, answers: Iterable[tuple[Retry, object]]) -> list[Boxed]:
-    """Refusals are not kept, since the same request may succeed later."""
-    return [
-        (*retry.name, retry.fingerprint, _box(keys, retry, _encode(answer)))
-        for retry, answer in answers
-        if not isinstance(answer, Refusal)
-    ]
-
-
-async def keep_all(tx: Tx, rows: Sequence[Boxed]) -> None:
-    if not rows:
-        return
-    status = await tx.execute(
-        """INSERT INTO retry_keys (actor, key, route, fingerprint, answer_box)
-           SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::bytea[], $5::bytea[])
-           ON CONFLICT DO NOTHING""",
-        *zip(*rows, strict=True),
-    )
-    if status != f"INSERT 0 {len(rows)}":
-        raise Repeated
-
-
-async def already_kept(tx: Tx, retries: Sequence[Retry]) -> set[Name]:
-    """For a batch, in which one repeat must not roll back its neighbours."""
-    rows = await tx.fetch(
-        """SELECT a.* FROM unnest($1::text[], $2::text[], $3::text[]) a (actor, key, route),
-           LATERAL (SELECT FROM retry_keys k
-           WHERE (k.actor, k.key, k.route) = (a.actor, a.key, a.route) LIMIT 1) kept""",
-        *zip(*(retry.name for retry in retries), strict=True),
-    )
-    return {(actor, key, route) for actor, key, route in rows}
-
-
 async def _first_answer(store: Store, retry: Retry) -> bytes | None:
-    row = await store.pool.fetchrow(_CONFIRMED, *retry.name)
-    if row is None:
+    stored = await store.pool.first(_CONFIRMED(*retry.name))
+    if stored is None:
         return None
-    if row["fingerprint"] == _WITHDRAWN:
+    if stored.fingerprint == _WITHDRAWN:
         raise Refusal("withdrawn", "This request was withdrawn before it went through.")
-    if not hmac.compare_digest(row["fingerprint"], retry.fingerprint):
+    if not hmac.compare_digest(stored.fingerprint, retry.fingerprint):
         raise Malformed("key-reused", "This Idempotency-Key was used for a different request.")
-    return _unbox(store.keys, retry, row["answer_box"])
+    return receipts.read(store.keys, retry, stored.answer_box)
 
 
 async def resolve(store: Store, actor: str, key: str, route: str) -> bytes | None:
@@ -140,60 +81,25 @@ async def resolve(store: Store, actor: str, key: str, route: str) -> bytes | Non
     so that it clashes when it arrives. Only then can the screen truthfully say that no money moved.
     """
     retry = Retry(actor, key, route, _WITHDRAWN)
-    await store.pool.execute(
-        """INSERT INTO retry_keys (actor, key, route, fingerprint, answer_box) VALUES ($1, $2, $3, $4, '')
-           ON CONFLICT DO NOTHING""",
-        *retry.name,
-        _WITHDRAWN,
-    )
-    _, box = await one(store.pool, _CONFIRMED, *retry.name)
+    await pipeline.write(store, lambda plan: plan.write(_WITHDRAW(*retry.name)))
+    box = (await store.pool.one(_CONFIRMED(*retry.name))).answer_box
     store.known.acknowledge(retry.name)
-    return _unbox(store.keys, retry, box) if box else None
+    return receipts.read(store.keys, retry, box) if box else None
 
 
-async def confirm_printed(store: Store, actor: str, key: str) -> None:
+@dataclass(frozen=True)
+class ConfirmPrinted(Command[list[_Stored], None]):
     """Erase the control numbers and tickets' cards from a stored answer, so that a repeat cannot show them again."""
-    async with store.transaction() as tx:
-        rows = await tx.fetch(
-            "SELECT route, fingerprint, answer_box FROM retry_keys WHERE actor = $1 AND key = $2 AND answer_box <> ''",
-            actor,
-            key,
-        )
-        if not rows:
+
+    actor: str
+    key: str
+
+    async def load(self, tx: Loader) -> list[_Stored]:
+        return await tx.all(_ANSWERED(self.actor, self.key))
+
+    def decide(self, answers: list[_Stored], plan: Plan) -> None:
+        if not answers:
             raise NotFound("unknown-key", "No request of yours has gone through with this Idempotency-Key.")
-        for route, fingerprint, box in rows:
-            retry = Retry(actor, key, route, fingerprint)
-            answer = json.loads(_unbox(store.keys, retry, box), object_hook=_without_secrets)
-            box = _box(store.keys, retry, json.dumps(answer).encode())
-            await tx.execute(f"UPDATE retry_keys SET answer_box = $4 WHERE {_NAMED}", *retry.name, box)
-
-
-def _without_secrets(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: None if name in _PRINTED_SECRETS else value for name, value in fields.items()}
-
-
-def _box(keys: Keys, retry: Retry, answer: bytes) -> bytes:
-    """JSON, or if it is long, zlib's stream of it."""
-    if len(answer) > _SHORT_BYTES or not answer.startswith(b"{"):
-        # The usual tables take longer to clear than to use.
-        packer = zlib.compressobj(1, wbits=12, memLevel=4)
-        answer = packer.compress(answer) + packer.flush()
-    return keys.encrypt(answer, _place(retry))
-
-
-def _unbox(keys: Keys, retry: Retry, box: bytes) -> bytes:
-    answer = keys.decrypt(box, _place(retry))
-    return answer if answer.startswith(b"{") else zlib.decompress(answer)
-
-
-def _place(retry: Retry) -> str:
-    return f"answer {retry.actor} {retry.key} {retry.route}"
-
-
-def _encode(answer: Any) -> bytes:
-    return _adapter(answer.__class__).serializer.to_json(answer)
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+        for route, fingerprint, box in answers:
+            retry = Retry(self.actor, self.key, route, fingerprint)
+            plan.write(_REPLACE(*retry.name, receipts.without_secrets(plan.keys, retry, box)))

@@ -3,17 +3,21 @@
 from pathlib import Path
 
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.store.database import Reader
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 REVISIONS = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
+_HAS_VERSION = Query[bool]("SELECT to_regclass('alembic_version') IS NOT NULL")
+_VERSION = Query[str]("SELECT version_num FROM alembic_version")
+
+
 async def revision(db: Reader) -> str | None:
-    if await db.fetchval("SELECT to_regclass('alembic_version')") is None:
+    if not await db.one(_HAS_VERSION()):
         return None
-    found: str | None = await db.fetchval("SELECT version_num FROM alembic_version")
-    return found
+    return await db.first(_VERSION())
 
 
 def is_current(found: str | None) -> bool:

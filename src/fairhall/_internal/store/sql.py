@@ -7,7 +7,8 @@ A row type is a `NamedTuple` or a dataclass whose fields are the columns, in ord
 """
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from enum import EnumType
 from functools import cached_property
 from types import NoneType, UnionType
 from typing import (
@@ -79,6 +80,18 @@ class Change(NamedTuple):
     arguments: tuple[Any, ...]
 
 
+class Changes:
+    """Changes that are yet to be written."""
+
+    __slots__ = ("changes",)
+
+    def __init__(self) -> None:
+        self.changes: list[Change] = []
+
+    def write(self, change: Change) -> None:
+        self.changes.append(change)
+
+
 def columns_of(kind: Any) -> dict[str, Any]:
     """A row type's fields, with their types. A single value has none."""
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
@@ -95,9 +108,9 @@ def without_none(kind: Any) -> Any:
 def _row_maker(kind: Any) -> Callable[[Any], Any]:
     """A column that is itself a row, such as `v` in `SELECT v FROM venues v`, becomes its own row type."""
     nested = {
-        place: _row_maker(inner)
+        place: _row_maker(inner) if columns_of(inner) else inner
         for place, inner in enumerate(map(without_none, columns_of(kind).values()))
-        if columns_of(inner)
+        if columns_of(inner) or isinstance(inner, EnumType)
     }
     if not nested:
         return lambda record: kind(*record)

@@ -1,14 +1,18 @@
 """Limits on wrong tries at a PIN, a password or a code."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from math import ceil
 
 from fairhall._internal.refusals import Throttled
-from fairhall._internal.store import locking
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store import locks, pipeline
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
 
 PAUSE_SECONDS = 4.0
 """From a shared source that has spent its limit, at most one wrong try is answered in this time."""
@@ -37,22 +41,13 @@ def on_source(name: str) -> Limit:
 
 
 async def attempt(store: Store, limits: Sequence[Limit], check: Callable[[], Awaitable[bool]]) -> bool:
-    """Run `check` and count a wrong try. Call it outside a transaction: the count must outlive a refusal."""
-    strict = [limit for limit in limits if not limit.shared]
-    await _refuse_if_spent(store.pool, strict)
+    """Run `check` and count a wrong try. It is a command of its own, because the count must outlive a refusal."""
+    await _refuse_if_spent(store.pool, [limit for limit in limits if not limit.shared])
     right, waited_at = await check(), 0
     for pauses in range(_MOST_PAUSES + 1):
         await asyncio.sleep(PAUSE_SECONDS if pauses else 0)
-        async with store.transaction() as tx:
-            # Guesses sent all at once have all passed the first look. Here they get their answers one at a time.
-            for subject in sorted(limit.subject for limit in limits):
-                await locking.take(tx, locking.Kind.WRONG_TRIES, subject)
-            await _refuse_if_spent(tx, strict)
-            # A right try waits too, or the wait itself would give the answer away.
-            if (tries := await _tries_at_spent_sources(tx, limits)) in (0, waited_at):
-                await _settle(tx, limits, right)
-                return right
-        waited_at = tries
+        if not (waited_at := await run(store, _SettleTry(limits, right, waited_at))):
+            return right
     raise Throttled(
         "too-many-tries",
         "Many wrong tries are coming from here. Try again in a few seconds.",
@@ -60,22 +55,47 @@ async def attempt(store: Store, limits: Sequence[Limit], check: Callable[[], Awa
     )
 
 
-async def _settle(tx: Tx, limits: Sequence[Limit], right: bool) -> None:
-    for limit in limits:
-        if not right:
-            await _count(tx, limit)
-        elif limit.forgiven_by_success:
-            await forgive(tx, limit)
+@dataclass(frozen=True)
+class _SettleTry(Command[int, int]):
+    """Guesses sent all at once have all passed the first look. Here they get their answers one at a time.
+
+    It answers 0, or else the count of wrong tries at which this one must pause. A right try pauses too, or the pause
+    itself would give the answer away.
+    """
+
+    limits: Sequence[Limit]
+    right: bool
+    waited_at: int
+
+    def locks(self) -> list[Lock]:
+        return [locks.exclusive(Kind.WRONG_TRIES, limit.subject) for limit in self.limits]
+
+    async def load(self, tx: Loader) -> int:
+        await _refuse_if_spent(tx, [limit for limit in self.limits if not limit.shared])
+        return await _tries_at_spent_sources(tx, self.limits)
+
+    def decide(self, tries: int, plan: Plan) -> int:
+        if tries not in (0, self.waited_at):
+            return tries
+        for limit in self.limits:
+            if not self.right:
+                _count(plan, limit)
+            elif limit.forgiven_by_success:
+                forgive(plan, limit)
+        return 0
 
 
-async def _tries_at_spent_sources(tx: Tx, limits: Sequence[Limit]) -> int:
+_SPENT_TRIES = Query[int, Collection[str], Collection[int]](
+    """SELECT coalesce(sum(tries), 0)
+       FROM wrong_tries JOIN unnest($1::text[], $2::int[]) AS limits (subject, most) USING (subject)
+       WHERE tries >= most AND forgotten_at > steady_clock()"""
+)
+
+
+async def _tries_at_spent_sources(tx: Reader, limits: Sequence[Limit]) -> int:
     shared = [limit for limit in limits if limit.shared]
-    tries: int = await tx.fetchval(
-        """SELECT coalesce(sum(tries), 0)
-           FROM wrong_tries JOIN unnest($1::text[], $2::int[]) AS limits (subject, most) USING (subject)
-           WHERE tries >= most AND forgotten_at > steady_clock()""",
-        [limit.subject for limit in shared],
-        [limit.tries for limit in shared],
+    tries: int = await tx.one(
+        _SPENT_TRIES([limit.subject for limit in shared], [limit.tries for limit in shared])
     )
     return tries
 
@@ -83,34 +103,40 @@ async def _tries_at_spent_sources(tx: Tx, limits: Sequence[Limit]) -> int:
 async def spend(store: Store, limit: Limit) -> None:
     """Count an act that is limited whether or not it succeeds."""
     await _refuse_if_spent(store.pool, [limit])
-    await _count(store.pool, limit)
+    await pipeline.write(store, lambda plan: _count(plan, limit))
 
 
-async def forgive(db: Reader, limit: Limit) -> None:
-    await db.execute("DELETE FROM wrong_tries WHERE subject = $1", limit.subject)
+_FORGIVE = Write[str]("DELETE FROM wrong_tries WHERE subject = $1")
 
 
-async def _count(db: Reader, limit: Limit) -> None:
+def forgive(plan: Plan, limit: Limit) -> None:
+    plan.write(_FORGIVE(limit.subject))
+
+
+_COUNT = Write[str, timedelta, int](
+    """INSERT INTO wrong_tries AS w VALUES ($1, 1, steady_clock() + $2)
+       ON CONFLICT (subject) DO UPDATE SET
+           tries = CASE WHEN w.forgotten_at <= steady_clock() THEN 1 ELSE w.tries + 1 END,
+           forgotten_at = CASE WHEN w.forgotten_at <= steady_clock() OR w.tries + 1 >= $3
+                               THEN excluded.forgotten_at ELSE w.forgotten_at END"""
+)
+
+
+def _count(plan: Plan, limit: Limit) -> None:
     # The period runs from the first wrong try, and afresh from the one that spends the limit.
-    await db.execute(
-        """INSERT INTO wrong_tries AS w VALUES ($1, 1, steady_clock() + $2)
-           ON CONFLICT (subject) DO UPDATE SET
-               tries = CASE WHEN w.forgotten_at <= steady_clock() THEN 1 ELSE w.tries + 1 END,
-               forgotten_at = CASE WHEN w.forgotten_at <= steady_clock() OR w.tries + 1 >= $3
-                                   THEN excluded.forgotten_at ELSE w.forgotten_at END""",
-        limit.subject,
-        timedelta(minutes=limit.minutes),
-        limit.tries,
-    )
+    plan.write(_COUNT(limit.subject, timedelta(minutes=limit.minutes), limit.tries))
+
+
+_WAIT = Query[timedelta | None, Collection[str], Collection[int]](
+    """SELECT max(forgotten_at) - steady_clock()
+       FROM wrong_tries JOIN unnest($1::text[], $2::int[]) AS limits (subject, most) USING (subject)
+       WHERE tries >= most"""
+)
 
 
 async def _refuse_if_spent(db: Reader, limits: Sequence[Limit]) -> None:
-    wait: timedelta | None = await db.fetchval(
-        """SELECT max(forgotten_at) - steady_clock()
-           FROM wrong_tries JOIN unnest($1::text[], $2::int[]) AS limits (subject, most) USING (subject)
-           WHERE tries >= most""",
-        [limit.subject for limit in limits],
-        [limit.tries for limit in limits],
+    wait: timedelta | None = await db.one(
+        _WAIT([limit.subject for limit in limits], [limit.tries for limit in limits])
     )
     if wait is not None and (seconds := ceil(wait.total_seconds())) > 0:
         minutes = ceil(seconds / 60)

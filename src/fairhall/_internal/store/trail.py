@@ -1,15 +1,19 @@
 """The audit trail: who did what, apart from money. It never holds a secret."""
 
-from fairhall._internal.store.database import Reader
+from fairhall._internal.store import pipeline
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.sql import BulkWrite, Changes
+
+_RECORD = BulkWrite[dict[str, object]]("SELECT write_trail($1)")
 
 
-async def record(db: Reader, kind: str, actor: str, venue_id: int | None, /, **details: object) -> None:
+def record(plan: Changes, kind: str, actor: str, venue_id: int | None, /, **details: object) -> None:
     """A `ticket_id`, `jackpot_id`, `account_id` or `round_id` among the details puts it in that thing's history."""
-    await db.execute(
-        """WITH added AS (INSERT INTO trail (kind, actor, venue_id, details) VALUES ($1, $2, $3, $4) RETURNING id)
-           INSERT INTO chain_outbox (trail_id) SELECT id FROM added""",
-        kind,
-        actor,
-        venue_id,
-        details,
-    )
+    plan.write(_RECORD({"kind": kind, "actor": actor, "venue_id": venue_id, "details": details}))
+
+
+async def record_alone(
+    store: Store, kind: str, actor: str, venue_id: int | None, /, **details: object
+) -> None:
+    """For what changes nothing else, such as a look-up or a wrong PIN."""
+    await pipeline.write(store, lambda plan: record(plan, kind, actor, venue_id, **details))

@@ -2,25 +2,32 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from fairhall._internal.ledger import chart
+from fairhall._internal.ledger import chart, posting
 from fairhall._internal.ledger.posting import Origin, Transaction, post
 from fairhall._internal.money import dollars
 from fairhall._internal.refusals import Forbidden, Malformed, NotFound, Refusal
-from fairhall._internal.store import alerts, clock, locking, trail
-from fairhall._internal.store.database import Reader, Row, Store, Tx
-from fairhall._internal.store.retries import Retry, keep, repeatable
+from fairhall._internal.store import alerts, locks, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, run
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.retries import repeatable
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import logins, staff, tills
 from fairhall._internal.venues.staff import Staff
+from fairhall._internal.venues.tills import OwnTill
 from fairhall._internal.venues.venues import Venue
 
 Transfer = Literal["float", "fill", "drop"]
 
 _SELECT = """
-    SELECT t.*, v AS venue, (SELECT name FROM staff WHERE id = t.staff_id) AS holder,
+    SELECT t.id, staff_id, opened_at, closed_at, counted_by, reason, v AS venue,
+           (SELECT name FROM staff WHERE id = t.staff_id) AS holder,
            (SELECT name FROM staff WHERE id = t.signed_by) AS signer,
-           (SELECT jsonb_object_agg(kind, cents) FROM (
+           (SELECT coalesce(jsonb_object_agg(kind, cents), '{}') FROM (
                 SELECT kind, sum(amount_cents) AS cents
                 FROM ledger_transactions l JOIN ledger_entries ON transaction_id = l.id
                 WHERE l.till_id = t.id AND account = 'till:' || t.id GROUP BY kind
@@ -32,6 +39,25 @@ _SELECT = """
                WHERE l.till_id = t.id AND account = 'till:' || t.id AND kind IN ('float', 'fill', 'drop') ORDER BY l.id
            ) AS transfers
     FROM tills t JOIN venues v ON v.id = t.venue_id WHERE"""
+
+
+class _TillRow(NamedTuple):
+    id: int
+    staff_id: int
+    opened_at: datetime
+    closed_at: datetime | None
+    counted_by: int | None
+    reason: str | None
+    venue: Venue
+    holder: str
+    signer: str | None
+    moved: dict[str, int]
+    """By kind of transaction. Cash that came in is negative."""
+    transfers: list[tuple[int, datetime, Transfer, int, bool, bool]]
+
+    @property
+    def expected_cents(self) -> int:
+        return -sum(self.moved.values())
 
 
 @dataclass(frozen=True)
@@ -71,18 +97,18 @@ class Till:
     transfers: list[TillTransfer] = field(default_factory=list)
 
 
+_UNSIGNED = Query[_TillRow, int | None, int | None, bool | None, int, int](
+    f"""{_SELECT} signed_at IS NULL AND ($1::bigint IS NULL OR venue_id = $1) AND coalesce(staff_id = $2, true)
+        AND coalesce((closed_at IS NOT NULL) = $3, true) AND t.id > $4 ORDER BY t.id LIMIT $5"""
+)
+
+
 async def unsigned(
     db: Reader, member: Staff, venue_id: int | None, counted: bool | None, after: int, limit: int
 ) -> list[Till]:
     """The tills that are open or wait for a sign-off: a supervisor's whole venue, or else the person's own."""
-    rows = await db.fetch(
-        f"""{_SELECT} signed_at IS NULL AND ($1::bigint IS NULL OR venue_id = $1) AND coalesce(staff_id = $2, true)
-            AND coalesce((closed_at IS NOT NULL) = $3, true) AND t.id > $4 ORDER BY t.id LIMIT $5""",
-        member.reach(venue_id),
-        None if _oversees(member) else member.id,
-        counted,
-        after,
-        limit,
+    rows = await db.all(
+        _UNSIGNED(member.reach(venue_id), None if _oversees(member) else member.id, counted, after, limit)
     )
     return list(map(_view, rows))
 
@@ -92,128 +118,196 @@ async def transfer(
     store: Store, retry: Retry, member: Staff, holder_id: int | None, kind: Transfer, cents: int
 ) -> Till:
     """Cash between the safe and someone's till. A supervisor may do it for another."""
-    async with store.transaction() as tx:
-        holder = await staff.get(tx, holder_id or member.id)
-        if holder.id != member.id and not (member.is_senior and holder.venue == member.venue):
-            raise Forbidden(
-                "not-your-till", "Only a supervisor of its venue moves cash for another person's till."
-            )
-        till_id = await tills.own(tx, holder)
-        into = -cents if kind == "drop" else cents
-        origin = holder.workplace.origin(member.actor, await clock.now(tx), till_id)
-        [posted] = await post(
-            tx, Transaction(kind, origin, {chart.till(till_id): -into, chart.safe(holder.workplace.id): into})
+    holder = await staff.get(store.pool, holder_id or member.id)
+    if holder.id != member.id and not (member.is_senior and holder.venue == member.venue):
+        raise Forbidden(
+            "not-your-till", "Only a supervisor of its venue moves cash for another person's till."
         )
-        row = await _find(tx, member, till_id)
-        if kind == "drop" and sum(row["moved"].values()) > 0:
+    return await run(store, _TransferCash(member, holder, kind, cents), retry)
+
+
+class _Drawer(NamedTuple):
+    till: OwnTill
+    expected_cents: int
+    transaction_id: int
+
+
+@dataclass(frozen=True)
+class _TransferCash(Command[_Drawer, Till]):
+    member: Staff
+    holder: Staff
+    kind: Transfer
+    cents: int
+
+    def locks(self) -> list[Lock]:
+        return tills.locks_for(self.holder)
+
+    async def load(self, tx: Loader) -> _Drawer:
+        till = await tills.own(tx, self.holder)
+        expected = (await tx.one(_BY_ID(till.id))).expected_cents if till.is_open else 0
+        return _Drawer(till, expected, await posting.reserve_id(tx))
+
+    def decide(self, state: _Drawer, plan: Plan) -> ReadBack[Till]:
+        (till, expected, posted), venue = state, self.holder.workplace
+        into = -self.cents if self.kind == "drop" else self.cents
+        entries = {till.ledger: -into, chart.safe(venue.id): into}
+        post(plan, Transaction(self.kind, till.use(plan, self.member.actor), entries, id=posted))
+        if self.kind == "drop" and self.cents > expected:
             # A refusal would tell the holder something of what the till should hold, and the count is blind.
             sentence = (
-                f"A drop of {dollars(cents)} from {holder.name}'s till at {holder.workplace.name} is more than the "
+                f"A drop of {dollars(self.cents)} from {self.holder.name}'s till at {venue.name} is more than the "
                 f"till should have held. If it was keyed wrongly, two staff can correct transaction {posted}."
             )
-            await alerts.sound(tx, "drop-exceeds-till", str(posted), sentence)
-        return await keep(tx, store.keys, retry, _view(row))
+            alerts.sound(plan, "drop-exceeds-till", str(posted), sentence)
+        return _read_back(till.id)
+
+
+_CLOSE = Write[int, datetime, int]("UPDATE tills SET closed_at = $2, counted_by = $3 WHERE id = $1")
 
 
 @repeatable
 async def count(store: Store, retry: Retry, member: Staff, till_id: int, counted: int) -> Till:
+    return await run(store, _CountTill(member, till_id, counted), retry)
+
+
+@dataclass(frozen=True)
+class _CountTill(Command[_TillRow, Till]):
     """It closes the till, and its cash goes to the safe. The person's next cash opens another."""
-    async with store.transaction() as tx:
-        row = await _lock(tx, member, till_id)
-        if row["closed_at"]:
+
+    member: Staff
+    till_id: int
+    counted: int
+
+    async def load(self, tx: Loader) -> _TillRow:
+        return await _lock(tx, self.member, self.till_id)
+
+    def decide(self, till: _TillRow, plan: Plan) -> ReadBack[Till]:
+        if till.closed_at:
             raise Refusal(
                 "already-counted", "This till has been counted. Whoever signs it off can count it again."
             )
-        now, expected = await clock.now(tx), -sum((row["moved"] or {}).values())
-        await _bank(tx, Venue(**row["venue"]).origin(member.actor, now, till_id), counted, counted - expected)
-        await tx.execute(
-            "UPDATE tills SET closed_at = $2, counted_by = $3 WHERE id = $1", till_id, now, member.id
-        )
-        await trail.record(
-            tx,
+        actor, expected = self.member.actor, till.expected_cents
+        _bank(plan, till.venue.origin(actor, plan.now, till.id), self.counted, self.counted - expected)
+        plan.write(_CLOSE(till.id, plan.now, self.member.id))
+        trail.record(
+            plan,
             "till-counted",
-            member.actor,
-            row["venue_id"],
-            till_id=till_id,
-            counted_cents=counted,
+            actor,
+            till.venue.id,
+            till_id=till.id,
+            counted_cents=self.counted,
             expected_cents=expected,
         )
-        return await keep(tx, store.keys, retry, _view(await _find(tx, member, till_id)))
+        return _read_back(till.id)
 
 
-async def explain(store: Store, member: Staff, till_id: int, reason: str) -> Till:
-    async with store.transaction() as tx:
-        row = await _lock(tx, member, till_id)
-        _require_counted(row)
-        await tx.execute("UPDATE tills SET reason = $2 WHERE id = $1", till_id, reason)
-        await trail.record(
-            tx, "till-explained", member.actor, row["venue_id"], till_id=till_id, reason=reason
+_EXPLAIN = Write[int, str]("UPDATE tills SET reason = $2 WHERE id = $1")
+
+
+@dataclass(frozen=True)
+class Explain(Command[_TillRow, Till]):
+    member: Staff
+    till_id: int
+    reason: str
+
+    async def load(self, tx: Loader) -> _TillRow:
+        return await _lock(tx, self.member, self.till_id)
+
+    def decide(self, till: _TillRow, plan: Plan) -> Till:
+        _require_counted(till)
+        plan.write(_EXPLAIN(till.id, self.reason))
+        trail.record(
+            plan, "till-explained", self.member.actor, till.venue.id, till_id=till.id, reason=self.reason
         )
-        return _view(await _find(tx, member, till_id))
+        return _view(till._replace(reason=self.reason))
+
+
+_SIGN = Write[int, int, datetime, str | None](
+    "UPDATE tills SET signed_by = $2, signed_at = $3, reason = $4 WHERE id = $1"
+)
 
 
 @repeatable
 async def sign_off(
     store: Store, retry: Retry, member: Staff, till_id: int, recounted: int | None, reason: str | None
 ) -> Till:
-    async with store.transaction() as tx:
-        row = await _lock(tx, member, till_id)
-        first = _require_counted(row)
-        logins.require_senior_second(await staff.get(tx, row["staff_id"]), member, row["venue_id"])
-        if row["counted_by"] == member.id:
+    return await run(store, _SignOff(member, till_id, recounted, reason), retry)
+
+
+@dataclass(frozen=True)
+class _SignOff(Command[tuple[_TillRow, Staff], Till]):
+    member: Staff
+    till_id: int
+    recounted: int | None
+    reason: str | None
+
+    async def load(self, tx: Loader) -> tuple[_TillRow, Staff]:
+        till = await _lock(tx, self.member, self.till_id)
+        return till, await staff.get(tx, till.staff_id)
+
+    def decide(self, state: tuple[_TillRow, Staff], plan: Plan) -> ReadBack[Till]:
+        (till, holder), member = state, self.member
+        first = _require_counted(till)
+        logins.require_senior_second(holder, member, till.venue.id)
+        if till.counted_by == member.id:
             raise Forbidden("same-person", "Whoever counted a till does not also sign it off.")
-        found, now = 0 if recounted is None else recounted - first.counted_cents, await clock.now(tx)
-        over, reason = first.over_cents + found, reason or first.reason
+        found = 0 if self.recounted is None else self.recounted - first.counted_cents
+        over, reason = first.over_cents + found, self.reason or first.reason
         if over and not reason:
             raise Malformed(
                 "reason-needed", f"Say why it is {dollars(abs(over))} {'over' if over > 0 else 'short'}."
             )
-        await _bank(tx, Venue(**row["venue"]).origin(member.actor, now, till_id), found, found)
-        await tx.execute(
-            "UPDATE tills SET signed_by = $2, signed_at = $3, reason = $4 WHERE id = $1",
-            till_id,
-            member.id,
-            now,
-            reason,
-        )
-        await trail.record(
-            tx,
+        _bank(plan, till.venue.origin(member.actor, plan.now, till.id), found, found)
+        plan.write(_SIGN(till.id, member.id, plan.now, reason))
+        trail.record(
+            plan,
             "till-signed-off",
             member.actor,
-            row["venue_id"],
-            till_id=till_id,
+            till.venue.id,
+            till_id=till.id,
             over_cents=over,
             reason=reason,
         )
-        return await keep(tx, store.keys, retry, _view(await _find(tx, member, till_id)))
+        return _read_back(till.id)
 
 
 def over_short(origin: Origin, over: int) -> Transaction:
     return Transaction("over-short", origin, {chart.till(origin.till_id or 0): -over, chart.OVER_SHORT: over})
 
 
-async def _bank(tx: Tx, origin: Origin, counted: int, over: int) -> None:
+def _bank(plan: Plan, origin: Origin, counted: int, over: int) -> None:
     banked = {chart.till(origin.till_id or 0): counted, chart.safe(origin.venue_id or 0): -counted}
     both = over_short(origin, over), Transaction("count", origin, banked)
-    await post(tx, *(transaction for transaction in both if any(transaction.entries.values())))
+    post(plan, *(transaction for transaction in both if any(transaction.entries.values())))
 
 
-async def _find(db: Reader, member: Staff, till_id: int) -> Row:
-    row = await db.fetchrow(f"{_SELECT} t.id = $1", till_id)
+_BY_ID = Query[_TillRow, int](f"{_SELECT} t.id = $1")
+
+
+async def _find(db: Reader, member: Staff, till_id: int) -> _TillRow:
+    row = await db.first(_BY_ID(till_id))
     if row is None or not (
-        row["staff_id"] == member.id or (_oversees(member) and member.venue_id in (None, row["venue_id"]))
+        row.staff_id == member.id or (_oversees(member) and member.venue_id in (None, row.venue.id))
     ):
         raise NotFound("unknown-till", f"You have no till {till_id} in your care.")
     return row
 
 
-async def _lock(tx: Tx, member: Staff, till_id: int) -> Row:
+async def _lock(tx: Loader, member: Staff, till_id: int) -> _TillRow:
     """It waits for the cash that is going through the till, and holds back any more."""
-    await locking.take(tx, locking.Kind.TILL, (await _find(tx, member, till_id))["staff_id"])
-    return await _find(tx, member, till_id)
+    till = await _find(tx, member, till_id)
+    await tx.lock([locks.exclusive(Kind.TILL, till.staff_id), posting.venue_lock(till.venue.id)])
+    return await tx.one(_BY_ID(till_id))
 
 
-def _require_counted(row: Row) -> Count:
+def _read_back(till_id: int) -> ReadBack[Till]:
+    async def read(db: Reader) -> Till:
+        return _view(await db.one(_BY_ID(till_id)))
+
+    return ReadBack(read)
+
+
+def _require_counted(row: _TillRow) -> Count:
     counted = _view(row).count
     if counted is None:
         raise Refusal("not-counted", "This till has not been counted.")
@@ -226,30 +320,33 @@ def _oversees(member: Staff) -> bool:
     return member.is_senior or member.venue is None
 
 
-def _view(row: Row) -> Till:
-    venue, moved = Venue(**row["venue"]), dict.fromkeys(tills.HOUSEKEEPING, 0) | (row["moved"] or {})
+def _view(row: _TillRow) -> Till:
+    venue, moved = row.venue, dict.fromkeys(tills.HOUSEKEEPING, 0) | row.moved
     counted, over = moved["count"], -moved["over-short"]
     return Till(
-        row["id"],
+        row.id,
         venue.name,
-        row["staff_id"],
-        row["holder"],
-        venue.local(row["opened_at"]),
+        row.staff_id,
+        row.holder,
+        venue.local(row.opened_at),
         -moved["float"],
         -moved["fill"],
         moved["drop"],
-        row["closed_at"]
-        and Count(
-            venue.local(row["closed_at"]),
-            row["counted_by"],
+        None
+        if row.closed_at is None or row.counted_by is None
+        else Count(
+            venue.local(row.closed_at),
+            row.counted_by,
             counted,
             counted - over,
             over,
-            row["reason"],
-            row["signer"],
+            row.reason,
+            row.signer,
         ),
         [
-            TillTransfer(posted, venue.local(at), kind, cents if kind == "drop" else -cents, *standing)
-            for posted, at, kind, cents, *standing in row["transfers"]
+            TillTransfer(
+                posted, venue.local(at), kind, cents if kind == "drop" else -cents, is_correction, corrected
+            )
+            for posted, at, kind, cents, is_correction, corrected in row.transfers
         ],
     )

@@ -3,13 +3,17 @@
 import re
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from fairhall._internal.refusals import Malformed, NotFound, Refusal, Unidentified
-from fairhall._internal.store import events, search, throttle, trail
-from fairhall._internal.store.database import Reader, Row, Store, Tx
+from fairhall._internal.store import events, locks, search, throttle, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.venues import Venue
 
@@ -37,10 +41,6 @@ class Device:
     paired: bool
     venue: Venue
 
-    @classmethod
-    def from_row(cls, row: Row) -> "Device":
-        return cls(row["id"], row["kind"], row["name"], row["paired"], Venue(**row["venue"]))
-
     @property
     def actor(self) -> str:
         return f"device:{self.id}"
@@ -59,102 +59,167 @@ class Pairing:
     device: Device
 
 
-async def create(store: Store, actor: str, venue_id: int, kind: DeviceKind, name: str) -> PairingCode:
-    async with store.transaction() as tx:
-        venue = await venues.get(tx, venue_id)
-        if venue.kind not in _PLACES[kind]:
-            raise Malformed("wrong-venue", f"A {kind} stands in a {' or '.join(_PLACES[kind])}.")
-        device_id = await tx.fetchval(
-            "INSERT INTO devices (venue_id, kind, name) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING id",
-            venue_id,
-            kind,
-            name,
-        )
-        if device_id is None:
-            raise Refusal("name-taken", f"{venue.name} already has a device named {name}.")
-        return await _issue_code(tx, store, actor, await get(tx, device_id))
+_INSERT = Write[int, int, str, str](
+    "INSERT INTO devices (id, venue_id, kind, name) OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4)"
+)
+_NAME_TAKEN = Query[bool, int, str](
+    "SELECT EXISTS (SELECT FROM devices WHERE venue_id = $1 AND lower(name) = lower($2) AND revoked_at IS NULL)"
+)
 
 
-async def new_code(store: Store, actor: str, device_id: int) -> PairingCode:
+@dataclass(frozen=True)
+class AddDevice(Command[Device, PairingCode]):
+    actor: str
+    venue_id: int
+    kind: DeviceKind
+    name: str
+
+    async def load(self, tx: Loader) -> Device:
+        venue = await venues.get(tx, self.venue_id)
+        if venue.kind not in _PLACES[self.kind]:
+            raise Malformed("wrong-venue", f"A {self.kind} stands in a {' or '.join(_PLACES[self.kind])}.")
+        if await tx.one(_NAME_TAKEN(venue.id, self.name)):
+            raise Refusal("name-taken", f"{venue.name} already has a device named {self.name}.")
+        return Device(await tx.new_id("devices"), self.kind, self.name, False, venue)
+
+    def decide(self, device: Device, plan: Plan) -> PairingCode:
+        plan.write(_INSERT(device.id, device.venue.id, device.kind, device.name))
+        return _issue_code(plan, self.actor, device)
+
+
+@dataclass(frozen=True)
+class IssueCode(Command[Device, PairingCode]):
     """For a code that ran out, or a machine that was replaced. The old machine works until the code is used."""
-    async with store.transaction() as tx:
-        return await _issue_code(tx, store, actor, await get(tx, device_id))
+
+    actor: str
+    device_id: int
+
+    def locks(self) -> list[Lock]:
+        return [lock(self.device_id)]
+
+    async def load(self, tx: Loader) -> Device:
+        return await get(tx, self.device_id)
+
+    def decide(self, device: Device, plan: Plan) -> PairingCode:
+        return _issue_code(plan, self.actor, device)
+
+
+def lock(device_id: int) -> Lock:
+    return locks.exclusive(Kind.DEVICE, device_id)
+
+
+_BY_CODE = Query[Device, bytes](f"{_SELECT} AND code_digest = $1 AND code_expires_at > steady_clock()")
+_PAIR = Write[int, bytes]("UPDATE devices SET token_digest = $2, code_digest = NULL WHERE id = $1")
 
 
 async def pair(store: Store, typed: str, address: str, *, token: str | None = None) -> Pairing:
     """Spend a code. Only the demo, whose tokens are published, names the token."""
     code = store.keys.digest("pairing", re.sub(r"[\s-]", "", typed))
-    live = "code_digest = $1 AND code_expires_at > steady_clock() AND revoked_at IS NULL"
-    wrong = Unidentified("wrong-code", "That code is wrong, used or out of date. Ask for a new one.")
 
     async def exists() -> bool:
-        return bool(await store.pool.fetchval(f"SELECT true FROM devices WHERE {live}", code))
+        return await store.pool.first(_BY_CODE(code)) is not None
 
     if not await throttle.attempt(store, [throttle.on_source(f"address:{address}")], exists):
-        raise wrong
-    token = token or TOKEN_PREFIX + secrets.token_urlsafe(32)
-    async with store.transaction() as tx:
-        device_id = await tx.fetchval(
-            f"UPDATE devices SET token_digest = $2, code_digest = NULL WHERE {live} RETURNING id",
-            code,
-            store.keys.digest("token", token),
-        )
-        if device_id is None:
-            raise wrong
-        device = await get(tx, device_id)
-        await trail.record(tx, "device-paired", device.actor, device.venue.id, address=address)
-        await events.announce(tx, device.actor, "device-changed")
-    return Pairing(token, device)
+        raise _wrong_code()
+    return await run(store, _Pair(code, address, token or TOKEN_PREFIX + secrets.token_urlsafe(32)))
 
 
-async def identify(store: Store, token: str) -> Device:
-    return await store.batcher(_identify_all).submit(store.keys.digest("token", token))
+@dataclass(frozen=True)
+class _Pair(Command[Device | None, Pairing]):
+    code_digest: bytes
+    address: str
+    token: str = field(repr=False)
+
+    async def load(self, tx: Loader) -> Device | None:
+        if device := await tx.first(_BY_CODE(self.code_digest)):
+            await tx.lock([lock(device.id)])
+        return await tx.first(_BY_CODE(self.code_digest))
+
+    def decide(self, device: Device | None, plan: Plan) -> Pairing:
+        if device is None:
+            raise _wrong_code()
+        plan.write(_PAIR(device.id, plan.keys.digest("token", self.token)))
+        trail.record(plan, "device-paired", device.actor, device.venue.id, address=self.address)
+        events.announce(plan, device.actor, "device-changed")
+        return Pairing(self.token, replace(device, paired=True))
+
+
+def _wrong_code() -> Unidentified:
+    return Unidentified("wrong-code", "That code is wrong, used or out of date. Ask for a new one.")
+
+
+class _Identified(NamedTuple):
+    digest: bytes
+    id: int
+    kind: DeviceKind
+    name: str
+    paired: bool
+    venue: Venue
+
+
+_BY_TOKENS = Query[_Identified, Sequence[bytes]](
+    f"SELECT * FROM unnest($1::bytea[]) digest, LATERAL ({_SELECT} AND d.token_digest = digest LIMIT 1) found"
+)
 
 
 async def _identify_all(store: Store, digests: Sequence[bytes]) -> list[Device | Refusal]:
-    rows = await store.pool.fetch(
-        f"SELECT * FROM unnest($1::bytea[]) asked, LATERAL ({_SELECT} AND d.token_digest = asked LIMIT 1) found",
-        digests,
-    )
-    found = {row["asked"]: Device.from_row(row) for row in rows}
+    found = {row.digest: Device(*row[1:]) for row in await store.pool.all(_BY_TOKENS(digests))}
     return [
         found.get(digest) or Unidentified("not-paired", "This device is not paired with a venue.")
         for digest in digests
     ]
 
 
-async def revoke(store: Store, actor: str, device_id: int) -> None:
-    async with store.transaction() as tx:
-        device = await get(tx, device_id)
-        await tx.execute(
-            "UPDATE devices SET revoked_at = steady_clock(), token_digest = NULL WHERE id = $1", device_id
-        )
-        await trail.record(tx, "device-revoked", actor, device.venue.id, device_id=device_id)
-        await events.announce(tx, device.actor, "device-changed")
+async def identify(store: Store, token: str) -> Device:
+    return await store.batcher(_identify_all).submit(store.keys.digest("token", token))
+
+
+_REVOKE = Write[int]("UPDATE devices SET revoked_at = steady_clock(), token_digest = NULL WHERE id = $1")
+
+
+@dataclass(frozen=True)
+class Revoke(Command[Device, None]):
+    actor: str
+    device_id: int
+
+    def locks(self) -> list[Lock]:
+        return [lock(self.device_id)]
+
+    async def load(self, tx: Loader) -> Device:
+        return await get(tx, self.device_id)
+
+    def decide(self, device: Device, plan: Plan) -> None:
+        plan.write(_REVOKE(device.id))
+        trail.record(plan, "device-revoked", self.actor, device.venue.id, device_id=device.id)
+        events.announce(plan, device.actor, "device-changed")
+
+
+_BY_ID = Query[Device, int](f"{_SELECT} AND d.id = $1")
 
 
 async def get(db: Reader, device_id: int) -> Device:
-    row = await db.fetchrow(f"{_SELECT} AND d.id = $1", device_id)
+    row = await db.first(_BY_ID(device_id))
     if row is None:
         raise NotFound("unknown-device", f"There is no device {device_id}.")
-    return Device.from_row(row)
+    return row
+
+
+_LISTED = Query[Device, list[str], int, int](
+    f"{_SELECT} AND {search.matches('d.name', 'd.kind', 'v.name')} AND d.id > $2 ORDER BY d.id LIMIT $3"
+)
 
 
 async def listed(db: Reader, words: str, after: int, limit: int) -> list[Device]:
-    found = search.matches("d.name", "d.kind", "v.name")
-    rows = await db.fetch(
-        f"{_SELECT} AND {found} AND d.id > $2 ORDER BY d.id LIMIT $3", words.split(), after, limit
-    )
-    return [Device.from_row(row) for row in rows]
+    return await db.all(_LISTED(words.split(), after, limit))
 
 
-async def _issue_code(tx: Tx, store: Store, actor: str, device: Device) -> PairingCode:
+_ISSUE_CODE = Write[int, bytes, timedelta](
+    "UPDATE devices SET code_digest = $2, code_expires_at = steady_clock() + $3 WHERE id = $1"
+)
+
+
+def _issue_code(plan: Plan, actor: str, device: Device) -> PairingCode:
     code = f"{secrets.randbelow(10**12):012}"  # Digits, because a terminal may have only its keypad.
-    await tx.execute(
-        "UPDATE devices SET code_digest = $2, code_expires_at = steady_clock() + $3 WHERE id = $1",
-        device.id,
-        store.keys.digest("pairing", code),
-        timedelta(minutes=CODE_MINUTES),
-    )
-    await trail.record(tx, "pairing-code-issued", actor, device.venue.id, device_id=device.id)
+    plan.write(_ISSUE_CODE(device.id, plan.keys.digest("pairing", code), timedelta(minutes=CODE_MINUTES)))
+    trail.record(plan, "pairing-code-issued", actor, device.venue.id, device_id=device.id)
     return PairingCode(device, f"{code[:4]}-{code[4:8]}-{code[8:]}")

@@ -1,15 +1,19 @@
 """Staff sign-in, and the second person that some acts need."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from typing import NamedTuple
 
 from fairhall._internal.refusals import Forbidden, Refusal, Unidentified
-from fairhall._internal.store import passwords, throttle, trail
+from fairhall._internal.store import passwords, pipeline, throttle, trail
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.pipeline import Plan
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import staff
 from fairhall._internal.venues.staff import Role, Staff
+from fairhall._internal.venues.venues import Venue
 
 TOKEN_PREFIX = "staff_"
 
@@ -29,22 +33,22 @@ class StaffSession:
     staff: Staff
 
 
+_END_EXPIRED = Write[int]("DELETE FROM staff_sessions WHERE staff_id = $1 AND expires_at <= steady_clock()")
+_START = Write[bytes, int, timedelta]("INSERT INTO staff_sessions VALUES ($1, $2, steady_clock() + $3)")
+
+
 async def sign_in(store: Store, login: Login, address: str) -> StaffSession:
     member = await _check(store, login, f"address:{address}")
     if member is None:
         raise Unidentified("wrong-login", "That username and password do not match.")
     token = TOKEN_PREFIX + secrets.token_urlsafe(32)
-    async with store.transaction() as tx:
-        await tx.execute(
-            "DELETE FROM staff_sessions WHERE staff_id = $1 AND expires_at <= steady_clock()", member.id
-        )
-        await tx.execute(
-            "INSERT INTO staff_sessions VALUES ($1, $2, steady_clock() + $3)",
-            _digest(store, token),
-            member.id,
-            _SHIFT,
-        )
-        await trail.record(tx, "staff-signed-in", member.actor, member.venue_id, address=address)
+
+    def start_session(plan: Plan) -> None:
+        plan.write(_END_EXPIRED(member.id))
+        plan.write(_START(_digest(store, token), member.id, _SHIFT))
+        trail.record(plan, "staff-signed-in", member.actor, member.venue_id, address=address)
+
+    await pipeline.write(store, start_session)
     return StaffSession(token, member)
 
 
@@ -52,23 +56,37 @@ async def identify(store: Store, token: str) -> Staff:
     return await store.batcher(_identify_all).submit(_digest(store, token))
 
 
+class _Identified(NamedTuple):
+    digest: bytes
+    id: int
+    username: str
+    name: str
+    role: Role
+    active: bool
+    venue: Venue | None
+
+
+_BY_TOKENS = Query[_Identified, Collection[bytes]](
+    f"""SELECT * FROM unnest($1::bytea[]) digest, LATERAL (
+            {staff.SELECT} JOIN staff_sessions ON staff_id = s.id
+            WHERE token_digest = digest AND expires_at > steady_clock() AND s.active LIMIT 1
+        ) found"""
+)
+
+
 async def _identify_all(store: Store, digests: Sequence[bytes]) -> list[Staff | Refusal]:
-    rows = await store.pool.fetch(
-        f"""SELECT asked, found.* FROM unnest($1::bytea[]) asked, LATERAL (
-                {staff.SELECT} JOIN staff_sessions ON staff_id = s.id
-                WHERE token_digest = asked AND expires_at > steady_clock() AND s.active LIMIT 1
-            ) found""",
-        digests,
-    )
-    found = {row["asked"]: Staff.from_row(row) for row in rows}
+    found = {row.digest: Staff(*row[1:]) for row in await store.pool.all(_BY_TOKENS(set(digests)))}
     return [
         found.get(digest) or Unidentified("signed-out", "You are signed out. Sign in again.")
         for digest in digests
     ]
 
 
+_END = Write[bytes]("DELETE FROM staff_sessions WHERE token_digest = $1")
+
+
 async def sign_out(store: Store, token: str) -> None:
-    await store.pool.execute("DELETE FROM staff_sessions WHERE token_digest = $1", _digest(store, token))
+    await pipeline.write(store, lambda plan: plan.write(_END(_digest(store, token))))
 
 
 async def change_password(store: Store, member: Staff, old: str, new: str) -> None:
@@ -111,15 +129,23 @@ def require_may_second(first: Staff, second: Staff) -> None:
         )
 
 
+class _Credential(NamedTuple):
+    id: int
+    password_hash: str
+
+
+_ACTIVE = Query[_Credential, str]("SELECT id, password_hash FROM staff WHERE username = $1 AND active")
+
+
 async def _check(store: Store, login: Login, source: str) -> Staff | None:
-    row = await store.pool.fetchrow(f"{staff.SELECT} WHERE s.username = $1 AND s.active", login.username)
-    member = Staff.from_row(row) if row else None
+    found = await store.pool.first(_ACTIVE(login.username))
+    member = await staff.get(store.pool, found.id) if found else None
     limits = staff.guess_limit(store, login.username), throttle.on_source(source)
-    hashed = row["password_hash"] if row else None
+    hashed = found.password_hash if found else None
     if await throttle.attempt(store, limits, lambda: passwords.matches(store.keys, login.password, hashed)):
         return member
     venue_id, staff_id = (member.venue_id, member.id) if member else (None, None)
-    await trail.record(store.pool, "wrong-password", source, venue_id, staff_id=staff_id)
+    await trail.record_alone(store, "wrong-password", source, venue_id, staff_id=staff_id)
     return None
 
 

@@ -1,11 +1,15 @@
 """Staff: each has a login of their own, one role, and the venue where it applies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from fairhall._internal.refusals import Forbidden, Malformed, NotFound, Refusal
-from fairhall._internal.store import locking, passwords, search, throttle, trail
-from fairhall._internal.store.database import Reader, Row, Store, Tx, one
+from fairhall._internal.store import locks, passwords, pipeline, search, throttle, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Lock, Task
+from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.venues import Venue
 
@@ -32,7 +36,7 @@ _WORKPLACES = {
     Role.PAYOUT_OFFICER: ("payout-office",),
 }
 
-SELECT = """SELECT s.id, s.username, s.name, s.role, s.active, s.password_hash, v AS venue
+SELECT = """SELECT s.id, s.username, s.name, s.role, s.active, v AS venue
             FROM staff s LEFT JOIN venues v ON v.id = s.venue_id"""
 
 
@@ -44,11 +48,6 @@ class Staff:
     role: Role
     active: bool
     venue: Venue | None
-
-    @classmethod
-    def from_row(cls, row: Row) -> "Staff":
-        venue = Venue(*row["venue"]) if row["venue"] else None
-        return cls(row["id"], row["username"], row["name"], Role(row["role"]), row["active"], venue)
 
     @property
     def actor(self) -> str:
@@ -84,62 +83,118 @@ class Recruit:
     password: str
 
 
+_BY_ID = Query[Staff, int](f"{SELECT} WHERE s.id = $1")
+_LISTED = Query[Staff, list[str], int, int](
+    f"""{SELECT} WHERE {search.matches("s.name", "s.username", "s.role", "v.name")} AND s.id > $2
+        ORDER BY s.id LIMIT $3"""
+)
+_ANY = Query[bool]("SELECT EXISTS (SELECT FROM staff)")
+_USERNAME_TAKEN = Query[bool, str]("SELECT EXISTS (SELECT FROM staff WHERE username = $1)")
+_ANOTHER_ADMINISTRATOR = Query[bool, int](
+    "SELECT EXISTS (SELECT FROM staff WHERE active AND role = 'administrator' AND id <> $1)"
+)
+_INSERT = Write[int, str, str, str, int | None, str](
+    """INSERT INTO staff (id, username, name, role, venue_id, password_hash) OVERRIDING SYSTEM VALUE
+       VALUES ($1, $2, $3, $4, $5, $6)"""
+)
+_SET_ACTIVE = Write[int, bool]("UPDATE staff SET active = $2 WHERE id = $1")
+_SET_PASSWORD = Write[int, str]("UPDATE staff SET password_hash = $2 WHERE id = $1")
+_END_SESSIONS = Write[int]("DELETE FROM staff_sessions WHERE staff_id = $1")
+
+
+async def any_exist(db: Reader) -> bool:
+    return await db.one(_ANY())
+
+
+async def get(db: Reader, staff_id: int) -> Staff:
+    if (member := await db.first(_BY_ID(staff_id))) is None:
+        raise NotFound("unknown-staff", f"There is no member of staff {staff_id}.")
+    return member
+
+
+async def listed(db: Reader, words: str, after: int, limit: int) -> list[Staff]:
+    return await db.all(_LISTED(words.split(), after, limit))
+
+
 async def create(store: Store, actor: str, recruit: Recruit) -> Staff:
-    hashed = await hash_password(store, recruit.password)
-    async with store.transaction() as tx:
-        return await _insert(tx, actor, recruit, hashed)
+    return await run(store, _Appoint(actor, recruit, await hash_password(store, recruit.password)))
 
 
 async def create_first(store: Store, username: str, name: str, password: str) -> Staff:
     """The first administrator, whom nobody appoints."""
-    hashed = await hash_password(store, password)
-    async with store.transaction() as tx:
-        await locking.take_task(tx, locking.Task.ROSTER)
-        if await any_exist(tx):
+    recruit = Recruit(username, name, Role.ADMINISTRATOR, None, password)
+    return await run(store, _Appoint("setup", recruit, await hash_password(store, password), is_first=True))
+
+
+@dataclass(frozen=True)
+class _Appoint(Command[Staff, Staff]):
+    actor: str
+    recruit: Recruit = field(repr=False)
+    password_hash: str = field(repr=False)
+    is_first: bool = False
+
+    def locks(self) -> list[Lock]:
+        return [locks.task(Task.ROSTER)]
+
+    async def load(self, tx: Loader) -> Staff:
+        recruit = self.recruit
+        if self.is_first and await any_exist(tx):
             raise Refusal("already-set-up", "Fairhall is already set up. Sign in instead.")
-        return await _insert(tx, "setup", Recruit(username, name, Role.ADMINISTRATOR, None, password), hashed)
+        venue = None if recruit.venue_id is None else await venues.get(tx, recruit.venue_id)
+        _require_workplace(recruit.role, venue)
+        if await tx.one(_USERNAME_TAKEN(recruit.username)):
+            raise Refusal("name-taken", f"The username {recruit.username} is taken.")
+        return Staff(await tx.new_id("staff"), recruit.username, recruit.name, recruit.role, True, venue)
+
+    def decide(self, new: Staff, plan: Plan) -> Staff:
+        plan.write(_INSERT(new.id, new.username, new.name, new.role, new.venue_id, self.password_hash))
+        trail.record(plan, "staff-created", self.actor, new.venue_id, staff_id=new.id, role=new.role)
+        return new
 
 
-async def any_exist(db: Reader) -> bool:
-    return bool(await db.fetchval("SELECT EXISTS (SELECT FROM staff)"))
+def _require_workplace(role: Role, venue: Venue | None) -> None:
+    kinds = _WORKPLACES.get(role)
+    if kinds is None and venue is not None:
+        raise Malformed("wrong-venue", f"An {role} works for every venue, so choose none.")
+    if kinds is not None and (venue is None or venue.kind not in kinds):
+        raise Malformed("wrong-venue", f"A {role} works at a {' or '.join(kinds)}. Choose one.")
 
 
-async def get(db: Reader, staff_id: int) -> Staff:
-    row = await db.fetchrow(f"{SELECT} WHERE s.id = $1", staff_id)
-    if row is None:
-        raise NotFound("unknown-staff", f"There is no member of staff {staff_id}.")
-    return Staff.from_row(row)
+@dataclass(frozen=True)
+class SetActive(Command[tuple[Staff, bool], Staff]):
+    actor: str
+    staff_id: int
+    active: bool
 
+    def locks(self) -> list[Lock]:
+        return [locks.task(Task.ROSTER)]
 
-async def listed(db: Reader, words: str, after: int, limit: int) -> list[Staff]:
-    found = search.matches("s.name", "s.username", "s.role", "v.name")
-    rows = await db.fetch(
-        f"{SELECT} WHERE {found} AND s.id > $2 ORDER BY s.id LIMIT $3", words.split(), after, limit
-    )
-    return [Staff.from_row(row) for row in rows]
+    async def load(self, tx: Loader) -> tuple[Staff, bool]:
+        return await get(tx, self.staff_id), await tx.one(_ANOTHER_ADMINISTRATOR(self.staff_id))
 
-
-async def set_active(store: Store, actor: str, staff_id: int, active: bool) -> Staff:
-    async with store.transaction() as tx:
-        await locking.take_task(tx, locking.Task.ROSTER)
-        await tx.execute("UPDATE staff SET active = $2 WHERE id = $1", staff_id, active)
-        member = await get(tx, staff_id)
-        if not await tx.fetchval("SELECT EXISTS (SELECT FROM staff WHERE active AND role = 'administrator')"):
+    def decide(self, state: tuple[Staff, bool], plan: Plan) -> Staff:
+        member, has_another_administrator = state
+        if not (self.active or has_another_administrator):
             raise Refusal("last-administrator", "The last administrator cannot be suspended.")
-        if not active:
-            await _end_sessions(tx, member)
-        await trail.record(tx, "staff-changed", actor, member.venue_id, staff_id=staff_id, active=active)
-    return member
+        plan.write(_SET_ACTIVE(member.id, self.active))
+        if not self.active:
+            plan.write(_END_SESSIONS(member.id))
+        trail.record(
+            plan, "staff-changed", self.actor, member.venue_id, staff_id=member.id, active=self.active
+        )
+        return replace(member, active=self.active)
 
 
 async def set_password(store: Store, actor: str, staff_id: int, password: str) -> None:
-    hashed = await hash_password(store, password)
-    async with store.transaction() as tx:
-        member = await get(tx, staff_id)
-        await tx.execute("UPDATE staff SET password_hash = $2 WHERE id = $1", staff_id, hashed)
-        await _end_sessions(tx, member)
-        await throttle.forgive(tx, guess_limit(store, member.username))
-        await trail.record(tx, "password-changed", actor, member.venue_id, staff_id=staff_id)
+    hashed, member = await hash_password(store, password), await get(store.pool, staff_id)
+
+    def change(plan: Plan) -> None:
+        plan.write(_SET_PASSWORD(staff_id, hashed))
+        plan.write(_END_SESSIONS(staff_id))
+        throttle.forgive(plan, guess_limit(store, member.username))
+        trail.record(plan, "password-changed", actor, member.venue_id, staff_id=staff_id)
+
+    await pipeline.write(store, change)
 
 
 async def hash_password(store: Store, password: str) -> str:
@@ -153,29 +208,3 @@ async def hash_password(store: Store, password: str) -> str:
 def guess_limit(store: Store, username: str) -> throttle.Limit:
     # People type passwords into the username box, so what was typed is not stored.
     return throttle.on_target(f"login {store.keys.digest('username', username).hex()}")
-
-
-async def _insert(tx: Tx, actor: str, recruit: Recruit, hashed: str) -> Staff:
-    venue = None if recruit.venue_id is None else await venues.get(tx, recruit.venue_id)
-    kinds = _WORKPLACES.get(recruit.role)
-    if kinds is None and venue is not None:
-        raise Malformed("wrong-venue", f"An {recruit.role} works for every venue, so choose none.")
-    if kinds is not None and (venue is None or venue.kind not in kinds):
-        raise Malformed("wrong-venue", f"A {recruit.role} works at a {' or '.join(kinds)}. Choose one.")
-    staff_id = await tx.fetchval(
-        """INSERT INTO staff (username, name, role, venue_id, password_hash) VALUES ($1, $2, $3, $4, $5)
-           ON CONFLICT DO NOTHING RETURNING id""",
-        recruit.username,
-        recruit.name,
-        recruit.role,
-        recruit.venue_id,
-        hashed,
-    )
-    if staff_id is None:
-        raise Refusal("name-taken", f"The username {recruit.username} is taken.")
-    await trail.record(tx, "staff-created", actor, recruit.venue_id, staff_id=staff_id, role=recruit.role)
-    return Staff.from_row(await one(tx, f"{SELECT} WHERE s.id = $1", staff_id))
-
-
-async def _end_sessions(tx: Tx, member: Staff) -> None:
-    await tx.execute("DELETE FROM staff_sessions WHERE staff_id = $1", member.id)

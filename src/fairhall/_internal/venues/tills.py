@@ -1,15 +1,20 @@
 """Tills. All cash that a person takes or pays goes through their own."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import NamedTuple
 
-from fairhall._internal.ledger import chart
+from fairhall._internal.ledger import chart, posting
+from fairhall._internal.ledger.posting import Origin
 from fairhall._internal.money import Cents, dollars, round_cash
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.settings import Settings
-from fairhall._internal.store import clock
-from fairhall._internal.store.database import Reader, Tx
+from fairhall._internal.store import clock, locks
+from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.pipeline import Loader, Plan
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues.staff import Staff
 
 HOUSEKEEPING = ("float", "fill", "drop", "over-short", "count")
@@ -35,22 +40,60 @@ class Shift:
     takings: list[Takings]
 
 
-async def own(tx: Tx, member: Staff) -> int:
-    """The id of this person's till, which stays open until the transaction ends. Their first use of cash opens one."""
-    while not (found := await open_ones(tx, [member.id])):
-        await tx.execute(
-            "INSERT INTO tills (venue_id, staff_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
-            member.workplace.id,
-            member.id,
-        )
-    return found[member.id]
+class _Open(NamedTuple):
+    staff_id: int
+    id: int
 
 
-async def open_ones(tx: Tx, staff_ids: Collection[int]) -> dict[int, int]:
+_OPEN_ONES = Query[_Open, list[int]](
+    "SELECT staff_id, id FROM tills WHERE staff_id = ANY ($1) AND closed_at IS NULL"
+)
+_OPEN = Write[int, int, int](
+    "INSERT INTO tills (id, venue_id, staff_id) OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3)"
+)
+
+
+@dataclass
+class OwnTill:
+    """A person's till. Their first use of cash opens one."""
+
+    id: int
+    holder: Staff
+    is_open: bool
+
+    @property
+    def ledger(self) -> str:
+        return chart.till(self.id)
+
+    def use(self, plan: Plan, actor: str | None = None) -> Origin:
+        """The origin of a posting that goes through it."""
+        plan.require(locks.shared(Kind.TILL, self.holder.id))
+        if not self.is_open:
+            plan.write(_OPEN(self.id, self.holder.workplace.id, self.holder.id))
+            self.is_open = True
+        return self.holder.workplace.origin(actor or self.holder.actor, plan.now, self.id)
+
+
+def locks_for(member: Staff) -> list[Lock]:
+    """For moving cash through this person's till."""
+    return [locks.shared(Kind.TILL, member.id), posting.venue_lock(member.workplace.id)]
+
+
+async def own(tx: Loader, member: Staff) -> OwnTill:
+    return (await own_all(tx, [member]))[member.id]
+
+
+async def own_all(tx: Loader, members: Iterable[Staff]) -> dict[int, OwnTill]:
+    holders = {member.id: member for member in members}
+    found = await open_ones(tx, holders) if holders else {}
+    new_ids = await tx.new_ids("tills", len(holders) - len(found))
     return {
-        row["staff_id"]: row["id"]
-        for row in await tx.fetch("SELECT staff_id, id FROM open_tills($1)", staff_ids)
+        key: OwnTill(found.get(key) or new_ids.pop(), member, key in found) for key, member in holders.items()
     }
+
+
+async def open_ones(db: Reader, staff_ids: Iterable[int]) -> dict[int, int]:
+    return dict(await db.all(_OPEN_ONES(list(staff_ids))))
 
 
 def may_pay(settings: Settings, member: Staff, amount: int) -> bool:
@@ -69,20 +112,18 @@ def payout(settings: Settings, member: Staff, till_id: int, amount: int) -> dict
     return {chart.till(till_id): cash, chart.CASH_ROUNDING: amount - cash}
 
 
+_TAKINGS = Query[Takings, int, date, str, int, Collection[str]](
+    """SELECT t.game, t.kind, count(DISTINCT t.id) AS count,
+              -coalesce(sum(amount_cents) FILTER (WHERE account = 'till:' || tills.id), 0)::bigint AS cash_cents,
+              coalesce(sum(amount_cents) FILTER (WHERE account = $3), 0)::bigint AS commission_cents
+       FROM tills JOIN ledger_transactions t ON t.till_id = tills.id JOIN ledger_entries ON transaction_id = t.id
+       WHERE tills.staff_id = $1 AND t.business_day = $2 AND t.venue_id = $4 AND t.kind <> ALL ($5)
+       GROUP BY 1, 2 ORDER BY 1, 2"""
+)
+
+
 async def shift(db: Reader, member: Staff) -> Shift:
     venue, now = member.workplace, await clock.now(db)
     day = await venue.open_day(db, now)
-    rows = await db.fetch(
-        """SELECT t.game, t.kind, count(DISTINCT t.id) AS count,
-                  -coalesce(sum(amount_cents) FILTER (WHERE account = 'till:' || tills.id), 0)::bigint AS cash_cents,
-                  coalesce(sum(amount_cents) FILTER (WHERE account = $3), 0)::bigint AS commission_cents
-           FROM tills JOIN ledger_transactions t ON t.till_id = tills.id JOIN ledger_entries ON transaction_id = t.id
-           WHERE tills.staff_id = $1 AND t.business_day = $2 AND t.venue_id = $4 AND t.kind <> ALL ($5)
-           GROUP BY 1, 2 ORDER BY 1, 2""",
-        member.id,
-        day,
-        chart.retailer(venue.id),
-        venue.id,
-        HOUSEKEEPING,
-    )
-    return Shift(day, venue.local(now), [Takings(**row) for row in rows])
+    rows = await db.all(_TAKINGS(member.id, day, chart.retailer(venue.id), venue.id, HOUSEKEEPING))
+    return Shift(day, venue.local(now), rows)

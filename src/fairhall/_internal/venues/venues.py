@@ -1,17 +1,18 @@
 """Venues and their business days."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from asyncpg import UniqueViolationError
-
-from fairhall._internal.ledger import locks
+from fairhall._internal.ledger import closed_days
 from fairhall._internal.ledger.posting import Origin
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.store import clock, search, trail
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.pipeline import Command, Loader, Plan
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
 
 VenueKind = Literal["hall", "retailer", "payout-office", "web"]
 
@@ -42,7 +43,7 @@ class Venue:
 
     async def open_day(self, db: Reader, moment: datetime) -> date:
         """The day that postings fall on, which after an early close is the next."""
-        closed = await locks.closed_through(db, self.id)
+        closed = await closed_days.closed_through(db, self.id)
         return max(self.business_day(moment), closed + timedelta(days=1) if closed else date.min)
 
     def day_starts(self, day: date) -> datetime:
@@ -57,71 +58,106 @@ OPERATOR = Venue(0, "web", "All venues", "America/Vancouver", time(4))
 
 
 @dataclass(frozen=True)
-class Plan:
+class NewVenue:
     kind: VenueKind
     name: str
     time_zone: str = OPERATOR.time_zone
     day_starts_at: time = OPERATOR.day_starts_at
 
 
-async def insert(tx: Tx, actor: str, plan: Plan) -> Venue:
-    clock.zone(plan.time_zone)
-    row = await tx.fetchrow(
-        """INSERT INTO venues (kind, name, time_zone, day_starts_at) VALUES ($1, $2, $3, $4)
-           ON CONFLICT DO NOTHING RETURNING *""",
-        plan.kind,
-        plan.name,
-        plan.time_zone,
-        plan.day_starts_at,
-    )
-    if row is None:
-        other = "a web site, or a venue" if plan.kind == "web" else "a venue"
-        raise Refusal("name-taken", f"There is already {other} named {plan.name}.")
-    await trail.record(tx, "venue-created", actor, row["id"], name=plan.name, time_zone=plan.time_zone)
-    return Venue(**row)
+_INSERT = Write[int, str, str, str, time](
+    "INSERT INTO venues (id, kind, name, time_zone, day_starts_at) OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5)"
+)
+_CLASHING = Query[int, list[str], list[str]](
+    """SELECT (ordinality - 1)::int FROM unnest($1::text[], $2::text[]) WITH ORDINALITY new (name, kind)
+       WHERE EXISTS (SELECT FROM venues v WHERE lower(v.name) = lower(new.name))
+          OR (new.kind = 'web' AND EXISTS (SELECT FROM venues WHERE kind = 'web')) ORDER BY 1"""
+)
 
 
-async def rename(store: Store, actor: str, venue_id: int, name: str) -> Venue:
-    async with store.transaction() as tx:
-        old = await get(tx, venue_id)
-        try:
-            await tx.execute("UPDATE venues SET name = $2 WHERE id = $1", venue_id, name)
-        except UniqueViolationError:
-            raise Refusal("name-taken", f"There is already a venue named {name}.") from None
-        await trail.record(tx, "venue-renamed", actor, venue_id, old=old.name, new=name)
-        return await get(tx, venue_id)
+async def reserve(tx: Loader, planned: Sequence[NewVenue]) -> list[Venue]:
+    """These venues as they will be, with their ids, or a refusal if one cannot be made."""
+    for new in planned:
+        clock.zone(new.time_zone)
+    for place in await tx.all(_CLASHING([new.name for new in planned], [new.kind for new in planned])):
+        other = "a web site, or a venue" if planned[place].kind == "web" else "a venue"
+        raise Refusal("name-taken", f"There is already {other} named {planned[place].name}.")
+    ids = await tx.new_ids("venues", len(planned))
+    return [
+        Venue(venue_id, new.kind, new.name, new.time_zone, new.day_starts_at)
+        for venue_id, new in zip(ids, planned, strict=True)
+    ]
+
+
+def insert(plan: Plan, actor: str, venues: Sequence[Venue]) -> None:
+    for venue in venues:
+        plan.write(_INSERT(venue.id, venue.kind, venue.name, venue.time_zone, venue.day_starts_at))
+        trail.record(plan, "venue-created", actor, venue.id, name=venue.name, time_zone=venue.time_zone)
+
+
+_RENAME = Write[int, str]("UPDATE venues SET name = $2 WHERE id = $1")
+
+
+_NAME_TAKEN = Query[bool, int, str](
+    "SELECT EXISTS (SELECT FROM venues WHERE lower(name) = lower($2) AND id <> $1)"
+)
+
+
+@dataclass(frozen=True)
+class Rename(Command[tuple[Venue, bool], Venue]):
+    actor: str
+    venue_id: int
+    name: str
+
+    async def load(self, tx: Loader) -> tuple[Venue, bool]:
+        return await get(tx, self.venue_id), await tx.one(_NAME_TAKEN(self.venue_id, self.name))
+
+    def decide(self, state: tuple[Venue, bool], plan: Plan) -> Venue:
+        venue, is_taken = state
+        if is_taken:
+            raise Refusal("name-taken", f"There is already a venue named {self.name}.")
+        plan.write(_RENAME(venue.id, self.name))
+        trail.record(plan, "venue-renamed", self.actor, venue.id, old=venue.name, new=self.name)
+        return replace(venue, name=self.name)
+
+
+_BY_ID = Query[Venue, int]("SELECT * FROM venues WHERE id = $1")
 
 
 async def get(db: Reader, venue_id: int) -> Venue:
-    row = await db.fetchrow("SELECT * FROM venues WHERE id = $1", venue_id)
-    if row is None:
+    venue = await db.first(_BY_ID(venue_id))
+    if venue is None:
         raise NotFound("unknown-venue", f"There is no venue {venue_id}.")
-    return Venue(**row)
+    return venue
+
+
+_NAMED = Query[Venue, str](
+    "SELECT * FROM venues WHERE lower(name) = lower($1) OR id::text = $1 ORDER BY id::text = $1 LIMIT 1"
+)
 
 
 async def named(db: Reader, typed: str) -> Venue:
     """By its name, or else its id."""
-    row = await db.fetchrow(
-        "SELECT * FROM venues WHERE lower(name) = lower($1) OR id::text = $1 ORDER BY id::text = $1 LIMIT 1",
-        typed.strip().encode(errors="replace").decode(),
-    )
-    if row is None:
+    venue = await db.first(_NAMED(typed.strip().encode(errors="replace").decode()))
+    if venue is None:
         raise NotFound("unknown-venue", f"There is no venue {typed[:80]!r}.")
-    return Venue(**row)
+    return venue
+
+
+_WEB_SITE = Query[Venue]("SELECT * FROM venues WHERE kind = 'web'")
 
 
 async def web_site(db: Reader) -> Venue:
-    row = await db.fetchrow("SELECT * FROM venues WHERE kind = 'web'")
-    if row is None:
+    venue = await db.first(_WEB_SITE())
+    if venue is None:
         raise NotFound("no-web-play", "The operator does not offer play on the web.")
-    return Venue(**row)
+    return venue
+
+
+_LISTED = Query[Venue, Collection[str], int, int](
+    f"SELECT * FROM venues WHERE {search.matches('name', 'kind')} AND id > $2 ORDER BY id LIMIT $3"
+)
 
 
 async def listed(db: Reader, words: str, after: int, limit: int) -> list[Venue]:
-    rows = await db.fetch(
-        f"SELECT * FROM venues WHERE {search.matches('name', 'kind')} AND id > $2 ORDER BY id LIMIT $3",
-        words.split(),
-        after,
-        limit,
-    )
-    return [Venue(**row) for row in rows]
+    return await db.all(_LISTED(words.split(), after, limit))

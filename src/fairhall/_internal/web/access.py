@@ -14,7 +14,7 @@ from fairhall._internal.accounts import seats
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.refusals import Forbidden, Malformed, Unidentified, without_repeats
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.retries import Retry
+from fairhall._internal.store.receipts import Retry
 from fairhall._internal.venues import devices, logins
 from fairhall._internal.venues.devices import Device, DeviceKind
 from fairhall._internal.venues.staff import Role, Staff

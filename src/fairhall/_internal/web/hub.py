@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from pydantic import TypeAdapter
 
 from fairhall._internal.store import events
-from fairhall._internal.store.database import OUTAGES, Store
+from fairhall._internal.store.database import Store
 from fairhall._internal.store.events import Event
-from fairhall._internal.venues import sightings
+from fairhall._internal.store.faults import OUTAGES
+from fairhall._internal.venues import presence
 
 _BATCH = 200
 _EVENT = TypeAdapter(Event)
@@ -54,10 +55,10 @@ class Hub:
     async def report_devices(self) -> None:
         """A device is up while it, or its player, follows its stream."""
         while True:
-            await asyncio.sleep(sightings.EVERY_SECONDS / 2)
+            await asyncio.sleep(presence.EVERY_SECONDS / 2)
             if devices := [int(name[7:]) for name in self._streams if name.startswith("device:")]:
                 with suppress(*OUTAGES):
-                    await sightings.note(self._store.pool, devices)
+                    await presence.note(self._store.pool, devices)
 
     async def follow(self, name: str, after: int) -> AsyncGenerator[str, None]:
         """Each event after a number, as JSON. A slow follower reads at its own pace and holds nobody back."""

@@ -16,9 +16,10 @@ from prometheus_client.utils import floatToGoString
 from fairhall._internal.office import vitals
 from fairhall._internal.refusals import Forbidden, Unavailable
 from fairhall._internal.store import durability
-from fairhall._internal.store.database import OUTAGES, Pool, Store
-from fairhall._internal.store.faults import DatabaseFault, Fault
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.faults import OUTAGES, DatabaseFault, Fault
 from fairhall._internal.store.hosts import READ_ONLY_SQL
+from fairhall._internal.store.pool import Pool
 from fairhall._internal.time_limits import ORDINARY
 from fairhall._internal.web.access import TheStore
 from fairhall._internal.web.load import BOUNDS_SECONDS, Load

@@ -14,7 +14,8 @@ from fairhall._internal.rules.big import terms as rules
 from fairhall._internal.rules.big.prizes import HALL_POOLS
 from fairhall._internal.rules.big.terms import Extra, Funder, Terms
 from fairhall._internal.rules.bingo import Pattern
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 
 
 def appraise(terms: Terms) -> Appraisal:

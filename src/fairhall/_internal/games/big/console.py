@@ -11,7 +11,8 @@ from fairhall._internal.games.big.stored import NAME, Stored
 from fairhall._internal.refusals import Forbidden, Malformed, NotFound, Refusal
 from fairhall._internal.rounds import due
 from fairhall._internal.store import clock, events, trail
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import logins, offers
 from fairhall._internal.venues.logins import Login
 from fairhall._internal.venues.staff import Staff

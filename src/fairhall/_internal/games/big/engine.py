@@ -14,7 +14,8 @@ from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import due, steps
 from fairhall._internal.rules.big.terms import LAYOUT
 from fairhall._internal.store import alerts, clock
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import offers
 
 _IDLE = timedelta(seconds=30)  # The caller's first act wakes it.

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time, timedelta
 
 from pydantic import TypeAdapter
 
-from fairhall._internal.store.database import Reader, one
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues.venues import Venue
 
 

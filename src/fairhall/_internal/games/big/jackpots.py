@@ -16,8 +16,10 @@ from fairhall._internal.rounds import due
 from fairhall._internal.rounds.accounting import Trace
 from fairhall._internal.rules.big.prizes import Prize
 from fairhall._internal.store import clock, trail
-from fairhall._internal.store.database import Reader, Row, Store, Tx
-from fairhall._internal.store.retries import Retry, keep, repeatable
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.retries import repeatable
 from fairhall._internal.venues import tills
 from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import Venue

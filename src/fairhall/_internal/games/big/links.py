@@ -7,7 +7,8 @@ from datetime import datetime
 from typing import Literal, get_args
 
 from fairhall._internal.games.big.stored import Stored
-from fairhall._internal.store.database import Reader, Tx
+from fairhall._internal.store.database import Tx
+from fairhall._internal.store.reader import Reader
 
 Link = Literal["in-touch", "cut-off", "signed-out"]
 

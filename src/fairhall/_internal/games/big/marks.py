@@ -12,7 +12,8 @@ from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.rules.big import claims
 from fairhall._internal.store import events
 from fairhall._internal.store.batching import each
-from fairhall._internal.store.database import Reader, Store, Tx, one
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues.devices import Device
 
 _MARK = "UPDATE big_cards SET marked = $3 WHERE round_id = $1 AND serial = $2"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from fairhall._internal.accounts import seats
-from fairhall._internal.accounts.accounts import Locked
+from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.gate import Gate, Payer
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games.big import books, halls, stored
@@ -17,8 +17,10 @@ from fairhall._internal.money import Cents, dollars
 from fairhall._internal.proof.games import big as derivation
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rules.big import terms
-from fairhall._internal.store.database import Reader, Store, Tx
-from fairhall._internal.store.retries import Retry, keep, repeatable
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.retries import repeatable
 from fairhall._internal.venues import offers
 
 
@@ -81,7 +83,7 @@ async def unfinished(db: Reader, account_id: int) -> str | None:
     return f"{cards} BIG Bingo cards are paid for and not yet played out." if cards else None
 
 
-async def wind_up(tx: Tx, store: Store, account: Locked, origin: Origin) -> None:
+async def wind_up(tx: Tx, store: Store, account: Account, origin: Origin) -> None:
     if account.venue.kind != "hall":
         return
     if selling := (await stored.unfinished(tx, store, account.venue.id)).get("selling"):
@@ -140,7 +142,7 @@ async def refund(tx: Tx, game: Stored, origin: Origin, owners: list[int]) -> int
     return sum(owed.values())
 
 
-async def _lock_on_sale(tx: Tx, store: Store, seat: Seat, game_id: int) -> tuple[Locked, Stored]:
+async def _lock_on_sale(tx: Tx, store: Store, seat: Seat, game_id: int) -> tuple[Account, Stored]:
     account = await seats.lock(tx, seat)
     game = await stored.lock_for_sales(tx, store, seat.venue.id, game_id)
     if game.state != "selling":

@@ -17,7 +17,8 @@ from fairhall._internal.rules.big.claims import Claim, Decision
 from fairhall._internal.rules.big.terms import Terms
 from fairhall._internal.rules.bingo import Card, Pattern
 from fairhall._internal.store import events
-from fairhall._internal.store.database import Reader, Row, Store, Tx
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 
 NAME = "big"
 RULEBOOK = Rulebook(NAME, Terms())

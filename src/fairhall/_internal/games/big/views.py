@@ -14,7 +14,8 @@ from fairhall._internal.rules.big.claims import JACKPOT
 from fairhall._internal.rules.big.terms import Level
 from fairhall._internal.rules.bingo import Card, Pattern
 from fairhall._internal.store import clock
-from fairhall._internal.store.database import Reader, Store, one
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import offers
 
 

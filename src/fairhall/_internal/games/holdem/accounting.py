@@ -10,7 +10,8 @@ from fairhall._internal.rounds.rulebook import Appraisal
 from fairhall._internal.rules import bands
 from fairhall._internal.rules.holdem import terms as rules
 from fairhall._internal.rules.holdem.terms import MOST_SHARES, SHARE_CENTS, Terms
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 
 
 def appraise(terms: Terms) -> Appraisal:

@@ -15,8 +15,10 @@ from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import Cents, dollars
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.store import clock, events, trail
-from fairhall._internal.store.database import Reader, Store, Tx
-from fairhall._internal.store.retries import Retry, keep, repeatable
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.retries import repeatable
 from fairhall._internal.venues import tills
 from fairhall._internal.venues.staff import Staff
 

@@ -15,7 +15,8 @@ from fairhall._internal.rules.holdem import prizes
 from fairhall._internal.rules.holdem.cards import Pocket
 from fairhall._internal.rules.holdem.prizes import Pools, Settlement
 from fairhall._internal.store import clock, events
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 
 
 async def seal(tx: Tx, store: Store, draw: Draw) -> None:

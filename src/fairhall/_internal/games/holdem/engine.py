@@ -11,7 +11,8 @@ from fairhall._internal.games.holdem.stored import NAME, RIVER, RULEBOOK, Draw
 from fairhall._internal.rounds import due, postings, steps
 from fairhall._internal.rules.holdem.terms import MOST_DRAWS
 from fairhall._internal.store import clock, events
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import offers
 
 JOB = "advance"

@@ -13,7 +13,8 @@ from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.rules.holdem.terms import SHARE_CENTS, raise_price
 from fairhall._internal.store import clock, trail
 from fairhall._internal.store.database import Store, Tx
-from fairhall._internal.store.retries import Retry, keep, repeatable
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.retries import repeatable
 from fairhall._internal.venues.devices import Device
 from fairhall._internal.venues.staff import Staff
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from fairhall._internal.accounts.accounts import Locked
+from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.gate import Gate, Payer
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games.holdem import stored, tickets
@@ -18,8 +18,10 @@ from fairhall._internal.refusals import Refusal
 from fairhall._internal.rules.holdem.terms import SHARE_CENTS, slip_price
 from fairhall._internal.store import clock, retries
 from fairhall._internal.store.batching import each, meanwhile
-from fairhall._internal.store.database import Reader, Store, Tx
-from fairhall._internal.store.retries import Retry, repeatable
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.retries import repeatable
 from fairhall._internal.venues.devices import Device
 from fairhall._internal.venues.staff import Staff
 
@@ -81,7 +83,7 @@ async def unfinished(db: Reader, account_id: int) -> str | None:
     return "It has Hold'em tickets in a draw that is yet to be made." if undrawn else None
 
 
-async def wind_up(tx: Tx, store: Store, account: Locked, origin: Origin) -> None:
+async def wind_up(tx: Tx, store: Store, account: Account, origin: Origin) -> None:
     """A web ticket's prize needs its account to be credited to."""
     if await unfinished(tx, account.id):
         raise Refusal(

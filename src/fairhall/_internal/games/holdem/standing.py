@@ -14,7 +14,7 @@ from fairhall._internal.rules.holdem.cards import Pocket
 from fairhall._internal.rules.holdem.hands import Hand
 from fairhall._internal.rules.holdem.prizes import Prize
 from fairhall._internal.rules.holdem.terms import MOST_SHARES, SHARE_CENTS
-from fairhall._internal.store.database import Reader
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import venues
 
 State = Literal["undrawn", "lost", "won", "paid", "expired", "refundable", "refunded"]

@@ -18,7 +18,8 @@ from fairhall._internal.rules.holdem.prizes import Award, Pools
 from fairhall._internal.rules.holdem.table import Table
 from fairhall._internal.rules.holdem.terms import Terms
 from fairhall._internal.store import clock
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 
 NAME = "holdem"
 RULEBOOK = Rulebook(NAME, Terms(), demo=Terms(interval_seconds=60))

@@ -9,8 +9,8 @@ from fairhall._internal.money import Cents
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.rules.holdem import cards
 from fairhall._internal.rules.holdem.terms import SHARE_CENTS
-from fairhall._internal.store.database import Reader
 from fairhall._internal.store.keys import Keys
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.venues import Venue
 

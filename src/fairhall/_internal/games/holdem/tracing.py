@@ -11,7 +11,8 @@ from fairhall._internal.money import dollars
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.rounds.accounting import Trace
 from fairhall._internal.store import clock
-from fairhall._internal.store.database import Reader, Store
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import venues
 
 

@@ -15,8 +15,10 @@ from fairhall._internal.ledger import chart
 from fairhall._internal.refusals import Forbidden, NotFound, Refusal
 from fairhall._internal.rules.holdem import prizes
 from fairhall._internal.store import clock, trail
-from fairhall._internal.store.database import Reader, Store, Tx
-from fairhall._internal.store.retries import Retry, keep, repeatable
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.retries import repeatable
 from fairhall._internal.venues import logins
 from fairhall._internal.venues.devices import Device
 from fairhall._internal.venues.staff import Staff

@@ -10,7 +10,8 @@ from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.rounds import due, steps
 from fairhall._internal.rules.holdem.terms import SHARE_CENTS
 from fairhall._internal.store import events
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import venues
 
 _CREDITS_AT_ONCE = 500

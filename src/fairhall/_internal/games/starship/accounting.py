@@ -12,7 +12,8 @@ from fairhall._internal.rounds.rulebook import Appraisal
 from fairhall._internal.rules import bands
 from fairhall._internal.rules.starship import odds, tables
 from fairhall._internal.rules.starship.tables import Rules, Table
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 
 
 def appraise(rules: Rules) -> Appraisal:

@@ -7,7 +7,7 @@ from fairhall._internal.games.starship.stored import Stored
 from fairhall._internal.proof.games import starship as derivation
 from fairhall._internal.proof.record import Header
 from fairhall._internal.rounds import postings
-from fairhall._internal.store.database import Row, Store, Tx
+from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.findings import Findings, from_queries
 
 _CHECKS = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from fairhall._internal.accounts import protection, seats
-from fairhall._internal.accounts.accounts import Locked
+from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games.starship import stored, views, voiding
 from fairhall._internal.games.starship.stored import NAME, RULEBOOK, Stored
@@ -28,7 +28,7 @@ class Choice:
 
 
 class _Accepted(NamedTuple):
-    account: Locked
+    account: Account
     table: Table
     cards: int
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from fairhall._internal.accounts import seats
-from fairhall._internal.accounts.accounts import Locked
+from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games.starship import books, stored, views, voiding
 from fairhall._internal.games.starship.stored import NAME, Stored
@@ -15,8 +15,10 @@ from fairhall._internal.proof.games import starship as derivation
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import postings, steps
 from fairhall._internal.rules.starship import game as rules
-from fairhall._internal.store.database import Reader, Store, Tx
-from fairhall._internal.store.retries import Retry, keep, repeatable
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.retries import repeatable
 from fairhall._internal.venues import offers
 
 
@@ -60,7 +62,7 @@ async def unfinished(db: Reader, account_id: int) -> str | None:
     return "A Starship game is paid for and unfinished. It can still win." if playing else None
 
 
-async def wind_up(tx: Tx, store: Store, account: Locked, origin: Origin) -> None:
+async def wind_up(tx: Tx, store: Store, account: Account, origin: Origin) -> None:
     """A paid stake is never forfeited, so the game is played out even while it is switched off."""
     game = (await stored.unfinished(tx, store, account.id)).get(account.id)
     if game and game.state == "choosing":
@@ -72,7 +74,7 @@ async def wind_up(tx: Tx, store: Store, account: Locked, origin: Origin) -> None
         )
 
 
-async def _lock_in_play(tx: Tx, store: Store, seat: Seat, game_id: int) -> tuple[Locked, Stored]:
+async def _lock_in_play(tx: Tx, store: Store, seat: Seat, game_id: int) -> tuple[Account, Stored]:
     account = await seats.lock(tx, seat)
     game = await stored.load(tx, store, account.id, game_id)
     if game.state != "playing":

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fairhall._internal.accounts import seats
-from fairhall._internal.accounts.accounts import Locked
+from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.gate import Gate, Payer
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.draws.merkle import Tree
@@ -17,7 +17,8 @@ from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import steps
 from fairhall._internal.store.batching import each, meanwhile
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.retries import Retry, boxed, keep_all, repeatable
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.retries import repeatable
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Start:
 
 @dataclass(frozen=True)
 class _Started:
-    account: Locked
+    account: Account
     game: Stored
     entropy: bytes
 

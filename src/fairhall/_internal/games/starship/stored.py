@@ -14,7 +14,8 @@ from fairhall._internal.rounds.steps import Round
 from fairhall._internal.rules.bingo import Card
 from fairhall._internal.rules.starship.game import Outcome, outcome
 from fairhall._internal.rules.starship.tables import PUBLISHED, Table
-from fairhall._internal.store.database import Reader, Row, Store, Tx
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 
 NAME = "starship"
 RULEBOOK = Rulebook(NAME, PUBLISHED)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from fairhall._internal.accounts.accounts import Locked
+from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games.starship import stored
 from fairhall._internal.games.starship.stored import NAME, RULEBOOK, State, Stored
@@ -102,7 +102,7 @@ async def recall(store: Store, seat: Seat, before: int, limit: int) -> list[Star
     return [_game(game, seat.venue) for game in games]
 
 
-def turn(game: Stored, account: Locked, moved_cents: int = 0) -> Turn:
+def turn(game: Stored, account: Account, moved_cents: int = 0) -> Turn:
     return Turn(_game(game, account.venue), Cents(account.balance_cents + moved_cents))
 
 

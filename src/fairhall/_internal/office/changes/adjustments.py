@@ -1,14 +1,15 @@
 """Adjustments: money added to an account or taken from it, with no cash."""
 
 from fairhall._internal.accounts import accounts
-from fairhall._internal.accounts.accounts import Locked
+from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.ledger import chart
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import dollars
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.store import alerts, events
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues.staff import Staff
 
 
@@ -45,12 +46,12 @@ async def apply_adjustment(tx: Tx, store: Store, change: Approved) -> None:
     await events.announce(tx, events.stream("account", account.id), "account-changed")
 
 
-def _effect(account: Locked, cents: int) -> Effect:
+def _effect(account: Account, cents: int) -> Effect:
     _require_enough(account, cents)
     return Effect("Balance", dollars(account.balance_cents), dollars(account.balance_cents + cents))
 
 
-def _require_enough(account: Locked, cents: int) -> None:
+def _require_enough(account: Account, cents: int) -> None:
     if account.balance_cents + cents < 0:
         raise Refusal(
             "not-enough",
@@ -58,5 +59,5 @@ def _require_enough(account: Locked, cents: int) -> None:
         )
 
 
-async def _name(db: Reader, account: Locked) -> str:
+async def _name(db: Reader, account: Account) -> str:
     return f"account {await db.fetchval('SELECT number FROM accounts WHERE id = $1', account.id)}"

@@ -9,14 +9,15 @@ from datetime import datetime
 from typing import Literal
 
 from fairhall._internal.accounts import accounts, cash, lapsing
-from fairhall._internal.accounts.accounts import Locked, Presented
+from fairhall._internal.accounts.accounts import Account, Presented
 from fairhall._internal.ledger import chart
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import Cents, dollars
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.store import clock, events, locking
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import counts, tills, venues
 from fairhall._internal.venues.staff import Staff
 
@@ -192,7 +193,7 @@ async def _read(db: Reader, transaction_id: int) -> _Mistake:
     )
 
 
-async def _lock(tx: Tx, transaction_id: int) -> tuple[_Mistake, Locked | None]:
+async def _lock(tx: Tx, transaction_id: int) -> tuple[_Mistake, Account | None]:
     mistake, account = await _read(tx, transaction_id), None
     if mistake.account_id:
         account = await accounts.lock_by_id(tx, mistake.account_id, even_closed=True)
@@ -220,7 +221,7 @@ def _require_different(store: Store, mistake: _Mistake, correct: int) -> None:
         raise Refusal("no-change", f"It has already been corrected to {dollars(correct)}.")
 
 
-async def _plan(tx: Tx, mistake: _Mistake, account: Locked | None, correct: int) -> _Plan:
+async def _plan(tx: Tx, mistake: _Mistake, account: Account | None, correct: int) -> _Plan:
     """The entries that bring the mistake and its corrections to what really happened."""
     right, till, made = _INTO_THE_TILL[mistake.kind] * correct, chart.till(mistake.till_id), mistake.entries
     entries = {till: -right - made[till], chart.CASH_ROUNDING: -made[chart.CASH_ROUNDING]}

@@ -12,8 +12,10 @@ from fairhall._internal.office.changes import adjustments, corrections, settings
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect, Kind
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.store import locking, trail
-from fairhall._internal.store.database import Reader, Store, Tx
-from fairhall._internal.store.retries import Retry, keep, repeatable
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.retries import repeatable
 from fairhall._internal.venues import logins, staff
 from fairhall._internal.venues.logins import Login
 from fairhall._internal.venues.staff import Staff

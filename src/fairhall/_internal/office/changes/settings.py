@@ -7,7 +7,8 @@ from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.rounds.game import Game
 from fairhall._internal.store import events
-from fairhall._internal.store.database import Reader, Store, Tx
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import hours as weekly
 from fairhall._internal.venues import offers, venues
 from fairhall._internal.venues.hours import Window

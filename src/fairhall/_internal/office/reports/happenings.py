@@ -9,7 +9,7 @@ from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office import chain, claims
 from fairhall._internal.office.reports.tables import Report, Rows, cents, count, text
 from fairhall._internal.office.wording import Names
-from fairhall._internal.store.database import Row, Store, Tx
+from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.tills import HOUSEKEEPING
 from fairhall._internal.venues.venues import OPERATOR, Venue

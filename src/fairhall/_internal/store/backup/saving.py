@@ -12,8 +12,8 @@ from fairhall._internal.store import clock, keys, schema, trail
 from fairhall._internal.store.backup import contents, envelope
 from fairhall._internal.store.backup.contents import Manifest
 from fairhall._internal.store.backup.envelope import FRAME_BYTES, Writer
-from fairhall._internal.store.database import OUTAGES, Tx, connect, one
-from fairhall._internal.store.faults import ENDED_BY_REPLAY, explain
+from fairhall._internal.store.database import Tx, connect
+from fairhall._internal.store.faults import ENDED_BY_REPLAY, OUTAGES, explain
 from fairhall._internal.store.files import drafting
 from fairhall._internal.time_limits import ORDINARY
 

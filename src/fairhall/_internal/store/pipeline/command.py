@@ -11,24 +11,21 @@ from fairhall._internal.refusals import Refusal
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline.loader import Loader
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.sql import Change
+from fairhall._internal.store.sql import Changes
 
 State = TypeVar("State")
 Answer = TypeVar("Answer")
 
 
-class Plan:
+class Plan(Changes):
     """All that `decide` is given besides its state: the time, the keys and settings, and a list of changes to add to."""
 
-    __slots__ = ("_loader", "changes", "keys", "now", "settings")
+    __slots__ = ("_loader", "keys", "now", "settings")
 
     def __init__(self, loader: Loader) -> None:
+        super().__init__()
         self._loader = loader
         self.now, self.keys, self.settings = loader.now, loader.keys, loader.settings
-        self.changes: list[Change] = []
-
-    def write(self, change: Change) -> None:
-        self.changes.append(change)
 
     def require(self, lock: Lock) -> None:
         """For a change that is only safe under a lock."""
@@ -62,7 +59,7 @@ class Command(ABC, Generic[State, Answer]):
         """Read whatever the decision needs."""
 
     @abstractmethod
-    def decide(self, state: State, plan: Plan) -> Answer | ReadBack[Answer] | Refusal:
+    def decide(self, state: State, plan: Plan, /) -> Answer | ReadBack[Answer] | Refusal:
         """Add changes to the plan, and answer. A refusal that is raised undoes them, and one that is returned does not."""
 
     async def loaded(self, tx: Loader) -> Step[Answer | ReadBack[Answer] | Refusal]:

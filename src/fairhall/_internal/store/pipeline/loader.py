@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sessions import idle_limit
 from fairhall._internal.store.sql import Query, Read
 
 Row = TypeVar("Row")
@@ -55,6 +56,10 @@ class Loader(Reader):
 
     async def new_ids(self, table: str, count: int) -> list[int]:
         return await self.all(_NEW_IDS(table, count)) if count else []
+
+    async def allow_idling(self, seconds: float) -> None:
+        """For work that may compute for long between statements. With 0 there is no limit."""
+        await self._tx.execute(idle_limit(seconds))
 
     def holds(self, lock: Lock) -> bool:
         held = self._held.get(lock.place)

@@ -19,7 +19,7 @@ from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline.command import BatchCommand, Command, Plan
 from fairhall._internal.store.pipeline.loader import Busy, Loader, Stale
 from fairhall._internal.store.pipeline.transaction import Blocked, Entry, Patience, transact
-from fairhall._internal.store.retries import Retry
+from fairhall._internal.store.receipts import Retry
 from fairhall._internal.time_limits import BATCH_IDLE_SECONDS
 
 Answer = TypeVar("Answer")

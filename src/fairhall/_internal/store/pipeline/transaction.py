@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.store import retries
+from fairhall._internal.store import receipts
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline.command import BatchCommand, Command, Plan, ReadBack
 from fairhall._internal.store.pipeline.loader import Loader
 from fairhall._internal.store.pipeline.writing import write_all
 from fairhall._internal.store.pool import Pool
-from fairhall._internal.store.retries import Retry
+from fairhall._internal.store.receipts import Retry
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,12 +75,12 @@ async def _carry_out(
     )
     plans = {place: Plan(loader) for place in ready}
     unsent: list[tuple[Retry, int]] = []
-    kept: set[retries.Name] = set()
+    kept: set[receipts.Name] = set()
     for place, entry in ready.items():
         retry, plan = entry.retry, plans[place]
         try:
             if retry and retry.name in kept:
-                raise retries.Repeated
+                raise receipts.Repeated
             outcome = entry.command.decide(state, plan)
         except Refusal as refusal:
             outcome = refusal
@@ -91,12 +91,12 @@ async def _carry_out(
             if isinstance(outcome, ReadBack):
                 unsent.append((retry, place))
             else:
-                plan.write(retries.receipt(store.keys, retry, outcome))
+                plan.write(receipts.keep(store.keys, retry, outcome))
     await write_all(tx, (plan.changes for plan in plans.values()))
     for place, outcome in outcomes.items():
         if isinstance(outcome, ReadBack):
             outcomes[place] = await outcome.read(loader)
-    await write_all(tx, [[retries.receipt(store.keys, retry, outcomes[place]) for retry, place in unsent]])
+    await write_all(tx, [[receipts.keep(store.keys, retry, outcomes[place]) for retry, place in unsent]])
     return [outcomes[place] for place in range(len(entries))]
 
 
@@ -106,7 +106,7 @@ async def _lock(loader: Loader, entries: Sequence[Entry], patience: Patience) ->
     keyed = [(place, entry.retry.name) for place, entry in enumerate(entries) if entry.retry]
     waited_for = locks if patience.waits_for is None else patience.waits_for
     busy, spent = await loader.take(locks, waited_for, [name for _, name in keyed], patience.write_seconds)
-    stopped: dict[int, object] = {keyed[one][0]: retries.Repeated() for one in spent}
+    stopped: dict[int, object] = {keyed[one][0]: receipts.Repeated() for one in spent}
     for place, entry in enumerate(entries if busy else ()):
         if place not in stopped and (theirs := frozenset(lock for lock in entry.locks if lock.place in busy)):
             stopped[place] = Blocked(theirs)

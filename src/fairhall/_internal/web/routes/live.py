@@ -13,7 +13,8 @@ from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games import GAMES
 from fairhall._internal.refusals import Malformed, Overloaded, Refusal
 from fairhall._internal.store import events
-from fairhall._internal.store.database import OUTAGES, Store
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.faults import OUTAGES
 from fairhall._internal.venues.devices import Device
 from fairhall._internal.web.access import Caller, TheStore, identify
 from fairhall._internal.web.fields import Body

@@ -1,0 +1,65 @@
+"""Which devices are up: those that have a live link to some node."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from fairhall._internal.store import pipeline
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
+from fairhall._internal.venues.venues import Venue
+
+EVERY_SECONDS = 10
+
+_GONE_AFTER = timedelta(seconds=3 * EVERY_SECONDS)
+_MOST_LISTED = 20
+_PAIRED = """FROM devices d JOIN venues v ON v.id = d.venue_id LEFT JOIN device_sightings ON device_id = d.id,
+                 LATERAL (SELECT coalesce(seen_at > (SELECT steady_clock()) - $2::interval, false) AS up) link
+             WHERE d.token_digest IS NOT NULL AND ($1::bigint IS NULL OR d.venue_id = $1)"""
+
+
+@dataclass(frozen=True)
+class Tally:
+    kind: str
+    paired: int
+    up: int
+
+
+@dataclass(frozen=True)
+class Silent:
+    name: str
+    venue: str
+    seen_at: datetime
+
+
+class _Lost(NamedTuple):
+    name: str
+    venue: Venue
+    seen_at: datetime
+
+
+_NOTE = Write[list[int]](
+    """INSERT INTO device_sightings SELECT unnest($1::bigint[]), steady_clock()
+       ON CONFLICT (device_id) DO UPDATE SET seen_at = excluded.seen_at"""
+)
+_TALLIES = Query[Tally, int | None, timedelta](
+    f"SELECT d.kind, count(*) AS paired, count(*) FILTER (WHERE up) AS up {_PAIRED} GROUP BY 1 ORDER BY 2 DESC, 1"
+)
+_LOST = Query[_Lost, int | None, timedelta, int](
+    f"SELECT d.name, v AS venue, seen_at {_PAIRED} AND NOT up AND seen_at IS NOT NULL ORDER BY seen_at DESC LIMIT $3"
+)
+
+
+async def note(store: Store, device_ids: Collection[int]) -> None:
+    await pipeline.write(store, lambda plan: plan.write(_NOTE(sorted(device_ids))))
+
+
+async def tallies(db: Reader, venue_id: int | None) -> list[Tally]:
+    return await db.all(_TALLIES(venue_id, _GONE_AFTER))
+
+
+async def lately_lost(db: Reader, venue_id: int | None) -> list[Silent]:
+    rows = await db.all(_LOST(venue_id, _GONE_AFTER, _MOST_LISTED))
+    return [Silent(name, venue.name, venue.local(seen_at)) for name, venue, seen_at in rows]
