@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple, get_args
 
 from fairhall._internal.ledger import chart
 from fairhall._internal.store.database import Tx
+from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
 
 Calendar = Literal["business_day", "operator_day"]
 
@@ -66,7 +68,7 @@ class Period:
 DAY_KEY = "business_day, operator_day, venue_id, game, kind, terms, account"
 """The columns that name a row of `ledger_days`."""
 
-_SUMS = "sum(entries)::bigint, sum(debit_cents)::bigint, sum(credit_cents)::bigint"
+_SUMS = ", ".join(f"sum({name})::bigint AS {name}" for name in ("entries", "debit_cents", "credit_cents"))
 _HERE = "($1::bigint IS NULL OR venue_id = $1)"
 
 
@@ -79,52 +81,103 @@ def _balance_parts(calendar: Calendar) -> str:
     ) parts"""
 
 
+_MOVES = {
+    calendar: Query[Move, int | None, date, date](
+        f"""SELECT venue_id, game, kind, terms, account, {_SUMS} FROM ledger_moves
+            WHERE {_HERE} AND {calendar} BETWEEN $2 AND $3 GROUP BY 1, 2, 3, 4, 5"""
+    )
+    for calendar in get_args(Calendar)
+}
+
+
 async def period(snapshot: Tx, scope: Scope, calendar: Calendar | None = None) -> Period:
     """A report with a row for each venue or till names the calendar, so that each row is its venue's own day."""
     calendar = calendar or scope.calendar
-    rows = await snapshot.fetch(
-        f"""SELECT venue_id, game, kind, terms, account, {_SUMS} FROM ledger_moves
-            WHERE {_HERE} AND {calendar} BETWEEN $2 AND $3 GROUP BY 1, 2, 3, 4, 5""",
-        scope.venue_id,
-        scope.first,
-        scope.last,
-    )
-    moves, closing = (
-        [Move(*row) for row in rows],
-        await balances(snapshot, scope.venue_id, scope.last, calendar),
-    )
+    moves = await snapshot.all(_MOVES[calendar](scope.venue_id, scope.first, scope.last))
+    closing = await balances(snapshot, scope.venue_id, scope.last, calendar)
     opening = closing.copy()
     for move in moves:
         opening[move.account] -= move.cents
     return Period(scope, moves, opening, closing)
 
 
+class _Balance(NamedTuple):
+    account: str
+    cents: int
+
+
+_BALANCES = {
+    calendar: Query[_Balance, int | None, date](
+        f"SELECT account, sum(cents)::bigint AS cents FROM {_balance_parts(calendar)} WHERE {_HERE} GROUP BY 1"
+    )
+    for calendar in get_args(Calendar)
+}
+_BALANCE = Query[int | None, int, date, str](
+    f"SELECT sum(cents)::bigint FROM {_balance_parts('business_day')} WHERE venue_id = $1 AND account = $3"
+)
+
+
 async def balances(
     db: Reader, venue_id: int | None = None, after: date = Scope.last, calendar: Calendar = "business_day"
 ) -> Counter[str]:
     """At the end of a day."""
-    query = f"SELECT account, sum(cents)::bigint FROM {_balance_parts(calendar)} WHERE {_HERE} GROUP BY 1"
-    rows = await db.fetch(query, venue_id, after)
-    return Counter({account: cents for account, cents in rows})  # noqa: C416 (Rows are not tuples.)
+    return Counter(dict(await db.all(_BALANCES[calendar](venue_id, after))))
 
 
 async def balance(db: Reader, account: str, venue_id: int, after: date) -> int:
-    parts = _balance_parts("business_day")
-    query = f"SELECT sum(cents)::bigint FROM {parts} WHERE venue_id = $1 AND account = $3"
-    return await db.fetchval(query, venue_id, after, account) or 0
+    return await db.one(_BALANCE(venue_id, after, account)) or 0
+
+
+class _GameDay(NamedTuple):
+    day: date
+    game: str | None
+    kind: str
+    account: str
+    entries: int
+    debit_cents: int
+    credit_cents: int
+
+
+_GAME_DAYS = {
+    calendar: Query[_GameDay, int | None, date, date](
+        f"""SELECT {calendar} AS day, game, kind,
+                   CASE WHEN account = game || ':stakes' THEN account ELSE '' END AS account, {_SUMS}
+            FROM ledger_moves WHERE {_HERE} AND {calendar} BETWEEN $2 AND $3 AND game IS NOT NULL
+            GROUP BY 1, 2, 3, 4"""
+    )
+    for calendar in get_args(Calendar)
+}
 
 
 async def game_days(db: Reader, scope: Scope) -> list[tuple[date, Move]]:
     """The games' moves day by day, with the venues taken together."""
-    rows = await db.fetch(
-        f"""SELECT {scope.calendar}, game, kind, CASE WHEN account = game || ':stakes' THEN account ELSE '' END, {_SUMS}
-            FROM ledger_moves WHERE {_HERE} AND {scope.calendar} BETWEEN $2 AND $3 AND game IS NOT NULL
-            GROUP BY 1, 2, 3, 4""",
-        scope.venue_id,
-        scope.first,
-        scope.last,
-    )
-    return [(day, Move(scope.venue_id, game, kind, None, *rest)) for day, game, kind, *rest in rows]
+    rows = await db.all(_GAME_DAYS[scope.calendar](scope.venue_id, scope.first, scope.last))
+    return [(row.day, Move(scope.venue_id, row.game, row.kind, None, *row[3:])) for row in rows]
+
+
+_ADD = Write[list[int]](
+    f"""WITH moves AS (
+            SELECT {DAY_KEY}, {_SUMS} FROM unnest($1::bigint[]) taken,
+                LATERAL (SELECT * FROM ledger_lines WHERE transaction_id = taken OFFSET 0) l
+            GROUP BY {DAY_KEY}
+        ), days AS (
+            INSERT INTO ledger_days AS d SELECT * FROM moves
+            ON CONFLICT ({DAY_KEY}) DO UPDATE SET
+                entries = d.entries + excluded.entries, debit_cents = d.debit_cents + excluded.debit_cents,
+                credit_cents = d.credit_cents + excluded.credit_cents
+        )
+        INSERT INTO ledger_totals AS t SELECT venue_id, account, sum(credit_cents - debit_cents)
+        FROM moves GROUP BY 1, 2
+        ON CONFLICT (account, venue_id) DO UPDATE SET balance_cents = t.balance_cents + excluded.balance_cents"""
+)
+# Without this, every till that has ever been counted would keep a row.
+_DROP_EMPTY = Write[()]("DELETE FROM ledger_totals WHERE balance_cents = 0")
+
+
+def add(plan: Plan, transaction_ids: list[int]) -> None:
+    """For the command that takes these out of the outbox."""
+    plan.write(_ADD(transaction_ids))
+    plan.write(_DROP_EMPTY())
 
 
 def grouped(amounts: Iterable[tuple[str, int]]) -> Counter[str]:
@@ -133,25 +186,3 @@ def grouped(amounts: Iterable[tuple[str, int]]) -> Counter[str]:
     for account, cents in amounts:
         lines[chart.group(account)] += cents
     return lines
-
-
-async def add(tx: Tx, transaction_ids: list[int]) -> None:
-    """For the transaction that takes these out of the outbox."""
-    await tx.execute(
-        f"""WITH moves ({DAY_KEY}, entries, debit_cents, credit_cents) AS (
-                SELECT {DAY_KEY}, {_SUMS} FROM unnest($1::bigint[]) taken,
-                    LATERAL (SELECT * FROM ledger_lines WHERE transaction_id = taken OFFSET 0) l
-                GROUP BY {DAY_KEY}
-            ), days AS (
-                INSERT INTO ledger_days AS d SELECT * FROM moves
-                ON CONFLICT ({DAY_KEY}) DO UPDATE SET
-                    entries = d.entries + excluded.entries, debit_cents = d.debit_cents + excluded.debit_cents,
-                    credit_cents = d.credit_cents + excluded.credit_cents
-            )
-            INSERT INTO ledger_totals AS t SELECT venue_id, account, sum(credit_cents - debit_cents)
-            FROM moves GROUP BY 1, 2
-            ON CONFLICT (account, venue_id) DO UPDATE SET balance_cents = t.balance_cents + excluded.balance_cents""",
-        transaction_ids,
-    )
-    # Or every till ever counted would stay.
-    await tx.execute("DELETE FROM ledger_totals WHERE balance_cents = 0")

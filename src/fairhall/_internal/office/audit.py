@@ -22,41 +22,43 @@ from fairhall._internal.office.wording import Names
 from fairhall._internal.rounds import audit as rounds_audit
 from fairhall._internal.store import alerts, trail
 from fairhall._internal.store.database import Store, Tx, connect
-from fairhall._internal.store.findings import Check, Findings, from_queries
+from fairhall._internal.store.findings import Check, Checks, Findings
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues.venues import OPERATOR
 
 _MOST_LISTED = 100
 
-_CHECKS = {
-    "ledger_transactions id={id}: it was posted to {business_day} after that day had closed.": """
+_CHECKS = Checks(
+    {
+        "ledger_transactions id={id}: it was posted to {business_day} after that day had closed.": """
         SELECT t.id, t.business_day FROM ledger_transactions t WHERE t.id > (
             SELECT last_transaction_id FROM closed_days c
             WHERE c.venue_id = t.venue_id AND c.business_day >= t.business_day
             ORDER BY c.business_day LIMIT 1
         ) ORDER BY 1""",
-    "ledger_transactions id={id}: no change that two people made stands behind this {kind}.": """
+        "ledger_transactions id={id}: no change that two people made stands behind this {kind}.": """
         SELECT t.id, kind FROM ledger_transactions t
         WHERE (kind IN ('adjustment', 'reversal') OR starts_with(once, 'reversal:')) AND NOT EXISTS (
             SELECT FROM changes c WHERE state = 'applied' AND decided_by <> proposed_by AND t.once = coalesce(
                 'reversal:' || (draft #>> '{new,transaction_id}'), 'adjustment:' || c.id
             )
         ) ORDER BY 1""",
-    "closed_days id={id}: it is missing, or is not the close that the trail recorded.": """
+        "closed_days id={id}: it is missing, or is not the close that the trail recorded.": """
         SELECT coalesce(c.id, (details ->> 'close_id')::bigint) AS id FROM closed_days c
         FULL JOIN (SELECT * FROM trail WHERE kind = 'day-closed') t ON (details ->> 'close_id')::bigint = c.id
         WHERE (c.venue_id, c.business_day, encode(sha256(convert_to(c.sheet::text, 'UTF8')), 'hex'))
             IS DISTINCT FROM (t.venue_id, (details ->> 'day')::date, details ->> '_sheet') ORDER BY 1""",
-    "tills id={id}: its sign-off is not the one that the trail recorded.": """
+        "tills id={id}: its sign-off is not the one that the trail recorded.": """
         SELECT tills.id FROM tills
         LEFT JOIN (SELECT * FROM trail WHERE kind = 'till-signed-off') t ON (details ->> 'till_id')::bigint = tills.id
         WHERE (signed_by IS NOT NULL OR t.id IS NOT NULL)
             AND ('staff:' || signed_by, reason) IS DISTINCT FROM (actor, details ->> 'reason') ORDER BY 1""",
-    "accounts id={id}: its exclusion has been cut short.": """
+        "accounts id={id}: its exclusion has been cut short.": """
         SELECT DISTINCT a.id FROM trail t JOIN accounts a ON a.id = (details ->> 'account_id')::bigint
         WHERE t.kind = 'self-excluded'
             AND NOT (guarded AND coalesce(excluded_until >= (details ->> '_until')::timestamptz, false)) ORDER BY 1""",
-}
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -161,5 +163,5 @@ async def _check_office(tx: Tx, store: Store, kept: Sequence[str]) -> Findings:
         yield f"The checkpoint {line[:32]}…: this installation's key did not sign it, or it was copied wrongly."
     async for finding in chain.check(tx, store, list(filter(None, signed.values()))):
         yield finding
-    async for finding in from_queries(tx, _CHECKS):
+    async for finding in _CHECKS(tx, store):
         yield finding

@@ -7,9 +7,9 @@ from hashlib import sha256
 from fairhall._internal.ledger import totals
 from fairhall._internal.office import checkpoints
 from fairhall._internal.office.checkpoints import Checkpoint
-from fairhall._internal.store import clock, locking, trail
+from fairhall._internal.store import clock, trail
 from fairhall._internal.store.database import Store, Tx
-from fairhall._internal.store.findings import Findings, from_queries
+from fairhall._internal.store.findings import Checks, Findings
 from fairhall._internal.store.reader import Reader
 
 JOB = "chain"
@@ -42,8 +42,9 @@ _CONTENT = """
         ) lines)
     )"""
 
-_CHECKS = {
-    "{name} id={id}: it is in the chain or its outbox {times} times, and in its table {rows}.": """
+_CHECKS = Checks(
+    {
+        "{name} id={id}: it is in the chain or its outbox {times} times, and in its table {rows}.": """
         SELECT name, id, count(*) FILTER (WHERE chained) AS times, count(*) FILTER (WHERE NOT chained) AS rows FROM (
             SELECT 'ledger_transactions' AS name, id, false AS chained FROM ledger_transactions
             UNION ALL SELECT 'ledger_transactions', unnest(transaction_ids), true FROM chain_links
@@ -52,7 +53,8 @@ _CHECKS = {
             UNION ALL SELECT 'trail', unnest(trail_ids), true FROM chain_links
             UNION ALL SELECT 'trail', trail_id, true FROM chain_outbox WHERE trail_id IS NOT NULL
         ) everywhere GROUP BY 1, 2 HAVING count(*) <> 2 OR bool_and(chained) OR NOT bool_or(chained) ORDER BY 1, 2""",
-}
+    }
+)
 
 
 async def job(tx: Tx, store: Store, _: int) -> datetime:
@@ -101,7 +103,7 @@ async def checkpoint(store: Store) -> str:
 
 async def check(tx: Tx, store: Store, kept: Collection[Checkpoint] = ()) -> Findings:
     """`kept` are checkpoints from outside the database, whose signatures have been checked."""
-    async for finding in from_queries(tx, _CHECKS):
+    async for finding in _CHECKS(tx, store):
         yield finding
     last, previous = 0, _BEFORE_THE_FIRST
     async for number, transaction_ids, trail_ids, digest in tx.cursor(

@@ -7,12 +7,12 @@ from pydantic import TypeAdapter
 
 from fairhall._internal.accounts import accounts, lapsing
 from fairhall._internal.games import GAMES
-from fairhall._internal.ledger import chart, locks, totals
+from fairhall._internal.ledger import chart, totals
 from fairhall._internal.ledger.posting import Origin, Transaction, post
 from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office import chain
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.store import clock, locking, trail
+from fairhall._internal.store import clock, locks, trail
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import offers, venues

@@ -9,10 +9,11 @@ from fairhall._internal.office import places
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.store import trail
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.venues import devices, staff, venues
 from fairhall._internal.venues.devices import DeviceKind
 from fairhall._internal.venues.staff import DEMO_PASSWORD, Recruit, Role
-from fairhall._internal.venues.venues import Plan, VenueKind
+from fairhall._internal.venues.venues import VenueKind
 
 _ACTOR = "demo"
 _RUNS_ITSELF = halls.Programme(break_seconds=15)

@@ -14,9 +14,10 @@ from fairhall._internal.office import jobs
 from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.store import clock, trail
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import offers, venues
-from fairhall._internal.venues.venues import OPERATOR, Plan, Venue, VenueKind
+from fairhall._internal.venues.venues import OPERATOR, Venue, VenueKind
 
 T = TypeVar("T")
 

@@ -6,34 +6,40 @@ from fairhall._internal.draws.merkle import BRANCH_LEAVES, Tree, root_of
 from fairhall._internal.proof.record import canonical, commitment
 from fairhall._internal.proof.verifier import verify_streamed
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.rounds import postings, records
+from fairhall._internal.rounds import postings, records, steps
 from fairhall._internal.rounds.game import Game
-from fairhall._internal.rounds.steps import Round, chain, timestamp
+from fairhall._internal.rounds.steps import RoundRow, chain, timestamp
 from fairhall._internal.store.database import Store, Tx
-from fairhall._internal.store.findings import Findings, from_queries
+from fairhall._internal.store.findings import Checks, Findings
+from fairhall._internal.store.sql import Query
 
-_CHECKS = {
-    "ledger_transactions id={id}: it names round {round_id} of {game}, and there is none.": """
+_CHECKS = Checks(
+    {
+        "ledger_transactions id={id}: it names round {round_id} of {game}, and there is none.": """
         SELECT id, round_id, game FROM ledger_transactions t
         WHERE (game IS NOT NULL OR round_id IS NOT NULL)
           AND NOT EXISTS (SELECT FROM rounds r WHERE r.id = t.round_id AND r.game = t.game) ORDER BY 1""",
-}
+    }
+)
+
+
+_EVERY_ROUND = Query[RoundRow]("SELECT * FROM rounds ORDER BY id")
 
 
 async def check(tx: Tx, store: Store, games: Mapping[str, Game]) -> Findings:
-    async for finding in from_queries(tx, _CHECKS):
+    async for finding in _CHECKS(tx, store):
         yield finding
-    async for row in tx.cursor("SELECT * FROM rounds ORDER BY id"):
+    async for row in tx.stream(_EVERY_ROUND()):
         try:
-            await _check_round(tx, store, games[row["game"]], row)
+            await _check_round(tx, store, games[row.game], row)
         except Refusal as refusal:
-            yield f"rounds id={row['id']}: {refusal.sentence}"
+            yield f"rounds id={row.id}: {refusal.sentence}"
         except postings.UNREADABLE:
-            yield f"rounds id={row['id']}: its seed, record or game cannot be read."
+            yield f"rounds id={row.id}: its seed, record or game cannot be read."
 
 
-async def _check_round(tx: Tx, store: Store, game: Game, row: Row) -> None:
-    round_ = Round.from_row(store.keys, row)
+async def _check_round(tx: Tx, store: Store, game: Game, row: RoundRow) -> None:
+    round_ = row.opened(store.keys)
     if commitment(round_.seed) != round_.commitment:
         raise Refusal("wrong-seed", "Its seed is not the one that was committed to.")
     if round_.ended_at is None:
@@ -45,7 +51,7 @@ async def _check_round(tx: Tx, store: Store, game: Game, row: Row) -> None:
         return
     record, wagers = await records.read(tx, store, game, row)
     verify_streamed(record, wagers, store.keys.public_key)
-    if (row["wager_count"] or 0) > BRANCH_LEAVES and root_of(records.branches(row)) != row["root"]:
+    if (row.wager_count or 0) > BRANCH_LEAVES and root_of(records.branches(row)) != row.root:
         raise Refusal("wrong-seal", "Its branches do not make its root.")
     header = record.header
     signed = header.round, header.game, header.seed, header.seal, header.opened_at, header.ended_at
@@ -58,5 +64,5 @@ async def _check_round(tx: Tx, store: Store, game: Game, row: Row) -> None:
     )
     if signed != stored:
         raise Refusal("wrong-round", "The row differs from its signed record.")
-    if header.chain != (round_.place and await chain(tx, round_.place)):
+    if header.chain != (round_.place and chain(round_.place, await steps.previous_header(tx, round_.place))):
         raise Refusal("wrong-chain", "Its record does not follow the record of the round before it.")

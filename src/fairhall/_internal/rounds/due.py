@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -102,15 +102,18 @@ class _TakeStep(Command[_Taken, bool]):
     jobs: Jobs
     taken: Due | None = None
     idle_seconds: float = 0
+    busy: list[str] = field(default_factory=list)
+    is_passing_over: bool = False
 
     async def load(self, tx: Loader) -> _Taken:
-        busy: list[str] = []
-        while due := await tx.first(_MOST_OVERDUE(list(self.jobs), tx.now, busy)):
-            await tx.lock_if_free([lock(*due.name)])
-            if tx.holds(lock(*due.name)):
-                break
-            busy.append(" ".join(map(str, due.name)))
-        if due is None:
+        self.is_passing_over = False
+        if (due := await tx.first(_MOST_OVERDUE(list(self.jobs), tx.now, self.busy))) is None:
+            return None
+        await tx.lock_if_free([lock(*due.name)])
+        if not tx.holds(lock(*due.name)):
+            # The next is taken in another transaction, because this one has this job's row.
+            self.busy.append(" ".join(map(str, due.name)))
+            self.is_passing_over = True
             return None
         self.taken, self.idle_seconds = due, IDLE_TRANSACTION_SECONDS * 2 ** max(0, _cut_off[due.name] - 1)
         if _cut_off[due.name] > 1:
@@ -132,7 +135,8 @@ async def step(store: Store, jobs: Jobs) -> bool:
     """Do the most overdue of these jobs that no other worker holds. False if there is none."""
     command, began = _TakeStep(jobs), time.monotonic()
     try:
-        stepped = await run(store, command)
+        while not (stepped := await run(store, command)) and command.is_passing_over:
+            pass
     except Exception as error:
         if command.taken and isinstance(error, OUTAGES) and time.monotonic() - began >= command.idle_seconds:
             _cut_off[command.taken.name] += 1
@@ -187,16 +191,21 @@ async def work(store: Store, jobs: Jobs, at_once: int) -> None:
         await asyncio.gather(*hands, return_exceptions=True)
 
 
+class _Backlog(NamedTuple):
+    overdue: int
+    wait: timedelta | None
+
+
+_BACKLOG = Query[_Backlog, list[str], timedelta](
+    """SELECT count(*) FILTER (WHERE due_at <= now) AS overdue,
+              min(due_at - now) FILTER (WHERE due_at > now - interval '50 ms') AS wait
+       FROM due_work, (SELECT steady_clock() OFFSET 0) c (now) WHERE game = ANY ($1) AND due_at < now + $2"""
+)
+
+
 async def _look(store: Store, jobs: Jobs) -> tuple[int, float]:
     """How many are due, with any that are being done, and the seconds until it is worth looking again."""
-    overdue, wait = await one(
-        store.pool,
-        """SELECT count(*) FILTER (WHERE due_at <= now),
-                  min(due_at - now) FILTER (WHERE due_at > now - interval '50 ms')
-           FROM due_work, (SELECT steady_clock() OFFSET 0) c (now) WHERE game = ANY ($1) AND due_at < now + $2""",
-        list(jobs),
-        timedelta(seconds=_LOOK_SECONDS),
-    )
+    overdue, wait = await store.pool.one(_BACKLOG(list(jobs), timedelta(seconds=_LOOK_SECONDS)))
     if wait is None:
         return overdue, _LOOK_SECONDS
     return overdue, wait.total_seconds() if wait > timedelta() else _AGAIN_SECONDS

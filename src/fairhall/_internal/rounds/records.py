@@ -9,29 +9,36 @@ from fairhall._internal.draws.merkle import BRANCH_LEAVES
 from fairhall._internal.proof import encoding
 from fairhall._internal.proof.record import Header, Json, Signed, WagerProof, canonical
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
+from fairhall._internal.rounds import steps
 from fairhall._internal.rounds.game import Game
+from fairhall._internal.rounds.steps import RoundRow
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
 
 _EVERY_PLACE = range(2**62)
+_WAGER_COUNT = Query[int | None, int]("SELECT wager_count FROM rounds WHERE id = $1")
+_ENDED_SINCE = Query[RoundRow, list[str], datetime | None](
+    "SELECT * FROM rounds WHERE game = ANY ($1) AND ended_at >= coalesce($2::timestamptz, '-infinity') ORDER BY id"
+)
 
 
 async def published(store: Store, games: Mapping[str, Game], round_id: int) -> Iterator[bytes]:
     row = await _ended(store.pool, round_id)
-    return encoding.write_record(*await read(store.pool, store, games[row["game"]], row))
+    return encoding.write_record(*await read(store.pool, store, games[row.game], row))
 
 
 async def wager_count(db: Reader, round_id: int) -> int:
-    return await db.fetchval("SELECT wager_count FROM rounds WHERE id = $1", round_id) or 0
+    return await db.first(_WAGER_COUNT(round_id)) or 0
 
 
 async def prove(store: Store, games: Mapping[str, Game], round_id: int, serial: int) -> WagerProof:
     """It reads one branch of the tree, however many wagers the round has."""
     row = await _ended(store.pool, round_id)
     # Serials rise from 1, so none stands later than its own place.
-    for branch in range((min(serial, row["wager_count"] or 0) - 1) // BRANCH_LEAVES, -1, -1):
+    for branch in range((min(serial, row.wager_count or 0) - 1) // BRANCH_LEAVES, -1, -1):
         places = range(branch * BRANCH_LEAVES, (branch + 1) * BRANCH_LEAVES)
-        wagers = list(await games[row["game"]].wagers(store.pool, store, round_id, places))
+        wagers = list(await games[row.game].wagers(store.pool, store, round_id, places))
         serials = [wager["serial"] for wager in wagers]
         if serial in serials:
             place, leaves = serials.index(serial), [merkle.leaf_hash(canonical(wager)) for wager in wagers]
@@ -60,41 +67,36 @@ async def export(
     if not _write(key_file, [pem]) and key_file.read_bytes() != pem:
         raise Refusal("other-key", f"{folder} holds the records of another installation. Use a new folder.")
     async with store.snapshot() as tx:
-        async for row in tx.cursor(
-            """SELECT * FROM rounds WHERE game = ANY ($1) AND ended_at >= coalesce($2::timestamptz, '-infinity')
-               ORDER BY id""",
-            list(games),
-            since,
-        ):
+        async for row in tx.stream(_ENDED_SINCE(list(games), since)):
             # A restored installation can use a round's id again, and the signature keeps the two apart.
-            file = folder / row["game"] / f"{row['id']:09}-{row['signature'].hex()[:8]}.json"
-            _write(file, encoding.write_record(*await read(tx, store, games[row["game"]], row)))
-            counts[row["game"]] += 1
+            file = folder / row.game / f"{row.id:09}-{_signed(row).signature[:8]}.json"
+            _write(file, encoding.write_record(*await read(tx, store, games[row.game], row)))
+            counts[row.game] += 1
             progress()
     return counts
 
 
-async def read(db: Reader, store: Store, game: Game, row: Row) -> tuple[Signed, Iterable[Json]]:
+async def read(db: Reader, store: Store, game: Game, row: RoundRow) -> tuple[Signed, Iterable[Json]]:
     signed = _signed(row)
-    return signed, await game.wagers(db, store, row["id"], _EVERY_PLACE) if signed.header.seal else []
+    return signed, await game.wagers(db, store, row.id, _EVERY_PLACE) if signed.header.seal else []
 
 
-def branches(row: Row) -> list[bytes]:
-    joined = row["branches"] or b""
+def branches(row: RoundRow) -> list[bytes]:
+    joined = row.branches or b""
     return [joined[start : start + 32] for start in range(0, len(joined), 32)]
 
 
-async def _ended(db: Reader, round_id: int) -> Row:
-    row = await db.fetchrow("SELECT * FROM rounds WHERE id = $1", round_id)
+async def _ended(db: Reader, round_id: int) -> RoundRow:
+    row = await db.first(steps.BY_ID(round_id))
     if row is None:
         raise NotFound("unknown-round", f"There is no round {round_id}.")
-    if row["ended_at"] is None:
+    if row.ended_at is None:
         raise Refusal("not-ended", f"Round {round_id} has not ended, so its seed is still secret.")
     return row
 
 
-def _signed(row: Row) -> Signed:
-    return Signed(header=Header.model_validate_json(row["header"]), signature=row["signature"].hex())
+def _signed(row: RoundRow) -> Signed:
+    return Signed(header=Header.model_validate_json(row.header or ""), signature=(row.signature or b"").hex())
 
 
 def _write(file: Path, pieces: Iterable[bytes]) -> bool:

@@ -42,7 +42,7 @@ class Place:
 
 
 class RoundRow(NamedTuple):
-    """A row of `rounds`, as `SELECT r FROM rounds r` gives it."""
+    """A row of `rounds`, with all its columns."""
 
     id: int
     game: str
@@ -79,6 +79,9 @@ class RoundRow(NamedTuple):
             seal,
             self.ended_at,
         )
+
+
+BY_ID = Query[RoundRow, int]("SELECT * FROM rounds WHERE id = $1")
 
 
 @dataclass(frozen=True)

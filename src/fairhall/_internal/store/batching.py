@@ -17,8 +17,8 @@ _MOST_WAITING = 4000
 class Batcher(Generic[Ask, Answer]):
     """Nobody waits for company. Whatever arrives during one batch makes up the next.
 
-    `handle` gives an answer or a refusal for each ask. If it raises instead, it has done nothing. An error
-    of a kind in `shared` is then everyone's. After any other, each half is tried apart until the ask at fault is alone.
+    `handle` gives an answer or a refusal for each ask. If it raises an error of a kind in `shared`, that is everyone's
+    answer. After any other, each half is tried apart until the ask at fault is alone.
     """
 
     def __init__(
@@ -27,34 +27,27 @@ class Batcher(Generic[Ask, Answer]):
         shared: tuple[type[Exception], ...],
     ) -> None:
         self._handle, self._shared = handle, shared
-        self._queues: defaultdict[Hashable, list[tuple[Ask, asyncio.Future[Answer], Hashable]]] = defaultdict(
-            list
-        )
+        self._queues: defaultdict[Hashable, list[tuple[Ask, asyncio.Future[Answer]]]] = defaultdict(list)
         self._workers: dict[Hashable, asyncio.Task[None]] = {}
 
-    def submit(self, ask: Ask, *, queue: Hashable = None, owner: Hashable = None) -> Awaitable[Answer]:
-        """Each queue has batches of its own, and holds up no other. No batch has two asks of one owner."""
+    def submit(self, ask: Ask, *, queue: Hashable = None) -> Awaitable[Answer]:
+        """Each queue has batches of its own, and holds up no other."""
         waiting = self._queues[queue]
         if len(waiting) >= _MOST_WAITING:
             raise Overloaded("batches")
         reply: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
-        waiting.append((ask, reply, reply if owner is None else owner))
+        waiting.append((ask, reply))
         if queue not in self._workers:
             self._workers[queue] = asyncio.create_task(self._drain(queue))
         return reply
 
     async def _drain(self, queue: Hashable) -> None:
         try:
-            while waiting := self._queues.pop(queue, None):
-                batch: dict[Hashable, tuple[Ask, asyncio.Future[Answer]]] = {}
-                for ask, reply, owner in waiting:
-                    if owner in batch or len(batch) == _MOST:
-                        self._queues[queue].append((ask, reply, owner))
-                    else:
-                        batch[owner] = ask, reply
-                await self._answer(list(batch.values()))
+            while batch := self._queues[queue][:_MOST]:
+                del self._queues[queue][:_MOST]
+                await self._answer(batch)
         finally:
-            del self._workers[queue]
+            del self._workers[queue], self._queues[queue]
 
     async def _answer(self, batch: list[tuple[Ask, asyncio.Future[Answer]]]) -> None:
         answers: Sequence[Answer | Exception]

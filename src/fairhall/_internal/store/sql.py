@@ -7,7 +7,7 @@ A row type is a `NamedTuple` or a dataclass whose fields are the columns, in ord
 """
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import EnumType
 from functools import cached_property
 from types import NoneType, UnionType
@@ -120,3 +120,8 @@ def _row_maker(kind: Any) -> Callable[[Any], Any]:
             for place, cell in enumerate(record)
         )
     )
+
+
+def array_text(numbers: Iterable[int]) -> str:
+    """PostgreSQL has no array of arrays, so a bulk write takes each change's array as text, and casts it."""
+    return f"{{{','.join(map(str, numbers))}}}"

@@ -8,15 +8,16 @@ from fairhall._internal.rounds import postings
 from fairhall._internal.rules.big import claims, prizes
 from fairhall._internal.rules.big.prizes import HALL_POOLS
 from fairhall._internal.store.database import Store, Tx
-from fairhall._internal.store.findings import Findings, from_queries
+from fairhall._internal.store.findings import Checks, Findings
 
-_CHECKS = {
-    "rounds id={id}: it has no row in big_games, or its state there is not its own.": """
+_CHECKS = Checks(
+    {
+        "rounds id={id}: it has no row in big_games, or its state there is not its own.": """
         SELECT id FROM rounds LEFT JOIN big_games ON round_id = id
         WHERE game = 'big' AND (state IS NULL OR state <> CASE
             WHEN ended_at IS NOT NULL THEN header::jsonb ->> 'status'
             WHEN sealed_at IS NOT NULL THEN 'playing' ELSE 'selling' END) ORDER BY 1""",
-    "big_games round_id={round_id}: {account} has paid {paid} cents for cards that cost {cost}.": """
+        "big_games round_id={round_id}: {account} has paid {paid} cents for cards that cost {cost}.": """
         SELECT round_id, account, coalesce(paid, 0) AS paid, coalesce(cost, 0) AS cost FROM (
             SELECT t.round_id, account, -sum(amount_cents) AS paid
             FROM ledger_transactions t JOIN ledger_entries ON transaction_id = t.id
@@ -27,11 +28,11 @@ _CHECKS = {
             JOIN rule_versions v ON (v.game, v.version) = (r.game, r.rule_version) WHERE state <> 'void' GROUP BY 1, 2
         ) held USING (round_id, account)
         WHERE coalesce(paid, 0) <> coalesce(cost, 0) ORDER BY 1, 2""",
-    "big_jackpot_pool: it holds {cents} cents, and the ledger {posted}.": """
+        "big_jackpot_pool: it holds {cents} cents, and the ledger {posted}.": """
         SELECT * FROM big_jackpot_pool,
             (SELECT coalesce(sum(amount_cents), 0) AS posted FROM ledger_entries WHERE account = 'big:jackpot') ledger
         WHERE cents <> posted""",
-    "rounds id={id}: its record starts from a Jackpot Pool of {recorded} cents, where the ledger had {posted}.": """
+        "rounds id={id}: its record starts from a Jackpot Pool of {recorded} cents, where the ledger had {posted}.": """
         SELECT id, recorded, posted FROM (
             SELECT round_id AS id, sum(moved) OVER (ORDER BY first) - moved AS posted FROM (
                 SELECT t.round_id, min(t.id) AS first, sum(amount_cents) AS moved
@@ -41,11 +42,12 @@ _CHECKS = {
         ) running JOIN rounds USING (id),
         LATERAL (SELECT (header::jsonb #>> '{pools_in,jackpot}')::bigint AS recorded) h
         WHERE recorded IS DISTINCT FROM posted ORDER BY 1""",
-}
+    }
+)
 
 
 async def check(tx: Tx, store: Store) -> Findings:
-    async for finding in from_queries(tx, _CHECKS):
+    async for finding in _CHECKS(tx, store):
         yield finding
     for (hall_id,) in await tx.fetch("SELECT venue_id FROM big_halls ORDER BY 1"):
         carried = dict.fromkeys(HALL_POOLS, 0)

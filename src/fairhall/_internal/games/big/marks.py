@@ -11,7 +11,6 @@ from fairhall._internal.games.big.stored import HeldCard, Stored
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.rules.big import claims
 from fairhall._internal.store import events
-from fairhall._internal.store.batching import each
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues.devices import Device

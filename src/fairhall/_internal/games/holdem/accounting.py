@@ -1,5 +1,8 @@
 """Hold'em in the office's reports, and what its terms return."""
 
+from datetime import date
+from typing import NamedTuple
+
 from fairhall._internal.accounts import numbers
 from fairhall._internal.games.holdem import books, claims
 from fairhall._internal.games.holdem.stored import RULEBOOK
@@ -12,6 +15,7 @@ from fairhall._internal.rules.holdem import terms as rules
 from fairhall._internal.rules.holdem.terms import MOST_SHARES, SHARE_CENTS, Terms
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
 
 
 def appraise(terms: Terms) -> Appraisal:
@@ -58,15 +62,25 @@ async def _performance(tx: Tx, store: Store, period: Period) -> list[Performance
     ]
 
 
+class _VenueLuck(NamedTuple):
+    venue_id: int
+    shares: int
+    winning: int
+    cents: int
+    expected: float
+    variance: float
+
+
+_LUCK = Query[_VenueLuck, date, date, int | None](
+    """SELECT venue_id, sum(shares)::bigint AS shares, sum(winning_shares)::bigint AS winning,
+              sum(won_cents)::bigint AS cents, sum(expected_shares) AS expected, sum(variance) AS variance
+       FROM holdem_venue_days
+       WHERE business_day BETWEEN $1 AND $2 AND ($3::bigint IS NULL OR venue_id = $3) GROUP BY 1"""
+)
+
+
 async def _luck(db: Reader, scope: Scope) -> dict[int, Luck]:
-    rows = await db.fetch(
-        """SELECT venue_id, sum(shares)::bigint, sum(winning_shares)::bigint, sum(won_cents)::bigint,
-                  sum(expected_shares), sum(variance) FROM holdem_venue_days
-           WHERE business_day BETWEEN $1 AND $2 AND ($3::bigint IS NULL OR venue_id = $3) GROUP BY 1""",
-        scope.first,
-        scope.last,
-        scope.venue_id,
-    )
+    rows = await db.all(_LUCK(scope.first, scope.last, scope.venue_id))
     return {
         venue_id: Luck(
             shares, winning, cents, expected, bands.most_by_chance(expected, variance, MOST_SHARES)
@@ -75,13 +89,21 @@ async def _luck(db: Reader, scope: Scope) -> dict[int, Luck]:
     }
 
 
+class _Undrawn(NamedTuple):
+    round_id: int
+    number: int
+    shares: int
+
+
+_IN_PLAY = Query[_Undrawn, int](
+    """SELECT round_id, number, shares FROM holdem_draws d JOIN rounds ON id = round_id, LATERAL (
+           SELECT sum(shares) AS shares FROM holdem_tickets t WHERE t.round_id = d.round_id AND t.venue_id = $1
+       ) sold WHERE state NOT IN ('settled', 'void') AND shares > 0 ORDER BY 1"""
+)
+
+
 async def _in_play(db: Reader, venue_id: int) -> list[InPlay]:
-    rows = await db.fetch(
-        """SELECT round_id, number, shares FROM holdem_draws d JOIN rounds ON id = round_id, LATERAL (
-               SELECT sum(shares) AS shares FROM holdem_tickets t WHERE t.round_id = d.round_id AND t.venue_id = $1
-           ) sold WHERE state NOT IN ('settled', 'void') AND shares > 0 ORDER BY 1""",
-        venue_id,
-    )
+    rows = await db.all(_IN_PLAY(venue_id))
     return [
         InPlay(round_id, f"Draw {number} is yet to be made", shares * SHARE_CENTS)
         for round_id, number, shares in rows

@@ -2,25 +2,28 @@
 
 from fairhall._internal.games.holdem import books, ending, schedule, stored, tickets, voiding
 from fairhall._internal.games.holdem.stored import RULEBOOK, Draw
+from fairhall._internal.games.holdem.tickets import Ticket
 from fairhall._internal.ledger import chart
 from fairhall._internal.rounds import postings
 from fairhall._internal.rules.holdem import prizes
 from fairhall._internal.rules.holdem.prizes import Pools
 from fairhall._internal.rules.holdem.terms import SHARE_CENTS
 from fairhall._internal.store.database import Store, Tx
-from fairhall._internal.store.findings import Findings, from_queries
+from fairhall._internal.store.findings import Checks, Findings
+from fairhall._internal.store.sql import Query
 
-_CHECKS = {
-    "rounds id={id}: it has no row in holdem_draws, or its state there is not its own.": """
+_CHECKS = Checks(
+    {
+        "rounds id={id}: it has no row in holdem_draws, or its state there is not its own.": """
         SELECT id FROM rounds LEFT JOIN holdem_draws ON round_id = id
         WHERE game = 'holdem' AND (state IS NULL OR (state IN ('settled', 'void')) <> (ended_at IS NOT NULL)
             OR (state = 'void') <> (header::jsonb ->> 'status' = 'void')
             OR (state <> 'void' AND (state IN ('open', 'closed')) <> (sealed_at IS NULL))) ORDER BY 1""",
-    "holdem_draws round_id={round_id}: it was voided, and not by a release.": """
+        "holdem_draws round_id={round_id}: it was voided, and not by a release.": """
         SELECT round_id FROM holdem_draws JOIN rounds ON id = round_id
         WHERE state = 'void' AND NOT EXISTS (SELECT FROM epochs WHERE began_at = ended_at) ORDER BY 1""",
-    "holdem_draws round_id={round_id}: it sold {tickets_sold} tickets with {shares_sold} shares, but it has "
-    "{tickets} with {shares}, up to serial {last}, and the ledger took {taken} cents.": """
+        "holdem_draws round_id={round_id}: it sold {tickets_sold} tickets with {shares_sold} shares, but it has "
+        "{tickets} with {shares}, up to serial {last}, and the ledger took {taken} cents.": """
         SELECT * FROM holdem_draws d, LATERAL (
             SELECT count(*) AS tickets, coalesce(sum(shares), 0) AS shares, coalesce(max(serial), 0) AS last
             FROM holdem_tickets WHERE round_id = d.round_id
@@ -31,18 +34,18 @@ _CHECKS = {
         ) posted
         WHERE (tickets, last, shares, taken) <> (tickets_sold, tickets_sold, shares_sold, 200 * shares_sold)
         ORDER BY round_id""",
-    "holdem_venue_days venue_id={venue_id}: its figures for {day} changed after that day had closed.": """
+        "holdem_venue_days venue_id={venue_id}: its figures for {day} changed after that day had closed.": """
         SELECT t.venue_id, details ->> 'day' AS day FROM trail t
         LEFT JOIN holdem_venue_days d ON (d.venue_id, business_day) = (t.venue_id, (details ->> 'day')::date)
         WHERE kind = 'day-closed'
           AND details #> '{_tallies,holdem}' <> jsonb_build_array(coalesce(shares, 0), coalesce(won_cents, 0))
         ORDER BY 1, 2""",
-    "holdem_tickets id={id}: it was issued after its draw's cut-off.": """
+        "holdem_tickets id={id}: it was issued after its draw's cut-off.": """
         SELECT id FROM holdem_tickets JOIN holdem_draws USING (round_id) WHERE issued_at >= closes_at ORDER BY 1""",
-    "holdem_tickets id={id}: a paper that was voided is live, or has as many shares.": """
+        "holdem_tickets id={id}: a paper that was voided is live, or has as many shares.": """
         SELECT id FROM holdem_tickets t JOIN holdem_void_papers v ON v.ticket_id = t.id
         WHERE v.control_digest = t.control_digest OR v.shares >= t.shares ORDER BY 1""",
-    "ledger_transactions id={id}: it is not a stake from a till or a player, with commission at the draw's rate.": """
+        "ledger_transactions id={id}: it is not a stake from a till or a player, with commission at the draw's rate.": """
         SELECT t.id FROM ledger_transactions t
         JOIN rounds r ON r.id = t.round_id JOIN rule_versions v ON (v.game, v.version) = (r.game, r.rule_version)
         LEFT JOIN venues ON venues.id = t.venue_id, LATERAL (
@@ -57,13 +60,20 @@ _CHECKS = {
             stake > 0 AND paid = -stake AND cost = -earned AND entries = CASE earned WHEN 0 THEN 2 ELSE 4 END
             AND earned = (venues.kind = 'retailer')::int * div(stake * (v.rules ->> 'commission_rate')::int, 10000)
         ) IS NOT true ORDER BY 1""",
-}
+    }
+)
+
+
+_EVERY_DRAW = Query[int]("SELECT round_id FROM holdem_draws ORDER BY round_id")
+_PAID_OR_WEB = Query[Ticket, int](
+    f"{tickets.SELECT} round_id = $1 AND (paid_at IS NOT NULL OR control_digest IS NULL)"
+)
 
 
 async def check(tx: Tx, store: Store) -> Findings:
-    async for finding in from_queries(tx, _CHECKS):
+    async for finding in _CHECKS(tx, store):
         yield finding
-    async for (round_id,) in tx.cursor("SELECT round_id FROM holdem_draws ORDER BY round_id"):
+    async for round_id in tx.stream(_EVERY_DRAW()):
         name = f"holdem_draws round_id={round_id}"
         try:
             async for finding in _check_draw(tx, store, await stored.by_round(tx, store, round_id), name):
@@ -105,9 +115,7 @@ async def _check_draw(tx: Tx, store: Store, draw: Draw, name: str) -> Findings:
 async def _payments(tx: Tx, draw: Draw) -> dict[str, dict[str, int]]:
     """What is due for each paper marked as paid, and for every web ticket."""
     due = {}
-    for ticket in await tickets.select(
-        tx, "round_id = $1 AND (paid_at IS NOT NULL OR control_digest IS NULL)", draw.round.id
-    ):
+    for ticket in await tx.all(_PAID_OR_WEB(draw.round.id)):
         pocket = draw.pocket(ticket.serial)
         prize = sum(prizes.ticket_prizes(draw.awards, pocket, ticket.shares).values())
         payee = postings.CASH if ticket.control_digest else chart.player(ticket.account_id or 0)
@@ -122,10 +130,8 @@ async def _payments(tx: Tx, draw: Draw) -> dict[str, dict[str, int]]:
 async def _refunds(tx: Tx, round_id: int) -> dict[str, dict[str, int]]:
     reversals = await voiding.reversals(tx, round_id)
     due = {books.reversal(round_id, venue_id): entries for venue_id, entries in reversals.items()}
-    for ticket in await tickets.select(
-        tx, "round_id = $1 AND (paid_at IS NOT NULL OR control_digest IS NULL)", round_id
-    ):
+    for ticket in await tx.all(_PAID_OR_WEB(round_id)):
         stake = ticket.shares * SHARE_CENTS
-        payee = postings.CASH if ticket.paid_venue_id else chart.player(ticket.account_id or 0)
+        payee = postings.CASH if ticket.paid_venue else chart.player(ticket.account_id or 0)
         due[books.once(round_id, ticket.serial)] = {books.REFUNDS: -stake, payee: stake}
     return due

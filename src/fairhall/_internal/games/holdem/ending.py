@@ -6,20 +6,29 @@ from collections import Counter
 from datetime import datetime
 
 from fairhall._internal.draws.merkle import Tree
-from fairhall._internal.games.holdem import books, claims, schedule, stored, unprinted, winners
+from fairhall._internal.games.holdem import books, claims, schedule, stored, unprinted
 from fairhall._internal.games.holdem.stored import NAME, RIVER, RULEBOOK, Draw
+from fairhall._internal.games.holdem.winners import Winners
 from fairhall._internal.proof.games import holdem as derivation
 from fairhall._internal.proof.record import leaf
 from fairhall._internal.rounds import due, postings, steps
 from fairhall._internal.rules.holdem import prizes
 from fairhall._internal.rules.holdem.cards import Pocket
 from fairhall._internal.rules.holdem.prizes import Pools, Settlement
-from fairhall._internal.store import clock, events
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store import events, locks
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Kind
+from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Write
+
+_KEEP_HANDS = Write[int, bytes](
+    "UPDATE holdem_draws SET state = 'sealed', hands_box = $2 WHERE round_id = $1"
+)
+_MARK_SETTLED = Write[int, int]("UPDATE holdem_draws SET state = 'settled', street = $2 WHERE round_id = $1")
 
 
-async def seal(tx: Tx, store: Store, draw: Draw) -> None:
+async def seal(tx: Loader, draw: Draw) -> Step[datetime]:
     """One pass over the tickets makes the root and adds up the shares on each hand."""
     tree = Tree()
     shares: Counter[Pocket] = Counter()
@@ -27,32 +36,43 @@ async def seal(tx: Tx, store: Store, draw: Draw) -> None:
         for serial, pocket, count in page:
             tree.add(leaf(derivation.wager(serial, pocket, count)))
             shares[pocket] += count
-    if (tree.count, shares.total()) != (draw.tickets_sold, draw.shares_sold):
-        raise RuntimeError(f"The tickets of draw {draw.number} are not the ones that were sold.")
-    await steps.seal(
-        tx, draw.round, tree, secrets.token_bytes(32), derivation.ENTROPY_SOURCE, await clock.now(tx)
-    )
-    box = store.keys.encrypt(json.dumps(list(shares.items())).encode(), f"hands {draw.round.id}")
-    await tx.execute(
-        "UPDATE holdem_draws SET state = 'sealed', hands_box = $2 WHERE round_id = $1", draw.round.id, box
-    )
+
+    def decide(plan: Plan) -> datetime:
+        if (tree.count, shares.total()) != (draw.tickets_sold, draw.shares_sold):
+            raise RuntimeError(f"The tickets of draw {draw.number} are not the ones that were sold.")
+        steps.seal(plan, draw.round, tree, secrets.token_bytes(32), derivation.ENTROPY_SOURCE)
+        box = plan.keys.encrypt(json.dumps(list(shares.items())).encode(), f"hands {draw.round.id}")
+        plan.write(_KEEP_HANDS(draw.round.id, box))
+        return plan.now
+
+    return decide
 
 
-async def settle(tx: Tx, store: Store, draw: Draw, now: datetime) -> None:
-    settled = await settlement(tx, store, draw)
+async def settle(tx: Loader, draw: Draw) -> Step[datetime]:
+    settled = await settlement(tx, tx.store, draw)
     _check(draw, settled)
-    moves = await late_seed(tx, store, draw) | books.settlement_entries(settled)
-    await postings.settle(tx, draw.round, stored.origin(now), moves)
-    await winners.reward(tx, draw, settled, now)
-    result = derivation.result(draw.dealt, settled)
-    await steps.reveal(tx, store.keys, draw.round, RULEBOOK.encode(draw.terms), result, now)
-    await tx.execute(
-        "UPDATE holdem_draws SET state = 'settled', street = $2 WHERE round_id = $1", draw.round.id, RIVER
+    moves = await late_seed(tx, tx.store, draw) | books.settlement_entries(settled)
+    previous, winning = (
+        await steps.previous_header(tx, draw.round.place),
+        await Winners.load(tx, draw, settled),
     )
-    await unprinted.note_results(tx, store)
-    if settled.awards:
-        await due.schedule(tx, NAME, claims.EXPIRY_JOB, draw.round.id, schedule.claims_end(draw.won_on))
-    await events.announce(tx, NAME, "holdem-finished", round_id=draw.round.id, draw=draw.number)
+    await tx.lock([locks.exclusive(Kind.ROUND, draw.round.id)])
+    failed_to_print = await unprinted.in_draw(tx, draw)
+
+    def decide(plan: Plan) -> datetime:
+        postings.settle(plan, draw.round, stored.origin(plan.now), moves)
+        winning.reward(plan)
+        result = derivation.result(draw.dealt, settled)
+        steps.reveal(plan, draw.round, RULEBOOK.encode(draw.terms), result, previous)
+        plan.write(_MARK_SETTLED(draw.round.id, RIVER))
+        for ticket in failed_to_print:
+            unprinted.note_result(plan, ticket, draw, settled.awards)
+        if settled.awards:
+            due.schedule(plan, NAME, claims.EXPIRY_JOB, draw.round.id, schedule.claims_end(draw.won_on))
+        events.announce(plan, NAME, "holdem-finished", round_id=draw.round.id, draw=draw.number)
+        return plan.now
+
+    return decide
 
 
 async def settlement(db: Reader, store: Store, draw: Draw) -> Settlement:

@@ -9,6 +9,7 @@ from fairhall._internal.games.holdem import (
     sales,
     stored,
     tracing,
+    unprinted,
     voiding,
 )
 from fairhall._internal.rounds.game import Game
@@ -29,5 +30,9 @@ HOLDEM = Game(
     accounting=accounting.ACCOUNTING,
     trace=tracing.trace,
     round_word="draw",
-    jobs={engine.JOB: engine.advance, claims.EXPIRY_JOB: claims.expire},
+    jobs={
+        engine.JOB: lambda _: engine.Advance(),
+        claims.EXPIRY_JOB: claims.Expire,
+        unprinted.JOB: unprinted.NoteResults,
+    },
 )

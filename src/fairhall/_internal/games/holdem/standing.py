@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from fairhall._internal.accounts import numbers
-from fairhall._internal.games.holdem import schedule
+from fairhall._internal.games.holdem import schedule, stored
 from fairhall._internal.games.holdem.stored import Draw
 from fairhall._internal.games.holdem.tickets import Ticket
 from fairhall._internal.money import Cents, dollars
@@ -14,8 +14,10 @@ from fairhall._internal.rules.holdem.cards import Pocket
 from fairhall._internal.rules.holdem.hands import Hand
 from fairhall._internal.rules.holdem.prizes import Prize
 from fairhall._internal.rules.holdem.terms import MOST_SHARES, SHARE_CENTS
+from fairhall._internal.store import clock
+from fairhall._internal.store.database import Store
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.venues import venues
+from fairhall._internal.store.receipts import PrintedOnce
 
 State = Literal["undrawn", "lost", "won", "paid", "expired", "refundable", "refunded"]
 
@@ -59,16 +61,16 @@ class Standing:
     sentence: str
     prize_cents: Cents
     last_claim_day: date
-    pocket: list[str] | None
+    pocket: PrintedOnce[list[str]]
     """Before the draw, only a web ticket's owner is shown it."""
     showdown: Showdown | None
 
 
-async def standing(db: Reader, ticket: Ticket, draw: Draw, now: datetime) -> Standing:
+def standing(ticket: Ticket, draw: Draw, now: datetime) -> Standing:
     pocket = draw.pocket(ticket.serial)
     showdown = _showdown(draw, pocket, ticket.shares) if draw.state == "settled" else None
     prize = Cents(sum(showdown.prizes_cents.values()) if showdown else 0)
-    state, sentence = await _state(db, ticket, draw, prize, now)
+    state, sentence = _state(ticket, draw, prize, now)
     return Standing(
         ticket.id,
         draw.number,
@@ -90,6 +92,10 @@ async def standing(db: Reader, ticket: Ticket, draw: Draw, now: datetime) -> Sta
     )
 
 
+async def read(db: Reader, store: Store, ticket: Ticket) -> Standing:
+    return standing(ticket, await stored.by_round(db, store, ticket.round_id), await clock.now(db))
+
+
 def _showdown(draw: Draw, pocket: Pocket, shares: int) -> Showdown:
     table = draw.table
     hand = table.hand(pocket)
@@ -103,34 +109,31 @@ def _showdown(draw: Draw, pocket: Pocket, shares: int) -> Showdown:
     )
 
 
-async def _state(db: Reader, ticket: Ticket, draw: Draw, prize: Cents, now: datetime) -> tuple[State, str]:
+def _state(ticket: Ticket, draw: Draw, prize: Cents, now: datetime) -> tuple[State, str]:
     if draw.state == "void":
-        return await _void_state(db, ticket, draw)
+        return _void_state(ticket, draw)
     if draw.state != "settled":
         return "undrawn", f"Draw {draw.number} has not been made yet."
     if not prize:
         return "lost", "This ticket did not win."
-    if ticket.paid_at and ticket.paid_venue_id:
-        venue = await venues.get(db, ticket.paid_venue_id)
+    if ticket.paid_at and (venue := ticket.paid_venue):
         where = "credited to your account" if venue.kind == "web" else f"paid at {venue.name}"
         return "paid", f"This ticket won {dollars(prize)}, which was {where} on {venue.when(ticket.paid_at)}."
     last_day = draw.last_claim_day
     if now >= schedule.claims_end(draw.won_on):
-        sold_at = (await venues.get(db, ticket.venue_id)).name
         return (
             "expired",
-            f"This ticket from {sold_at} won {dollars(prize)}, which expired when Draw Day {last_day} ended.",
+            f"This ticket from {ticket.venue.name} won {dollars(prize)}, which expired when Draw Day {last_day} ended.",
         )
     return "won", f"This ticket wins {dollars(prize)}. Claim it by the end of Draw Day {last_day}."
 
 
-async def _void_state(db: Reader, ticket: Ticket, draw: Draw) -> tuple[State, str]:
+def _void_state(ticket: Ticket, draw: Draw) -> tuple[State, str]:
     cancelled = f"Draw {draw.number} was cancelled when the system was restored."
     stake = f"The stake of {dollars(ticket.shares * SHARE_CENTS)}"
     if ticket.paid_at is None:
         return "refundable", f"{cancelled} {stake} is refunded at any counter, on this ticket."
-    if ticket.paid_venue_id is None:
+    if (venue := ticket.paid_venue) is None:
         where = "the voucher that bought it" if ticket.control_digest else "your account"
         return "refunded", f"{cancelled} {stake} went back to {where}."
-    venue = await venues.get(db, ticket.paid_venue_id)
     return "refunded", f"{cancelled} {stake} was refunded at {venue.name} on {venue.when(ticket.paid_at)}."

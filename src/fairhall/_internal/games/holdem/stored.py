@@ -1,10 +1,10 @@
 """A draw as it is kept between steps."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from fairhall._internal.games.holdem import schedule
 from fairhall._internal.ledger.posting import Origin
@@ -12,17 +12,23 @@ from fairhall._internal.proof.games import holdem as derivation
 from fairhall._internal.proof.record import Header, Json
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.rounds.rulebook import Rulebook
-from fairhall._internal.rounds.steps import Round
+from fairhall._internal.rounds.steps import Round, RoundRow
 from fairhall._internal.rules.holdem.cards import Pocket
 from fairhall._internal.rules.holdem.prizes import Award, Pools
 from fairhall._internal.rules.holdem.table import Table
 from fairhall._internal.rules.holdem.terms import Terms
-from fairhall._internal.store import clock
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store import clock, locks
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Kind
+from fairhall._internal.store.pipeline import Loader
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import BulkWrite, Query, Read, Write
+from fairhall._internal.time_limits import BATCH_IDLE_SECONDS
 
 NAME = "holdem"
 RULEBOOK = Rulebook(NAME, Terms(), demo=Terms(interval_seconds=60))
+SALES = locks.exclusive(Kind.STREAM, NAME)
+"""Sales, raises and the cut-off all take this, so serials have no gaps and nothing is sold after the cut-off."""
 RIVER = 4
 
 State = Literal["open", "closed", "sealed", "dealing", "settled", "void"]
@@ -95,67 +101,110 @@ def origin(at: datetime) -> Origin:
     return Origin("system", at, schedule.draw_day(at), None)
 
 
-async def select(db: Reader, store: Store, condition: str, *arguments: object) -> list[Draw]:
-    rows = await db.fetch(
-        f"SELECT * FROM holdem_draws d JOIN rounds ON id = round_id WHERE {condition}", *arguments
-    )
+class DrawRow(NamedTuple):
+    round: RoundRow
+    state: State
+    closes_at: datetime
+    draws_at: datetime
+    tickets_sold: int
+    shares_sold: int
+    hands_box: bytes | None
+    dealt_at: datetime | None
+    street: int
+    expired_at: datetime | None
+
+
+_SELECT = f"SELECT r AS round, {', '.join(DrawRow._fields[1:])} FROM holdem_draws JOIN rounds r ON id = round_id WHERE"
+_UNSETTLED = Query[DrawRow](f"{_SELECT} state NOT IN ('settled', 'void') ORDER BY round_id")
+_OPEN = Query[DrawRow](f"{_SELECT} state = 'open' ORDER BY round_id")
+_LAST_SETTLED = Query[DrawRow, int, int](
+    f"{_SELECT} stream = 'holdem' AND number < $1 AND state = 'settled' ORDER BY number DESC LIMIT $2"
+)
+_BY_ROUNDS = Query[DrawRow, Collection[int]](f"{_SELECT} round_id = ANY ($1)")
+_BY_NUMBER = Query[DrawRow, int](f"{_SELECT} stream = 'holdem' AND number = $1")
+
+
+async def _read(db: Reader, store: Store, query: Read[DrawRow]) -> list[Draw]:
     return [
         Draw(
-            Round.from_row(store.keys, row),
-            row["number"],
-            await RULEBOOK.rules(db, store, row["rule_version"]),
-            *(row[name] for name in ("state", "closes_at", "draws_at", "tickets_sold", "shares_sold")),
-            *(row[name] for name in ("hands_box", "dealt_at", "street", "expired_at", "header")),
+            row.round.opened(store.keys),
+            row.round.number or 0,
+            await RULEBOOK.rules(db, store, row.round.rule_version),
+            *row[1:],
+            row.round.header,
         )
-        for row in rows
+        for row in await db.all(query)
     ]
 
 
 async def unsettled(db: Reader, store: Store) -> list[Draw]:
-    return await select(db, store, "state NOT IN ('settled', 'void') ORDER BY round_id")
+    return await _read(db, store, _UNSETTLED())
 
 
 async def last_settled(db: Reader, store: Store, count: int, before: int | None = None) -> list[Draw]:
-    condition = "stream = $1 AND number < $2 AND state = 'settled' ORDER BY number DESC LIMIT $3"
-    return await select(db, store, condition, NAME, before or 2**62, count)
+    return await _read(db, store, _LAST_SETTLED(before or 2**62, count))
 
 
-async def lock_open(tx: Tx, store: Store) -> list[Draw]:
-    """Every sale adds to a draw's count of tickets, so this one lock also orders sales against the cut-off."""
-    return await select(tx, store, "state = 'open' ORDER BY round_id FOR NO KEY UPDATE OF d")
+async def on_sale(tx: Loader) -> list[Draw]:
+    return [draw for draw in await _read(tx, tx.store, _OPEN()) if draw.is_on_sale(tx.now)]
+
+
+async def lock_sales(tx: Loader) -> None:
+    """Every sale in the province waits for this lock, so a frozen node soon loses it."""
+    await tx.allow_idling(BATCH_IDLE_SECONDS)
+    await tx.lock([SALES])
+
+
+async def by_rounds(db: Reader, store: Store, round_ids: Collection[int]) -> dict[int, Draw]:
+    return {draw.round.id: draw for draw in await _read(db, store, _BY_ROUNDS(round_ids))}
 
 
 async def by_round(db: Reader, store: Store, round_id: int) -> Draw:
-    [draw] = await select(db, store, "round_id = $1", round_id)
-    return draw
+    return (await by_rounds(db, store, [round_id]))[round_id]
 
 
 async def by_number(db: Reader, store: Store, number: int) -> Draw:
-    for draw in await select(db, store, "stream = $1 AND number = $2", NAME, number):
+    for draw in await _read(db, store, _BY_NUMBER(number)):
         return draw
     raise NotFound("unknown-round", f"There is no draw {number}.")
 
 
-async def stakes(tx: Tx, draw: Draw) -> AsyncIterator[list[tuple[int, Pocket, int]]]:
+class _Stake(NamedTuple):
+    serial: int
+    shares: int
+
+
+_STAKES = Query[_Stake, int]("SELECT serial, shares FROM holdem_tickets WHERE round_id = $1 ORDER BY serial")
+
+
+async def stakes(tx: Loader, draw: Draw) -> AsyncIterator[list[tuple[int, Pocket, int]]]:
     """Each ticket's serial, cards and shares, in order, a page at a time."""
-    cursor = await tx.cursor(
-        "SELECT serial, shares FROM holdem_tickets WHERE round_id = $1 ORDER BY serial", draw.round.id
-    )
-    while rows := await cursor.fetch(_PAGE):
+    async for rows in tx.pages(_STAKES(draw.round.id), _PAGE):
         yield [(serial, draw.pocket(serial), shares) for serial, shares in rows]
+
+
+_SHARES = Query[list[int], int, int, int](
+    """SELECT ARRAY(SELECT shares FROM holdem_tickets
+                    WHERE round_id = $1 AND serial > $2 AND serial <= $3 ORDER BY serial)"""
+)
 
 
 async def sealed_wagers(db: Reader, store: Store, round_id: int, places: range) -> Iterator[Json]:
     """Serials have no gaps, so a million tickets are read as a list of their shares."""
-    draw = await by_round(db, store, round_id)
-    shares = await db.fetchval(
-        """SELECT ARRAY(SELECT shares FROM holdem_tickets
-                        WHERE round_id = $1 AND serial > $2 AND serial <= $3 ORDER BY serial)""",
-        round_id,
-        places.start,
-        places.stop,
+    draw, shares = (
+        await by_round(db, store, round_id),
+        await db.one(_SHARES(round_id, places.start, places.stop)),
     )
     return (
         derivation.wager(serial, draw.pocket(serial), count)
         for serial, count in enumerate(shares, places.start + 1)
     )
+
+
+SET_STATE = Write[int, State]("UPDATE holdem_draws SET state = $2 WHERE round_id = $1")
+COUNT_SOLD = BulkWrite[int, int, int](
+    """UPDATE holdem_draws d SET tickets_sold = tickets_sold + tickets, shares_sold = shares_sold + shares FROM (
+           SELECT round_id, sum(tickets) AS tickets, sum(shares) AS shares
+           FROM unnest($1::bigint[], $2::int[], $3::int[]) sold (round_id, tickets, shares) GROUP BY 1
+       ) s WHERE d.round_id = s.round_id AND d.round_id = ANY ($1)"""
+)

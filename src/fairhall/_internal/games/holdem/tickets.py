@@ -1,7 +1,8 @@
 """Tickets: finding one, and what goes on its paper (2)."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import date, datetime
+from typing import NamedTuple
 
 from fairhall._internal.accounts import numbers
 from fairhall._internal.games.holdem.stored import Draw
@@ -9,9 +10,12 @@ from fairhall._internal.money import Cents
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.rules.holdem import cards
 from fairhall._internal.rules.holdem.terms import SHARE_CENTS
+from fairhall._internal.store import locks
 from fairhall._internal.store.keys import Keys
+from fairhall._internal.store.locks import Kind, Lock
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.venues import venues
+from fairhall._internal.store.receipts import PrintedOnce
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues.venues import Venue
 
 
@@ -26,11 +30,11 @@ class Ticket:
     last_digits: str | None
     issued_by: str
     issued_at: datetime
-    venue_id: int
+    venue: Venue
     unprinted_box: bytes | None = field(repr=False)
     """The customer's name if the paper failed to print, which is empty until it has been given."""
     paid_at: datetime | None
-    paid_venue_id: int | None
+    paid_venue: Venue | None
     """Null, though it is paid, for a stake that went back to its account."""
 
 
@@ -47,9 +51,9 @@ class Issued:
     round_id: int
     commitment: str
     stake_cents: Cents
-    pocket: list[str] | None
-    control_number: str | None
-    barcode: str | None
+    pocket: PrintedOnce[list[str]]
+    control_number: PrintedOnce[str]
+    barcode: PrintedOnce[str]
 
 
 @dataclass(frozen=True)
@@ -59,9 +63,6 @@ class Purchase:
     paid_cents: Cents
     balance_cents: Cents | None
     tickets: list[Issued]
-
-
-_COLUMNS = ", ".join(column.name for column in fields(Ticket))
 
 
 def issued(draw: Draw, serial: int, shares: int, venue: Venue, control_number: str | None) -> Issued:
@@ -89,30 +90,50 @@ def new_paper(keys: Keys, venue: Venue) -> tuple[str | None, bytes | None, str |
     return number, numbers.digest_new(keys, number), number[-4:]
 
 
-async def select(db: Reader, condition: str, *arguments: object) -> list[Ticket]:
-    return [
-        Ticket(**row)
-        for row in await db.fetch(f"SELECT {_COLUMNS} FROM holdem_tickets WHERE {condition}", *arguments)
-    ]
+SELECT = """SELECT id, round_id, serial, shares, account_id, control_digest, last_digits, issued_by, issued_at,
+                   (SELECT v FROM venues v WHERE id = t.venue_id) AS venue, unprinted_box, paid_at,
+                   (SELECT v FROM venues v WHERE id = paid_venue_id) AS paid_venue
+            FROM holdem_tickets t WHERE"""
+BY_ID = Query[Ticket, int](f"{SELECT} id = $1")
+BY_SERIAL = Query[Ticket, int, int](f"{SELECT} round_id = $1 AND serial = $2")
+_BY_PAPER = Query[Ticket, bytes](f"{SELECT} control_digest = $1")
+MARK_PAID = Write[list[int], datetime, int | None](
+    "UPDATE holdem_tickets SET paid_at = $2, paid_venue_id = $3 WHERE id = ANY ($1)"
+)
+
+
+class _VoidPaper(NamedTuple):
+    venue: Venue
+    voided_at: datetime
+
+
+_VOID_PAPER = Query[_VoidPaper, bytes](
+    "SELECT v AS venue, voided_at FROM holdem_void_papers JOIN venues v ON id = venue_id WHERE control_digest = $1"
+)
+
+
+def lock(ticket: Ticket) -> Lock:
+    return locks.exclusive(Kind.PRIZE, f"ticket {ticket.id}")
 
 
 async def by_paper(db: Reader, control_digest: bytes) -> Ticket:
-    for ticket in await select(db, "control_digest = $1", control_digest):
+    if ticket := await db.first(_BY_PAPER(control_digest)):
         return ticket
-    void = await db.fetchrow(
-        "SELECT venue_id, voided_at FROM holdem_void_papers WHERE control_digest = $1", control_digest
-    )
-    if void is None:
+    if (void := await db.first(_VOID_PAPER(control_digest))) is None:
         raise NotFound("unknown-ticket", "There is no ticket with this control number.")
-    venue = await venues.get(db, void["venue_id"])
     raise Refusal(
         "ticket-void",
-        f"This ticket is void. A raise replaced it at {venue.name} on {venue.when(void['voided_at'])}.",
+        f"This ticket is void. A raise replaced it at {void.venue.name} on {void.venue.when(void.voided_at)}.",
     )
+
+
+async def again(db: Reader, found: Ticket) -> Ticket:
+    """A ticket that was found before its lock was taken, as it is now."""
+    return await (by_paper(db, found.control_digest) if found.control_digest else db.one(BY_ID(found.id)))
 
 
 async def of_account(db: Reader, account_id: int | None, draw: Draw, serial: int) -> Ticket:
-    condition = "round_id = $1 AND serial = $2 AND account_id = $3 AND control_digest IS NULL"
-    for ticket in await select(db, condition, draw.round.id, serial, account_id):
-        return ticket
-    raise NotFound("unknown-ticket", f"You have no ticket {serial} in draw {draw.number}.")
+    ticket = await db.first(BY_SERIAL(draw.round.id, serial))
+    if ticket is None or ticket.control_digest or ticket.account_id != account_id:
+        raise NotFound("unknown-ticket", f"You have no ticket {serial} in draw {draw.number}.")
+    return ticket

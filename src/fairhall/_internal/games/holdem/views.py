@@ -8,12 +8,14 @@ from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games.holdem import engine, schedule, stored, tickets
 from fairhall._internal.games.holdem.standing import HandView, Standing, standing
 from fairhall._internal.games.holdem.stored import NAME, RIVER, RULEBOOK, Draw, State
+from fairhall._internal.games.holdem.tickets import Ticket
 from fairhall._internal.money import Cents
 from fairhall._internal.rules.holdem import cards, prizes
 from fairhall._internal.rules.holdem.prizes import Pools, Prize
 from fairhall._internal.rules.holdem.terms import Terms
 from fairhall._internal.store import clock
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import offers
 
 _RECENT = 6
@@ -108,13 +110,19 @@ async def results(store: Store, before: int, limit: int) -> list[HoldemDraw]:
     return [_view(draw) for draw in await stored.last_settled(store.pool, store, limit, before)]
 
 
+_OWN_TICKETS = Query[Ticket, int, int, int](
+    f"{tickets.SELECT} account_id = $1 AND control_digest IS NULL AND id < $2 ORDER BY id DESC LIMIT $3"
+)
+
+
 async def own_tickets(store: Store, seat: Seat, before: int, limit: int) -> list[Standing]:
     async with store.snapshot() as tx:
-        condition = "account_id = $1 AND control_digest IS NULL AND id < $2 ORDER BY id DESC LIMIT $3"
-        found = await tickets.select(tx, condition, seat.account_id, before or 2**62, limit)
-        played = await stored.select(tx, store, "round_id = ANY ($1)", {ticket.round_id for ticket in found})
-        by_round, now = {draw.round.id: draw for draw in played}, await clock.now(tx)
-        return [await standing(tx, ticket, by_round[ticket.round_id], now) for ticket in found]
+        found = await tx.all(_OWN_TICKETS(seat.account_id, before or 2**62, limit))
+        draws, now = (
+            await stored.by_rounds(tx, store, {ticket.round_id for ticket in found}),
+            await clock.now(tx),
+        )
+    return [standing(ticket, draws[ticket.round_id], now) for ticket in found]
 
 
 def _view(draw: Draw, pool_cents: int | None = None) -> HoldemDraw:

@@ -1,6 +1,7 @@
 """Starship in the office's reports: each prize table's return beside its exact odds."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from fairhall._internal.games.starship.stored import NAME, RULEBOOK
 from fairhall._internal.ledger import chart
@@ -14,6 +15,7 @@ from fairhall._internal.rules.starship import odds, tables
 from fairhall._internal.rules.starship.tables import Rules, Table
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
 
 
 def appraise(rules: Rules) -> Appraisal:
@@ -65,12 +67,20 @@ def _part(title: str, versions: list[tuple[Table, int, int]]) -> Performance:
     )
 
 
+class _Waiting(NamedTuple):
+    round_id: int
+    number: str
+    stake_cents: int
+
+
+_IN_PLAY = Query[_Waiting, int](
+    """SELECT round_id, number, price_cents * cardinality(serials) AS stake_cents FROM starship_games
+       JOIN accounts a ON a.id = account_id WHERE state = 'playing' AND venue_id = $1 ORDER BY 1"""
+)
+
+
 async def _in_play(db: Reader, venue_id: int) -> list[InPlay]:
-    rows = await db.fetch(
-        """SELECT round_id, number, price_cents * cardinality(serials) FROM starship_games
-           JOIN accounts a ON a.id = account_id WHERE state = 'playing' AND venue_id = $1 ORDER BY 1""",
-        venue_id,
-    )
+    rows = await db.all(_IN_PLAY(venue_id))
     return [InPlay(round_id, f"Waits for account {number}", stake) for round_id, number, stake in rows]
 
 

@@ -3,24 +3,27 @@
 from collections.abc import Iterator
 
 from fairhall._internal.games.starship import books, stored
-from fairhall._internal.games.starship.stored import Stored
+from fairhall._internal.games.starship.stored import GameRow, Stored
 from fairhall._internal.proof.games import starship as derivation
 from fairhall._internal.proof.record import Header
 from fairhall._internal.rounds import postings
 from fairhall._internal.store.database import Store, Tx
-from fairhall._internal.store.findings import Findings, from_queries
+from fairhall._internal.store.findings import Checks, Findings
+from fairhall._internal.store.sql import Query
 
-_CHECKS = {
-    "rounds id={id}: it has no row in starship_games.": """
+_CHECKS = Checks(
+    {
+        "rounds id={id}: it has no row in starship_games.": """
         SELECT id FROM rounds WHERE game = 'starship'
         AND NOT EXISTS (SELECT FROM starship_games WHERE round_id = id) ORDER BY 1""",
-    "starship_games round_id={round_id}: it is unfinished, and its account is closed.": """
+        "starship_games round_id={round_id}: it is unfinished, and its account is closed.": """
         SELECT round_id FROM starship_games JOIN accounts a ON a.id = account_id
         WHERE state IN ('choosing', 'playing') AND closed_at IS NOT NULL ORDER BY 1""",
-    "starship_games round_id={round_id}: it was voided after its start, and not by a release.": """
+        "starship_games round_id={round_id}: it was voided after its start, and not by a release.": """
         SELECT round_id FROM starship_games JOIN rounds ON id = round_id WHERE state = 'void'
         AND sealed_at IS NOT NULL AND NOT EXISTS (SELECT FROM epochs WHERE began_at = ended_at) ORDER BY 1""",
-}
+    }
+)
 
 # Whether a game in each state is sealed, and whether it has ended.
 _STEPS = {
@@ -31,11 +34,14 @@ _STEPS = {
 }
 
 
+_EVERY_GAME = Query[GameRow](f"{stored.SELECT} ORDER BY round_id")
+
+
 async def check(tx: Tx, store: Store) -> Findings:
-    async for finding in from_queries(tx, _CHECKS):
+    async for finding in _CHECKS(tx, store):
         yield finding
-    async for row in tx.cursor(f"{stored.SELECT} ORDER BY round_id"):
-        name = f"starship_games round_id={row['round_id']}"
+    async for row in tx.stream(_EVERY_GAME()):
+        name = f"starship_games round_id={row.round.id}"
         try:
             game = await stored.from_row(tx, store, row)
             for fault in _faults(game, row):
@@ -46,7 +52,7 @@ async def check(tx: Tx, store: Store) -> Findings:
             yield f"{name}: its seed, prize table or cards cannot be read."
 
 
-def _faults(game: Stored, row: Row) -> Iterator[str]:
+def _faults(game: Stored, row: GameRow) -> Iterator[str]:
     round_ = game.round
     if (round_.seal is not None, round_.ended_at is not None) not in _STEPS[game.state]:
         yield f"it is {game.state}, and its round is not."
@@ -57,7 +63,7 @@ def _faults(game: Stored, row: Row) -> Iterator[str]:
         yield "its balls are not the ones that its seed draws."
     if game.state == "finished" and len(game.balls) != game.outcome.last_call:
         yield "it did not end on its last ball."
-    if row["header"] and Header.model_validate_json(row["header"]).settings != derivation.settings(
+    if row.round.header and Header.model_validate_json(row.round.header).settings != derivation.settings(
         game.table
     ):
         yield "its prize table is not the one in its signed record."

@@ -2,93 +2,81 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from fairhall._internal.accounts import protection, seats
-from fairhall._internal.accounts.accounts import Account
-from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games.starship import stored, views, voiding
 from fairhall._internal.games.starship.stored import NAME, RULEBOOK, Stored
+from fairhall._internal.games.starship.turns import GameCommand, PlayerCommand, Terminals
 from fairhall._internal.games.starship.views import Turn
 from fairhall._internal.proof.games import starship as derivation
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import steps
-from fairhall._internal.rules.starship.tables import Table
-from fairhall._internal.store.batching import each
-from fairhall._internal.store.database import Store
-from fairhall._internal.venues import offers
+from fairhall._internal.rules.starship.tables import Rules
+from fairhall._internal.store.pipeline import Loader, Plan
+
+
+class _Choosing(NamedTuple):
+    terminals: Terminals
+    """Its games are by account."""
+    version: int
+    rules: Rules
+    round_ids: list[int]
 
 
 @dataclass(frozen=True)
-class Choice:
-    seat: Seat
+class Choose(PlayerCommand[_Choosing]):
+    """Open a game, or change the one not yet started. Cards already dealt stay, as far as the count allows."""
+
     pattern: str
     price_cents: int
     count: int
 
-
-class _Accepted(NamedTuple):
-    account: Account
-    table: Table
-    cards: int
-
-
-async def choose(store: Store, choice: Choice) -> Turn:
-    """Open a game, or change the one not yet started. Cards already dealt stay, as far as the count allows."""
-    return await store.batcher(_choose_all).submit(choice, owner=choice.seat.account_id)
-
-
-async def _choose_all(store: Store, choices: Sequence[Choice]) -> list[Turn | Refusal]:
-    async with store.transaction() as tx:
-        seated = await seats.lock_all(tx, [choice.seat for choice in choices])
-        closures = await offers.closures(tx, NAME, [choice.seat.venue for choice in choices], seated.at)
+    @classmethod
+    async def load_all(cls, tx: Loader, batch: Sequence[Self]) -> _Choosing:
+        games = await stored.unfinished(tx, tx.store, *(one.seat.account_id for one in batch))
         version = await RULEBOOK.on_sale(tx)
-        rules = await RULEBOOK.rules(tx, store, version)
-        games = await stored.unfinished(tx, store, *(account.id for account in seated.accounts.values()))
+        kept = sum(game.round.rule_version == version for game in games.values())
+        return _Choosing(
+            await Terminals.load(tx, [one.seat for one in batch], games),
+            version,
+            await RULEBOOK.rules(tx, tx.store, version),
+            await tx.new_ids("rounds", len(batch) - kept),
+        )
 
-        async def check(choice: Choice) -> _Accepted:
-            account = seated.account(choice.seat)
-            if closure := closures[account.venue.id]:
-                raise closure
-            await protection.require_not_excluded(tx, account)
-            table = rules.table(choice.pattern, choice.price_cents)
-            table.stake(choice.count)
-            game = games.get(account.id)
-            if game and game.state == "playing":
-                raise Refusal("game-in-play", "Finish the game in play before starting another.")
-            if game and game.round.rule_version != version:
-                await voiding.withdraw(tx, store, games.pop(account.id), account.at)
-            return _Accepted(account, table, choice.count)
-
-        checked = await each(choices, check)
-        accepted = [one for one in checked if isinstance(one, _Accepted)]
-        new = [one for one in accepted if one.account.id not in games]
-        halls = [one.account.venue.id for one in new]
-        rounds = await steps.commit_all(tx, store.keys, NAME, version, halls, seated.at)
-        for one, round_ in zip(new, rounds, strict=True):
-            games[one.account.id] = Stored(round_, one.account.id, "choosing", one.table)
-        for account, table, count in accepted:
-            kept = games[account.id].serials[:count]
-            games[account.id] = _dealt(
-                replace(games[account.id], table=table), [*kept, *[None] * (count - len(kept))]
-            )
-        await stored.save_choices(tx, *(games[one.account.id] for one in accepted))
-    return [
-        one if isinstance(one, Refusal) else views.turn(games[one.account.id], one.account) for one in checked
-    ]
+    def decide(self, state: _Choosing, plan: Plan) -> Turn:
+        account = state.terminals.account(plan, self.seat)
+        state.terminals.require_may_choose(account)
+        table = state.rules.table(self.pattern, self.price_cents)
+        table.stake(self.count)
+        game = state.terminals.games.get(account.id)
+        if game and game.state == "playing":
+            raise Refusal("game-in-play", "Finish the game in play before starting another.")
+        if game and game.round.rule_version != state.version:
+            voiding.withdraw(plan, game)
+            game = None
+        if game is None:
+            round_ = steps.commit(plan, state.round_ids.pop(0), NAME, state.version, account.venue.id)
+            game = Stored(round_, account.id, "choosing", table)
+        kept = game.serials[: self.count]
+        game = _dealt(replace(game, table=table), [*kept, *[None] * (self.count - len(kept))])
+        stored.save_choice(plan, game)
+        return views.turn(game, account)
 
 
-async def exchange(store: Store, seat: Seat, game_id: int, serials: Collection[int]) -> Turn:
+@dataclass(frozen=True)
+class Exchange(GameCommand):
     """A serial that has already gone is passed over, so the same request twice exchanges once."""
-    async with store.transaction() as tx:
-        account = await seats.lock(tx, seat)
-        await offers.require_open(tx, NAME, account.venue, account.at)
-        await protection.require_not_excluded(tx, account)
-        game = await stored.load(tx, store, account.id, game_id)
+
+    serials: Collection[int]
+
+    def decide(self, terminals: Terminals, plan: Plan) -> Turn:
+        account = terminals.account(plan, self.seat)
+        terminals.require_may_choose(account)
+        game = terminals.game(self.seat, self.game_id)
         require_choosing(game)
-        game = _dealt(game, [None if serial in serials else serial for serial in game.serials])
-        await stored.save_choices(tx, game)
-    return views.turn(game, account)
+        game = _dealt(game, [None if serial in self.serials else serial for serial in game.serials])
+        stored.save_choice(plan, game)
+        return views.turn(game, account)
 
 
 def require_choosing(game: Stored) -> None:

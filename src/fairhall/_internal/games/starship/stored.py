@@ -1,27 +1,26 @@
 """A game as it is kept between requests."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from fairhall._internal.money import Cents
 from fairhall._internal.proof.games import starship as derivation
 from fairhall._internal.proof.record import Json
-from fairhall._internal.refusals import NotFound
 from fairhall._internal.rounds.rulebook import Rulebook
-from fairhall._internal.rounds.steps import Round
+from fairhall._internal.rounds.steps import Round, RoundRow
 from fairhall._internal.rules.bingo import Card
 from fairhall._internal.rules.starship.game import Outcome, outcome
 from fairhall._internal.rules.starship.tables import PUBLISHED, Table
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import BulkWrite, Query, array_text
 
 NAME = "starship"
 RULEBOOK = Rulebook(NAME, PUBLISHED)
 
-SELECT = "SELECT * FROM starship_games JOIN rounds ON id = round_id"
-_EACH = f"SELECT found.* FROM unnest($1::bigint[]) asked, LATERAL ({SELECT} WHERE {{}} LIMIT 1) found"
 
 State = Literal["choosing", "playing", "finished", "void"]
 
@@ -57,84 +56,93 @@ class Stored:
         return f"{self.round.rule_version} {self.table.name} {self.table.price_cents}"
 
 
-async def from_row(db: Reader, store: Store, row: Row) -> Stored:
-    rules = await RULEBOOK.rules(db, store, row["rule_version"])
-    squares = row["cards"]
+class GameRow(NamedTuple):
+    round: RoundRow
+    account_id: int
+    state: State
+    pattern: str
+    price_cents: int
+    serials: list[int]
+    last_serial: int
+    cards: bytes
+    balls: list[int]
+    flashing: list[int]
+
+
+SELECT = (
+    f"SELECT r AS round, {', '.join(GameRow._fields[1:])} FROM starship_games JOIN rounds r ON id = round_id"
+)
+_EACH = f"SELECT found.* FROM unnest($1::bigint[]) asked, LATERAL ({SELECT} WHERE {{}} LIMIT 1) found"
+_BY_IDS = Query[GameRow, Collection[int]](_EACH.format("round_id = asked"))
+_UNFINISHED = Query[GameRow, Collection[int]](
+    _EACH.format("account_id = asked AND state IN ('choosing', 'playing')")
+)
+_LAST_FINISHED = Query[GameRow, int, int, int](
+    f"{SELECT} WHERE account_id = $1 AND state = 'finished' AND round_id < $2 ORDER BY round_id DESC LIMIT $3"
+)
+
+
+async def from_row(db: Reader, store: Store, row: GameRow) -> Stored:
+    rules = await RULEBOOK.rules(db, store, row.round.rule_version)
     return Stored(
-        Round.from_row(store.keys, row),
-        row["account_id"],
-        row["state"],
-        rules.table(row["pattern"], row["price_cents"]),
-        tuple(row["serials"]),
-        row["last_serial"],
-        tuple(tuple(squares[first : first + 25]) for first in range(0, len(squares), 25)),
-        tuple(row["balls"]),
-        tuple(row["flashing"]),
+        row.round.opened(store.keys),
+        row.account_id,
+        row.state,
+        rules.table(row.pattern, row.price_cents),
+        tuple(row.serials),
+        row.last_serial,
+        tuple(tuple(row.cards[first : first + 25]) for first in range(0, len(row.cards), 25)),
+        tuple(row.balls),
+        tuple(row.flashing),
     )
 
 
-async def load(db: Reader, store: Store, account_id: int, game_id: int) -> Stored:
-    return owned(await load_all(db, store, [game_id]), account_id, game_id)
-
-
-async def load_all(db: Reader, store: Store, game_ids: Sequence[int]) -> dict[int, Stored]:
-    rows = await db.fetch(_EACH.format("round_id = asked"), game_ids)
-    return {row["round_id"]: await from_row(db, store, row) for row in rows}
-
-
-def owned(games: Mapping[int, Stored], account_id: int, game_id: int) -> Stored:
-    if game_id not in games or games[game_id].account_id != account_id:
-        raise NotFound("unknown-round", f"This account has no game {game_id}.")
-    return games[game_id]
+async def by_ids(db: Reader, store: Store, game_ids: Collection[int]) -> dict[int, Stored]:
+    return {row.round.id: await from_row(db, store, row) for row in await db.all(_BY_IDS(game_ids))}
 
 
 async def unfinished(db: Reader, store: Store, *account_ids: int) -> dict[int, Stored]:
     """By account, which has one at most."""
-    rows = await db.fetch(
-        _EACH.format("account_id = asked AND state IN ('choosing', 'playing')"), account_ids
-    )
-    return {row["account_id"]: await from_row(db, store, row) for row in rows}
+    return {row.account_id: await from_row(db, store, row) for row in await db.all(_UNFINISHED(account_ids))}
 
 
 async def last_finished(db: Reader, store: Store, account_id: int, before: int, limit: int) -> list[Stored]:
-    rows = await db.fetch(
-        f"{SELECT} WHERE account_id = $1 AND state = 'finished' AND round_id < $2 ORDER BY round_id DESC LIMIT $3",
-        account_id,
-        before or 2**62,
-        limit,
-    )
-    return [await from_row(db, store, row) for row in rows]
+    return [
+        await from_row(db, store, row)
+        for row in await db.all(_LAST_FINISHED(account_id, before or 2**62, limit))
+    ]
 
 
 async def sealed_wagers(db: Reader, store: Store, round_id: int, places: range) -> list[Json]:
-    row = await db.fetchrow(f"{SELECT} WHERE round_id = $1", round_id)
-    return (await from_row(db, store, row)).wagers[places.start : places.stop] if row else []
+    game = (await by_ids(db, store, [round_id])).get(round_id)
+    return game.wagers[places.start : places.stop] if game else []
 
 
-async def save_choices(tx: Tx, *games: Stored) -> None:
-    await tx.executemany(
-        """INSERT INTO starship_games
-               (round_id, account_id, state, pattern, price_cents, serials, last_serial, cards, balls, flashing)
-           VALUES ($1, $2, 'choosing', $3, $4, $5, $6, $7, '{}', '{}')
-           ON CONFLICT (round_id) DO UPDATE
-           SET pattern = $3, price_cents = $4, serials = $5, last_serial = $6, cards = $7""",
-        [
-            (
-                game.round.id,
-                game.account_id,
-                game.table.name,
-                game.table.price_cents,
-                game.serials,
-                game.last_serial,
-                b"".join(map(bytes, game.cards)),
-            )
-            for game in games
-        ],
+_SAVE_CHOICE = BulkWrite[int, int, str, int, str, int, bytes](
+    """INSERT INTO starship_games
+           (round_id, account_id, pattern, price_cents, serials, last_serial, cards, state, balls, flashing)
+       SELECT id, account_id, pattern, price, serials::int[], last_serial, cards, 'choosing', '{}', '{}'
+       FROM unnest($1::bigint[], $2::bigint[], $3::text[], $4::int[], $5::text[], $6::int[], $7::bytea[])
+           new (id, account_id, pattern, price, serials, last_serial, cards)
+       ON CONFLICT (round_id) DO UPDATE SET (pattern, price_cents, serials, last_serial, cards) =
+           (excluded.pattern, excluded.price_cents, excluded.serials, excluded.last_serial, excluded.cards)"""
+)
+_SAVE_PROGRESS = BulkWrite[int, State, str, str](
+    """UPDATE starship_games SET (state, balls, flashing) = (new.state, new.balls::int2[], new.flashing::int2[])
+       FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[]) new (id, state, balls, flashing)
+       WHERE round_id = new.id AND round_id = ANY ($1)"""
+)
+
+
+def save_choice(plan: Plan, game: Stored) -> None:
+    table, squares = game.table, b"".join(map(bytes, game.cards))
+    serials = array_text(game.serials)
+    plan.write(
+        _SAVE_CHOICE(
+            game.round.id, game.account_id, table.name, table.price_cents, serials, game.last_serial, squares
+        )
     )
 
 
-async def save_progress(tx: Tx, *games: Stored) -> None:
-    await tx.executemany(
-        "UPDATE starship_games SET state = $2, balls = $3, flashing = $4 WHERE round_id = $1",
-        [(game.round.id, game.state, game.balls, game.flashing) for game in games],
-    )
+def save_progress(plan: Plan, game: Stored) -> None:
+    plan.write(_SAVE_PROGRESS(game.round.id, game.state, array_text(game.balls), array_text(game.flashing)))

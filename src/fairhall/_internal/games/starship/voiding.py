@@ -1,35 +1,45 @@
 """A game that is given up: before Start, or because a restored system left it unfinished."""
 
-from dataclasses import replace
-from datetime import datetime
-
+from fairhall._internal.accounts import accounts
 from fairhall._internal.games.starship import books, stored
-from fairhall._internal.games.starship.stored import NAME, Stored
+from fairhall._internal.games.starship.stored import NAME, GameRow, Stored
+from fairhall._internal.ledger import posting
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.proof.games import starship as derivation
 from fairhall._internal.rounds import steps
-from fairhall._internal.store.database import Store, Tx
-from fairhall._internal.venues import venues
+from fairhall._internal.store import locks
+from fairhall._internal.store.pipeline import Loader, Plan, Step
+from fairhall._internal.store.sql import Query, Write
+
+# It is not a bulk write, because the account's next game may be added in the same transaction.
+_VOID = Write[int]("UPDATE starship_games SET state = 'void', flashing = '{}' WHERE round_id = $1")
+_UNFINISHED = Query[GameRow](f"{stored.SELECT} WHERE state IN ('choosing', 'playing') ORDER BY round_id")
 
 
-async def withdraw(tx: Tx, store: Store, game: Stored, at: datetime) -> None:
+def withdraw(plan: Plan, game: Stored) -> None:
     """Nothing was staked, and the seed is revealed all the same."""
-    await steps.reveal(tx, store.keys, game.round, derivation.settings(game.table), None, at)
-    await stored.save_progress(tx, replace(game, state="void"))
+    steps.reveal(plan, game.round, derivation.settings(game.table), None)
+    plan.write(_VOID(game.round.id))
 
 
-async def abandon(tx: Tx, store: Store, actor: str, now: datetime) -> int:
+async def abandon(tx: Loader, actor: str, epoch: int) -> Step[int]:
     """The whole stake goes back, and prizes that were credited with their balls stay."""
-    rows = await tx.fetch(f"{stored.SELECT} WHERE state IN ('choosing', 'playing') ORDER BY round_id")
-    for row in rows:
-        game = await stored.from_row(tx, store, row)
-        if game.state == "choosing":
-            await withdraw(tx, store, game, now)
-            continue
-        origin = (await venues.get(tx, row["venue_id"])).origin(actor, now)
-        await post(
-            tx, Transaction("refund", origin, books.refund(game), NAME, game.round.id, terms=game.terms)
-        )
-        await steps.void(tx, store.keys, game.round, derivation.settings(game.table), origin, steps.RESTORED)
-        await stored.save_progress(tx, replace(game, state="void", flashing=()))
-    return len(rows)
+    await tx.lock_late(locks.account(row.account_id) for row in await tx.all(_UNFINISHED()))
+    games = [await stored.from_row(tx, tx.store, row) for row in await tx.all(_UNFINISHED())]
+    players = await accounts.load_all(tx, [game.account_id for game in games])
+    await tx.lock_late(posting.venue_lock(account.venue.id) for account in players.values())
+
+    def decide(plan: Plan) -> int:
+        for game in games:
+            if game.state == "choosing":
+                withdraw(plan, game)
+                continue
+            origin = players[game.account_id].venue.origin(actor, plan.now)
+            post(
+                plan, Transaction("refund", origin, books.refund(game), NAME, game.round.id, terms=game.terms)
+            )
+            steps.void(plan, game.round, derivation.settings(game.table), origin, steps.RESTORED)
+            plan.write(_VOID(game.round.id))
+        return len(games)
+
+    return decide

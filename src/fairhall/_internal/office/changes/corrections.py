@@ -15,7 +15,7 @@ from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import Cents, dollars
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
-from fairhall._internal.store import clock, events, locking
+from fairhall._internal.store import clock, events
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import counts, tills, venues

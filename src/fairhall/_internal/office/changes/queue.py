@@ -11,7 +11,7 @@ from fairhall._internal.accounts import holds
 from fairhall._internal.office.changes import adjustments, corrections, settings
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect, Kind
 from fairhall._internal.refusals import NotFound, Refusal
-from fairhall._internal.store import locking, trail
+from fairhall._internal.store import trail
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry

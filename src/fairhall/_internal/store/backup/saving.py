@@ -8,11 +8,12 @@ from pathlib import Path
 import asyncpg
 
 from fairhall._internal.refusals import Malformed, Refusal, Unavailable
+from fairhall._internal.settings import Settings
 from fairhall._internal.store import clock, keys, schema, trail
 from fairhall._internal.store.backup import contents, envelope
 from fairhall._internal.store.backup.contents import Manifest
 from fairhall._internal.store.backup.envelope import FRAME_BYTES, Writer
-from fairhall._internal.store.database import Tx, connect
+from fairhall._internal.store.database import Store, Tx, connect
 from fairhall._internal.store.faults import ENDED_BY_REPLAY, OUTAGES, explain
 from fairhall._internal.store.files import drafting
 from fairhall._internal.time_limits import ORDINARY
@@ -51,13 +52,19 @@ async def save(
     return manifest
 
 
-async def record(url: str, saved: Manifest) -> bool:
+async def record(url: str, key_path: Path, settings: Settings, saved: Manifest) -> bool:
     """Put a backup on the trail, for the metric of its age. False if no primary took the entry."""
     if saved.revision != schema.REVISIONS[-1]:
         return True  # Nothing is written to a schema that is not this code's own.
     try:
         async with asyncio.timeout(ORDINARY.node), connect(url, 1, writing=True) as pool:
-            await trail.record(pool, "backup-taken", "command-line", None, as_of=saved.taken_at)
+            await trail.record_alone(
+                Store(pool, keys.load(key_path), settings, url),
+                "backup-taken",
+                "command-line",
+                None,
+                as_of=saved.taken_at,
+            )
     except (*OUTAGES, asyncpg.PostgresError, Unavailable):
         return False
     return True
@@ -92,7 +99,7 @@ async def _manifest(tx: Tx, key_path: Path) -> Manifest:
         tables={name: columns for name, columns in await tx.fetch(contents.TABLES)},  # noqa: C416 (Rows are not tuples.)
         # Sequences are outside the snapshot, and can only be ahead of it.
         sequences={
-            name: tuple(await one(tx, f'SELECT last_value, is_called FROM "{name}"'))
+            name: tuple((await tx.fetch(f'SELECT last_value, is_called FROM "{name}"'))[0])
             for (name,) in await tx.fetch(contents.SEQUENCES)
         },
     )

@@ -1,7 +1,18 @@
 """The one way to change anything: lock, load, decide, write, commit, answer. docs/architecture.md shows it whole."""
 
-from fairhall._internal.store.pipeline.command import BatchCommand, Command, Plan, ReadBack, Step
+from fairhall._internal.store.pipeline.command import BatchCommand, Command, Composite, Plan, ReadBack, Step
 from fairhall._internal.store.pipeline.loader import Loader, Stale
 from fairhall._internal.store.pipeline.running import run, write
 
-__all__ = ["BatchCommand", "Command", "Loader", "Plan", "ReadBack", "Stale", "Step", "run", "write"]
+__all__ = [
+    "BatchCommand",
+    "Command",
+    "Composite",
+    "Loader",
+    "Plan",
+    "ReadBack",
+    "Stale",
+    "Step",
+    "run",
+    "write",
+]

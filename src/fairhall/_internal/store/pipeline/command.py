@@ -2,7 +2,7 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Generic, Self, TypeAlias, TypeVar
@@ -66,6 +66,13 @@ class Command(ABC, Generic[State, Answer]):
         return partial(self.decide, await self.load(tx))
 
 
+class Composite(Command[Step[Answer], Answer]):
+    """A command whose `load` chooses among steps, or puts several together."""
+
+    def decide(self, step: Step[Answer], plan: Plan) -> Answer:
+        return step(plan)
+
+
 class BatchCommand(Command[State, Answer]):
     """Those that arrive together share one transaction and one state.
 
@@ -75,6 +82,10 @@ class BatchCommand(Command[State, Answer]):
     def common_locks(self) -> Iterable[Lock]:
         """Those of its locks that every command of its class needs, so that a batch may wait for them."""
         return ()
+
+    def subject(self) -> Hashable:
+        """No batch has two commands with one subject, so `decide` need not keep that subject's state up to date."""
+        return None
 
     @classmethod
     @abstractmethod

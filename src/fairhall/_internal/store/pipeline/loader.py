@@ -28,7 +28,11 @@ _NEW_IDS = Query[int, str, int](
 
 
 class Stale(Exception):
-    """What was read to choose the locks changed before they were taken. The command is run again."""
+    """The command has found that it needs other locks than it took. It is run again, and takes these first."""
+
+    def __init__(self, locks: Iterable[Lock] = ()) -> None:
+        super().__init__()
+        self.locks = frozenset(locks)
 
 
 class Busy(Exception):
@@ -39,8 +43,8 @@ class Loader(Reader):
     now: datetime
     """The time after the last lock was taken."""
 
-    def __init__(self, tx: Tx, store: Store, *, may_wait: bool) -> None:
-        self._tx, self._may_wait = tx, may_wait
+    def __init__(self, tx: Tx, store: Store, *, may_wait: bool, is_rerun: bool) -> None:
+        self._tx, self._may_wait, self._is_rerun = tx, may_wait, is_rerun
         self.store, self.keys, self.settings = store, store.keys, store.settings
         self._held: dict[tuple[int, int], Lock] = {}
 
@@ -68,16 +72,26 @@ class Loader(Reader):
     async def lock(self, locks: Iterable[Lock]) -> None:
         """Further locks, which must come after all that are held. Read again whatever they protect."""
         if not (wanted := {lock for lock in locks if not self.holds(lock)}):
-            return
+            return None
         if self._held and min(wanted).place <= max(self._held):
+            if self._is_rerun:
+                return await self.lock_late(wanted)
             raise RuntimeError(f"The lock {min(wanted)} must be taken before {self._held[max(self._held)]}.")
         busy, _ = await self.take(wanted, wanted if self._may_wait else ())
         if busy:
             raise Busy
 
+    async def lock_late(self, locks: Iterable[Lock]) -> None:
+        """For locks that cannot be known in time to take them in order. If one is held, the command starts again."""
+        wanted = set(locks)
+        await self.lock_if_free(wanted)
+        if not all(map(self.holds, wanted)):
+            raise Stale([*self._held.values(), *wanted])
+
     async def lock_if_free(self, locks: Iterable[Lock]) -> None:
         """It never waits, so it may go out of order. Ask `holds` which were taken."""
-        await self.take({lock for lock in locks if not self.holds(lock)}, ())
+        if wanted := {lock for lock in locks if not self.holds(lock)}:
+            await self.take(wanted, ())
 
     async def take(
         self,

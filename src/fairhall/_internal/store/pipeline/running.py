@@ -7,7 +7,7 @@ until the time limit, and then fails with `Contended`, which a client may retry.
 import asyncio
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar, cast
 
 import asyncpg
@@ -76,6 +76,8 @@ async def run_alone(
         except asyncpg.LockNotAvailableError:
             raise Contended from None
         except _OVERTAKEN as error:
+            if isinstance(error, Stale) and error.locks:
+                entry = replace(entry, locks=entry.locks | error.locks, is_rerun=True)
             if (overtaken := overtaken + 1) < _MOST_TRIES:
                 continue
             raise (Contended() if isinstance(error, Stale) else error) from None
@@ -134,11 +136,21 @@ class _Queue:
 
     async def _drain(self) -> None:
         try:
-            while batch := self._queued[:_MOST_IN_A_BATCH]:
-                del self._queued[:_MOST_IN_A_BATCH]
-                await self._start(batch)
+            while self._queued:
+                await self._start(self._next_batch())
         finally:
             del self._store.queues[self._name]
+
+    def _next_batch(self) -> list[_Queued]:
+        batch: dict[object, _Queued] = {}
+        waiting, self._queued = self._queued, []
+        for one in waiting:
+            subject = cast(BatchCommand[Any, Any], one.entry.command).subject() or one.outcome
+            if subject in batch or len(batch) == _MOST_IN_A_BATCH:
+                self._queued.append(one)
+            else:
+                batch[subject] = one
+        return list(batch.values())
 
     async def _start(self, batch: list[_Queued]) -> None:
         """Returns when the next batch may start. One command that is stuck on a row of its own is left to wait."""

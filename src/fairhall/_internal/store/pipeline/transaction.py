@@ -20,6 +20,7 @@ class Entry:
     command: Command[Any, Any]
     retry: Retry | None
     locks: frozenset[Lock]
+    is_rerun: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ async def transact(
 async def _carry_out(
     store: Store, tx: Tx, entries: Sequence[Entry], patience: Patience, locked: Callable[[], object]
 ) -> list[object]:
-    loader = Loader(tx, store, may_wait=patience.waits_for is None)
+    loader = Loader(tx, store, may_wait=patience.waits_for is None, is_rerun=entries[0].is_rerun)
     outcomes = await _lock(loader, entries, patience)
     locked()
     if not (ready := {place: entry for place, entry in enumerate(entries) if place not in outcomes}):

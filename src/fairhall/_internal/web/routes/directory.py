@@ -5,10 +5,11 @@ from datetime import time
 from fastapi import Request
 
 from fairhall._internal.office import places
+from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.venues import devices, staff, venues
 from fairhall._internal.venues.devices import Device, DeviceKind, PairingCode
 from fairhall._internal.venues.staff import Recruit, Role, Staff
-from fairhall._internal.venues.venues import Plan, Venue, VenueKind
+from fairhall._internal.venues.venues import Venue, VenueKind
 from fairhall._internal.web.access import Administrator, Overseer, TheStore
 from fairhall._internal.web.downloads import LongStore
 from fairhall._internal.web.fields import (
