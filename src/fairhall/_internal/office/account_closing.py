@@ -1,14 +1,21 @@
 """Close an account: settle its games, pay what is left, and end it."""
 
-from fairhall._internal.accounts import accounts, cash, pins, seats
+from dataclasses import dataclass
+from datetime import datetime
+
+from fairhall._internal.accounts import accounts, pins, seats
+from fairhall._internal.accounts.accounts import Presented
 from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.games import GAMES
-from fairhall._internal.ledger import reading
-from fairhall._internal.store import trail
+from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.retries import repeatable
+from fairhall._internal.store.sql import Write
+from fairhall._internal.venues import tills
 from fairhall._internal.venues.staff import Staff
 
 
@@ -19,15 +26,32 @@ async def unfinished(db: Reader, account_id: int) -> list[str]:
 
 @repeatable
 async def close_account(store: Store, retry: Retry, cashier: Staff, typed: str, pin: str | None) -> Receipt:
-    presented = await pins.at_counter(store, cashier, typed, pin)
-    async with store.transaction() as tx:
-        account = await accounts.lock(tx, presented)
-        # Shared games first, because their rounds are locked before any balance.
-        for game in sorted(GAMES.values(), key=lambda game: not game.jobs):
-            await game.wind_up(tx, store, account, account.venue.origin(cashier.actor, account.at))
-        balance = await reading.balance(tx, account.ledger)
-        receipt = await cash.pay(tx, store.settings, "close", cashier, account, balance)
-        await tx.execute("UPDATE accounts SET closed_at = $2 WHERE id = $1", account.id, account.at)
-        await trail.record(tx, "account-closed", cashier.actor, account.venue.id, account_id=account.id)
-        await seats.vacate(tx, account.id)
-        return await keep(tx, store.keys, retry, receipt)
+    return await run(store, _CloseAccount(cashier, await pins.at_counter(store, cashier, typed, pin)), retry)
+
+
+_MARK_CLOSED = Write[int, datetime]("UPDATE accounts SET closed_at = $2 WHERE id = $1")
+
+
+@dataclass(frozen=True)
+class _CloseAccount(Command[tuple[AtCounter, list[Step[int]]], Receipt]):
+    cashier: Staff
+    presented: Presented
+
+    def locks(self) -> list[Lock]:
+        return [locks.account(self.presented.id), *tills.locks_for(self.cashier)]
+
+    async def load(self, tx: Loader) -> tuple[AtCounter, list[Step[int]]]:
+        account = await accounts.load_presented(tx, self.presented)
+        endings = [await game.wind_up(tx, account, self.cashier.actor) for game in GAMES.values()]
+        return await AtCounter.load(tx, "close", self.cashier, account), endings
+
+    def decide(self, state: tuple[AtCounter, list[Step[int]]], plan: Plan) -> Receipt:
+        (counter, endings), account_id = state, self.presented.id
+        balance = counter.account.balance_cents + sum(end(plan) for end in endings)
+        receipt = counter.pay(plan, balance, balance)
+        plan.write(_MARK_CLOSED(account_id, plan.now))
+        trail.record(
+            plan, "account-closed", self.cashier.actor, counter.account.venue.id, account_id=account_id
+        )
+        seats.vacate(plan, account_id)
+        return receipt

@@ -1,17 +1,22 @@
 """Alerts: what someone must look into. Each stands until it is cleared with a note."""
 
-from dataclasses import dataclass
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from fairhall._internal.games import GAMES
 from fairhall._internal.ledger import totals
 from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.money import dollars, percent
 from fairhall._internal.refusals import NotFound
-from fairhall._internal.store import clock, trail
+from fairhall._internal.store import locks, trail
 from fairhall._internal.store.alerts import sound
 from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.time_limits import LONG
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.staff import Staff
@@ -34,44 +39,66 @@ class Alert:
     note: str | None
 
 
+_LISTED = Query[Alert, bool, int, int](
+    """SELECT a.id, at, kind, sentence, name AS cleared_by, note FROM alerts a LEFT JOIN staff s ON s.id = a.cleared_by
+       WHERE (cleared_at IS NULL) = $1 AND a.id < $2 ORDER BY a.id DESC LIMIT $3"""
+)
+_OPEN_KIND = Query[str, int]("SELECT kind FROM alerts WHERE id = $1 AND cleared_at IS NULL")
+_CLEAR = Write[int, int, datetime, str](
+    "UPDATE alerts SET cleared_by = $2, cleared_at = $3, note = $4 WHERE id = $1"
+)
+
+
 async def listed(db: Reader, waiting: bool, before: int, limit: int) -> list[Alert]:
-    rows = await db.fetch(
-        """SELECT a.id, at, kind, sentence, name, note FROM alerts a LEFT JOIN staff s ON s.id = cleared_by
-           WHERE (cleared_at IS NULL) = $1 AND a.id < $2 ORDER BY a.id DESC LIMIT $3""",
-        waiting,
-        before or 2**62,
-        limit,
-    )
-    return [Alert(alert_id, OPERATOR.local(at), *rest) for alert_id, at, *rest in rows]
+    found = await db.all(_LISTED(waiting, before or 2**62, limit))
+    return [replace(alert, at=OPERATOR.local(alert.at)) for alert in found]
 
 
-async def clear(store: Store, member: Staff, alert_id: int, note: str) -> None:
-    async with store.transaction() as tx:
-        kind = await tx.fetchval(
-            """UPDATE alerts SET cleared_by = $2, cleared_at = steady_clock(), note = $3
-               WHERE id = $1 AND cleared_at IS NULL RETURNING kind""",
-            alert_id,
-            member.id,
-            note,
-        )
+@dataclass(frozen=True)
+class Clear(Command[str | None, None]):
+    member: Staff
+    alert_id: int
+    note: str
+
+    def locks(self) -> list[Lock]:
+        return [locks.exclusive(Kind.REQUEST, f"alert {self.alert_id}")]
+
+    async def load(self, tx: Loader) -> str | None:
+        return await tx.first(_OPEN_KIND(self.alert_id))
+
+    def decide(self, kind: str | None, plan: Plan) -> None:
         if kind is None:
             raise NotFound("unknown-alert", "That alert is no longer standing.")
-        await trail.record(tx, "alert-cleared", member.actor, None, alert=kind, note=note)
+        plan.write(_CLEAR(self.alert_id, self.member.id, plan.now, self.note))
+        trail.record(plan, "alert-cleared", self.member.actor, None, alert=kind, note=self.note)
 
 
-async def job(tx: Tx, store: Store, _: int) -> datetime:
-    now = await clock.now(tx)
-    today = OPERATOR.business_day(now)
-    await allow_idling(tx, LONG.node)  # It waits on the snapshot.
-    async with store.snapshot() as snapshot:
-        for days in _WINDOWS:
-            scope = Scope(today - timedelta(days=days))
-            await _watch_returns(tx, snapshot, store, scope)
-            await _watch_retailers(tx, snapshot, scope)
-    return now + _EVERY
+class _Oddity(NamedTuple):
+    kind: str
+    subject: str
+    sentence: str
 
 
-async def _watch_returns(tx: Tx, snapshot: Tx, store: Store, scope: Scope) -> None:
+class Watch(Command[list[_Oddity], datetime]):
+    """Compare what has been won lately with what chance would give."""
+
+    async def load(self, tx: Loader) -> list[_Oddity]:
+        today, found = OPERATOR.business_day(tx.now), []
+        await tx.allow_idling(LONG.node)  # It waits on the snapshot.
+        async with tx.store.snapshot() as snapshot:
+            for days in _WINDOWS:
+                scope = Scope(today - timedelta(days=days))
+                found += [odd async for odd in _odd_returns(snapshot, tx.store, scope)]
+                found += [odd async for odd in _lucky_retailers(snapshot, scope)]
+        return found
+
+    def decide(self, found: list[_Oddity], plan: Plan) -> datetime:
+        for odd in found:
+            sound(plan, *odd, _QUIET)
+        return plan.now + _EVERY
+
+
+async def _odd_returns(snapshot: Tx, store: Store, scope: Scope) -> AsyncIterator[_Oddity]:
     period = await totals.period(snapshot, scope)
     for game in GAMES.values():
         for part in await game.accounting.performance(snapshot, store, period):
@@ -81,20 +108,18 @@ async def _watch_returns(tx: Tx, snapshot: Tx, store: Store, scope: Scope) -> No
                     f"{game.title}, {part.part}, has returned {percent(part.prizes_cents, part.stakes_cents)} of "
                     f"{dollars(part.stakes_cents)} since {scope.first}. Its band is {low} to {high}."
                 )
-                await sound(tx, "return-outside-band", f"{game.name} {part.part}", sentence, _QUIET)
+                yield _Oddity("return-outside-band", f"{game.name} {part.part}", sentence)
 
 
-async def _watch_retailers(tx: Tx, snapshot: Tx, scope: Scope) -> None:
+async def _lucky_retailers(snapshot: Tx, scope: Scope) -> AsyncIterator[_Oddity]:
     for game in GAMES.values():
-        for venue_id, luck in (
-            await game.accounting.luck(snapshot, scope) if game.accounting.luck else {}
-        ).items():
-            if (
-                luck.winning_shares > luck.most_shares
-                and (venue := await venues.get(tx, venue_id)).kind == "retailer"
-            ):
+        fared = await game.accounting.luck(snapshot, scope) if game.accounting.luck else {}
+        for venue_id, luck in fared.items():
+            if luck.winning_shares <= luck.most_shares:
+                continue
+            if (venue := await venues.get(snapshot, venue_id)).kind == "retailer":
                 sentence = (
                     f"At {venue.name}, {luck.winning_shares:,} of {luck.shares:,} shares have won since {scope.first}. "
                     f"Chance gives about {luck.expected_shares:,.0f}, and seldom over {luck.most_shares:,.0f}."
                 )
-                await sound(tx, "retailer-wins-too-often", str(venue_id), sentence, _QUIET)
+                yield _Oddity("retailer-wins-too-often", str(venue_id), sentence)

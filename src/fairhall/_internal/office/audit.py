@@ -6,9 +6,10 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from typing import NamedTuple
 
 from asyncpg import ReadOnlySQLTransactionError
 
@@ -20,10 +21,12 @@ from fairhall._internal.office import chain, checkpoints
 from fairhall._internal.office.reports.balances import check_nothing_is_overdrawn
 from fairhall._internal.office.wording import Names
 from fairhall._internal.rounds import audit as rounds_audit
-from fairhall._internal.store import alerts, trail
+from fairhall._internal.store import alerts, pipeline, trail
 from fairhall._internal.store.database import Store, Tx, connect
 from fairhall._internal.store.findings import Check, Checks, Findings
+from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues.venues import OPERATOR
 
 _MOST_LISTED = 100
@@ -83,12 +86,23 @@ class Past:
     """The first twenty."""
 
 
+class _Sizes(NamedTuple):
+    transactions: int
+    rounds: int
+
+
+_LATEST = Query[trail.Entry](
+    f"{trail.SELECT} kind IN ('audit-passed', 'audit-failed') ORDER BY id DESC LIMIT 10"
+)
+_SIZES = Query[_Sizes](
+    "SELECT (SELECT count(*) FROM ledger_transactions) AS transactions, (SELECT count(*) FROM rounds) AS rounds"
+)
+
+
 async def latest(db: Reader) -> list[Past]:
-    rows = await db.fetch(
-        "SELECT * FROM trail WHERE kind IN ('audit-passed', 'audit-failed') ORDER BY id DESC LIMIT 10"
-    )
     return [
-        Past(OPERATOR.local(row["at"]), await Names(db).of(row["actor"]), **row["details"]) for row in rows
+        Past(OPERATOR.local(at), await Names(db).of(actor), **details)
+        for at, _, actor, details in await db.all(_LATEST())
     ]
 
 
@@ -105,9 +119,7 @@ async def audit(store: Store, kept: Sequence[str] = ()) -> Audit:
                 count += 1
                 if count - before <= _MOST_LISTED:
                     findings.append(finding)
-        transactions, rounds = await one(
-            tx, "SELECT (SELECT count(*) FROM ledger_transactions), (SELECT count(*) FROM rounds)"
-        )
+        transactions, rounds = await tx.one(_SIZES())
         balances = totals.grouped((await totals.balances(tx)).items())
         return Audit(
             transactions,
@@ -122,18 +134,18 @@ async def audit(store: Store, kept: Sequence[str] = ()) -> Audit:
 async def run(store: Store, actor: str, kept: Sequence[str] = ()) -> Audit:
     """An audit that goes on the trail, and raises an alert if it fails. On a standby it can do neither."""
     result = await audit(store, kept)
+
+    def record(plan: Plan) -> None:
+        kind = "audit-failed" if result.findings_count else "audit-passed"
+        counts = {"transactions": result.transactions, "rounds": result.rounds, "checkpoints": len(kept)}
+        trail.record(plan, kind, actor, None, **counts, findings=result.findings[:20])
+        if result.findings_count:
+            alerts.sound(
+                plan, kind, "", f"The audit failed. Findings: {result.findings_count:,}. {result.findings[0]}"
+            )
+
     with suppress(ReadOnlySQLTransactionError):
-        async with store.transaction() as tx:
-            kind = "audit-failed" if result.findings_count else "audit-passed"
-            counts = {"transactions": result.transactions, "rounds": result.rounds, "checkpoints": len(kept)}
-            await trail.record(tx, kind, actor, None, **counts, findings=result.findings[:20])
-            if result.findings_count:
-                await alerts.sound(
-                    tx,
-                    kind,
-                    "",
-                    f"The audit failed. Findings: {result.findings_count:,}. {result.findings[0]}",
-                )
+        await pipeline.write(store, record)
     return result
 
 
@@ -142,7 +154,7 @@ async def run_aside(store: Store, actor: str, kept: Sequence[str]) -> None:
 
     async def with_its_own_pool() -> None:
         async with connect(store.url, 1) as pool:
-            await run(replace(store, pool=pool), actor, kept)
+            await run(Store(pool, store.keys, store.settings, store.url, store.known), actor, kept)
 
     ended: Future[None] = Future()
 

@@ -3,14 +3,18 @@
 from collections.abc import Collection
 from datetime import datetime, timedelta
 from hashlib import sha256
+from typing import NamedTuple
 
 from fairhall._internal.ledger import totals
 from fairhall._internal.office import checkpoints
 from fairhall._internal.office.checkpoints import Checkpoint
-from fairhall._internal.store import clock, trail
+from fairhall._internal.store import clock, locks, trail
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.findings import Checks, Findings
+from fairhall._internal.store.locks import Lock, Task
+from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
 
 JOB = "chain"
 DAY_CLOSED = "day-closed"
@@ -20,7 +24,7 @@ _AT_ONCE = 500
 _BEFORE_THE_FIRST = bytes(32)
 
 # Part of the stored format: a change here would break every chain. docs/audit.md describes it.
-_CONTENT = """
+_CONTENT = Query[str, list[int], list[int]]("""
     SELECT concat(
         (SELECT string_agg(line, E'\\n' ORDER BY place) FROM unnest($1::bigint[]) WITH ORDINALITY n (wanted, place),
          LATERAL (
@@ -40,7 +44,7 @@ _CONTENT = """
                 id, (extract(epoch FROM at) * 1000000)::bigint, kind, actor, venue_id, details
             )::text AS line FROM trail WHERE id = wanted OFFSET 0
         ) lines)
-    )"""
+    )""")
 
 _CHECKS = Checks(
     {
@@ -57,47 +61,112 @@ _CHECKS = Checks(
 )
 
 
-async def job(tx: Tx, store: Store, _: int) -> datetime:
-    more = await extend(tx, store)
-    return await clock.now(tx) + (timedelta() if more else _REST)
+class _Waiting(NamedTuple):
+    id: int
+    transaction_ids: list[int] | None
+    trail_id: int | None
 
 
-async def extend(tx: Tx, store: Store) -> bool:
-    """Link the oldest rows of the outbox, and add them to the ledger's totals. True if more may be waiting."""
-    await locking.take_task(tx, locking.Task.CHAIN)
-    taken = await tx.fetch(
-        """DELETE FROM chain_outbox WHERE id = ANY (ARRAY(SELECT id FROM chain_outbox ORDER BY id LIMIT $1))
-           RETURNING transaction_ids, trail_id""",
-        _AT_ONCE,
-    )
-    if not taken:
-        return False
-    transaction_ids = sorted(posted for row in taken for posted in row["transaction_ids"] or ())
-    trail_ids = sorted(row["trail_id"] for row in taken if row["trail_id"])
-    last, previous = await _tip(tx)
-    digest = await _digest(tx, previous, transaction_ids, trail_ids)
-    await tx.execute(
-        "INSERT INTO chain_links VALUES ($1, $2, $3, $4)", last + 1, transaction_ids, trail_ids, digest
-    )
-    if transaction_ids:
-        await totals.add(tx, transaction_ids)
-        await _note_large_wins(tx, store, transaction_ids)
-    if closes := await tx.fetchval(
-        "SELECT array_agg((details ->> 'close_id')::bigint) FROM trail WHERE id = ANY ($1) AND kind = $2",
-        trail_ids,
-        DAY_CLOSED,
-    ):
-        signed = checkpoints.sign(store.keys, Checkpoint(last + 1, digest, await clock.now(tx)))
-        await tx.execute("UPDATE closed_days SET checkpoint = $2 WHERE id = ANY ($1)", closes, signed)
-    return len(taken) == _AT_ONCE
+class _Link(NamedTuple):
+    number: int
+    transaction_ids: list[int]
+    trail_ids: list[int]
+    digest: bytes
+
+
+class _LargeWin(NamedTuple):
+    id: int
+    actor: str
+    venue_id: int | None
+    game: str | None
+    round_id: int | None
+    cents: int
+
+
+class _Tip(NamedTuple):
+    number: int
+    digest: bytes
+
+
+class _DayCheckpoint(NamedTuple):
+    id: int
+    checkpoint: str
+
+
+_OLDEST = Query[_Waiting, int]("SELECT id, transaction_ids, trail_id FROM chain_outbox ORDER BY id LIMIT $1")
+_CLOSES = Query[int, list[int], str](
+    "SELECT (details ->> 'close_id')::bigint FROM trail WHERE id = ANY ($1) AND kind = $2"
+)
+_LARGE_WINS = Query[_LargeWin, list[int], int](
+    """SELECT id, actor, venue_id, game, round_id, cents FROM ledger_transactions t, LATERAL (
+           SELECT -sum(amount_cents)::bigint AS cents FROM ledger_entries
+           WHERE transaction_id = t.id AND amount_cents < 0 AND account <> 'cash-rounding'
+       ) won WHERE id = ANY ($1) AND kind = 'prize' AND cents >= $2 ORDER BY id"""
+)
+_LINKS = Query[_Link]("SELECT * FROM chain_links ORDER BY number")
+_TIP = Query[_Tip]("SELECT number, digest FROM chain_links ORDER BY number DESC LIMIT 1")
+_DIGEST = Query[bytes, int]("SELECT digest FROM chain_links WHERE number = $1")
+_CHECKPOINTS = Query[_DayCheckpoint](
+    "SELECT id, checkpoint FROM closed_days WHERE checkpoint IS NOT NULL ORDER BY id"
+)
+_TAKE_OUT = Write[list[int]]("DELETE FROM chain_outbox WHERE id = ANY ($1)")
+_ADD_LINK = Write[int, list[int], list[int], bytes]("INSERT INTO chain_links VALUES ($1, $2, $3, $4)")
+_SIGN_CLOSES = Write[list[int], str]("UPDATE closed_days SET checkpoint = $2 WHERE id = ANY ($1)")
+
+
+class _Extension(NamedTuple):
+    taken: list[int]
+    link: _Link
+    large_wins: list[_LargeWin]
+    closes: list[int]
+
+
+class Extend(Command[_Extension | None, datetime]):
+    """Link the oldest rows of the outbox, and add them to the ledger's totals. It answers with when to do so again."""
+
+    is_behind = False
+
+    def locks(self) -> list[Lock]:
+        return [locks.task(Task.CHAIN)]
+
+    async def load(self, tx: Loader) -> _Extension | None:
+        waiting = await tx.all(_OLDEST(_AT_ONCE))
+        self.is_behind = len(waiting) == _AT_ONCE
+        if not waiting:
+            return None
+        transaction_ids = sorted(posted for row in waiting for posted in row.transaction_ids or ())
+        trail_ids = sorted(row.trail_id for row in waiting if row.trail_id)
+        last, previous = await _tip(tx)
+        return _Extension(
+            [row.id for row in waiting],
+            _Link(
+                last + 1, transaction_ids, trail_ids, await _digest(tx, previous, transaction_ids, trail_ids)
+            ),
+            await tx.all(_LARGE_WINS(transaction_ids, tx.settings.large_payment_cents)),
+            await tx.all(_CLOSES(trail_ids, DAY_CLOSED)),
+        )
+
+    def decide(self, extension: _Extension | None, plan: Plan) -> datetime:
+        if extension:
+            taken, link, large_wins, closes = extension
+            plan.write(_TAKE_OUT(taken))
+            plan.write(_ADD_LINK(*link))
+            if link.transaction_ids:
+                totals.add(plan, link.transaction_ids)
+            for win in large_wins:
+                about = {"game": win.game, "round_id": win.round_id, "transaction_id": win.id}
+                trail.record(plan, "large-win", win.actor, win.venue_id, **about, prize_cents=win.cents)
+            if closes:
+                signed = checkpoints.sign(plan.keys, Checkpoint(link.number, link.digest, plan.now))
+                plan.write(_SIGN_CLOSES(closes, signed))
+        return plan.now if self.is_behind else plan.now + _REST
 
 
 async def checkpoint(store: Store) -> str:
     """One that covers everything committed before this call."""
-    more = True
-    while more:
-        async with store.transaction() as tx:
-            more = await extend(tx, store)
+    await run(store, extend := Extend())
+    while extend.is_behind:
+        await run(store, extend)
     return checkpoints.sign(store.keys, Checkpoint(*await _tip(store.pool), await clock.now(store.pool)))
 
 
@@ -106,9 +175,7 @@ async def check(tx: Tx, store: Store, kept: Collection[Checkpoint] = ()) -> Find
     async for finding in _CHECKS(tx, store):
         yield finding
     last, previous = 0, _BEFORE_THE_FIRST
-    async for number, transaction_ids, trail_ids, digest in tx.cursor(
-        "SELECT * FROM chain_links ORDER BY number"
-    ):
+    async for number, transaction_ids, trail_ids, digest in tx.stream(_LINKS()):
         if (number, digest) != (last + 1, await _digest(tx, previous, transaction_ids, trail_ids)):
             held = [
                 f"{name} {ids[0]} to {ids[-1]}"
@@ -120,9 +187,7 @@ async def check(tx: Tx, store: Store, kept: Collection[Checkpoint] = ()) -> Find
                 f"it does not match the link before it and {' and '.join(held) or 'nothing'}."
             )
         last, previous = number, digest
-    async for close_id, text in tx.cursor(
-        "SELECT id, checkpoint FROM closed_days WHERE checkpoint IS NOT NULL ORDER BY id"
-    ):
+    async for close_id, text in tx.stream(_CHECKPOINTS()):
         signed = checkpoints.read(store.keys, text)
         if signed is None or not await _holds(tx, signed):
             yield f"closed_days id={close_id}: the chain does not reach its signed checkpoint."
@@ -135,27 +200,12 @@ async def check(tx: Tx, store: Store, kept: Collection[Checkpoint] = ()) -> Find
 
 
 async def _holds(db: Reader, signed: Checkpoint) -> bool:
-    digest = await db.fetchval("SELECT digest FROM chain_links WHERE number = $1", signed.link)
-    return signed.digest == (digest if signed.link else _BEFORE_THE_FIRST)
+    return signed.digest == (await db.first(_DIGEST(signed.link)) if signed.link else _BEFORE_THE_FIRST)
 
 
-async def _tip(db: Reader) -> tuple[int, bytes]:
-    row = await db.fetchrow("SELECT number, digest FROM chain_links ORDER BY number DESC LIMIT 1")
-    return (row["number"], row["digest"]) if row else (0, _BEFORE_THE_FIRST)
+async def _tip(db: Reader) -> _Tip:
+    return await db.first(_TIP()) or _Tip(0, _BEFORE_THE_FIRST)
 
 
 async def _digest(db: Reader, previous: bytes, transaction_ids: list[int], trail_ids: list[int]) -> bytes:
-    return sha256(previous + (await db.fetchval(_CONTENT, transaction_ids, trail_ids)).encode()).digest()
-
-
-async def _note_large_wins(tx: Tx, store: Store, transaction_ids: list[int]) -> None:
-    for row in await tx.fetch(
-        """SELECT * FROM ledger_transactions t, LATERAL (
-               SELECT -sum(amount_cents)::bigint AS cents FROM ledger_entries
-               WHERE transaction_id = t.id AND amount_cents < 0 AND account <> 'cash-rounding'
-           ) won WHERE id = ANY ($1) AND kind = 'prize' AND cents >= $2 ORDER BY id""",
-        transaction_ids,
-        store.settings.large_payment_cents,
-    ):
-        about = {"game": row["game"], "round_id": row["round_id"], "transaction_id": row["id"]}
-        await trail.record(tx, "large-win", row["actor"], row["venue_id"], **about, prize_cents=row["cents"])
+    return sha256(previous + (await db.one(_CONTENT(transaction_ids, trail_ids))).encode()).digest()

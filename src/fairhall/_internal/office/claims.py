@@ -2,29 +2,30 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from fairhall._internal.accounts import identities, numbers
 from fairhall._internal.accounts.identities import Identity
 from fairhall._internal.games import GAMES
 from fairhall._internal.money import round_cash
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
-from fairhall._internal.store import clock, trail
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.rounds.accounting import PrizePaper
+from fairhall._internal.store import locks, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.keys import Keys
+from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.retries import repeatable
+from fairhall._internal.store.sql import BulkWrite, Query, Write
 from fairhall._internal.venues import logins, staff
 from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import Venue
 
 State = Literal["lodged", "signed", "approved", "declined", "paid"]
 
-_PAPERS = {name: paper for name, game in GAMES.items() if (paper := game.accounting.paper)}
-_SELECT = """SELECT p.*, v AS office, (SELECT name FROM staff WHERE id = lodged_by) AS lodger,
-                    (SELECT name FROM staff WHERE id = decided_by) AS decider,
-                    (SELECT name FROM staff WHERE id = paid_by) AS payer
-             FROM prize_claims p JOIN venues v ON v.id = venue_id WHERE ($1::bigint IS NULL OR venue_id = $1) AND"""
+Loaded = TypeVar("Loaded")
 _WAITS_FOR: dict[State, str] = {
     "lodged": "waits for its signed form",
     "signed": "waits for approval",
@@ -55,143 +56,212 @@ class PrizeClaim:
     paid_at: datetime | None = None
 
 
+class _Row(NamedTuple):
+    id: int
+    game: str
+    control_digest: bytes
+    title: str
+    prize_cents: int
+    identity_box: bytes
+    claim_form: str
+    state: State
+    lodged_by: int
+    lodged_at: datetime
+    note: str | None
+    transaction_id: int | None
+    paid_at: datetime | None
+    about: dict[str, int]
+    office: Venue
+    lodger: str
+    decider: str | None
+    payer: str | None
+
+
+_SELECT = """SELECT p.id, game, control_digest, title, prize_cents, identity_box, claim_form, state, lodged_by, lodged_at,
+                    note, transaction_id, paid_at, about, v AS office,
+                    (SELECT name FROM staff WHERE id = lodged_by) AS lodger,
+                    (SELECT name FROM staff WHERE id = decided_by) AS decider,
+                    (SELECT name FROM staff WHERE id = paid_by) AS payer
+             FROM prize_claims p JOIN venues v ON v.id = venue_id WHERE ($1::bigint IS NULL OR venue_id = $1) AND"""
+_BY_ID = Query[_Row, int | None, int](f"{_SELECT} p.id = $2")
+_LISTED = Query[_Row, int | None, bool, int, int](
+    f"{_SELECT} (state NOT IN ('paid', 'declined')) = $2 AND p.id < $3 ORDER BY p.id DESC LIMIT $4"
+)
+_LODGED = Query[int, Any]("SELECT id FROM prize_claims WHERE about = $1 AND state <> 'declined'")
+_INSERT = Write[int, int, str, bytes, str, int, bytes, str, int, datetime, Any](
+    """INSERT INTO prize_claims
+           (id, venue_id, game, control_digest, title, prize_cents, identity_box, claim_form, lodged_by, lodged_at, about)
+       OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)"""
+)
+_MARK_SIGNED = Write[int]("UPDATE prize_claims SET state = 'signed' WHERE id = $1")
+_DECIDE = Write[int, State, int, str | None](
+    "UPDATE prize_claims SET state = $2, decided_by = $3, note = $4 WHERE id = $1"
+)
+_MARK_PAID = BulkWrite[int, int, datetime, int](
+    """UPDATE prize_claims c SET (state, paid_by, paid_at, transaction_id) = ('paid', paid.by, paid.at, paid.posted)
+       FROM unnest($1::bigint[], $2::bigint[], $3::timestamptz[], $4::bigint[]) paid (id, by, at, posted)
+       WHERE c.id = paid.id"""
+)
+
+
 @repeatable
 async def lodge(store: Store, retry: Retry, officer: Staff, typed: str, claimant: Identity) -> PrizeClaim:
     digits, digest = numbers.read(typed, numbers.CONTROL_DIGITS), numbers.digest(store.keys, typed)
-    game = next((name for name, paper in _PAPERS.items() if paper.first_digit == digits[0]), None)
+    game = next((name for name, paper in _papers().items() if paper.first_digit == digits[0]), None)
     if game is None:
         raise Malformed("wrong-paper", "A claim is made on a winning ticket or a Jackpot's cashier's slip.")
-    async with identities.noting_wrong_ones(store.pool, officer), store.transaction() as tx:
-        title, cents, about = await _PAPERS[game].examine(tx, store, digest, claimant)
+    async with identities.noting_wrong_ones(store, officer):
+        return await run(store, _Lodge(officer, game, digest, claimant), retry)
+
+
+@dataclass(frozen=True)
+class _Lodge(Command[tuple[int, str, int, dict[str, int]], PrizeClaim]):
+    officer: Staff
+    game: str
+    control_digest: bytes
+    claimant: Identity
+
+    async def load(self, tx: Loader) -> tuple[int, str, int, dict[str, int]]:
+        title, cents, about = await _papers()[self.game].examine(tx, self.control_digest, self.claimant)
         # The claim is on the prize, whose slip may have been replaced since.
-        if earlier := await tx.fetchval(
-            "SELECT id FROM prize_claims WHERE about = $1 AND state <> 'declined'", about
-        ):
+        if earlier := await tx.first(_LODGED(about)):
             raise Refusal(
                 "already-lodged", f"Claim {earlier} is already lodged for this prize. It is in the queue."
             )
-        claim_id = await tx.fetchval(
-            """INSERT INTO prize_claims (venue_id, game, control_digest, title, prize_cents, identity_box, claim_form,
-                   lodged_by, lodged_at, about)
-               VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING RETURNING id""",
-            officer.venue_id,
-            game,
-            digest,
-            title,
-            cents,
-            claimant.boxed(store.keys, f"payout {digest.hex()}"),
-            store.settings.claim_form,
-            officer.id,
-            await clock.now(tx),
-            about,
-        )
-        if claim_id is None:
-            raise Refusal(
-                "already-lodged", "A claim has already been lodged on this paper. It is in the queue."
-            )
-        return await keep(tx, store.keys, retry, await _moved_on(tx, store, officer, claim_id))
+        return await tx.new_id("prize_claims"), title, cents, about
 
-
-async def receive_form(store: Store, officer: Staff, claim_id: int) -> PrizeClaim:
-    async with store.transaction() as tx:
-        if (row := await _lock(tx, officer, claim_id, "lodged", "signed"))["state"] == "signed":
-            return _view(store, row)
-        await tx.execute("UPDATE prize_claims SET state = 'signed' WHERE id = $1", claim_id)
-        return await _moved_on(tx, store, officer, claim_id)
-
-
-async def decide(store: Store, second: Staff, claim_id: int, approved: bool, note: str | None) -> PrizeClaim:
-    """A claim can be declined at any time before it is paid. Its paper can then be lodged again."""
-    if not (approved or note):
-        raise Malformed("reason-needed", "Say why the claim is declined.")
-    async with store.transaction() as tx:
-        row = await _lock(tx, second, claim_id, "signed", *(() if approved else ("lodged", "approved")))
-        logins.require_senior_second(await staff.get(tx, row["lodged_by"]), second, row["venue_id"])
-        await tx.execute(
-            "UPDATE prize_claims SET state = $2, decided_by = $3, note = $4 WHERE id = $1",
+    def decide(self, state: tuple[int, str, int, dict[str, int]], plan: Plan) -> PrizeClaim:
+        (claim_id, title, cents, about), officer, digest = state, self.officer, self.control_digest
+        box, form = self.claimant.boxed(plan.keys, f"payout {digest.hex()}"), plan.settings.claim_form
+        paper, office = (self.game, digest, title, cents, box, form), officer.workplace
+        plan.write(_INSERT(claim_id, office.id, *paper, officer.id, plan.now, about))
+        row = _Row(
             claim_id,
-            "approved" if approved else "declined",
-            second.id,
-            note,
+            *paper,
+            "lodged",
+            officer.id,
+            plan.now,
+            None,
+            None,
+            None,
+            about,
+            office,
+            officer.name,
+            None,
+            None,
         )
-        return await _moved_on(tx, store, second, claim_id)
+        return _moved_on(plan, officer, row)
+
+
+@dataclass(frozen=True)
+class _ClaimCommand(Command[Loaded, PrizeClaim]):
+    member: Staff
+    claim_id: int
+
+    def locks(self) -> list[Lock]:
+        return [locks.exclusive(Kind.REQUEST, f"claim {self.claim_id}")]
+
+    async def _find(self, db: Reader, *states: State) -> _Row:
+        if (row := await db.first(_BY_ID(self.member.venue_id, self.claim_id))) is None:
+            raise NotFound("unknown-claim", f"There is no claim {self.claim_id} here.")
+        if row.state not in states:
+            raise Refusal(f"claim-{row.state}", f"Claim {self.claim_id} {_WAITS_FOR[row.state]}.")
+        return row
+
+
+class ReceiveForm(_ClaimCommand[_Row]):
+    async def load(self, tx: Loader) -> _Row:
+        return await self._find(tx, "lodged", "signed")
+
+    def decide(self, row: _Row, plan: Plan) -> PrizeClaim:
+        if row.state == "signed":
+            return _view(plan, row)
+        plan.write(_MARK_SIGNED(row.id))
+        return _moved_on(plan, self.member, row._replace(state="signed"))
+
+
+@dataclass(frozen=True)
+class Decide(_ClaimCommand[tuple[_Row, Staff]]):
+    """A claim can be declined at any time before it is paid. Its paper can then be lodged again."""
+
+    approved: bool
+    note: str | None
+
+    async def load(self, tx: Loader) -> tuple[_Row, Staff]:
+        if not (self.approved or self.note):
+            raise Malformed("reason-needed", "Say why the claim is declined.")
+        row = await (
+            self._find(tx, "signed") if self.approved else self._find(tx, "lodged", "signed", "approved")
+        )
+        return row, await staff.get(tx, row.lodged_by)
+
+    def decide(self, found: tuple[_Row, Staff], plan: Plan) -> PrizeClaim:
+        row, lodger = found
+        logins.require_senior_second(lodger, self.member, row.office.id)
+        state: State = "approved" if self.approved else "declined"
+        plan.write(_DECIDE(row.id, state, self.member.id, self.note))
+        return _moved_on(
+            plan, self.member, row._replace(state=state, note=self.note, decider=self.member.name)
+        )
 
 
 @repeatable
 async def pay(store: Store, retry: Retry, officer: Staff, claim_id: int) -> PrizeClaim:
-    async with store.transaction() as tx:
-        row = await _lock(tx, officer, claim_id, "approved")
-        posted = await _PAPERS[row["game"]].pay(tx, store, officer, row["about"], row["lodged_at"])
-        await tx.execute(
-            """UPDATE prize_claims SET state = 'paid', paid_by = $2, paid_at = steady_clock(), transaction_id = $3
-               WHERE id = $1""",
-            claim_id,
-            officer.id,
-            posted,
-        )
-        return await keep(tx, store.keys, retry, await _moved_on(tx, store, officer, claim_id))
+    return await run(store, _Pay(officer, claim_id), retry)
+
+
+class _Pay(_ClaimCommand[tuple[_Row, Step[int]]]):
+    async def load(self, tx: Loader) -> tuple[_Row, Step[int]]:
+        row = await self._find(tx, "approved")
+        return row, await _papers()[row.game].pay(tx, self.member, row.about, row.lodged_at)
+
+    def decide(self, state: tuple[_Row, Step[int]], plan: Plan) -> PrizeClaim:
+        row, pay_prize = state
+        posted = pay_prize(plan)
+        plan.write(_MARK_PAID(row.id, self.member.id, plan.now, posted))
+        paid = row._replace(state="paid", payer=self.member.name, paid_at=plan.now, transaction_id=posted)
+        return _moved_on(plan, self.member, paid)
 
 
 async def listed(
     store: Store, venue_id: int | None, waiting: bool, before: int, limit: int
 ) -> list[PrizeClaim]:
-    rows = await store.pool.fetch(
-        f"{_SELECT} (state NOT IN ('paid', 'declined')) = $2 AND p.id < $3 ORDER BY p.id DESC LIMIT $4",
-        venue_id,
-        waiting,
-        before or 2**62,
-        limit,
-    )
-    return [_view(store, row) for row in rows]
+    return [
+        _view(store, row) for row in await store.pool.all(_LISTED(venue_id, waiting, before or 2**62, limit))
+    ]
 
 
-def claimant(store: Store, control_digest: bytes, box: bytes) -> Identity:
-    return Identity.unboxed(store.keys, f"payout {control_digest.hex()}", box)
+def _papers() -> dict[str, PrizePaper]:
+    return {name: paper for name, game in GAMES.items() if (paper := game.accounting.paper)}
 
 
-async def _find(db: Reader, member: Staff, claim_id: int, lock: str = "") -> Row:
-    row = await db.fetchrow(f"{_SELECT} p.id = $2 {lock}", member.venue_id, claim_id)
-    if row is None:
-        raise NotFound("unknown-claim", f"There is no claim {claim_id} here.")
-    return row
+def _moved_on(plan: Plan, member: Staff, row: _Row) -> PrizeClaim:
+    details = {"claim": row.id, "paper": row.title, "prize_cents": row.prize_cents, "note": row.note}
+    trail.record(plan, f"claim-{row.state}", member.actor, row.office.id, **details, **row.about)
+    return _view(plan, row)
 
 
-async def _lock(tx: Tx, member: Staff, claim_id: int, *states: str) -> Row:
-    row = await _find(tx, member, claim_id, "FOR UPDATE OF p")
-    if row["state"] not in states:
-        raise Refusal(f"claim-{row['state']}", f"Claim {claim_id} {_WAITS_FOR[row['state']]}.")
-    return row
-
-
-async def _moved_on(tx: Tx, store: Store, member: Staff, claim_id: int) -> PrizeClaim:
-    row = await _find(tx, member, claim_id)
-    details = {
-        "claim": claim_id,
-        "paper": row["title"],
-        "prize_cents": row["prize_cents"],
-        "note": row["note"],
-    }
-    await trail.record(tx, f"claim-{row['state']}", member.actor, row["venue_id"], **details, **row["about"])
-    return _view(store, row)
-
-
-def _view(store: Store, row: Row) -> PrizeClaim:
-    office, shown = Venue(**row["office"]), claimant(store, row["control_digest"], row["identity_box"])
+def _view(node: Store | Plan, row: _Row) -> PrizeClaim:
+    office, shown = row.office, claimant(node.keys, row.control_digest, row.identity_box)
     return PrizeClaim(
-        row["id"],
+        row.id,
         office.name,
-        row["title"],
-        row["prize_cents"],
-        round_cash(row["prize_cents"], store.settings.cash_step_cents),
+        row.title,
+        row.prize_cents,
+        round_cash(row.prize_cents, node.settings.cash_step_cents),
         shown.name,
         shown.masked,
-        row["claim_form"],
-        row["state"],
-        row["lodger"],
-        office.local(row["lodged_at"]),
-        row["decider"],
-        row["note"],
-        row["transaction_id"],
-        row["payer"],
-        row["paid_at"] and office.local(row["paid_at"]),
+        row.claim_form,
+        row.state,
+        row.lodger,
+        office.local(row.lodged_at),
+        row.decider,
+        row.note,
+        row.transaction_id,
+        row.payer,
+        row.paid_at and office.local(row.paid_at),
     )
+
+
+def claimant(keys: Keys, control_digest: bytes, box: bytes) -> Identity:
+    return Identity.unboxed(keys, f"payout {control_digest.hex()}", box)

@@ -1,20 +1,26 @@
 """The close of a venue's business day. It is one transaction, so it is done once or not at all."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import partial
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
-from fairhall._internal.accounts import accounts, lapsing
+from fairhall._internal.accounts import lapsing
 from fairhall._internal.games import GAMES
-from fairhall._internal.ledger import chart, totals
+from fairhall._internal.ledger import chart, closed_days, totals
 from fairhall._internal.ledger.posting import Origin, Transaction, post
 from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office import chain
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.store import clock, locks, trail
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Kind
+from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step, run
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import BulkWrite, Query
 from fairhall._internal.venues import offers, venues
 from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import Venue
@@ -72,9 +78,36 @@ async def present(store: Store, venue_id: int) -> Day:
     async with store.snapshot() as tx:
         venue, now = await venues.get(tx, venue_id), await clock.now(tx)
         day = await venue.open_day(tx, now)
-        used = await lapsing.used_between(tx, venue_id, await locks.closed_through(tx, venue_id), day)
+        used = await lapsing.used_between(tx, venue_id, await closed_days.closed_through(tx, venue_id), day)
         sheet = await _sheet(tx, venue, day, used, await _open_games(tx, venue))
     return Day(venue, day, day == venue.business_day(now), venue.local(venue.day_starts(day + _A_DAY)), sheet)
+
+
+class _ClosedRow(NamedTuple):
+    id: int
+    venue: Venue
+    business_day: date
+    at: datetime
+    name: str | None
+    sheet: Any
+    checkpoint: str | None
+
+
+_SELECT = """SELECT c.id, v AS venue, business_day, at, s.name, sheet, checkpoint FROM closed_days c
+             JOIN venues v ON v.id = c.venue_id LEFT JOIN staff s ON s.id = staff_id WHERE c.venue_id = $1 AND"""
+_BY_DAY = Query[_ClosedRow, int, date](f"{_SELECT} business_day = $2")
+_LISTED = Query[_ClosedRow, int, int, int](f"{_SELECT} c.id < $2 ORDER BY business_day DESC LIMIT $3")
+_UNSIGNED_TILLS = Query[str, int](
+    """SELECT DISTINCT name FROM tills t JOIN staff s ON s.id = staff_id
+       WHERE t.venue_id = $1 AND signed_at IS NULL ORDER BY 1"""
+)
+_SHEET_DIGEST = Query[str, Any]("SELECT encode(sha256(convert_to($1::jsonb::text, 'UTF8')), 'hex')")
+# It is a bulk write so that it comes after the close's own postings, and so takes a later id than theirs.
+_INSERT = BulkWrite[dict[str, object]](
+    """INSERT INTO closed_days (id, venue_id, business_day, at, staff_id, sheet, last_transaction_id)
+       OVERRIDING SYSTEM VALUE SELECT *, nextval('ledger_transactions_id_seq') FROM jsonb_to_recordset($1)
+           AS (id bigint, venue_id bigint, day date, at timestamptz, staff_id bigint, sheet jsonb)"""
+)
 
 
 async def close(store: Store, member: Staff, venue_id: int, day: date) -> ClosedDay:
@@ -83,88 +116,110 @@ async def close(store: Store, member: Staff, venue_id: int, day: date) -> Closed
     now = await clock.now(store.pool)
     if day > venue.business_day(now):
         raise Refusal("day-not-begun", f"The business day {day} has not begun at {venue.name}.")
-    if day > (await locks.closed_through(store.pool, venue_id) or Scope.first):
+    if day > (await closed_days.closed_through(store.pool, venue_id) or Scope.first):
         if day < venue.business_day(now) - _A_DAY:
             raise Refusal(
                 "day-is-over", f"The business day {day} is long over, and closes with the days after it."
             )
         await _require_tills_signed(store.pool, venue)
-        async with store.transaction() as tx:
-            await _refund_unplayed(tx, store, Origin(member.actor, now, day, venue_id))
-        async with store.transaction() as tx:
-            await _close(tx, venue, day, member)
+        while not await run(store, _CloseDay(venue, day, member)):
+            pass
     await chain.checkpoint(store)
-    for closed in await _select(store.pool, "c.venue_id = $1 AND business_day = $2", venue_id, day):
-        return closed
+    if closed := await store.pool.first(_BY_DAY(venue_id, day)):
+        return _view(closed)
     raise Refusal("day-is-over", f"The business day {day} had no close of its own at {venue.name}.")
 
 
-async def job(tx: Tx, store: Store, venue_id: int) -> datetime:
+@dataclass(frozen=True)
+class CloseWhenOver(Composite[datetime]):
     """A day that nobody has closed closes as the next begins."""
-    venue, now = await venues.get(tx, venue_id), await clock.now(tx)
-    today = venue.business_day(now)
-    if today - _A_DAY > (await locks.closed_through(tx, venue_id) or date.min):
-        # Apart, because a game's lock comes after an account's.
-        if await _refund_unplayed(tx, store, Origin("system", now, today - _A_DAY, venue_id)):
-            return now
-        await _close(tx, venue, today - _A_DAY, None)
-    return venue.day_starts(today + _A_DAY)
+
+    venue_id: int
+
+    async def load(self, tx: Loader) -> Step[datetime]:
+        venue = await venues.get(tx, self.venue_id)
+        today = venue.business_day(tx.now)
+        step = await _CloseDay(venue, today - _A_DAY, None).load(tx)
+        return lambda plan: venue.day_starts(today + _A_DAY) if step(plan) else plan.now
+
+
+@dataclass(frozen=True)
+class _CloseDay(Composite[bool]):
+    """It answers False if it has refunded a game's unplayed stakes instead, and must be run again."""
+
+    venue: Venue
+    day: date
+    member: Staff | None
+
+    async def load(self, tx: Loader) -> Step[bool]:
+        venue, day = self.venue, self.day
+        await tx.lock([locks.exclusive(Kind.CLOSE, venue.id)])
+        closed = await closed_days.closed_through(tx, venue.id)
+        if closed and closed >= day:
+            return lambda _: True
+        for game in GAMES.values():
+            refund = game.accounting.refund_unplayed
+            if refund and (step := await refund(tx, self._origin(tx.now))):
+                return partial(_refund_first, step)
+        used = await lapsing.used_between(tx, venue.id, closed, day)
+        await tx.lock(map(locks.account, used))
+        games = await _open_games(tx, venue)  # Before the venue's lock, which its sales would queue behind.
+        await tx.lock([locks.shared(Kind.TALLIES), locks.exclusive(Kind.VENUE, venue.id)])
+        if self.member:
+            await _require_tills_signed(tx, venue)
+            if used != await lapsing.used_between(tx, venue.id, closed, day):
+                raise Refusal(
+                    "still-trading", "An account came into use as the day was closing. Close it again."
+                )
+        sheet = await _sheet(tx, venue, day, used, games)
+        details = {
+            "close_id": await tx.new_id("closed_days"),
+            "day": str(day),
+            "lapsed_cents": sum(balance.lapsing_cents for balance in sheet.balances),
+            "_sheet": await tx.one(_SHEET_DIGEST(_SHEET.dump_python(sheet, mode="json"))),
+            "_tallies": await _tallies(tx, venue, day),
+        }
+        owed = (
+            await totals.balance(tx, chart.retailer(venue.id), venue.id, day)
+            if venue.kind == "retailer"
+            else 0
+        )
+        return partial(self._close, sheet, owed, details)
+
+    def _close(self, sheet: Sheet, commission: int, details: Mapping[str, object], plan: Plan) -> bool:
+        venue_id, origin = self.venue.id, self._origin(plan.now)
+        lapsing.lapse(plan, origin, sheet.balances)
+        if commission:  # A retailer keeps it out of the day's cash.
+            entries = {chart.retailer(venue_id): -commission, chart.safe(venue_id): commission}
+            post(plan, Transaction("commission-kept", origin, entries))
+        closed_days.close(plan, venue_id, self.day)
+        row = {"id": details["close_id"], "venue_id": venue_id, "day": self.day, "at": plan.now}
+        staff_id, listing = self.member.id if self.member else None, _SHEET.dump_python(sheet, mode="json")
+        plan.write(_INSERT({**row, "staff_id": staff_id, "sheet": listing}))
+        trail.record(plan, chain.DAY_CLOSED, origin.actor, venue_id, **details)
+        return True
+
+    def _origin(self, now: datetime) -> Origin:
+        return Origin(self.member.actor if self.member else "system", now, self.day, self.venue.id)
+
+
+def _refund_first(refund: Step[int], plan: Plan) -> bool:
+    refund(plan)
+    return False
 
 
 async def listed(db: Reader, venue_id: int, before: int, limit: int) -> list[ClosedDay]:
-    return await _select(
-        db,
-        "c.venue_id = $1 AND c.id < $2 ORDER BY business_day DESC LIMIT $3",
-        venue_id,
-        before or 2**62,
-        limit,
+    return list(map(_view, await db.all(_LISTED(venue_id, before or 2**62, limit))))
+
+
+def _view(row: _ClosedRow) -> ClosedDay:
+    sheet = _SHEET.validate_python(row.sheet)
+    return ClosedDay(
+        row.id, row.venue, row.business_day, row.venue.local(row.at), row.name, sheet, row.checkpoint
     )
 
 
-async def _close(tx: Tx, venue: Venue, day: date, member: Staff | None) -> None:
-    await locking.take(tx, locking.Kind.VENUE_CLOSE, venue.id)
-    closed = await locks.closed_through(tx, venue.id)
-    if closed and closed >= day:
-        return
-    used = await lapsing.used_between(tx, venue.id, closed, day)
-    await accounts.take_locks(tx, *used)
-    games = await _open_games(tx, venue)  # Before the hold, which other venues' sales could queue behind.
-    await locking.hold_off_task(tx, locking.Task.VENUE_TALLIES)
-    await locks.hold(tx, venue.id)
-    if member:
-        await _require_tills_signed(tx, venue)
-    if member and used != await lapsing.used_between(tx, venue.id, closed, day):
-        raise Refusal("still-trading", "An account came into use as the day was closing. Close it again.")
-    sheet, now = await _sheet(tx, venue, day, used, games), await clock.now(tx)
-    actor = member.actor if member else "system"
-    await lapsing.lapse(tx, Origin(actor, now, day, venue.id), sheet.balances)
-    await _keep_commission(tx, venue, Origin(actor, now, day, venue.id))
-    close_id, sheet_digest = await one(
-        tx,
-        """INSERT INTO closed_days (venue_id, business_day, at, staff_id, last_transaction_id, sheet)
-           VALUES ($1, $2, $3, $4, $5, $6) RETURNING id, encode(sha256(convert_to(sheet::text, 'UTF8')), 'hex')""",
-        venue.id,
-        day,
-        now,
-        member and member.id,
-        await locks.close(tx, venue.id, day),
-        _SHEET.dump_python(sheet, mode="json"),
-    )
-    lapsed = sum(balance.lapsing_cents for balance in sheet.balances)
-    await trail.record(
-        tx,
-        chain.DAY_CLOSED,
-        actor,
-        venue.id,
-        close_id=close_id,
-        day=str(day),
-        lapsed_cents=lapsed,
-        _sheet=sheet_digest,
-        _tallies=await _tallies(tx, venue, day),
-    )
-
-
-async def _tallies(tx: Tx, venue: Venue, day: date) -> dict[str, list[int]]:
+async def _tallies(tx: Reader, venue: Venue, day: date) -> dict[str, list[int]]:
     """A day's figures that are not in the ledger. Each game's audit checks that they stay as they were closed."""
     found = {}
     for game in GAMES.values():
@@ -174,23 +229,13 @@ async def _tallies(tx: Tx, venue: Venue, day: date) -> dict[str, list[int]]:
     return found
 
 
-async def _keep_commission(tx: Tx, venue: Venue, origin: Origin) -> None:
-    """A retailer keeps its commission out of the day's cash."""
-    owed = chart.retailer(venue.id)
-    if venue.kind == "retailer" and (cents := await totals.balance(tx, owed, venue.id, origin.business_day)):
-        await post(tx, Transaction("commission-kept", origin, {owed: -cents, chart.safe(venue.id): cents}))
-
-
-async def _refund_unplayed(tx: Tx, store: Store, origin: Origin) -> int:
-    refunds = (game.accounting.refund_unplayed for game in GAMES.values())
-    return sum([await refund(tx, store, origin) for refund in refunds if refund])
-
-
 async def _sheet(db: Reader, venue: Venue, day: date, used: list[int], games: list[OpenGame]) -> Sheet:
     offered = await offers.at_venues(db, [venue.id])
     lapses = not venue.keeps_credits and any(GAMES[offer.game].accounting.lapses_credits for offer in offered)
     lasting = [name for name, game in GAMES.items() if game.accounting.prizes_last] if lapses else None
-    return Sheet(games, await _unsigned_tills(db, venue), await lapsing.balances(db, used, day, lasting))
+    return Sheet(
+        games, await db.all(_UNSIGNED_TILLS(venue.id)), await lapsing.balances(db, used, day, lasting)
+    )
 
 
 async def _open_games(db: Reader, venue: Venue) -> list[OpenGame]:
@@ -202,35 +247,6 @@ async def _open_games(db: Reader, venue: Venue) -> list[OpenGame]:
     ]
 
 
-async def _unsigned_tills(db: Reader, venue: Venue) -> list[str]:
-    rows = await db.fetch(
-        """SELECT DISTINCT name FROM tills t JOIN staff s ON s.id = staff_id
-           WHERE t.venue_id = $1 AND signed_at IS NULL ORDER BY 1""",
-        venue.id,
-    )
-    return [row["name"] for row in rows]
-
-
 async def _require_tills_signed(db: Reader, venue: Venue) -> None:
-    if holders := await _unsigned_tills(db, venue):
+    if holders := await db.all(_UNSIGNED_TILLS(venue.id)):
         raise Refusal("tills-open", f"Count and sign off the tills first: {', '.join(holders)}.")
-
-
-async def _select(db: Reader, condition: str, *arguments: object) -> list[ClosedDay]:
-    rows = await db.fetch(
-        f"""SELECT c.*, v AS venue, s.name FROM closed_days c JOIN venues v ON v.id = c.venue_id
-            LEFT JOIN staff s ON s.id = staff_id WHERE {condition}""",
-        *arguments,
-    )
-    return [
-        ClosedDay(
-            row["id"],
-            venue := Venue(**row["venue"]),
-            row["business_day"],
-            venue.local(row["at"]),
-            row["name"],
-            _SHEET.validate_python(row["sheet"]),
-            row["checkpoint"],
-        )
-        for row in rows
-    ]

@@ -2,14 +2,16 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from fairhall._internal.games import GAMES
 from fairhall._internal.games.big import halls
 from fairhall._internal.office import places
 from fairhall._internal.refusals import NotFound, Refusal
-from fairhall._internal.store import trail
+from fairhall._internal.store import pipeline, trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.pipeline import Plan
+from fairhall._internal.store.pipeline import run
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import devices, staff, venues
 from fairhall._internal.venues.devices import DeviceKind
 from fairhall._internal.venues.staff import DEMO_PASSWORD, Recruit, Role
@@ -118,28 +120,32 @@ def directory(store: Store) -> Demo:
     return _DEMO
 
 
+_IS_FURNISHED = Query[bool]("SELECT true FROM trail WHERE kind = 'demo-furnished' LIMIT 1")
+_VENUE_ID = Query[int, str]("SELECT id FROM venues WHERE name = $1")
+
+
 async def furnish(store: Store) -> None:
     """Done once, so that a visitor's changes stay. If it was cut short, the next start does the rest."""
     demo = directory(store)
-    if await store.pool.fetchval("SELECT true FROM trail WHERE kind = 'demo-furnished' LIMIT 1"):
+    if await store.pool.first(_IS_FURNISHED()):
         return
     for login in demo.operator:
         await _hire(store, login, None)
     for plan in demo.venues + demo.simulated:
         with suppress(Refusal):
             await places.create(
-                store, _ACTOR, [places.Place(Plan(plan.kind, plan.name), _games_at(plan.kind))]
+                store, _ACTOR, [places.Place(NewVenue(plan.kind, plan.name), _games_at(plan.kind))]
             )
-        venue = await venues.get(
-            store.pool, await store.pool.fetchval("SELECT id FROM venues WHERE name = $1", plan.name)
-        )
+        venue = await venues.get(store.pool, await store.pool.one(_VENUE_ID(plan.name)))
         for login in plan.staff:
             await _hire(store, login, venue.id)
         for device in plan.devices:
             await _pair(store, device, venue.id)
         if plan is demo.venues[0]:
-            await halls.set_programme(store.pool, venue.id, _RUNS_ITSELF)
-    await trail.record(store.pool, "demo-furnished", _ACTOR, None)
+            await pipeline.write(
+                store, partial(halls.set_programme, venue_id=venue.id, programme=_RUNS_ITSELF)
+            )
+    await trail.record_alone(store, "demo-furnished", _ACTOR, None)
 
 
 def _games_at(kind: VenueKind) -> tuple[str, ...]:
@@ -153,13 +159,14 @@ async def _hire(store: Store, login: DemoLogin, venue_id: int | None) -> None:
         )
 
 
+_DEVICE_ID = Query[int, int, str]("SELECT id FROM devices WHERE venue_id = $1 AND name = $2")
+
+
 async def _pair(store: Store, device: DemoDevice, venue_id: int) -> None:
     with suppress(Refusal):
-        await devices.create(store, _ACTOR, venue_id, device.kind, device.name)
-    device_id = await store.pool.fetchval(
-        "SELECT id FROM devices WHERE venue_id = $1 AND name = $2", venue_id, device.name
-    )
+        await run(store, devices.AddDevice(_ACTOR, venue_id, device.kind, device.name))
+    device_id = await store.pool.one(_DEVICE_ID(venue_id, device.name))
     with suppress(Refusal):  # Another node, starting at the same moment, may have got there first.
         await devices.pair(
-            store, (await devices.new_code(store, _ACTOR, device_id)).code, _ACTOR, token=device.token
+            store, (await run(store, devices.IssueCode(_ACTOR, device_id))).code, _ACTOR, token=device.token
         )

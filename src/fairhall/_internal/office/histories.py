@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from typing import NamedTuple
 
 from fairhall._internal.accounts import numbers, protection, summaries
 from fairhall._internal.games import GAMES
@@ -11,20 +12,52 @@ from fairhall._internal.office import round_search
 from fairhall._internal.office.wording import Names
 from fairhall._internal.proof.record import Header
 from fairhall._internal.refusals import NotFound
+from fairhall._internal.rounds import steps
 from fairhall._internal.rounds.accounting import Trace
 from fairhall._internal.store import clock, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import OPERATOR, Venue
 
 _MOST_MOMENTS = 500
-_OF_ACCOUNT = """SELECT t.*, amount_cents, balance_cents, line AS cursor
-                 FROM ledger_entries JOIN ledger_transactions t ON id = transaction_id
-                 WHERE account = 'player:' || $1::bigint"""
-_OF_ROUND = """SELECT *, NULL::bigint AS amount_cents, NULL::bigint AS balance_cents, id AS cursor
-               FROM ledger_transactions WHERE round_id = $1"""
+
+
+class _PostingRow(NamedTuple):
+    id: int
+    at: datetime
+    business_day: date
+    actor: str
+    kind: str
+    game: str | None
+    round_id: int | None
+    amount_cents: int | None
+    balance_cents: int | None
+    cursor: int
+    venue: Venue | None
+    entries: dict[str, int]
+
+
+_POSTINGS = """SELECT id, at, business_day, actor, kind, game, round_id, amount_cents, balance_cents, cursor,
+                      (SELECT v FROM venues v WHERE id = t.venue_id) AS venue,
+                      (SELECT jsonb_object_agg(account, amount_cents) FROM ledger_entries WHERE transaction_id = t.id)
+                          AS entries
+               FROM ({}) t WHERE cursor < $2 AND ($4::bigint IS NULL OR venue_id = $4) ORDER BY cursor DESC LIMIT $3"""
+_OF_ACCOUNT = Query[_PostingRow, int, int, int, int | None](
+    _POSTINGS.format(
+        """SELECT t.*, amount_cents, balance_cents, line AS cursor
+           FROM ledger_entries JOIN ledger_transactions t ON id = transaction_id WHERE account = 'player:' || $1::bigint"""
+    )
+)
+_OF_ROUND = Query[_PostingRow, int, int, int, int | None](
+    _POSTINGS.format(
+        """SELECT *, NULL::bigint AS amount_cents, NULL::bigint AS balance_cents, id AS cursor
+           FROM ledger_transactions WHERE round_id = $1"""
+    )
+)
+_ABOUT = Query[trail.Entry, str, int](f"{trail.SELECT} about = $1 ORDER BY id DESC LIMIT $2")
 
 
 @dataclass(frozen=True)
@@ -73,7 +106,7 @@ async def find(store: Store, member: Staff, typed: str) -> History:
             "Nothing was found. Give an account or control number, a web username, a ticket as 12-345, "
             "draw 8, game 21, round 67, or a date.",
         )
-    await trail.record(store.pool, "looked-up", member.actor, member.venue_id, subject=found.title)
+    await trail.record_alone(store, "looked-up", member.actor, member.venue_id, subject=found.title)
     return found
 
 
@@ -81,38 +114,32 @@ async def postings(
     db: Reader, member: Staff, account_id: int | None, round_id: int | None, before: int, limit: int
 ) -> list[Posting]:
     """Newest first, for an account or else a round."""
-    rows = await db.fetch(
-        f"""SELECT *, (SELECT v FROM venues v WHERE id = t.venue_id) AS venue,
-                (SELECT jsonb_object_agg(account, amount_cents)
-                FROM ledger_entries WHERE transaction_id = t.id) AS entries
-            FROM ({_OF_ACCOUNT if account_id else _OF_ROUND}) t
-            WHERE cursor < $2 AND ($4::bigint IS NULL OR venue_id = $4) ORDER BY cursor DESC LIMIT $3""",
-        account_id or round_id,
-        before or 2**62,
-        limit,
-        member.venue_id,
-    )
+    query = _OF_ACCOUNT if account_id else _OF_ROUND
+    rows = await db.all(query(account_id or round_id or 0, before or 2**62, limit, member.venue_id))
     names = Names(db)
     return [
         Posting(
-            row["id"],
-            (Venue(**row["venue"]) if row["venue"] else OPERATOR).local(row["at"]),
-            row["business_day"],
-            row["venue"] and row["venue"]["name"],
-            await names.of(row["actor"]),
-            row["kind"],
-            row["game"],
-            row["round_id"],
+            row.id,
+            (row.venue or OPERATOR).local(row.at),
+            row.business_day,
+            row.venue.name if row.venue else None,
+            await names.of(row.actor),
+            row.kind,
+            row.game,
+            row.round_id,
             {
                 await names.of(a.replace("player", "account")) if a.startswith("player:") else a: c
-                for a, c in row["entries"].items()
+                for a, c in row.entries.items()
             },
-            row["amount_cents"],
-            row["balance_cents"],
-            row["cursor"],
+            row.amount_cents,
+            row.balance_cents,
+            row.cursor,
         )
         for row in rows
     ]
+
+
+_HANDLED_AT = Query[list[int], str]("SELECT ARRAY(SELECT venue_id FROM trail WHERE about = $1)")
 
 
 async def _find(store: Store, member: Staff, typed: str) -> History | None:
@@ -127,9 +154,7 @@ async def _find(store: Store, member: Staff, typed: str) -> History | None:
         return await _account(store, member, account_id)
     for game in GAMES.values():
         if game.trace and (trace := await game.trace(db, store, typed)):
-            handled = await db.fetchval(
-                "SELECT ARRAY(SELECT venue_id FROM trail WHERE about = $1)", trace.about
-            )
+            handled = await db.one(_HANDLED_AT(trace.about))
             return (
                 await _paper(db, member, trace)
                 if member.venue_id in (None, *trace.venue_ids, *handled)
@@ -138,22 +163,27 @@ async def _find(store: Store, member: Staff, typed: str) -> History | None:
     return None
 
 
+_ACCOUNT_NAMED = Query[int, str, bytes | None, str](
+    """SELECT id FROM accounts WHERE number = $1 UNION ALL SELECT account_id FROM slips WHERE control_digest = $2
+       UNION ALL SELECT account_id FROM web_players WHERE username = $3"""
+)
+
+
 async def _account_id(store: Store, typed: str) -> int | None:
     digits = re.sub(r"[\s\-‐-―]", "", re.sub(r"(?i)^account\s", "", typed))
     is_slip = numbers.is_paper(digits, "slip") or numbers.is_paper(digits, "voucher")
-    found: int | None = await store.pool.fetchval(
-        """SELECT id FROM accounts WHERE number = $1 UNION ALL SELECT account_id FROM slips WHERE control_digest = $2
-           UNION ALL SELECT account_id FROM web_players WHERE username = $3""",
-        digits,
-        numbers.digest(store.keys, digits) if is_slip else None,
-        typed.lower(),
+    found: int | None = await store.pool.first(
+        _ACCOUNT_NAMED(digits, numbers.digest(store.keys, digits) if is_slip else None, typed.lower())
     )
     return found
 
 
+_HOME_ID = Query[int, int]("SELECT venue_id FROM accounts WHERE id = $1")
+
+
 async def _account(store: Store, member: Staff, account_id: int) -> History | None:
     db = store.pool
-    home = await venues.get(db, await db.fetchval("SELECT venue_id FROM accounts WHERE id = $1", account_id))
+    home = await venues.get(db, await db.one(_HOME_ID(account_id)))
     if member.venue_id not in (None, home.id):
         return None
     found = await summaries.by_id(store, home, account_id)
@@ -182,35 +212,36 @@ async def _account(store: Store, member: Staff, account_id: int) -> History | No
 
 
 async def _round(db: Reader, member: Staff, round_id: int) -> History | None:
-    row = await db.fetchrow(
-        "SELECT * FROM rounds WHERE id = $1 AND coalesce(venue_id = $2, true)", round_id, member.venue_id
-    )
-    if row is None:
+    row = await db.first(steps.BY_ID(round_id))
+    if row is None or (member.venue_id and row.venue_id not in (None, member.venue_id)):
         return None
-    venue = await venues.get(db, row["venue_id"]) if row["venue_id"] else OPERATOR
-    header = Header.model_validate_json(row["header"]) if row["header"] else None
+    venue = await venues.get(db, row.venue_id) if row.venue_id else OPERATOR
+    header = Header.model_validate_json(row.header) if row.header else None
     facts = {
-        "Game": GAMES[row["game"]].title + (f", number {row['number']}" if row["number"] else ""),
+        "Game": GAMES[row.game].title + (f", number {row.number}" if row.number else ""),
         "Venue": venue.name,
-        "Standing": header.status.title() if header else "Sealed" if row["sealed_at"] else "Open for wagers",
-        "Terms": f"Version {row['rule_version']}",
-        "Seed's hash": row["commitment"].hex(),
+        "Standing": header.status.title() if header else "Sealed" if row.sealed_at else "Open for wagers",
+        "Terms": f"Version {row.rule_version}",
+        "Seed's hash": row.commitment.hex(),
     }
     if header and header.outcome:
         facts |= {name.title(): " ".join(map(str, drawn)) for name, drawn in header.outcome.items()}
-    steps = {
-        "opened_at": "Seed committed",
-        "sealed_at": f"Sealed. Wagers: {row['wager_count']}",
-        "ended_at": "Ended, and its record signed",
-    }
-    own = [(row[column], "system", what) for column, what in steps.items() if row[column]]
+    stages = (
+        (row.opened_at, "Seed committed"),
+        (row.sealed_at, f"Sealed. Wagers: {row.wager_count}"),
+        (row.ended_at, "Ended, and its record signed"),
+    )
+    own = [(at, "system", what) for at, what in stages if at]
     return History(
         f"Round {round_id}", facts, await _moments(db, venue, f"round:{round_id}", own), [], round_id=round_id
     )
 
 
+_ACCOUNT_NUMBER = Query[str, int | None]("SELECT number FROM accounts WHERE id = $1")
+
+
 async def _paper(db: Reader, member: Staff, trace: Trace) -> History:
-    number = await db.fetchval("SELECT number FROM accounts WHERE id = $1", trace.account_id)
+    number = await db.first(_ACCOUNT_NUMBER(trace.account_id))
     related = [f"Round {trace.round_id}", *([f"Account {number}"] if number else [])]
     return History(
         trace.title,
@@ -225,17 +256,15 @@ async def _moments(
 ) -> list[Moment]:
     names = Names(db)
     moments = [Moment(at, await names.of(actor), what) for at, actor, what in own]
-    for row in reversed(
-        await db.fetch("SELECT * FROM trail WHERE about = $1 ORDER BY id DESC LIMIT $2", about, _MOST_MOMENTS)
-    ):
+    for row in reversed(await db.all(_ABOUT(about, _MOST_MOMENTS))):
         details, second = (
-            row["details"] | {f"{about.partition(':')[0]}_id": None},
-            row["details"].get("second"),
+            row.details | {f"{about.partition(':')[0]}_id": None},
+            row.details.get("second"),
         )
-        who = await names.of(row["actor"]) + (f", with {await names.of(second)}" if second else "")
+        who = await names.of(row.actor) + (f", with {await names.of(second)}" if second else "")
         what = ". ".join(
-            filter(None, (row["kind"].replace("-", " ").capitalize(), await names.details(details)))
+            filter(None, (row.kind.replace("-", " ").capitalize(), await names.details(details)))
         )
-        moments.append(Moment(row["at"], who, what))
+        moments.append(Moment(row.at, who, what))
     moments.sort(key=lambda moment: moment.at)
     return [replace(moment, at=clock_of.local(moment.at)) for moment in reversed(moments)]

@@ -6,33 +6,41 @@ from datetime import timedelta
 from fairhall._internal.games import GAMES
 from fairhall._internal.office import alerts, chain, days, pruning
 from fairhall._internal.rounds import due
-from fairhall._internal.store import clock
-from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.pipeline import Command, Loader, Plan
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues.venues import Venue
 
 _OFFICE = "office"
 
 PLAY: due.Jobs = {name: game.jobs for name, game in GAMES.items()}
 OFFICE: due.Jobs = {
-    _OFFICE: {chain.JOB: chain.job, days.JOB: days.job, alerts.JOB: alerts.job, pruning.JOB: pruning.job}
+    _OFFICE: {
+        chain.JOB: lambda _: chain.Extend(),
+        days.JOB: days.CloseWhenOver,
+        alerts.JOB: lambda _: alerts.Watch(),
+        pruning.JOB: pruning.Prune,
+    }
 }
+_UNSCHEDULED = Query[Venue, str, str](
+    "SELECT * FROM venues WHERE NOT EXISTS (SELECT FROM due_work WHERE (game, job, subject) = ($1, $2, id))"
+)
 
 
-async def install(db: Reader) -> None:
-    await due.stand(db, _OFFICE, chain.JOB)
-    await due.stand(db, _OFFICE, alerts.JOB)
-    await due.stand(db, _OFFICE, pruning.JOB)
-    rows = await db.fetch(
-        "SELECT * FROM venues WHERE NOT EXISTS (SELECT FROM due_work WHERE (game, job, subject) = ($1, $2, id))",
-        _OFFICE,
-        days.JOB,
-    )
-    await schedule_closes(db, [Venue(**row) for row in rows])
+class Install(Command[list[Venue], None]):
+    """Store each game's first terms, and schedule whatever is not scheduled. It runs at every start."""
+
+    async def load(self, tx: Loader) -> list[Venue]:
+        return await tx.all(_UNSCHEDULED(_OFFICE, days.JOB))
+
+    def decide(self, unscheduled: list[Venue], plan: Plan) -> None:
+        for game in GAMES.values():
+            game.install(plan)
+        for job in (chain.JOB, alerts.JOB, pruning.JOB):
+            due.schedule(plan, _OFFICE, job)
+        schedule_closes(plan, unscheduled)
 
 
-async def schedule_closes(db: Reader, new: Collection[Venue]) -> None:
-    now = await clock.now(db)
+def schedule_closes(plan: Plan, new: Collection[Venue]) -> None:
     for venue in new:
-        await due.schedule(
-            db, _OFFICE, days.JOB, venue.id, venue.day_starts(venue.business_day(now) + timedelta(days=1))
-        )
+        tomorrow = venue.business_day(plan.now) + timedelta(days=1)
+        due.schedule(plan, _OFFICE, days.JOB, venue.id, venue.day_starts(tomorrow))

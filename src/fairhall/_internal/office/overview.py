@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from fairhall._internal.games import GAMES
 from fairhall._internal.ledger import totals
@@ -13,6 +13,7 @@ from fairhall._internal.rounds.game import Game
 from fairhall._internal.store import clock, durability, hold
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.hold import Hold
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import offers, presence, stops, venues
 from fairhall._internal.venues.venues import OPERATOR, Venue
 
@@ -56,22 +57,31 @@ class Overview:
     """What is wrong with the database now, for all venues."""
 
 
+class _Waiting(NamedTuple):
+    changes: int
+    claims: int
+    tills: int
+    alerts: int
+
+
+_WAITING = Query[_Waiting, int | None](
+    """SELECT (SELECT count(*) FROM changes
+       WHERE state = 'waiting' AND ($1::bigint IS NULL OR venue_id = $1)) AS changes,
+              (SELECT count(*) FROM prize_claims WHERE state NOT IN ('paid', 'declined')
+                  AND ($1 IS NULL OR venue_id = $1)) AS claims,
+              (SELECT count(*) FROM tills WHERE closed_at IS NOT NULL AND signed_at IS NULL
+                  AND ($1 IS NULL OR venue_id = $1)) AS tills,
+              (SELECT count(*) FROM alerts WHERE cleared_at IS NULL AND $1 IS NULL) AS alerts"""
+)
+
+
 async def overview(store: Store, venue_id: int | None) -> Overview:
     async with store.snapshot() as tx:
         venue, now = await venues.get(tx, venue_id) if venue_id else None, await clock.now(tx)
         today, shared = await (venue or OPERATOR).open_day(tx, now), await totals.balances(tx)
         owed = balances.owed(await totals.balances(tx, venue_id) if venue else shared, shared, venue)
-        waiting = await tx.fetchrow(
-            """SELECT (SELECT count(*) FROM changes
-               WHERE state = 'waiting' AND ($1::bigint IS NULL OR venue_id = $1)) AS changes,
-                      (SELECT count(*) FROM prize_claims WHERE state NOT IN ('paid', 'declined')
-                          AND ($1 IS NULL OR venue_id = $1)) AS claims,
-                      (SELECT count(*) FROM tills WHERE closed_at IS NOT NULL AND signed_at IS NULL
-                          AND ($1 IS NULL OR venue_id = $1)) AS tills,
-                      (SELECT count(*) FROM alerts WHERE cleared_at IS NULL AND $1 IS NULL) AS alerts""",
-            venue_id,
-        )
-        held, local = await hold.standing(tx), (venue or OPERATOR).local
+        waiting = await tx.one(_WAITING(venue_id))
+        held, local = await hold.current(tx), (venue or OPERATOR).local
         return Overview(
             local(now),
             venue,
@@ -85,17 +95,20 @@ async def overview(store: Store, venue_id: int | None) -> Overview:
             await stops.listed(tx, venue_id),
             await presence.tallies(tx, venue_id),
             await presence.lately_lost(tx, venue_id),
-            dict(waiting or {}),
+            waiting._asdict(),
             replace(held, at=local(held.at), as_of=local(held.as_of)) if held else None,
             [] if venue else await _warnings(tx, store),
         )
+
+
+_CLOCK_LEAD = Query[timedelta]("SELECT clock_lead_interval()")
 
 
 async def _warnings(tx: Tx, store: Store) -> list[str]:
     found = [*(await durability.read(tx, store.settings.strict_replication)).warnings.values()]
     if trouble := store.pool.health.trouble:
         found.append(trouble.sentence)
-    if (lead := await tx.fetchval("SELECT clock_lead_interval()")) > _BEHIND:
+    if (lead := await tx.one(_CLOCK_LEAD())) > _BEHIND:
         found.append(
             f"The database's clock was set back. Fairhall's time is {lead.total_seconds():,.0f} seconds ahead of it."
         )
@@ -119,14 +132,17 @@ async def _days(tx: Tx, today: date, venue_id: int | None) -> list[DayTakings]:
     return list(days.values())
 
 
+_OLDEST_DUE = Query[datetime | None, str]("SELECT min(due_at) FROM due_work WHERE game = $1")
+
+
 async def _standing(
     tx: Tx, game: Game, venue: Venue | None, now: datetime, shared: Counter[str]
 ) -> GameStanding:
     account = game.accounting.jackpot_account
     jackpot = shared[account] if account else None
-    if await hold.standing(tx):
+    if await hold.current(tx):
         return GameStanding(game.name, game.title, "closed", "The system is held.", jackpot)
-    oldest = await tx.fetchval("SELECT min(due_at) FROM due_work WHERE game = $1", game.name)
+    oldest = await tx.one(_OLDEST_DUE(game.name))
     if oldest and now - oldest > _BEHIND:
         late = f"Its timed work is {(now - oldest).total_seconds():,.0f} seconds late."
         return GameStanding(game.name, game.title, "behind", late, jackpot)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import time
 from functools import cache
-from typing import TypeVar, get_args
+from typing import NamedTuple, TypeVar, get_args
 
 from fairhall._internal import sheets, text
 from fairhall._internal.games import GAMES
@@ -14,8 +14,9 @@ from fairhall._internal.office import jobs
 from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.store import clock, trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.pipeline import Plan
+from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import offers, venues
 from fairhall._internal.venues.venues import OPERATOR, Venue, VenueKind
 
@@ -35,7 +36,7 @@ _GAMES = {sheets.plain(name): game.name for game in GAMES.values() for name in (
 
 @dataclass(frozen=True)
 class Place:
-    plan: Plan
+    plan: NewVenue
     games: tuple[str, ...] = ()
     """Offered at all hours."""
 
@@ -53,24 +54,43 @@ class ImportLine:
 
 
 async def create(store: Store, actor: str, places: Sequence[Place]) -> list[Venue]:
-    async with store.transaction() as tx:
-        made = [await venues.insert(tx, actor, place.plan) for place in places]
-        await jobs.schedule_closes(tx, made)
-        for venue, place in zip(made, places, strict=True):
+    return await run(store, _AddVenues(actor, places))
+
+
+@dataclass(frozen=True)
+class _AddVenues(Command[list[Venue], list[Venue]]):
+    actor: str
+    places: Sequence[Place]
+
+    async def load(self, tx: Loader) -> list[Venue]:
+        return await venues.reserve(tx, [place.plan for place in self.places])
+
+    def decide(self, made: list[Venue], plan: Plan) -> list[Venue]:
+        venues.insert(plan, self.actor, made)
+        jobs.schedule_closes(plan, made)
+        for venue, place in zip(made, self.places, strict=True):
             for game in place.games:
-                await offers.offer(tx, game, venue.id, None)
+                offers.offer(plan, game, venue.id, None)
             if place.games:
-                await trail.record(tx, "games-offered", actor, venue.id, games=place.games)
-        for game in {game for place in places for game in place.games}:
-            await GAMES[game].install(tx, store)
-    return made
+                trail.record(plan, "games-offered", self.actor, venue.id, games=place.games)
+        for game in {game for place in self.places for game in place.games}:
+            GAMES[game].install(plan)
+        return made
+
+
+class _Existing(NamedTuple):
+    name: str
+    kind: str
+
+
+_EXISTING = Query[_Existing]("SELECT name, kind FROM venues")
 
 
 async def preview(db: Reader, data: bytes) -> list[ImportLine]:
     read = await asyncio.to_thread(_read_sheet, data)
-    existing = await db.fetch("SELECT name, kind FROM venues")
-    taken = {row["name"].casefold(): "There is already a venue with this name." for row in existing}
-    has_site, lines = any(row["kind"] == "web" for row in existing), []
+    existing = await db.all(_EXISTING())
+    taken = {row.name.casefold(): "There is already a venue with this name." for row in existing}
+    has_site, lines = any(row.kind == "web" for row in existing), []
     for line in read:
         if line.name.casefold() in taken:
             line.errors.append(taken[line.name.casefold()])
@@ -124,7 +144,7 @@ def _read(row: sheets.Row) -> ImportLine:
         if kind and kind not in GAMES[game].venue_kinds
     ]
     place = (
-        Place(Plan(kind, name, zone, starts), games)
+        Place(NewVenue(kind, name, zone, starts), games)
         if kind and name and zone and starts and not errors
         else None
     )

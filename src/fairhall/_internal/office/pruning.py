@@ -4,11 +4,12 @@ The tables are walked daily, a stretch of pages at a time. An index on age would
 a BRIN stops helping once the freed pages have been filled again.
 """
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from fairhall._internal.rounds import due
-from fairhall._internal.store import clock
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.pipeline import Command, Loader, Plan
+from fairhall._internal.store.sql import Query, Write
 
 JOB = "prune"
 
@@ -26,19 +27,30 @@ _REST = timedelta(seconds=0.25)
 _EVERY = timedelta(days=1)
 
 
-async def job(tx: Tx, store: Store, page: int) -> datetime | None:
-    """Its subject is the first page of a stretch. The one for page 0 stands, and each starts the next."""
-    now, end, more = await clock.now(tx), page + _PAGES, False
-    for table, (column, kept) in _KEPT.items():
-        await tx.execute(
-            f"DELETE FROM {table} WHERE ctid >= $1 AND ctid < $2 AND {column} < $3",
-            (page, 0),
-            (end, 0),
-            now - kept,
-        )
-        more |= await tx.fetchval(
-            "SELECT pg_relation_size($1::text) / current_setting('block_size')::int > $2", table, end
-        )
-    if more:
-        await due.schedule(tx, "office", JOB, end, now + _REST)
-    return None if page else now + _EVERY
+_DELETE = {
+    table: Write[tuple[int, int], tuple[int, int], datetime](
+        f"DELETE FROM {table} WHERE ctid >= $1 AND ctid < $2 AND {column} < $3"
+    )
+    for table, (column, _) in _KEPT.items()
+}
+_MOST_PAGES = Query[int, list[str]](
+    "SELECT max(pg_relation_size(name)) / current_setting('block_size')::int FROM unnest($1::text[]) name"
+)
+
+
+@dataclass(frozen=True)
+class Prune(Command[int, datetime | None]):
+    """One stretch of pages. The job for page 0 is daily, and each starts the next."""
+
+    first_page: int
+
+    async def load(self, tx: Loader) -> int:
+        return await tx.one(_MOST_PAGES(list(_KEPT)))
+
+    def decide(self, pages: int, plan: Plan) -> datetime | None:
+        end = self.first_page + _PAGES
+        for table, (_, kept) in _KEPT.items():
+            plan.write(_DELETE[table]((self.first_page, 0), (end, 0), plan.now - kept))
+        if pages > end:
+            due.schedule(plan, "office", JOB, end, plan.now + _REST)
+        return None if self.first_page else plan.now + _EVERY

@@ -5,13 +5,18 @@ no time was lost, they carry on.
 """
 
 from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
 
-from fairhall._internal.accounts import accounts
 from fairhall._internal.games import GAMES
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import steps
-from fairhall._internal.store import clock, events, trail
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store import events, hold, locks, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.hold import Hold
+from fairhall._internal.store.locks import Lock, Task
+from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step, run
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues.staff import Staff
 
 
@@ -22,50 +27,69 @@ class Released:
     """How many rounds of each game."""
 
 
+_EPOCH = Query[int]("SELECT coalesce(max(epoch), 1) FROM epochs")
+# A job holds its row while it runs, and one may have begun before the hold.
+_AWAIT_JOBS = Query[int]("SELECT count(*) FROM (SELECT FROM due_work FOR UPDATE) jobs")
+_SEATED = Query[int]("SELECT account_id FROM seats")
+_LIFT = Write[datetime, datetime]("WITH lifted AS (DELETE FROM hold) INSERT INTO outages VALUES ($1, $2)")
+_SIGN_EVERYONE_OUT = Write[()]("WITH players AS (DELETE FROM seats) DELETE FROM staff_sessions")
+
+
 async def release(store: Store, member: Staff, note: str, *, nothing_lost: bool = False) -> Released:
-    """One transaction. Every other goes on seeing the hold until all of it has been done."""
     # Its time grows with the tickets in play, and it must finish however long that is.
-    async with store.lane("release", 2, store.settings.wait_seconds).transaction() as tx:
-        await allow_idling(tx, 0)
-        held = await tx.fetchrow("DELETE FROM hold RETURNING as_of, may_be_clean")
-        if held is None:
+    return await run(
+        store.lane("release", 2, store.settings.wait_seconds), _Release(member, note, nothing_lost)
+    )
+
+
+@dataclass(frozen=True)
+class _Release(Composite[Released]):
+    """Every other transaction goes on seeing the hold until all of this has been done."""
+
+    member: Staff
+    note: str
+    nothing_lost: bool
+
+    def locks(self) -> list[Lock]:
+        return [locks.task(Task.RELEASE)]
+
+    async def load(self, tx: Loader) -> Step[Released]:
+        await tx.allow_idling(0)
+        if (held := await hold.current(tx)) is None:
             raise Refusal("not-held", "The system is not held.")
-        await tx.execute("INSERT INTO outages VALUES ($1, steady_clock())", held["as_of"])
-        if nothing_lost:
-            return await _carry_on(tx, member, note, held["may_be_clean"])
-        await tx.execute("SELECT FROM due_work FOR UPDATE")  # A job may have begun before the hold.
-        seated = await _unseat_everyone(tx)
-        now = await clock.now(tx)
-        epoch = await steps.begin_epoch(tx, now)
-        voided = {name: await game.abandon(tx, store, member.actor, now) for name, game in GAMES.items()}
-        await tx.execute("DELETE FROM staff_sessions")
-        await trail.record(
-            tx,
-            "system-released",
-            member.actor,
-            None,
-            note=note,
-            epoch=epoch,
-            rounds_voided=sum(voided.values()),
-        )
+        if self.nothing_lost:
+            return partial(self._carry_on, held, await tx.one(_EPOCH()))
+        await tx.one(_AWAIT_JOBS())
+        # Under their accounts' locks, so that no request acts after the release on a game that it read before.
+        seated = await tx.all(_SEATED())
+        await tx.lock(map(locks.account, seated))
+        epoch = await steps.next_epoch(tx)
+        voidings = {name: await game.abandon(tx, self.member.actor, epoch) for name, game in GAMES.items()}
+        return partial(self._start_afresh, held, epoch, seated, voidings)
+
+    def _carry_on(self, held: Hold, epoch: int, plan: Plan) -> Released:
+        if not held.may_be_clean:
+            raise Refusal(
+                "loss-known", "This database has gone back in time, so its unfinished rounds must be voided."
+            )
+        _lift(plan, held)
+        trail.record(plan, "system-released-clean", self.member.actor, None, note=self.note, epoch=epoch)
+        return Released(epoch, dict.fromkeys(GAMES, 0))
+
+    def _start_afresh(
+        self, held: Hold, epoch: int, seated: list[int], voidings: dict[str, Step[int]], plan: Plan
+    ) -> Released:
+        _lift(plan, held)
+        plan.write(_SIGN_EVERYONE_OUT())
+        steps.begin_epoch(plan, epoch)
+        voided = {name: void(plan) for name, void in voidings.items()}
+        actor, total = self.member.actor, sum(voided.values())
+        trail.record(plan, "system-released", actor, None, note=self.note, epoch=epoch, rounds_voided=total)
         for account_id in seated:
-            await events.announce(tx, events.stream("account", account_id), "account-changed")
-        await events.announce(tx, events.EVERYONE, "offer-changed", game=None)
-    return Released(epoch, voided)
+            events.account_changed(plan, account_id)
+        return Released(epoch, voided)
 
 
-async def _carry_on(tx: Tx, member: Staff, note: str, may_be_clean: bool) -> Released:
-    if not may_be_clean:
-        raise Refusal(
-            "loss-known", "This database has gone back in time, so its unfinished rounds must be voided."
-        )
-    epoch = await tx.fetchval("SELECT coalesce(max(epoch), 1) FROM epochs")
-    await trail.record(tx, "system-released-clean", member.actor, None, note=note, epoch=epoch)
-    await events.announce(tx, events.EVERYONE, "offer-changed", game=None)
-    return Released(epoch, dict.fromkeys(GAMES, 0))
-
-
-async def _unseat_everyone(tx: Tx) -> list[int]:
-    """Under their accounts' locks, so that no request acts after the release on a game that it read before."""
-    await accounts.take_locks(tx, *await tx.fetchval("SELECT ARRAY(SELECT account_id FROM seats)"))
-    return sorted(row["account_id"] for row in await tx.fetch("DELETE FROM seats RETURNING account_id"))
+def _lift(plan: Plan, held: Hold) -> None:
+    plan.write(_LIFT(held.as_of, plan.now))
+    events.announce(plan, events.EVERYONE, "offer-changed", game=None)

@@ -5,10 +5,12 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from typing import NamedTuple
 
 from fairhall._internal.games import GAMES
 from fairhall._internal.refusals import Malformed
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Read
 from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import OPERATOR
 
@@ -28,20 +30,38 @@ class Found:
     is_a_day: bool = False
 
 
+class _Listed(NamedTuple):
+    game: str
+    id: int
+    number: int | None
+    venue: str | None
+    total: int
+
+
+_SELECT = f"""SELECT game, r.id, number, v.name AS venue, count(*) OVER (PARTITION BY game) AS total
+              FROM rounds r LEFT JOIN venues v ON v.id = venue_id WHERE coalesce(venue_id = $1, true) AND {{}}
+              ORDER BY row_number() OVER (PARTITION BY game ORDER BY r.id) LIMIT {_MOST_LISTED}"""
+_BY_NUMBER = Query[_Listed, int | None, str, int, str | None](
+    _SELECT.format(
+        """stream = ANY (ARRAY(SELECT $2 || ':' || id FROM venues) || $2::text) AND number = $3
+           AND ($4::text IS NULL OR lower(v.name) = lower($4))"""
+    )
+)
+_SEALED_BETWEEN = Query[_Listed, int | None, datetime, datetime](
+    _SELECT.format("stream IS NOT NULL AND sealed_at >= $2 AND sealed_at < $3")
+)
+
+
 async def search(db: Reader, member: Staff, typed: str) -> Found | None:
     """A supervisor finds their own venue's rounds, and those that belong to no venue."""
     if named := _NAMED.fullmatch(typed):
         game, number = _BY_WORD[named[1].lower()], int(named[2])
-        condition = """stream = ANY (ARRAY(SELECT $2 || ':' || id FROM venues) || $2::text) AND number = $3
-                       AND ($4::text IS NULL OR lower(v.name) = lower($4))"""
-        rounds, _ = await _rounds(db, member, condition, game.name, number, named[3])
+        rounds, _ = await _rounds(db, _BY_NUMBER(member.venue_id, game.name, number, named[3]))
         return Found(f"{game.title}, {named[1].lower()} {number}", {}, rounds) if rounds else None
     if day := _read_date(typed):
         venue = member.venue or OPERATOR
-        span = (datetime.combine(day + timedelta(days=ahead), time(), venue.zone) for ahead in (0, 1))
-        rounds, counts = await _rounds(
-            db, member, "stream IS NOT NULL AND sealed_at >= $2 AND sealed_at < $3", *span
-        )
+        start, end = (datetime.combine(day + timedelta(days=ahead), time(), venue.zone) for ahead in (0, 1))
+        rounds, counts = await _rounds(db, _SEALED_BETWEEN(member.venue_id, start, end))
         facts = {title: f"{count:,} played" for title, count in counts.items()} or {
             "Played": "No draw or game"
         }
@@ -51,22 +71,13 @@ async def search(db: Reader, member: Staff, typed: str) -> Found | None:
     return None
 
 
-async def _rounds(
-    db: Reader, member: Staff, condition: str, *arguments: object
-) -> tuple[dict[int, str], Counter[str]]:
-    rows = await db.fetch(
-        f"""SELECT r.id, game, number, v.name, count(*) OVER (PARTITION BY game)
-            FROM rounds r LEFT JOIN venues v ON v.id = venue_id
-            WHERE coalesce(venue_id = $1, true) AND {condition}
-            ORDER BY row_number() OVER (PARTITION BY game ORDER BY r.id) LIMIT {_MOST_LISTED}""",
-        member.venue_id,
-        *arguments,
-    )
+async def _rounds(db: Reader, query: Read[_Listed]) -> tuple[dict[int, str], Counter[str]]:
+    rows = await db.all(query)
     rounds = {
         round_id: f"{(GAMES[game].round_word or '').title()} {number}" + (f" at {venue}" if venue else "")
-        for round_id, game, number, venue, _ in sorted(rows, key=lambda row: (row["game"], row["id"]))
+        for game, round_id, number, venue, _ in sorted(rows)
     }
-    return rounds, Counter({GAMES[row["game"]].title: row["count"] for row in rows})
+    return rounds, Counter({GAMES[row.game].title: row.total for row in rows})
 
 
 def _read_date(typed: str) -> date | None:

@@ -6,12 +6,12 @@ from importlib import metadata
 from pathlib import Path
 
 import fairhall
-from fairhall._internal.games import GAMES
 from fairhall._internal.office import demo, jobs
 from fairhall._internal.proof.record import canonical
 from fairhall._internal.refusals import Forbidden
 from fairhall._internal.store import trail
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.venues import logins, staff
 from fairhall._internal.venues.logins import Login, StaffSession
 
@@ -21,11 +21,9 @@ _OF_ONE_NODE |= {"metrics_from", "log_format", "log_requests"}
 
 
 async def prepare(store: Store) -> None:
-    for game in GAMES.values():
-        await game.install(store.pool, store)
+    await run(store, jobs.Install())
     if store.settings.demo:
         await demo.furnish(store)
-    await jobs.install(store.pool)
 
 
 async def record_start(store: Store) -> None:
@@ -35,8 +33,8 @@ async def record_start(store: Store) -> None:
         if file.is_file() and "__pycache__" not in file.parts:
             code.update(f"{file.relative_to(package)} {sha256(file.read_bytes()).hexdigest()}\n".encode())
     settings = store.settings.model_dump(mode="json", exclude=_OF_ONE_NODE)
-    await trail.record(
-        store.pool,
+    await trail.record_alone(
+        store,
         "server-started",
         "system",
         None,

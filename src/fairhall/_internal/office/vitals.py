@@ -1,18 +1,18 @@
 """The few figures that show whether the whole installation is keeping up."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from fairhall._internal.store import durability
 from fairhall._internal.store.durability import Durability
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
 
 _AGE = """extract(epoch FROM steady_clock() - coalesce(
     (SELECT at FROM trail WHERE kind = '{}' ORDER BY id DESC LIMIT 1), (SELECT created_at FROM installation)
 ))::float"""
 
 
-@dataclass(frozen=True)
-class Vitals:
+class Figures(NamedTuple):
     late_seconds: float
     unchained: int
     alerts: int
@@ -21,19 +21,19 @@ class Vitals:
     backup_age_seconds: float
     """Since the last good one, or with none, since the installation was made. So is the audit's."""
     audit_age_seconds: float
-    durability: Durability
 
 
-async def read(db: Reader, declared_strict: bool) -> Vitals:
-    row = await one(
-        db,
-        f"""SELECT (SELECT greatest(extract(epoch FROM steady_clock() - min(due_at)), 0)::float FROM due_work)
-                       AS late_seconds,
-                   (SELECT count(*) FROM chain_outbox) AS unchained,
-                   (SELECT count(*) FROM alerts WHERE cleared_at IS NULL) AS alerts,
-                   EXISTS (SELECT FROM hold) AS held,
-                   extract(epoch FROM clock_lead_interval())::float AS clock_lead_seconds,
-                   {_AGE.format("backup-taken")} AS backup_age_seconds,
-                   {_AGE.format("audit-passed")} AS audit_age_seconds""",
-    )
-    return Vitals(**row, durability=await durability.read(db, declared_strict))
+_FIGURES = Query[Figures](
+    f"""SELECT (SELECT greatest(extract(epoch FROM steady_clock() - min(due_at)), 0)::float FROM due_work)
+                   AS late_seconds,
+               (SELECT count(*) FROM chain_outbox) AS unchained,
+               (SELECT count(*) FROM alerts WHERE cleared_at IS NULL) AS alerts,
+               EXISTS (SELECT FROM hold) AS held,
+               extract(epoch FROM clock_lead_interval())::float AS clock_lead_seconds,
+               {_AGE.format("backup-taken")} AS backup_age_seconds,
+               {_AGE.format("audit-passed")} AS audit_age_seconds"""
+)
+
+
+async def read(db: Reader, declared_strict: bool) -> tuple[Figures, Durability]:
+    return await db.one(_FIGURES()), await durability.read(db, declared_strict)

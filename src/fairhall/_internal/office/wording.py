@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 from fairhall._internal.money import dollars
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
 
 _NAMES = {
-    "staff": "SELECT name || ' (' || username || ')' FROM staff WHERE id = $1",
-    "device": "SELECT name FROM devices WHERE id = $1",
-    "account": "SELECT 'Account ' || number FROM accounts WHERE id = $1",
+    "staff": Query[str, int]("SELECT name || ' (' || username || ')' FROM staff WHERE id = $1"),
+    "device": Query[str, int]("SELECT name FROM devices WHERE id = $1"),
+    "account": Query[str, int]("SELECT 'Account ' || number FROM accounts WHERE id = $1"),
 }
 
 
@@ -22,7 +23,7 @@ class Names:
     async def of(self, actor: str) -> str:
         kind, _, number = actor.partition(":")
         if actor not in self._known:
-            name = await self._db.fetchval(_NAMES[kind], int(number)) if kind in _NAMES else None
+            name = await self._db.first(_NAMES[kind](int(number))) if kind in _NAMES else None
             self._known[actor] = name or actor.replace(":", " ").capitalize()
         return self._known[actor]
 

@@ -4,13 +4,12 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from math import ceil, floor
-from typing import Any
 
 from fairhall._internal.accounts.identities import Identity
 from fairhall._internal.ledger.posting import Origin
 from fairhall._internal.ledger.totals import Period, Scope
 from fairhall._internal.store.database import Store, Tx
-from fairhall._internal.store.pipeline import Command, Loader, Step
+from fairhall._internal.store.pipeline import Loader, Step
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues.staff import Staff
 
@@ -78,8 +77,8 @@ class Accounting:
     lapses_credits: bool = False
     prizes_last: bool = False
     """They do not lapse with other credits."""
-    refund_unplayed: Callable[[Origin], Command[Any, int]] | None = None
-    """At a venue's close of business. It answers with the cents."""
+    refund_unplayed: Callable[[Loader, Origin], Awaitable[Step[int] | None]] | None = None
+    """At a venue's close of business. The step gives the cents, and there is none if nothing is to be refunded."""
 
     luck: Callable[[Reader, Scope], Awaitable[dict[int, Luck]]] | None = None
     paper: PrizePaper | None = None

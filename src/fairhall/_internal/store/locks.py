@@ -49,6 +49,7 @@ class Task(Enum):
     SETTINGS = 2
     CHAIN = 3
     CLOCK = 4
+    RELEASE = 5
     FIRST_START = 9
 
 

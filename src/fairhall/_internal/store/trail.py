@@ -1,9 +1,21 @@
 """The audit trail: who did what, apart from money. It never holds a secret."""
 
+from datetime import datetime
+from typing import Any, NamedTuple
+
 from fairhall._internal.store import pipeline
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.sql import BulkWrite, Changes
 
+
+class Entry(NamedTuple):
+    at: datetime
+    kind: str
+    actor: str
+    details: dict[str, Any]
+
+
+SELECT = "SELECT at, kind, actor, details FROM trail WHERE"
 _RECORD = BulkWrite[dict[str, object]]("SELECT write_trail($1)")
 
 

@@ -1,6 +1,6 @@
 """BIG in the office's reports, and what its terms return."""
 
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from fairhall._internal.accounts import numbers
 from fairhall._internal.games.big import books, jackpots, sales
@@ -16,6 +16,7 @@ from fairhall._internal.rules.big.terms import Extra, Funder, Terms
 from fairhall._internal.rules.bingo import Pattern
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
 
 
 def appraise(terms: Terms) -> Appraisal:
@@ -110,14 +111,23 @@ async def _performance(tx: Tx, store: Store, period: Period) -> list[Performance
     ]
 
 
+class _Unfinished(NamedTuple):
+    round_id: int
+    number: int
+    state: str
+    cents: int
+
+
+_IN_PLAY = Query[_Unfinished, int](
+    """SELECT round_id, number, state, count(*) * (v.rules ->> 'price_cents')::int AS cents
+       FROM big_games JOIN big_cards USING (round_id) JOIN rounds r ON r.id = round_id
+       JOIN rule_versions v ON (v.game, v.version) = (r.game, r.rule_version)
+       WHERE hall_id = $1 AND state IN ('selling', 'playing') GROUP BY 1, 2, 3, v.rules ORDER BY 1"""
+)
+
+
 async def _in_play(db: Reader, venue_id: int) -> list[InPlay]:
-    rows = await db.fetch(
-        """SELECT round_id, number, state, count(*) * (v.rules ->> 'price_cents')::int
-           FROM big_games JOIN big_cards USING (round_id) JOIN rounds r ON r.id = round_id
-           JOIN rule_versions v ON (v.game, v.version) = (r.game, r.rule_version)
-           WHERE hall_id = $1 AND state IN ('selling', 'playing') GROUP BY 1, 2, 3, v.rules ORDER BY 1""",
-        venue_id,
-    )
+    rows = await db.all(_IN_PLAY(venue_id))
     about = {
         "selling": "has not started, and its cards are refunded at the close",
         "playing": "is being called",

@@ -1,5 +1,7 @@
 """Cards, pools, the Jackpot Pool and its claims against the ledger. The audit of records replays each game itself."""
 
+from typing import NamedTuple
+
 from fairhall._internal.games.big import books, halls, stored
 from fairhall._internal.games.big.stored import RULEBOOK, Stored
 from fairhall._internal.proof.games import big as derivation
@@ -9,6 +11,7 @@ from fairhall._internal.rules.big import claims, prizes
 from fairhall._internal.rules.big.prizes import HALL_POOLS
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.findings import Checks, Findings
+from fairhall._internal.store.sql import Query
 
 _CHECKS = Checks(
     {
@@ -46,14 +49,16 @@ _CHECKS = Checks(
 )
 
 
+_HALLS = Query[int]("SELECT venue_id FROM big_halls ORDER BY 1")
+_GAMES = Query[int, int]("SELECT round_id FROM big_games WHERE hall_id = $1 ORDER BY 1")
+
+
 async def check(tx: Tx, store: Store) -> Findings:
     async for finding in _CHECKS(tx, store):
         yield finding
-    for (hall_id,) in await tx.fetch("SELECT venue_id FROM big_halls ORDER BY 1"):
+    for hall_id in await tx.all(_HALLS()):
         carried = dict.fromkeys(HALL_POOLS, 0)
-        async for (round_id,) in tx.cursor(
-            "SELECT round_id FROM big_games WHERE hall_id = $1 ORDER BY 1", hall_id
-        ):
+        async for round_id in tx.stream(_GAMES(hall_id)):
             name = f"big_games round_id={round_id}"
             try:
                 async for finding in _check_game(
@@ -64,6 +69,19 @@ async def check(tx: Tx, store: Store) -> Findings:
                 yield f"{name}: its seed, cards or claims cannot be read."
         if carried != (await halls.get(tx, hall_id)).carried:
             yield f"big_halls venue_id={hall_id}: its pools are not the {carried} that its games left."
+
+
+class _Jackpot(NamedTuple):
+    serial: int
+    prize_cents: int
+    expired: bool
+    paid: bool
+
+
+_JACKPOTS = Query[_Jackpot, int](
+    """SELECT serial, prize_cents, state = 'expired' OR expired_at IS NOT NULL AS expired, state = 'paid' AS paid
+       FROM big_jackpots WHERE round_id = $1"""
+)
 
 
 async def _check_game(tx: Tx, game: Stored, carried: dict[str, int], name: str) -> Findings:
@@ -77,7 +95,7 @@ async def _check_game(tx: Tx, game: Stored, carried: dict[str, int], name: str) 
     due: dict[str, dict[str, int]] = {}
     claimable: dict[int, int] = {}
     if game.state == "finished" and game.header:
-        header, (claimed, _) = Header.model_validate_json(game.header), await stored.claimed(tx, game.id)
+        header, (claimed, _) = Header.model_validate_json(game.header), await stored.claimed(tx, game)
         wins = claims.decide(game.terms, cards, game.balls, claimed).wins
         settled = prizes.settle(
             game.terms, wins, header.pools_in | carried, len(held) * game.terms.price_cents
@@ -92,11 +110,7 @@ async def _check_game(tx: Tx, game: Stored, carried: dict[str, int], name: str) 
         claimable = {
             prize.win.card: prize.cents for prize in settled.prizes if books.is_claim(game.terms, prize)
         }
-    rows = await tx.fetch(
-        """SELECT serial, prize_cents, state = 'expired' OR expired_at IS NOT NULL, state = 'paid'
-           FROM big_jackpots WHERE round_id = $1""",
-        game.id,
-    )
+    rows = await tx.all(_JACKPOTS(game.id))
     if {serial: cents for serial, cents, *_ in rows} != claimable:
         yield f"big_jackpots round_id={game.id}: its claims are not the Jackpots that were won, which are {claimable}."
     for serial, cents, expired, paid in rows:

@@ -1,21 +1,26 @@
 """What a caller does, and what an administrator sets."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, TypeVar
 
-from fairhall._internal.games.big import engine, halls, links, marks, stored, voiding
-from fairhall._internal.games.big.halls import Programme
+from fairhall._internal.games.big import engine, halls, links, marks, stored, voiding, windows
+from fairhall._internal.games.big.halls import Hall, Programme
 from fairhall._internal.games.big.links import Link
-from fairhall._internal.games.big.stored import NAME, Stored
+from fairhall._internal.games.big.stored import JOB, NAME, HeldCard, Stored
 from fairhall._internal.refusals import Forbidden, Malformed, NotFound, Refusal
 from fairhall._internal.rounds import due
-from fairhall._internal.store import clock, events, trail
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store import events, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import Command, Composite, Loader, Plan, Step, run
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import logins, offers
 from fairhall._internal.venues.logins import Login
 from fairhall._internal.venues.staff import Staff
+
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -30,70 +35,120 @@ class Entrant:
     """The calls that their terminal did not answer."""
 
 
-async def open_sales(store: Store, caller: Staff) -> None:
-    async with _in_charge(store, caller.workplace.id) as tx:
-        hall, now = await halls.get(tx, caller.workplace.id), await clock.now(tx)
-        await offers.require_open(tx, NAME, hall.venue, now)
-        if "selling" not in await stored.unfinished(tx, store, hall.venue.id):
-            await engine.open_sales(tx, store, hall, now)
+@dataclass(frozen=True)
+class _InCharge(Composite[Answer]):
+    """It takes the place of the hall's job, which then looks again at once."""
+
+    member: Staff
+
+    @property
+    def hall_id(self) -> int:
+        return self.member.workplace.id
+
+    def locks(self) -> list[Lock]:
+        return [due.lock(NAME, JOB, self.hall_id)]
+
+    def decide(self, step: Step[Answer], plan: Plan) -> Answer:
+        due.hasten(plan, NAME, JOB, self.hall_id)
+        return step(plan)
+
+    async def _lock_in_play(self, tx: Loader, game_id: int) -> Stored:
+        await tx.lock([stored.lock(game_id)])
+        game = await stored.load(tx, tx.store, self.hall_id, game_id)
+        marks.require_in_play(game)
+        return game
 
 
-async def start(store: Store, caller: Staff, game_id: int) -> None:
-    async with _in_charge(store, caller.workplace.id) as tx:
-        hall = await halls.get(tx, caller.workplace.id)
-        await offers.require_open(tx, NAME, hall.venue, await clock.now(tx))
-        playing = (await stored.unfinished(tx, store, hall.venue.id)).get("playing")
-        if playing and playing.id != game_id:
+class OpenSales(_InCharge[object]):
+    async def load(self, tx: Loader) -> Step[object]:
+        await offers.require_open(tx, NAME, self.member.workplace, tx.now)
+        if "selling" in await stored.unfinished(tx, tx.store, self.hall_id):
+            return lambda _: None
+        return await engine.open_sales(tx, self.hall_id)
+
+
+@dataclass(frozen=True)
+class Start(_InCharge[object]):
+    game_id: int
+
+    async def load(self, tx: Loader) -> Step[object]:
+        await offers.require_open(tx, NAME, self.member.workplace, tx.now)
+        playing = (await stored.unfinished(tx, tx.store, self.hall_id)).get("playing")
+        if playing is None:
+            return await engine.start(tx, await halls.get(tx, self.hall_id), self.game_id)
+        if playing.id != self.game_id:
             raise Refusal("game-in-play", f"Game {playing.number} is still being called.")
-        if not playing:
-            await engine.start(tx, store, hall, game_id)
+        return lambda _: None
 
 
-async def set_pace(store: Store, caller: Staff, game_id: int, seconds: float) -> None:
+_SET_PACE = Write[int, float]("UPDATE big_games SET call_seconds = $2 WHERE round_id = $1")
+_SET_HELD = Write[int, bool]("UPDATE big_games SET held = $2 WHERE round_id = $1")
+
+
+@dataclass(frozen=True)
+class SetPace(_InCharge[None]):
     """From the next call. The window that is open keeps its length."""
-    async with _in_play(store, caller, game_id) as (tx, game):
-        await tx.execute("UPDATE big_games SET call_seconds = $2 WHERE round_id = $1", game.id, seconds)
-        await stored.note(tx, game, "pace", await clock.now(tx))
+
+    game_id: int
+    seconds: float
+
+    async def load(self, tx: Loader) -> Step[None]:
+        return partial(self._set, await self._lock_in_play(tx, self.game_id))
+
+    def _set(self, game: Stored, plan: Plan) -> None:
+        plan.write(_SET_PACE(game.id, self.seconds))
+        stored.note(plan, game, "pace")
 
 
-async def hold(store: Store, caller: Staff, game_id: int, held: bool) -> None:
+@dataclass(frozen=True)
+class Hold(_InCharge[None]):
     """The call's window stays open through a hold, and starts afresh after it."""
-    async with _in_play(store, caller, game_id) as (tx, game):
-        now = await clock.now(tx)
-        if held == game.held:
+
+    game_id: int
+    held: bool
+
+    async def load(self, tx: Loader) -> Step[None]:
+        return partial(self._set, await self._lock_in_play(tx, self.game_id))
+
+    def _set(self, game: Stored, plan: Plan) -> None:
+        if self.held == game.held:
             return
-        await tx.execute("UPDATE big_games SET held = $2 WHERE round_id = $1", game.id, held)
-        if held or game.lost_at:  # An outage restarts the window itself, when it is over.
-            await stored.note(tx, game, "hold" if held else "resume", now)
+        plan.write(_SET_HELD(game.id, self.held))
+        if self.held or game.lost_at:  # An outage restarts the window itself, when it is over.
+            stored.note(plan, game, "hold" if self.held else "resume")
         else:
-            await engine.restart_window(tx, game, "resume", now)
+            windows.restart(plan, game, "resume")
 
 
-async def spoken_claim(store: Store, caller: Staff, game_id: int, account_number: str) -> list[int]:
+_ACCOUNT_ID = Query[int, str]("SELECT id FROM accounts WHERE number = $1")
+
+
+@dataclass(frozen=True)
+class SpokenClaim(_InCharge[list[int]]):
     """All the account's cards are checked against the balls called (10b). A false claim changes nothing (9c)."""
-    async with _in_play(store, caller, game_id) as (tx, game):
+
+    game_id: int
+    account_number: str
+
+    async def load(self, tx: Loader) -> Step[list[int]]:
+        game = await self._lock_in_play(tx, self.game_id)
+        account_id = await tx.first(_ACCOUNT_ID(self.account_number))
+        return partial(self._check, game, await stored.cards(tx, game.id, account_id) if account_id else [])
+
+    def _check(self, game: Stored, held: list[HeldCard], plan: Plan) -> list[int]:
         if not game.held:
             raise Refusal("not-held", "Hold the game before entering a spoken claim.")
-        account_id = await tx.fetchval("SELECT id FROM accounts WHERE number = $1", account_number)
-        held = await stored.cards(tx, game_id, account_id) if account_id else []
         if not held:
             raise NotFound("unknown-card", "That account has no cards in this game.")
+        account_id = held[0].account_id
         winners = marks.claiming(game, marks.with_marks(held, {card.serial: game.balls for card in held}))
-        await trail.record(
-            tx, "spoken-claim", caller.actor, game.hall_id, account_id=account_id, valid=bool(winners)
+        trail.record(
+            plan, "spoken-claim", self.member.actor, game.hall_id, account_id=account_id, valid=bool(winners)
         )
         if winners:
-            marked = marks.Batch("spoken", await clock.now(tx))
-            marked.add(game, held, {card.serial: game.balls for card in winners})
-            await marked.save(tx)
+            marks.record(plan, "spoken", game, held, {card.serial: game.balls for card in winners})
         else:
-            await tx.execute(
-                """INSERT INTO big_moments (round_id, account_id, call, at, kind)
-                   VALUES ($1, $2, $3, steady_clock(), 'false-claim')""",
-                game_id,
-                account_id,
-                len(game.balls),
-            )
+            plan.write(stored.ADD_MOMENT(game.id, len(game.balls), plan.now, "false-claim", account_id, None))
         return [card.serial for card in winners]
 
 
@@ -102,63 +157,77 @@ async def void(store: Store, first: Staff, game_id: int, reason: str, login: Log
     second = await logins.second_person(store, first, login) if login else None
     if not (first.is_senior or (second and second.is_senior)):
         raise Forbidden("supervisor-needed", "A supervisor must approve a void.")
-    async with _in_charge(store, first.workplace.id) as tx:
-        game = await stored.lock_out_marks(tx, store, first.workplace.id, game_id)
-        playing = (await stored.unfinished(tx, store, game.hall_id)).get("playing")
-        if game.state not in ("selling", "playing") or (playing and playing.id != game_id):
+    await run(store, _Void(first, game_id, reason, second))
+
+
+@dataclass(frozen=True)
+class _Void(_InCharge[object]):
+    game_id: int
+    reason: str
+    second: Staff | None
+
+    async def load(self, tx: Loader) -> Step[object]:
+        await tx.lock([stored.lock(self.game_id)])
+        game = await stored.load(tx, tx.store, self.hall_id, self.game_id)
+        playing = (await stored.unfinished(tx, tx.store, self.hall_id)).get("playing")
+        if game.state not in ("selling", "playing") or (playing and playing.id != game.id):
             raise Refusal("not-in-play", f"Game {game.number} is not the hall's present game.")
         decision = await stored.decision(tx, game)
         if decision.ended_on:
             raise Refusal("game-won", "A claim has ended this game, so it will be settled.")
-        if decision.wins and second is None:
+        if decision.wins and self.second is None:
             raise Forbidden("second-needed", "A prize has been won, so a void takes two staff.")
-        await voiding.void(
-            tx, store, game, first.actor, reason, await clock.now(tx), second.actor if second else None
+        return await voiding.void(
+            tx, game, self.member.actor, self.reason, self.second.actor if self.second else None
         )
 
 
+_CLEAR_START = Write[int]("UPDATE big_games SET starts_at = NULL WHERE hall_id = $1 AND state = 'selling'")
+
+
+@dataclass(frozen=True)
+class SetProgramme(Command[Hall, None]):
+    actor: str
+    hall_id: int
+    programme: Programme
+
+    def locks(self) -> list[Lock]:
+        return [due.lock(NAME, JOB, self.hall_id)]
+
+    async def load(self, tx: Loader) -> Hall:
+        return await halls.get(tx, self.hall_id)
+
+    def decide(self, hall: Hall, plan: Plan) -> None:
+        if self.programme.break_seconds and self.programme.start_times:
+            raise Malformed("programme", "Give a break between games or start times, not both.")
+        halls.set_programme(plan, self.hall_id, self.programme)
+        plan.write(_CLEAR_START(self.hall_id))
+        due.hasten(plan, NAME, JOB, self.hall_id)
+        old, new = (halls.PROGRAMME.dump_python(one, mode="json") for one in (hall.programme, self.programme))
+        trail.record(plan, "programme-changed", self.actor, self.hall_id, old=old, new=new)
+        events.announce(plan, events.stream("venue", self.hall_id), "big-programme")
+
+
+class _Player(NamedTuple):
+    id: int
+    number: str
+    terminal: str | None
+    serials: list[int]
+
+
+_PLAYERS = Query[_Player, int](
+    """SELECT a.id, a.number, d.name AS terminal, array_agg(serial ORDER BY serial) AS serials
+       FROM big_cards c JOIN accounts a ON a.id = c.account_id
+       LEFT JOIN seats s ON s.account_id = a.id LEFT JOIN devices d ON d.id = s.device_id
+       WHERE c.round_id = $1 GROUP BY 1, 2, 3 ORDER BY 3, 2"""
+)
+
+
 async def entrants(db: Reader, store: Store, hall_id: int, game_id: int) -> list[Entrant]:
-    game = await stored.load(db, store, hall_id, game_id)
-    rows = await db.fetch(
-        """SELECT a.id, a.number, d.name, array_agg(serial ORDER BY serial)
-           FROM big_cards c JOIN accounts a ON a.id = c.account_id
-           LEFT JOIN seats s ON s.account_id = a.id LEFT JOIN devices d ON d.id = s.device_id
-           WHERE c.round_id = $1 GROUP BY 1, 2, 3 ORDER BY 3, 2""",
-        game_id,
-    )
-    gaps, found = await links.gaps(db, game), []
-    for account_id, number, terminal, serials in rows:
+    gaps, found = await links.gaps(db, await stored.load(db, store, hall_id, game_id)), []
+    for account_id, number, terminal, serials in await db.all(_PLAYERS(game_id)):
         theirs = gaps[account_id]
         link: Link = theirs[-1].why if theirs and theirs[-1].is_open else "in-touch"
         missed = [call for gap in theirs for call in range(gap.first_call, gap.last_call + 1)]
         found.append(Entrant(number, terminal, len(serials), serials, link, missed))
     return found
-
-
-async def set_programme(store: Store, member: Staff, hall_id: int, programme: Programme) -> None:
-    if programme.break_seconds and programme.start_times:
-        raise Malformed("programme", "Give a break between games or start times, not both.")
-    async with _in_charge(store, hall_id) as tx:
-        old = (await halls.get(tx, hall_id)).programme
-        await halls.set_programme(tx, hall_id, programme)
-        await tx.execute(
-            "UPDATE big_games SET starts_at = NULL WHERE hall_id = $1 AND state = 'selling'", hall_id
-        )
-        before, after = (halls.PROGRAMME.dump_python(one, mode="json") for one in (old, programme))
-        await trail.record(tx, "programme-changed", member.actor, hall_id, old=before, new=after)
-        await events.announce(tx, events.stream("venue", hall_id), "big-programme")
-
-
-@asynccontextmanager
-async def _in_charge(store: Store, hall_id: int) -> AsyncIterator[Tx]:
-    async with store.transaction() as tx:
-        await due.take_over(tx, NAME, stored.JOB, hall_id)
-        yield tx
-
-
-@asynccontextmanager
-async def _in_play(store: Store, caller: Staff, game_id: int) -> AsyncIterator[tuple[Tx, Stored]]:
-    async with _in_charge(store, caller.workplace.id) as tx:
-        game = await stored.lock_out_marks(tx, store, caller.workplace.id, game_id)
-        marks.require_in_play(game)
-        yield tx, game

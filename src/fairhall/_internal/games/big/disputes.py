@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any, NamedTuple
 
 from fairhall._internal.accounts import accounts
 from fairhall._internal.games.big import halls, links, stored, views
-from fairhall._internal.games.big.stored import Stored
+from fairhall._internal.games.big.stored import GameRow, Stored
 from fairhall._internal.games.big.views import BigGame, OwnCard, PrizeView
 from fairhall._internal.money import dollars
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.rules.big.claims import JACKPOT
 from fairhall._internal.rules.bingo import call_numbers
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues.staff import Staff
 
 
@@ -32,25 +34,34 @@ class Replay:
     findings: list[str]
 
 
+class _MomentRow(NamedTuple):
+    call: int
+    at: datetime
+    kind: str
+    marks: Any | None
+
+
+_MOMENTS = Query[_MomentRow, int, int](
+    """SELECT call, at, kind, marks FROM big_moments
+       WHERE round_id = $1 AND (account_id IS NULL OR account_id = $2) AND kind <> 'sales' ORDER BY id"""
+)
+
+
+_BY_NUMBER = Query[GameRow, int, int](f"{stored.SELECT} hall_id = $1 AND number = $2")
+
+
 async def replay(store: Store, supervisor: Staff, typed: str, number: int | None) -> Replay:
     account = await accounts.find(store, supervisor.workplace, typed)
     async with store.snapshot() as tx:
         hall = await halls.get(tx, account.venue.id)
         latest = await views.played_by(tx, store, account.id, ("playing", "finished", "void"))
         chosen = (
-            latest[:1]
-            if number is None
-            else await stored.select(tx, store, "hall_id = $1 AND number = $2", hall.venue.id, number)
+            latest[:1] if number is None else await stored.read(tx, store, _BY_NUMBER(hall.venue.id, number))
         )
         view = await views.game_view(tx, hall, chosen[0], account.id, hall.carried) if chosen else None
         if view is None or not view.cards:
             raise NotFound("unknown-game", "This account has no cards in such a game of BIG Bingo.")
-        rows = await tx.fetch(
-            """SELECT call, at, kind, marks FROM big_moments
-               WHERE round_id = $1 AND (account_id IS NULL OR account_id = $2) AND kind <> 'sales' ORDER BY id""",
-            view.id,
-            account.id,
-        )
+        rows = await tx.all(_MOMENTS(view.id, account.id))
         gaps = (await links.gaps(tx, chosen[0]))[account.id]
     moments = [
         GameMoment(call, hall.venue.local(at), kind, marks and {int(s): marks[s] for s in marks})
@@ -66,6 +77,12 @@ async def replay(store: Store, supervisor: Staff, typed: str, number: int | None
         f"A mark came at {_time(m.at)}, after the game had ended." for m in moments if m.kind == "late"
     ]
     findings = findings or ["No card of theirs had a pattern while it was open."]
+    findings += [
+        f"A claim reached the server during call {m.call}, and the server did not record it until {_time(m.at)}. "
+        + ("It counted for that call." if m.kind == "delayed" else "The game had been settled without it.")
+        for m in moments
+        if m.kind in ("delayed", "passed-over")
+    ]
     findings += [_describe_gap(gap, moments) for gap in gaps]
     findings += [
         f"A spoken claim at {_time(m.at)}, during call {m.call}, was checked and was false."

@@ -1,170 +1,133 @@
-"""A hall's job: follow its programme, call the balls (5), and ride out or give up on an outage (10a)."""
+"""A hall's job: open and start its games by its programme, and watch over the one in play."""
 
 import secrets
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 from fairhall._internal.draws.merkle import Tree
-from fairhall._internal.games.big import calls, ending, halls, links, sales, stored, voiding
+from fairhall._internal.games.big import halls, links, sales, stored, windows
 from fairhall._internal.games.big.halls import Hall
-from fairhall._internal.games.big.stored import JOB, NAME, REST, RULEBOOK, UNWATCHED, Stored
+from fairhall._internal.games.big.stored import JOB, NAME, REST, RULEBOOK, Stored
 from fairhall._internal.proof.games import big as derivation
 from fairhall._internal.proof.record import leaf
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.rounds import due, steps
-from fairhall._internal.rules.big.terms import LAYOUT
-from fairhall._internal.store import alerts, clock
-from fairhall._internal.store.database import Store, Tx
-from fairhall._internal.store.reader import Reader
+from fairhall._internal.rounds import steps
+from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step
+from fairhall._internal.store.sql import BulkWrite, Write
 from fairhall._internal.venues import offers
 
 _IDLE = timedelta(seconds=30)  # The caller's first act wakes it.
 
 
-async def install(db: Reader, store: Store) -> None:
-    await RULEBOOK.install(db, store)
-    for (hall_id,) in await db.fetch(
-        """SELECT venue_id FROM game_offers WHERE game = $1
-           AND NOT EXISTS (SELECT FROM due_work WHERE (game, job, subject) = ($1, $2, venue_id))""",
-        NAME,
-        JOB,
-    ):
-        await db.execute("INSERT INTO big_halls (venue_id) VALUES ($1) ON CONFLICT DO NOTHING", hall_id)
-        await due.stand(db, NAME, JOB, hall_id)
+_ADD_HALLS = Write[()](
+    f"INSERT INTO big_halls (venue_id) SELECT venue_id FROM game_offers WHERE game = '{NAME}'"
+    " EXCEPT SELECT venue_id FROM big_halls ON CONFLICT DO NOTHING"
+)
+_SCHEDULE_HALLS = Write[datetime](
+    f"""INSERT INTO due_work SELECT game, '{JOB}', venue_id, $1 FROM game_offers o WHERE game = '{NAME}'
+        AND NOT EXISTS (SELECT FROM due_work d WHERE (d.game, job, subject) = (o.game, '{JOB}', venue_id))
+        ON CONFLICT DO NOTHING"""
+)
+_OPEN = BulkWrite[int, int](
+    "INSERT INTO big_games (round_id, hall_id, state) SELECT *, 'selling' FROM unnest($1::bigint[], $2::bigint[])"
+)
+_START = Write[int, float, datetime, datetime](
+    "UPDATE big_games SET state = 'playing', call_seconds = $2, window_ends_at = $3, watched_at = $4 WHERE round_id = $1"
+)
+_SET_START = Write[int, datetime | None]("UPDATE big_games SET starts_at = $2 WHERE round_id = $1")
 
 
-async def advance(tx: Tx, store: Store, hall_id: int) -> datetime:
-    """One step at a time, so that a settlement's locks on balances are gone before the selling game's row is taken."""
-    if called := await calls.make_plain_ones(tx, store):
-        return called.get(hall_id) or await clock.now(tx)
-    games, now = await stored.unfinished(tx, store, hall_id), await clock.now(tx)
-    playing, selling = games.get("playing"), games.get("selling")
-    window_ends = playing.window_ends_at if playing and not playing.held else None
-    if playing and (playing.lost_at or _was_unwatched(playing, now) or (window_ends and now >= window_ends)):
-        return await _end_window(tx, store, await stored.lock_out_marks(tx, store, hall_id, playing.id))
-    if playing:
-        await _watch(tx, playing, now)
-    hall = await halls.get(tx, hall_id)
-    closed = await offers.why_closed(tx, NAME, hall.venue, now)
-    is_open = closed is None
-    if selling is None and is_open and (hall.programme.is_scheduled or playing):
-        await open_sales(tx, store, hall, now)
-        return now
-    wakes = [now + (REST if games or hall.programme.is_scheduled else _IDLE), window_ends]
-    stopped = closed and closed.code in (offers.STOPPED, "game-not-offered")
-    if selling and stopped and await sales.refund_unplayed(tx, store, hall.venue.origin("system", now)):
-        return now
-    if selling and not playing:
-        wakes.append(await _keep_to_programme(tx, store, hall, selling, is_open, now))
-    return min(wake for wake in wakes if wake)
+def install(plan: Plan) -> None:
+    RULEBOOK.install(plan)
+    plan.write(_ADD_HALLS())
+    plan.write(_SCHEDULE_HALLS(plan.now))
 
 
-async def open_sales(tx: Tx, store: Store, hall: Hall, now: datetime) -> None:
-    hall_id = hall.venue.id
-    round_ = await steps.commit(
-        tx, store.keys, NAME, await RULEBOOK.on_sale(tx), hall_id, now, f"{NAME}:{hall_id}"
-    )
-    await tx.execute(
-        "INSERT INTO big_games (round_id, hall_id, state) VALUES ($1, $2, 'selling')", round_.id, hall_id
-    )
-    await stored.note(tx, await stored.load(tx, store, hall_id, round_.id), "sales", now)
+@dataclass(frozen=True)
+class Advance(Composite[datetime]):
+    """It takes one step, and answers with when to look again."""
+
+    hall_id: int
+
+    async def load(self, tx: Loader) -> Step[datetime]:
+        games = await stored.unfinished(tx, tx.store, self.hall_id)
+        playing = games.get("playing")
+        if playing and windows.is_due(playing, tx.now):
+            return await windows.end(tx, playing)
+        hall = await halls.get(tx, self.hall_id)
+        rest = REST if games or hall.programme.is_scheduled else _IDLE
+        tend = await _tend_next_game(tx, hall, games.get("selling"), is_playing=playing is not None)
+
+        def decide(plan: Plan) -> datetime:
+            wakes = [plan.now + rest, tend(plan)]
+            if playing:
+                plan.write(stored.WATCH(playing.id, plan.now))
+                wakes.append(None if playing.held else playing.window_ends_at)
+            return min(filter(None, wakes))
+
+        return decide
 
 
-async def start(tx: Tx, store: Store, hall: Hall, game_id: int) -> None:
+async def open_sales(tx: Loader, hall_id: int) -> Step[datetime]:
+    version, place = await RULEBOOK.on_sale(tx), await steps.next_place(tx, f"{NAME}:{hall_id}")
+    game_id = await tx.new_id("rounds")
+
+    def decide(plan: Plan) -> datetime:
+        steps.commit(plan, game_id, NAME, version, hall_id, place)
+        plan.write(_OPEN(game_id, hall_id))
+        stored.note_at_call(plan, hall_id, game_id, 0, "sales")
+        return plan.now
+
+    return decide
+
+
+async def start(tx: Loader, hall: Hall, game_id: int) -> Step[datetime]:
     """Seal the cards. That fixes all 45 balls, which are then shown one at a time."""
-    game = await stored.lock_for_sales(tx, store, hall.venue.id, game_id)
+    await tx.lock([stored.lock(game_id)])
+    game, held = await stored.load(tx, tx.store, hall.venue.id, game_id), await stored.cards(tx, game_id)
     if game.state != "selling":
         raise Refusal("already-started", f"Game {game.number} is not waiting to start.")
-    held, least = await stored.cards(tx, game_id), game.terms.least_players
-    if len({card.account_id for card in held}) < least:
-        raise Refusal("too-few-players", f"A game needs {least} players.")
-    now = await clock.now(tx)
-    tree = Tree(map(leaf, derivation.wagers(game.terms, {card.serial: card.numbers for card in held})))
-    await steps.seal(tx, game.round, tree, secrets.token_bytes(32), derivation.ENTROPY_SOURCE, now)
-    pace = hall.programme.call_seconds  # Also a pause before the first ball, as terminals turn to the game.
-    await tx.execute(
-        "UPDATE big_games SET state = 'playing', call_seconds = $2, window_ends_at = $3 WHERE round_id = $1",
-        game_id,
-        pace,
-        now + timedelta(seconds=pace),
-    )
-    await _watch(tx, game, now)
-    await links.start(tx, game_id)
-    await stored.note(tx, game, "start", now)
+    if len({card.account_id for card in held}) < game.terms.least_players:
+        raise Refusal("too-few-players", f"A game needs {game.terms.least_players} players.")
+
+    def decide(plan: Plan) -> datetime:
+        tree = Tree(map(leaf, derivation.wagers(game.terms, {card.serial: card.numbers for card in held})))
+        steps.seal(plan, game.round, tree, secrets.token_bytes(32), derivation.ENTROPY_SOURCE)
+        pace = (
+            hall.programme.call_seconds
+        )  # Also a pause before the first ball, as terminals turn to the game.
+        plan.write(_START(game_id, pace, plan.now + timedelta(seconds=pace), plan.now))
+        links.start(plan, game_id)
+        stored.note(plan, game, "start")
+        return plan.now
+
+    return decide
 
 
-async def restart_window(tx: Tx, game: Stored, kind: str, now: datetime) -> None:
-    ends = now + timedelta(seconds=game.call_seconds)
-    await tx.execute(
-        "UPDATE big_games SET window_ends_at = $2, lost_at = NULL, heard = false WHERE round_id = $1",
-        game.id,
-        ends,
-    )
-    await stored.note(tx, game, kind, now)
+async def _tend_next_game(
+    tx: Loader, hall: Hall, game: Stored | None, *, is_playing: bool
+) -> Step[datetime | None]:
+    closed = await offers.why_closed(tx, NAME, hall.venue, tx.now)
+    if game is None:
+        if closed is None and (hall.programme.is_scheduled or is_playing):
+            return await open_sales(tx, hall.venue.id)
+        return lambda _: None
+    is_stopped = closed and closed.code in (offers.STOPPED, "game-not-offered")
+    if is_stopped and (refund := await sales.refund_unplayed(tx, hall.venue.origin("system", tx.now))):
+        return lambda plan: plan.now if refund(plan) else None
+    if is_playing:
+        return lambda _: None
+    if game.starts_at and tx.now < game.starts_at:
+        return lambda _: game.starts_at
+    if game.starts_at and closed is None:
+        with suppress(Refusal):  # With too few players, the cards wait for the next start.
+            return await start(tx, hall, game.id)
+    return partial(_set_next_start, hall, game)
 
 
-async def _keep_to_programme(
-    tx: Tx, store: Store, hall: Hall, game: Stored, is_open: bool, now: datetime
-) -> datetime | None:
-    if game.starts_at and now < game.starts_at:
-        return game.starts_at
-    if game.starts_at and is_open:
-        try:
-            await start(tx, store, hall, game.id)
-        except Refusal:
-            pass  # With too few players, the cards wait for the next start.
-        else:
-            return now
-    if (starts_at := hall.programme.next_start(hall.venue, now)) or game.starts_at:
-        await tx.execute("UPDATE big_games SET starts_at = $2 WHERE round_id = $1", game.id, starts_at)
+def _set_next_start(hall: Hall, game: Stored, plan: Plan) -> datetime | None:
+    if (starts_at := hall.programme.next_start(hall.venue, plan.now)) or game.starts_at:
+        plan.write(_SET_START(game.id, starts_at))
     return starts_at
-
-
-async def _end_window(tx: Tx, store: Store, game: Stored) -> datetime:
-    """Or, if the hall has lost the game, wait for it."""
-    now, decision = await clock.now(tx), await stored.decision(tx, game)
-    lost_at = game.lost_at or _lost_since(game, now)
-    if lost_at and now - lost_at <= timedelta(seconds=game.terms.outage_seconds):
-        return await _wait_out(tx, game, lost_at, now)
-    # Once a claim that ends the game is in, the game settles however long the outage.
-    if lost_at and decision.ended_on is None:
-        await voiding.void(tx, store, game, "system", "The hall lost the game for too long.", now)
-        venue = (await halls.get(tx, game.hall_id)).venue
-        sentence = (
-            f"BIG Bingo game {game.number} at {venue.name} was voided and refunded. "
-            f"The hall lost it on {venue.when(lost_at)}, for more than {game.terms.outage_seconds} seconds."
-        )
-        await alerts.sound(tx, "game-voided-by-outage", str(game.id), sentence)
-    elif decision.ended_on or len(game.balls) == len(LAYOUT.balls):
-        await ending.settle(tx, store, game)
-    else:
-        closed = sorted({win.prize for win in decision.wins})
-        return (await calls.make(tx, [replace(game, closed=closed)], now))[game.hall_id]
-    return now
-
-
-def _lost_since(game: Stored, now: datetime) -> datetime | None:
-    if _was_unwatched(game, now):
-        return game.watched_at
-    return None if game.heard else game.window_ends_at
-
-
-def _was_unwatched(game: Stored, now: datetime) -> bool:
-    return game.watched_at is not None and now - game.watched_at > UNWATCHED
-
-
-async def _watch(tx: Tx, game: Stored, now: datetime) -> None:
-    await tx.execute("UPDATE big_games SET watched_at = $2 WHERE round_id = $1", game.id, now)
-
-
-async def _wait_out(tx: Tx, game: Stored, lost_at: datetime, now: datetime) -> datetime:
-    """The calls hold until a terminal is heard from. Then the call's window starts again."""
-    await _watch(tx, game, now)
-    if game.lost_at is None:
-        await tx.execute(
-            "UPDATE big_games SET lost_at = $2, heard = false WHERE round_id = $1", game.id, lost_at
-        )
-        await stored.note(tx, game, "outage", now)
-    elif game.heard:
-        await restart_window(tx, game, "restart", now)
-    return now + REST / 2

@@ -19,5 +19,5 @@ BIG = Game(
     accounting=accounting.ACCOUNTING,
     trace=jackpots.trace,
     round_word="game",
-    jobs={stored.JOB: engine.advance, jackpots.EXPIRY_JOB: jackpots.expire},
+    jobs={stored.JOB: engine.Advance, jackpots.EXPIRY_JOB: jackpots.Expire},
 )

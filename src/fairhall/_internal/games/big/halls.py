@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
+from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues.venues import Venue
 
 
@@ -45,19 +48,24 @@ class Hall:
 PROGRAMME = TypeAdapter(Programme)
 
 
+class _HallRow(NamedTuple):
+    venue: Venue
+    programme: Any
+    carried: dict[str, int] | None
+
+
+_HALL = Query[_HallRow, int](
+    "SELECT v AS venue, programme, carried FROM venues v LEFT JOIN big_halls ON venue_id = id WHERE id = $1"
+)
+_SET_PROGRAMME = Write[int, Any](
+    "INSERT INTO big_halls (venue_id, programme) VALUES ($1, $2) ON CONFLICT (venue_id) DO UPDATE SET programme = $2"
+)
+
+
 async def get(db: Reader, venue_id: int) -> Hall:
-    venue, programme, carried = await one(
-        db,
-        "SELECT v, programme, carried FROM venues v LEFT JOIN big_halls ON venue_id = id WHERE id = $1",
-        venue_id,
-    )
-    return Hall(Venue(**venue), PROGRAMME.validate_python(programme or {}), carried or {})
+    venue, programme, carried = await db.one(_HALL(venue_id))
+    return Hall(venue, PROGRAMME.validate_python(programme or {}), carried or {})
 
 
-async def set_programme(db: Reader, venue_id: int, programme: Programme) -> None:
-    await db.execute(
-        """INSERT INTO big_halls (venue_id, programme) VALUES ($1, $2)
-           ON CONFLICT (venue_id) DO UPDATE SET programme = $2""",
-        venue_id,
-        PROGRAMME.dump_python(programme, mode="json"),
-    )
+def set_programme(plan: Plan, venue_id: int, programme: Programme) -> None:
+    plan.write(_SET_PROGRAMME(venue_id, PROGRAMME.dump_python(programme, mode="json")))

@@ -1,24 +1,27 @@
 """A game, its cards and its claims, as they are kept between requests."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from fairhall._internal.proof.games import big as derivation
 from fairhall._internal.proof.record import Json
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.rounds.rulebook import Rulebook
-from fairhall._internal.rounds.steps import Round
+from fairhall._internal.rounds.steps import Round, RoundRow
 from fairhall._internal.rules.big import claims
 from fairhall._internal.rules.big.claims import Claim, Decision
 from fairhall._internal.rules.big.terms import Terms
 from fairhall._internal.rules.bingo import Card, Pattern
-from fairhall._internal.store import events
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store import events, locks
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Read, Write
 
 NAME = "big"
 RULEBOOK = Rulebook(NAME, Terms())
@@ -50,6 +53,8 @@ class Stored:
     held: bool
     lost_at: datetime | None
     void_reason: str | None
+    over_at: datetime | None
+    """Set once its last window has closed."""
     header: str | None
 
     @property
@@ -69,114 +74,148 @@ class Stored:
         )
 
 
-@dataclass(frozen=True)
-class HeldCard:
+class HeldCard(NamedTuple):
     serial: int
     account_id: int
     numbers: Card
     marked: frozenset[int]
+    bought_on: date
 
 
-_CARDS = "SELECT serial, account_id, numbers, marked FROM big_cards"
-_PLAIN = tuple(Stored.__dataclass_fields__)[2:]
+class GameRow(NamedTuple):
+    round: RoundRow
+    hall_id: int
+    state: State
+    last_serial: int
+    starts_at: datetime | None
+    call_seconds: float
+    balls: list[int]
+    closed: list[str]
+    window_ends_at: datetime | None
+    heard: bool
+    watched_at: datetime | None
+    held: bool
+    lost_at: datetime | None
+    void_reason: str | None
+    over_at: datetime | None
 
 
-async def select(db: Reader, store: Store, condition: str, *arguments: object) -> list[Stored]:
-    rows = await db.fetch(
-        f"SELECT * FROM big_games g JOIN rounds ON id = round_id WHERE {condition}", *arguments
-    )
+SELECT = f"SELECT r AS round, {', '.join(GameRow._fields[1:])} FROM big_games g JOIN rounds r ON id = round_id WHERE"
+BY_IDS = Query[GameRow, Collection[int]](f"{SELECT} round_id = ANY ($1) ORDER BY hall_id")
+_UNFINISHED = Query[GameRow, int](f"{SELECT} hall_id = $1 AND state IN ('selling', 'playing')")
+
+
+async def read(db: Reader, store: Store, query: Read[GameRow]) -> list[Stored]:
     return [
         Stored(
-            Round.from_row(store.keys, row),
-            (await RULEBOOK.rules(db, store, row["rule_version"])).at_hall(row["hall_id"]),
-            *(row[name] for name in _PLAIN),
+            row.round.opened(store.keys),
+            (await RULEBOOK.rules(db, store, row.round.rule_version)).at_hall(row.hall_id),
+            row.round.number or 0,
+            *row[1:],
+            row.round.header,
         )
-        for row in rows
+        for row in await db.all(query)
     ]
 
 
 async def unfinished(db: Reader, store: Store, hall_id: int) -> dict[State, Stored]:
     """A hall has at most one game in play and one on sale."""
-    return {
-        game.state: game
-        for game in await select(db, store, "hall_id = $1 AND state IN ('selling', 'playing')", hall_id)
-    }
+    return {game.state: game for game in await read(db, store, _UNFINISHED(hall_id))}
 
 
-async def load(db: Reader, store: Store, hall_id: int, game_id: int, lock: str = "") -> Stored:
-    for game in await select(db, store, f"round_id = $1 AND hall_id = $2 {lock}", game_id, hall_id):
-        return game
-    raise NotFound("unknown-round", f"This hall has no game {game_id}.")
+async def load(db: Reader, store: Store, hall_id: int, game_id: int) -> Stored:
+    for game in await read(db, store, BY_IDS([game_id])):
+        if game.hall_id == hall_id:
+            return game
+    raise unknown(game_id)
 
 
-async def lock_for_sales(tx: Tx, store: Store, hall_id: int, game_id: int) -> Stored:
-    await load(tx, store, hall_id, game_id, "FOR NO KEY UPDATE OF g")
-    return await load(tx, store, hall_id, game_id)  # Its round may have been sealed during the wait.
+def unknown(game_id: int) -> NotFound:
+    return NotFound("unknown-round", f"This hall has no game {game_id}.")
 
 
-async def lock_out_marks(tx: Tx, store: Store, hall_id: int, game_id: int) -> Stored:
-    """Waits for the marks already accepted, and holds back the rest, so each falls wholly in one call.
+def lock(game_id: int) -> Lock:
+    """For any change to a game but a mark. Marks hold it shared, so each falls wholly in one call."""
+    return locks.exclusive(Kind.ROUND, game_id)
 
-    The caller holds the hall's job, so nobody can seal the round during the wait.
-    """
-    await tx.execute(
-        "SELECT pg_advisory_xact_lock(round_id) FROM big_games WHERE round_id = $1 AND hall_id = $2",
-        game_id,
-        hall_id,
-    )
-    return await load(tx, store, hall_id, game_id, "FOR NO KEY UPDATE OF g")
+
+class _CardRow(NamedTuple):
+    round_id: int
+    serial: int
+    account_id: int
+    numbers: list[int]
+    marked: list[int]
+    bought_on: date
+
+    def held(self) -> HeldCard:
+        return HeldCard(
+            self.serial, self.account_id, tuple(self.numbers), frozenset(self.marked), self.bought_on
+        )
+
+
+_CARDS = f"SELECT {', '.join(_CardRow._fields)} FROM big_cards"
+_ALL_CARDS = Query[_CardRow, int](f"{_CARDS} WHERE round_id = $1 ORDER BY serial")
+_HOLDINGS = Query[_CardRow, list[int], list[int]](
+    f"""SELECT held.* FROM unnest($1::bigint[], $2::bigint[]) asked (game, account),
+        LATERAL ({_CARDS} WHERE round_id = game AND account_id = account OFFSET 0) held ORDER BY serial"""
+)
 
 
 async def cards(db: Reader, game_id: int, account_id: int | None = None) -> list[HeldCard]:
     if account_id:
         return (await holdings(db, [(game_id, account_id)]))[account_id]
-    return list(map(_card, await db.fetch(f"{_CARDS} WHERE round_id = $1 ORDER BY serial", game_id)))
+    return [row.held() for row in await db.all(_ALL_CARDS(game_id))]
 
 
 async def holdings(db: Reader, wanted: Sequence[tuple[int, int]]) -> defaultdict[int, list[HeldCard]]:
     """By account, for pairs of a game and an account."""
     found = defaultdict(list)
-    for row in await db.fetch(
-        f"""SELECT held.* FROM unnest($1::bigint[], $2::bigint[]) asked (game, account),
-            LATERAL ({_CARDS} WHERE round_id = game AND account_id = account OFFSET 0) held ORDER BY serial""",
-        *zip(*wanted, strict=True),
-    ):
-        found[row["account_id"]].append(_card(row))
+    for row in await db.all(_HOLDINGS([game for game, _ in wanted], [account for _, account in wanted])):
+        found[row.account_id].append(row.held())
     return found
 
 
-def _card(row: Row) -> HeldCard:
-    serial, account_id, numbers, marked = row
-    return HeldCard(serial, account_id, tuple(numbers), frozenset(marked))
+class _ClaimRow(NamedTuple):
+    call: int
+    serial: int
+    marked: list[int]
+    numbers: list[int]
 
 
-async def claimed(db: Reader, game_id: int) -> tuple[list[Claim], dict[int, Card]]:
-    rows = await db.fetch(
-        """SELECT call, serial, c.marked, numbers FROM big_claims c JOIN big_cards USING (round_id, serial)
-           WHERE round_id = $1""",
-        game_id,
-    )
-    found = [Claim(row["call"], row["serial"], frozenset(row["marked"])) for row in rows]
-    return found, {row["serial"]: tuple(row["numbers"]) for row in rows}
+_CLAIMS = Query[_ClaimRow, int, int](
+    """SELECT call, serial, c.marked, numbers FROM big_claims c JOIN big_cards USING (round_id, serial)
+       WHERE round_id = $1 AND call <= $2"""
+)
+
+
+async def claimed(db: Reader, game: Stored) -> tuple[list[Claim], dict[int, Card]]:
+    rows = await db.all(_CLAIMS(game.id, len(game.balls)))
+    found = [Claim(row.call, row.serial, frozenset(row.marked)) for row in rows]
+    return found, {row.serial: tuple(row.numbers) for row in rows}
 
 
 async def decision(db: Reader, game: Stored) -> Decision:
-    found, numbers = await claimed(db, game.id)
+    found, numbers = await claimed(db, game)
     return claims.decide(game.terms, numbers, game.balls, found)
 
 
 async def sealed_wagers(db: Reader, store: Store, round_id: int, places: range) -> list[Json]:
-    [game] = await select(db, store, "round_id = $1", round_id)
+    [game] = await read(db, store, BY_IDS([round_id]))
     held = (await cards(db, round_id))[places.start : places.stop]
     return derivation.wagers(game.sold_under, {card.serial: card.numbers for card in held})
 
 
-async def note(tx: Tx, game: Stored, kind: str, at: datetime) -> None:
+ADD_MOMENT = Write[int, int, datetime, str, int | None, Any](
+    "INSERT INTO big_moments (round_id, call, at, kind, account_id, marks) VALUES ($1, $2, $3, $4, $5, $6)"
+)
+WATCH = Write[int, datetime]("UPDATE big_games SET watched_at = $2 WHERE round_id = $1")
+
+
+def note(plan: Plan, game: Stored, kind: str) -> None:
+    note_at_call(plan, game.hall_id, game.id, len(game.balls), kind)
+
+
+def note_at_call(plan: Plan, hall_id: int, game_id: int, call: int, kind: str) -> None:
     """Keep a moment of the game for disputes, and tell the hall."""
-    call = len(game.balls)
-    await tx.execute(
-        "INSERT INTO big_moments (round_id, call, at, kind) VALUES ($1, $2, $3, $4)", game.id, call, at, kind
-    )
-    await events.announce(
-        tx, events.stream("venue", game.hall_id), f"big-{kind}", round_id=game.id, call=call
-    )
+    plan.write(ADD_MOMENT(game_id, call, plan.now, kind, None, None))
+    events.announce(plan, events.stream("venue", hall_id), f"big-{kind}", round_id=game_id, call=call)

@@ -1,13 +1,14 @@
 """What a hall sees of its games, and a player of their own cards. It is built from the balls called, never the seed."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import NamedTuple
 
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games.big import books, halls, stored
 from fairhall._internal.games.big.halls import Hall, Programme
-from fairhall._internal.games.big.stored import NAME, State, Stored
+from fairhall._internal.games.big.stored import NAME, GameRow, State, Stored
 from fairhall._internal.proof.record import Header
 from fairhall._internal.rules.big import claims, prizes
 from fairhall._internal.rules.big.claims import JACKPOT
@@ -16,6 +17,7 @@ from fairhall._internal.rules.bingo import Card, Pattern
 from fairhall._internal.store import clock
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import offers
 
 
@@ -82,6 +84,22 @@ class BigLobby:
     last: BigGame | None
 
 
+class _Sold(NamedTuple):
+    players: int
+    cards: int
+
+
+_SOLD = Query[_Sold, int](
+    "SELECT count(DISTINCT account_id) AS players, count(*) AS cards FROM big_cards WHERE round_id = $1"
+)
+_LATEST = Query[GameRow, int](f"{stored.SELECT} hall_id = $1 ORDER BY round_id DESC LIMIT 3")
+_PLAYED_BY = Query[GameRow, int, int, int, Collection[str]](
+    f"""{stored.SELECT} round_id IN (
+            SELECT DISTINCT round_id FROM big_cards WHERE account_id = $1 AND round_id < $2 ORDER BY 1 DESC LIMIT $3 + 2
+        ) AND state = ANY ($4) ORDER BY round_id DESC LIMIT $3"""
+)
+
+
 async def hall_view(store: Store, hall_id: int, account_id: int | None) -> BigLobby:
     """A hall's screens all ask at a start or a win. They share a read, but never one that began before they asked."""
     return await store.batcher(_hall_views).submit((hall_id, account_id), queue=hall_id)
@@ -93,7 +111,7 @@ async def _hall_views(store: Store, asks: Sequence[tuple[int, int | None]]) -> l
         hall, now = await halls.get(tx, hall_id), await clock.now(tx)
         closed = await offers.why_closed(tx, NAME, hall.venue, now)
         views: dict[str, dict[int | None, BigGame]] = {"playing": {}, "selling": {}, "last": {}}
-        latest = await stored.select(tx, store, "hall_id = $1 ORDER BY round_id DESC LIMIT 3", hall_id)
+        latest = await stored.read(tx, store, _LATEST(hall_id))
         for game in latest:
             place = game.state if game.state in views else "last"
             if not views[place]:
@@ -109,10 +127,7 @@ async def played_by(
     db: Reader, store: Store, account_id: int, states: tuple[State, ...], before: int = 0, limit: int = 10
 ) -> list[Stored]:
     """Newest first. Two more are looked at than are wanted, since one may be in play and one on sale."""
-    condition = """round_id IN (
-            SELECT DISTINCT round_id FROM big_cards WHERE account_id = $1 AND round_id < $2 ORDER BY 1 DESC LIMIT $3 + 2
-        ) AND state = ANY ($4) ORDER BY round_id DESC LIMIT $3"""
-    return await stored.select(db, store, condition, account_id, before or 2**62, limit, states)
+    return await stored.read(db, store, _PLAYED_BY(account_id, before or 2**62, limit, states))
 
 
 async def recall(store: Store, seat: Seat, before: int, limit: int) -> list[BigGame]:
@@ -141,9 +156,7 @@ async def _game_views(
 
 
 async def _public_view(db: Reader, hall: Hall, game: Stored, carried: dict[str, int]) -> BigGame:
-    players, sold = await one(
-        db, "SELECT count(DISTINCT account_id), count(*) FROM big_cards WHERE round_id = $1", game.id
-    )
+    players, sold = await db.one(_SOLD(game.id))
     if game.header:
         carried = Header.model_validate_json(game.header).pools_in
     terms, local = game.terms, hall.venue.local
@@ -172,7 +185,7 @@ async def _public_view(db: Reader, hall: Hall, game: Stored, carried: dict[str, 
 
 async def _prizes(db: Reader, game: Stored, at_stake: dict[str, int]) -> list[PrizeView]:
     terms, call = game.terms, max(1, len(game.balls))
-    claimed, numbers = await stored.claimed(db, game.id) if game.state != "void" else ([], {})
+    claimed, numbers = await stored.claimed(db, game) if game.state != "void" else ([], {})
     won = prizes.pay(terms, claims.decide(terms, numbers, game.balls, claimed).wins, at_stake)
     still_open = claims.open_patterns(terms, game.closed, call) if game.header is None else {}
     level = terms.levels[(terms.level_on(call) or len(terms.levels)) - 1]

@@ -1,33 +1,65 @@
 """A game that is given up, and its cards refunded (10a)."""
 
-from datetime import datetime
+from dataclasses import replace
 
 from fairhall._internal.games.big import halls, links, sales, stored
-from fairhall._internal.games.big.stored import RULEBOOK, Stored
+from fairhall._internal.games.big.stored import RULEBOOK, GameRow, HeldCard, Stored
+from fairhall._internal.ledger import posting
+from fairhall._internal.ledger.posting import Origin
 from fairhall._internal.rounds import steps
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store import locks
+from fairhall._internal.store.pipeline import Loader, Plan, Step
+from fairhall._internal.store.sql import Query, Write
+from fairhall._internal.venues.venues import Venue
+
+_MARK_VOID = Write[int, str]("UPDATE big_games SET state = 'void', void_reason = $2 WHERE round_id = $1")
+_UNFINISHED = Query[GameRow](f"{stored.SELECT} state IN ('selling', 'playing') ORDER BY round_id")
 
 
-async def void(
-    tx: Tx, store: Store, game: Stored, actor: str, reason: str, now: datetime, second: str | None = None
-) -> None:
-    """The pools are untouched, because sales reach them only at settlement."""
-    origin = (await halls.get(tx, game.hall_id)).venue.origin(actor, now)
-    await sales.refund(tx, game, origin, [card.account_id for card in await stored.cards(tx, game.id)])
-    await steps.void(tx, store.keys, game.round, RULEBOOK.encode(game.sold_under), origin, reason, second)
-    await tx.execute(
-        "UPDATE big_games SET state = 'void', void_reason = $2 WHERE round_id = $1", game.id, reason
-    )
-    await links.forget(tx, game.id)
-    await stored.note(tx, game, "void", now)
+async def void(tx: Loader, game: Stored, actor: str, reason: str, second: str | None = None) -> Step[str]:
+    """The game is locked."""
+    hall, held = await _lock_players(tx, game)
+    previous = await steps.previous_header(tx, game.round.place)
+    return lambda plan: _void(plan, game, held, hall.origin(actor, plan.now), reason, previous, second)
 
 
-async def abandon(tx: Tx, store: Store, actor: str, now: datetime) -> int:
-    """Oldest first, since a hall's games end in order."""
-    rows = await tx.fetch(
-        "SELECT hall_id, round_id FROM big_games WHERE state IN ('selling', 'playing') ORDER BY 2"
-    )
-    # Every lock before any event, whose stream a mark that is under way may yet need.
-    for game in [await stored.lock_out_marks(tx, store, *row) for row in rows]:
-        await void(tx, store, game, actor, steps.RESTORED, now)
-    return len(rows)
+async def abandon(tx: Loader, actor: str, epoch: int) -> Step[int]:
+    await tx.lock_late(stored.lock(row.round.id) for row in await tx.all(_UNFINISHED()))
+    games = await stored.read(tx, tx.store, _UNFINISHED())
+    players = [await _lock_players(tx, game) for game in games]
+    oldest = {game.hall_id: game for game in reversed(games)}
+    headers = {hall_id: await steps.previous_header(tx, game.round.place) for hall_id, game in oldest.items()}
+
+    def decide(plan: Plan) -> int:
+        for game, (hall, held) in zip(games, players, strict=True):
+            moved, origin = (
+                replace(game, round=steps.in_epoch(game.round, epoch)),
+                hall.origin(actor, plan.now),
+            )
+            headers[hall.id] = _void(plan, moved, held, origin, steps.RESTORED, headers[hall.id], None)
+        return len(games)
+
+    return decide
+
+
+async def _lock_players(tx: Loader, game: Stored) -> tuple[Venue, list[HeldCard]]:
+    held = await stored.cards(tx, game.id)
+    await tx.lock_late([posting.venue_lock(game.hall_id), *(locks.account(card.account_id) for card in held)])
+    return (await halls.get(tx, game.hall_id)).venue, held
+
+
+def _void(
+    plan: Plan,
+    game: Stored,
+    held: list[HeldCard],
+    origin: Origin,
+    reason: str,
+    previous: str | None,
+    second: str | None,
+) -> str:
+    """The pools are untouched, because sales reach them only at settlement. Returns the record's signed text."""
+    sales.refund(plan, game, origin, held)
+    plan.write(_MARK_VOID(game.id, reason))
+    links.forget(plan, game.id)
+    stored.note(plan, game, "void")
+    return steps.void(plan, game.round, RULEBOOK.encode(game.sold_under), origin, reason, previous, second)

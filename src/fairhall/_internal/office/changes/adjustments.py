@@ -2,29 +2,26 @@
 
 from fairhall._internal.accounts import accounts
 from fairhall._internal.accounts.accounts import Account
-from fairhall._internal.ledger import chart
+from fairhall._internal.ledger import chart, posting
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import dollars
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, Refusal
-from fairhall._internal.store import alerts, events
-from fairhall._internal.store.database import Store, Tx
-from fairhall._internal.store.reader import Reader
+from fairhall._internal.store import alerts, events, locks
+from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.venues.staff import Staff
 
 
-async def draft_adjustment(tx: Tx, first: Staff, account_id: int, cents: int) -> Draft:
+async def draft_adjustment(tx: Loader, first: Staff, account_id: int, cents: int) -> Draft:
     if not cents:
         raise Malformed("no-amount", "An adjustment is more or less than nothing.")
-    first.reach(await tx.fetchval("SELECT venue_id FROM accounts WHERE id = $1", account_id))
-    account = await accounts.lock_by_id(tx, account_id)
-    title = (
-        f"{'Add' if cents > 0 else 'Take'} {dollars(abs(cents))} {'to' if cents > 0 else 'from'} "
-        f"{await _name(tx, account)}"
-    )
+    await tx.lock([locks.account(account_id)])
+    account = await accounts.load(tx, account_id)
+    first.reach(account.venue.id)
+    title = f"Add {dollars(cents)} to" if cents > 0 else f"Take {dollars(-cents)} from"
     return Draft(
         "adjustment",
-        title,
+        f"{title} account {account.number}",
         account.venue.id,
         [_effect(account, cents)],
         {"account_id": account_id, "cents": cents},
@@ -32,18 +29,22 @@ async def draft_adjustment(tx: Tx, first: Staff, account_id: int, cents: int) ->
     )
 
 
-async def apply_adjustment(tx: Tx, store: Store, change: Approved) -> None:
-    account, cents = await accounts.lock_by_id(tx, change.new["account_id"]), change.new["cents"]
-    _require_enough(account, cents)
-    entries, origin = (
-        {account.ledger: cents, chart.ADJUSTMENTS: -cents},
-        account.venue.origin(change.actor, account.at),
-    )
-    await post(tx, Transaction("adjustment", origin, entries, once=f"adjustment:{change.id}"))
-    if cents >= store.settings.large_payment_cents:
-        sentence = f"Change {change.id} added {dollars(cents)} to {await _name(tx, account)}."
-        await alerts.sound(tx, "large-adjustment", str(change.id), sentence)
-    await events.announce(tx, events.stream("account", account.id), "account-changed")
+async def apply_adjustment(tx: Loader, change: Approved) -> Step[None]:
+    await tx.lock([locks.account(change.new["account_id"])])
+    account, cents = await accounts.load(tx, change.new["account_id"]), change.new["cents"]
+    await tx.lock([posting.venue_lock(account.venue.id)])
+
+    def decide(plan: Plan) -> None:
+        _require_enough(account, cents)
+        entries = {account.ledger: cents, chart.ADJUSTMENTS: -cents}
+        origin = account.venue.origin(change.actor, plan.now)
+        post(plan, Transaction("adjustment", origin, entries, once=f"adjustment:{change.id}"))
+        if cents >= plan.settings.large_payment_cents:
+            sentence = f"Change {change.id} added {dollars(cents)} to account {account.number}."
+            alerts.sound(plan, "large-adjustment", str(change.id), sentence)
+        events.account_changed(plan, account.id)
+
+    return decide
 
 
 def _effect(account: Account, cents: int) -> Effect:
@@ -52,12 +53,9 @@ def _effect(account: Account, cents: int) -> Effect:
 
 
 def _require_enough(account: Account, cents: int) -> None:
+    account.require_open()
     if account.balance_cents + cents < 0:
         raise Refusal(
             "not-enough",
             f"That takes back {dollars(-cents)}, and only {dollars(account.balance_cents)} is left.",
         )
-
-
-async def _name(db: Reader, account: Account) -> str:
-    return f"account {await db.fetchval('SELECT number FROM accounts WHERE id = $1', account.id)}"

@@ -6,18 +6,21 @@ A correction is a new transaction, and the mistaken one stays. A correction can 
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from fairhall._internal.accounts import accounts, cash, lapsing
 from fairhall._internal.accounts.accounts import Account, Presented
-from fairhall._internal.ledger import chart
+from fairhall._internal.ledger import chart, posting
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import Cents, dollars
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
-from fairhall._internal.store import clock, events
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.settings import Settings
+from fairhall._internal.store import events, locks
+from fairhall._internal.store.locks import Kind
+from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import counts, tills, venues
 from fairhall._internal.venues.staff import Staff
 
@@ -65,21 +68,24 @@ class _Mistake:
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _Remedy:
     entries: dict[str, int]
     from_lapsed: int = 0
     """A deposit that has since lapsed is taken back from there, or it could still be restored in full."""
 
 
-async def draft_reversal(tx: Tx, store: Store, first: Staff, transaction_id: int, correct: int) -> Draft:
+_WAITING = Query[int, str](
+    "SELECT id FROM changes WHERE state = 'waiting' AND draft #>> '{new,transaction_id}' = $1"
+)
+_STAFF_NAME = Query[str, int]("SELECT name FROM staff WHERE id = $1")
+
+
+async def draft_reversal(tx: Loader, first: Staff, transaction_id: int, correct: int) -> Draft:
     """`correct` is the cash that really changed hands. With 0, none did."""
     first.reach((await _read(tx, transaction_id)).venue_id)
     mistake, account = await _lock(tx, transaction_id)
-    _require_different(store, mistake, correct)
-    if waiting := await tx.fetchval(
-        "SELECT id FROM changes WHERE state = 'waiting' AND draft #>> '{new,transaction_id}' = $1",
-        str(transaction_id),
-    ):
+    _require_different(tx.settings, mistake, correct)
+    if waiting := await tx.first(_WAITING(str(transaction_id))):
         raise Refusal(
             "correction-waiting",
             f"Change {waiting} already corrects this, and waits for a supervisor. Withdraw it to propose another.",
@@ -87,71 +93,109 @@ async def draft_reversal(tx: Tx, store: Store, first: Staff, transaction_id: int
     effects = [Effect(f"Transaction {mistake.id}", dollars(mistake.recorded_cents), dollars(correct))]
     change = {"transaction_id": transaction_id, "correct_cents": correct, "account_id": mistake.account_id}
     if account is None:
-        holder = await tx.fetchval("SELECT name FROM staff WHERE id = $1", mistake.staff_id)
+        holder = await tx.one(_STAFF_NAME(mistake.staff_id))
         title = f"Correct a {mistake.kind} in {holder}'s till"
         return Draft("reversal", title, mistake.venue_id, effects, change)
-    plan, warnings = await _plan(tx, mistake, account, correct), []
-    if plan.from_lapsed:
+    remedy, warnings = await _remedy(tx, mistake, account, correct), []
+    if remedy.from_lapsed:
         lapsed = await lapsing.lapsed(tx, account.id)
-        effects.append(Effect("Lapsed credits", dollars(lapsed), dollars(lapsed - plan.from_lapsed)))
-    after = account.balance_cents + plan.from_lapsed + plan.entries[account.ledger]
+        effects.append(Effect("Lapsed credits", dollars(lapsed), dollars(lapsed - remedy.from_lapsed)))
+    after = account.balance_cents + remedy.from_lapsed + remedy.entries[account.ledger]
     effects.append(Effect("Balance", dollars(account.balance_cents), dollars(after)))
-    if (loss := -plan.entries[chart.CORRECTION_LOSSES]) > 0:
+    if (loss := -remedy.entries[chart.CORRECTION_LOSSES]) > 0:
         warnings.append(f"{dollars(loss)} has been spent or cashed, and will be posted as the venue's loss.")
-    number = await tx.fetchval("SELECT number FROM accounts WHERE id = $1", account.id)
-    title = f"Correct a {mistake.kind} of account {number}"
-    disputed = -plan.entries[account.ledger] + loss - plan.from_lapsed
+    title = f"Correct a {mistake.kind} of account {account.number}"
+    disputed = -remedy.entries[account.ledger] + loss - remedy.from_lapsed
     return Draft("reversal", title, mistake.venue_id, effects, change, warnings, max(0, disputed))
 
 
-async def apply_reversal(tx: Tx, store: Store, change: Approved) -> None:
+async def apply_reversal(tx: Loader, change: Approved) -> Step[None]:
     mistake, account = await _lock(tx, change.new["transaction_id"])
-    plan, till_id = await _plan(tx, mistake, account, change.new["correct_cents"]), mistake.till_id
+    await tx.lock([locks.shared(Kind.TILL, mistake.staff_id), posting.venue_lock(mistake.venue_id)])
+    remedy, till_id = await _remedy(tx, mistake, account, change.new["correct_cents"]), mistake.till_id
     is_open = till_id in (await tills.open_ones(tx, [mistake.staff_id])).values()
-    origin = (await venues.get(tx, mistake.venue_id)).origin(change.actor, await clock.now(tx), till_id)
-    postings = []
-    if account and plan.from_lapsed:
-        postings.append(lapsing.restoring(replace(origin, till_id=None), account.id, plan.from_lapsed))
-    # A transfer's correction keeps its kind, so that a till's floats and drops add up to what really moved.
-    kind = "reversal" if account else mistake.kind
-    postings.append(Transaction(kind, origin, plan.entries, once=f"reversal:{mistake.latest_id}"))
-    if not is_open and (cents := plan.entries[chart.till(till_id)]):
-        # The till has been counted, so the mistake has already shown as over or short.
-        postings.append(counts.over_short(origin, cents))
-    await post(tx, *postings)
-    if account:
-        await events.announce(tx, events.stream("account", account.id), "account-changed")
+    venue = await venues.get(tx, mistake.venue_id)
+
+    def decide(plan: Plan) -> None:
+        origin = venue.origin(change.actor, plan.now, till_id)
+        if account and remedy.from_lapsed:
+            post(plan, lapsing.restoring(replace(origin, till_id=None), account.id, remedy.from_lapsed))
+        # A transfer's correction keeps its kind, so that a till's floats and drops add up to what really moved.
+        kind = "reversal" if account else mistake.kind
+        post(plan, Transaction(kind, origin, remedy.entries, once=f"reversal:{mistake.latest_id}"))
+        if not is_open and (cents := remedy.entries[chart.till(till_id)]):
+            # The till has been counted, so the mistake has already shown as over or short.
+            post(plan, counts.over_short(origin, cents))
+        if account:
+            events.account_changed(plan, account.id)
+
+    return decide
+
+
+class _ChangeRow(NamedTuple):
+    id: int
+    draft: Any
+    state: Literal["waiting", "applied"]
+    reason: str
+    proposed_by: int
+    proposed_at: datetime
+    decided_at: datetime | None
+    first: str
+    second: str | None
+    posted: int | None
+
+
+class _Posting(NamedTuple):
+    id: int
+    kind: str
+    venue_id: int
+    till_id: int
+    staff_id: int
+    entries: dict[str, int]
+
+
+_OF_ACCOUNT = Query[_ChangeRow, int](
+    """SELECT c.id, draft, state, reason, proposed_by, proposed_at, decided_at, first.name AS first,
+              second.name AS second, (
+                  SELECT id FROM ledger_transactions
+                  WHERE once = 'reversal:' || (draft #>> '{new,transaction_id}') AND state = 'applied'
+              ) AS posted
+       FROM changes c JOIN staff first ON first.id = proposed_by LEFT JOIN staff second ON second.id = decided_by
+       WHERE (draft #>> '{new,account_id}')::bigint = $1 AND draft ->> 'kind' = 'reversal'
+         AND state IN ('waiting', 'applied') ORDER BY c.id"""
+)
+_CHAIN = Query[_Posting, int](
+    """WITH RECURSIVE chain AS (
+           SELECT * FROM ledger_transactions WHERE id = $1
+           UNION ALL SELECT t.* FROM chain
+           JOIN ledger_transactions t ON t.id = substring(chain.once FROM '^reversal:(.*)')::bigint
+       )
+       SELECT c.id, kind, tills.venue_id, tills.id AS till_id, staff_id,
+              (SELECT jsonb_object_agg(account, amount_cents) FROM ledger_entries WHERE transaction_id = c.id) AS entries
+       FROM chain c JOIN tills ON tills.id = till_id ORDER BY c.id DESC"""
+)
 
 
 async def of_account(db: Reader, account: Presented) -> list[Correction]:
     """Those that wait or were made, oldest first."""
     found = []
-    for row in await db.fetch(
-        """SELECT c.*, first.name AS first, second.name AS second, (
-               SELECT id FROM ledger_transactions
-               WHERE once = 'reversal:' || (draft #>> '{new,transaction_id}') AND state = 'applied'
-           ) AS posted
-           FROM changes c JOIN staff first ON first.id = proposed_by LEFT JOIN staff second ON second.id = decided_by
-           WHERE (draft #>> '{new,account_id}')::bigint = $1 AND draft ->> 'kind' = 'reversal'
-             AND state IN ('waiting', 'applied') ORDER BY c.id""",
-        account.id,
-    ):
-        asked = row["draft"]["new"]
+    for row in await db.all(_OF_ACCOUNT(account.id)):
+        asked = row.draft["new"]
         mistake = await _read(db, asked["transaction_id"])
         found.append(
             Correction(
-                row["id"],
-                row["state"],
+                row.id,
+                row.state,
                 mistake.kind,
                 mistake.id,
                 mistake.keyed_cents,
                 asked["correct_cents"],
-                row["reason"],
-                row["first"],
-                row["proposed_by"],
-                row["second"],
-                account.venue.local(row["decided_at"] or row["proposed_at"]),
-                row["posted"],
+                row.reason,
+                row.first,
+                row.proposed_by,
+                row.second,
+                account.venue.local(row.decided_at or row.proposed_at),
+                row.posted,
             )
         )
     return found
@@ -159,49 +203,40 @@ async def of_account(db: Reader, account: Presented) -> list[Correction]:
 
 async def _read(db: Reader, transaction_id: int) -> _Mistake:
     """The transaction, and back through what each corrects to the one that was first keyed."""
-    chain = await db.fetch(
-        """WITH RECURSIVE chain AS (
-               SELECT * FROM ledger_transactions WHERE id = $1
-               UNION ALL SELECT t.* FROM chain
-               JOIN ledger_transactions t ON t.id = substring(chain.once FROM '^reversal:(.*)')::bigint
-           )
-           SELECT c.id, kind, c.venue_id, till_id, staff_id,
-                  (SELECT jsonb_object_agg(account, amount_cents) FROM ledger_entries WHERE transaction_id = c.id)
-                      AS entries
-           FROM chain c JOIN tills ON tills.id = till_id ORDER BY c.id DESC""",
-        transaction_id,
-    )
-    if not chain or chain[-1]["kind"] not in _INTO_THE_TILL:
+    chain = await db.all(_CHAIN(transaction_id))
+    if not chain or chain[-1].kind not in _INTO_THE_TILL:
         raise NotFound(
             "not-reversible",
             f"Transaction {transaction_id} is not a deposit, a cash-out, a float, a fill or a drop.",
         )
     first, entries = chain[-1], Counter[str]()
     for row in chain:
-        entries.update(row["entries"])
-    player = next((name for name in first["entries"] if name.startswith("player:")), None)
+        entries.update(row.entries)
+    player = next((name for name in first.entries if name.startswith("player:")), None)
     return _Mistake(
-        first["id"],
+        first.id,
         transaction_id,
-        first["kind"],
-        first["venue_id"],
-        first["till_id"],
-        first["staff_id"],
+        first.kind,
+        first.venue_id,
+        first.till_id,
+        first.staff_id,
         int(player.removeprefix("player:")) if player else None,
-        abs(first["entries"][player or chart.till(first["till_id"])]),
+        abs(first.entries[player or chart.till(first.till_id)]),
         entries,
     )
 
 
-async def _lock(tx: Tx, transaction_id: int) -> tuple[_Mistake, Account | None]:
+_CORRECTED_BY = Query[int, str]("SELECT id FROM ledger_transactions WHERE once = $1")
+
+
+async def _lock(tx: Loader, transaction_id: int) -> tuple[_Mistake, Account | None]:
     mistake, account = await _read(tx, transaction_id), None
     if mistake.account_id:
-        account = await accounts.lock_by_id(tx, mistake.account_id, even_closed=True)
+        await tx.lock([locks.account(mistake.account_id)])
+        account = await accounts.load(tx, mistake.account_id)
     else:
-        await locking.take(tx, locking.Kind.TILL, mistake.staff_id)
-    if later := await tx.fetchval(
-        "SELECT id FROM ledger_transactions WHERE once = $1", f"reversal:{transaction_id}"
-    ):
+        await tx.lock([locks.exclusive(Kind.TILL, mistake.staff_id)])
+    if later := await tx.first(_CORRECTED_BY(f"reversal:{transaction_id}")):
         raise Refusal(
             "already-reversed",
             f"Transaction {transaction_id} has already been corrected. If that was wrong, correct transaction {later}.",
@@ -209,9 +244,9 @@ async def _lock(tx: Tx, transaction_id: int) -> tuple[_Mistake, Account | None]:
     return mistake, account
 
 
-def _require_different(store: Store, mistake: _Mistake, correct: int) -> None:
+def _require_different(settings: Settings, mistake: _Mistake, correct: int) -> None:
     if mistake.account_id:
-        cash.check_coins(store.settings, Cents(correct))
+        cash.check_coins(settings, Cents(correct))
     keyed = mistake.keyed_cents
     if correct > keyed or (correct == keyed and mistake.id == mistake.latest_id):
         raise Malformed(
@@ -221,17 +256,17 @@ def _require_different(store: Store, mistake: _Mistake, correct: int) -> None:
         raise Refusal("no-change", f"It has already been corrected to {dollars(correct)}.")
 
 
-async def _plan(tx: Tx, mistake: _Mistake, account: Account | None, correct: int) -> _Plan:
+async def _remedy(tx: Loader, mistake: _Mistake, account: Account | None, correct: int) -> _Remedy:
     """The entries that bring the mistake and its corrections to what really happened."""
     right, till, made = _INTO_THE_TILL[mistake.kind] * correct, chart.till(mistake.till_id), mistake.entries
     entries = {till: -right - made[till], chart.CASH_ROUNDING: -made[chart.CASH_ROUNDING]}
     owed = -sum(entries.values())
     if account is None:
-        return _Plan(entries | {chart.safe(mistake.venue_id): owed})
+        return _Remedy(entries | {chart.safe(mistake.venue_id): owed})
     lapsed = await lapsing.lapsed(tx, account.id)
     given = max(0, owed + made[chart.CORRECTION_LOSSES])  # A loss that was posted is made good first.
     to_player = given if owed > 0 else max(owed, -account.balance_cents - lapsed)
     if to_player > 0:
-        await accounts.lock_by_id(tx, account.id)  # A closed account can be given nothing.
+        account.require_open()  # A closed account can be given nothing.
     entries |= {account.ledger: to_player, chart.CORRECTION_LOSSES: owed - to_player}
-    return _Plan(entries, min(lapsed, max(0, -to_player)))
+    return _Remedy(entries, min(lapsed, max(0, -to_player)))

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import TypeAdapter
 
@@ -11,11 +11,14 @@ from fairhall._internal.accounts import holds
 from fairhall._internal.office.changes import adjustments, corrections, settings
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect, Kind
 from fairhall._internal.refusals import NotFound, Refusal
-from fairhall._internal.store import trail
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store import locks, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Lock, Task
+from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, Step, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.retries import repeatable
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import logins, staff
 from fairhall._internal.venues.logins import Login
 from fairhall._internal.venues.staff import Staff
@@ -23,7 +26,7 @@ from fairhall._internal.venues.venues import OPERATOR, Venue
 
 State = Literal["waiting", "applied", "declined", "withdrawn"]
 
-_APPLY: dict[Kind, Callable[[Tx, Store, Approved], Awaitable[None]]] = {
+_APPLY: dict[Kind, Callable[[Loader, Approved], Awaitable[Step[None]]]] = {
     "terms": settings.apply_terms,
     "offer": settings.apply_offer,
     "lapsing": settings.apply_lapsing,
@@ -48,141 +51,171 @@ class Change:
     decided_by: str | None
 
 
+class _Row(NamedTuple):
+    id: int
+    draft: Any
+    reason: str
+    state: State
+    proposed_by: int
+    proposed_at: datetime
+    decided_by: int | None
+    venue: Venue | None
+    first: str
+    second: str | None
+
+
+_SELECT = """SELECT c.id, draft, reason, state, proposed_by, proposed_at, decided_by, v AS venue, first.name AS first,
+                    second.name AS second
+             FROM changes c JOIN staff first ON first.id = proposed_by LEFT JOIN staff second ON second.id = decided_by
+             LEFT JOIN venues v ON v.id = c.venue_id WHERE"""
+_BY_ID = Query[_Row, int](f"{_SELECT} c.id = $1")
+_LISTED = Query[_Row, int | None, bool, int, int](
+    f"""{_SELECT} ($1::bigint IS NULL OR c.venue_id = $1) AND (state = 'waiting') = $2 AND c.id < $3
+        ORDER BY c.id DESC LIMIT $4"""
+)
+_HAS_TAKEN_MONEY = Query[bool, int | None]("SELECT EXISTS (SELECT FROM ledger_moves WHERE venue_id = $1)")
+_INSERT = Write[int, Any, int | None, str, int](
+    "INSERT INTO changes (id, draft, venue_id, reason, proposed_by) OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5)"
+)
+_SETTLE = Write[int, State, int | None, datetime](
+    "UPDATE changes SET state = $2, decided_by = $3, decided_at = $4 WHERE id = $1"
+)
+
+
+@dataclass(frozen=True)
+class _Proposal:
+    id: int
+    draft: Draft
+    reason: str
+    first: Staff
+
+    @property
+    def locks(self) -> list[Lock]:
+        """Settings change one at a time, so that each sees if it was overtaken."""
+        return [] if self.draft.kind in ("adjustment", "reversal") else [locks.task(Task.SETTINGS)]
+
+    async def settle(self, tx: Loader, second: Staff | None, state: State) -> Step[None]:
+        approved = Approved(self.id, self.first.actor, self.draft.new)
+        apply = await _APPLY[self.draft.kind](tx, approved) if state == "applied" else None
+        held_account = await holds.account_held_by(tx, self.id)
+
+        def decide(plan: Plan) -> None:
+            if apply:
+                apply(plan)
+            if held_account:
+                holds.lift(plan, self.id, held_account)
+            plan.write(_SETTLE(self.id, state, second.id if second else None, plan.now))
+            self.record(plan, f"change-{state}", second)
+
+        return decide
+
+    def wait(self, plan: Plan) -> None:
+        if self.draft.held_cents:
+            holds.place(plan, self.id, self.draft.new["account_id"], self.draft.held_cents)
+        self.record(plan, "change-proposed", None)
+
+    def record(self, plan: Plan, kind: str, second: Staff | None) -> None:
+        trail.record(
+            plan,
+            kind,
+            self.first.actor,
+            self.draft.venue_id,
+            change_id=self.id,
+            change=self.draft.title,
+            effects=list(map(asdict, self.draft.effects)),
+            reason=self.reason,
+            second=second and second.actor,
+            account_id=self.draft.new.get("account_id"),
+        )
+
+
 @repeatable
 async def propose(
     store: Store,
     retry: Retry,
     first: Staff,
-    drawn_up: Callable[[Tx], Awaitable[Draft]],
+    drawn_up: Callable[[Loader], Awaitable[Draft]],
     reason: str,
     login: Login | None,
 ) -> Change:
     second = await logins.at_the_same_screen(store, first, login) if login else None
-    async with store.transaction() as tx:
-        draft = await drawn_up(tx)
-        first.reach(draft.venue_id)
-        change_id = await tx.fetchval(
-            "INSERT INTO changes (draft, venue_id, reason, proposed_by) VALUES ($1, $2, $3, $4) RETURNING id",
-            _DRAFT.dump_python(draft, mode="json"),
-            draft.venue_id,
-            reason,
-            first.id,
-        )
-        if second:
-            await _decide(tx, store, second, change_id, approved=True)
-        elif first.venue is None and await _is_being_set_up(tx, draft):
-            await _settle(tx, store, change_id, draft, reason, first, None, "applied")
-        else:
-            if draft.held_cents:
-                await holds.place(tx, change_id, draft.new["account_id"], draft.held_cents)
-            await _record(tx, "change-proposed", change_id, draft, reason, first, None)
-        return await keep(tx, store.keys, retry, await _get(tx, change_id))
+    return await run(store, _Propose(first, drawn_up, reason, second), retry)
 
 
-async def decide(store: Store, member: Staff, change_id: int, approved: bool) -> Change:
+@dataclass(frozen=True)
+class _Propose(Command[tuple[_Proposal, Step[None]], Change]):
+    first: Staff
+    drawn_up: Callable[[Loader], Awaitable[Draft]]
+    reason: str
+    second: Staff | None
+
+    async def load(self, tx: Loader) -> tuple[_Proposal, Step[None]]:
+        draft = await self.drawn_up(tx)
+        self.first.reach(draft.venue_id)
+        proposal = _Proposal(await tx.new_id("changes"), draft, self.reason, self.first)
+        if self.second:
+            logins.require_senior_second(self.first, self.second, draft.venue_id)
+        elif self.first.venue or not await _is_being_set_up(tx, draft):
+            return proposal, proposal.wait
+        await tx.lock(proposal.locks)
+        return proposal, await proposal.settle(tx, self.second, "applied")
+
+    def decide(self, state: tuple[_Proposal, Step[None]], plan: Plan) -> ReadBack[Change]:
+        proposal, carry_on = state
+        draft = _DRAFT.dump_python(proposal.draft, mode="json")
+        plan.write(_INSERT(proposal.id, draft, proposal.draft.venue_id, self.reason, self.first.id))
+        carry_on(plan)
+        return _read_back(proposal.id)
+
+
+@dataclass(frozen=True)
+class Decide(Command[Step[None], Change]):
     """Its proposer can only withdraw it."""
-    async with store.transaction() as tx:
-        await _decide(tx, store, member, change_id, approved)
-        return await _get(tx, change_id)
+
+    member: Staff
+    change_id: int
+    approved: bool
+
+    async def load(self, tx: Loader) -> Step[None]:
+        if (row := await tx.first(_BY_ID(self.change_id))) is None:
+            raise NotFound("unknown-change", f"There is no change {self.change_id}.")
+        member, first = self.member, await staff.get(tx, row.proposed_by)
+        proposal = _Proposal(row.id, _DRAFT.validate_python(row.draft), row.reason, first)
+        state: State = "applied" if self.approved else "withdrawn" if member.id == first.id else "declined"
+        if state != "withdrawn":
+            logins.require_senior_second(first, member, proposal.draft.venue_id)
+        await tx.lock([*proposal.locks, locks.exclusive(Kind.REQUEST, f"change {row.id}")])
+        row = await tx.one(_BY_ID(row.id))
+        if (row.state, row.decided_by) == (state, member.id):
+            return lambda _: None
+        if row.state != "waiting":
+            raise Refusal("already-decided", f"This change has already been {row.state}.")
+        if self.approved and not first.active:
+            raise Refusal("proposer-suspended", f"{first.name}, who proposed this, has been suspended.")
+        return await proposal.settle(tx, member, state)
+
+    def decide(self, settle: Step[None], plan: Plan) -> ReadBack[Change]:
+        settle(plan)
+        return _read_back(self.change_id)
 
 
 async def listed(db: Reader, venue_id: int | None, waiting: bool, before: int, limit: int) -> list[Change]:
-    condition = """($1::bigint IS NULL OR c.venue_id = $1) AND (state = 'waiting') = $2 AND c.id < $3
-       ORDER BY c.id DESC LIMIT $4"""
-    return await _select(db, condition, venue_id, waiting, before or 2**62, limit)
-
-
-async def _decide(tx: Tx, store: Store, member: Staff, change_id: int, approved: bool) -> None:
-    row = await tx.fetchrow("SELECT * FROM changes WHERE id = $1 FOR UPDATE", change_id)
-    if row is None:
-        raise NotFound("unknown-change", f"There is no change {change_id}.")
-    first = await staff.get(tx, row["proposed_by"])
-    state: State = "applied" if approved else "withdrawn" if member.id == first.id else "declined"
-    if state != "withdrawn":
-        logins.require_senior_second(first, member, row["venue_id"])
-    if (row["state"], row["decided_by"]) == (state, member.id):
-        return
-    if row["state"] != "waiting":
-        raise Refusal("already-decided", f"This change has already been {row['state']}.")
-    if approved and not first.active:
-        raise Refusal("proposer-suspended", f"{first.name}, who proposed this, has been suspended.")
-    await _settle(
-        tx, store, change_id, _DRAFT.validate_python(row["draft"]), row["reason"], first, member, state
-    )
-
-
-async def _settle(
-    tx: Tx,
-    store: Store,
-    change_id: int,
-    draft: Draft,
-    reason: str,
-    first: Staff,
-    second: Staff | None,
-    state: State,
-) -> None:
-    if state == "applied":
-        if draft.kind not in ("adjustment", "reversal"):
-            await locking.take_task(tx, locking.Task.SETTINGS)  # So that each sees if it was overtaken.
-        await _APPLY[draft.kind](tx, store, Approved(change_id, first.actor, draft.new))
-    await holds.lift(tx, change_id)
-    await tx.execute(
-        "UPDATE changes SET state = $2, decided_by = $3, decided_at = steady_clock() WHERE id = $1",
-        change_id,
-        state,
-        second and second.id,
-    )
-    await _record(tx, f"change-{state}", change_id, draft, reason, first, second)
-
-
-async def _record(
-    tx: Tx, kind: str, change_id: int, draft: Draft, reason: str, first: Staff, second: Staff | None
-) -> None:
-    await trail.record(
-        tx,
-        kind,
-        first.actor,
-        draft.venue_id,
-        change_id=change_id,
-        change=draft.title,
-        effects=list(map(asdict, draft.effects)),
-        reason=reason,
-        second=second and second.actor,
-        account_id=draft.new.get("account_id"),
-    )
+    return list(map(_view, await db.all(_LISTED(venue_id, waiting, before or 2**62, limit))))
 
 
 async def _is_being_set_up(db: Reader, draft: Draft) -> bool:
     """Until a venue has taken money, one administrator can choose its games and hours."""
-    return draft.kind in ("offer", "lapsing") and not await db.fetchval(
-        "SELECT EXISTS (SELECT FROM ledger_moves WHERE venue_id = $1)", draft.venue_id
-    )
+    return draft.kind in ("offer", "lapsing") and not await db.one(_HAS_TAKEN_MONEY(draft.venue_id))
 
 
-async def _get(db: Reader, change_id: int) -> Change:
-    return (await _select(db, "c.id = $1", change_id))[0]
+def _read_back(change_id: int) -> ReadBack[Change]:
+    async def read(db: Reader) -> Change:
+        return _view(await db.one(_BY_ID(change_id)))
+
+    return ReadBack(read)
 
 
-async def _select(db: Reader, condition: str, *arguments: object) -> list[Change]:
-    rows = await db.fetch(
-        f"""SELECT c.*, v AS venue, first.name AS first, second.name AS second FROM changes c
-            JOIN staff first ON first.id = proposed_by LEFT JOIN staff second ON second.id = decided_by
-            LEFT JOIN venues v ON v.id = c.venue_id WHERE {condition}""",
-        *arguments,
-    )
-    return [
-        Change(
-            row["id"],
-            (draft := _DRAFT.validate_python(row["draft"])).kind,
-            draft.title,
-            draft.effects,
-            draft.warnings,
-            row["reason"],
-            row["state"],
-            row["proposed_by"],
-            row["first"],
-            (Venue(**row["venue"]) if row["venue"] else OPERATOR).local(row["proposed_at"]),
-            row["second"],
-        )
-        for row in rows
-    ]
+def _view(row: _Row) -> Change:
+    draft, at = _DRAFT.validate_python(row.draft), (row.venue or OPERATOR).local(row.proposed_at)
+    shown = draft.kind, draft.title, draft.effects, draft.warnings
+    return Change(row.id, *shown, row.reason, row.state, row.proposed_by, row.first, at, row.second)

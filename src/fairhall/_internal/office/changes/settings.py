@@ -7,8 +7,10 @@ from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.rounds.game import Game
 from fairhall._internal.store import events
-from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Write
 from fairhall._internal.venues import hours as weekly
 from fairhall._internal.venues import offers, venues
 from fairhall._internal.venues.hours import Window
@@ -31,12 +33,16 @@ async def draft_terms(db: Reader, store: Store, game: Game, version: int, rules:
     return Draft("terms", f"New terms for {game.title}", None, effects, change, new.warnings)
 
 
-async def apply_terms(tx: Tx, store: Store, change: Approved) -> None:
+async def apply_terms(tx: Loader, change: Approved) -> Step[None]:
     """A round keeps the version that it opened under, so this reaches only those not yet on sale."""
     game, version = GAMES[change.new["game"]], change.new["version"]
     await _require_version(tx, game, version - 1)
-    await game.rulebook.add(tx, version, game.rulebook.decode(change.new["rules"]))
-    await events.announce(tx, events.EVERYONE, "offer-changed", game=game.name)
+
+    def decide(plan: Plan) -> None:
+        game.rulebook.add(plan, version, game.rulebook.decode(change.new["rules"]))
+        events.announce(plan, events.EVERYONE, "offer-changed", game=game.name)
+
+    return decide
 
 
 async def draft_offer(
@@ -56,15 +62,19 @@ async def draft_offer(
     )
 
 
-async def apply_offer(tx: Tx, store: Store, change: Approved) -> None:
+async def apply_offer(tx: Loader, change: Approved) -> Step[None]:
     game, venue_id = change.new["game"], change.new["venue_id"]
     if await _offer(tx, game, venue_id) != change.new["old"]:
         raise _overtaken()
-    if change.new["offered"]:
-        await offers.offer(tx, game, venue_id, offers.HOURS.validate_python(change.new["hours"]))
-        await GAMES[game].install(tx, store)
-    else:
-        await offers.withdraw(tx, game, venue_id)
+
+    def decide(plan: Plan) -> None:
+        if change.new["offered"]:
+            offers.offer(plan, game, venue_id, offers.HOURS.validate_python(change.new["hours"]))
+            GAMES[game].install(plan)
+        else:
+            offers.withdraw(plan, game, venue_id)
+
+    return decide
 
 
 async def draft_lapsing(db: Reader, venue_id: int, keeps_credits: bool) -> Draft:
@@ -82,10 +92,11 @@ async def draft_lapsing(db: Reader, venue_id: int, keeps_credits: bool) -> Draft
     )
 
 
-async def apply_lapsing(tx: Tx, store: Store, change: Approved) -> None:
-    await tx.execute(
-        "UPDATE venues SET keeps_credits = $2 WHERE id = $1", change.new["venue_id"], change.new["keeps"]
-    )
+_SET_KEEPS_CREDITS = Write[int, bool]("UPDATE venues SET keeps_credits = $2 WHERE id = $1")
+
+
+async def apply_lapsing(tx: Loader, change: Approved) -> Step[None]:
+    return lambda plan: plan.write(_SET_KEEPS_CREDITS(change.new["venue_id"], change.new["keeps"]))
 
 
 async def _offer(db: Reader, game: str, venue_id: int) -> str:

@@ -5,6 +5,7 @@ import io
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from typing import NamedTuple
 
 from fairhall._internal import text
 from fairhall._internal.ledger.totals import Scope
@@ -14,6 +15,7 @@ from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.store import clock
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import OPERATOR
@@ -67,14 +69,20 @@ def scope(first: date | None, last: date | None, venue_id: int | None) -> Scope:
     return found
 
 
+class _OwnTill(NamedTuple):
+    id: int
+    opened_at: datetime
+
+
+_OWN_TILL = Query[_OwnTill, int]("SELECT id, opened_at FROM tills WHERE staff_id = $1 AND closed_at IS NULL")
+
+
 async def for_reader(db: Reader, report: Report, asked: Scope, reader: Staff) -> Report:
     """A count is blind, so nobody is shown what their own open till should hold."""
-    till = await db.fetchrow(
-        "SELECT id, opened_at FROM tills WHERE staff_id = $1 AND closed_at IS NULL", reader.id
-    )
+    till = await db.first(_OWN_TILL(reader.id))
     if till is None:
         return report
-    if report.sums_tills and asked.last >= reader.workplace.business_day(till["opened_at"]):
+    if report.sums_tills and asked.last >= reader.workplace.business_day(till.opened_at):
         raise Refusal(
             "own-till-open",
             "This report shows what your own till should hold. Count it first, or choose days before it was opened.",
@@ -82,7 +90,7 @@ async def for_reader(db: Reader, report: Report, asked: Scope, reader: Staff) ->
 
     async def rows(tx: Tx, store: Store, scope: Scope) -> Rows:
         async for row in report.rows(tx, store, scope):
-            yield report.hide_till(row, till["id"]) if report.hide_till else row
+            yield report.hide_till(row, till.id) if report.hide_till else row
 
     return replace(report, rows=rows)
 

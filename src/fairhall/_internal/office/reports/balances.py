@@ -1,6 +1,10 @@
 """Where the money stands: the trial balance, what is owed, and the jackpots."""
 
 from collections import Counter
+from collections.abc import Collection
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
 
 from fairhall._internal.games import GAMES
 from fairhall._internal.ledger import totals
@@ -9,6 +13,7 @@ from fairhall._internal.office.reports.tables import Report, Rows, cents, text
 from fairhall._internal.rounds.accounting import Liability
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.findings import Findings
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.venues import Venue
 
@@ -33,21 +38,31 @@ def owed(here: Counter[str], everywhere: Counter[str], venue: Venue | None) -> l
     ]
 
 
+class _Overdrawn(NamedTuple):
+    account: str
+    venue_id: int
+    day: date
+    cents: Decimal
+
+
+_OVERDRAWN = Query[_Overdrawn, Collection[str], Collection[str]](
+    """SELECT DISTINCT ON (account, venue_id) * FROM (
+           SELECT account, venue_id, day, sum(cents) OVER (PARTITION BY account, venue_id ORDER BY day) AS cents
+           FROM (
+               SELECT account, NULL::bigint AS venue_id, operator_day AS day, credit_cents - debit_cents AS cents
+               FROM ledger_moves WHERE account = ANY ($1)
+               UNION ALL SELECT account, venue_id, business_day, credit_cents - debit_cents
+               FROM ledger_moves WHERE account = ANY ($2) AND venue_id IS NOT NULL
+           ) moves
+       ) running WHERE cents < 0 ORDER BY account, venue_id, day"""
+)
+
+
 async def check_nothing_is_overdrawn(tx: Tx, store: Store) -> Findings:
     """For the audit. Commission is left out, since a void draw takes back what a retailer may have kept."""
     owed_accounts = [account for account in _OWED if account != "retailers"]
-    for account, venue_id, day, balance in await tx.fetch(
-        """SELECT DISTINCT ON (account, venue_id) * FROM (
-               SELECT account, venue_id, day, sum(cents) OVER (PARTITION BY account, venue_id ORDER BY day) AS cents
-               FROM (
-                   SELECT account, NULL::bigint AS venue_id, operator_day AS day, credit_cents - debit_cents AS cents
-                   FROM ledger_moves WHERE account = ANY ($1)
-                   UNION ALL SELECT account, venue_id, business_day, credit_cents - debit_cents
-                   FROM ledger_moves WHERE account = ANY ($2) AND venue_id IS NOT NULL
-               ) moves
-           ) running WHERE cents < 0 ORDER BY account, venue_id, day""",
-        owed_accounts,
-        [account for account in owed_accounts if not _OWED[account].shared],
+    for account, venue_id, day, balance in await tx.all(
+        _OVERDRAWN(owed_accounts, [account for account in owed_accounts if not _OWED[account].shared])
     ):
         where = f"venue {venue_id}" if venue_id else "all venues"
         yield f"ledger_days: {account} at {where} ends {day} at {balance} cents, which is less than nothing."

@@ -1,6 +1,9 @@
 """How trade went: tills, each game's return, and retailers."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
+from datetime import datetime
+from typing import NamedTuple
 
 from fairhall._internal.games import GAMES
 from fairhall._internal.ledger import chart, totals
@@ -8,9 +11,27 @@ from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office.reports.tables import Cell, Report, Rows, cents, count, percent, share, text
 from fairhall._internal.rounds.accounting import Luck
 from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues.tills import HOUSEKEEPING
 
 _TAKEN = ("deposit", "stake", "raise")
+
+
+class _Till(NamedTuple):
+    id: int
+    reason: str | None
+    closed_at: datetime | None
+    venue: str
+    holder: str
+    signer: str | None
+
+
+_TILLS = Query[_Till, Collection[int]](
+    """SELECT t.id, t.reason, t.closed_at, v.name AS venue, s.name AS holder, signer.name AS signer
+       FROM tills t JOIN venues v ON v.id = t.venue_id
+       JOIN staff s ON s.id = t.staff_id LEFT JOIN staff signer ON signer.id = signed_by
+       WHERE t.id = ANY ($1) ORDER BY v.name, t.id"""
+)
 
 
 async def _tills(tx: Tx, store: Store, scope: Scope) -> Rows:
@@ -26,19 +47,21 @@ async def _tills(tx: Tx, store: Store, scope: Scope) -> Rows:
         )
         cash[move.account][part] -= move.cents
     held = {account for account, balance in period.opening.items() if balance}
-    for row in await tx.fetch(
-        """SELECT t.*, v.name AS venue, s.name AS holder, signer.name AS signer
-           FROM tills t JOIN venues v ON v.id = t.venue_id
-           JOIN staff s ON s.id = t.staff_id LEFT JOIN staff signer ON signer.id = signed_by
-           WHERE t.id = ANY ($1) ORDER BY v.name, t.id""",
-        [int(account.removeprefix("till:")) for account in {*cash, *held} if chart.group(account) == "tills"],
+    for row in await tx.all(
+        _TILLS(
+            [
+                int(account.removeprefix("till:"))
+                for account in {*cash, *held}
+                if chart.group(account) == "tills"
+            ]
+        )
     ):
-        account = chart.till(row["id"])
+        account = chart.till(row.id)
         moved = cash[account]
         yield (
-            row["id"],
-            row["venue"],
-            row["holder"],
+            row.id,
+            row.venue,
+            row.holder,
             -period.opening[account],
             moved["float"] + moved["fill"],
             moved["taken"],
@@ -48,8 +71,8 @@ async def _tills(tx: Tx, store: Store, scope: Scope) -> Rows:
             moved["over-short"],
             -moved["count"],
             -period.closing[account],
-            row["reason"],
-            row["signer"] or ("Not signed off" if row["closed_at"] else "Open"),
+            row.reason,
+            row.signer or ("Not signed off" if row.closed_at else "Open"),
         )
 
 
@@ -76,6 +99,16 @@ async def _performance(tx: Tx, store: Store, scope: Scope) -> Rows:
             )
 
 
+class _Retailer(NamedTuple):
+    id: int
+    name: str
+
+
+_RETAILERS = Query[_Retailer, int | None](
+    "SELECT id, name FROM venues WHERE kind = 'retailer' AND ($1::bigint IS NULL OR id = $1) ORDER BY name"
+)
+
+
 async def _retailers(tx: Tx, store: Store, scope: Scope) -> Rows:
     period = await totals.period(tx, scope, "business_day")
     moved: defaultdict[int | None, Counter[str]] = defaultdict(Counter)
@@ -92,10 +125,7 @@ async def _retailers(tx: Tx, store: Store, scope: Scope) -> Rows:
     luck: dict[int, Luck] = {}
     for game in GAMES.values():
         luck |= await game.accounting.luck(tx, scope) if game.accounting.luck else {}
-    for venue_id, name in await tx.fetch(
-        "SELECT id, name FROM venues WHERE kind = 'retailer' AND ($1::bigint IS NULL OR id = $1) ORDER BY name",
-        scope.venue_id,
-    ):
+    for venue_id, name in await tx.all(_RETAILERS(scope.venue_id)):
         sums, fared = moved[venue_id], luck.get(venue_id, Luck(0, 0, 0, 0, 0))
         yield (
             name,

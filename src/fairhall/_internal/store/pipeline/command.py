@@ -14,7 +14,8 @@ from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Changes
 
 State = TypeVar("State")
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
+Answer = TypeVar("Answer", covariant=True)
 
 
 class Plan(Changes):
@@ -33,7 +34,7 @@ class Plan(Changes):
             raise RuntimeError(f"This change needs the lock {lock}, which its command has not taken.")
 
 
-Step: TypeAlias = Callable[[Plan], Answer]
+Step: TypeAlias = Callable[[Plan], Result]
 """A decision whose state has been loaded. One command is built from the steps of others."""
 
 
@@ -66,10 +67,10 @@ class Command(ABC, Generic[State, Answer]):
         return partial(self.decide, await self.load(tx))
 
 
-class Composite(Command[Step[Answer], Answer]):
+class Composite(Command[Step[Result], Result]):
     """A command whose `load` chooses among steps, or puts several together."""
 
-    def decide(self, step: Step[Answer], plan: Plan) -> Answer:
+    def decide(self, step: Step[Result], plan: Plan) -> Result:
         return step(plan)
 
 

@@ -31,12 +31,18 @@ async def write_all(tx: Tx, plans: Iterable[Sequence[Change]]) -> None:
             runs[place][1].append(arguments)
     for one, rows in runs:
         await tx.executemany(one.text, rows)
-    for start in range(0, max(map(len, bulk.values()), default=0), _MOST_ROWS):
-        parts = {
-            statement: part for statement, rows in bulk.items() if (part := rows[start : start + _MOST_ROWS])
-        }
+    if max(map(len, bulk.values()), default=0) <= _MOST_ROWS:
+        await _write_together(tx, bulk)
+        return
+    for one, rows in bulk.items():
+        for start in range(0, len(rows), _MOST_ROWS):
+            await _write_together(tx, {one: rows[start : start + _MOST_ROWS]})
+
+
+async def _write_together(tx: Tx, bulk: dict[Statement, _Rows]) -> None:
+    if bulk:
         await tx.execute(
-            _joined(*parts), *(column for rows in parts.values() for column in zip(*rows, strict=True))
+            _joined(*bulk), *(column for rows in bulk.values() for column in zip(*rows, strict=True))
         )
 
 

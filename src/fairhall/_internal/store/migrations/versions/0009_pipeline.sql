@@ -132,3 +132,7 @@ END $$;
 -- By the machine's own clock, which is only ever used to tell how long ago something happened.
 ALTER TABLE big_moments ADD written_at timestamptz;
 ALTER TABLE big_moments ALTER written_at SET DEFAULT clock_timestamp();
+-- Likewise: when the last call's window closed. The game may then still wait for a winner's account.
+ALTER TABLE big_games ADD over_at timestamptz;
+-- A claim has been counted for an earlier call than the one during which it was recorded.
+ALTER TABLE big_games ADD has_delayed_claim boolean NOT NULL DEFAULT false;
