@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 def _forget_keys() -> None:
     """Every request looks new."""
-    from fairhall._internal.store.retries import Retry
+    from fairhall._internal.store.receipts import Retry
 
     honest = Retry.__init__
 

@@ -9,23 +9,25 @@ import tempfile
 import time
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import asyncpg
 
-from fairhall._internal.accounts import accounts, seats
+from fairhall._internal.accounts import accounts, seats, slips
+from fairhall._internal.accounts.cash import AtCounter
 from fairhall._internal.games import GAMES
-from fairhall._internal.ledger import chart
-from fairhall._internal.ledger.posting import Transaction, post
+from fairhall._internal.money import Cents
 from fairhall._internal.office import chain, places, setup
 from fairhall._internal.settings import Settings
-from fairhall._internal.store import clock, opening
+from fairhall._internal.store import opening
 from fairhall._internal.store.cluster import OWNER_ROLE, Cluster
 from fairhall._internal.store.database import Store
-from fairhall._internal.venues import devices, logins, staff, tills
-from fairhall._internal.venues.venues import Plan, Venue, VenueKind
+from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.venues import devices, logins, staff
+from fairhall._internal.venues.staff import Staff
+from fairhall._internal.venues.venues import NewVenue, Venue, VenueKind
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Installation:
 
     async def venues(self, kind: VenueKind, count: int) -> list[Venue]:
         games = tuple(name for name, game in GAMES.items() if kind in game.venue_kinds)
-        plans = [places.Place(Plan(kind, f"{kind} {number}"), games) for number in range(count)]
+        plans = [places.Place(NewVenue(kind, f"{kind} {number}"), games) for number in range(count)]
         return await places.create(self.store, "benchmark", plans)
 
     async def hire(self, role: str, venue: Venue | None) -> tuple[int, str]:
@@ -64,31 +66,21 @@ class Installation:
         """Funded accounts, each signed in at a terminal of its own. Hashing their PINs would take minutes."""
         cashier = await staff.get(self.store.pool, (await self.hire("cashier", hall))[0])
         tokens = [seats.TOKEN_PREFIX + secrets.token_urlsafe(32) for _ in range(players)]
-        async with self.store.transaction() as tx:
-            ids = [(await accounts.insert(tx, "hall", hall, "")).id for _ in tokens]
-            till = await tills.own(tx, cashier)
-            origin = hall.origin(cashier.actor, await clock.now(tx), till)
-            await post(
-                tx,
-                *(
-                    Transaction("deposit", origin, {chart.till(till): -cents, chart.player(one): cents})
-                    for one in ids
-                ),
-            )
-            await tx.execute(
-                """WITH given AS (
-                       SELECT * FROM unnest($2::bigint[], $3::bytea[], $4::bytea[]) AS t (account_id, digest, paired)
-                   ), paired AS (
-                       INSERT INTO devices (venue_id, kind, name, token_digest)
-                       SELECT $1, 'terminal', account_id, paired FROM given RETURNING *
-                   )
-                   INSERT INTO seats SELECT account_id, id, token_digest, digest, clock(), clock(), 1
-                   FROM given JOIN paired ON name = account_id::text""",
-                hall.id,
-                ids,
-                [self.store.keys.digest("token", token) for token in tokens],
-                [self.store.keys.digest("token", terminal_token(token)) for token in tokens],
-            )
+        ids = await run(self.store, _OpenAccounts(cashier, players, Cents(cents)))
+        await self.owner.execute(
+            """WITH given AS (
+                   SELECT * FROM unnest($2::bigint[], $3::bytea[], $4::bytea[]) AS t (account_id, digest, paired)
+               ), paired AS (
+                   INSERT INTO devices (venue_id, kind, name, token_digest)
+                   SELECT $1, 'terminal', account_id, paired FROM given RETURNING *
+               )
+               INSERT INTO seats SELECT account_id, id, token_digest, digest, clock(), clock(), 1
+               FROM given JOIN paired ON name = account_id::text""",
+            hall.id,
+            ids,
+            [self.store.keys.digest("token", token) for token in tokens],
+            [self.store.keys.digest("token", terminal_token(token)) for token in tokens],
+        )
         return tokens
 
     async def settle_down(self) -> None:
@@ -116,6 +108,24 @@ class Installation:
             ["fairhall", "serve", "--data-dir", str(self.cluster.folder), "--port", "0"], settings
         ) as node:
             yield node
+
+
+@dataclass(frozen=True)
+class _OpenAccounts(Command[list[AtCounter], list[int]]):
+    cashier: Staff
+    count: int
+    cents: Cents
+
+    async def load(self, tx: Loader) -> list[AtCounter]:
+        new = [await accounts.reserve(tx, "hall", self.cashier.workplace) for _ in range(self.count)]
+        counters = [await AtCounter.load(tx, "open", self.cashier, account) for account in new]
+        return [replace(counter, till=counters[0].till) for counter in counters]
+
+    def decide(self, counters: list[AtCounter], plan: Plan) -> list[int]:
+        for counter in counters:
+            accounts.insert(plan, counter.account, "")
+            slips.issue(plan, counter.take(plan, self.cents), counter.account, "slip")
+        return [counter.account.id for counter in counters]
 
 
 def terminal_token(player_token: str) -> str:

@@ -105,6 +105,8 @@ class Gate:
                 self._charge(payer, sum(stakes.values())),
                 payer.venue.origin(payer.actor, plan.now),
             )
+        if payer.seat_digest:
+            seats.note_activity(plan, payer.seat_digest)
         for round_id, stake in stakes.items():
             entries = {source: -stake, chart.stakes(self.game): int(stake)}
             if commissions and payer.venue.kind == "retailer":

@@ -171,6 +171,8 @@ class _Protect(Command[tuple[Account, Protection], Protection]):
 
     def _changed(self, plan: Plan, account: Account, kind: str, /, **details: object) -> ReadBack[Protection]:
         plan.write(holds.GUARD(account.id))
+        if isinstance(self.whose, Seat):
+            seats.note_activity(plan, self.whose.token_digest)
         trail.record(plan, kind, self.actor, account.venue.id, account_id=account.id, **details)
         events.account_changed(plan, account.id)
         return ReadBack(lambda db: read(db, account.id, account.venue, plan.now))

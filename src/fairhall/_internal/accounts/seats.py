@@ -224,12 +224,12 @@ _SIGN_OUT = Write[bytes]("DELETE FROM seats WHERE token_digest = $1")
 _VACATE = Write[int]("DELETE FROM seats WHERE account_id = $1")
 
 
-def note_activity(plan: Plan, seat: Seat) -> None:
-    plan.write(_NOTE_ACTIVITY(seat.token_digest))
+def note_activity(plan: Plan, token_digest: bytes) -> None:
+    plan.write(_NOTE_ACTIVITY(token_digest))
 
 
 async def stay(store: Store, seat: Seat) -> None:
-    await pipeline.write(store, lambda plan: note_activity(plan, seat))
+    await pipeline.write(store, lambda plan: note_activity(plan, seat.token_digest))
 
 
 async def sign_out(store: Store, seat: Seat) -> None:

@@ -49,7 +49,7 @@ def backup(
         elif settings.database_url is not None:
             url = settings.database_url.get_secret_value()
         saved = asyncio.run(saving.save(url, settings.key_path, file, passphrase, options.counter("MB read")))
-        if not asyncio.run(saving.record(url, saved)):
+        if not asyncio.run(saving.record(url, settings, saved)):
             options.say(
                 "No primary could be written to, so the metric of the last backup's age will not show this one."
             )

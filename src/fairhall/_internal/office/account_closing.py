@@ -5,6 +5,7 @@ from datetime import datetime
 
 from fairhall._internal.accounts import accounts, pins, seats
 from fairhall._internal.accounts.accounts import Presented
+from fairhall._internal.accounts.cash import AtCounter
 from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.games import GAMES
 from fairhall._internal.store import locks, trail

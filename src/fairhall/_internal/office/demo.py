@@ -15,7 +15,7 @@ from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import devices, staff, venues
 from fairhall._internal.venues.devices import DeviceKind
 from fairhall._internal.venues.staff import DEMO_PASSWORD, Recruit, Role
-from fairhall._internal.venues.venues import VenueKind
+from fairhall._internal.venues.venues import NewVenue, VenueKind
 
 _ACTOR = "demo"
 _RUNS_ITSELF = halls.Programme(break_seconds=15)

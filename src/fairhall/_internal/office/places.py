@@ -18,7 +18,7 @@ from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import offers, venues
-from fairhall._internal.venues.venues import OPERATOR, Venue, VenueKind
+from fairhall._internal.venues.venues import OPERATOR, NewVenue, Venue, VenueKind
 
 T = TypeVar("T")
 

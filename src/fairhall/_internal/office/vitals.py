@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from fairhall._internal.store import durability
-from fairhall._internal.store.durability import Durability
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
 
@@ -12,7 +10,7 @@ _AGE = """extract(epoch FROM steady_clock() - coalesce(
 ))::float"""
 
 
-class Figures(NamedTuple):
+class Vitals(NamedTuple):
     late_seconds: float
     unchained: int
     alerts: int
@@ -23,7 +21,7 @@ class Figures(NamedTuple):
     audit_age_seconds: float
 
 
-_FIGURES = Query[Figures](
+_FIGURES = Query[Vitals](
     f"""SELECT (SELECT greatest(extract(epoch FROM steady_clock() - min(due_at)), 0)::float FROM due_work)
                    AS late_seconds,
                (SELECT count(*) FROM chain_outbox) AS unchained,
@@ -35,5 +33,5 @@ _FIGURES = Query[Figures](
 )
 
 
-async def read(db: Reader, declared_strict: bool) -> tuple[Figures, Durability]:
-    return await db.one(_FIGURES()), await durability.read(db, declared_strict)
+async def read(db: Reader) -> Vitals:
+    return await db.one(_FIGURES())

@@ -38,6 +38,15 @@ async def _store(connection: HTTPConnection) -> Store:
 TheStore = Annotated[Store, Depends(_store)]
 
 
+async def _arrived(request: Request) -> float:
+    arrived: float = request.app.state.load.arrival()
+    return arrived
+
+
+Arrived = Annotated[float, Depends(_arrived)]
+"""When the whole request had arrived, by `time.monotonic`. It comes before the argument that names the callers."""
+
+
 async def _token(credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]) -> str:
     return credentials.credentials if credentials else ""
 

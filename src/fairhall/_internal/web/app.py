@@ -17,7 +17,7 @@ from fairhall._internal.rounds import due
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.watch import watch
 from fairhall._internal.time_limits import ORDINARY
-from fairhall._internal.web import access, express, pages, probes, problems, routes
+from fairhall._internal.web import access, pages, probes, problems, routes
 from fairhall._internal.web.front import Front
 from fairhall._internal.web.hub import Hub
 from fairhall._internal.web.limits import RateLimit
@@ -32,7 +32,7 @@ _TIMED_CONNECTIONS = 8  # Also one to look for work, and a snapshot beside each 
 
 class _App(FastAPI):
     def build_middleware_stack(self) -> ASGIApp:
-        return Front(express.Express(super().build_middleware_stack(), self))
+        return Front(super().build_middleware_stack())
 
     def openapi(self) -> dict[str, Any]:
         return self.openapi_schema or document.complete(super().openapi(), self)
@@ -82,6 +82,7 @@ async def _background_work(app: FastAPI) -> AsyncIterator[None]:
     work = [
         app.state.hub.run(),
         app.state.hub.report_devices(),
+        app.state.load.watch_for_stalls(),
         *(due.work(timed, theirs, most) for theirs, most in _JOBS_AT_ONCE),
     ]
     tasks = [asyncio.create_task(part) for part in work]

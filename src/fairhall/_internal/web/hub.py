@@ -58,7 +58,7 @@ class Hub:
             await asyncio.sleep(presence.EVERY_SECONDS / 2)
             if devices := [int(name[7:]) for name in self._streams if name.startswith("device:")]:
                 with suppress(*OUTAGES):
-                    await presence.note(self._store.pool, devices)
+                    await presence.note(self._store, devices)
 
     async def follow(self, name: str, after: int) -> AsyncGenerator[str, None]:
         """Each event after a number, as JSON. A slow follower reads at its own pace and holds nobody back."""

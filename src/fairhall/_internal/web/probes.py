@@ -17,13 +17,16 @@ from fairhall._internal.office import vitals
 from fairhall._internal.refusals import Forbidden, Unavailable
 from fairhall._internal.store import durability
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.durability import Durability
 from fairhall._internal.store.faults import OUTAGES, DatabaseFault, Fault
 from fairhall._internal.store.hosts import READ_ONLY_SQL
 from fairhall._internal.store.pool import Pool
+from fairhall._internal.store.sql import Query
 from fairhall._internal.time_limits import ORDINARY
 from fairhall._internal.web.access import TheStore
 from fairhall._internal.web.load import BOUNDS_SECONDS, Load
 
+_IS_READ_ONLY = Query[bool](f"SELECT {READ_ONLY_SQL}")
 router = APIRouter(include_in_schema=False)
 
 
@@ -43,15 +46,16 @@ async def metrics(request: Request, store: TheStore) -> Response:
         raise Forbidden(
             "not-allowed", "Metrics go only to the addresses in metrics_from, and through no proxy."
         )
-    fault, found = None, None
+    fault, found, settings = None, None, None
     with suppress(*OUTAGES):
         fault = await _fault(store)
-        found = await vitals.read(_own_line(store), store.settings.strict_replication)
+        settings = await durability.read(_own_line(store), store.settings.strict_replication)
+        found = await vitals.read(_own_line(store))
     load = request.app.state.load
     families = [
         *_of_requests(load),
         *_of_pools(store.pool),
-        *_of_database(fault or (None if found else Fault.AWAY), found),
+        *_of_database(fault or (None if found else Fault.AWAY), settings if found else None),
         *_of_play(found),
         *PROCESS_COLLECTOR.collect(),
     ]
@@ -74,7 +78,7 @@ def _own_line(store: Store) -> Pool:
 async def _fault(store: Store) -> Fault | None:
     if trouble := store.pool.health.trouble:
         return trouble
-    return Fault.READ_ONLY if await _own_line(store).fetchval(f"SELECT {READ_ONLY_SQL}") else None
+    return Fault.READ_ONLY if await _own_line(store).one(_IS_READ_ONLY()) else None
 
 
 def _is_a_monitor(request: Request, store: Store) -> bool:
@@ -111,7 +115,7 @@ def _of_pools(pool: Pool) -> Iterator[Metric]:
         yield gauge
 
 
-def _of_database(trouble: Fault | None, found: vitals.Vitals | None) -> Iterator[Metric]:
+def _of_database(trouble: Fault | None, found: Durability | None) -> Iterator[Metric]:
     yield GaugeMetricFamily("fairhall_database_up", "1 if the database answered.", found is not None)
     faults = GaugeMetricFamily("fairhall_database_fault", "1 for what stops play now.", labels=["cause"])
     for fault in Fault:
@@ -120,8 +124,11 @@ def _of_database(trouble: Fault | None, found: vitals.Vitals | None) -> Iterator
     if found:
         warnings = GaugeMetricFamily("fairhall_database_warning", "1 for an unsafe setting.", labels=["kind"])
         for kind in durability.WARNINGS:
-            warnings.add_metric([kind], kind in found.durability.warnings)
+            warnings.add_metric([kind], kind in found.warnings)
         yield warnings
+        yield GaugeMetricFamily(
+            "fairhall_synchronous_replication", "1 if commits wait for a standby.", found.synchronous
+        )
 
 
 def _of_play(found: vitals.Vitals | None) -> Iterator[Metric]:
@@ -132,7 +139,6 @@ def _of_play(found: vitals.Vitals | None) -> Iterator[Metric]:
         ("chain_backlog", "Writes yet to be chained.", found.unchained),
         ("alerts_standing", "Alerts not cleared.", found.alerts),
         ("held", "1 if the system is held.", found.held),
-        ("synchronous_replication", "1 if commits wait for a standby.", found.durability.synchronous),
         ("clock_lead_seconds", "How far ahead of a clock that was set back.", found.clock_lead_seconds),
         ("backup_age_seconds", "Since the last backup.", found.backup_age_seconds),
         ("audit_age_seconds", "Since the last audit that passed.", found.audit_age_seconds),

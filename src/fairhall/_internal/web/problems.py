@@ -9,6 +9,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from fairhall._internal import refusals
 from fairhall._internal.refusals import Overloaded, Refusal, Throttled
@@ -68,6 +69,8 @@ def try_again(code: str, cause: str) -> JSONResponse:
 
 def overloaded(load: Load, queue: str) -> JSONResponse:
     load.shed[queue] += 1
+    if queue == "locks":
+        return try_again("busy", "Something that this request needs is in use, and nothing was done.")
     return try_again("overloaded", "This server is too busy.")
 
 
@@ -103,6 +106,10 @@ def install(app: FastAPI) -> None:
             else HTTPStatus(error.status_code).name.lower().replace("_", "-")
         )
         return problem(error.status_code, code, f"{error.detail}.", error.headers)
+
+    @app.exception_handler(ClientDisconnect)
+    async def gone(request: Request, error: ClientDisconnect) -> JSONResponse:
+        return problem(400, "bad-request", "The body was cut short.")
 
     async def away(request: Request, error: Exception) -> JSONResponse:
         if isinstance(error, Overloaded):

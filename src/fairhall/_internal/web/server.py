@@ -166,7 +166,7 @@ async def _greeting(store: Store, url: str) -> str:
     lines = [f"Fairhall is ready at {url}/" + (" (demo: play money only)" if store.settings.demo else "")]
     if store.settings.database_url is None:
         lines.append(f"Its data is in {store.settings.folder}")
-    if await hold.standing(store.pool):
+    if await hold.current(store.pool):
         lines.append(
             f"It is HELD, with no play and no payments. An administrator releases it at {url}/office"
         )

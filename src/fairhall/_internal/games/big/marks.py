@@ -106,7 +106,7 @@ class Mark(BatchCommand[_Marking, Marked]):
         game, held = marking.games.get(self.game_id), marking.cards[self.seat.account_id]
         if game is None or game.hall_id != self.seat.venue.id:
             raise stored.unknown(self.game_id)
-        seats.note_activity(plan, self.seat)
+        seats.note_activity(plan, self.seat.token_digest)
         then = marking.on_arrival.get(self.seat.account_id, game)
         if held and game.state != "selling" and (game.state != "playing" or then.over_at):
             self._note_too_late(plan, game, then, held)

@@ -81,7 +81,7 @@ class _CardsCommand(Command[_OnSale, Holding]):
         )
 
     def _deal(self, plan: Plan, on_sale: _OnSale, bought_on: list[date]) -> list[int]:
-        seats.note_activity(plan, self.seat)
+        seats.note_activity(plan, self.seat.token_digest)
         dealt = on_sale.next_cards[: len(bought_on)]
         for (serial, numbers), day in zip(dealt, bought_on, strict=True):
             plan.write(
@@ -146,7 +146,7 @@ class _HandBack(_CardsCommand):
     def decide(self, on_sale: _OnSale, plan: Plan) -> Holding:
         if not on_sale.held:
             raise Refusal("no-cards", "You have no cards in this game.")
-        seats.note_activity(plan, self.seat)
+        seats.note_activity(plan, self.seat.token_digest)
         cents = _take_back(
             plan, on_sale.game, self.seat.venue.origin(self.seat.actor, plan.now), on_sale.held
         )

@@ -31,7 +31,7 @@ class Terminals:
         return cls(await Gate.load(tx, NAME, [Payer.seated(seat) for seat in seated]), games)
 
     def account(self, plan: Plan, seat: Seat) -> Account:
-        seats.note_activity(plan, seat)
+        seats.note_activity(plan, seat.token_digest)
         return seat.require_own(self.gate.accounts[seat.account_id])
 
     def game(self, seat: Seat, game_id: int) -> Stored:

@@ -18,7 +18,7 @@ from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.settings import Settings
 from fairhall._internal.store import events, locks
 from fairhall._internal.store.locks import Kind
-from fairhall._internal.store.pipeline import Loader, Plan, Step
+from fairhall._internal.store.pipeline import Command, Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import counts, tills, venues
@@ -107,6 +107,19 @@ async def draft_reversal(tx: Loader, first: Staff, transaction_id: int, correct:
     title = f"Correct a {mistake.kind} of account {account.number}"
     disputed = -remedy.entries[account.ledger] + loss - remedy.from_lapsed
     return Draft("reversal", title, mistake.venue_id, effects, change, warnings, max(0, disputed))
+
+
+@dataclass(frozen=True)
+class Preview(Command[Draft, Draft]):
+    member: Staff
+    transaction_id: int
+    correct: int
+
+    async def load(self, tx: Loader) -> Draft:
+        return await draft_reversal(tx, self.member, self.transaction_id, self.correct)
+
+    def decide(self, draft: Draft, plan: Plan) -> Draft:
+        return draft
 
 
 async def apply_reversal(tx: Loader, change: Approved) -> Step[None]:

@@ -184,7 +184,7 @@ class Decide(Command[Step[None], Change]):
         state: State = "applied" if self.approved else "withdrawn" if member.id == first.id else "declined"
         if state != "withdrawn":
             logins.require_senior_second(first, member, proposal.draft.venue_id)
-        await tx.lock([*proposal.locks, locks.exclusive(Kind.REQUEST, f"change {row.id}")])
+        await tx.lock([*proposal.locks, locks.exclusive(locks.Kind.REQUEST, f"change {row.id}")])
         row = await tx.one(_BY_ID(row.id))
         if (row.state, row.decided_by) == (state, member.id):
             return lambda _: None

@@ -52,14 +52,14 @@ async def save(
     return manifest
 
 
-async def record(url: str, key_path: Path, settings: Settings, saved: Manifest) -> bool:
+async def record(url: str, settings: Settings, saved: Manifest) -> bool:
     """Put a backup on the trail, for the metric of its age. False if no primary took the entry."""
     if saved.revision != schema.REVISIONS[-1]:
         return True  # Nothing is written to a schema that is not this code's own.
     try:
         async with asyncio.timeout(ORDINARY.node), connect(url, 1, writing=True) as pool:
             await trail.record_alone(
-                Store(pool, keys.load(key_path), settings, url),
+                Store(pool, keys.load(settings.key_path), settings, url),
                 "backup-taken",
                 "command-line",
                 None,

@@ -22,7 +22,6 @@ from fairhall._internal.web.access import (
     TicketSeller,
     WebPlayer,
 )
-from fairhall._internal.web.express import express
 from fairhall._internal.web.fields import (
     Amount,
     Body,
@@ -134,7 +133,6 @@ async def check_holdem_ticket(_: Address, store: TheStore, body: Paper) -> Stand
 
 
 @router.post("/sales", status_code=201)
-@express
 async def buy_holdem_tickets(
     seller: TicketSeller, retry: Once, store: TheStore, body: SelectionSlip
 ) -> Purchase:

@@ -10,9 +10,9 @@ from fairhall._internal.games.starship.views import StarshipGame, StarshipLobby,
 from fairhall._internal.money import Cents
 from fairhall._internal.refusals import Malformed
 from fairhall._internal.rules.starship.tables import MOST_CARDS, PUBLISHED, Rules, Table, Tier
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.web import terms
 from fairhall._internal.web.access import Once, Seated, TheStore
-from fairhall._internal.web.express import express
 from fairhall._internal.web.fields import Amount, Body, Count, Cursor, Limit, Name, Page, PathId, page
 from fairhall._internal.web.routing import api_router
 
@@ -104,21 +104,19 @@ async def list_starship_games(
 
 
 @router.post("/games")
-@express
 async def choose_starship_cards(seat: Seated, store: TheStore, body: Choice) -> Turn:
     """Deal cards, or change the game that has not started. It costs nothing."""
-    return await choosing.choose(store, choosing.Choice(seat, body.pattern, body.price_cents, body.cards))
+    return await run(store, choosing.Choose(seat, body.pattern, body.price_cents, body.cards))
 
 
 @router.post("/games/{game_id}/exchanges")
 async def exchange_starship_cards(
     seat: Seated, store: TheStore, game_id: PathId, body: StarshipExchange
 ) -> Turn:
-    return await choosing.exchange(store, seat, game_id, body.serials)
+    return await run(store, choosing.Exchange(seat, game_id, body.serials))
 
 
 @router.post("/games/{game_id}/start", status_code=201)
-@express
 async def start_starship_game(
     seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Start
 ) -> Turn:
@@ -130,13 +128,11 @@ async def start_starship_game(
 
 
 @router.post("/games/{game_id}/calls", status_code=201)
-@express
 async def call_starship_ball(seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Call) -> Turn:
     """Show the next ball and credit what it wins. The ball before must be locked in."""
     return await play.call(store, retry, seat, game_id, body.call)
 
 
 @router.post("/games/{game_id}/marks")
-@express
 async def mark_starship_cards(seat: Seated, store: TheStore, game_id: PathId, body: LockIn) -> Turn:
-    return await play.lock_in(store, seat, game_id, body.call, body.serials)
+    return await run(store, play.LockIn(seat, game_id, body.call, body.serials))

@@ -6,6 +6,7 @@ from fastapi import Path, Response
 from pydantic import Field
 
 from fairhall._internal.store import retries
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.web.access import KEY_PATTERN, MoneyMover, TheStore
 from fairhall._internal.web.fields import Body
 from fairhall._internal.web.routing import api_router
@@ -29,4 +30,4 @@ async def resolve_request(caller: MoneyMover, store: TheStore, key: Key, body: A
 @router.put("/answers/{key}/printed", status_code=204)
 async def confirm_printed(caller: MoneyMover, store: TheStore, key: Key) -> None:
     """From now on the answer comes without its control numbers."""
-    await retries.confirm_printed(store, caller.actor, key)
+    await run(store, retries.ConfirmPrinted(caller.actor, key))

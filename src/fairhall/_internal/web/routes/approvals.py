@@ -6,6 +6,7 @@ from pydantic import Field
 
 from fairhall._internal.accounts import approvals
 from fairhall._internal.accounts.approvals import Act, Approval, Request, Waiting
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.web.access import CashHandler, CounterOrAdministrator, TheStore
 from fairhall._internal.web.fields import Body, Flag, Name, Page, PathId, ReasonBody, whole
 from fairhall._internal.web.routing import api_router
@@ -25,8 +26,8 @@ class Decision(Body):
 @router.post("/approvals", status_code=201)
 async def ask_for_approval(first: CashHandler, store: TheStore, body: Asking) -> Approval:
     """Once it is approved, give its id as `second`, with the same reason and identity, within ten minutes."""
-    return await approvals.ask(
-        store, first, Request(body.act, body.subject, body.reason, body.identity.identity)
+    return await run(
+        store, approvals.Ask(first, Request(body.act, body.subject, body.reason, body.identity.identity))
     )
 
 
@@ -44,4 +45,4 @@ async def follow_approval(first: CashHandler, store: TheStore, approval_id: Path
 async def decide_approval(
     second: CounterOrAdministrator, store: TheStore, approval_id: PathId, body: Decision
 ) -> Approval:
-    return await approvals.decide(store, second, approval_id, body.approved)
+    return await run(store, approvals.Decide(second, approval_id, body.approved))

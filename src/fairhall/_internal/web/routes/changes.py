@@ -8,6 +8,7 @@ from pydantic import Field
 from fairhall._internal.games import named
 from fairhall._internal.office.changes import adjustments, corrections, queue, settings
 from fairhall._internal.office.changes.queue import Change
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.venues.hours import Weekday, Window
 from fairhall._internal.web.access import Bookkeeper, CounterOrAdministrator, Manager, Once, TheStore
 from fairhall._internal.web.fields import (
@@ -94,7 +95,7 @@ async def decide_change(
     member: CounterOrAdministrator, store: TheStore, change_id: PathId, body: ChangeDecision
 ) -> Change:
     """For another administrator, or the supervisor of its venue. Its proposer can only withdraw it."""
-    return await queue.decide(store, member, change_id, body.approved)
+    return await run(store, queue.Decide(member, change_id, body.approved))
 
 
 @router.post("/offers", status_code=201)
@@ -124,8 +125,7 @@ async def propose_adjustment(member: Manager, retry: Once, store: TheStore, body
 @router.post("/reversals/previews")
 async def preview_reversal(member: CounterOrAdministrator, store: TheStore, body: ReversalTrial) -> Preview:
     """What it would change. Nothing is stored."""
-    async with store.transaction() as tx:
-        draft = await corrections.draft_reversal(tx, store, member, body.transaction_id, body.correct_cents)
+    draft = await run(store, corrections.Preview(member, body.transaction_id, body.correct_cents))
     return Preview(draft.effects, draft.warnings)
 
 
@@ -135,7 +135,6 @@ async def propose_reversal(
 ) -> Change:
     draft = partial(
         corrections.draft_reversal,
-        store=store,
         transaction_id=body.transaction_id,
         correct=body.correct_cents,
         first=member,

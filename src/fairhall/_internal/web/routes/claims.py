@@ -2,6 +2,7 @@
 
 from fairhall._internal.office import claims
 from fairhall._internal.office.claims import PrizeClaim
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.web.access import ClaimApprover, ClaimReader, Once, PayoutOfficer, TheStore
 from fairhall._internal.web.fields import (
     Body,
@@ -53,7 +54,7 @@ async def lodge_claim(officer: PayoutOfficer, retry: Once, store: TheStore, body
 @router.put("/{claim_id}/form")
 async def receive_form(officer: PayoutOfficer, store: TheStore, claim_id: PathId) -> PrizeClaim:
     """The office holds the completed and signed claim form."""
-    return await claims.receive_form(store, officer, claim_id)
+    return await run(store, claims.ReceiveForm(officer, claim_id))
 
 
 @router.put("/{claim_id}/decision")
@@ -61,7 +62,7 @@ async def decide_claim(
     second: ClaimApprover, store: TheStore, claim_id: PathId, body: ClaimDecision
 ) -> PrizeClaim:
     """Not for whoever lodged it."""
-    return await claims.decide(store, second, claim_id, body.approved, body.note)
+    return await run(store, claims.Decide(second, claim_id, body.approved, body.note))
 
 
 @router.post("/{claim_id}/payment", status_code=201)

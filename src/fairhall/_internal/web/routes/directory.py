@@ -5,7 +5,7 @@ from datetime import time
 from fastapi import Request
 
 from fairhall._internal.office import places
-from fairhall._internal.store.pipeline import Plan
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.venues import devices, staff, venues
 from fairhall._internal.venues.devices import Device, DeviceKind, PairingCode
 from fairhall._internal.venues.staff import Recruit, Role, Staff
@@ -80,13 +80,13 @@ async def list_venues(
 
 @router.post("/venues", status_code=201)
 async def create_venue(admin: Administrator, store: TheStore, body: NewVenue) -> Venue:
-    plan = Plan(body.kind, body.name, body.time_zone, body.day_starts_at)
+    plan = venues.NewVenue(body.kind, body.name, body.time_zone, body.day_starts_at)
     return (await places.create(store, admin.actor, [places.Place(plan)]))[0]
 
 
 @router.put("/venues/{venue_id}/name")
 async def rename_venue(admin: Administrator, store: TheStore, venue_id: PathId, body: NewName) -> Venue:
-    return await venues.rename(store, admin.actor, venue_id, body.name)
+    return await run(store, venues.Rename(admin.actor, venue_id, body.name))
 
 
 @router.post("/venues/import-previews", openapi_extra=_SHEET)
@@ -121,7 +121,7 @@ async def set_staff_standing(
     admin: Administrator, store: TheStore, staff_id: PathId, body: StaffStanding
 ) -> Staff:
     """Suspending someone signs them out at once."""
-    return await staff.set_active(store, admin.actor, staff_id, body.active)
+    return await run(store, staff.SetActive(admin.actor, staff_id, body.active))
 
 
 @router.put("/staff/{staff_id}/password", status_code=204)
@@ -140,14 +140,14 @@ async def list_devices(
 
 @router.post("/devices", status_code=201)
 async def create_device(admin: Administrator, store: TheStore, body: NewDevice) -> PairingCode:
-    return await devices.create(store, admin.actor, body.venue_id, body.kind, body.name)
+    return await run(store, devices.AddDevice(admin.actor, body.venue_id, body.kind, body.name))
 
 
 @router.post("/devices/{device_id}/codes", status_code=201)
 async def issue_pairing_code(admin: Administrator, store: TheStore, device_id: PathId) -> PairingCode:
-    return await devices.new_code(store, admin.actor, device_id)
+    return await run(store, devices.IssueCode(admin.actor, device_id))
 
 
 @router.delete("/devices/{device_id}", status_code=204)
 async def revoke_device(admin: Administrator, store: TheStore, device_id: PathId) -> None:
-    await devices.revoke(store, admin.actor, device_id)
+    await run(store, devices.Revoke(admin.actor, device_id))

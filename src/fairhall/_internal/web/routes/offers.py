@@ -7,6 +7,7 @@ from fastapi import Path, Query
 from pydantic import Field
 
 from fairhall._internal.games import GAMES, named
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.venues import offers, stops
 from fairhall._internal.venues.venues import VenueKind
 from fairhall._internal.web.access import Administrator, Bookkeeper, Manager, TheStore
@@ -58,7 +59,7 @@ async def switch_game(
     admin: Administrator, store: TheStore, game: Annotated[str, Path(max_length=40)], body: Switch
 ) -> None:
     """Off, it also holds Starship games that are in play. To let those finish, stop sales instead."""
-    await offers.switch(store, admin.actor, named(game).name, body.enabled)
+    await run(store, offers.Switch(admin.actor, named(game).name, body.enabled))
 
 
 @router.get("/offers")
@@ -79,9 +80,9 @@ async def list_stops(member: Bookkeeper, store: TheStore, venue_id: VenueFilter 
 @router.post("/stops", status_code=204)
 async def stop_sales(member: Manager, store: TheStore, body: NewStop) -> None:
     """No wager is taken once this has answered. Those already paid for are played out or refunded."""
-    await stops.stop(store, member, body.game and named(body.game).name, body.venue_id, body.reason)
+    await run(store, stops.StopSales(member, body.game and named(body.game).name, body.venue_id, body.reason))
 
 
 @router.delete("/stops/{stop_id}", status_code=204)
 async def lift_stop(member: Manager, store: TheStore, stop_id: PathId) -> None:
-    await stops.lift(store, member, stop_id)
+    await run(store, stops.ResumeSales(member, stop_id))

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from fairhall._internal.office import alerts, audit, checkpoints
 from fairhall._internal.refusals import Refusal
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.web.access import Administrator, Overseer, TheStore
 from fairhall._internal.web.fields import Body, Cursor, Limit, Page, PathId, Reason, page
 from fairhall._internal.web.routing import api_router
@@ -62,4 +63,4 @@ async def list_alerts(
 
 @router.put("/alerts/{alert_id}/clearing", status_code=204)
 async def clear_alert(member: Administrator, store: TheStore, alert_id: PathId, body: Clearing) -> None:
-    await alerts.clear(store, member, alert_id, body.note)
+    await run(store, alerts.Clear(member, alert_id, body.note))

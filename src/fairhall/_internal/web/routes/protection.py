@@ -1,8 +1,9 @@
 """Limits, self-exclusion and the reminder. A player sets them where they play, or at a counter with their PIN."""
 
-from fairhall._internal.accounts import accounts, pins, protection, seats
+from fairhall._internal.accounts import accounts, pins, protection
 from fairhall._internal.accounts.protection import Days, Kind, Minutes, Protection, Term
 from fairhall._internal.store import clock
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.web.access import AnyPlayer, CashHandler, TheStore
 from fairhall._internal.web.fields import Body, Reference, Secret, Sum
 from fairhall._internal.web.routing import api_router
@@ -47,23 +48,18 @@ async def read_own_protection(seat: AnyPlayer, store: TheStore) -> Protection:
 
 @router.put("/player-session/limits")
 async def set_own_limit(seat: AnyPlayer, store: TheStore, body: NewLimit) -> Protection:
-    async with store.transaction() as tx:
-        return await protection.set_limit(
-            tx, seat.actor, await seats.lock(tx, seat), body.kind, body.days, body.limit_cents
-        )
+    return await run(store, protection.SetLimit(seat.actor, seat, body.kind, body.days, body.limit_cents))
 
 
 @router.put("/player-session/exclusion")
 async def exclude_self(seat: AnyPlayer, store: TheStore, body: Exclusion) -> Protection:
     """It stops wagers and deposits at once, and nobody can shorten it."""
-    async with store.transaction() as tx:
-        return await protection.exclude(tx, seat.actor, await seats.lock(tx, seat), body.days)
+    return await run(store, protection.Exclude(seat.actor, seat, body.days))
 
 
 @router.put("/player-session/reminder")
 async def set_reminder(seat: AnyPlayer, store: TheStore, body: Reminder) -> Protection:
-    async with store.transaction() as tx:
-        return await protection.set_reminder(tx, await seats.lock(tx, seat), body.minutes)
+    return await run(store, protection.SetReminder(seat.actor, seat, body.minutes))
 
 
 @router.post("/accounts/protection")
@@ -75,13 +71,12 @@ async def read_account_protection(cashier: CashHandler, store: TheStore, body: R
 @router.post("/accounts/limits")
 async def set_account_limit(cashier: CashHandler, store: TheStore, body: LimitAtCounter) -> Protection:
     presented = await pins.at_counter(store, cashier, body.account, body.pin)
-    async with store.transaction() as tx:
-        account = await accounts.lock(tx, presented)
-        return await protection.set_limit(tx, cashier.actor, account, body.kind, body.days, body.limit_cents)
+    return await run(
+        store, protection.SetLimit(cashier.actor, presented, body.kind, body.days, body.limit_cents)
+    )
 
 
 @router.post("/accounts/exclusions")
 async def exclude_account(cashier: CashHandler, store: TheStore, body: ExclusionAtCounter) -> Protection:
     presented = await pins.at_counter(store, cashier, body.account, body.pin)
-    async with store.transaction() as tx:
-        return await protection.exclude(tx, cashier.actor, await accounts.lock(tx, presented), body.days)
+    return await run(store, protection.Exclude(cashier.actor, presented, body.days))

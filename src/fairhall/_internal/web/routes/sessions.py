@@ -127,7 +127,7 @@ async def read_own_statement(
 
 @router.get("/player-session")
 async def read_player_session(seat: AnyPlayer, store: TheStore) -> seats.Player:
-    return await seats.player(store.pool, store, seat)
+    return await seats.player(store.pool, store.settings, seat)
 
 
 @router.put("/player-session/activity", status_code=204)

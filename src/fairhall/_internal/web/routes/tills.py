@@ -1,5 +1,6 @@
 """Tills, from the float to the sign-off."""
 
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.venues import counts, tills
 from fairhall._internal.venues.counts import Till, Transfer
 from fairhall._internal.web.access import (
@@ -89,7 +90,7 @@ async def count_till(
 async def explain_till(
     member: CounterOrAdministrator, store: TheStore, till_id: PathId, body: Explanation
 ) -> Till:
-    return await counts.explain(store, member, till_id, body.reason)
+    return await run(store, counts.Explain(member, till_id, body.reason))
 
 
 @router.post("/{till_id}/sign-off", status_code=201)

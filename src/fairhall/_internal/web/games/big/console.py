@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from fairhall._internal.accounts import numbers
 from fairhall._internal.games.big import console, disputes
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.web.access import (
     BingoCaller,
     HallSupervisor,
@@ -52,22 +53,22 @@ class Verdict:
 
 @router.post("/games", status_code=204)
 async def open_big_sales(caller: BingoCaller, store: TheStore) -> None:
-    await console.open_sales(store, caller)
+    await run(store, console.OpenSales(caller))
 
 
 @router.post("/games/{game_id}/start", status_code=204)
 async def start_big_game(caller: BingoCaller, store: TheStore, game_id: PathId) -> None:
-    await console.start(store, caller, game_id)
+    await run(store, console.Start(caller, game_id))
 
 
 @router.put("/games/{game_id}/pace", status_code=204)
 async def set_big_pace(caller: BingoCaller, store: TheStore, game_id: PathId, body: PaceChange) -> None:
-    await console.set_pace(store, caller, game_id, body.call_seconds)
+    await run(store, console.SetPace(caller, game_id, body.call_seconds))
 
 
 @router.put("/games/{game_id}/hold", status_code=204)
 async def hold_big_game(caller: BingoCaller, store: TheStore, game_id: PathId, body: HoldChange) -> None:
-    await console.hold(store, caller, game_id, body.held)
+    await run(store, console.Hold(caller, game_id, body.held))
 
 
 @router.get("/games/{game_id}/players")
@@ -80,7 +81,7 @@ async def enter_big_spoken_claim(
     caller: BingoCaller, store: TheStore, game_id: PathId, body: Reference
 ) -> Verdict:
     account_number = numbers.read(body.account, numbers.ACCOUNT_DIGITS)
-    return Verdict(await console.spoken_claim(store, caller, game_id, account_number))
+    return Verdict(await run(store, console.SpokenClaim(caller, game_id, account_number)))
 
 
 @router.post("/games/{game_id}/void", status_code=204)

@@ -6,15 +6,16 @@ from pydantic import Field
 
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games.big import marks, sales, views
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.venues.staff import Staff
 from fairhall._internal.web.access import (
+    Arrived,
     InHall,
     Once,
     Seated,
     Terminal,
     TheStore,
 )
-from fairhall._internal.web.express import express
 from fairhall._internal.web.fields import (
     Amount,
     Body,
@@ -62,7 +63,6 @@ async def read_big(caller: InHall, store: TheStore) -> views.BigLobby:
 
 
 @router.put("/heard", status_code=204)
-@express
 async def report_big_heard(terminal: Terminal, store: TheStore) -> None:
     """A terminal sends this on each of its hall's BIG events. If none does, the calls hold.
 
@@ -90,7 +90,7 @@ async def buy_big_cards(
 async def exchange_big_cards(
     seat: Seated, store: TheStore, game_id: PathId, body: BigExchange
 ) -> sales.Holding:
-    return await sales.exchange(store, seat, game_id, body.serials)
+    return await run(store, sales.Exchange(seat, game_id, body.serials))
 
 
 @router.post("/games/{game_id}/refunds", status_code=201)
@@ -101,8 +101,9 @@ async def refund_big_cards(
 
 
 @router.post("/games/{game_id}/marks")
-@express
-async def mark_big_cards(seat: Seated, store: TheStore, game_id: PathId, body: Marks) -> marks.Marked:
-    """A card whose marks then cover an open pattern is claimed."""
+async def mark_big_cards(
+    arrived: Arrived, seat: Seated, store: TheStore, game_id: PathId, body: Marks
+) -> marks.Marked:
+    """A card whose marks then cover an open pattern is claimed. It counts for the call that was open as it arrived."""
     named = None if body.cards is None else {card.serial: card.numbers for card in body.cards}
-    return await marks.mark(store, marks.Marking(seat, game_id, body.call, named))
+    return await marks.mark(store, marks.Mark(seat, game_id, body.call, named, arrived))

@@ -10,6 +10,7 @@ from fairhall._internal.games.big.halls import Programme
 from fairhall._internal.rules.big import terms as rules
 from fairhall._internal.rules.big.terms import Extra, ExtraKind, Funder, Level, Terms
 from fairhall._internal.rules.bingo import Pattern
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.web import terms
 from fairhall._internal.web.access import HallSupervisor, TheStore
 from fairhall._internal.web.fields import Amount, Body, Id, Name, Rate, Sum, WallTime
@@ -98,4 +99,4 @@ async def set_big_programme(supervisor: HallSupervisor, store: TheStore, body: P
     programme = Programme(
         body.break_seconds, tuple(sorted(body.start_times)), body.call_seconds, body.most_cards
     )
-    await console.set_programme(store, supervisor, supervisor.workplace.id, programme)
+    await run(store, console.SetProgramme(supervisor.actor, supervisor.workplace.id, programme))
