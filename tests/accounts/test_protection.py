@@ -4,7 +4,10 @@ from collections import Counter
 import asyncpg
 import pytest
 
-from fairhall._internal.games.holdem import sales
+from fairhall._internal.accounts import seats
+from fairhall._internal.accounts.gate import Payer
+from fairhall._internal.games.holdem.sales import Sell
+from fairhall._internal.store.pipeline import run
 from tests.support import holdem
 from tests.support.big import Hall
 from tests.support.holdem import ADULT, OPENING, at, slip, web_player
@@ -71,11 +74,12 @@ async def test_sales_that_share_a_transaction_count_against_each_other(world):
     async with world.holding("LOCK ledger_transactions IN SHARE MODE"):
         first = asyncio.create_task(holdem.buy(await world.staff("anchor-clerk")))
         await world.until_blocked(1)
-        batch = [asyncio.create_task(player.caller.send("POST", "/holdem/sales", slip())) for _ in range(4)]
-        while len(world.store.batcher(sales.sell)._queues[None]) < 4:
-            await asyncio.sleep(0.01)
+        payer = Payer.seated(await seats.identify(world.store, player.caller.token))
+        batch = asyncio.gather(
+            *(run(world.store, Sell(payer, Slip(1, 1, 1, 200))) for _ in range(4)), return_exceptions=True
+        )
     await first
-    assert outcomes(await asyncio.gather(*batch)) == {"taken": 2, "loss-limit": 2}
+    assert Counter(getattr(sale, "code", "taken") for sale in await batch) == {"taken": 2, "loss-limit": 2}
 
 
 async def test_a_deposit_limit_holds_against_two_counters_at_once(world):

@@ -71,10 +71,10 @@ async def test_a_database_lost_during_the_start_is_one_line(new_world):
 
 async def test_simulate_and_the_demos_own_players_play_every_game_in_every_channel(new_world):
     world = await new_world(bingo=True)
-    await halls.set_programme(
-        world.store.pool, await world.venue_id(), Programme(break_seconds=3, call_seconds=0.25)
+    await world.write(
+        halls.set_programme, await world.venue_id(), Programme(break_seconds=3, call_seconds=0.25)
     )
-    await HOLDEM_RULES.add(world.store.pool, 2, Terms(interval_seconds=5, cutoff_seconds=1, street_seconds=0))
+    await world.write(HOLDEM_RULES.add, 2, Terms(interval_seconds=5, cutoff_seconds=1, street_seconds=0))
     with Server("--demo", *world.database.flags, simulated_players=1) as server:
         tally = simulate(server, 3)
     assert tally["errors"] == 0 and all(tally["rounds"][game] for game in GAMES)

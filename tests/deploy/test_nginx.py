@@ -59,8 +59,7 @@ async def check_both_serve(world, proxy, nodes, account):
     async with await following(proxy) as one, await following(proxy) as other:
         for _ in range(4):
             assert await account.balance() == 2000
-        async with world.store.transaction() as tx:
-            await events.announce(tx, "everyone", "test")
+        await world.write(events.announce, "everyone", "test")
         assert [await hear(socket) for socket in (one, other)] == ["test", "test"]
         for node in nodes:
             metrics = await metrics_of(world, node)

@@ -4,8 +4,8 @@ from datetime import UTC, date, datetime
 import asyncpg
 import pytest
 
-from fairhall._internal.ledger import reading, totals
-from fairhall._internal.ledger.posting import Origin, Transaction, post
+from fairhall._internal.ledger import posting, reading, totals
+from fairhall._internal.ledger.posting import Origin, Transaction
 
 ORIGIN = Origin("test", datetime(2026, 1, 1, tzinfo=UTC), date(2026, 1, 1), None)
 
@@ -24,8 +24,9 @@ async def move(world):
     world.tampered = True
 
     async def move(*all_entries, kind="test", once=None):
-        async with world.store.transaction() as tx:
-            return await post(tx, *(Transaction(kind, ORIGIN, entries, once=once) for entries in all_entries))
+        """Straight to the database, past the pipeline's locks, since its own guards are what is tested."""
+        rows = [posting._encode(Transaction(kind, ORIGIN, entries, once=once)) for entries in all_entries]
+        await world.store.pool.execute("SELECT ledger_post($1)", rows)
 
     await move({"house": -100, "player:1": 60, "player:2": 40})
     return move

@@ -2,7 +2,6 @@ import pytest
 
 from fairhall._internal.office import chain
 from fairhall._internal.office.audit import audit
-from fairhall._internal.store import trail
 from tests.support.server import refusal_line, run
 from tests.support.starship import played, some_win
 
@@ -66,8 +65,8 @@ async def test_only_a_checkpoint_kept_elsewhere_catches_a_forger_who_rebuilds_th
 async def test_a_posting_that_commits_late_is_still_chained_and_a_large_win_is_noted(new_world):
     world = await new_world(large_payment_cents=100)
     player = await world.seat(await world.account())
-    async with world.store.transaction() as slow:
-        await trail.record(slow, "slow", "system", None)
+    async with world.store.pool.acquire() as slow, slow.transaction():
+        await slow.execute("SELECT write_trail($1)", [{"kind": "slow", "actor": "system", "details": {}}])
         play = await played(world, player, some_win)
         await chain.checkpoint(world.store)
     for _ in range(2):

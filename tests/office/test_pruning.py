@@ -39,9 +39,16 @@ async def test_old_rows_go_and_a_retry_key_holds_for_thirty_days(new_world, monk
 
 
 async def test_a_screen_whose_next_event_is_gone_starts_from_the_newest(world):
-    async with world.store.transaction() as tx:
-        for _ in range(5):
-            await events.announce(tx, "test", "test")
-        await tx.execute("DELETE FROM events WHERE stream = 'test' AND number <= 2")
-        seen = (None, 0, 1, 2, 4, 5, 2**63 - 1)
-        assert [await events.resume_from(tx, "test", number) for number in seen] == [5, 5, 5, 2, 4, 5, 5]
+    for _ in range(5):
+        await world.write(events.announce, "test", "test")
+    await world.owner.execute("DELETE FROM events WHERE stream = 'test' AND number <= 2")
+    seen = (None, 0, 1, 2, 4, 5, 2**63 - 1)
+    assert [await events.resume_from(world.store.pool, "test", number) for number in seen] == [
+        5,
+        5,
+        5,
+        2,
+        4,
+        5,
+        5,
+    ]

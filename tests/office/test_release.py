@@ -44,9 +44,9 @@ async def test_while_held_no_money_moves_and_no_ball_is_shown(new_world):
             await world.store.pool.execute(statement)
     origin = OPERATOR.origin("system", await world.owner.fetchval("SELECT clock()"))
     with pytest.raises(Held):
-        async with world.store.transaction() as tx:
-            await post(tx, Transaction("adjustment", origin, {"a": 1, "b": -1}))
-            await post(tx, Transaction("stake", origin, {"a": 1, "b": -1}))
+        await world.write(
+            post, *(Transaction(kind, origin, {"a": 1, "b": -1}) for kind in ("adjustment", "stake"))
+        )
 
 
 async def test_two_people_can_adjust_a_balance_while_it_is_held(world):

@@ -8,7 +8,7 @@ import pytest
 
 from fairhall._internal.proof.games import holdem as derivation
 from fairhall._internal.rounds import due
-from fairhall._internal.store import database, sessions, watch
+from fairhall._internal.store import sessions, watch
 from tests.support import holdem
 
 LIMIT = 0.3
@@ -48,7 +48,7 @@ async def test_a_draw_is_settled_by_a_node_that_computes_for_longer_than_the_idl
 async def test_a_node_that_freezes_in_mid_statement_loses_its_locks_at_its_longer_limit_too(world):
     frozen = await asyncpg.connect(world.database.url)
     await frozen.execute("BEGIN")
-    await database.allow_idling(frozen, 1)
+    await frozen.execute(sessions.idle_limit(1))
     await frozen.prepare("SELECT 1")  # PostgreSQL now waits for the rest, and counts the session as active.
     watching = asyncio.create_task(watch.watch(world.store.pool))
     await world.until("SELECT count(*) = 0 FROM pg_stat_activity WHERE pid = $1", frozen.get_server_pid())

@@ -3,7 +3,8 @@ import asyncio
 import pytest
 
 from fairhall._internal.refusals import Overloaded
-from fairhall._internal.store.database import OUTAGES, connect
+from fairhall._internal.store.database import connect
+from fairhall._internal.store.faults import OUTAGES
 from fairhall._internal.time_limits import TimeLimits
 
 

@@ -49,7 +49,7 @@ class Hall:
     async def open(cls, world, name="harbour", players=2, cents=10_000):
         hall = cls()
         hall.world, hall.name, hall.id = world, name, await world.venue_id(f"{name.title()} Hall")
-        await halls.set_programme(world.store.pool, hall.id, Programme())
+        await world.write(halls.set_programme, hall.id, Programme())
         await world.owner.execute("DELETE FROM due_work WHERE game = 'holdem'")
         hall.caller, hall.supervisor = (
             await world.staff(f"{name}-caller"),

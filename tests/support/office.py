@@ -4,6 +4,7 @@ import csv
 import io
 
 from fairhall._internal.office import jobs
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support.holdem import ID
 
@@ -23,7 +24,7 @@ async def approved_claim(world, control_number, identity=ID):
 async def start_office_jobs(world):
     """They were scheduled by the real clock, before the test stopped it."""
     await world.owner.execute("DELETE FROM due_work WHERE game = 'office'")
-    await jobs.install(world.store.pool)
+    await run(world.store, jobs.Install())
 
 
 async def balance_tills(world, supervisor="harbour-supervisor"):

@@ -13,7 +13,9 @@ from prometheus_client.parser import text_string_to_metric_families
 from fairhall._internal.office import jobs
 from fairhall._internal.office.audit import audit
 from fairhall._internal.rounds import due
+from fairhall._internal.store import pipeline
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Lock
 from fairhall._internal.venues.staff import DEMO_PASSWORD
 from fairhall._internal.web.reference.live_events import KINDS
 
@@ -182,6 +184,10 @@ class World:
         await stop_clock(self.owner, moment)
         self._staff.clear()
 
+    async def write(self, add, *arguments, **named):
+        """Make the changes that this function adds to a plan."""
+        await pipeline.write(self.store, lambda plan: add(plan, *arguments, **named))
+
     async def step(self):
         """Do one piece of timed work, as a server would."""
         return await due.step(self.store, jobs.PLAY | jobs.OFFICE)
@@ -228,10 +234,17 @@ class World:
 
     @asynccontextmanager
     async def holding(self, lock):
-        """Hold a lock from outside, so that requests pile up at a known point."""
+        """Hold a `Lock`, or whatever some SQL locks, from outside, so that requests pile up at a known point."""
         holder = await asyncpg.connect(self.database.owner_url)
         try:
-            await holder.execute(f"BEGIN; {lock}")
+            await holder.execute(f"BEGIN; {lock if isinstance(lock, str) else ''}")
+            if isinstance(lock, Lock):
+                await holder.execute(
+                    "SELECT take_locks($1, $2, $3, '{true}', '{}', '{}', '{}', NULL)",
+                    [lock.kind.value],
+                    [lock.number],
+                    [lock.is_shared],
+                )
             yield holder
         finally:
             await holder.close()

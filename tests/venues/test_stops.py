@@ -67,6 +67,6 @@ async def test_a_stop_is_not_confirmed_while_a_wager_could_still_be_taken(world)
         sale = asyncio.create_task(holdem.buy(clerk))
         await world.until_blocked(1)
         stop = asyncio.create_task(admin.post("/stops", reason="A test"))
-        await world.until_blocked(1, "pg_advisory_xact_lock($1, $2)")
+        await world.until_blocked(1, "take_locks")
     await asyncio.gather(sale, stop)
     assert await clerk.refused("/holdem/sales", **slip(), **ADULT) == STOPPED

@@ -112,7 +112,7 @@ async def furnish(world):
     choosing, starting = [await Play.choose(world, player) for player in hall.players]
     start = {"game_id": starting.game["id"], "own token": starting.player.token, "call": 1}
     start |= await starting.start_body()
-    await alerts.sound(world.store.pool, "test", "", "For a test.")
+    await world.write(alerts.sound, "test", "", "For a test.")
     await callers["payout-officer"].post("/claims", **paper(winner), identity=ID)
     by_path = {
         "/starship/games": {"game_id": choosing.game["id"], "serials": choosing.serials[:1]}

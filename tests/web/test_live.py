@@ -28,8 +28,7 @@ async def following(world, **hello):
 
 
 async def announce(world, stream, **data):
-    async with world.store.transaction() as tx:
-        await events.announce(tx, stream, "test", **data)
+    await world.write(events.announce, stream, "test", **data)
 
 
 async def test_concurrent_events_arrive_numbered_without_gaps_and_a_screen_resumes_from_its_number(hall):

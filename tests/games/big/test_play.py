@@ -1,6 +1,8 @@
 import asyncio
 import json
 
+from fairhall._internal.store import locks
+from fairhall._internal.store.locks import Kind
 from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support.big import Hall, balls_filling, books, card, pass_time
 from tests.support.office import start_office_jobs
@@ -310,7 +312,7 @@ async def test_a_mark_waits_for_its_own_halls_call_and_holds_up_no_other_halls(h
     await hall.until_call(2)
     for one in (hall, other):
         await one.mark(0)
-    async with hall.world.holding(f"SELECT pg_advisory_xact_lock({hall.game_id})"):
+    async with hall.world.holding(locks.exclusive(Kind.ROUND, hall.game_id)):
         waiting = asyncio.create_task(hall.mark(1))
         await hall.world.until_blocked(1)
         assert ((await asyncio.wait_for(other.mark(1), 10))["call"], waiting.done()) == (2, False)

@@ -2,11 +2,13 @@
 
 import json
 import random
+import time
 
 import pytest
 
 from fairhall._internal.accounts import seats
 from fairhall._internal.games.big import engine, marks
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support.big import Hall, balls_filling, books
 from tests.support.files import cases
@@ -24,16 +26,21 @@ async def hall(world, rig):
 
 
 async def mark(hall, player, call, numbers=None):
-    await marks.mark(hall.world.store, marks.Marking(hall.seats[player], hall.game_id, call, numbers))
+    await marks.mark(
+        hall.world.store, marks.Mark(hall.seats[player], hall.game_id, call, numbers, time.monotonic())
+    )
 
 
 async def next_call(hall):
     """End the window now, without moving the clock. False once the game is over."""
-    async with hall.world.store.transaction() as tx:
-        ending = "UPDATE big_games SET heard = true, window_ends_at = clock() WHERE state = 'playing' RETURNING true"
-        if await tx.fetchval(ending):
-            await engine.advance(tx, hall.world.store, hall.id)
-        return await tx.fetchval("SELECT state = 'playing' FROM big_games WHERE round_id = $1", hall.game_id)
+    ending = (
+        "UPDATE big_games SET heard = true, window_ends_at = clock() WHERE state = 'playing' RETURNING true"
+    )
+    if await hall.world.owner.fetchval(ending):
+        await run(hall.world.store, engine.Advance(hall.id))
+    return await hall.world.owner.fetchval(
+        "SELECT state = 'playing' FROM big_games WHERE round_id = $1", hall.game_id
+    )
 
 
 @pytest.mark.parametrize("half", [0, 1])

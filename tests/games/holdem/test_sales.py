@@ -4,14 +4,15 @@ from collections import Counter
 import pytest
 
 from fairhall._internal.accounts.gate import Payer
-from fairhall._internal.games.holdem.sales import Sale, Slip, sell
-from fairhall._internal.store.retries import Retry
+from fairhall._internal.games.holdem.sales import Sell, Slip
+from fairhall._internal.games.holdem.stored import SALES
+from fairhall._internal.store.pipeline import run
+from fairhall._internal.store.receipts import Retry
 from fairhall._internal.venues import logins
 from tests.support.holdem import ADULT, at, balances, buy, make_draw, paper, slip, voucher, web_player
 from tests.support.world import ok, refusal
 
 KEY = "one-and-the-same"
-DRAW_LOCK = "SELECT FROM holdem_draws FOR UPDATE"
 
 
 async def sold(world):
@@ -76,9 +77,12 @@ async def test_many_sales_share_one_commit_and_each_has_its_own_result(world, cl
     member = await logins.identify(world.store, clerk.token)
     payer = Payer(member.actor, member.workplace, clerk=member)
     asked = [("a", 1), ("b", 9), ("c", 1), ("a", 1)]
-    results = await sell(
-        world.store,
-        [Sale(Retry("test", key, "sale", b"x"), payer, Slip(draw, 1, 1, 200)) for key, draw in asked],
+    results = await asyncio.gather(
+        *(
+            run(world.store, Sell(payer, Slip(draw, 1, 1, 200)), Retry("test", key, "sale", b"x"))
+            for key, draw in asked
+        ),
+        return_exceptions=True,
     )
     assert [getattr(result, "code", None) or result.tickets[0].serial for result in results] == [
         1,
@@ -101,11 +105,15 @@ async def test_a_key_withdrawn_in_mid_batch_does_not_spoil_its_neighbours(world,
     member = await logins.identify(world.store, clerk.token)
     payer = Payer(member.actor, member.workplace, clerk=member)
     sales = [
-        Sale(Retry(member.actor, key, "/api/v1/holdem/sales", b"x"), payer, Slip(1, 1, 1, 200))
+        run(
+            world.store,
+            Sell(payer, Slip(1, 1, 1, 200)),
+            Retry(member.actor, key, "/api/v1/holdem/sales", b"x"),
+        )
         for key in (KEY, "another-key")
     ]
     async with world.holding("LOCK holdem_tickets IN SHARE MODE"):
-        selling = asyncio.gather(*map(world.store.batcher(sell).submit, sales), return_exceptions=True)
+        selling = asyncio.gather(*sales, return_exceptions=True)
         await world.until_blocked(1)
         assert await clerk.post(f"/answers/{KEY}", path="/api/v1/holdem/sales") is None
     withdrawn, made = await selling
@@ -126,7 +134,7 @@ async def test_a_sale_that_is_in_before_the_cut_off_is_sealed_with_its_draw(worl
 async def test_a_sale_that_waits_past_the_cut_off_is_wholly_refused_though_no_node_has_closed_the_draw(
     world, clerk
 ):
-    async with world.holding(DRAW_LOCK):
+    async with world.holding(SALES):
         sale = asyncio.create_task(clerk.refused("/holdem/sales", **slip(draws=3), **ADULT))
         await world.until_blocked(1)
         await world.set_clock(at("20:00:45"))

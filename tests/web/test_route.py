@@ -1,10 +1,10 @@
-"""A busy route answers alike by the short way and the ordinary one."""
+"""A route answers alike whether its own handler takes the request or FastAPI's does."""
 
 import json
 
 import pytest
 
-from fairhall._internal.web import express
+from fairhall._internal.web import route
 from tests.support.starship import Play
 
 JSON = "application/json"
@@ -12,10 +12,14 @@ JSON = "application/json"
 
 @pytest.fixture
 def handed_on(monkeypatch):
-    paths, hand_on = [], express._hand_on
-    monkeypatch.setattr(
-        express, "_hand_on", lambda scope, *rest: paths.append(scope["path"]) or hand_on(scope, *rest)
-    )
+    paths, answer = [], route._Signature.answer
+
+    async def watched(signature, request):
+        if (response := await answer(signature, request)) is None:
+            paths.append(request.url.path)
+        return response
+
+    monkeypatch.setattr(route._Signature, "answer", watched)
     return paths
 
 
