@@ -24,7 +24,9 @@ async def approved_claim(world, control_number, identity=ID):
 async def start_office_jobs(world):
     """They were scheduled by the real clock, before the test stopped it."""
     await world.owner.execute("DELETE FROM due_work WHERE game = 'office'")
+    running = await world.owner.fetchval("SELECT ARRAY(SELECT game FROM due_work)")
     await run(world.store, jobs.Install())
+    await world.owner.execute("DELETE FROM due_work WHERE game <> ALL ($1)", [*running, "office"])
 
 
 async def balance_tills(world, supervisor="harbour-supervisor"):

@@ -48,7 +48,7 @@ class Browser:
         return await opened.value
 
     async def hold_controls_unsettled(self, page):
-        """Once what shows has settled, stretch the half second, so that a slow machine's second tap is still in time."""
+        """Once what shows has settled, stretch the half second, so a slow machine's second tap is still in time."""
         await expect(page.locator("[data-unsettled]")).to_have_count(0)
         await page.evaluate(
             """() => {

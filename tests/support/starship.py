@@ -24,8 +24,7 @@ def any_win(end):
 
 
 async def peek(world, game_id):
-    row = await world.store.pool.fetchrow(f"{stored.SELECT} WHERE round_id = $1", game_id)
-    return await stored.from_row(world.store.pool, world.store, row)
+    return (await stored.by_ids(world.store.pool, world.store, [game_id]))[game_id]
 
 
 async def entropy_for(world, game_id, wanted):

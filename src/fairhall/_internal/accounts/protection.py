@@ -94,7 +94,8 @@ class _Setting(NamedTuple):
 
 def _used_sql(kind: Kind) -> str:
     """The inner query walks back from the newest line, and stops at the first that is too old."""
-    lines = "FROM ledger_entries e JOIN ledger_transactions t ON t.id = transaction_id WHERE account = 'player:' || a.id"
+    lines = """FROM ledger_entries e JOIN ledger_transactions t ON t.id = transaction_id
+               WHERE account = 'player:' || a.id"""
     return f"""(SELECT coalesce(sum(cents), 0)::bigint FROM (
         SELECT {_USES[kind]} AS cents {lines} AND ({_COUNTED[kind]}) AND line > coalesce((
             SELECT line {lines} AND line IS NOT NULL AND t.at <= $2::timestamptz - l.days * interval '24 hours'

@@ -77,8 +77,8 @@ class _Row(NamedTuple):
     payer: str | None
 
 
-_SELECT = """SELECT p.id, game, control_digest, title, prize_cents, identity_box, claim_form, state, lodged_by, lodged_at,
-                    note, transaction_id, paid_at, about, v AS office,
+_SELECT = """SELECT p.id, game, control_digest, title, prize_cents, identity_box, claim_form, state, lodged_by,
+                    lodged_at, note, transaction_id, paid_at, about, v AS office,
                     (SELECT name FROM staff WHERE id = lodged_by) AS lodger,
                     (SELECT name FROM staff WHERE id = decided_by) AS decider,
                     (SELECT name FROM staff WHERE id = paid_by) AS payer
@@ -89,9 +89,9 @@ _LISTED = Query[_Row, int | None, bool, int, int](
 )
 _LODGED = Query[int, Any]("SELECT id FROM prize_claims WHERE about = $1 AND state <> 'declined'")
 _INSERT = Write[int, int, str, bytes, str, int, bytes, str, int, datetime, Any](
-    """INSERT INTO prize_claims
-           (id, venue_id, game, control_digest, title, prize_cents, identity_box, claim_form, lodged_by, lodged_at, about)
-       OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)"""
+    """INSERT INTO prize_claims (
+           id, venue_id, game, control_digest, title, prize_cents, identity_box, claim_form, lodged_by, lodged_at, about
+       ) OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)"""
 )
 _MARK_SIGNED = Write[int]("UPDATE prize_claims SET state = 'signed' WHERE id = $1")
 _DECIDE = Write[int, State, int, str | None](

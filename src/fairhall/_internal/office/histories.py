@@ -48,7 +48,8 @@ _POSTINGS = """SELECT id, at, business_day, actor, kind, game, round_id, amount_
 _OF_ACCOUNT = Query[_PostingRow, int, int, int, int | None](
     _POSTINGS.format(
         """SELECT t.*, amount_cents, balance_cents, line AS cursor
-           FROM ledger_entries JOIN ledger_transactions t ON id = transaction_id WHERE account = 'player:' || $1::bigint"""
+           FROM ledger_entries JOIN ledger_transactions t ON id = transaction_id
+           WHERE account = 'player:' || $1::bigint"""
     )
 )
 _OF_ROUND = Query[_PostingRow, int, int, int, int | None](

@@ -39,7 +39,7 @@ class Game:
     unfinished: Callable[[Reader, int], Awaitable[str | None]]
     """A sentence about what this account has paid for and not yet played out."""
     abandon: Callable[[Loader, str, int], Awaitable[Step[int]]]
-    """As this actor releases a restored system into this epoch: void and refund every unfinished round, and count them."""
+    """As this actor releases a restored system into this epoch: void, refund and count the unfinished rounds."""
 
     audit: Check
     rulebook: Rulebook[Any]

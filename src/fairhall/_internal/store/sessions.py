@@ -82,7 +82,8 @@ class Connection(_Base, Reader):
 def idle_limit(seconds: float) -> str:
     """SQL that sets a transaction's own limit, or with 0 lifts it. It goes in the session's name too, for the watch."""
     name = f"fairhall idling {ceil(seconds)}" if seconds else "fairhall long work"
-    return f"SET LOCAL idle_in_transaction_session_timeout = {round(seconds * 1000)}; SET LOCAL application_name = '{name}'"
+    limit = round(seconds * 1000)
+    return f"SET LOCAL idle_in_transaction_session_timeout = {limit}; SET LOCAL application_name = '{name}'"
 
 
 async def open_session(target: Target, host: Host) -> Connection:

@@ -34,7 +34,8 @@ _OPEN = BulkWrite[int, int](
     "INSERT INTO big_games (round_id, hall_id, state) SELECT *, 'selling' FROM unnest($1::bigint[], $2::bigint[])"
 )
 _START = Write[int, float, datetime, datetime](
-    "UPDATE big_games SET state = 'playing', call_seconds = $2, window_ends_at = $3, watched_at = $4 WHERE round_id = $1"
+    """UPDATE big_games SET state = 'playing', call_seconds = $2, window_ends_at = $3, watched_at = $4
+       WHERE round_id = $1"""
 )
 _SET_START = Write[int, datetime | None]("UPDATE big_games SET starts_at = $2 WHERE round_id = $1")
 

@@ -73,7 +73,8 @@ class _Row(NamedTuple):
 
 
 _SELECT = """SELECT j.id, round_id, serial, account_id, prize_cents, won_at, expires_at, state, identity_box,
-                    expired_at, paid_at, r.number, v AS hall, (SELECT o FROM venues o WHERE id = paid_venue_id) AS office,
+                    expired_at, paid_at, r.number, v AS hall,
+                    (SELECT o FROM venues o WHERE id = paid_venue_id) AS office,
                     (SELECT number FROM accounts WHERE id = j.account_id) AS account_number
              FROM big_jackpots j JOIN rounds r ON r.id = j.round_id JOIN venues v ON v.id = r.venue_id WHERE"""
 _BY_ID = Query[_Row, int](f"{_SELECT} j.id = $1")

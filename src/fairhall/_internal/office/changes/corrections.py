@@ -184,7 +184,8 @@ _CHAIN = Query[_Posting, int](
            JOIN ledger_transactions t ON t.id = substring(chain.once FROM '^reversal:(.*)')::bigint
        )
        SELECT c.id, kind, tills.venue_id, tills.id AS till_id, staff_id,
-              (SELECT jsonb_object_agg(account, amount_cents) FROM ledger_entries WHERE transaction_id = c.id) AS entries
+              (SELECT jsonb_object_agg(account, amount_cents) FROM ledger_entries WHERE transaction_id = c.id)
+                  AS entries
        FROM chain c JOIN tills ON tills.id = till_id ORDER BY c.id DESC"""
 )
 

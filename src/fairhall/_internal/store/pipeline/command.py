@@ -19,7 +19,7 @@ Answer = TypeVar("Answer", covariant=True)
 
 
 class Plan(Changes):
-    """All that `decide` is given besides its state: the time, the keys and settings, and a list of changes to add to."""
+    """What `decide` is given besides its state: the time, the keys and settings, and a list of changes to add to."""
 
     __slots__ = ("_loader", "keys", "now", "settings")
 
@@ -61,7 +61,7 @@ class Command(ABC, Generic[State, Answer]):
 
     @abstractmethod
     def decide(self, state: State, plan: Plan, /) -> Answer | ReadBack[Answer] | Refusal:
-        """Add changes to the plan, and answer. A refusal that is raised undoes them, and one that is returned does not."""
+        """Add changes to the plan, and answer. A raised refusal undoes them, and a returned one does not."""
 
     async def loaded(self, tx: Loader) -> Step[Answer | ReadBack[Answer] | Refusal]:
         return partial(self.decide, await self.load(tx))

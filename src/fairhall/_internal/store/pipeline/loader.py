@@ -75,7 +75,8 @@ class Loader(Reader):
             return None
         if self._held and min(wanted).place <= max(self._held):
             if self._is_rerun:
-                return await self.lock_late(wanted)
+                await self.lock_late(wanted)
+                return
             raise RuntimeError(f"The lock {min(wanted)} must be taken before {self._held[max(self._held)]}.")
         busy, _ = await self.take(wanted, wanted if self._may_wait else ())
         if busy:
