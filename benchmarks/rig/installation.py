@@ -27,7 +27,7 @@ from fairhall._internal.store.database import Store
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.venues import devices, logins, staff
 from fairhall._internal.venues.staff import Staff
-from fairhall._internal.venues.venues import NewVenue, Venue, VenueKind
+from fairhall._internal.venues.venues import VenuePlan, Venue, VenueKind
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Installation:
 
     async def venues(self, kind: VenueKind, count: int) -> list[Venue]:
         games = tuple(name for name, game in GAMES.items() if kind in game.venue_kinds)
-        plans = [places.Place(NewVenue(kind, f"{kind} {number}"), games) for number in range(count)]
+        plans = [places.Place(VenuePlan(kind, f"{kind} {number}"), games) for number in range(count)]
         return await places.create(self.store, "benchmark", plans)
 
     async def hire(self, role: str, venue: Venue | None) -> tuple[int, str]:

@@ -6,6 +6,7 @@ import time
 import asyncpg
 import pytest
 
+from fairhall._internal.store.faults import OUTAGES
 from fairhall._internal.proof.games import holdem as derivation
 from fairhall._internal.rounds import due
 from fairhall._internal.store import sessions, watch
@@ -53,5 +54,5 @@ async def test_a_node_that_freezes_in_mid_statement_loses_its_locks_at_its_longe
     watching = asyncio.create_task(watch.watch(world.store.pool))
     await world.until("SELECT count(*) = 0 FROM pg_stat_activity WHERE pid = $1", frozen.get_server_pid())
     watching.cancel()
-    with pytest.raises((asyncpg.InterfaceError, asyncpg.PostgresError, OSError)):
+    with pytest.raises((*OUTAGES, asyncpg.PostgresError)):
         await frozen.execute("SELECT 1")

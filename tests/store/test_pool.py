@@ -54,7 +54,7 @@ async def test_a_transaction_left_open_is_not_lent_on(pool):
 
 @pytest.mark.parametrize("end", ["lose", "recall_overdue"])
 async def test_a_hung_query_can_be_ended_and_the_pool_works_afterwards(pool, end):
-    pool.limits = TimeLimits(statement=0, node=0, proxy=0, screen=0)
+    pool.limits = TimeLimits(lock=0, statement=0, node=0, proxy=0, screen=0)
     hung = asyncio.create_task(pool.execute("SELECT pg_sleep(60)"))
     await asyncio.sleep(0.01)
     getattr(pool, end)()

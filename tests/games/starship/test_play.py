@@ -180,7 +180,7 @@ async def test_a_game_keeps_the_prizes_that_it_was_sold_under(world, player):
     )
     dealt = await Play.choose(world, await world.seat(await world.account(), number=2))
     meaner = Rules(tuple(replace(table, tiers=(Tier(5, 1),)) for table in PUBLISHED.tables))
-    await RULEBOOK.add(world.store.pool, 2, meaner)
+    await world.write(RULEBOOK.add, 2, meaner)
     assert (await sold.finish()).game["won_cents"] == 100
     assert await dealt.player.refused(f"{dealt.path}/start", **await dealt.start_body()) == (
         409,

@@ -15,7 +15,7 @@ from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import devices, staff, venues
 from fairhall._internal.venues.devices import DeviceKind
 from fairhall._internal.venues.staff import DEMO_PASSWORD, Recruit, Role
-from fairhall._internal.venues.venues import NewVenue, VenueKind
+from fairhall._internal.venues.venues import VenuePlan, VenueKind
 
 _ACTOR = "demo"
 _RUNS_ITSELF = halls.Programme(break_seconds=15)
@@ -134,7 +134,7 @@ async def furnish(store: Store) -> None:
     for plan in demo.venues + demo.simulated:
         with suppress(Refusal):
             await places.create(
-                store, _ACTOR, [places.Place(NewVenue(plan.kind, plan.name), _games_at(plan.kind))]
+                store, _ACTOR, [places.Place(VenuePlan(plan.kind, plan.name), _games_at(plan.kind))]
             )
         venue = await venues.get(store.pool, await store.pool.one(_VENUE_ID(plan.name)))
         for login in plan.staff:

@@ -18,7 +18,7 @@ from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import offers, venues
-from fairhall._internal.venues.venues import OPERATOR, NewVenue, Venue, VenueKind
+from fairhall._internal.venues.venues import OPERATOR, VenuePlan, Venue, VenueKind
 
 T = TypeVar("T")
 
@@ -36,7 +36,7 @@ _GAMES = {sheets.plain(name): game.name for game in GAMES.values() for name in (
 
 @dataclass(frozen=True)
 class Place:
-    plan: NewVenue
+    plan: VenuePlan
     games: tuple[str, ...] = ()
     """Offered at all hours."""
 
@@ -144,7 +144,7 @@ def _read(row: sheets.Row) -> ImportLine:
         if kind and kind not in GAMES[game].venue_kinds
     ]
     place = (
-        Place(NewVenue(kind, name, zone, starts), games)
+        Place(VenuePlan(kind, name, zone, starts), games)
         if kind and name and zone and starts and not errors
         else None
     )

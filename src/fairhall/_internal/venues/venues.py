@@ -58,7 +58,7 @@ OPERATOR = Venue(0, "web", "All venues", "America/Vancouver", time(4))
 
 
 @dataclass(frozen=True)
-class NewVenue:
+class VenuePlan:
     kind: VenueKind
     name: str
     time_zone: str = OPERATOR.time_zone
@@ -75,7 +75,7 @@ _CLASHING = Query[int, list[str], list[str]](
 )
 
 
-async def reserve(tx: Loader, planned: Sequence[NewVenue]) -> list[Venue]:
+async def reserve(tx: Loader, planned: Sequence[VenuePlan]) -> list[Venue]:
     """These venues as they will be, with their ids, or a refusal if one cannot be made."""
     for new in planned:
         clock.zone(new.time_zone)

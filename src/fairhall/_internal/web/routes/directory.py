@@ -80,7 +80,7 @@ async def list_venues(
 
 @router.post("/venues", status_code=201)
 async def create_venue(admin: Administrator, store: TheStore, body: NewVenue) -> Venue:
-    plan = venues.NewVenue(body.kind, body.name, body.time_zone, body.day_starts_at)
+    plan = venues.VenuePlan(body.kind, body.name, body.time_zone, body.day_starts_at)
     return (await places.create(store, admin.actor, [places.Place(plan)]))[0]
 
 
