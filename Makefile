@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SCREENS := "{src,examples}/**/*.{js,ts,css}"
 export PYTHON
 # The tests start the command about a hundred times, and each would compile it afresh.
 unexport PYTHONDONTWRITEBYTECODE
@@ -17,7 +18,7 @@ test:
 
 fuzz: .venv/dev.stamp
 	@scripts/install-programs postgresql
-	FUZZ_EXAMPLES=$(or $(EXAMPLES),10) FUZZ_SEED=$(or $(SEED),1) $(BIN)/pytest --timeout 0 -s tests/web/test_fuzz.py
+	FUZZ_EXAMPLES=$(or $(EXAMPLES),10) FUZZ_SEED=$(or $(SEED),1) $(BIN)/pytest --timeout 0 -s tests/app/test_fuzz.py
 
 bench: .venv/dev.stamp
 	@scripts/install-programs postgresql
@@ -37,12 +38,12 @@ check-python: .venv/dev.stamp
 
 check-screens: node_modules/stamp
 	npx tsc
-	npx prettier --check src/fairhall/_internal/web/static/js src/fairhall/_internal/web/static/css
+	npx prettier --check $(SCREENS)
 
 format: .venv/dev.stamp node_modules/stamp
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format --quiet .
-	npx prettier --write --log-level warn src/fairhall/_internal/web/static/js src/fairhall/_internal/web/static/css
+	npx prettier --write --log-level warn $(SCREENS)
 
 promises: .venv/dev.stamp
 	$(BIN)/python -m tests.promises

@@ -10,10 +10,10 @@ from itertools import combinations
 from phevaluator._pheval import evaluate_7cards
 
 from benchmarks.comparing import Comparison, best_rates
+from fairhall._internal.games.holdem.lab import odds
+from fairhall._internal.games.holdem.rules.cards import DECK
+from fairhall._internal.games.holdem.rules.table import SET_ASIDE, Table
 from fairhall._internal.lab.blocks import Run
-from fairhall._internal.lab.holdem import odds
-from fairhall._internal.rules.holdem.cards import DECK
-from fairhall._internal.rules.holdem.table import SET_ASIDE, Table
 
 DRAWS = 2_000_000
 BASELINE_DRAWS = 2_000

@@ -16,8 +16,9 @@ from pathlib import Path
 from benchmarks.comparing import Comparison, require
 from benchmarks.rig import selling
 from benchmarks.rig.installation import Installation, installation
-from fairhall._internal.games.holdem import ending, stored
-from fairhall._internal.proof.games.holdem import PAIRS
+from fairhall._internal.games.holdem import stored
+from fairhall._internal.games.holdem.commands import settling as ending
+from fairhall._internal.games.holdem.proof import PAIRS
 
 SMALL, LARGE, DRAWS = 100_000, 1_000_000, 3
 USUAL_WINNERS = 1 / 5.3

@@ -7,10 +7,10 @@ from typing import Any
 import httpx
 from pydantic import SecretStr
 
+from fairhall._internal.app.assembly import create_app
 from fairhall._internal.office import setup
 from fairhall._internal.settings import Settings
 from fairhall._internal.store import opening
-from fairhall._internal.web.app import create_app
 from soak.client import Client
 from soak.installation import Installation
 from soak.journal import Journal

@@ -11,13 +11,13 @@ import httpx
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from fairhall._internal.app.assembly import attach, create_app
 from fairhall._internal.office import setup
 from fairhall._internal.settings import Settings
 from fairhall._internal.store import cluster as private_cluster
 from fairhall._internal.store import opening, throttle
 from fairhall._internal.store.cluster import OWNER_ROLE, SERVER_ROLE, Cluster
 from fairhall._internal.store.migrate import migrate
-from fairhall._internal.web.app import attach, create_app
 from tests.support import examples
 from tests.support.postgres import Postgres, hand_over
 from tests.support.server import Server

@@ -17,9 +17,9 @@ import asyncpg
 
 from fairhall._internal.accounts import accounts, seats, slips
 from fairhall._internal.accounts.cash import AtCounter
-from fairhall._internal.games import GAMES
 from fairhall._internal.money import Cents
-from fairhall._internal.office import chain, places, setup
+from fairhall._internal.office import chain, setup, venue_import
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.settings import Settings
 from fairhall._internal.store import opening
 from fairhall._internal.store.cluster import OWNER_ROLE, Cluster
@@ -27,7 +27,7 @@ from fairhall._internal.store.database import Store
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.venues import devices, logins, staff
 from fairhall._internal.venues.staff import Staff
-from fairhall._internal.venues.venues import VenuePlan, Venue, VenueKind
+from fairhall._internal.venues.venues import Venue, VenueKind, VenuePlan
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class Installation:
 
     async def venues(self, kind: VenueKind, count: int) -> list[Venue]:
         games = tuple(name for name, game in GAMES.items() if kind in game.venue_kinds)
-        plans = [places.Place(VenuePlan(kind, f"{kind} {number}"), games) for number in range(count)]
-        return await places.create(self.store, "benchmark", plans)
+        plans = [venue_import.Place(VenuePlan(kind, f"{kind} {number}"), games) for number in range(count)]
+        return await venue_import.create(self.store, "benchmark", plans)
 
     async def hire(self, role: str, venue: Venue | None) -> tuple[int, str]:
         """Their id and a token."""

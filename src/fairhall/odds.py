@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from fairhall._internal import refusals as _refusals
-from fairhall._internal.rules.big import terms as _big
-from fairhall._internal.rules.starship import odds as _starship
-from fairhall._internal.rules.starship import tables as _tables
+from fairhall._internal.games.big.rules import terms as _big
+from fairhall._internal.games.starship.rules import odds as _starship
+from fairhall._internal.games.starship.rules import tables as _tables
 
 __all__ = ["Estimate", "StarshipOdds", "Tier", "big_jackpots", "holdem", "starship"]
 
@@ -65,8 +65,8 @@ def holdem(*, draws: int = 1_000_000, seed: int = 1) -> dict[str, Estimate]:
     if draws < 1 or seed < 0:
         raise _refusals.Malformed("malformed", "There is at least one draw, and a seed is 0 or more.")
     try:
+        from fairhall._internal.games.holdem.lab.odds import with_all_sold
         from fairhall._internal.lab.blocks import Run
-        from fairhall._internal.lab.holdem.odds import with_all_sold
     except ModuleNotFoundError:
         raise _refusals.Unavailable("no-lab", "This needs Fairhall's `lab` extra.") from None
     found = with_all_sold(Run(seed), draws)

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fairhall._internal import games as _games
-from fairhall._internal.rules.holdem import cards as _cards
-from fairhall._internal.rules.holdem import explain as _explain
-from fairhall._internal.rules.holdem import hands as _hands
+from fairhall._internal.games.holdem.rules import cards as _cards
+from fairhall._internal.games.holdem.rules import explain as _explain
+from fairhall._internal.games.holdem.rules import hands as _hands
+from fairhall._internal.proof import judging as _judging
 
 __all__ = [
     "BigResult",
@@ -131,4 +131,4 @@ def judge_holdem(
 
 
 def _judge(game: str, **case: object) -> dict[str, Any]:
-    return _games.GAMES[game].judged(case)
+    return _judging.judge(game, case)

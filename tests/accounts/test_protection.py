@@ -6,7 +6,7 @@ import pytest
 
 from fairhall._internal.accounts import seats
 from fairhall._internal.accounts.gate import Payer
-from fairhall._internal.games.holdem.sales import Sell, Slip
+from fairhall._internal.games.holdem.commands.sales import Sell, Slip
 from fairhall._internal.store.pipeline import run
 from tests.support import holdem
 from tests.support.big import Hall

@@ -166,7 +166,7 @@ async def test_amounts_are_read_as_people_type_them(cashier):
     refused |= dict.fromkeys(["", "0", "-5", "1e3", "twenty", "2 0", "20.0.0", "1" * 28], "malformed")
     read = await cashier.evaluate(
         """async (texts) => {
-            const { readMoney } = await import("/static/js/lib/format.js");
+            const { readMoney } = await import("/static/http/screens/format.js");
             return texts.map((text) => { try { return readMoney(text); } catch (refusal) { return refusal.code; } });
         }""",
         [*understood, *refused],

@@ -9,11 +9,13 @@ from tests.support.recovery import hold
 from tests.support.screens import box, button, fill, heading, keys, press
 from tests.support.starship import Play
 
-CHECK_RUNS = """async (headers) => (await import("/static/js/verify/checks/run.js")).checkRuns(headers)"""
+CHECK_RUNS = (
+    """async (headers) => (await import("/static/rounds/screens/verify/checks/run.js")).checkRuns(headers)"""
+)
 CHECK_RECORD = """async (round) => {
   const text = async (path) => (await fetch(`/api/v1${path}`)).text();
-  const { readKey } = await import("/static/js/verify/checks/key.js");
-  const { checkRecord } = await import("/static/js/verify/checks/record.js");
+  const { readKey } = await import("/static/rounds/screens/verify/checks/key.js");
+  const { checkRecord } = await import("/static/rounds/screens/verify/checks/record.js");
   return checkRecord(await text(`/rounds/${round}/record`), await readKey(await text("/public-key")));
 }"""
 

@@ -19,7 +19,7 @@ EXAMPLE = ROOT / "docs" / "example"
 SETTLED = "() => /^(?!.*Checking…)./s.test(document.querySelector('main')?.textContent ?? '')"
 
 FAILURES = """async ([pem, texts]) => {
-    const load = (name) => import(`/static/js/verify/checks/${name}.js`);
+    const load = (name) => import(`/static/rounds/screens/verify/checks/${name}.js`);
     const [{ readKey }, { checkRecord }, { checkProof }] = await Promise.all(["key", "record", "proof"].map(load));
     const key = await readKey(pem);
     const check = (text) => text.includes('"path"')
@@ -29,9 +29,10 @@ FAILURES = """async ([pem, texts]) => {
 }"""
 
 JUDGE = """async ([starshipCases, bigCases, holdemCases, tables, terms]) => {
-    const load = (name) => import(`/static/js/verify/checks/${name}.js`);
-    const [starship, big, holdem] = await Promise.all(["starship", "big-prizes", "holdem-prizes"].map(load));
-    const { DECK } = await load("poker");
+    const load = (name) => import(`/static/games/${name.replace("/", "/screens/")}.js`);
+    const judges = ["starship/hooks/checks", "big/checks/prizes", "holdem/checks/prizes"];
+    const [starship, big, holdem] = await Promise.all(judges.map(load));
+    const { DECK } = await load("holdem/checks/poker");
     const byCard = (cards, prizes, read) => cards.map((_, card) => read(prizes.filter((won) => won.serial === card)));
     const total = (prizes) => prizes.reduce((cents, won) => cents + won.prize_cents, 0);
     const patterns = { "one-line": terms.part1, "letter-x": terms.part2, "full-card": terms.consolation,
@@ -70,8 +71,8 @@ JUDGE = """async ([starshipCases, bigCases, holdemCases, tables, terms]) => {
 }"""
 
 LARGE_DRAW = """async ([header, count]) => {
-    const load = (name) => import(`/static/js/verify/checks/${name}.js`);
-    const [{ holdem }, { rootOf }] = await Promise.all(["holdem", "merkle"].map(load));
+    const { holdem } = (await import("/static/games/checks.js")).GAMES;
+    const { rootOf } = await import("/static/rounds/screens/verify/checks/merkle.js");
     const serials = Array.from({ length: count }, (_, n) => ({ serial: n + 1, stake_cents: 200 * (1 + n % 5) }));
     const wagers = (await holdem.deal(header, serials)).map((cards, index) => ({ ...serials[index], cards }));
     Object.assign(header.seal, { count, root: await rootOf(wagers) });

@@ -5,9 +5,9 @@ from fractions import Fraction
 import pytest
 import typer
 
-from fairhall._internal.cli.odds import proposal
+from fairhall._internal.games.starship import prize_sheet
+from fairhall._internal.games.starship.rules.tables import PUBLISHED
 from fairhall._internal.refusals import Malformed
-from fairhall._internal.rules.starship.tables import PUBLISHED
 from tests.support.files import CASES
 from tests.support.lab import ADD_LAB, WITHOUT_LAB, invoke
 from tests.support.server import refusal_line, run
@@ -67,7 +67,7 @@ def test_without_the_extra_big_gives_its_exact_part_and_the_rest_say_how_to_inst
 
 def test_the_printed_tables_read_back_as_the_published_ones(saved, capsys):
     invoke("odds", "starship", "--csv")
-    assert proposal.read(saved(capsys.readouterr().out)) == (PUBLISHED, [])
+    assert prize_sheet.read(saved(capsys.readouterr().out)) == (PUBLISHED, [])
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_the_printed_tables_read_back_as_the_published_ones(saved, capsys):
     ],
 )
 def test_a_table_is_read_however_the_spreadsheet_saved_it(saved, text, encoding):
-    [table] = proposal.read(saved(text, encoding))[0].tables
+    [table] = prize_sheet.read(saved(text, encoding))[0].tables
     assert (table.title, table.tiers) == ("Parallel at $0.50", PUBLISHED.table("parallel", 50).tiers[:1])
 
 
@@ -107,7 +107,7 @@ def test_a_table_is_read_however_the_spreadsheet_saved_it(saved, text, encoding)
 )
 def test_a_doubtful_table_is_refused_with_its_line_and_cause(saved, text, cause):
     with pytest.raises(Malformed, match=cause):
-        proposal.read(saved(text))
+        prize_sheet.read(saved(text))
 
 
 def test_a_proposal_is_warned_of_its_faults_on_a_page_where_its_name_stays_text(odds, saved, tmp_path):

@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from fairhall._internal.cli import outcomes
-from fairhall._internal.proof.games import holdem
+from fairhall._internal.commandline import outcomes
+from fairhall._internal.games.holdem import proof as holdem
+from fairhall._internal.games.holdem.rules import cards
 from fairhall._internal.refusals import Malformed
-from fairhall._internal.rules.holdem import cards
 from tests.support.lab import ADD_LAB, WITHOUT_LAB, invoke
 from tests.support.server import refusal_line, run
 

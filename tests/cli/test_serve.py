@@ -4,11 +4,11 @@ import time
 
 import httpx
 
-from fairhall._internal.games import GAMES
 from fairhall._internal.games.big import halls
 from fairhall._internal.games.big.halls import Programme
+from fairhall._internal.games.holdem.rules.terms import Terms
 from fairhall._internal.games.holdem.stored import RULEBOOK as HOLDEM_RULES
-from fairhall._internal.rules.holdem.terms import Terms
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.cluster import Cluster
 from tests.support.server import Server, refusal_line, run, simulate
 

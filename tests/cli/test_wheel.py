@@ -22,7 +22,7 @@ pytestmark = [pytest.mark.timeout(420), pytest.mark.xdist_group("wheel")]
 
 IS_ROOT = os.geteuid() == 0
 INSTALL = ROOT / "scripts" / "install"
-STATIC = ROOT / "src" / "fairhall" / "_internal" / "web" / "static"
+STATIC = ROOT / "src" / "fairhall" / "_internal"
 
 
 def as_nobody():
@@ -89,7 +89,7 @@ def test_it_serves_the_demo_from_the_default_folder(installed, who):
 
     with Server("--demo", **how) as server, httpx.Client(base_url=server.url, trust_env=False) as http:
         assert "Harbour Hall" in http.get("/").text
-        for file in (file for file in STATIC.rglob("*") if file.is_file()):
+        for file in (file for file in STATIC.glob("**/screens/**/*") if file.is_file()):
             assert http.get(f"/static/{file.relative_to(STATIC)}").content == file.read_bytes()
         tally = simulate(server, 1, "--game", "starship", **how)
         assert (tally["rounds"]["starship"], tally["errors"]) == (1, 0)

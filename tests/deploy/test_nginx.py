@@ -7,8 +7,8 @@ import httpx
 import pytest
 import websockets
 
+from fairhall._internal.http import rate_limits
 from fairhall._internal.store import events
-from fairhall._internal.web import limits
 from tests.support.nginx import nginx
 from tests.support.server import Server
 from tests.support.world import PIN, ok, refusal
@@ -44,7 +44,10 @@ async def check_the_edge(world, proxy, cashier):
     http = world.http
     assert (await http.get(f"{proxy.plain_url}/play")).headers["location"] == "https://127.0.0.1/play"
     assert refusal(await http.get("/metrics")) == (404, "not-found")
-    for path, most in {"/api/v1/staff-session": limits.MOST_BODY_BYTES, **limits.LARGER_BODIES}.items():
+    for path, most in {
+        "/api/v1/staff-session": rate_limits.MOST_BODY_BYTES,
+        **rate_limits.LARGER_BODIES,
+    }.items():
         assert (await http.post(path, content=b" " * most)).status_code in (401, 422)
         assert refusal(await http.post(path, content=b" " * (most + 1))) == (413, "too-large")
     await cashier.send("PUT", "/answers/a-secret-key/printed")

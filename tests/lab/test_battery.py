@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fairhall._internal.cli import outcomes
+from fairhall._internal.commandline import outcomes
 from fairhall._internal.draws.generator import Generator
 from fairhall._internal.lab import battery
 

@@ -1,10 +1,10 @@
 import pytest
 
-from fairhall._internal.games import GAMES
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.proof import encoding, verifier
 from fairhall._internal.proof.runs import Runs
 from fairhall._internal.rounds import records
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store import events
 from fairhall._internal.store.hold import Held
 from fairhall._internal.venues.venues import OPERATOR

@@ -4,10 +4,10 @@ import asyncio
 
 import pytest
 
+from fairhall._internal.games.holdem import proof as derivation
+from fairhall._internal.games.holdem.rules import cards
+from fairhall._internal.games.holdem.rules.table import Table
 from fairhall._internal.office import chain
-from fairhall._internal.proof.games import holdem as derivation
-from fairhall._internal.rules.holdem import cards
-from fairhall._internal.rules.holdem.table import Table
 from tests.support import holdem
 from tests.support.holdem import OPENING, at
 from tests.support.office import read_csv, report, start_office_jobs

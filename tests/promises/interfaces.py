@@ -11,11 +11,11 @@ import typer.main
 
 import fairhall
 from fairhall import odds, rules, verify
+from fairhall._internal.app.assembly import create_app
 from fairhall._internal.cli.main import app as commands
 from fairhall._internal.office.reports import REPORTS
 from fairhall._internal.settings import Settings
 from fairhall._internal.store.schema import MIGRATIONS
-from fairhall._internal.web.app import create_app
 from tests.support.files import ROOT
 
 OPENAPI = ROOT / "docs" / "openapi.json"

@@ -6,10 +6,10 @@ import time
 import asyncpg
 import pytest
 
-from fairhall._internal.store.faults import OUTAGES
-from fairhall._internal.proof.games import holdem as derivation
-from fairhall._internal.rounds import due
+from fairhall._internal.games.holdem import proof as derivation
+from fairhall._internal.rounds import scheduler
 from fairhall._internal.store import sessions, watch
+from fairhall._internal.store.faults import OUTAGES
 from tests.support import holdem
 
 LIMIT = 0.3
@@ -19,7 +19,7 @@ async def test_a_draw_is_settled_by_a_node_that_computes_for_longer_than_the_idl
     new_world, monkeypatch
 ):
     monkeypatch.setitem(sessions.SESSION, "idle_in_transaction_session_timeout", f"{LIMIT}s")
-    monkeypatch.setattr(due, "IDLE_TRANSACTION_SECONDS", LIMIT)
+    monkeypatch.setattr(scheduler, "IDLE_TRANSACTION_SECONDS", LIMIT)
     world = await new_world(at=holdem.OPENING)
     await world.catch_up()
     await holdem.sell_many(world, 100)
@@ -41,7 +41,7 @@ async def test_a_draw_is_settled_by_a_node_that_computes_for_longer_than_the_idl
                 break
             cut_off += 1
     assert await settled() and cut_off > 0
-    assert not due._cut_off, (
+    assert not scheduler._cut_off, (
         "The next draw's job would be as slow to lose its locks, were its node to freeze."
     )
 

@@ -3,9 +3,9 @@
 from datetime import timedelta
 
 from fairhall._internal.games.big import halls
+from fairhall._internal.games.big import proof as derivation
 from fairhall._internal.games.big.halls import Programme
-from fairhall._internal.proof.games import big as derivation
-from fairhall._internal.rules.big.terms import LAYOUT
+from fairhall._internal.games.big.rules.terms import LAYOUT
 from tests.support.world import stop_clock
 
 EVENING = "2026-06-01 20:00:00-07:00"

@@ -5,9 +5,9 @@ import itertools
 from dataclasses import dataclass, field
 
 from fairhall._internal.draws.merkle import Tree
+from fairhall._internal.games.big import proof as big_derivation
 from fairhall._internal.proof import verifier
 from fairhall._internal.proof.encoding import read_key, read_record
-from fairhall._internal.proof.games import big as big_derivation
 from fairhall._internal.proof.record import canonical
 from fairhall._internal.rounds import steps
 from tests.support.big import Hall

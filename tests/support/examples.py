@@ -8,7 +8,8 @@ from pathlib import Path
 
 import jsonschema_rs
 
-from fairhall._internal.web.reference.document import EXAMPLES
+from fairhall._internal.app.reference import glossary
+from fairhall._internal.app.reference.document import read_examples
 from tests.promises import interfaces
 
 FOLDER = os.environ.get("EXAMPLES_FOLDER")
@@ -56,7 +57,7 @@ def _richness(example):
 
 
 def _gather(folder):
-    document, kept = interfaces.served(), json.loads(EXAMPLES.read_bytes())
+    document, kept = interfaces.served(), read_examples()
     seen = [json.loads(line) for file in folder.iterdir() for line in file.read_text().splitlines()]
     wanted = {}
     for operation, part, media_type, content in parts(document):
@@ -78,10 +79,10 @@ def _gather(folder):
             if choice.keys() == places.keys() and all(fits(document, *places[p], choice[p]) for p in places):
                 examples[name] = choice
                 break
-    lines = (
-        f"{json.dumps(name)}: {json.dumps(one, ensure_ascii=False)}" for name, one in sorted(examples.items())
-    )
-    EXAMPLES.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    for game, file in reversed(glossary.files("examples.json").items()):
+        own = {name: examples.pop(name) for name in sorted(examples) if game in (None, *name.split("_"))}
+        lines = (f"{json.dumps(name)}: {json.dumps(one, ensure_ascii=False)}" for name, one in own.items())
+        file.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@ import asyncio
 import itertools
 from dataclasses import dataclass
 
-from fairhall._internal.proof.games import holdem as derivation
-from fairhall._internal.rules.holdem import cards
+from fairhall._internal.games.holdem import proof as derivation
+from fairhall._internal.games.holdem.rules import cards
 from tests.support.world import Caller
 
 PASSWORD = "a long password"

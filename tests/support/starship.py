@@ -4,9 +4,9 @@ import itertools
 
 from fairhall._internal.draws.merkle import Tree
 from fairhall._internal.games.starship import stored
-from fairhall._internal.proof.games.starship import draw_balls
+from fairhall._internal.games.starship.proof import draw_balls
+from fairhall._internal.games.starship.rules.game import outcome
 from fairhall._internal.proof.record import canonical
-from fairhall._internal.rules.starship.game import outcome
 from tests.support.world import ok
 
 

@@ -10,14 +10,14 @@ import asyncpg
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
+from fairhall._internal.app.reference.live_events import KINDS
 from fairhall._internal.office import jobs
 from fairhall._internal.office.audit import audit
-from fairhall._internal.rounds import due
+from fairhall._internal.rounds import scheduler
 from fairhall._internal.store import pipeline
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.venues.staff import DEMO_PASSWORD
-from fairhall._internal.web.reference.live_events import KINDS
 
 PIN = "4821"
 
@@ -190,7 +190,7 @@ class World:
 
     async def step(self):
         """Do one piece of timed work, as a server would."""
-        return await due.step(self.store, jobs.PLAY | jobs.OFFICE)
+        return await scheduler.step(self.store, jobs.PLAY | jobs.OFFICE)
 
     async def run_to(self, moment):
         await self.set_clock(moment)

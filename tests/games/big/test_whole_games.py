@@ -7,7 +7,7 @@ import time
 import pytest
 
 from fairhall._internal.accounts import seats
-from fairhall._internal.games.big import engine, marks
+from fairhall._internal.games.big.commands import engine, marks
 from fairhall._internal.store.pipeline import run
 from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support.big import Hall, balls_filling, books

@@ -2,8 +2,8 @@ import asyncio
 import json
 from dataclasses import replace
 
-from fairhall._internal.games.holdem import ending
-from fairhall._internal.rules.holdem import prizes
+from fairhall._internal.games.holdem.commands import settling
+from fairhall._internal.games.holdem.rules import prizes
 from tests.support.holdem import (
     ADULT,
     OPENING,
@@ -142,7 +142,7 @@ async def test_a_result_that_would_overdraw_its_pool_is_not_published(world, cle
     honest = prizes.award
     with monkeypatch.context() as patch:
         patch.setattr(
-            ending.prizes,
+            settling.prizes,
             "award",
             lambda *given: tuple(replace(a, share_cents=10**6) for a in honest(*given)),
         )

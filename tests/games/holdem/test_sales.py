@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from fairhall._internal.accounts.gate import Payer
-from fairhall._internal.games.holdem.sales import Sell, Slip
+from fairhall._internal.games.holdem.commands.sales import Sell, Slip
 from fairhall._internal.games.holdem.stored import SALES
 from fairhall._internal.store.pipeline import run
 from fairhall._internal.store.receipts import Retry

@@ -3,9 +3,9 @@ from functools import partial
 
 import pytest
 
+from fairhall._internal.games.starship.rules.patterns import PATTERNS
+from fairhall._internal.games.starship.rules.tables import PUBLISHED, Rules, Tier
 from fairhall._internal.games.starship.stored import RULEBOOK
-from fairhall._internal.rules.starship.patterns import PATTERNS
-from fairhall._internal.rules.starship.tables import PUBLISHED, Rules, Tier
 from tests.support.starship import Play, any_win, played, some_win
 from tests.support.world import ok, refusal
 

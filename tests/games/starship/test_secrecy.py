@@ -12,7 +12,7 @@ from contextlib import suppress
 
 import websockets
 
-from fairhall._internal.games.starship import play as playing
+from fairhall._internal.games.starship.commands import play as playing
 from fairhall._internal.rounds import steps
 from tests.support.starship import Play, peek, some_win
 from tests.support.world import refusal

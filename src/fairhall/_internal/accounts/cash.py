@@ -13,10 +13,10 @@ from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.settings import Settings
 from fairhall._internal.store import events, locks, trail
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.receipts import Retry
-from fairhall._internal.store.retries import repeatable
 from fairhall._internal.venues import tills
 from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.tills import OwnTill

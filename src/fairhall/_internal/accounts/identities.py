@@ -20,11 +20,11 @@ class Identity:
     document: str
     number: str = field(repr=False)
 
-    def boxed(self, keys: Keys, subject: str) -> bytes:
+    def encrypted(self, keys: Keys, subject: str) -> bytes:
         return keys.encrypt(json.dumps(asdict(self)).encode(), f"identity {subject}")
 
     @classmethod
-    def unboxed(cls, keys: Keys, subject: str, box: bytes) -> "Identity":
+    def decrypted(cls, keys: Keys, subject: str, box: bytes) -> "Identity":
         return cls(**json.loads(keys.decrypt(box, f"identity {subject}")))
 
     @property

@@ -17,11 +17,11 @@ from fairhall._internal.money import Cents
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.store import events, locks
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry
-from fairhall._internal.store.retries import repeatable
 from fairhall._internal.store.sql import Query
 from fairhall._internal.venues.staff import Staff
 

@@ -66,7 +66,7 @@ def record(plan: Plan, approved: Approved, transaction_id: int | None = None, /,
             first.id,
             second.id,
             request.reason,
-            request.identity.boxed(plan.keys, request.subject),
+            request.identity.encrypted(plan.keys, request.subject),
             transaction_id,
         )
     )

@@ -9,10 +9,10 @@ from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.refusals import Forbidden, Refusal
 from fairhall._internal.store import locks, throttle
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.receipts import Retry
-from fairhall._internal.store.retries import repeatable
 from fairhall._internal.store.sql import Write
 from fairhall._internal.venues.staff import Staff
 

@@ -36,6 +36,10 @@ class Seat:
     token_digest: bytes = field(repr=False)
 
     @property
+    def part(self) -> str:
+        return "web player" if self.venue.kind == "web" else "player"
+
+    @property
     def actor(self) -> str:
         return f"account:{self.account_id}"
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from fairhall._internal.cli import lines, options
+from fairhall._internal.commandline import lines, options
 from fairhall._internal.money import dollars
 
 

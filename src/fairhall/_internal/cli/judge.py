@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from fairhall._internal.cli import lines
+from fairhall._internal import registry
+from fairhall._internal.commandline import lines
 from fairhall._internal.refusals import Malformed, without_repeats
 
 
@@ -17,7 +18,7 @@ def judge(
 
 
 def _judge(line: str) -> str:
-    from fairhall._internal.games import GAMES
+    from fairhall._internal.proof import judging
 
     try:
         case = json.loads(line, object_pairs_hook=without_repeats)
@@ -27,8 +28,9 @@ def _judge(line: str) -> str:
     if not isinstance(case, dict):
         raise Malformed("malformed", "Each line must be one JSON object.")
     name = case.get("game")
-    if not isinstance(name, str) or name not in GAMES:
+    if not isinstance(name, str) or name not in registry.PACKAGES:
         raise Malformed(
-            "unknown-game", f'"game" must be one of {", ".join(GAMES)}, not {json.dumps(name)[:40]}.'
+            "unknown-game",
+            f'"game" must be one of {", ".join(registry.PACKAGES)}, not {json.dumps(name)[:40]}.',
         )
-    return json.dumps(GAMES[name].judged(case))
+    return json.dumps(judging.judge(name, case))

@@ -10,9 +10,9 @@ from typing import Annotated, NoReturn
 import typer
 from typer.exceptions import TyperException
 
+from fairhall._internal import registry
 from fairhall._internal.cli import (
     audit,
-    hand,
     judge,
     keys,
     migrate,
@@ -24,7 +24,6 @@ from fairhall._internal.cli import (
     simulate,
     verify,
 )
-from fairhall._internal.cli.odds import commands as odds
 from fairhall._internal.refusals import Refusal
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -40,13 +39,18 @@ for _command in (
     audit.checkpoint,
     report.report,
     judge.judge,
-    hand.hand,
     records.records,
     verify.verify,
     simulate.simulate,
 ):
     app.command()(_command)
-app.add_typer(odds.app, name="odds")
+_odds = typer.Typer(help="A game's odds sheet, from the production rules.")
+for _name in registry.PACKAGES:
+    _own = registry.part(_name, "cli")
+    _odds.command(_name)(_own.odds)
+    for _command in getattr(_own, "COMMANDS", ()):
+        app.command()(_command)
+app.add_typer(_odds, name="odds")
 app.add_typer(rng.app, name="rng")
 
 

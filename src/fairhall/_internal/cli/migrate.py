@@ -4,7 +4,7 @@ import os
 
 import typer
 
-from fairhall._internal.cli import options
+from fairhall._internal.commandline import options
 
 
 def migrate(

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from fairhall._internal.cli import options
+from fairhall._internal.commandline import options
 
 
 def records(
@@ -23,7 +23,7 @@ def records(
     config: options.Config = None,
 ) -> None:
     """Write each ended round's signed record to OUT/GAME, and the public key to OUT/public-key.pem."""
-    from fairhall._internal.games import GAMES, named
+    from fairhall._internal.rounds.catalogue import GAMES, named
     from fairhall._internal.rounds.records import export
 
     games = {name: named(name) for name in game or GAMES}

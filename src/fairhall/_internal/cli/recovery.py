@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from fairhall._internal.cli import options
+from fairhall._internal.commandline import options
 from fairhall._internal.refusals import Malformed
 
 _VARIABLE = "FAIRHALL_BACKUP_PASSPHRASE"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fairhall._internal.cli import options
+from fairhall._internal.commandline import options
 from fairhall._internal.money import dollars
 
 if TYPE_CHECKING:

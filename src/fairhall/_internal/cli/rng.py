@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from fairhall._internal.cli import extra, options, progress
+from fairhall._internal import registry
+from fairhall._internal.commandline import extra, options, outcomes, progress
 from fairhall._internal.refusals import Malformed, Unavailable
 
 if TYPE_CHECKING:
@@ -27,15 +28,12 @@ _USUAL_OUTCOMES = 100_000
 def _export(
     context: typer.Context, count: Annotated[int, typer.Option(min=0, help="How many outcomes.")] = 1
 ) -> None:
-    from fairhall._internal.cli.outcomes import GAMES
-
-    game = GAMES[str(context.info_name)]
+    game = outcomes.of(str(context.info_name))
     _write(f"{game.line(game.draw())}\n".encode() for _ in range(count))
 
 
-app.command("starship", help="The 75 balls of a game on each line, as called.")(_export)
-app.command("big", help="The 45 balls of a game on each line, as called.")(_export)
-app.command("holdem", help="The 16 table cards of a draw on each line, as dealt.")(_export)
+for _name in registry.PACKAGES:
+    app.command(_name, help=registry.part(_name, "cli").RNG_HELP)(_export)
 
 
 @app.command()
@@ -43,7 +41,6 @@ def raw(
     size: Annotated[int | None, typer.Option("--bytes", min=0, help="Stop after this many.")] = None,
 ) -> None:
     """Stream the generator's bytes, with a fresh seed for every 4 KiB."""
-    from fairhall._internal.cli import outcomes
 
     if sys.stdout.isatty():
         raise Malformed("terminal", "These are raw bytes. Send them to a file or a pipe.")
@@ -59,7 +56,7 @@ def test(
         ),
     ] = None,
     game: Annotated[
-        Literal["starship", "big", "holdem"] | None,
+        Literal[*registry.PACKAGES] | None,  # type: ignore[valid-type]
         typer.Option(help="Test only this game.", show_default=False),
     ] = None,
     count: Annotated[
@@ -77,12 +74,11 @@ def test(
     extra.require("rng test")
     import numpy as np
 
-    from fairhall._internal.cli import outcomes
     from fairhall._internal.lab import battery
 
     if file is None:
         with progress.shown() as report:
-            names = [game] if game else list(outcomes.GAMES)
+            names = [game] if game else list(registry.PACKAGES)
             drawn = {name: outcomes.fresh(name, count or _USUAL_OUTCOMES, report) for name in names}
     elif game or count:
         raise Malformed(
@@ -92,7 +88,7 @@ def test(
         drawn = outcomes.read(file, range(FEWEST_OUTCOMES, MOST_OUTCOMES + 1))
     results = battery.judge(
         {
-            name: battery.p_values(np.array(rows, np.uint8), len(outcomes.GAMES[name].names))
+            name: battery.p_values(np.array(rows, np.uint8), len(outcomes.of(name).names))
             for name, rows in drawn.items()
         }
     )

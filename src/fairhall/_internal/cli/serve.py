@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from fairhall._internal.cli import options
+from fairhall._internal.commandline import options
 
 
 def serve(
@@ -24,8 +24,8 @@ def serve(
     ] = None,
 ) -> None:
     """Run everything: the screens, the API and, unless a database is named, PostgreSQL."""
-    from fairhall._internal.cli.players import crowd
-    from fairhall._internal.web import server
+    from fairhall._internal.app import server
+    from fairhall._internal.simulation import crowd
 
     settings = options.load(
         config,
@@ -37,5 +37,5 @@ def serve(
         key_file=key_file,
         wait_for_database=wait_for_database,
     )
-    regulars = partial(crowd.keep_company, players=settings.simulated_players)
+    regulars = partial(crowd.run_demo_players, players=settings.simulated_players)
     server.run(settings, regulars if settings.demo and settings.simulated_players else None)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from fairhall._internal.cli import options
+from fairhall._internal.commandline import options
 
 
 def simulate(
@@ -17,7 +17,7 @@ def simulate(
     as_json: options.AsJson = False,
 ) -> None:
     """Play every game against a demo server, through the public API."""
-    from fairhall._internal.cli.players import crowd
+    from fairhall._internal.simulation import crowd
 
     tally = asyncio.run(crowd.play(url, seconds, players, game))
     for error in tally.errors[:10]:

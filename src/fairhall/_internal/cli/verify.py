@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from fairhall._internal.cli import options
+from fairhall._internal.commandline import options
 
 
 def verify(

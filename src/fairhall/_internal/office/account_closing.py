@@ -7,14 +7,14 @@ from fairhall._internal.accounts import accounts, pins, seats
 from fairhall._internal.accounts.accounts import Presented
 from fairhall._internal.accounts.cash import AtCounter
 from fairhall._internal.accounts.slips import Receipt
-from fairhall._internal.games import GAMES
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry
-from fairhall._internal.store.retries import repeatable
 from fairhall._internal.store.sql import Write
 from fairhall._internal.venues import tills
 from fairhall._internal.venues.staff import Staff

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from fairhall._internal.games import GAMES
 from fairhall._internal.ledger import totals
 from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.money import dollars, percent
 from fairhall._internal.refusals import NotFound
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store import locks, trail
-from fairhall._internal.store.alerts import sound
+from fairhall._internal.store.alerts import raise_alert
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.locks import Kind, Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan
@@ -94,7 +94,7 @@ class Watch(Command[list[_Oddity], datetime]):
 
     def decide(self, found: list[_Oddity], plan: Plan) -> datetime:
         for odd in found:
-            sound(plan, *odd, _QUIET)
+            raise_alert(plan, *odd, _QUIET)
         return plan.now + _EVERY
 
 

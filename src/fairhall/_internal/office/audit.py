@@ -14,13 +14,13 @@ from typing import NamedTuple
 from asyncpg import ReadOnlySQLTransactionError
 
 from fairhall._internal.accounts import audit as accounts_audit
-from fairhall._internal.games import GAMES
 from fairhall._internal.ledger import audit as ledger_audit
 from fairhall._internal.ledger import totals
 from fairhall._internal.office import chain, checkpoints
 from fairhall._internal.office.reports.balances import check_nothing_is_overdrawn
-from fairhall._internal.office.wording import Names
+from fairhall._internal.office.trail_text import Names
 from fairhall._internal.rounds import audit as rounds_audit
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store import alerts, pipeline, trail
 from fairhall._internal.store.database import Store, Tx, connect
 from fairhall._internal.store.findings import Check, Checks, Findings
@@ -140,7 +140,7 @@ async def run(store: Store, actor: str, kept: Sequence[str] = ()) -> Audit:
         counts = {"transactions": result.transactions, "rounds": result.rounds, "checkpoints": len(kept)}
         trail.record(plan, kind, actor, None, **counts, findings=result.findings[:20])
         if result.findings_count:
-            alerts.sound(
+            alerts.raise_alert(
                 plan, kind, "", f"The audit failed. Findings: {result.findings_count:,}. {result.findings[0]}"
             )
 

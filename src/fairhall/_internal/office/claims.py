@@ -6,18 +6,18 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from fairhall._internal.accounts import identities, numbers
 from fairhall._internal.accounts.identities import Identity
-from fairhall._internal.games import GAMES
 from fairhall._internal.money import round_cash
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.rounds.accounting import PrizePaper
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.locks import Kind, Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry
-from fairhall._internal.store.retries import repeatable
 from fairhall._internal.store.sql import BulkWrite, Query, Write
 from fairhall._internal.venues import logins, staff
 from fairhall._internal.venues.staff import Staff
@@ -132,7 +132,7 @@ class _Lodge(Command[tuple[int, str, int, dict[str, int]], PrizeClaim]):
 
     def decide(self, state: tuple[int, str, int, dict[str, int]], plan: Plan) -> PrizeClaim:
         (claim_id, title, cents, about), officer, digest = state, self.officer, self.control_digest
-        box, form = self.claimant.boxed(plan.keys, f"payout {digest.hex()}"), plan.settings.claim_form
+        box, form = self.claimant.encrypted(plan.keys, f"payout {digest.hex()}"), plan.settings.claim_form
         paper, office = (self.game, digest, title, cents, box, form), officer.workplace
         plan.write(_INSERT(claim_id, office.id, *paper, officer.id, plan.now, about))
         row = _Row(
@@ -264,4 +264,4 @@ def _view(node: Store | Plan, row: _Row) -> PrizeClaim:
 
 
 def claimant(keys: Keys, control_digest: bytes, box: bytes) -> Identity:
-    return Identity.unboxed(keys, f"payout {control_digest.hex()}", box)
+    return Identity.decrypted(keys, f"payout {control_digest.hex()}", box)

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter
 
 from fairhall._internal.accounts import lapsing
-from fairhall._internal.games import GAMES
 from fairhall._internal.ledger import chart, closed_days, totals
 from fairhall._internal.ledger.posting import Origin, Transaction, post
 from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office import chain
 from fairhall._internal.refusals import Refusal
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store import clock, locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Kind

@@ -1,24 +1,23 @@
 """The demo's venues, staff and devices. Every login here is public."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from fairhall._internal.games import GAMES
-from fairhall._internal.games.big import halls
-from fairhall._internal.office import places
+from fairhall._internal.office import venue_import
 from fairhall._internal.refusals import NotFound, Refusal
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store import pipeline, trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.pipeline import run
+from fairhall._internal.store.pipeline import Plan, run
 from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import devices, staff, venues
 from fairhall._internal.venues.devices import DeviceKind
 from fairhall._internal.venues.staff import DEMO_PASSWORD, Recruit, Role
-from fairhall._internal.venues.venues import VenuePlan, VenueKind
+from fairhall._internal.venues.venues import VenueKind, VenuePlan
 
 _ACTOR = "demo"
-_RUNS_ITSELF = halls.Programme(break_seconds=15)
 
 
 @dataclass(frozen=True)
@@ -124,28 +123,33 @@ _IS_FURNISHED = Query[bool]("SELECT true FROM trail WHERE kind = 'demo-furnished
 _VENUE_ID = Query[int, str]("SELECT id FROM venues WHERE name = $1")
 
 
-async def furnish(store: Store) -> None:
+async def populate(store: Store) -> None:
     """Done once, so that a visitor's changes stay. If it was cut short, the next start does the rest."""
     demo = directory(store)
     if await store.pool.first(_IS_FURNISHED()):
         return
+    started: set[str] = set()
     for login in demo.operator:
         await _hire(store, login, None)
     for plan in demo.venues + demo.simulated:
         with suppress(Refusal):
-            await places.create(
-                store, _ACTOR, [places.Place(VenuePlan(plan.kind, plan.name), _games_at(plan.kind))]
+            await venue_import.create(
+                store, _ACTOR, [venue_import.Place(VenuePlan(plan.kind, plan.name), _games_at(plan.kind))]
             )
         venue = await venues.get(store.pool, await store.pool.one(_VENUE_ID(plan.name)))
         for login in plan.staff:
             await _hire(store, login, venue.id)
         for device in plan.devices:
             await _pair(store, device, venue.id)
-        if plan is demo.venues[0]:
-            await pipeline.write(
-                store, partial(halls.set_programme, venue_id=venue.id, programme=_RUNS_ITSELF)
-            )
+        for name in set(_games_at(plan.kind)) - started:
+            started.add(name)
+            if set_up := GAMES[name].set_up_demo:
+                await pipeline.write(store, partial(_set_up, set_up, venue.id))
     await trail.record_alone(store, "demo-furnished", _ACTOR, None)
+
+
+def _set_up(set_up: Callable[[Plan, int], None], venue_id: int, plan: Plan) -> None:
+    set_up(plan, venue_id)
 
 
 def _games_at(kind: VenueKind) -> tuple[str, ...]:

@@ -6,14 +6,14 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from fairhall._internal.accounts import numbers, protection, summaries
-from fairhall._internal.games import GAMES
 from fairhall._internal.money import dollars
 from fairhall._internal.office import round_search
-from fairhall._internal.office.wording import Names
+from fairhall._internal.office.trail_text import Names
 from fairhall._internal.proof.record import Header
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.rounds import steps
 from fairhall._internal.rounds.accounting import Trace
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store import clock, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.reader import Reader

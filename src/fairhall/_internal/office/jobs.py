@@ -3,17 +3,17 @@
 from collections.abc import Collection
 from datetime import timedelta
 
-from fairhall._internal.games import GAMES
 from fairhall._internal.office import alerts, chain, days, pruning
-from fairhall._internal.rounds import due
+from fairhall._internal.rounds import scheduler
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.sql import Query
 from fairhall._internal.venues.venues import Venue
 
 _OFFICE = "office"
 
-PLAY: due.Jobs = {name: game.jobs for name, game in GAMES.items()}
-OFFICE: due.Jobs = {
+PLAY: scheduler.Jobs = {name: game.jobs for name, game in GAMES.items()}
+OFFICE: scheduler.Jobs = {
     _OFFICE: {
         chain.JOB: lambda _: chain.Extend(),
         days.JOB: days.CloseWhenOver,
@@ -36,11 +36,11 @@ class Install(Command[list[Venue], None]):
         for game in GAMES.values():
             game.install(plan)
         for job in (chain.JOB, alerts.JOB, pruning.JOB):
-            due.schedule(plan, _OFFICE, job)
+            scheduler.schedule(plan, _OFFICE, job)
         schedule_closes(plan, unscheduled)
 
 
 def schedule_closes(plan: Plan, new: Collection[Venue]) -> None:
     for venue in new:
         tomorrow = venue.business_day(plan.now) + timedelta(days=1)
-        due.schedule(plan, _OFFICE, days.JOB, venue.id, venue.day_starts(tomorrow))
+        scheduler.schedule(plan, _OFFICE, days.JOB, venue.id, venue.day_starts(tomorrow))

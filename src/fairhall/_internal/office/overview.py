@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple
 
-from fairhall._internal.games import GAMES
 from fairhall._internal.ledger import totals
 from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office.reports import balances
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.rounds.game import Game
 from fairhall._internal.store import clock, durability, hold
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.hold import Hold
 from fairhall._internal.store.sql import Query
-from fairhall._internal.venues import offers, presence, stops, venues
+from fairhall._internal.venues import device_presence, offers, stops, venues
 from fairhall._internal.venues.venues import OPERATOR, Venue
 
 _DAYS = 14
@@ -48,8 +48,8 @@ class Overview:
     liabilities_cents: dict[str, int]
     games: list[GameStanding]
     stops: list[stops.Stop]
-    devices: list[presence.Tally]
-    lost_devices: list[presence.Silent]
+    devices: list[device_presence.Tally]
+    lost_devices: list[device_presence.Silent]
     waiting: dict[str, int]
     """How many changes, claims, tills and alerts wait for someone."""
     hold: Hold | None
@@ -88,13 +88,13 @@ async def overview(store: Store, venue_id: int | None) -> Overview:
             await _days(tx, today, venue_id),
             {title: cents for _, title, cents in owed},
             [
-                await _standing(tx, game, venue, now, shared)
+                await _game_status(tx, game, venue, now, shared)
                 for game in GAMES.values()
                 if not venue or venue.kind in game.venue_kinds
             ],
             await stops.listed(tx, venue_id),
-            await presence.tallies(tx, venue_id),
-            await presence.lately_lost(tx, venue_id),
+            await device_presence.tallies(tx, venue_id),
+            await device_presence.lately_lost(tx, venue_id),
             waiting._asdict(),
             replace(held, at=local(held.at), as_of=local(held.as_of)) if held else None,
             [] if venue else await _warnings(tx, store),
@@ -135,7 +135,7 @@ async def _days(tx: Tx, today: date, venue_id: int | None) -> list[DayTakings]:
 _OLDEST_DUE = Query[datetime | None, str]("SELECT min(due_at) FROM due_work WHERE game = $1")
 
 
-async def _standing(
+async def _game_status(
     tx: Tx, game: Game, venue: Venue | None, now: datetime, shared: Counter[str]
 ) -> GameStanding:
     account = game.accounting.jackpot_account

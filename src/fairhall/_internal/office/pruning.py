@@ -7,7 +7,7 @@ a BRIN stops helping once the freed pages have been filled again.
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from fairhall._internal.rounds import due
+from fairhall._internal.rounds import scheduler
 from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.sql import Query, Write
 
@@ -52,5 +52,5 @@ class Prune(Command[int, datetime | None]):
         for table, (_, kept) in _KEPT.items():
             plan.write(_DELETE[table]((self.first_page, 0), (end, 0), plan.now - kept))
         if pages > end:
-            due.schedule(plan, "office", JOB, end, plan.now + _REST)
+            scheduler.schedule(plan, "office", JOB, end, plan.now + _REST)
         return None if self.first_page else plan.now + _EVERY

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
-from fairhall._internal.games import GAMES
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import steps
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store import events, hold, locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.hold import Hold

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
-from fairhall._internal.games import GAMES
 from fairhall._internal.refusals import Malformed
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Read
 from fairhall._internal.venues.staff import Staff

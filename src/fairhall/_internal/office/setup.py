@@ -23,7 +23,7 @@ _OF_ONE_NODE |= {"metrics_from", "log_format", "log_requests"}
 async def prepare(store: Store) -> None:
     await run(store, jobs.Install())
     if store.settings.demo:
-        await demo.furnish(store)
+        await demo.populate(store)
 
 
 async def record_start(store: Store) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from fairhall._internal.proof import games
+from fairhall._internal.proof import derivations
 from fairhall._internal.proof.record import Chain, Header, digest
 
 
@@ -45,7 +45,7 @@ class Runs:
             return
         pools = first = None
         if header.status == "finished":
-            first = games.named(header.game).first_pools(header)
+            first = derivations.named(header.game).first_pools(header)
             pools = {p: header.pools_in[p] for p in first}, {p: header.pools_out[p] for p in first}
         link = _Link(header.chain, digest(header), first, pools)
         self._streams[header.chain.stream][link.digest] = link

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from pydantic import ValidationError
 
 from fairhall._internal.draws.merkle import Tree
-from fairhall._internal.proof import games
+from fairhall._internal.proof import derivations
 from fairhall._internal.proof.record import (
     SEED_BYTES,
     Header,
@@ -41,7 +41,7 @@ def verify_streamed(signed: Signed, wagers: Iterable[Json], key: Ed25519PublicKe
             raise Refusal("wrong-seed", "The seed is not the one that was committed to.")
         _check_numbers(header.model_dump())
         _check_chain(header)
-        games.named(header.game).read_settings(header)
+        derivations.named(header.game).read_settings(header)
         expected = _replay(header, header.seal, wagers) if header.seal else _unsealed(header, wagers)
         for part in fields(Result):
             if difference := _difference(part.name, getattr(header, part.name), getattr(expected, part.name)):
@@ -75,7 +75,7 @@ def _check_numbers(value: object, name: str = "") -> None:
 
 
 def _check_chain(header: Header) -> None:
-    streams, chain = games.named(header.game).STREAMS, header.chain
+    streams, chain = derivations.named(header.game).STREAMS, header.chain
     if not (streams.fullmatch(chain.stream) if streams and chain else not (streams or chain)):
         raise Refusal("wrong-chain", f"The record's chain is not one that {header.game} has.")
     if chain and (chain.previous is None) != (chain.number == 1):
@@ -100,7 +100,7 @@ def _replay(header: Header, seal: Seal, wagers: Iterable[Json]) -> Result:
 
     unread = counted()
     try:
-        return games.named(header.game).replay(header, seal, unread)
+        return derivations.named(header.game).replay(header, seal, unread)
     finally:
         # A broken seal is the cause of whatever the replay found, so it is the one to be named.
         deque(unread, maxlen=0)

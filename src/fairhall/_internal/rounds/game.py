@@ -1,18 +1,16 @@
-"""What the rest of Fairhall needs from a game."""
+"""A game's manifest: what the rest of Fairhall needs from it."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import ValidationError
-
 from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.proof.record import Json
-from fairhall._internal.refusals import Malformed, describe_invalid
 from fairhall._internal.rounds.accounting import Accounting, Trace
-from fairhall._internal.rounds.due import Job
 from fairhall._internal.rounds.rulebook import Appraisal, Rulebook
+from fairhall._internal.rounds.scheduler import Job
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.events import EventKind
 from fairhall._internal.store.findings import Check
 from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
@@ -21,16 +19,15 @@ from fairhall._internal.venues.venues import VenueKind
 
 @dataclass(frozen=True)
 class Game:
-    """The name also picks the game's module in `proof.games`, `web.games` and `cli.players`."""
-
     name: str
     title: str
+    short_title: str
+    colour: str
+    """Its colour in the Office's charts, as CSS writes it."""
     venue_kinds: tuple[VenueKind, ...]
     install: Callable[[Plan], None]
     """Store the first rules and schedule any standing work. It runs at every start, and at every new offer."""
 
-    judge: Callable[[Json], Json]
-    """Answer one line of `fairhall judge`."""
     wagers: Callable[[Reader, Store, int, range], Awaitable[Iterable[Json]]]
     """The leaves at these places, from 0, of those that a round was sealed with."""
     wind_up: Callable[[Loader, Account, str], Awaitable[Step[int]]]
@@ -52,8 +49,8 @@ class Game:
     """What players call one of its numbered rounds, such as `draw`."""
     jobs: Mapping[str, Job] = field(default_factory=dict)
 
-    def judged(self, case: Json) -> Json:
-        try:
-            return self.judge(case)
-        except ValidationError as error:
-            raise Malformed("malformed", f"{describe_invalid(error)}.") from None
+    screens: Mapping[str, str] = field(default_factory=dict)
+    """Each page's title, by its path. Its script and style are in the folder of that name under `screens`."""
+    events: Mapping[str, EventKind] = field(default_factory=dict)
+    set_up_demo: Callable[[Plan, int], None] | None = None
+    """For the first of the demo's venues that offers the game."""

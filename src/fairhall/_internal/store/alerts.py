@@ -9,12 +9,14 @@ from fairhall._internal.store.sql import Changes, Write
 _RAISE = Write[str, str, str, timedelta]("SELECT raise_alert($1, $2, $3, $4)")
 
 
-def sound(plan: Changes, kind: str, subject: str, sentence: str, quiet: timedelta = timedelta()) -> None:
+def raise_alert(
+    plan: Changes, kind: str, subject: str, sentence: str, quiet: timedelta = timedelta()
+) -> None:
     """It is not raised while the same one stands, nor for `quiet` after that was cleared."""
     plan.write(_RAISE(kind, subject, sentence, quiet))
 
 
-async def sound_alone(
+async def raise_alert_alone(
     store: Store, kind: str, subject: str, sentence: str, quiet: timedelta = timedelta()
 ) -> None:
-    await pipeline.write(store, lambda plan: sound(plan, kind, subject, sentence, quiet))
+    await pipeline.write(store, lambda plan: raise_alert(plan, kind, subject, sentence, quiet))

@@ -84,12 +84,12 @@ async def check(connection: Tx, known: KnownCommits) -> None:
         if doubt := _doubt(facts, known):
             hold.impose(plan, earlier, doubt.reason, may_be_clean=doubt.may_be_clean)
             if not earlier:
-                alerts.sound(plan, "system-held", "", f"The system held itself. {doubt.reason}")
+                alerts.raise_alert(plan, "system-held", "", f"The system held itself. {doubt.reason}")
         elif facts.has_moved:
             sentence = (
                 f"The database failed over, to timeline {facts.timeline}. Nothing was lost, and play went on."
             )
-            alerts.sound(plan, "database-failed-over", str(facts.timeline), sentence)
+            alerts.raise_alert(plan, "database-failed-over", str(facts.timeline), sentence)
         plan.write(_ADOPT())
         await write_all(connection, [plan.changes])
     if facts.lacks_commit:

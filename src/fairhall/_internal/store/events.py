@@ -26,6 +26,15 @@ class Event:
     data: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class EventKind:
+    """For the API's reference. Each test's events are checked against these."""
+
+    streams: tuple[str, ...]
+    data: tuple[str, ...]
+    when: str
+
+
 def stream(kind: Literal["venue", "counter", "device", "account"], subject_id: int) -> str:
     return f"{kind}:{subject_id}"
 

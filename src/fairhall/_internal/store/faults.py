@@ -61,11 +61,16 @@ def fault_of(error: BaseException) -> Fault:
     return Fault.AWAY
 
 
-def explain(error: BaseException) -> str:
-    """The cause of a command's failure, as a sentence for its operator."""
-    # A rollback on a connection that has been ended raises an error of its own, which hides the first.
+def first_cause(error: BaseException) -> BaseException:
+    """A rollback on a connection that has been ended raises an error of its own, which hides the first."""
     while isinstance(error, asyncpg.InterfaceError) and error.__context__:
         error = error.__context__
+    return error
+
+
+def explain(error: BaseException) -> str:
+    """The cause of a command's failure, as a sentence for its operator."""
+    error = first_cause(error)
     # Fairhall's snapshots only read, so nothing but a standby's replay can fail to serialise them.
     if any(isinstance(one, asyncpg.SerializationError) for one in (error, error.__cause__)):
         return ENDED_BY_REPLAY

@@ -115,7 +115,7 @@ class Heartbeat:
         _log.error("%s", sentence)
         # Every node sees a step forward, and each measures it a little differently.
         subject = f"{way} {round(step / timedelta(minutes=1))}"
-        await alerts.sound_alone(self._store, "clock-stepped", subject, sentence)
+        await alerts.raise_alert_alone(self._store, "clock-stepped", subject, sentence)
 
     async def _report_faults(self) -> None:
         health = self._store.pool.health
@@ -125,7 +125,7 @@ class Heartbeat:
         fault, began = next(iter(health.unreported.items()))
         if (seconds := time.monotonic() - began) >= _LEAST_FAULT_SECONDS or fault is Fault.FULL:
             sentence = f"Play stopped for {_duration(seconds)}. Requests were told: “{fault.sentence}”"
-            await alerts.sound_alone(self._store, fault.code, "", sentence)
+            await alerts.raise_alert_alone(self._store, fault.code, "", sentence)
         health.unreported.clear()
 
     async def _warn(self) -> None:
@@ -133,7 +133,7 @@ class Heartbeat:
         for kind, sentence in found.warnings.items():
             if kind not in self._warned:
                 _log.warning("%s", sentence)
-                await alerts.sound_alone(self._store, "unsafe-database", kind, sentence, _QUIET)
+                await alerts.raise_alert_alone(self._store, "unsafe-database", kind, sentence, _QUIET)
         self._warned = set(found.warnings)
 
 

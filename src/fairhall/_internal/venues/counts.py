@@ -10,11 +10,11 @@ from fairhall._internal.money import dollars
 from fairhall._internal.refusals import Forbidden, Malformed, NotFound, Refusal
 from fairhall._internal.store import alerts, locks, trail
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Kind, Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry
-from fairhall._internal.store.retries import repeatable
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import logins, staff, tills
 from fairhall._internal.venues.staff import Staff
@@ -158,7 +158,7 @@ class _TransferCash(Command[_Drawer, Till]):
                 f"A drop of {dollars(self.cents)} from {self.holder.name}'s till at {venue.name} is more than the "
                 f"till should have held. If it was keyed wrongly, two staff can correct transaction {posted}."
             )
-            alerts.sound(plan, "drop-exceeds-till", str(posted), sentence)
+            alerts.raise_alert(plan, "drop-exceeds-till", str(posted), sentence)
         return _read_back(till.id)
 
 

@@ -42,6 +42,10 @@ class Device:
     venue: Venue
 
     @property
+    def part(self) -> str:
+        return self.kind
+
+    @property
     def actor(self) -> str:
         return f"device:{self.id}"
 

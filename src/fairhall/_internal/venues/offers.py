@@ -1,4 +1,4 @@
-"""Where and when each game may be played, and the operator's switch (Starship 3b)."""
+"""Where and when each game may be played, and the operator's switch."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass

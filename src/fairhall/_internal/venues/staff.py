@@ -50,6 +50,10 @@ class Staff:
     venue: Venue | None
 
     @property
+    def part(self) -> str:
+        return f"{self.workplace.kind} supervisor" if self.role is Role.SUPERVISOR else self.role
+
+    @property
     def actor(self) -> str:
         return f"staff:{self.id}"
 

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from fairhall._internal.games.big import books, halls, stored
+from fairhall._internal.games.big import proof as derivation
+from fairhall._internal.games.big.rules import claims, prizes
+from fairhall._internal.games.big.rules.prizes import HALL_POOLS
 from fairhall._internal.games.big.stored import RULEBOOK, Stored
-from fairhall._internal.proof.games import big as derivation
 from fairhall._internal.proof.record import Header
 from fairhall._internal.rounds import postings
-from fairhall._internal.rules.big import claims, prizes
-from fairhall._internal.rules.big.prizes import HALL_POOLS
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.findings import Checks, Findings
 from fairhall._internal.store.sql import Query

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import partial
 
+from fairhall._internal.games.big.rules.claims import JACKPOT
+from fairhall._internal.games.big.rules.prizes import HALL_POOLS, Prize, Settlement
+from fairhall._internal.games.big.rules.terms import Terms
 from fairhall._internal.games.big.stored import NAME
 from fairhall._internal.ledger import chart
 from fairhall._internal.rounds import postings
-from fairhall._internal.rules.big.claims import JACKPOT
-from fairhall._internal.rules.big.prizes import HALL_POOLS, Prize, Settlement
-from fairhall._internal.rules.big.terms import Terms
 
 once = partial(postings.once, NAME)
 

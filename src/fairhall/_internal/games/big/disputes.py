@@ -5,12 +5,12 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from fairhall._internal.accounts import accounts
-from fairhall._internal.games.big import halls, links, stored, views
+from fairhall._internal.games.big import halls, stored, terminal_presence, views
+from fairhall._internal.games.big.rules.claims import JACKPOT
 from fairhall._internal.games.big.stored import GameRow, Stored
 from fairhall._internal.games.big.views import BigGame, OwnCard, PrizeView
 from fairhall._internal.money import dollars
 from fairhall._internal.refusals import NotFound
-from fairhall._internal.rules.big.claims import JACKPOT
 from fairhall._internal.rules.bingo import call_numbers
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.sql import Query
@@ -62,7 +62,7 @@ async def replay(store: Store, supervisor: Staff, typed: str, number: int | None
         if view is None or not view.cards:
             raise NotFound("unknown-game", "This account has no cards in such a game of BIG Bingo.")
         rows = await tx.all(_MOMENTS(view.id, account.id))
-        gaps = (await links.gaps(tx, chosen[0]))[account.id]
+        gaps = (await terminal_presence.gaps(tx, chosen[0]))[account.id]
     moments = [
         GameMoment(call, hall.venue.local(at), kind, marks and {int(s): marks[s] for s in marks})
         for call, at, kind, marks in rows
@@ -92,7 +92,7 @@ async def replay(store: Store, supervisor: Staff, typed: str, number: int | None
     return Replay([game.number for game in latest], view, moments, findings)
 
 
-def _describe_gap(gap: links.Gap, moments: list[GameMoment]) -> str:
+def _describe_gap(gap: terminal_presence.Gap, moments: list[GameMoment]) -> str:
     began = next(m.at for m in moments if m.kind == "call" and m.call == gap.first_call)
     calls = f"call {gap.first_call}"
     if gap.last_call > gap.first_call:

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from fairhall._internal.games.big.rules import claims, prizes
+from fairhall._internal.games.big.rules.claims import JACKPOT, Claim
+from fairhall._internal.games.big.rules.prizes import HALL_POOLS, Settlement
+from fairhall._internal.games.big.rules.terms import LAYOUT, Terms, pattern
 from fairhall._internal.proof.record import Json
 from fairhall._internal.refusals import Malformed
-from fairhall._internal.rules.big import claims, prizes
-from fairhall._internal.rules.big.claims import JACKPOT, Claim
-from fairhall._internal.rules.big.prizes import HALL_POOLS, Settlement
-from fairhall._internal.rules.big.terms import LAYOUT, Terms, pattern
 
 _Pool = Annotated[int, Field(ge=0)]
 

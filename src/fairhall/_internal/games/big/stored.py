@@ -7,14 +7,14 @@ from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from fairhall._internal.proof.games import big as derivation
+from fairhall._internal.games.big import proof as derivation
+from fairhall._internal.games.big.rules import claims
+from fairhall._internal.games.big.rules.claims import Claim, Decision
+from fairhall._internal.games.big.rules.terms import Terms
 from fairhall._internal.proof.record import Json
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.rounds.rulebook import Rulebook
 from fairhall._internal.rounds.steps import Round, RoundRow
-from fairhall._internal.rules.big import claims
-from fairhall._internal.rules.big.claims import Claim, Decision
-from fairhall._internal.rules.big.terms import Terms
 from fairhall._internal.rules.bingo import Card, Pattern
 from fairhall._internal.store import events, locks
 from fairhall._internal.store.database import Store

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games.big import books, halls, stored
 from fairhall._internal.games.big.halls import Hall, Programme
+from fairhall._internal.games.big.rules import claims, prizes
+from fairhall._internal.games.big.rules.claims import JACKPOT
+from fairhall._internal.games.big.rules.terms import Level
 from fairhall._internal.games.big.stored import NAME, GameRow, State, Stored
 from fairhall._internal.proof.record import Header
-from fairhall._internal.rules.big import claims, prizes
-from fairhall._internal.rules.big.claims import JACKPOT
-from fairhall._internal.rules.big.terms import Level
 from fairhall._internal.rules.bingo import Card, Pattern
 from fairhall._internal.store import clock
 from fairhall._internal.store.database import Store

@@ -1,13 +1,14 @@
 """Tickets, pools and the jackpot against the ledger. The audit of records replays each draw itself."""
 
-from fairhall._internal.games.holdem import books, ending, schedule, stored, tickets, voiding
+from fairhall._internal.games.holdem import books, schedule, stored, tickets
+from fairhall._internal.games.holdem.commands import settling, voiding
+from fairhall._internal.games.holdem.rules import prizes
+from fairhall._internal.games.holdem.rules.prizes import Pools
+from fairhall._internal.games.holdem.rules.terms import SHARE_CENTS
 from fairhall._internal.games.holdem.stored import RULEBOOK, Draw
 from fairhall._internal.games.holdem.tickets import Ticket
 from fairhall._internal.ledger import chart
 from fairhall._internal.rounds import postings
-from fairhall._internal.rules.holdem import prizes
-from fairhall._internal.rules.holdem.prizes import Pools
-from fairhall._internal.rules.holdem.terms import SHARE_CENTS
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.findings import Checks, Findings
 from fairhall._internal.store.sql import Query
@@ -45,7 +46,7 @@ _CHECKS = Checks(
         "holdem_tickets id={id}: a paper that was voided is live, or has as many shares.": """
         SELECT id FROM holdem_tickets t JOIN holdem_void_papers v ON v.ticket_id = t.id
         WHERE v.control_digest = t.control_digest OR v.shares >= t.shares ORDER BY 1""",
-        "ledger_transactions id={id}: it is not a stake from a till or a player, with commission at the draw's rate.": """
+        "ledger_transactions id={id}: it is not a stake from a till or player, with commission at the draw's rate.": """
         SELECT t.id FROM ledger_transactions t
         JOIN rounds r ON r.id = t.round_id JOIN rule_versions v ON (v.game, v.version) = (r.game, r.rule_version)
         LEFT JOIN venues ON venues.id = t.venue_id, LATERAL (
@@ -88,12 +89,12 @@ async def _check_draw(tx: Tx, store: Store, draw: Draw, name: str) -> Findings:
     if draw.number == 1:
         due[books.once(round_id, "jackpot-seed")] = books.from_reserve(draw.terms.jackpot_restart_cents)
     if draw.state == "settled":
-        settled = await ending.settlement(tx, store, draw)
+        settled = await settling.settlement(tx, store, draw)
         if (Pools(**draw.header.pools_in), draw.awards) != (settled.carried_in, settled.awards):
             yield f"{name}: its record does not start from the pools that the draw before it left."
         if draw.header.settings != RULEBOOK.encode(draw.terms):
             yield f"{name}: its terms are not the ones in its signed record."
-        moves = await ending.late_seed(tx, store, draw) | books.settlement_entries(settled)
+        moves = await settling.late_seed(tx, store, draw) | books.settlement_entries(settled)
         due |= postings.named(draw.round, moves)
         payments = await _payments(tx, draw)
         due |= payments

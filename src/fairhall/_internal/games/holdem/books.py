@@ -2,10 +2,10 @@
 
 from functools import partial
 
+from fairhall._internal.games.holdem.rules.prizes import Settlement
 from fairhall._internal.games.holdem.stored import NAME
 from fairhall._internal.ledger import chart
 from fairhall._internal.rounds import postings
-from fairhall._internal.rules.holdem.prizes import Settlement
 
 once = partial(postings.once, NAME)
 

@@ -1,33 +1,26 @@
 """Hold'em, as the rest of Fairhall sees it."""
 
-from fairhall._internal.games.holdem import (
-    accounting,
-    audit,
-    claims,
-    engine,
-    judge,
-    sales,
-    stored,
-    tracing,
-    unprinted,
-    voiding,
-)
+from fairhall._internal.games.holdem import audit, live_events, reports, stored, tracing
+from fairhall._internal.games.holdem.commands import claims, engine, sales, unprinted, voiding
 from fairhall._internal.rounds.game import Game
 
-HOLDEM = Game(
+_TITLE = "Pacific Hold'em Poker"
+
+GAME = Game(
     name=stored.NAME,
-    title="Pacific Hold'em Poker",
+    title=_TITLE,
+    short_title="Hold'em",
+    colour="#b08cff",
     venue_kinds=("retailer", "web"),
     install=engine.install,
-    judge=judge.judge,
     wagers=stored.sealed_wagers,
     wind_up=sales.wind_up,
     unfinished=sales.unfinished,
     abandon=voiding.abandon,
     audit=audit.check,
     rulebook=stored.RULEBOOK,
-    appraise=accounting.appraise,
-    accounting=accounting.ACCOUNTING,
+    appraise=reports.appraise,
+    accounting=reports.ACCOUNTING,
     trace=tracing.trace,
     round_word="draw",
     jobs={
@@ -35,4 +28,12 @@ HOLDEM = Game(
         claims.EXPIRY_JOB: claims.Expire,
         unprinted.JOB: unprinted.NoteResults,
     },
+    screens={
+        "counter": "Counter",
+        "customer-display": "Customer display",
+        "kiosk": "Kiosk",
+        "monitor": _TITLE,
+        "play": _TITLE,
+    },
+    events=live_events.KINDS,
 )

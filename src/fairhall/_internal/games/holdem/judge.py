@@ -6,12 +6,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from fairhall._internal.games.holdem.rules import cards, prizes
+from fairhall._internal.games.holdem.rules.cards import Pocket
+from fairhall._internal.games.holdem.rules.prizes import Pools, Prize
+from fairhall._internal.games.holdem.rules.table import OPPONENTS, Table
+from fairhall._internal.games.holdem.rules.terms import check_shares
 from fairhall._internal.proof.record import Json
-from fairhall._internal.rules.holdem import cards, prizes
-from fairhall._internal.rules.holdem.cards import Pocket
-from fairhall._internal.rules.holdem.prizes import Pools, Prize
-from fairhall._internal.rules.holdem.table import OPPONENTS, Table
-from fairhall._internal.rules.holdem.terms import check_shares
 
 
 class _Ticket(BaseModel):

@@ -6,17 +6,17 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from fairhall._internal.games.holdem import proof as derivation
 from fairhall._internal.games.holdem import schedule
+from fairhall._internal.games.holdem.rules.cards import Pocket
+from fairhall._internal.games.holdem.rules.prizes import Award, Pools
+from fairhall._internal.games.holdem.rules.table import Table
+from fairhall._internal.games.holdem.rules.terms import Terms
 from fairhall._internal.ledger.posting import Origin
-from fairhall._internal.proof.games import holdem as derivation
 from fairhall._internal.proof.record import Header, Json
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.rounds.rulebook import Rulebook
 from fairhall._internal.rounds.steps import Round, RoundRow
-from fairhall._internal.rules.holdem.cards import Pocket
-from fairhall._internal.rules.holdem.prizes import Award, Pools
-from fairhall._internal.rules.holdem.table import Table
-from fairhall._internal.rules.holdem.terms import Terms
 from fairhall._internal.store import clock, locks
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Kind

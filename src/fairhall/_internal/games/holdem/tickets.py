@@ -5,11 +5,11 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from fairhall._internal.accounts import numbers
+from fairhall._internal.games.holdem.rules import cards
+from fairhall._internal.games.holdem.rules.terms import SHARE_CENTS
 from fairhall._internal.games.holdem.stored import Draw
 from fairhall._internal.money import Cents
 from fairhall._internal.refusals import NotFound, Refusal
-from fairhall._internal.rules.holdem import cards
-from fairhall._internal.rules.holdem.terms import SHARE_CENTS
 from fairhall._internal.store import locks
 from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.locks import Kind, Lock

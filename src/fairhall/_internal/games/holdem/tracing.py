@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from fairhall._internal.accounts import numbers
 from fairhall._internal.games.holdem import books, stored, tickets
-from fairhall._internal.games.holdem.standing import read
+from fairhall._internal.games.holdem.ticket_status import read
 from fairhall._internal.games.holdem.tickets import Ticket
 from fairhall._internal.money import dollars
 from fairhall._internal.refusals import NotFound

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from fairhall._internal.accounts.seats import Seat
-from fairhall._internal.games.holdem import engine, schedule, stored, tickets
-from fairhall._internal.games.holdem.standing import HandView, Standing, standing
+from fairhall._internal.games.holdem import schedule, stored, tickets
+from fairhall._internal.games.holdem.commands import engine
+from fairhall._internal.games.holdem.rules import cards, prizes
+from fairhall._internal.games.holdem.rules.prizes import Pools, Prize
+from fairhall._internal.games.holdem.rules.terms import Terms
 from fairhall._internal.games.holdem.stored import NAME, RIVER, RULEBOOK, Draw, State
+from fairhall._internal.games.holdem.ticket_status import HandView, Standing, status_of
 from fairhall._internal.games.holdem.tickets import Ticket
 from fairhall._internal.money import Cents
-from fairhall._internal.rules.holdem import cards, prizes
-from fairhall._internal.rules.holdem.prizes import Pools, Prize
-from fairhall._internal.rules.holdem.terms import Terms
 from fairhall._internal.store import clock
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.sql import Query
@@ -122,7 +123,7 @@ async def own_tickets(store: Store, seat: Seat, before: int, limit: int) -> list
             await stored.by_rounds(tx, store, {ticket.round_id for ticket in found}),
             await clock.now(tx),
         )
-    return [standing(ticket, draws[ticket.round_id], now) for ticket in found]
+    return [status_of(ticket, draws[ticket.round_id], now) for ticket in found]
 
 
 def _view(draw: Draw, pool_cents: int | None = None) -> HoldemDraw:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from fairhall._internal.games.starship import books, stored
+from fairhall._internal.games.starship import proof as derivation
 from fairhall._internal.games.starship.stored import GameRow, Stored
-from fairhall._internal.proof.games import starship as derivation
 from fairhall._internal.proof.record import Header
 from fairhall._internal.rounds import postings
 from fairhall._internal.store.database import Store, Tx

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from fairhall._internal.games.starship.rules.game import Win
 from fairhall._internal.games.starship.stored import NAME, Stored
 from fairhall._internal.ledger import chart
 from fairhall._internal.rounds import postings
-from fairhall._internal.rules.starship.game import Win
 
 STAKES = chart.stakes(NAME)
 PRIZES = chart.prizes(NAME)

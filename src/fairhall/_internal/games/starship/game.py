@@ -1,20 +1,22 @@
 """Starship, as the rest of Fairhall sees it."""
 
-from fairhall._internal.games.starship import accounting, audit, judge, play, stored, voiding
+from fairhall._internal.games.starship import audit, reports, stored
+from fairhall._internal.games.starship.commands import play, voiding
 from fairhall._internal.rounds.game import Game
 
-STARSHIP = Game(
+GAME = Game(
     name=stored.NAME,
     title="Starship Personal Play",
+    short_title="Starship",
+    colour="#7fd4ff",
     venue_kinds=("hall",),
     install=stored.RULEBOOK.install,
-    judge=judge.judge,
     wagers=stored.sealed_wagers,
     wind_up=play.wind_up,
     unfinished=play.unfinished,
     abandon=voiding.abandon,
     audit=audit.check,
     rulebook=stored.RULEBOOK,
-    appraise=accounting.appraise,
-    accounting=accounting.ACCOUNTING,
+    appraise=reports.appraise,
+    accounting=reports.ACCOUNTING,
 )

@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel, ConfigDict
 
+from fairhall._internal.games.starship.rules.game import check_possible, outcome
+from fairhall._internal.games.starship.rules.tables import PUBLISHED
 from fairhall._internal.proof.record import Json
-from fairhall._internal.rules.starship.game import check_possible, outcome
-from fairhall._internal.rules.starship.tables import PUBLISHED
 
 
 class _Case(BaseModel):

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from fairhall._internal.games.starship import proof as derivation
+from fairhall._internal.games.starship.rules.game import Outcome, outcome
+from fairhall._internal.games.starship.rules.tables import PUBLISHED, Table
 from fairhall._internal.money import Cents
-from fairhall._internal.proof.games import starship as derivation
 from fairhall._internal.proof.record import Json
 from fairhall._internal.rounds.rulebook import Rulebook
 from fairhall._internal.rounds.steps import Round, RoundRow
 from fairhall._internal.rules.bingo import Card
-from fairhall._internal.rules.starship.game import Outcome, outcome
-from fairhall._internal.rules.starship.tables import PUBLISHED, Table
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.store.reader import Reader

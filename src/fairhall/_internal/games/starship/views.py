@@ -7,11 +7,11 @@ from datetime import datetime
 from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games.starship import stored
+from fairhall._internal.games.starship.rules import odds
+from fairhall._internal.games.starship.rules.tables import MOST_CARDS, Table, Tier
 from fairhall._internal.games.starship.stored import NAME, RULEBOOK, State, Stored
 from fairhall._internal.money import Cents
 from fairhall._internal.rules.bingo import FREE, Card, Placement
-from fairhall._internal.rules.starship import odds
-from fairhall._internal.rules.starship.tables import MOST_CARDS, Table, Tier
 from fairhall._internal.store import clock
 from fairhall._internal.store.database import Store
 from fairhall._internal.venues import offers

@@ -13,11 +13,11 @@ from fairhall._internal.office.changes.drafts import Approved, Draft, Effect, Ki
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock, Task
 from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, Step, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry
-from fairhall._internal.store.retries import repeatable
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import logins, staff
 from fairhall._internal.venues.logins import Login

@@ -2,9 +2,9 @@
 
 import asyncio
 
-from fairhall._internal.games import GAMES
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, Refusal
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.rounds.game import Game
 from fairhall._internal.store import events
 from fairhall._internal.store.database import Store

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fairhall._internal import text
 from fairhall._internal.ledger.totals import Scope
-from fairhall._internal.office.reports import balances, happenings, trade
+from fairhall._internal.office.reports import activity, balances, trade
 from fairhall._internal.office.reports.tables import Cell, Column, Report, Rows
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.store import clock
@@ -27,8 +27,8 @@ REPORTS = {
     "jackpots": balances.JACKPOTS,
     "game-performance": trade.GAME_PERFORMANCE,
     "retailers": trade.RETAILERS,
-    "large-payments": happenings.LARGE_PAYMENTS,
-    "events": happenings.EVENTS,
+    "large-payments": activity.LARGE_PAYMENTS,
+    "events": activity.EVENTS,
 }
 
 MOST_ROWS = 5000

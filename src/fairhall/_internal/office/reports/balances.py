@@ -6,11 +6,11 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from fairhall._internal.games import GAMES
 from fairhall._internal.ledger import totals
 from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office.reports.tables import Report, Rows, cents, text
 from fairhall._internal.rounds.accounting import Liability
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.findings import Findings
 from fairhall._internal.store.sql import Query
@@ -118,7 +118,7 @@ LIABILITIES = Report(
 )
 JACKPOTS = Report(
     "Jackpots",
-    "Opening + contributions + reserve − awards = closing. One hall's report gives its own part of BIG's pool.",
+    "Opening + contributions + reserve − awards = closing. One hall's report gives its own part of a shared pool.",
     (
         text("game"),
         cents("opening"),

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
-from fairhall._internal.games import GAMES
 from fairhall._internal.ledger import chart, totals
 from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office.reports.tables import Cell, Report, Rows, cents, count, percent, share, text
 from fairhall._internal.rounds.accounting import Luck
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.sql import Query
 from fairhall._internal.venues.tills import HOUSEKEEPING

@@ -14,7 +14,7 @@ from fairhall._internal.store.backup import contents, envelope
 from fairhall._internal.store.backup.contents import Manifest
 from fairhall._internal.store.backup.envelope import FRAME_BYTES, Writer
 from fairhall._internal.store.database import Store, Tx, connect
-from fairhall._internal.store.faults import ENDED_BY_REPLAY, OUTAGES, explain
+from fairhall._internal.store.faults import ENDED_BY_REPLAY, OUTAGES, explain, first_cause
 from fairhall._internal.store.files import drafting
 from fairhall._internal.time_limits import ORDINARY
 
@@ -46,7 +46,9 @@ async def save(
                     writer.end()
         except (*OUTAGES, asyncpg.PostgresError) as error:
             # A standby that is in the middle of sending rows hangs up without saying why.
-            hung_up = standby and (isinstance(error, asyncpg.InternalClientError) or tx.is_closed())
+            hung_up = standby and (
+                isinstance(first_cause(error), asyncpg.InternalClientError) or tx.is_closed()
+            )
             cause = ENDED_BY_REPLAY if hung_up else explain(error)
             raise Unavailable("backup-failed", f"No backup was written to {path}: {cause}") from None
     return manifest

@@ -72,7 +72,7 @@ class Loader(Reader):
     async def lock(self, locks: Iterable[Lock]) -> None:
         """Further locks, which must come after all that are held. Read again whatever they protect."""
         if not (wanted := {lock for lock in locks if not self.holds(lock)}):
-            return None
+            return
         if self._held and min(wanted).place <= max(self._held):
             if self._is_rerun:
                 await self.lock_late(wanted)

@@ -1,0 +1,38 @@
+"""QR codes for tickets and terminals. One takes longer to make than a sale does, so they are asked for apart."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Annotated
+
+import segno
+from pydantic import Field
+
+from fairhall._internal.accounts.callers import CodeShower
+from fairhall._internal.http.fields import Body, Page, whole
+from fairhall._internal.http.routing import api_router
+
+router = api_router("Counter")
+
+_MOST_LINKS = 25  # The most tickets on one slip.
+_Link = Annotated[str, Field(pattern=r"^https?://[!-~]{1,400}$")]
+
+
+class Links(Body):
+    links: Annotated[list[_Link], Field(min_length=1, max_length=_MOST_LINKS)]
+
+
+@dataclass(frozen=True)
+class QrCode:
+    """In each row, 1 is dark."""
+
+    rows: list[str]
+
+
+@router.post("/qr-codes")
+async def make_qr_codes(_: CodeShower, body: Links) -> Page[QrCode]:
+    """One for each link. Nothing is stored."""
+    return whole(await asyncio.to_thread(lambda: [QrCode(_rows(link)) for link in body.links]))
+
+
+def _rows(link: str) -> list[str]:
+    return ["".join(map(str, row)) for row in segno.make_qr(link, error="m").matrix]

@@ -1,0 +1,172 @@
+// The dialogs in which a counter changes an account. Each resolves to a receipt, or to nothing if it is cancelled.
+
+import { ask } from "../../../http/screens/dialog.js";
+import { h } from "../../../http/screens/dom.js";
+import {
+  checkbox,
+  group,
+  moneyField,
+  newSecret,
+  readNewPin,
+  readNewSecret,
+  secret,
+} from "../../../http/screens/fields.js";
+import { accountNumber, money, readMoney } from "../../../http/screens/format.js";
+import { overrideFields, readOverride } from "../../../http/screens/override.js";
+import { protectionDialog } from "../../../http/screens/protection.js";
+
+/** @typedef {import("../../../http/screens/pending.js").Pending} Pending */
+/** @typedef {import("../../../http/screens/forms.js").Values} Values */
+/** @typedef {import("./types.js").Visit} Visit */
+/** @typedef {(pending: Pending, visit: Visit) => Promise<import("./types.js").Receipt | undefined>} Act */
+
+const PLAYER_TYPES = "The player types this";
+
+/** @param {string} label */
+const amount = (label) => moneyField(label, "amount");
+
+export const ageCheck = () => checkbox("I have checked that the player is 19 or older", "adult", { required: true });
+
+/** @param {Visit} visit */
+function pin({ account }) {
+  return account.kind !== "voucher" && group(PLAYER_TYPES, secret(account.kind === "web" ? "Password" : "PIN", "pin"));
+}
+
+/** @param {Visit} visit @param {Values} value */
+function proof(visit, value) {
+  return { account: visit.reference, pin: value("pin") || null };
+}
+
+/** @param {Visit} visit */
+function about({ account }) {
+  const name = account.kind === "voucher" ? `Voucher ${account.slip}` : `Account ${accountNumber(account.number)}`;
+  const held =
+    account.held_cents > 0 && ` Of that, ${money(account.held_cents)} waits for a correction and cannot be paid.`;
+  return h("p", { class: "muted" }, `${name} holds ${money(account.balance_cents)}.`, held);
+}
+
+/** @param {Visit} visit */
+const unfinished = ({ account }) => account.unfinished.map((sentence) => h("p", { class: "note" }, sentence));
+
+/** @param {Pending} pending @returns {ReturnType<Act>} */
+export function openAccount(pending) {
+  const fields = [amount("Cash taken"), ageCheck(), group(PLAYER_TYPES, newSecret("PIN", "PIN", 4))];
+  return ask("New account", fields, "Open account", (value) =>
+    pending.send("/accounts", {
+      amount_cents: readMoney(value("amount")),
+      pin: readNewPin(value),
+      age_confirmed: value("adult") === "on",
+    }),
+  );
+}
+
+/** @param {Pending} pending @returns {ReturnType<Act>} */
+export function sellVoucher(pending) {
+  return ask("Kiosk voucher", [amount("Cash taken"), ageCheck()], "Sell voucher", (value) =>
+    pending.send("/vouchers", { amount_cents: readMoney(value("amount")), age_confirmed: value("adult") === "on" }),
+  );
+}
+
+/** @type {Act} */
+export function topUp(pending, visit) {
+  const { kind, holder } = visit.account;
+  const age = holder
+    ? checkbox(`Their ID shows ${holder.name}, born ${holder.born_on}`, "adult", { required: true })
+    : kind === "voucher" && ageCheck();
+  return ask("Top up", [about(visit), amount("Cash taken"), age, pin(visit)], "Top up", (value) =>
+    pending.send("/accounts/top-ups", {
+      ...proof(visit, value),
+      amount_cents: readMoney(value("amount")),
+      age_confirmed: value("adult") === "on",
+    }),
+  );
+}
+
+/** @type {Act} */
+export function cashOutAll(pending, visit) {
+  return ask("Cash out all", [about(visit), unfinished(visit), pin(visit)], "Cash out", (value) =>
+    pending.send("/accounts/cash-outs", { ...proof(visit, value), amount_cents: null }),
+  );
+}
+
+/** @type {Act} */
+export function cashOutPart(pending, visit) {
+  return ask("Cash out part", [about(visit), amount("Amount"), pin(visit)], "Cash out", (value) =>
+    pending.send("/accounts/cash-outs", { ...proof(visit, value), amount_cents: readMoney(value("amount")) }),
+  );
+}
+
+/** @type {Act} */
+export function closeAccount(pending, visit) {
+  const { kind } = visit.account;
+  const warning = h(
+    "p",
+    {},
+    kind === "hall" && "A game in play is played out first. ",
+    "The whole balance is paid, and it cannot be used again.",
+  );
+  return ask(
+    kind === "voucher" ? "Cash voucher" : "Close account",
+    [about(visit), unfinished(visit), warning, pin(visit)],
+    "Close and pay",
+    (value) => pending.send("/accounts/closures", proof(visit, value)),
+  );
+}
+
+/** @type {Act} */
+export function replaceSlip(pending, visit) {
+  const fields = [
+    h("p", { class: "muted" }, "The old slip becomes void. The PIN shows that the account is the player's."),
+    pin(visit),
+    ...overrideFields(),
+  ];
+  /** @param {Values} value */
+  async function send(value) {
+    const override = await readOverride(pending.api, value, "replace-slip", `account ${visit.account.number}`);
+    return pending.send("/accounts/slip-replacements", { ...proof(visit, value), ...override });
+  }
+  return ask("Lost slip", fields, "Replace slip", send, "wide");
+}
+
+/** @type {Act} */
+export function restoreCredits(pending, visit) {
+  const lapsed = h("p", { class: "muted" }, `${money(visit.account.lapsed_cents)} has lapsed from this account.`);
+  /** @param {Values} value */
+  async function send(value) {
+    const override = await readOverride(pending.api, value, "restore-credits", `account ${visit.account.number}`);
+    return pending.send("/accounts/restorations", { ...proof(visit, value), ...override });
+  }
+  return ask("Restore lapsed credits", [lapsed, pin(visit), ...overrideFields()], "Restore", send, "wide");
+}
+
+/** @param {Pending} pending @param {Visit} visit */
+export async function setLimits({ api }, visit) {
+  await protectionDialog(await api.post("/accounts/protection", { account: visit.reference }), {
+    proof: () => pin(visit),
+    limit: (body, value) => api.post("/accounts/limits", { ...body, ...proof(visit, value) }),
+    exclude: (body, value) => api.post("/accounts/exclusions", { ...body, ...proof(visit, value) }),
+  });
+}
+
+/** @type {Act} */
+export function resetPin(pending, visit) {
+  const scanned = visit.reference.replace(/\D/g, "") !== visit.account.number;
+  const [noun, least] = visit.account.kind === "web" ? ["password", 10] : ["PIN", 4];
+  const shown = scanned
+    ? "The slip has been scanned."
+    : "With no slip scanned, one of the two staff must be a supervisor or an administrator.";
+  const fields = [
+    h("p", { class: "muted" }, shown),
+    group(PLAYER_TYPES, newSecret(`New ${noun}`, `New ${noun}`, least)),
+    ...overrideFields(),
+  ];
+  /** @param {Values} value */
+  async function send(value) {
+    const change = { account: visit.reference, new_pin: (noun === "PIN" ? readNewPin : readNewSecret)(value) };
+    return pending.send("/accounts/pin-resets", {
+      ...change,
+      ...(await readOverride(pending.api, value, "reset-pin", `account ${visit.account.number}`)),
+    });
+  }
+  return ask(`Forgotten ${noun}`, fields, `Reset ${noun}`, send, "wide");
+}

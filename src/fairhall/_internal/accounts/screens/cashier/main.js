@@ -1,0 +1,32 @@
+import { GAMES } from "../../../games/desk.js";
+import { tellRefusal } from "../../../http/screens/dialog.js";
+import { shortcut } from "../../../http/screens/shortcuts.js";
+import { startShift } from "../../../http/screens/staff.js";
+import { openAccount } from "./acts.js";
+import { Desk } from "./desk.js";
+import { findAccount } from "./find.js";
+
+const papers = Object.values(GAMES);
+
+/** @type {Desk} */
+const desk = new Desk(await startShift("Cashier", ["cashier", "supervisor"], ["hall"]), {
+  label: "Slip or account number",
+  advice: "Scan a slip or type an account number. For a new player, press N.",
+  papers: "14",
+  scanned: (number) => papers.find((paper) => paper.isOne(number))?.atHall.scanned(desk, number) ?? desk.lookUp(number),
+  also: (visit) => Promise.all(papers.map((paper) => paper.atHall.panels(desk, visit))),
+});
+
+async function find() {
+  const number = await findAccount(desk.api);
+  if (number) await desk.lookUp(number).catch(tellRefusal);
+  desk.scanner.focus();
+}
+
+await desk.open(
+  [
+    shortcut("New account", "N", () => desk.complete(openAccount(desk.pending)), { class: "primary large" }),
+    shortcut("Find an account", "F", find),
+  ],
+  papers.map((paper) => [paper.paths, (answer) => paper.atHall.showAnswer(desk, answer)]),
+);

@@ -1,0 +1,64 @@
+import { Api } from "../../../http/screens/api.js";
+import { keepAwake } from "../../../http/screens/awake.js";
+import { forgetPreferences } from "../../../http/screens/comfort.js";
+import { paired } from "../../../http/screens/device.js";
+import { bar, byId, h, present } from "../../../http/screens/dom.js";
+import { secret } from "../../../http/screens/fields.js";
+import { form } from "../../../http/screens/forms.js";
+import { withKeypad } from "../../../http/screens/keypad.js";
+import { follow } from "../../../http/screens/live.js";
+import { readScan, scanField } from "../../../http/screens/scans.js";
+import { foot, hear, takeSeat } from "./seat.js";
+
+const { api, device } = await paired("terminal", "Terminal");
+const TOKEN = `player token ${device.id}`;
+const WALKED_AWAY_MS = 30_000;
+
+/** @param {string} why */
+function welcome(why) {
+  for (const name of Object.keys(sessionStorage)) if (name.startsWith("player ")) sessionStorage.removeItem(name);
+  forgetPreferences();
+  const stopFollowing = follow(api.token, ({ kind }) => hear(api, kind) || api.get("/device-session"));
+  const fields = [
+    scanField("Account number", "account", { hint: "It is on your slip, which you can also scan." }),
+    secret("PIN", "pin"),
+  ];
+  const entry = form(fields, "Sign in", async (value) => {
+    const { token } = await new Api(api.token, { ...api.options, impatient: true }).post("/player-session", {
+      account: readScan(value("account")),
+      pin: value("pin"),
+    });
+    stopFollowing();
+    sessionStorage.setItem(TOKEN, token);
+    await takeSeat(device, api, token, welcome);
+  });
+
+  const usual = h("p", { class: "muted" }, "No account yet? The cashier will open one for you.");
+  const note = why ? h("p", { class: "note", role: "status" }, why) : usual;
+
+  // Someone may walk away from their number and PIN, or from a message that is not for the next player.
+  function startAfresh() {
+    entry.reset();
+    note.replaceWith(usual);
+    entry.querySelector("input")?.focus();
+  }
+  let timer = setTimeout(startAfresh, WALKED_AWAY_MS);
+  for (const kind of ["input", "submit"]) {
+    entry.addEventListener(kind, () => {
+      clearTimeout(timer);
+      timer = setTimeout(startAfresh, WALKED_AWAY_MS);
+    });
+  }
+
+  present(
+    byId("screen"),
+    bar(device.venue.name, device.name),
+    h("main", { class: "stage" }, withKeypad("Welcome", note, entry)),
+    foot(),
+  );
+}
+
+keepAwake();
+const token = sessionStorage.getItem(TOKEN);
+if (token) await takeSeat(device, api, token, welcome);
+else welcome("");

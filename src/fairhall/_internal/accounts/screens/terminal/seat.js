@@ -1,0 +1,182 @@
+// A player's time at the terminal: the balance, the menu of games, and signing out.
+
+import { GAMES as BY_NAME } from "../../../games/terminal.js";
+import { Api } from "../../../http/screens/api.js";
+import { comfortToggles } from "../../../http/screens/comfort.js";
+import { dismissAll } from "../../../http/screens/dialog.js";
+import { bar, button, byId, fill, h, present } from "../../../http/screens/dom.js";
+import { money } from "../../../http/screens/format.js";
+import { follow } from "../../../http/screens/live.js";
+import { helpLine } from "../../../http/screens/page.js";
+import { exclusionNotice, ownProtection } from "../../../http/screens/protection.js";
+import { heldNotice, visitMeter } from "../../../http/screens/visit.js";
+import { watchIdle } from "./idle.js";
+
+/**
+ * What a game is given.
+ * @typedef {object} Seat
+ * @property {Api} api
+ * @property {string | null} excludedUntil Until then a game only finishes what has been paid for.
+ * @property {(...content: import("../../../http/screens/dom.js").Child[]) => AbortSignal} show Replace the stage. The signal fires when it is replaced in turn.
+ * @property {(...buttons: HTMLElement[]) => void} setTools
+ * @property {(cents: number) => void} setBalance
+ * @property {() => void} active Play is going on, though nothing was touched.
+ * @property {EventTarget} news Gives "offer" when a game may have opened or closed, and "live" for every event.
+ * @property {() => Promise<void>} menu
+ */
+
+/**
+ * @typedef {object} Game
+ * @property {string} name
+ * @property {(seat: Seat) => Promise<{content: import("../../../http/screens/dom.js").Child[], unfinished: boolean}>} tile
+ * @property {(seat: Seat) => Promise<void>} enter
+ * @property {string} whenIdle What becomes of the game if its player is signed out.
+ * @property {(terminal: Api, kind: string) => boolean} [hear] For every live event, with or without a player. True if it was the game's own.
+ * @property {string[]} [movesNoMoney] Events that come too often to read the balance after each.
+ * @property {(seat: Seat, kind: string) => Promise<boolean>} [needsPlayer]
+ * @property {(seat: Seat, kind: string) => Promise<HTMLElement[] | null>} [notices] What stays in view on every screen. Null if an event of this kind changes none.
+ */
+
+const GAMES = Object.values(BY_NAME);
+const PLAYING = "player game";
+const IDLE = "You were signed out because the screen was idle.";
+
+/**
+ * @param {import("../../../http/screens/types.js").Device} device
+ * @param {Api} terminal The device's own.
+ * @param {string} token
+ * @param {(why: string) => void} leave
+ */
+export async function takeSeat(device, terminal, token, leave) {
+  const seated = new AbortController();
+  const api = new Api(token, { signedOut: (refusal) => end(refusal.message), until: seated.signal });
+  let showing = new AbortController();
+  const stage = h("main", { class: "stage" });
+  const tools = h("div", { class: "row" });
+  const balance = h("strong");
+  const noticeBar = () => h("div", { class: "notices-bar", role: "status" });
+  const [held, gameNotices] = [noticeBar(), GAMES.map(noticeBar)];
+
+  /** @param {string} why */
+  function end(why) {
+    if (seated.signal.aborted) return;
+    seated.abort();
+    showing.abort();
+    dismissAll();
+    leave(why);
+  }
+
+  /** The screen is cleared at once, even if the server cannot be told yet. @param {string} why */
+  function signOut(why) {
+    end(why);
+    new Api(token, { signedOut() {} }).send("DELETE", "/player-session");
+  }
+
+  /** @type {import("../../../http/screens/types.js").Player} */
+  const player = await api.get("/player-session");
+  await api.send("PUT", "/player-session/activity"); // So that the server counts idleness from the same moment.
+
+  const visit = visitMeter(player, () => signOut(""), seated.signal);
+
+  /** @type {Seat} */
+  const seat = {
+    api,
+    excludedUntil: player.excluded_until,
+    news: new EventTarget(),
+    active: watchIdle(
+      player.idle_seconds,
+      () => api.send("PUT", "/player-session/activity"),
+      () => signOut(IDLE),
+      seated.signal,
+    ),
+    setBalance(cents) {
+      if (balance.textContent && balance.textContent !== money(cents)) api.get("/player-session").then(showPlayer);
+      balance.textContent = money(cents);
+    },
+    setTools: (...buttons) => void fill(tools, buttons),
+    show(...content) {
+      showing.abort();
+      showing = new AbortController();
+      present(stage, ...content);
+      return AbortSignal.any([showing.signal, seated.signal]);
+    },
+    async menu() {
+      sessionStorage.removeItem(PLAYING);
+      const { excludedUntil: until } = seat;
+      const tiles = await Promise.all(
+        GAMES.map(async (game) => {
+          const { content, unfinished } = await game.tile(seat);
+          const attributes = { class: `tile ${game.name}-art`, autofocus: true };
+          return (unfinished || !until) && button(content.flat(), () => enter(game), attributes);
+        }),
+      );
+      seat.setTools();
+      const signal = seat.show(
+        h("div", { class: "centred" }, h("div", { class: "menu" }, until && exclusionNotice(until), tiles)),
+      );
+      seat.news.addEventListener("offer", seat.menu, { signal });
+    },
+  };
+
+  /** @param {import("../../../http/screens/types.js").Player} latest */
+  function showPlayer(latest) {
+    const changed = latest.excluded_until !== seat.excludedUntil;
+    seat.excludedUntil = latest.excluded_until;
+    visit.show(latest);
+    fill(held, heldNotice(latest));
+    if (changed) seat.news.dispatchEvent(new Event("offer"));
+  }
+
+  /** @param {Game} game */
+  function enter(game) {
+    sessionStorage.setItem(PLAYING, game.name);
+    return game.enter(seat);
+  }
+
+  const stopFollowing = follow(token, async (event) => {
+    const { kind } = event;
+    hear(terminal, kind);
+    seat.news.dispatchEvent(new CustomEvent("live", { detail: event }));
+    if (kind === "offer-changed") seat.news.dispatchEvent(new Event("offer"));
+    if (!GAMES.some((game) => game.movesNoMoney?.includes(kind))) {
+      const latest = await api.get("/player-session");
+      balance.textContent = money(latest.balance_cents);
+      showPlayer(latest);
+    }
+    gameNotices.forEach((bar, place) => GAMES[place]?.notices?.(seat, kind).then((found) => found && fill(bar, found)));
+    // A game that the whole hall plays does not wait, so it calls its players over.
+    for (const game of GAMES) {
+      if (sessionStorage.getItem(PLAYING) === game.name || !(await game.needsPlayer?.(seat, kind))) continue;
+      dismissAll();
+      await enter(game);
+    }
+  });
+  seated.signal.addEventListener("abort", stopFollowing);
+
+  seat.setBalance(player.balance_cents);
+  const purse = h("p", { class: "balance", role: "status" }, h("span", { class: "label" }, "Balance"), balance);
+  const top = bar(
+    device.venue.name,
+    `${device.name} · Account ending ${player.account_number.slice(-4)}`,
+    purse,
+    tools,
+    button("Limits", () => ownProtection(api, true).then(() => api.get("/player-session").then(showPlayer)), {
+      class: "quiet",
+    }),
+    comfortToggles(),
+    button("Sign out", () => signOut("")),
+  );
+  fill(byId("screen"), top, visit.reminder, held, gameNotices, stage, foot(visit.meter));
+  const resumed = GAMES.find((game) => game.name === sessionStorage.getItem(PLAYING));
+  await (resumed ? enter(resumed) : seat.menu());
+}
+
+/** Whether the event was a game's own. @param {Api} terminal @param {string} kind */
+export function hear(terminal, kind) {
+  return GAMES.filter((game) => game.hear?.(terminal, kind)).length > 0;
+}
+
+/** @param {HTMLElement} [meter] */
+export function foot(meter) {
+  return h("footer", { class: "foot" }, h("span", {}, "19+. Every draw is random."), meter, h("span", {}, helpLine));
+}

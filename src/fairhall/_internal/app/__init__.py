@@ -1,0 +1,1 @@
+"""The server, put together from the areas and the registered games."""

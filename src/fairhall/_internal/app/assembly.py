@@ -1,0 +1,103 @@
+"""Put the application together."""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from importlib import import_module, metadata
+from pkgutil import iter_modules
+from typing import Any
+
+from fastapi import APIRouter, FastAPI
+from starlette.types import ASGIApp
+
+from fairhall._internal import registry
+from fairhall._internal.accounts.callers import identify
+from fairhall._internal.app import pages, probes, static_files
+from fairhall._internal.app.middleware import Middleware
+from fairhall._internal.app.reference import document
+from fairhall._internal.http import access, problems
+from fairhall._internal.http.event_hub import Hub
+from fairhall._internal.http.node_load import Load
+from fairhall._internal.http.rate_limits import RateLimit
+from fairhall._internal.http.routing import API
+from fairhall._internal.office import jobs
+from fairhall._internal.rounds import scheduler
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.watch import watch
+from fairhall._internal.time_limits import ORDINARY
+
+_AREAS = ("accounts", "venues", "rounds", "office")
+# Apart, so that thousands of venues closing their day at once hold up no call and no draw.
+_JOBS_AT_ONCE = ((jobs.PLAY, 3), (jobs.OFFICE, 2))
+_TIMED_CONNECTIONS = 8  # Also one to look for work, and a snapshot beside each of the office's jobs.
+
+
+class _App(FastAPI):
+    def build_middleware_stack(self) -> ASGIApp:
+        return Middleware(super().build_middleware_stack())
+
+    def openapi(self) -> dict[str, Any]:
+        return self.openapi_schema or document.complete(super().openapi(), self)
+
+
+def create_app(store: Store) -> FastAPI:
+    app = _App(
+        title="Fairhall",
+        version=metadata.version("fairhall"),
+        description=document.INTRODUCTION,
+        openapi_url=None,  # Its route would build the document on the event loop.
+        docs_url=None,  # FastAPI's pages load their scripts from a CDN, and a hall may be offline.
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        lifespan=_background_work,
+    )
+    attach(app, store)
+    problems.install(app)
+    routers: list[APIRouter] = [registry.part(name, "routes").router for name in registry.PACKAGES]
+    for area in _AREAS:
+        package = import_module(f"fairhall._internal.{area}.routes")
+        routers += [
+            import_module(f"{package.__name__}.{one.name}").router for one in iter_modules(package.__path__)
+        ]
+    for router in (*routers, pages.router, probes.router):
+        app.router.routes.extend(router.routes)
+    static_files.serve(app)
+    access.deny_by_default(app, API)
+    return app
+
+
+def attach(app: FastAPI, store: Store) -> None:
+    """Everything that the application knows of its installation."""
+    app.state.store, app.state.identify = store, identify
+    app.state.hub = Hub(store.lane("events", 3))  # One listens, and two read.
+    app.state.load = Load(store.settings)
+    app.state.audit = app.state.reference = None
+    app.state.rate_limit = RateLimit(store.settings.requests_per_second)
+
+
+@asynccontextmanager
+async def _background_work(app: FastAPI) -> AsyncIterator[None]:
+    store: Store = app.state.store
+    store.pool.limit(store.settings.wait_seconds, ORDINARY)
+    timed = store.lane("timed", _TIMED_CONNECTIONS)
+    work = [
+        app.state.hub.run(),
+        app.state.hub.report_devices(),
+        app.state.load.watch_for_stalls(),
+        *(scheduler.work(timed, theirs, most) for theirs, most in _JOBS_AT_ONCE),
+    ]
+    tasks = [asyncio.create_task(part) for part in work]
+    watching = asyncio.create_task(watch(store.pool))
+    try:
+        yield
+    finally:
+        await _stop(tasks)  # A job in hand is rolled back whole, and is then any node's to take.
+        await _stop([watching])  # Last, or a silent database could hold up that rollback for ever.
+
+
+async def _stop(tasks: Collection[asyncio.Task[None]]) -> None:
+    """A rollback that fails takes the place of the cancellation, and its loop would carry on."""
+    while tasks:
+        for task in tasks:
+            task.cancel()
+        _, tasks = await asyncio.wait(tasks, timeout=1)

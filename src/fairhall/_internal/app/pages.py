@@ -1,0 +1,67 @@
+"""The screens' shells. Everything that a screen shows beyond its shell comes from the API."""
+
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from fastapi.templating import Jinja2Templates
+
+from fairhall._internal import time_limits
+from fairhall._internal.app.reference import page
+from fairhall._internal.http.access import TheStore
+from fairhall._internal.office import demo
+from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.venues import staff
+
+_TEMPLATES = Jinja2Templates(Path(__file__).parent / "templates")
+_TEMPLATES.env.globals["time_limits"] = time_limits
+
+# By path: the area or game whose `screens` folder holds it, and its title.
+_SCREENS = {
+    "cashier": ("accounts", "Cashier"),
+    "terminal": ("accounts", "Terminal"),
+    "verify": ("rounds", "Check a draw"),
+    "approvals": ("office", "Approvals"),
+    "office": ("office", "Office"),
+    "setup": ("office", "Set up"),
+} | {path: (f"games/{name}", title) for name, game in GAMES.items() for path, title in game.screens.items()}
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/")
+async def home(request: Request, store: TheStore) -> Response:
+    if not await staff.any_exist(store.pool):
+        return RedirectResponse("/setup", 303)
+    directory = demo.directory(store) if store.settings.demo else None
+    return _TEMPLATES.TemplateResponse(
+        request, "home.html", {"settings": store.settings, "directory": directory}
+    )
+
+
+# These two are not coroutines, so they run in a thread. Each takes a second to make, the first time.
+@router.api_route("/openapi.json", methods=["GET", "HEAD"])
+def openapi(request: Request) -> Response:
+    return JSONResponse(request.app.openapi())
+
+
+@router.get("/docs")
+def reference(request: Request, store: TheStore) -> Response:
+    if request.app.state.reference is None:  # It is the same for every reader, and takes a while to make.
+        found = page.arrange(request.app.openapi())
+        template = _TEMPLATES.get_template("reference.html")
+        request.app.state.reference = template.render(settings=store.settings, **found)
+    return HTMLResponse(request.app.state.reference)
+
+
+def _shell(folder: str, title: str) -> Callable[..., Awaitable[Response]]:
+    async def shell(request: Request, store: TheStore) -> Response:
+        context = {"settings": store.settings, "folder": folder, "title": title}
+        return _TEMPLATES.TemplateResponse(request, "screen.html", context)
+
+    return shell
+
+
+for _name, (_area, _title) in _SCREENS.items():
+    router.add_api_route(f"/{_name}", _shell(f"/static/{_area}/screens/{_name}", _title))

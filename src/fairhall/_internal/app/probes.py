@@ -1,0 +1,146 @@
+"""What a balancer and a monitor ask of one node."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import ip_address
+from itertools import accumulate
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST, PROCESS_COLLECTOR, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.registry import Collector
+from prometheus_client.utils import floatToGoString
+
+from fairhall._internal.http.access import TheStore
+from fairhall._internal.http.node_load import BOUNDS_SECONDS, Load
+from fairhall._internal.office import health_figures
+from fairhall._internal.refusals import Forbidden, Unavailable
+from fairhall._internal.store import durability
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.durability import Durability
+from fairhall._internal.store.faults import OUTAGES, DatabaseFault, Fault
+from fairhall._internal.store.hosts import READ_ONLY_SQL
+from fairhall._internal.store.pool import Pool
+from fairhall._internal.store.sql import Query
+from fairhall._internal.time_limits import ORDINARY
+
+_IS_READ_ONLY = Query[bool](f"SELECT {READ_ONLY_SQL}")
+router = APIRouter(include_in_schema=False)
+
+
+@router.api_route("/healthz", methods=["GET", "HEAD"])
+async def health(request: Request, store: TheStore) -> Response:
+    """A held system is healthy: its Office must be reached for it to be released."""
+    if request.app.state.load.stopping:
+        raise Unavailable("stopping", "This server is stopping.")
+    if fault := await _fault(store):
+        raise DatabaseFault(fault)
+    return PlainTextResponse("ok\n")
+
+
+@router.get("/metrics")
+async def metrics(request: Request, store: TheStore) -> Response:
+    if not _is_a_monitor(request, store):
+        raise Forbidden(
+            "not-allowed", "Metrics go only to the addresses in metrics_from, and through no proxy."
+        )
+    fault, found, settings = None, None, None
+    with suppress(*OUTAGES):
+        fault = await _fault(store)
+        settings = await durability.read(_own_line(store), store.settings.strict_replication)
+        found = await health_figures.read(_own_line(store))
+    load = request.app.state.load
+    families = [
+        *_of_requests(load),
+        *_of_pools(store.pool),
+        *_of_database(fault or (None if found else Fault.AWAY), settings if found else None),
+        *_of_play(found),
+        *PROCESS_COLLECTOR.collect(),
+    ]
+    return Response(generate_latest(_Gathered(families)), media_type=CONTENT_TYPE_LATEST)
+
+
+@dataclass
+class _Gathered(Collector):
+    families: list[Metric]
+
+    def collect(self) -> list[Metric]:
+        return self.families
+
+
+def _own_line(store: Store) -> Pool:
+    """A busy node is still ready, and that is when its metrics are wanted."""
+    return store.pool.lane("probes", 1, store.settings.wait_seconds, ORDINARY)
+
+
+async def _fault(store: Store) -> Fault | None:
+    if trouble := store.pool.health.trouble:
+        return trouble
+    return Fault.READ_ONLY if await _own_line(store).one(_IS_READ_ONLY()) else None
+
+
+def _is_a_monitor(request: Request, store: Store) -> bool:
+    if request.client is None or "x-forwarded-for" in request.headers or "forwarded" in request.headers:
+        return False
+    return any(ip_address(request.client.host) in network for network in store.settings.metrics_from)
+
+
+def _of_requests(load: Load) -> Iterator[Metric]:
+    answered = CounterMetricFamily("fairhall_requests", "Answers.", labels=["method", "route", "status"])
+    times = HistogramMetricFamily("fairhall_request_seconds", "Time to answer.", labels=["method", "route"])
+    for labels, tally in load.tallies.items():
+        for status, count in tally.statuses.items():
+            answered.add_metric([*labels, str(status)], count)
+        buckets = zip(map(floatToGoString, BOUNDS_SECONDS), accumulate(tally.buckets), strict=True)
+        times.add_metric(labels, list(buckets), tally.seconds)
+    shed = CounterMetricFamily("fairhall_shed", "Turned away, by what was full.", labels=["queue"])
+    for queue, count in load.shed.items():
+        shed.add_metric([queue], count)
+    yield from (answered, times, shed)
+    yield GaugeMetricFamily("fairhall_requests_in_flight", "Requests in hand.", load.requests)
+    yield GaugeMetricFamily("fairhall_websockets", "Open WebSockets.", load.sockets)
+
+
+def _of_pools(pool: Pool) -> Iterator[Metric]:
+    for name, about in (
+        ("size", "The most connections."),
+        ("in_use", "Lent now."),
+        ("waiting", "Borrowers."),
+    ):
+        gauge = GaugeMetricFamily(f"fairhall_pool_{name}", about, labels=["pool"])
+        for label, lane in ({"requests": pool} | pool.lanes).items():
+            gauge.add_metric([label], getattr(lane, name))
+        yield gauge
+
+
+def _of_database(trouble: Fault | None, found: Durability | None) -> Iterator[Metric]:
+    yield GaugeMetricFamily("fairhall_database_up", "1 if the database answered.", found is not None)
+    faults = GaugeMetricFamily("fairhall_database_fault", "1 for what stops play now.", labels=["cause"])
+    for fault in Fault:
+        faults.add_metric([fault.code], fault is trouble)
+    yield faults
+    if found:
+        warnings = GaugeMetricFamily("fairhall_database_warning", "1 for an unsafe setting.", labels=["kind"])
+        for kind in durability.WARNINGS:
+            warnings.add_metric([kind], kind in found.warnings)
+        yield warnings
+        yield GaugeMetricFamily(
+            "fairhall_synchronous_replication", "1 if commits wait for a standby.", found.synchronous
+        )
+
+
+def _of_play(found: health_figures.Vitals | None) -> Iterator[Metric]:
+    if found is None:
+        return
+    for name, about, value in (
+        ("due_late_seconds", "The most overdue job.", found.late_seconds),
+        ("chain_backlog", "Writes yet to be chained.", found.unchained),
+        ("alerts_standing", "Alerts not cleared.", found.alerts),
+        ("held", "1 if the system is held.", found.held),
+        ("clock_lead_seconds", "How far ahead of a clock that was set back.", found.clock_lead_seconds),
+        ("backup_age_seconds", "Since the last backup.", found.backup_age_seconds),
+        ("audit_age_seconds", "Since the last audit that passed.", found.audit_age_seconds),
+    ):
+        yield GaugeMetricFamily(f"fairhall_{name}", about, value)

@@ -1,0 +1,16 @@
+"""Every kind of live event."""
+
+from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.store.events import EventKind
+
+KINDS = {
+    "offer-changed": EventKind(
+        ("everyone", "venue"),
+        ("game",),
+        "Terms, hours, a switch or a stop changed. A null game is every game.",
+    ),
+    "device-changed": EventKind(("device",), (), "It was paired again or revoked."),
+    "account-changed": EventKind(
+        ("account",), (), "Its balance, limits or seat changed away from this screen."
+    ),
+} | {name: kind for game in GAMES.values() for name, kind in game.events.items()}

@@ -1,0 +1,187 @@
+"""Run one node until it is told to stop."""
+
+import asyncio
+import gc
+import logging
+import resource
+import signal
+import socket
+import time
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
+
+import uvicorn
+import uvloop
+
+from fairhall._internal.app import connections, logs
+from fairhall._internal.app.assembly import create_app
+from fairhall._internal.http.node_load import Load
+from fairhall._internal.http.rate_limits import MOST_FRAME_BYTES
+from fairhall._internal.office import setup
+from fairhall._internal.refusals import Refusal, Unavailable
+from fairhall._internal.settings import Settings
+from fairhall._internal.store import hold, opening
+from fairhall._internal.store.cluster import Cluster
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.faults import OUTAGES, Fault, explain, fault_of
+from fairhall._internal.store.heartbeat import Heartbeat
+from fairhall._internal.venues import staff
+
+_log = logging.getLogger("fairhall")
+_news = logging.getLogger("fairhall.node")
+
+_PASSING = {"no-database", *(fault.code for fault in Fault)}
+"""The refusals of a start that time may cure."""
+_RETRY_SECONDS = 2
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, load: Load) -> None:
+        super().__init__(config)
+        self._load = load
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """uvicorn lets requests finish, and closes WebSockets with 1012, which means "connect again"."""
+        self._load.stopping = True
+        _news.info("Stopping.")
+        await super().shutdown(sockets)
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """uvicorn would raise the signal again as it ends, before the database has been closed."""
+        for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if stop is signal.SIGINT or signal.getsignal(stop) is not signal.SIG_IGN:
+                asyncio.get_running_loop().add_signal_handler(stop, self.handle_exit, stop, None)
+        yield
+
+
+Company = Callable[[str], Coroutine[None, None, None]]
+"""Runs beside the server for as long as it does, and is given its URL."""
+
+
+def run(settings: Settings, company: Company | None = None) -> None:
+    logs.start(settings)
+    _allow_many_sockets()
+    with _listen(settings) as listener, opening.private_cluster(settings, create=True) as cluster:
+        while True:
+            try:
+                return _run_once(settings, cluster, listener, company)
+            except Unavailable as refusal:
+                if not (settings.wait_for_database and refusal.code in _PASSING):
+                    raise
+                _log.warning("%s Trying again in %s seconds.", refusal.sentence, _RETRY_SECONDS)
+                time.sleep(_RETRY_SECONDS)
+
+
+def _run_once(
+    settings: Settings, cluster: Cluster | None, listener: socket.socket, company: Company | None
+) -> None:
+    try:
+        uvloop.run(_serve(settings, cluster, listener, company))
+    except OUTAGES as error:
+        raise Unavailable(fault_of(error).code, f"The start was cut short: {explain(error)}") from None
+
+
+async def _serve(
+    settings: Settings,
+    cluster: Cluster | None,
+    listener: socket.socket,
+    company: Company | None,
+) -> None:
+    async with opening.open_store(settings, cluster, serving=True) as store:
+        heartbeat = Heartbeat(store)
+        # It comes first, so that no time is read from a clock that went back while no node ran.
+        await heartbeat.once()
+        await setup.prepare(store)
+        await setup.record_start(store)
+        app = create_app(store)
+        config = uvicorn.Config(
+            app,
+            http=connections.Connection,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            ws_max_size=MOST_FRAME_BYTES,
+            ws_per_message_deflate=False,
+            timeout_lame_duck=settings.drain_seconds,
+            timeout_graceful_shutdown=10,
+        )
+        listener.listen(config.backlog)
+        url = _url(listener)
+        _news.info("%s", await _greeting(store, url))
+        _collect_rarely()
+        server = _Server(config, app.state.load)
+        beating = asyncio.create_task(heartbeat.run())
+        beating.add_done_callback(lambda _: server.handle_exit(signal.SIGTERM, None))
+        beside = [beating, asyncio.create_task(connections.drop_the_slow(server.server_state.connections))]
+        beside += [asyncio.create_task(_keep_running(cluster))] if cluster else []
+        beside += [asyncio.create_task(company(url))] if company else []
+        try:
+            await server.serve([listener])
+            if beating.done():
+                beating.result()
+        finally:
+            for task in beside:
+                task.cancel()
+
+
+def _allow_many_sockets() -> None:
+    """The usual soft limit is 1,024 open files, which a few halls would pass."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 65_536 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+def _collect_rarely() -> None:
+    """A full collection walks every object, which with thousands of live links would be felt as a late call."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(1000, 3, 2000)
+
+
+def _listen(settings: Settings) -> socket.socket:
+    """Bound first, so that a port in use is reported before anything has been made."""
+    listener = socket.socket(socket.AF_INET6 if ":" in settings.host else socket.AF_INET)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((settings.host, settings.port))
+    except (OSError, TypeError) as error:
+        listener.close()
+        cause = getattr(error, "strerror", None) or error
+        raise Unavailable(
+            "cannot-listen",
+            f"Cannot listen on {settings.host} port {settings.port}: {cause}. See --host and --port.",
+        ) from None
+    return listener
+
+
+def _url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+async def _greeting(store: Store, url: str) -> str:
+    lines = [f"Fairhall is ready at {url}/" + (" (demo: play money only)" if store.settings.demo else "")]
+    if store.settings.database_url is None:
+        lines.append(f"Its data is in {store.settings.folder}")
+    if await hold.current(store.pool):
+        lines.append(
+            f"It is HELD, with no play and no payments. An administrator releases it at {url}/office"
+        )
+    if not await staff.any_exist(store.pool):
+        lines.append(f"To set it up, open {url}/setup#code={setup.setup_code(store)}")
+    return "\n".join(lines)
+
+
+async def _keep_running(cluster: Cluster) -> None:
+    """Nobody else will restart a private cluster that has died."""
+    while True:
+        await asyncio.sleep(1)
+        if cluster.postmaster() is None:
+            _log.warning("The private PostgreSQL cluster has stopped. Starting it again.")
+            try:
+                await asyncio.to_thread(cluster.ensure_running)
+            except (Refusal, OSError) as error:
+                _log.error("%s", error)

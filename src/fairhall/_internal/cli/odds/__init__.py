@@ -1,1 +1,0 @@
-"""`fairhall odds`: the commands, and what each game's sheet says."""

@@ -1,0 +1,1 @@
+"""What subcommands are made of: their shared options, input and output."""

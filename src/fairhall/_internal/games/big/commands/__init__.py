@@ -1,0 +1,1 @@
+"""Everything that changes the game, from a route or from timed work."""

@@ -1,0 +1,135 @@
+"""A hall's job: open and start its games by its programme, and watch over the one in play."""
+
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+
+from fairhall._internal.draws.merkle import Tree
+from fairhall._internal.games.big import halls, stored, terminal_presence
+from fairhall._internal.games.big import proof as derivation
+from fairhall._internal.games.big.commands import sales, windows
+from fairhall._internal.games.big.halls import Hall
+from fairhall._internal.games.big.stored import JOB, NAME, REST, RULEBOOK, Stored
+from fairhall._internal.proof.record import leaf
+from fairhall._internal.refusals import Refusal
+from fairhall._internal.rounds import steps
+from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step
+from fairhall._internal.store.sql import BulkWrite, Write
+from fairhall._internal.venues import offers
+
+_IDLE = timedelta(seconds=30)  # The caller's first act wakes it.
+
+
+_ADD_HALLS = Write[()](
+    f"INSERT INTO big_halls (venue_id) SELECT venue_id FROM game_offers WHERE game = '{NAME}'"
+    " EXCEPT SELECT venue_id FROM big_halls ON CONFLICT DO NOTHING"
+)
+_SCHEDULE_HALLS = Write[datetime](
+    f"""INSERT INTO due_work SELECT game, '{JOB}', venue_id, $1 FROM game_offers o WHERE game = '{NAME}'
+        AND NOT EXISTS (SELECT FROM due_work d WHERE (d.game, job, subject) = (o.game, '{JOB}', venue_id))
+        ON CONFLICT DO NOTHING"""
+)
+_OPEN = BulkWrite[int, int](
+    "INSERT INTO big_games (round_id, hall_id, state) SELECT *, 'selling' FROM unnest($1::bigint[], $2::bigint[])"
+)
+_START = Write[int, float, datetime, datetime](
+    """UPDATE big_games SET state = 'playing', call_seconds = $2, window_ends_at = $3, watched_at = $4
+       WHERE round_id = $1"""
+)
+_SET_START = Write[int, datetime | None]("UPDATE big_games SET starts_at = $2 WHERE round_id = $1")
+
+
+def install(plan: Plan) -> None:
+    RULEBOOK.install(plan)
+    plan.write(_ADD_HALLS())
+    plan.write(_SCHEDULE_HALLS(plan.now))
+
+
+@dataclass(frozen=True)
+class Advance(Composite[datetime]):
+    """It takes one step, and answers with when to look again."""
+
+    hall_id: int
+
+    async def load(self, tx: Loader) -> Step[datetime]:
+        games = await stored.unfinished(tx, tx.store, self.hall_id)
+        playing = games.get("playing")
+        if playing and windows.is_due(playing, tx.now):
+            return await windows.end(tx, playing)
+        hall = await halls.get(tx, self.hall_id)
+        rest = REST if games or hall.programme.is_scheduled else _IDLE
+        tend = await _tend_next_game(tx, hall, games.get("selling"), is_playing=playing is not None)
+
+        def decide(plan: Plan) -> datetime:
+            wakes = [plan.now + rest, tend(plan)]
+            if playing:
+                plan.write(stored.WATCH(playing.id, plan.now))
+                wakes.append(None if playing.held else playing.window_ends_at)
+            return min(filter(None, wakes))
+
+        return decide
+
+
+async def open_sales(tx: Loader, hall_id: int) -> Step[datetime]:
+    version, place = await RULEBOOK.on_sale(tx), await steps.next_place(tx, f"{NAME}:{hall_id}")
+    game_id = await tx.new_id("rounds")
+
+    def decide(plan: Plan) -> datetime:
+        steps.commit(plan, game_id, NAME, version, hall_id, place)
+        plan.write(_OPEN(game_id, hall_id))
+        stored.note_at_call(plan, hall_id, game_id, 0, "sales")
+        return plan.now
+
+    return decide
+
+
+async def start(tx: Loader, hall: Hall, game_id: int) -> Step[datetime]:
+    """Seal the cards. That fixes all 45 balls, which are then shown one at a time."""
+    await tx.lock([stored.lock(game_id)])
+    game, held = await stored.load(tx, tx.store, hall.venue.id, game_id), await stored.cards(tx, game_id)
+    if game.state != "selling":
+        raise Refusal("already-started", f"Game {game.number} is not waiting to start.")
+    if len({card.account_id for card in held}) < game.terms.least_players:
+        raise Refusal("too-few-players", f"A game needs {game.terms.least_players} players.")
+
+    def decide(plan: Plan) -> datetime:
+        tree = Tree(map(leaf, derivation.wagers(game.terms, {card.serial: card.numbers for card in held})))
+        steps.seal(plan, game.round, tree, secrets.token_bytes(32), derivation.ENTROPY_SOURCE)
+        pace = (
+            hall.programme.call_seconds
+        )  # Also a pause before the first ball, as terminals turn to the game.
+        plan.write(_START(game_id, pace, plan.now + timedelta(seconds=pace), plan.now))
+        terminal_presence.start(plan, game_id)
+        stored.note(plan, game, "start")
+        return plan.now
+
+    return decide
+
+
+async def _tend_next_game(
+    tx: Loader, hall: Hall, game: Stored | None, *, is_playing: bool
+) -> Step[datetime | None]:
+    closed = await offers.why_closed(tx, NAME, hall.venue, tx.now)
+    if game is None:
+        if closed is None and (hall.programme.is_scheduled or is_playing):
+            return await open_sales(tx, hall.venue.id)
+        return lambda _: None
+    is_stopped = closed and closed.code in (offers.STOPPED, "game-not-offered")
+    if is_stopped and (refund := await sales.refund_unplayed(tx, hall.venue.origin("system", tx.now))):
+        return lambda plan: plan.now if refund(plan) else None
+    if is_playing:
+        return lambda _: None
+    if game.starts_at and tx.now < game.starts_at:
+        return lambda _: game.starts_at
+    if game.starts_at and closed is None:
+        with suppress(Refusal):  # With too few players, the cards wait for the next start.
+            return await start(tx, hall, game.id)
+    return partial(_set_next_start, hall, game)
+
+
+def _set_next_start(hall: Hall, game: Stored, plan: Plan) -> datetime | None:
+    if (starts_at := hall.programme.next_start(hall.venue, plan.now)) or game.starts_at:
+        plan.write(_SET_START(game.id, starts_at))
+    return starts_at

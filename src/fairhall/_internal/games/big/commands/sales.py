@@ -1,0 +1,245 @@
+"""Cards before the start: buying in threes, exchanging, and refunds (2, 4)."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from fairhall._internal.accounts import seats
+from fairhall._internal.accounts.accounts import Account
+from fairhall._internal.accounts.gate import Gate, Payer
+from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.games.big import books, halls, stored
+from fairhall._internal.games.big import proof as derivation
+from fairhall._internal.games.big.rules import terms
+from fairhall._internal.games.big.stored import NAME, HeldCard, Stored
+from fairhall._internal.ledger import chart, posting
+from fairhall._internal.ledger.posting import Origin, Transaction, post
+from fairhall._internal.money import Cents, dollars
+from fairhall._internal.refusals import Refusal
+from fairhall._internal.rules.bingo import Card
+from fairhall._internal.store import locks
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.idempotency import repeatable
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, Stale, Step, run
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.sql import Query, Write
+
+
+@dataclass(frozen=True)
+class Holding:
+    serials: list[int]
+    balance_cents: Cents
+
+
+class _OnSale(NamedTuple):
+    game: Stored
+    held: list[HeldCard]
+    gate: Gate
+    most_cards: int
+    next_cards: list[tuple[int, Card]]
+    """The serials and numbers that are dealt next."""
+
+
+_TAKEN_SETS = Query[int, int, list[int]](
+    "SELECT number_set FROM big_cards WHERE round_id = $1 AND number_set = ANY ($2)"
+)
+_ADD_CARD = Write[int, int, int, date, Collection[int], int](
+    """INSERT INTO big_cards (round_id, serial, account_id, bought_on, numbers, number_set)
+       VALUES ($1, $2, $3, $4, $5, $6)"""
+)
+_SET_LAST_SERIAL = Write[int, int]("UPDATE big_games SET last_serial = $2 WHERE round_id = $1")
+_REMOVE_CARDS = Write[int, list[int]]("DELETE FROM big_cards WHERE round_id = $1 AND serial = ANY ($2)")
+
+
+@dataclass(frozen=True)
+class _CardsCommand(Command[_OnSale, Holding]):
+    seat: Seat
+    game_id: int
+
+    def locks(self) -> list[Lock]:
+        return [*Payer.seated(self.seat).locks(), stored.lock(self.game_id)]
+
+    def cards_wanted(self) -> int:
+        return 0
+
+    async def load(self, tx: Loader) -> _OnSale:
+        gate, hall_id = await Gate.load(tx, NAME, [Payer.seated(self.seat)]), self.seat.venue.id
+        self.seat.require_own(gate.accounts[self.seat.account_id])
+        game = await stored.load(tx, tx.store, hall_id, self.game_id)
+        if game.state != "selling":
+            raise Refusal("sales-closed", f"Game {game.number} is no longer on sale.")
+        return _OnSale(
+            game,
+            await stored.cards(tx, game.id, self.seat.account_id),
+            gate,
+            (await halls.get(tx, hall_id)).programme.most_cards,
+            await _next_cards(tx, game, min(self.cards_wanted(), game.terms.most_cards)),
+        )
+
+    def _deal(self, plan: Plan, on_sale: _OnSale, bought_on: list[date]) -> list[int]:
+        seats.note_activity(plan, self.seat.token_digest)
+        dealt = on_sale.next_cards[: len(bought_on)]
+        for (serial, numbers), day in zip(dealt, bought_on, strict=True):
+            plan.write(
+                _ADD_CARD(self.game_id, serial, self.seat.account_id, day, numbers, _number_set(numbers))
+            )
+        if dealt:
+            plan.write(_SET_LAST_SERIAL(self.game_id, dealt[-1][0]))
+        return [serial for serial, _ in dealt]
+
+
+@repeatable
+async def buy(store: Store, retry: Retry, seat: Seat, game_id: int, count: int, total_cents: int) -> Holding:
+    return await run(store, _Buy(seat, game_id, count, total_cents), retry)
+
+
+@dataclass(frozen=True)
+class _Buy(_CardsCommand):
+    count: int
+    total_cents: int
+
+    def cards_wanted(self) -> int:
+        return self.count
+
+    def decide(self, on_sale: _OnSale, plan: Plan) -> Holding:
+        price = terms.price(on_sale.game.terms, self.count, len(on_sale.held), on_sale.most_cards)
+        if price != self.total_cents:
+            raise Refusal(
+                "not-as-shown", f"These cards cost {dollars(price)}, not {dollars(self.total_cents)}."
+            )
+        on_sale.gate.admit(plan, Payer.seated(self.seat), {self.game_id: price})
+        dealt = self._deal(plan, on_sale, [self.seat.venue.business_day(plan.now)] * self.count)
+        return Holding(
+            [card.serial for card in on_sale.held] + dealt, on_sale.gate.balance(self.seat.account_id)
+        )
+
+
+@dataclass(frozen=True)
+class Exchange(_CardsCommand):
+    """A serial that has already gone is passed over, so the same request twice exchanges once."""
+
+    serials: Collection[int]
+
+    def cards_wanted(self) -> int:
+        return len(self.serials)
+
+    def decide(self, on_sale: _OnSale, plan: Plan) -> Holding:
+        if closure := on_sale.gate.closures[self.seat.venue.id]:
+            raise closure
+        gone = [card for card in on_sale.held if card.serial in self.serials]
+        plan.write(_REMOVE_CARDS(self.game_id, [card.serial for card in gone]))
+        dealt = self._deal(plan, on_sale, [card.bought_on for card in gone])
+        kept = [card.serial for card in on_sale.held if card not in gone]
+        return Holding(kept + dealt, on_sale.gate.balance(self.seat.account_id))
+
+
+@repeatable
+async def hand_back(store: Store, retry: Retry, seat: Seat, game_id: int) -> Holding:
+    return await run(store, _HandBack(seat, game_id), retry)
+
+
+class _HandBack(_CardsCommand):
+    def decide(self, on_sale: _OnSale, plan: Plan) -> Holding:
+        if not on_sale.held:
+            raise Refusal("no-cards", "You have no cards in this game.")
+        seats.note_activity(plan, self.seat.token_digest)
+        cents = _take_back(
+            plan, on_sale.game, self.seat.venue.origin(self.seat.actor, plan.now), on_sale.held
+        )
+        return Holding([], Cents(on_sale.gate.balance(self.seat.account_id) + cents))
+
+
+_UNPLAYED_CARDS = Query[int, int](
+    """SELECT count(*) FROM accounts a JOIN big_games g ON hall_id = a.venue_id AND state IN ('selling', 'playing')
+       JOIN big_cards c ON (c.round_id, c.account_id) = (g.round_id, a.id) WHERE a.id = $1"""
+)
+_HAS_UNREGISTERED = Query[bool, int](
+    "SELECT true FROM big_jackpots WHERE account_id = $1 AND state = 'won' LIMIT 1"
+)
+
+
+async def unfinished(db: Reader, account_id: int) -> str | None:
+    cards = await db.one(_UNPLAYED_CARDS(account_id))
+    return f"{cards} BIG Bingo cards are paid for and not yet played out." if cards else None
+
+
+async def wind_up(tx: Loader, account: Account, actor: str) -> Step[int]:
+    if selling := (await stored.unfinished(tx, tx.store, account.venue.id)).get("selling"):
+        await tx.lock([stored.lock(selling.id)])
+    games = await stored.unfinished(tx, tx.store, account.venue.id)
+    if "playing" in games and await stored.cards(tx, games["playing"].id, account.id):
+        raise Refusal(
+            "game-in-play", "This account has cards in the BIG Bingo game being called. Close it afterwards."
+        )
+    if await tx.first(_HAS_UNREGISTERED(account.id)):
+        raise Refusal(
+            "jackpot-unregistered", "This account has won a Jackpot. Record the winner's ID for it first."
+        )
+    if (selling := games.get("selling")) and (held := await stored.cards(tx, selling.id, account.id)):
+        return lambda plan: _take_back(plan, selling, account.venue.origin(actor, plan.now), held)
+    return lambda _: 0
+
+
+_UNPLAYED_GAME = Query[int, int, date](
+    """SELECT round_id FROM big_games JOIN big_cards USING (round_id)
+       WHERE hall_id = $1 AND state = 'selling' AND bought_on <= $2 LIMIT 1"""
+)
+
+
+async def refund_unplayed(tx: Loader, origin: Origin) -> Step[int] | None:
+    """Every card of the hall's that was bought by this business day and has not been played."""
+    hall_id = origin.venue_id or 0
+    if (game_id := await tx.first(_UNPLAYED_GAME(hall_id, origin.business_day))) is None:
+        return None
+    await tx.lock([posting.venue_lock(hall_id), stored.lock(game_id)])
+    game = await stored.load(tx, tx.store, hall_id, game_id)
+    if game.state != "selling":
+        raise Stale
+    unplayed = [card for card in await stored.cards(tx, game_id) if card.bought_on <= origin.business_day]
+    await tx.lock_late(locks.account(card.account_id) for card in unplayed)
+
+    def decide(plan: Plan) -> int:
+        stored.note(plan, game, "sales")
+        return _take_back(plan, game, origin, unplayed)
+
+    return decide
+
+
+def refund(plan: Plan, game: Stored, origin: Origin, cards: list[HeldCard]) -> int:
+    """Returns the cents."""
+    for owner, count in sorted(Counter(card.account_id for card in cards).items()):
+        cents = count * game.terms.price_cents
+        post(
+            plan,
+            Transaction("refund", origin, {books.STAKES: -cents, chart.player(owner): cents}, NAME, game.id),
+        )
+    return len(cards) * game.terms.price_cents
+
+
+def _take_back(plan: Plan, game: Stored, origin: Origin, cards: list[HeldCard]) -> int:
+    """Out of a game that has not started."""
+    plan.require(stored.lock(game.id))
+    plan.write(_REMOVE_CARDS(game.id, [card.serial for card in cards]))
+    return refund(plan, game, origin, cards)
+
+
+async def _next_cards(db: Reader, game: Stored, count: int) -> list[tuple[int, Card]]:
+    """A serial whose nine numbers are already in the game is passed over."""
+    found: dict[int, tuple[int, Card]] = {}
+    last = game.last_serial
+    while missing := count - len(found):
+        for serial in range(last + 1, last + 1 + missing):
+            numbers = derivation.deal_card(game.round.seed, serial)
+            found.setdefault(_number_set(numbers), (serial, numbers))
+        last += missing
+        for taken in await db.all(_TAKEN_SETS(game.id, list(found))):
+            del found[taken]
+    return list(found.values())
+
+
+def _number_set(numbers: Card) -> int:
+    return sum(1 << number for number in numbers)

@@ -1,0 +1,23 @@
+"""The live events that a hall hears of its game."""
+
+from fairhall._internal.store.events import EventKind
+
+
+def _moment(when: str, *more: str) -> EventKind:
+    return EventKind(("venue",), ("round_id", "call", *more), when)
+
+
+KINDS = {
+    "big-programme": EventKind(("venue",), (), "The hall's programme changed."),
+    "big-sales": _moment("A game went on sale, or its unplayed cards were refunded."),
+    "big-start": _moment("Its cards were sealed."),
+    "big-call": _moment("A ball was called. A terminal answers with `PUT /big/heard`.", "ball"),
+    "big-claim": _moment("A card was claimed."),
+    "big-pace": _moment("The caller changed the pace."),
+    "big-hold": _moment("The caller held the game."),
+    "big-resume": _moment("The caller let it go on."),
+    "big-outage": _moment("The hall lost the game, so the calls hold."),
+    "big-restart": _moment("The outage is over, and the call's window has started again."),
+    "big-finished": _moment("It was settled."),
+    "big-void": _moment("It was voided and refunded."),
+}

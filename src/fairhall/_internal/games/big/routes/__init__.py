@@ -1,0 +1,10 @@
+"""BIG Bingo's routes."""
+
+from fastapi import APIRouter
+
+from fairhall._internal.games.big.routes import console, jackpots, play, settings
+
+router = APIRouter()
+
+for _part in (play, console, settings, jackpots):
+    router.routes.extend(_part.router.routes)

@@ -1,0 +1,103 @@
+"""A hall's programme, and the operator's terms."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from fairhall._internal.games.big.commands import console
+from fairhall._internal.games.big.game import GAME
+from fairhall._internal.games.big.halls import Programme
+from fairhall._internal.games.big.routes.fields import MOST_CARDS, Pace
+from fairhall._internal.games.big.rules import terms as rules
+from fairhall._internal.games.big.rules.terms import Extra, ExtraKind, Funder, Level, Terms
+from fairhall._internal.http.access import TheStore
+from fairhall._internal.http.fields import Amount, Body, Id, Name, Rate, Sum, WallTime
+from fairhall._internal.http.routing import api_router
+from fairhall._internal.office import terms_routes
+from fairhall._internal.rules.bingo import Pattern
+from fairhall._internal.store.pipeline import run
+from fairhall._internal.venues.callers import HallSupervisor
+
+router = api_router("BIG Bingo", "/big")
+
+CardLimit = Annotated[int, Field(strict=True, ge=3, le=MOST_CARDS, multiple_of=3)]
+Calls = Annotated[int, Field(strict=True, ge=1, le=45)]
+Squares = Annotated[
+    frozenset[Annotated[int, Field(strict=True, ge=0, le=8)]], Field(min_length=1, max_length=9)
+]
+
+
+class ProgrammeBody(Body):
+    break_seconds: Annotated[int, Field(strict=True, ge=1, le=86_400)] | None = None
+    start_times: Annotated[list[WallTime], Field(max_length=200)] = Field(default_factory=list)
+    call_seconds: Pace = 3
+    most_cards: CardLimit = 30
+
+
+class PatternBody(Body):
+    """Squares count from 0, row by row. Any one placement wins."""
+
+    title: Name
+    placements: Annotated[list[Squares], Field(min_length=1, max_length=40)]
+
+
+def _pattern(given: PatternBody | str) -> Pattern:
+    if isinstance(given, str):
+        return rules.pattern(given)
+    return Pattern(given.title, tuple(dict.fromkeys(tuple(sorted(squares)) for squares in given.placements)))
+
+
+class LevelBody(Body):
+    within_calls: Calls
+    prize_cents: Amount
+
+
+class ExtraBody(Body):
+    kind: ExtraKind
+    pattern: PatternBody | Name
+    prize_cents: Amount
+    within_calls: Calls | None = None
+    funded_by: Funder
+    least_sales_cents: Sum = 0
+    venue_ids: Annotated[tuple[Id, ...], Field(min_length=1, max_length=1000)] | None = None
+
+
+class BigTerms(terms_routes.TermsBody):
+    """A field that is left out goes back to its default. A pattern can be named, as `letter-x`."""
+
+    price_cents: Annotated[int, Field(strict=True, ge=1, le=100_000)] = Terms.price_cents
+    most_cards: CardLimit = Terms.most_cards
+    least_players: Annotated[int, Field(strict=True, ge=1, le=1000)] = Terms.least_players
+    part1: PatternBody | Name = "one-line"
+    part2: PatternBody | Name = "letter-x"
+    consolation: PatternBody | Name = "full-card"
+    part1_rate: Rate = Terms.part1_rate
+    part2_rate: Rate = Terms.part2_rate
+    consolation_rate: Rate = Terms.consolation_rate
+    jackpot_rate: Rate = Terms.jackpot_rate
+    levels: Annotated[list[LevelBody], Field(min_length=1, max_length=5)] | None = None
+    credited_up_to_cents: Sum = Terms.credited_up_to_cents
+    outage_seconds: Annotated[int, Field(strict=True, ge=5, le=3600)] = Terms.outage_seconds
+    extras: Annotated[list[ExtraBody], Field(max_length=200)] = Field(default_factory=list)
+
+    def rules(self) -> Terms:
+        made: dict[str, Any] = {
+            name: _pattern(getattr(self, name)) for name in ("part1", "part2", "consolation")
+        }
+        made["levels"] = tuple(Level(**dict(level)) for level in self.levels or ()) or Terms.levels
+        made["extras"] = tuple(
+            Extra(pattern=_pattern(extra.pattern), **extra.model_dump(exclude={"pattern"}))
+            for extra in self.extras
+        )
+        return Terms(**dict(self) | made)
+
+
+terms_routes.add_routes(router, GAME, BigTerms)
+
+
+@router.put("/programme", status_code=204)
+async def set_big_programme(supervisor: HallSupervisor, store: TheStore, body: ProgrammeBody) -> None:
+    programme = Programme(
+        body.break_seconds, tuple(sorted(body.start_times)), body.call_seconds, body.most_cards
+    )
+    await run(store, console.SetProgramme(supervisor.actor, supervisor.workplace.id, programme))

@@ -1,0 +1,107 @@
+import { ask, tell } from "../../../../http/screens/dialog.js";
+import { h } from "../../../../http/screens/dom.js";
+import { field, group, row, searchSelect, secret } from "../../../../http/screens/fields.js";
+import { accountNumber, plural } from "../../../../http/screens/format.js";
+
+/** @typedef {import("../../../../http/screens/api.js").Api} Api */
+/** @typedef {import("../types.js").Game} Game */
+
+/** @param {Api} api @param {Game} game */
+export async function spokenClaim(api, game) {
+  await api.send("PUT", `/big/games/${game.id}/hold`, { held: true });
+  /** @type {import("../types.js").Entrant[]} */
+  const entrants = await api.all(`/big/games/${game.id}/players`);
+  const choices = entrants.map(
+    (one) =>
+      /** @type {[string, string]} */ ([
+        one.account_number,
+        `${one.terminal ?? "Not signed in"} · ${accountNumber(one.account_number)} · ${plural(one.cards, "card")}`,
+      ]),
+  );
+  const advice = h(
+    "p",
+    { class: "muted" },
+    "The game is held. All of this player's cards are checked against the balls called.",
+  );
+  /** @type {{claimed: number[]} | undefined} */
+  const answer = await ask(
+    "Spoken claim",
+    [advice, searchSelect("Seat or account", "account", choices)],
+    "Check cards",
+    (value) => api.post(`/big/games/${game.id}/spoken-claims`, { account: value("account") }),
+  );
+  if (!answer) return;
+  const serials = answer.claimed;
+  const verdict = serials.length
+    ? `${plural(serials.length, "card")} had an open pattern, and the claim counts for this call.`
+    : "No card has an open pattern. Nothing has changed.";
+  await tell(serials.length ? "A good claim" : "A false claim", [
+    h("p", {}, `${verdict} Resume the game when you are ready.`),
+  ]);
+}
+
+/** @param {Api} api @param {Game} game @param {boolean} isSupervisor */
+export function voidGame(api, game, isSupervisor) {
+  const required = !isSupervisor;
+  const legend = isSupervisor ? "A second person, if a prize has been won" : "A supervisor types this";
+  const fields = [
+    h("p", {}, "Every card is refunded, no prize is paid, and the pools stand as they were."),
+    field("Reason", "reason", { minlength: 3, maxlength: 300, hint: "The players are shown this." }),
+    group(
+      legend,
+      h(
+        "p",
+        { class: "muted small" },
+        isSupervisor ? "A cashier, another supervisor or an administrator. A caller may not." : "Or an administrator.",
+      ),
+      row(field("Their username", "second", { required }), secret("Their password", "second-password", { required })),
+    ),
+  ];
+  return ask(`Void game ${game.number}?`, fields, "Void and refund", (value) =>
+    api.post(`/big/games/${game.id}/void`, {
+      reason: value("reason"),
+      second: value("second") ? { username: value("second"), password: value("second-password") } : null,
+    }),
+  );
+}
+
+/** @param {Api} api @param {import("../types.js").Programme} programme */
+export function editProgramme(api, programme) {
+  /** @param {string} label @param {string} name @param {number | null} value @param {Record<string, unknown>} more */
+  const number = (label, name, value, more) => field(label, name, { type: "number", value, ...more });
+  const fields = [
+    h("p", { class: "muted" }, "With neither a break nor start times, the caller opens sales and starts each game."),
+    number("Seconds between games", "break", programme.break_seconds, {
+      required: false,
+      min: 1,
+      sentAs: "break_seconds",
+    }),
+    field("Or start times", "times", {
+      required: false,
+      maxlength: 1400,
+      sentAs: "start_times",
+      value: programme.start_times.map((time) => time.slice(0, 5)).join(" "),
+      hint: "On the 24-hour clock, such as 18:30 19:00",
+    }),
+    row(
+      number("Seconds for a call", "pace", programme.call_seconds, {
+        min: 1,
+        max: 30,
+        step: 0.5,
+        sentAs: "call_seconds",
+      }),
+      number("Most cards a player", "most", programme.most_cards, { min: 3, max: 99, step: 3, sentAs: "most_cards" }),
+    ),
+  ];
+  return ask("Programme", fields, "Save", (value) =>
+    api.send("PUT", "/big/programme", {
+      break_seconds: Number(value("break")) || null,
+      start_times: value("times")
+        .split(/[\s,;]+/)
+        .filter(Boolean)
+        .map((time) => time.padStart(5, "0")),
+      call_seconds: Number(value("pace")),
+      most_cards: Number(value("most")),
+    }),
+  );
+}

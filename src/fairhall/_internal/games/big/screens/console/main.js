@@ -1,0 +1,122 @@
+import { keepAwake } from "../../../../http/screens/awake.js";
+import { tellRefusal } from "../../../../http/screens/dialog.js";
+import { button, byId, fill, h, oneAtATime } from "../../../../http/screens/dom.js";
+import { follow } from "../../../../http/screens/live.js";
+import { startShift } from "../../../../http/screens/staff.js";
+import { LiveHall } from "../hall.js";
+import { ballAndCount, logo, noPrizes, numberBoard, pause, prizeList, turnout } from "../parts.js";
+import { editProgramme, spokenClaim, voidGame } from "./dialogs.js";
+import { playersPanels } from "./players.js";
+
+/** @typedef {import("../types.js").Game} Game */
+
+const PACES = [2, 3, 5, 8];
+
+const { api, member, bar } = await startShift("Caller's console", ["caller", "supervisor"], ["hall"]);
+const isSupervisor = member.role === "supervisor";
+const live = await LiveHall.open(api);
+const players = playersPanels(api);
+
+/**
+ * The buttons are made once, so that none is replaced under the caller's finger.
+ * @param {string} label @param {() => Game | null} subject @param {(game: Game) => Promise<unknown>} action @param {string} [style]
+ */
+function control(label, subject, action, style = "") {
+  const act = oneAtATime(async () => {
+    await action(/** @type {Game} */ (subject())).catch(tellRefusal);
+    await live.read();
+  });
+  return button(label, act, { class: style });
+}
+
+const playing = () => live.hall.playing;
+const selling = () => live.hall.selling;
+const open = control("Open sales", selling, () => api.post("/big/games"), "primary large");
+const start = control("Start the game", selling, (game) => api.post(`/big/games/${game.id}/start`), "primary large");
+const hold = control(
+  "Hold",
+  playing,
+  (game) => api.send("PUT", `/big/games/${game.id}/hold`, { held: !game.held }),
+  "primary large",
+);
+const spoken = control("Spoken claim", playing, (game) => spokenClaim(api, game), "large");
+const cancel = control(
+  "Void",
+  () => playing() ?? selling(),
+  (game) => voidGame(api, game, isSupervisor),
+  "quiet",
+);
+const programme = isSupervisor && control("Programme", selling, () => editProgramme(api, live.hall.programme), "quiet");
+const paces = PACES.map((seconds) =>
+  control(`${seconds} s`, playing, (game) => api.send("PUT", `/big/games/${game.id}/pace`, { call_seconds: seconds })),
+);
+const [title, state, now, board, prizes, next, sold] = [
+  h("h2"),
+  h("p", { class: "note", role: "status" }),
+  h("div", { class: "now" }),
+  h("div"),
+  h("div"),
+  h("h2"),
+  h("p", { class: "muted" }),
+];
+
+live.changed = () => {
+  const [game, onSale] = [playing(), selling()];
+  const shown = game ?? live.hall.last;
+  title.textContent = game
+    ? `Game ${game.number}: ${turnout(game)}`
+    : shown
+      ? `Game ${shown.number} ${shown.state === "void" ? "was voided" : "is over"}`
+      : "No game has been played yet";
+  state.textContent = game ? pause(game) : "";
+  fill(now, shown ? ballAndCount(shown) : logo());
+  fill(board, numberBoard(shown?.balls ?? []));
+  players.show(shown);
+  const priced = shown ?? onSale;
+  fill(prizes, priced ? [h("p", { class: "label" }, `Game ${priced.number}`), prizeList(priced)] : noPrizes());
+  sold.textContent = onSale ? `${turnout(onSale)} so far` : "";
+  open.hidden = onSale !== null;
+  start.hidden = !onSale;
+  start.disabled = game !== null || (onSale?.players ?? 0) < (onSale?.least_players ?? 0);
+  hold.textContent = game?.held ? "Resume" : "Hold";
+  for (const one of [hold, spoken, ...paces]) one.disabled = !game;
+  cancel.disabled = !game && !onSale;
+  paces.forEach((pace, place) => (pace.ariaPressed = String(game?.call_seconds === PACES[place])));
+  next.textContent = live.nextGame;
+};
+
+const calling = h(
+  "section",
+  { class: "panel stack" },
+  title,
+  state,
+  h("div", { class: "calling" }, now, board),
+  h(
+    "div",
+    { class: "row spread" },
+    h("div", { class: "row" }, hold, spoken),
+    h("div", { class: "row", role: "group", "aria-label": "Pace" }, "Pace", paces),
+    cancel,
+  ),
+);
+const coming = h(
+  "section",
+  { class: "panel row spread" },
+  h("div", {}, next, sold),
+  h("div", { class: "row" }, programme, open, start),
+);
+fill(
+  byId("screen"),
+  bar,
+  h(
+    "main",
+    { class: "console" },
+    h("div", { class: "stack" }, calling, coming),
+    h("div", { class: "stack" }, h("section", { class: "panel" }, prizes), players.element),
+  ),
+);
+keepAwake();
+live.changed();
+live.poll(() => true);
+setInterval(() => (next.textContent = live.nextGame), 250);
+follow(api.token, (event) => live.hear(event));

@@ -1,0 +1,112 @@
+import { ballName, nearest } from "../../../../accounts/screens/terminal/bingo.js";
+import { keepAwake } from "../../../../http/screens/awake.js";
+import { comfortToggles, preference, silenceNotice, sound } from "../../../../http/screens/comfort.js";
+import { paired } from "../../../../http/screens/device.js";
+import { bar, byId, fill, h } from "../../../../http/screens/dom.js";
+import { money, plural } from "../../../../http/screens/format.js";
+import { follow } from "../../../../http/screens/live.js";
+import { hasSimulatedPlayers, helpLine } from "../../../../http/screens/page.js";
+import { LiveHall } from "../hall.js";
+import { LAYOUT, ballAndCount, logo, numberBoard, pause, prizeList, prizeName, stillCard, turnout } from "../parts.js";
+
+/** @typedef {import("../types.js").Game} Game */
+
+const { api, device } = await paired("hall-display", "Hall display");
+const live = await LiveHall.open(api);
+const [now, board, prizes, news, next, about] = [
+  h("div", { class: "now" }),
+  h("div"),
+  h("div"),
+  h("div", { class: "news", role: "status" }),
+  h("h2"),
+  h("p", { class: "muted" }),
+];
+let [drawnCall, drawnWin] = ["", ""];
+
+/** @param {string} text */
+function say(text) {
+  if (!preference("Sound", true) || !("speechSynthesis" in window)) return;
+  speechSynthesis.cancel(); // A quick caller must not leave the voice behind.
+  speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(text), { lang: "en-CA" }));
+}
+
+/** The latest win, and of those on one call the largest. @param {Game} game */
+function latestWin(game) {
+  const wins = game.prizes.flatMap((prize) => prize.winners.slice(0, 1).map((winner) => ({ prize, winner })));
+  return wins.toSorted((a, b) => b.winner.call - a.winner.call || b.winner.prize_cents - a.winner.prize_cents)[0];
+}
+
+/** @param {Game} game */
+function drawNews(game) {
+  const win = latestWin(game);
+  const halt =
+    game.state === "void"
+      ? `Game ${game.number} is void. Every card has been refunded.`
+      : game.state === "playing"
+        ? pause(game)
+        : "";
+  const moment = JSON.stringify([game.id, halt, win?.prize.name, win?.prize.winners.length]);
+  if (moment === drawnWin) return;
+  if (win && !halt && drawnWin) sound("win");
+  drawnWin = moment;
+  if (halt || !win) return void fill(news, halt && h("p", { class: "figure" }, halt));
+  const { prize, winner } = win;
+  const marked = game.balls.slice(0, winner.call);
+  const card = stillCard(winner.numbers, {
+    caption: `Card ${winner.serial}`,
+    style: "won",
+    marked,
+    aim: nearest(prize.pattern.placements, winner.numbers, marked).squares,
+  });
+  const sharing = prize.winners.filter((other) => other.level === winner.level).length;
+  const shared = sharing > 1 ? ` to each of ${plural(sharing, "card")}` : "";
+  fill(
+    news,
+    card,
+    h(
+      "div",
+      {},
+      h("p", { class: "shout" }, winner.level ? "JACKPOT!" : "BINGO!"),
+      h("p", { class: "figure" }, `${prizeName(prize)}: ${money(winner.prize_cents)}${shared}`),
+      h("p", { class: "muted" }, `Game ${game.number}, call ${winner.call}`),
+    ),
+  );
+}
+
+live.changed = () => {
+  const { playing, selling, last } = live.hall;
+  const game = playing ?? last;
+  const call = `${game?.id} ${game?.balls.length}`;
+  if (call !== drawnCall) {
+    const ball = playing?.balls.at(-1);
+    if (ball && drawnCall) say(ballName(LAYOUT, ball).replace(" ", ", "));
+    drawnCall = call;
+    fill(now, game && ballAndCount(game));
+    fill(board, numberBoard(game?.balls ?? []));
+  }
+  if (game) drawNews(game);
+  else fill(news, logo());
+  const priced = playing ?? selling ?? last;
+  fill(prizes, priced && prizeList(priced));
+  about.textContent = priced ? `Game ${priced.number}: ${turnout(priced)}` : "";
+};
+
+const main = h(
+  "main",
+  { class: "hall-wall" },
+  board,
+  h("div", { class: "lower" }, now, news, h("div", { class: "stack" }, about, prizes)),
+  next,
+);
+const note = hasSimulatedPlayers ? `${device.venue.name} · This demo has simulated players` : device.venue.name;
+fill(
+  byId("screen"),
+  bar("BIG Bingo", note, silenceNotice(), comfortToggles()),
+  main,
+  h("footer", { class: "foot" }, h("span", {}, "19+"), h("span", {}, helpLine)),
+);
+keepAwake();
+live.changed();
+live.poll(() => !live.hall.playing);
+setInterval(() => (next.textContent = live.nextGame), 250);
+follow(api.token, (event) => live.hear(event));

@@ -1,0 +1,117 @@
+// The pieces that BIG Bingo's screens share.
+
+import { bingoCard, currentBall, placementGallery } from "../../../accounts/screens/terminal/bingo.js";
+import { h } from "../../../http/screens/dom.js";
+import { money, plural, shortMoney, words } from "../../../http/screens/format.js";
+
+/** @typedef {import("./types.js").Game} Game */
+/** @typedef {import("./types.js").Prize} Prize */
+
+/** @type {import("../../../accounts/screens/terminal/bingo.js").Layout} */
+export const LAYOUT = { letters: "BIG", columnOf: (ball) => (ball <= 15 ? 0 : ball <= 30 ? 1 : 2), shape: 0.8 };
+
+/** @param {Prize} prize */
+export function prizeName({ name }) {
+  return words(name.replace("part", "part-"));
+}
+
+/** @param {Game} game @param {Prize} prize */
+function standing(game, prize) {
+  const [first] = prize.winners;
+  if (first) return `Won on call ${first.call}${prize.winners.length > 1 ? ` by ${prize.winners.length} cards` : ""}`;
+  const shape = prize.pattern.title + (prize.within_calls ? ` in ${prize.within_calls}` : "");
+  if (prize.open)
+    return game.state === "selling" && prize.least_sales_cents
+      ? `${shape}, if sales reach ${shortMoney(prize.least_sales_cents)}`
+      : shape;
+  return prize.name === "consolation" && ["selling", "playing"].includes(game.state)
+    ? `${shape}, after the Jackpot`
+    : "Not won";
+}
+
+/** Each prize, with its pattern and what it is worth. @param {Game} game */
+export function prizeList(game) {
+  const items = game.prizes.map((prize) => {
+    const level = game.levels.findIndex(({ within_calls: within }) => within === prize.within_calls) + 1;
+    const isJackpot = prize.name === "jackpot";
+    const worth = isJackpot ? shortMoney(prize.winners[0]?.prize_cents ?? prize.prize_cents) : money(prize.prize_cents);
+    const name = isJackpot && prize.open ? `Jackpot ${level}` : prizeName(prize);
+    return h(
+      "li",
+      { class: `prize ${prize.winners.length ? "taken" : prize.open ? "" : "shut"} ${prize.name}` },
+      placementGallery(LAYOUT, prize.pattern.placements.slice(0, 1)),
+      h(
+        "span",
+        { class: "what" },
+        h("span", { class: "row spread" }, h("strong", {}, name), h("strong", { class: "worth" }, worth)),
+        h("small", {}, standing(game, prize)),
+      ),
+    );
+  });
+  return h("ul", { class: "prizes", "aria-label": "Prizes" }, items);
+}
+
+/** @param {Game} game */
+export function ballAndCount({ balls }) {
+  const ball = balls.at(-1);
+  return [
+    ball ? currentBall(LAYOUT, ball) : h("span", { class: "ball current" }),
+    h("div", {}, h("p", { class: "label" }, "Call"), h("p", { class: "figure" }, balls.length)),
+  ];
+}
+
+/** All 45 numbers, with those called lit. @param {number[]} balls */
+export function numberBoard(balls) {
+  const rows = [1, 16, 46].map((first, column) => {
+    const cells = Array.from({ length: 15 }, (_, place) =>
+      h(
+        "span",
+        { class: balls.at(-1) === first + place ? "newest" : balls.includes(first + place) && "out" },
+        first + place,
+      ),
+    );
+    return h("div", { class: `column-${column}` }, h("b", {}, LAYOUT.letters[column]), cells);
+  });
+  return h(
+    "div",
+    { class: "number-board", role: "img", "aria-label": `Numbers called: ${balls.join(", ") || "none"}` },
+    rows,
+  );
+}
+
+/** Why the calls have stopped, if they have. @param {Game} game */
+export function pause({ held, outage }) {
+  return outage
+    ? "The calls are waiting for the terminals to reconnect."
+    : held
+      ? "The caller is holding the game."
+      : "";
+}
+
+/** @param {Game} game @param {number} serial */
+export function winsOf(game, serial) {
+  return game.prizes.flatMap((prize) =>
+    prize.winners.filter((winner) => winner.serial === serial).map((winner) => ({ prize, winner })),
+  );
+}
+
+/** A card that is only looked at. @param {number[]} numbers @param {import("../../../accounts/screens/terminal/bingo.js").Look} look */
+export function stillCard(numbers, look) {
+  const { element, paint } = bingoCard(LAYOUT, numbers);
+  paint(look);
+  return element;
+}
+
+/** @param {Game} game */
+export function turnout(game) {
+  return `${plural(game.players, "player")}, ${plural(game.cards_sold, "card")}`;
+}
+
+export function noPrizes() {
+  return h("p", { class: "empty" }, "The prizes show here once a game is on sale.");
+}
+
+export function logo() {
+  const balls = [..."BIG"].map((letter, column) => h("span", { class: `ball column-${column}` }, letter));
+  return h("span", { class: "big-logo", "aria-hidden": true }, balls);
+}

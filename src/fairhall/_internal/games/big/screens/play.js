@@ -1,0 +1,139 @@
+// A game in play. Nothing here marks a card but the player's own touch.
+
+import { ballName, bingoCard, calledBalls, cardGrid, nearest } from "../../../accounts/screens/terminal/bingo.js";
+import { Refusal } from "../../../http/screens/api.js";
+import { sound } from "../../../http/screens/comfort.js";
+import { tellRefusal } from "../../../http/screens/dialog.js";
+import { button, fill, h } from "../../../http/screens/dom.js";
+import { money, plural } from "../../../http/screens/format.js";
+import { reportLink } from "../../../http/screens/link.js";
+import { LAYOUT, ballAndCount, pause, prizeList, prizeName, winsOf } from "./parts.js";
+
+/** @typedef {import("./types.js").Game} Game */
+/** @typedef {import("./types.js").Card} Card */
+
+const OVERDUE_MS = 1500;
+
+/** The open pattern that this card is nearest to, of those that it has not won. @param {Game} game @param {Card} card @param {number[]} covered */
+function aim(game, card, covered) {
+  const open = game.prizes.filter(
+    (prize) => prize.open && !prize.winners.some((winner) => winner.serial === card.serial),
+  );
+  // A prize that has been claimed closes with this call, so only a card that has the pattern now can still share it.
+  const placements = open
+    .filter(
+      ({ winners, pattern }) => !winners.length || !nearest(pattern.placements, card.numbers, game.balls).needs.length,
+    )
+    .flatMap((prize) => prize.pattern.placements);
+  return placements.length ? nearest(placements, card.numbers, covered) : { squares: [], needs: card.numbers };
+}
+
+/** @param {import("../../../accounts/screens/terminal/seat.js").Seat} seat @param {import("./hall.js").LiveHall} live @param {Game} first */
+export function playScreen(seat, live, first) {
+  const cards = new Map(
+    first.cards.map(({ serial, numbers }) => [serial, bingoCard(LAYOUT, numbers, () => mark(serial))]),
+  );
+  const grid = cardGrid(LAYOUT);
+  const [now, prizes, called] = [h("div", { class: "now" }), h("div"), h("div")];
+  const [status, banner] = [h("p", { role: "status" }), h("p", { class: "bingo-banner", role: "alert" })];
+  const markAll = button("Mark all", () => mark(null), { class: "primary large", autofocus: true });
+  let [drawnCall, cheered] = [-1, 0];
+  let [heardAt, checking] = [performance.now(), false];
+
+  /** @param {number | null} serial */
+  async function mark(serial) {
+    const game = live.hall.playing;
+    if (game?.id !== first.id) return;
+    sound("touch");
+    const touched = game.cards
+      .filter((card) => card.serial === serial)
+      .map((card) => ({ serial, numbers: card.numbers.filter((number) => game.balls.includes(number)) }));
+    try {
+      const { marked } = await seat.api.post(`/big/games/${game.id}/marks`, {
+        call: game.balls.length,
+        cards: serial === null ? null : touched,
+      });
+      for (const card of live.hall.playing?.id === game.id ? live.hall.playing.cards : [])
+        card.marked = [...new Set([...card.marked, ...(marked[card.serial] ?? [])])];
+      draw();
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === "not-in-play")) await tellRefusal(error);
+    }
+  }
+
+  /** @param {Game} game @param {Card} card @returns {import("../../../accounts/screens/terminal/bingo.js").Look} */
+  function look(game, card) {
+    const { squares, needs } = aim(game, card, game.balls);
+    const flashing = card.numbers.filter((number) => game.balls.includes(number) && !card.marked.includes(number));
+    const wins = winsOf(game, card.serial);
+    const caption =
+      needs.length === 0 ? "Touch for BINGO" : needs.length <= 3 ? `Need ${needs.join(" ")}` : `${needs.length} to go`;
+    const style =
+      flashing.length || !needs.length ? "waiting" : wins.length ? "won" : needs.length === 1 ? "close" : "";
+    return { caption, style, marked: card.marked, flashing, aim: needs.length <= 1 ? squares : [] };
+  }
+
+  function draw() {
+    const game = live.hall.playing;
+    if (game?.id !== first.id) return;
+    for (const card of game.cards) cards.get(card.serial)?.paint(look(game, card));
+    const ball = game.balls.at(-1);
+    const unmarked = game.cards.filter((card) =>
+      card.numbers.some((number) => game.balls.includes(number) && !card.marked.includes(number)),
+    ).length;
+    status.textContent =
+      pause(game) ||
+      (ball
+        ? `${ballName(LAYOUT, ball)}${unmarked ? `: ${plural(unmarked, "card")} to mark` : ""}`
+        : "Eyes down. Mark each number before the next is called.");
+    markAll.textContent = game.cards.some((card) => !aim(game, card, card.marked).needs.length) ? "BINGO" : "Mark all";
+    fill(prizes, prizeList(game));
+
+    const wins = game.cards.flatMap((card) => winsOf(game, card.serial));
+    const names = [...new Set(wins.map(({ prize }) => prizeName(prize)))].join(", ");
+    const text = wins.length
+      ? `BINGO! You win ${money(wins.reduce((sum, { winner }) => sum + winner.prize_cents, 0))}: ${names}`
+      : "";
+    if (banner.textContent !== text) banner.textContent = text;
+    if (wins.length > cheered) sound("win");
+    cheered = wins.length;
+
+    if (game.balls.length === drawnCall) return;
+    // Cards change places only as a ball comes, never under a finger that is marking them.
+    [drawnCall, heardAt] = [game.balls.length, performance.now()];
+    const order = game.cards.toSorted(
+      (a, b) => aim(game, a, game.balls).needs.length - aim(game, b, game.balls).needs.length,
+    );
+    grid.arrange(order.flatMap((card) => cards.get(card.serial)?.element ?? []));
+    fill(now, ballAndCount(game));
+    fill(called, calledBalls(LAYOUT, game.balls));
+    if (ball) sound(game.cards.some((card) => card.numbers.includes(ball)) ? "match" : "ball");
+  }
+
+  /** A link can die without a word, and the socket's heartbeat would take several calls to notice. */
+  async function tick() {
+    const pace = (live.hall.playing ?? first).call_seconds * 1000;
+    if (checking || performance.now() - heardAt < pace + OVERDUE_MS) return;
+    checking = true;
+    const timer = setTimeout(() => reportLink(tick, false), OVERDUE_MS);
+    function stop() {
+      clearTimeout(timer);
+      reportLink(tick, true);
+      [heardAt, checking] = [performance.now(), false];
+    }
+    seat.api.options.until?.addEventListener("abort", stop);
+    await live.read().finally(stop);
+    seat.api.options.until?.removeEventListener("abort", stop);
+  }
+
+  const side = h(
+    "section",
+    { class: "panel stack side" },
+    h("h2", {}, `Game ${first.number} · Stake ${money(first.cards.length * first.price_cents)}`),
+    now,
+    prizes,
+    called,
+  );
+  const controls = h("div", { class: "controls" }, banner, status, markAll);
+  return { element: h("div", { class: "table big-table instant" }, side, grid.element, controls), draw, tick };
+}

@@ -1,0 +1,2 @@
+// Each game at a counter. The server makes this module from the games' `screens/hooks/desk.js`.
+export const GAMES: Record<string, import("../accounts/screens/cashier/desk.js").PrizePaper>;

@@ -1,0 +1,195 @@
+"""Checking a ticket, paying it once, and expiry (5, 9)."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+
+from pydantic_core import to_jsonable_python
+
+from fairhall._internal.accounts import numbers
+from fairhall._internal.accounts.identities import Identity
+from fairhall._internal.games.holdem import books, stored, tickets
+from fairhall._internal.games.holdem.stored import NAME, Draw
+from fairhall._internal.games.holdem.ticket_status import Standing, read, status_of
+from fairhall._internal.games.holdem.tickets import Ticket
+from fairhall._internal.ledger import posting
+from fairhall._internal.ledger.posting import Transaction, post
+from fairhall._internal.money import Cents, dollars
+from fairhall._internal.refusals import Refusal
+from fairhall._internal.settings import Settings
+from fairhall._internal.store import events, locks, pipeline, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.idempotency import repeatable
+from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.sql import Query, Write
+from fairhall._internal.venues import tills
+from fairhall._internal.venues.staff import Staff
+from fairhall._internal.venues.tills import OwnTill
+
+EXPIRY_JOB = "expire"
+
+
+@dataclass(frozen=True)
+class CounterCheck:
+    ticket: Standing
+    payable_here: bool
+    needs_claim: bool
+    """It is too large to pay without a claim at a Prize Payout Office."""
+
+
+@dataclass(frozen=True)
+class Payment:
+    at: datetime
+    venue: str
+    clerk: str
+    transaction_id: int
+    ticket: Standing
+    cash_cents: Cents
+    rounding_cents: int
+
+
+async def check(store: Store, typed: str) -> Standing:
+    """It pays nothing and changes nothing."""
+    return await read(
+        store.pool, store, await tickets.by_paper(store.pool, numbers.digest(store.keys, typed))
+    )
+
+
+async def check_at_counter(store: Store, clerk: Staff, typed: str) -> CounterCheck:
+    """The server itself tells the customer's display, so a clerk cannot look at a win and call it a loss."""
+    try:
+        found = await check(store, typed)
+    except Refusal as refusal:
+        await pipeline.write(
+            store, partial(_show, clerk=clerk, kind="ticket-refused", sentence=refusal.sentence)
+        )
+        raise
+
+    def note(plan: Plan) -> None:
+        if found.state == "won":
+            trail.record(plan, "winner-checked", clerk.actor, clerk.venue_id, ticket_id=found.id)
+        _show(plan, clerk, "ticket-checked", ticket=to_jsonable_python(found))
+
+    await pipeline.write(store, note)
+    won, large = found.state == "won", is_large(store.settings, found)
+    return CounterCheck(found, (won and not large) or found.state == "refundable", won and large)
+
+
+@dataclass(frozen=True)
+class Payable:
+    """A ticket under its lock, and the till that would pay it."""
+
+    ticket: Ticket
+    draw: Draw
+    till: OwnTill
+    transaction_id: int
+
+    @classmethod
+    async def load(cls, tx: Loader, clerk: Staff, found: Ticket) -> "Payable":
+        """The draw's lock keeps its prizes from expiring meanwhile."""
+        await tx.lock(
+            [*tills.locks_for(clerk), tickets.lock(found), locks.shared(Kind.ROUND, found.round_id)]
+        )
+        return cls(
+            await tickets.again(tx, found),
+            await stored.by_round(tx, tx.store, found.round_id),
+            await tills.own(tx, clerk),
+            await posting.reserve_id(tx),
+        )
+
+    def pay(self, plan: Plan, claimed_at: datetime | None = None) -> Payment:
+        """A claim that was lodged in time is paid even if the prize has since expired. A void draw is refunded."""
+        ticket, clerk, venue = self.ticket, self.till.holder, self.till.holder.workplace
+        before = status_of(ticket, self.draw, claimed_at or plan.now)
+        if before.state == "refundable":
+            kind, source, owed = "refund", books.REFUNDS, before.stake_cents
+        else:
+            _require_won(before)
+            kind, owed = "prize", before.prize_cents
+            source = books.EXPIRED if self.draw.expired_at else books.UNCLAIMED
+        entries = {source: -owed} | tills.payout(plan.settings, clerk, self.till.id, owed)
+        once, origin = books.once(ticket.round_id, ticket.serial), self.till.use(plan)
+        post(plan, Transaction(kind, origin, entries, NAME, ticket.round_id, once, id=self.transaction_id))
+        plan.write(tickets.MARK_PAID([ticket.id], plan.now, venue.id))
+        after = status_of(replace(ticket, paid_at=plan.now, paid_venue=venue), self.draw, plan.now)
+        cash = Cents(entries[self.till.ledger])
+        _show(plan, clerk, "ticket-paid", ticket=to_jsonable_python(after), cash_cents=cash)
+        return Payment(
+            venue.local(plan.now), venue.name, clerk.name, self.transaction_id, after, cash, cash - owed
+        )
+
+
+@repeatable
+async def pay(store: Store, retry: Retry, clerk: Staff, typed: str) -> Payment:
+    return await run(store, _PayTicket(clerk, numbers.digest(store.keys, typed)), retry)
+
+
+@dataclass(frozen=True)
+class _PayTicket(Command[Payable, Payment]):
+    clerk: Staff
+    control_digest: bytes
+
+    async def load(self, tx: Loader) -> Payable:
+        return await Payable.load(tx, self.clerk, await tickets.by_paper(tx, self.control_digest))
+
+    def decide(self, payable: Payable, plan: Plan) -> Payment:
+        payment = payable.pay(plan)
+        if is_large(plan.settings, payment.ticket):
+            raise Refusal("claim-needed", f"Lodge a claim to pay {dollars(payment.ticket.prize_cents)}.")
+        return payment
+
+
+async def examine(tx: Loader, control_digest: bytes, _: Identity) -> tuple[str, int, dict[str, int]]:
+    ticket = await tickets.by_paper(tx, control_digest)
+    await tx.lock([tickets.lock(ticket)])
+    found = await read(tx, tx.store, await tickets.again(tx, ticket))
+    _require_won(found)
+    return f"Hold'em ticket {found.draw}-{found.serial}", found.prize_cents, {"ticket_id": ticket.id}
+
+
+async def pay_claim(tx: Loader, officer: Staff, about: dict[str, int], claimed_at: datetime) -> Step[int]:
+    payable = await Payable.load(tx, officer, await tx.one(tickets.BY_ID(about["ticket_id"])))
+    return lambda plan: payable.pay(plan, claimed_at).transaction_id
+
+
+_UNCLAIMED = Query[int | None, int, str](
+    """SELECT sum(amount_cents)::bigint FROM ledger_transactions t JOIN ledger_entries ON transaction_id = t.id
+       WHERE t.round_id = $1 AND t.kind IN ('award', 'prize') AND account = $2"""
+)
+_MARK_EXPIRED = Write[int, datetime]("UPDATE holdem_draws SET expired_at = $2 WHERE round_id = $1")
+
+
+@dataclass(frozen=True)
+class Expire(Command[int, None]):
+    """Payments hold the draw's lock shared, so each prize is paid or expires, and never both."""
+
+    round_id: int
+
+    def locks(self) -> list[Lock]:
+        return [locks.exclusive(Kind.ROUND, self.round_id)]
+
+    async def load(self, tx: Loader) -> int:
+        return await tx.one(_UNCLAIMED(self.round_id, books.UNCLAIMED)) or 0
+
+    def decide(self, unclaimed: int, plan: Plan) -> None:
+        if unclaimed:
+            entries = {books.UNCLAIMED: -unclaimed, books.EXPIRED: unclaimed}
+            once = books.once(self.round_id, "expiry")
+            post(plan, Transaction("expiry", stored.origin(plan.now), entries, NAME, self.round_id, once))
+        plan.write(_MARK_EXPIRED(self.round_id, plan.now))
+
+
+def is_large(settings: Settings, found: Standing) -> bool:
+    return found.prize_cents > settings.retailer_limit_cents
+
+
+def _require_won(found: Standing) -> None:
+    if found.state != "won":
+        raise Refusal(f"ticket-{found.state}", found.sentence)
+
+
+def _show(plan: Plan, clerk: Staff, kind: str, **shown: object) -> None:
+    """On the customer's display."""
+    events.announce(plan, events.stream("counter", clerk.workplace.id), kind, clerk=clerk.name, **shown)

@@ -1,0 +1,118 @@
+"""Raising a ticket (6): the same cards and serial, with more shares."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from fairhall._internal.accounts import numbers
+from fairhall._internal.accounts.gate import Gate, Payer
+from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.games.holdem import stored, tickets
+from fairhall._internal.games.holdem.rules.terms import SHARE_CENTS, raise_price
+from fairhall._internal.games.holdem.stored import NAME, Draw
+from fairhall._internal.games.holdem.tickets import Purchase, Ticket
+from fairhall._internal.money import dollars, portion
+from fairhall._internal.refusals import Malformed, Refusal
+from fairhall._internal.store import trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.idempotency import repeatable
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.sql import Write
+from fairhall._internal.venues.devices import Device
+from fairhall._internal.venues.staff import Staff
+
+
+@dataclass(frozen=True)
+class Raise:
+    ticket: str | tuple[int, int]
+    """A control number, or a web ticket's draw and serial."""
+    stake_cents: int
+    """The whole stake afterwards."""
+    total_cents: int
+
+
+@repeatable
+async def raise_ticket(
+    store: Store,
+    retry: Retry,
+    caller: Staff | Device | Seat,
+    asked: Raise,
+    voucher: str | None,
+    age_confirmed: bool,
+) -> Purchase:
+    payer = await Payer.of(store, caller, voucher, age_confirmed)
+    return await run(store, _RaiseTicket(payer, await _find(store, payer, asked.ticket), asked), retry)
+
+
+_VOID_PAPER = Write[bytes, int, int, str, datetime, int](
+    """INSERT INTO holdem_void_papers (control_digest, ticket_id, shares, voided_by, voided_at, venue_id)
+       VALUES ($1, $2, $3, $4, $5, $6)"""
+)
+_REISSUE = Write[int, int, bytes | None, str | None, str, datetime, int](
+    """UPDATE holdem_tickets SET shares = $2, control_digest = $3, last_digits = $4, unprinted_box = NULL,
+           issued_by = $5, issued_at = $6, venue_id = $7 WHERE id = $1"""
+)
+
+
+@dataclass(frozen=True)
+class _RaiseTicket(Command[tuple[Ticket, Draw, Gate], Purchase]):
+    payer: Payer
+    found: Ticket
+    asked: Raise
+
+    def locks(self) -> list[Lock]:
+        return [*self.payer.locks(), tickets.lock(self.found)]
+
+    async def load(self, tx: Loader) -> tuple[Ticket, Draw, Gate]:
+        ticket = await tickets.again(tx, self.found)
+        await stored.lock_sales(tx)
+        return (
+            ticket,
+            await stored.by_round(tx, tx.store, ticket.round_id),
+            await Gate.load(tx, NAME, [self.payer]),
+        )
+
+    def decide(self, state: tuple[Ticket, Draw, Gate], plan: Plan) -> Purchase:
+        (ticket, draw, gate), payer, asked = state, self.payer, self.asked
+        if not draw.is_on_sale(plan.now):
+            raise Refusal("sales-closed", "This ticket's draw has closed, so it cannot be raised.")
+        price = raise_price(ticket.shares, asked.stake_cents)
+        if price != asked.total_cents:
+            raise Refusal(
+                "not-as-shown", f"This raise costs {dollars(price)}, not {dollars(asked.total_cents)}."
+            )
+        commissions = {ticket.round_id: portion(price, draw.terms.commission_rate)}
+        gate.admit(plan, payer, {ticket.round_id: price}, "raise", commissions)
+
+        shares, issuer = asked.stake_cents // SHARE_CENTS, (payer.actor, plan.now, payer.venue.id)
+        if ticket.control_digest:
+            plan.write(_VOID_PAPER(ticket.control_digest, ticket.id, ticket.shares, *issuer))
+        trail.record(
+            plan,
+            "ticket-raised",
+            payer.actor,
+            payer.venue.id,
+            ticket_id=ticket.id,
+            old_cents=ticket.shares * SHARE_CENTS,
+            new_cents=asked.stake_cents,
+            _issued={"by": ticket.issued_by, "at": ticket.issued_at.isoformat(), "venue_id": ticket.venue.id},
+        )
+        control_number, control_digest, last_digits = tickets.new_paper(plan.keys, payer.venue)
+        plan.write(_REISSUE(ticket.id, shares, control_digest, last_digits, *issuer))
+        plan.write(stored.COUNT_SOLD(ticket.round_id, 0, shares - ticket.shares))
+        balance = gate.balance(payer.account_id) if payer.account_id else None
+        issued = tickets.issued(draw, ticket.serial, shares, payer.venue, control_number)
+        return Purchase(payer.venue.local(plan.now), payer.venue.name, price, balance, [issued])
+
+
+async def _find(store: Store, payer: Payer, named: str | tuple[int, int]) -> Ticket:
+    if isinstance(named, str) == (payer.venue.kind == "web"):
+        raise Malformed(
+            "wrong-channel", "A paper ticket is raised by its control number, and a web ticket on the web."
+        )
+    if isinstance(named, str):
+        return await tickets.by_paper(store.pool, numbers.digest(store.keys, named))
+    number, serial = named
+    draw = await stored.by_number(store.pool, store, number)
+    return await tickets.of_account(store.pool, payer.account_id, draw, serial)

@@ -1,0 +1,155 @@
+"""Selling tickets (2, 11), in every channel. There is no cancellation (12)."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple, Self
+
+from fairhall._internal.accounts.accounts import Account
+from fairhall._internal.accounts.gate import WAGERS, Gate, Payer
+from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.games.holdem import stored, tickets
+from fairhall._internal.games.holdem.rules.terms import SHARE_CENTS, slip_price
+from fairhall._internal.games.holdem.stored import NAME, Draw
+from fairhall._internal.games.holdem.tickets import Issued, Purchase
+from fairhall._internal.money import Cents, dollars, portion
+from fairhall._internal.refusals import Refusal
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.idempotency import repeatable
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import BatchCommand, Loader, Plan, Step, run
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.sql import BulkWrite, Query
+from fairhall._internal.venues.devices import Device
+from fairhall._internal.venues.staff import Staff
+
+
+@dataclass(frozen=True)
+class Slip:
+    """It names its first draw and its price, so that nobody is sold a draw or a price that they were not shown."""
+
+    first_draw: int
+    hands: int
+    draws: int
+    total_cents: int
+
+
+@repeatable
+async def buy(
+    store: Store,
+    retry: Retry,
+    caller: Staff | Device | Seat,
+    slip: Slip,
+    voucher: str | None,
+    age_confirmed: bool,
+) -> Purchase:
+    return await run(store, Sell(await Payer.of(store, caller, voucher, age_confirmed), slip), retry)
+
+
+class _Held(NamedTuple):
+    account_id: int | None
+    round_id: int
+    tickets: int
+
+
+_HELD = Query[_Held, Collection[int], list[int]](
+    """SELECT account_id, round_id, count(*) AS tickets FROM holdem_tickets
+       WHERE account_id = ANY ($1) AND round_id = ANY ($2) GROUP BY 1, 2"""
+)
+_INSERT = BulkWrite[int, int, int | None, bytes | None, str | None, str, int, datetime](
+    """INSERT INTO holdem_tickets
+           (round_id, serial, account_id, control_digest, last_digits, issued_by, venue_id, issued_at, shares)
+       SELECT *, 1 FROM unnest(
+           $1::bigint[], $2::bigint[], $3::bigint[], $4::bytea[], $5::text[], $6::text[], $7::bigint[],
+           $8::timestamptz[]
+       )"""
+)
+
+
+@dataclass
+class _OnSale:
+    gate: Gate
+    draws: dict[int, Draw]
+    """By number."""
+    last_serials: dict[int, int]
+    """By round."""
+    held: Counter[tuple[int | None, int]]
+    """How many tickets each account has in each round."""
+
+
+@dataclass(frozen=True)
+class Sell(BatchCommand[_OnSale, Purchase]):
+    payer: Payer
+    slip: Slip
+
+    def locks(self) -> list[Lock]:
+        return [*self.payer.locks(), stored.SALES]
+
+    def common_locks(self) -> list[Lock]:
+        return [WAGERS, stored.SALES]
+
+    @classmethod
+    async def load_all(cls, tx: Loader, batch: Sequence[Self]) -> _OnSale:
+        gate, draws = await Gate.load(tx, NAME, [sale.payer for sale in batch]), await stored.on_sale(tx)
+        last_serials = {draw.round.id: draw.tickets_sold for draw in draws}
+        held = await tx.all(_HELD(gate.accounts.keys(), list(last_serials))) if gate.accounts else []
+        counts = Counter({(row.account_id, row.round_id): row.tickets for row in held})
+        return _OnSale(gate, {draw.number: draw for draw in draws}, last_serials, counts)
+
+    def decide(self, on_sale: _OnSale, plan: Plan) -> Purchase:
+        payer, slip, venue = self.payer, self.slip, self.payer.venue
+        price = slip_price(slip.hands, slip.draws)
+        if slip.total_cents != price:
+            raise Refusal(
+                "not-as-shown", f"This slip costs {dollars(price)}, not {dollars(slip.total_cents)}."
+            )
+        draws = [self._draw(on_sale, slip.first_draw + later) for later in range(slip.draws)]
+        stake = Cents(slip.hands * SHARE_CENTS)
+        commissions = {draw.round.id: portion(stake, draw.terms.commission_rate) for draw in draws}
+        on_sale.gate.admit(plan, payer, dict.fromkeys(commissions, stake), commissions=commissions)
+
+        issued = [self._issue(on_sale, plan, draw) for draw in draws for _ in range(slip.hands)]
+        balance = on_sale.gate.balance(payer.account_id) if payer.account_id else None
+        return Purchase(venue.local(plan.now), venue.name, price, balance, issued)
+
+    def _draw(self, on_sale: _OnSale, number: int) -> Draw:
+        if (draw := on_sale.draws.get(number)) is None:
+            raise Refusal("sales-closed", f"Draw {number} is not on sale.")
+        # Enough tickets would show their holder which sixteen cards are set aside.
+        account_id, most = self.payer.account_id, draw.terms.tickets_per_account
+        if account_id and on_sale.held[account_id, draw.round.id] + self.slip.hands > most:
+            raise Refusal("ticket-limit", f"One account or voucher may have {most} tickets in draw {number}.")
+        return draw
+
+    def _issue(self, on_sale: _OnSale, plan: Plan, draw: Draw) -> Issued:
+        payer, round_id = self.payer, draw.round.id
+        on_sale.held[payer.account_id, round_id] += 1
+        serial = on_sale.last_serials[round_id] = on_sale.last_serials[round_id] + 1
+        control_number, digest, digits = tickets.new_paper(plan.keys, payer.venue)
+        plan.write(
+            _INSERT(round_id, serial, payer.account_id, digest, digits, payer.actor, payer.venue.id, plan.now)
+        )
+        plan.write(stored.COUNT_SOLD(round_id, 1, 1))
+        return tickets.issued(draw, serial, 1, payer.venue, control_number)
+
+
+_HAS_UNDRAWN = Query[bool, int](
+    """SELECT true FROM holdem_draws d JOIN holdem_tickets t USING (round_id)
+       WHERE d.state NOT IN ('settled', 'void') AND t.account_id = $1 AND t.control_digest IS NULL LIMIT 1"""
+)
+
+
+async def unfinished(db: Reader, account_id: int) -> str | None:
+    undrawn = await db.first(_HAS_UNDRAWN(account_id))
+    return "It has Hold'em tickets in a draw that is yet to be made." if undrawn else None
+
+
+async def wind_up(tx: Loader, account: Account, actor: str) -> Step[int]:
+    """A web ticket's prize needs its account to be credited to."""
+    if await unfinished(tx, account.id):
+        raise Refusal(
+            "game-in-play", "This account has tickets in a draw that is yet to be made. Close it afterwards."
+        )
+    return lambda _: 0

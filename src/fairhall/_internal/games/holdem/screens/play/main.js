@@ -1,0 +1,203 @@
+import { Api } from "../../../../http/screens/api.js";
+import { comfortToggles } from "../../../../http/screens/comfort.js";
+import { demoPapers } from "../../../../http/screens/demo-papers.js";
+import { bar, byId, fill, h } from "../../../../http/screens/dom.js";
+import { money, plural } from "../../../../http/screens/format.js";
+import { form } from "../../../../http/screens/forms.js";
+import { follow } from "../../../../http/screens/live.js";
+import { paged } from "../../../../http/screens/paged.js";
+import { exclusionNotice } from "../../../../http/screens/protection.js";
+import { readScan, scanField } from "../../../../http/screens/scans.js";
+import { heldNotice, visitMeter } from "../../../../http/screens/visit.js";
+import { LiveBoard, meters } from "../board.js";
+import { foot, rules } from "../help.js";
+import { checkLink, describeAwards, drawSummary, ticketResult } from "../result.js";
+import { selectionSlip } from "../slip.js";
+import { pokerTable } from "../table.js";
+import { accountPanels, signInPanel } from "./account.js";
+import { resume, signOut } from "./session.js";
+import { ticketPanel } from "./tickets.js";
+
+/** @typedef {import("../types.js").Standing} Standing */
+/** @typedef {import("../types.js").Draw} Draw */
+
+const ACTIVITY_MS = 60_000;
+
+const [live, session] = await Promise.all([LiveBoard.open(), resume()]);
+const visitor = new Api();
+const [balance, content, inPlay] = [h("strong"), h("main", { class: "phone stack" }), h("div", { class: "stack" })];
+const [news, offer] = [h("div", { class: "stack", role: "status" }), h("div", { class: "stack" })];
+/** In play, or in the last draw. The best come first. @type {Standing[]} */
+let current = [];
+let shown = "";
+const comforts = comfortToggles();
+const visit = session && visitMeter(session.player, () => signOut(session));
+
+/** @type {Record<string, () => Promise<import("../../../../http/screens/dom.js").Child[]>>} */
+const TABS = {
+  async Play() {
+    fill(offer);
+    await refresh();
+    /** @param {number} draw */
+    const ownCards = (draw) => current.find((ticket) => ticket.draw === draw)?.pocket ?? null;
+    return [news, meters(live), pokerTable(live, ownCards), session ? offer : signInPanel(), inPlay];
+  },
+  async Tickets() {
+    if (!session) return [signInPanel()];
+    /** @param {Standing[]} tickets */
+    const list = (tickets) => tickets.map((ticket) => ticketPanel(session, ticket, drawTab));
+    return [
+      h("h2", {}, "Your tickets"),
+      await paged(session.api, "/holdem/tickets", list, "You have not bought a ticket yet."),
+    ];
+  },
+  async Results() {
+    /** @param {Draw} draw */
+    function result(draw) {
+      const item = drawSummary(draw);
+      item.append(h("p", { class: "muted small" }, describeAwards(draw).join(". ")));
+      return item;
+    }
+    /** @param {Draw[]} draws */
+    const list = (draws) => h("ol", { class: "past-draws" }, draws.map(result));
+    return [
+      checkPanel(),
+      h("h2", {}, "Results"),
+      await paged(visitor, "/holdem/draws", list, "No draw has been made yet."),
+    ];
+  },
+  Rules: async () => [
+    h(
+      "section",
+      { class: "panel stack" },
+      h("h2", {}, "Rules and odds"),
+      rules(live.board),
+      h("div", { class: "row" }, comforts),
+    ),
+  ],
+  Account: async () => (session ? accountPanels(session) : [signInPanel()]),
+};
+
+/** @param {import("./session.js").Session} session */
+function buyPanel({ pending }) {
+  const slip = selectionSlip(live);
+  const buy = form([slip.element], "Buy", async () => {
+    await pending.complete("/holdem/sales", slip.read());
+    await refresh();
+    inPlay.querySelector(".held")?.scrollIntoView({ block: "nearest" });
+  });
+  buy.querySelector(".buttons")?.prepend(slip.price);
+  return h("section", { class: "panel stack buying", "aria-label": "Buy tickets" }, buy);
+}
+
+function checkPanel() {
+  const answer = h("div");
+  /** @param {string} digits */
+  async function check(digits) {
+    fill(answer);
+    const ticket = await visitor.post("/holdem/checks", { control_number: readScan(digits) });
+    fill(answer, ticketResult(ticket, checkLink(ticket)));
+  }
+  const entry = form(
+    [scanField("Control number", "number", { inputmode: "numeric", sentAs: "control_number" })],
+    "Check",
+    (value) => check(value("number")),
+  );
+  /** @param {string} digits */
+  function scan(digits) {
+    entry.querySelector("input")?.setAttribute("value", digits);
+    entry.reset();
+    entry.requestSubmit();
+  }
+  return h(
+    "div",
+    { class: "stack" },
+    h("section", { class: "panel stack" }, h("h2", {}, "Check a paper ticket"), entry, demoPapers("2", scan)),
+    answer,
+  );
+}
+
+/** The balance, and the tickets that are in play or were in the last draw. */
+async function refresh() {
+  if (!session) return;
+  const [player, { items }] = await Promise.all([
+    session.api.get("/player-session"),
+    session.api.get("/holdem/tickets?limit=200"),
+  ]);
+  balance.textContent = money(player.balance_cents);
+  visit?.show(player);
+  const last = live.board.recent[0]?.number ?? 0;
+  /** @type {Standing[]} */
+  const tickets = items;
+  current = tickets
+    .filter(({ draw }) => draw >= last)
+    .toSorted(
+      (a, b) =>
+        b.prize_cents - a.prize_cents ||
+        Number(a.state === "lost") - Number(b.state === "lost") ||
+        a.draw - b.draw ||
+        a.serial - b.serial,
+    );
+  const winners = current.filter((ticket) => ticket.prize_cents > 0);
+  const won = money(winners.reduce((sum, ticket) => sum + ticket.prize_cents, 0));
+  const cheer =
+    winners.length > 0 &&
+    h("p", { class: "win" }, `You won ${won} in draw ${last}, on ${plural(winners.length, "ticket")}`);
+  const drawn = JSON.stringify([current, player.held_cents]);
+  if (drawn !== shown) {
+    fill(news, cheer, heldNotice(player));
+    fill(
+      inPlay,
+      current.map((ticket) => ticketPanel(session, ticket, refresh)),
+    );
+    shown = drawn;
+    live.dispatchEvent(new Event("change")); // The table shows the player's own cards.
+  }
+  if (player.excluded_until) fill(offer, exclusionNotice(player.excluded_until));
+  else if (!offer.querySelector("form")) fill(offer, buyPanel(session));
+}
+
+const links = Object.keys(TABS).map((name) => h("a", { href: `#${name.toLowerCase()}` }, name));
+
+async function drawTab() {
+  const asked = location.hash;
+  const tab = links.find((link) => link.hash === asked) ?? links[0];
+  for (const link of links) link.ariaCurrent = link === tab ? "page" : null;
+  const [drawn] = await Promise.all([TABS[tab?.textContent ?? ""]?.(), refresh()]);
+  if (asked === location.hash) fill(content, ...(drawn ?? []));
+}
+
+if (session) {
+  if (await session.pending.recover()) session.pending.finish(false);
+  follow(session.api.token, ({ kind }) =>
+    kind === "account-changed" && location.hash === "#account" ? drawTab() : refresh(),
+  );
+  let moment = "";
+  live.addEventListener("change", () => {
+    const now = `${live.board.recent[0]?.number} ${live.onSale[0]?.number}`;
+    if (now === moment) return;
+    moment = now;
+    (location.hash === "#tickets" ? drawTab : refresh)();
+  });
+  let told = -ACTIVITY_MS;
+  for (const kind of ["pointerdown", "keydown"]) {
+    addEventListener(kind, ({ timeStamp }) => {
+      if (timeStamp - told < ACTIVITY_MS) return;
+      told = timeStamp;
+      session.api.send("PUT", "/player-session/activity");
+    });
+  }
+}
+
+addEventListener("hashchange", () => drawTab().then(() => scrollTo(0, 0)));
+const purse =
+  session && h("p", { class: "balance", role: "status" }, h("span", { class: "label" }, "Balance"), balance);
+fill(
+  byId("screen"),
+  bar("Pacific Hold'em", "Poker", purse),
+  visit && h("aside", { class: "visit-bar", "aria-label": "This visit" }, visit.meter, visit.reminder),
+  content,
+  foot(),
+  h("nav", { class: "tabs", "aria-label": "Sections" }, links),
+);
+await drawTab();

@@ -1,0 +1,136 @@
+"""Who is calling, and whether they may. A route names its callers by the type of one argument."""
+
+import json
+from typing import Annotated, Any, Protocol
+
+from fastapi import Depends, FastAPI, Header, Request
+from fastapi.datastructures import State
+from fastapi.dependencies.models import Dependant
+from fastapi.requests import HTTPConnection
+from fastapi.routing import RouteContext, iter_route_contexts
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from fairhall._internal.refusals import Forbidden, Malformed, without_repeats
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.receipts import Retry
+
+_KEY = "[A-Za-z0-9_.:-]{8,100}"
+KEY_PATTERN = f"^{_KEY}$"
+KEY_HEADER_PATTERN = f'^(?:{_KEY}|"{_KEY}")$'
+"""The IETF's draft writes the key in quotes."""
+
+_DECODER, _ENCODER = json.JSONDecoder(object_pairs_hook=without_repeats), json.JSONEncoder(sort_keys=True)
+_BEARER = HTTPBearer(auto_error=False, description="A staff member's, a device's or a player's token.")
+
+
+async def _store(connection: HTTPConnection) -> Store:
+    store: Store = connection.app.state.store
+    return store
+
+
+TheStore = Annotated[Store, Depends(_store)]
+
+
+async def _arrived(request: Request) -> float:
+    arrived: float = request.app.state.load.arrival()
+    return arrived
+
+
+Arrived = Annotated[float, Depends(_arrived)]
+"""When the whole request had arrived, by `time.monotonic`. It comes before the argument that names the callers."""
+
+
+async def _token(credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]) -> str:
+    return credentials.credentials if credentials else ""
+
+
+Token = Annotated[str, Depends(_token)]
+
+
+class Identified(Protocol):
+    @property
+    def actor(self) -> str: ...
+
+    @property
+    def part(self) -> str:
+        """The role, the kind of device or the kind of player."""
+
+
+class Only:
+    """Lets in the named roles, kinds of device and kinds of player. A supervisor is named with their kind of venue."""
+
+    def __init__(self, *parts: str) -> None:
+        self.parts = frozenset(parts)
+
+    async def __call__(self, request: Request, token: Token) -> Identified:
+        caller = await self.admit(request.app.state, token)
+        request.state.actor = caller.actor
+        return caller
+
+    async def admit(self, state: State, token: str) -> Identified:
+        caller: Identified = await state.identify(state.store, token)
+        state.rate_limit.count(caller.actor)
+        if caller.part not in self.parts:
+            raise Forbidden("not-allowed", f"The {caller.part} may not do this.")
+        return caller
+
+
+async def _public(request: Request) -> str:
+    address = request.client.host if request.client else "unknown"
+    request.app.state.rate_limit.count(address)
+    return address
+
+
+Address = Annotated[str, Depends(_public)]
+"""The route is open to anyone."""
+
+
+async def _retry(
+    request: Request,
+    key: Annotated[
+        str,
+        Header(
+            alias="Idempotency-Key",
+            pattern=KEY_HEADER_PATTERN,
+            description="Chosen at random for each request, and sent again unchanged with every repeat of it. "
+            "In double quotes it is the same key.",
+        ),
+    ],
+) -> Retry:
+    sent = read_json(await request.body())
+    return retry_of(request.app.state.store, request.state.actor, key, request.url.path, sent)
+
+
+def read_json(body: bytes) -> object:
+    try:
+        return _DECODER.decode(body.decode(json.detect_encoding(body), "surrogatepass"))
+    except (ValueError, RecursionError):
+        raise Malformed("malformed", "The body is not JSON.") from None
+
+
+def retry_of(store: Store, actor: str, key: str, path: str, sent: object) -> Retry:
+    return Retry(actor, key.strip('"'), path, store.keys.digest("request", _ENCODER.encode(sent)))
+
+
+Once = Annotated[Retry, Depends(_retry)]
+"""Comes after the argument that names the callers."""
+
+
+def deny_by_default(app: FastAPI, prefix: str) -> None:
+    """Refuse to start with a route that does not say who may call it."""
+    for route in iter_route_contexts(app.routes):
+        if (route.path or "").startswith(prefix) and route.methods and not callers(route):
+            raise RuntimeError(f"{route.path} does not say who may call it.")
+
+
+def callers(route: RouteContext) -> list[str]:
+    return sorted(_callers(route.dependant)) if hasattr(route, "dependant") else []
+
+
+def _callers(dependant: Dependant) -> set[str]:
+    call: Any = dependant.call
+    if call is _public:
+        return {"anyone"}
+    if isinstance(call, Only):
+        return set(map(str, call.parts))
+    return set().union(*map(_callers, dependant.dependencies))

@@ -1,0 +1,108 @@
+"""The kinds of field that requests have, each with its limits."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, time
+from typing import Annotated, Generic, TypeVar
+
+from fastapi import Path, Query
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+from fairhall._internal.money import Cents
+from fairhall._internal.text import MOST_NAME, one_line
+
+T = TypeVar("T")
+
+_LARGEST_ID = 2**53
+
+
+class Body(BaseModel):
+    """A misspelt field is refused. Passed over, it could turn a part cash-out into a full one."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    def __repr_args__(self) -> list[tuple[str, object]]:
+        return []  # Bodies hold PINs and control numbers, which must not reach a log.
+
+
+def _username(text: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9._@-]*", text):
+        raise ValueError("Use only a to z, digits and . _ @ -")
+    return text
+
+
+def _with_a_letter(text: str) -> str:
+    if not any(map(str.isalpha, text)):
+        raise ValueError("Enter the name as it is on the ID")
+    return text
+
+
+def _day(given: object) -> date:
+    """Pydantic would take a number as a timestamp."""
+    try:
+        return date.fromisoformat(str(given))
+    except ValueError:
+        raise ValueError("Enter a date such as 2026-06-30") from None
+
+
+def _wall_time(moment: time) -> time:
+    if moment.tzinfo is not None:
+        raise ValueError("Give the time at the venue, with no zone")
+    return moment
+
+
+Name = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=MOST_NAME),
+    AfterValidator(one_line),
+]
+PersonName = Annotated[Name, AfterValidator(_with_a_letter)]
+Reason = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=3, max_length=300), AfterValidator(one_line)
+]
+Username = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, to_lower=True, min_length=1, max_length=60),
+    AfterValidator(_username),
+]
+Secret = Annotated[str, StringConstraints(min_length=1, max_length=128)]
+Number = Annotated[
+    str,
+    StringConstraints(min_length=1, max_length=80),
+    Field(description="Spaces and dashes are ignored."),
+]
+Amount = Annotated[Cents, Field(strict=True, gt=0, le=10**12)]
+Sum = Annotated[int, Field(strict=True, ge=0, le=10**12)]
+Rate = Annotated[int, Field(strict=True, ge=0, le=10_000, description="In basis points of sales.")]
+Count = Annotated[int, Field(strict=True, ge=1, lt=2**31)]
+Flag = Annotated[bool, Field(strict=True)]
+Day = Annotated[date, BeforeValidator(_day)]
+WallTime = Annotated[time, AfterValidator(_wall_time)]
+Id = Annotated[int, Field(strict=True, ge=1, le=_LARGEST_ID)]
+
+PathId = Annotated[int, Path(ge=1, le=_LARGEST_ID)]
+Cursor = Annotated[int, Query(ge=0, le=_LARGEST_ID, description="The `next` of the page before.")]
+VenueFilter = Annotated[
+    int | None, Query(ge=1, lt=2**31, description="Without it: all venues, or a supervisor's own.")
+]
+Words = Annotated[
+    str, Query(max_length=80, pattern=r"^[^\x00]*$", description="Only those with each of these words.")
+]
+Limit = Annotated[int, Query(ge=1, le=200)]
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: list[T]
+    next: int | None
+
+
+def page(fetched: list[T], limit: int, cursor_of: Callable[[T], int]) -> Page[T]:
+    """`fetched` was asked for with one row more than the limit, to learn whether a page follows."""
+    return Page(fetched[:limit], cursor_of(fetched[limit - 1]) if len(fetched) > limit else None)
+
+
+def whole(items: list[T]) -> Page[T]:
+    """For a list that is always short. It has the shape of any other, so it can be given pages later."""
+    return Page(items, None)

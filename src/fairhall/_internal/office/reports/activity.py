@@ -1,0 +1,193 @@
+"""What happened, one thing to a row: large payments, and the trail."""
+
+from collections.abc import Collection
+from datetime import date, datetime, timedelta
+from typing import Any, NamedTuple
+
+from fairhall._internal.accounts.identities import Identity
+from fairhall._internal.ledger.totals import Scope
+from fairhall._internal.office import chain, claims
+from fairhall._internal.office.reports.tables import Report, Rows, cents, count, text
+from fairhall._internal.office.trail_text import Names
+from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.sql import Query
+from fairhall._internal.venues import venues
+from fairhall._internal.venues.tills import HOUSEKEEPING
+from fairhall._internal.venues.venues import OPERATOR, Venue
+
+_BINDING_EVERY_VENUE = (
+    *("sales-stopped", "sales-resumed", "game-switched", "change-applied"),
+    *("system-held", "system-released", "system-released-clean"),
+)
+
+
+class _Payment(NamedTuple):
+    id: int
+    at: datetime
+    kind: str
+    actor: str
+    game: str | None
+    round_id: int | None
+    account: str
+    amount_cents: int
+    venue: Venue | None
+    control_digest: bytes | None
+    identity_box: bytes | None
+    subject: str | None
+    shown_box: bytes | None
+    decided_by: int | None
+    player: str | None
+
+
+_LARGE = Query[_Payment, date, date, int | None, int, Collection[str]](
+    """SELECT t.id, t.at, t.kind, t.actor, t.game, t.round_id, e.account, e.amount_cents, v AS venue,
+              p.control_digest, p.identity_box,
+              o.subject, o.identity_box AS shown_box, coalesce(p.decided_by, o.second_staff_id, (
+                  SELECT decided_by FROM changes WHERE id = substring(t.once FROM '^adjustment:(.*)')::bigint
+              )) AS decided_by,
+              (SELECT substr(account, 8) FROM ledger_entries WHERE transaction_id = t.id AND line IS NOT NULL)
+                  AS player
+       FROM ledger_transactions t CROSS JOIN LATERAL (
+           SELECT * FROM ledger_entries WHERE transaction_id = t.id AND amount_cents >= $4
+           AND (starts_with(account, 'till:') OR line IS NOT NULL) OFFSET 0
+       ) e LEFT JOIN venues v ON v.id = t.venue_id LEFT JOIN prize_claims p ON p.transaction_id = t.id
+       LEFT JOIN overrides o ON o.transaction_id = t.id
+       WHERE t.business_day BETWEEN $1 AND $2 AND ($3::bigint IS NULL OR t.venue_id = $3) AND t.kind <> ALL ($5)
+       ORDER BY t.id"""
+)
+
+
+async def _large_payments(tx: Tx, store: Store, scope: Scope) -> Rows:
+    names, clock_of = Names(tx), await _clock_of(tx, scope)
+    async for row in tx.stream(
+        _LARGE(
+            scope.first,
+            scope.last,
+            scope.venue_id,
+            store.settings.large_payment_cents,
+            [*HOUSEKEEPING, "deposit", "reversal", "stake", "raise", "refund", "split"],
+        )
+    ):
+        in_cash = row.account.startswith("till:")
+        claimant = None
+        if row.identity_box and row.control_digest:
+            claimant = claims.claimant(store.keys, row.control_digest, row.identity_box).name
+        elif row.shown_box and row.subject:
+            claimant = Identity.decrypted(store.keys, row.subject, row.shown_box).name
+        yield (
+            *_when_and_where(row, clock_of),
+            row.id,
+            f"{GAMES[row.game].title} {row.kind}, round {row.round_id}"
+            if row.game
+            else row.kind.capitalize(),
+            claimant or (await names.of(f"account:{row.player}") if row.player else "The bearer"),
+            row.amount_cents if in_cash else 0,
+            0 if in_cash else row.amount_cents,
+            await names.of(row.actor),
+            await names.of(f"staff:{row.decided_by}") if row.decided_by else "Not needed",
+            clock_of.time_zone,
+        )
+
+
+class _Event(NamedTuple):
+    at: datetime
+    kind: str
+    actor: str
+    venue_id: int | None
+    details: Any
+    venue: Venue | None
+
+
+_TRAIL = Query[_Event, datetime, datetime, int | None, Collection[str]](
+    """SELECT at, t.kind, actor, venue_id, details, v AS venue FROM trail t LEFT JOIN venues v ON v.id = venue_id
+       WHERE at >= $1 AND at < $2
+         AND ($3::bigint IS NULL OR venue_id = $3 OR (venue_id IS NULL AND t.kind = ANY ($4)))
+       ORDER BY at, t.id"""
+)
+
+
+async def _events(tx: Tx, store: Store, scope: Scope) -> Rows:
+    names, clock_of = Names(tx), await _clock_of(tx, scope)
+    async for row in tx.stream(
+        _TRAIL(
+            await _end_of(tx, clock_of, scope.first - timedelta(days=1)),
+            await _end_of(tx, clock_of, scope.last),
+            scope.venue_id,
+            _BINDING_EVERY_VENUE,
+        )
+    ):
+        details = row.details
+        if scope.venue_id and not row.venue_id and _is_about_a_game_played_elsewhere(details, clock_of):
+            continue
+        who = await names.of(row.actor), details.get("second") and await names.of(details["second"])
+        words = await names.details(details)
+        yield *_when_and_where(row, clock_of), row.kind, *who, words, clock_of.time_zone
+
+
+def _is_about_a_game_played_elsewhere(details: dict[str, Any], venue: Venue) -> bool:
+    return any(
+        details.get("game") == game.name or game.title in details.get("change", "")
+        for game in GAMES.values()
+        if venue.kind not in game.venue_kinds
+    )
+
+
+async def _clock_of(tx: Tx, scope: Scope) -> Venue:
+    """All of a report's times are in one zone, or its rows would not sort."""
+    return await venues.get(tx, scope.venue_id) if scope.venue_id else OPERATOR
+
+
+_DAY_ENDED = Query[datetime, int, date, datetime, str](
+    """SELECT least($3, min(t.at) + interval '1 microsecond') FROM closed_days c
+       JOIN trail t ON t.at >= c.at AND t.at < c.at + interval '1 hour' AND t.kind = $4 AND t.venue_id = $1
+       WHERE c.venue_id = $1 AND business_day = $2"""
+)
+
+
+async def _end_of(tx: Tx, venue: Venue, day: date) -> datetime:
+    """What happens after an early close belongs to the next day, as its money does."""
+    ended: datetime = await tx.one(
+        _DAY_ENDED(venue.id, day, venue.day_starts(day + timedelta(days=1)), chain.DAY_CLOSED)
+    )
+    return ended
+
+
+def _when_and_where(row: _Payment | _Event, clock_of: Venue) -> tuple[str, str | None]:
+    return f"{clock_of.local(row.at):%Y-%m-%d %H:%M:%S}", row.venue.name if row.venue else None
+
+
+LARGE_PAYMENTS = Report(
+    "Large payments",
+    (
+        "Each payment in cash, or credit to an account, "
+        "that reaches this installation's limit for a large one."
+    ),
+    (
+        text("time"),
+        text("venue"),
+        count("transaction"),
+        text("what"),
+        text("to"),
+        cents("cash"),
+        cents("credited"),
+        text("by"),
+        text("approved_by"),
+        text("time_zone"),
+    ),
+    _large_payments,
+)
+EVENTS = Report(
+    "Events",
+    "The audit trail. A venue's includes the stops, switches, terms and holds for all venues that bound it.",
+    (
+        text("time"),
+        text("venue"),
+        text("event"),
+        text("who"),
+        text("second", "Second person"),
+        text("details"),
+        text("time_zone"),
+    ),
+    _events,
+)

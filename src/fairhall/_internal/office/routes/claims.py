@@ -1,0 +1,63 @@
+"""The Prize Payout Office's queue of claims."""
+
+from fairhall._internal.accounts.fields import IdentityBody
+from fairhall._internal.http.access import Once, TheStore
+from fairhall._internal.http.fields import Body, Cursor, Flag, Limit, Number, Page, PathId, Reason, page
+from fairhall._internal.http.routing import api_router
+from fairhall._internal.office import claims
+from fairhall._internal.office.claims import PrizeClaim
+from fairhall._internal.store.pipeline import run
+from fairhall._internal.venues.callers import ClaimApprover, ClaimReader, PayoutOfficer
+
+router = api_router("Prize Payout Office", "/claims")
+
+
+class NewClaim(Body):
+    """The control number of a winning ticket, or of a Jackpot's cashier's slip."""
+
+    control_number: Number
+    identity: IdentityBody
+
+
+class ClaimDecision(Body):
+    approved: Flag
+    note: Reason | None = None
+
+
+@router.get("")
+async def list_claims(
+    member: ClaimReader, store: TheStore, waiting: bool = True, cursor: Cursor = 0, limit: Limit = 50
+) -> Page[PrizeClaim]:
+    """Newest first."""
+    return page(
+        await claims.listed(store, member.venue_id, waiting, cursor, limit + 1),
+        limit,
+        lambda claim: claim.id,
+    )
+
+
+@router.post("", status_code=201)
+async def lodge_claim(officer: PayoutOfficer, retry: Once, store: TheStore, body: NewClaim) -> PrizeClaim:
+    """A claim that is lodged before its prize expires can be paid afterwards."""
+    return await claims.lodge(store, retry, officer, body.control_number, body.identity.identity)
+
+
+@router.put("/{claim_id}/form")
+async def receive_form(officer: PayoutOfficer, store: TheStore, claim_id: PathId) -> PrizeClaim:
+    """The office holds the completed and signed claim form."""
+    return await run(store, claims.ReceiveForm(officer, claim_id))
+
+
+@router.put("/{claim_id}/decision")
+async def decide_claim(
+    second: ClaimApprover, store: TheStore, claim_id: PathId, body: ClaimDecision
+) -> PrizeClaim:
+    """Not for whoever lodged it."""
+    return await run(store, claims.Decide(second, claim_id, body.approved, body.note))
+
+
+@router.post("/{claim_id}/payment", status_code=201)
+async def pay_claim(
+    officer: PayoutOfficer, retry: Once, store: TheStore, claim_id: PathId, body: Body
+) -> PrizeClaim:
+    return await claims.pay(store, retry, officer, claim_id)

@@ -1,0 +1,75 @@
+import { sentenceOf } from "../../../http/screens/api.js";
+import { byId, fill, h } from "../../../http/screens/dom.js";
+import { Pending } from "../../../http/screens/pending.js";
+import { startShift } from "../../../http/screens/staff.js";
+import { audit } from "./audit.js";
+import { changes } from "./changes.js";
+import { claimQueue } from "./claims.js";
+import { day } from "./day.js";
+import { devices } from "./devices.js";
+import { find } from "./find.js";
+import { games, hours } from "./games.js";
+import { overview } from "./overview.js";
+import { showRecovered } from "./recovery.js";
+import { reports } from "./reports.js";
+import { office } from "./section.js";
+import { staff } from "./staff.js";
+import { venues } from "./venues.js";
+
+/** @typedef {(office: import("./section.js").Office) => Promise<unknown>} Part */
+
+const { api, member, bar } = await startShift("Office", ["administrator", "auditor", "supervisor"]);
+const everywhere = member.venue === null;
+
+/** @type {Record<string, Part | false>} */
+const PARTS = {
+  Overview: overview,
+  Day: day,
+  Reports: reports,
+  Find: find,
+  Changes: changes,
+  Claims: (everywhere || member.venue?.kind === "payout-office") && claimQueue,
+  Games: everywhere && games,
+  Hours: member.venue?.kind !== "payout-office" && hours,
+  Venues: everywhere && venues,
+  Staff: everywhere && staff,
+  Devices: everywhere && devices,
+  Audit: everywhere && audit,
+};
+
+const links = Object.keys(PARTS)
+  .filter((name) => PARTS[name])
+  .map((name) => h("a", { href: `#${name.toLowerCase()}` }, name));
+const content = h("div", { class: "stack" });
+const pending = new Pending(api, `office ${member.username}`);
+const desk = office(pending, member, draw);
+let turn = 0;
+
+async function draw() {
+  const mine = ++turn;
+  const current = links.find((link) => link.hash === location.hash) ?? links[0];
+  for (const link of links) link.ariaCurrent = link === current ? "page" : null;
+  const drawn = await /** @type {Part} */ (PARTS[current?.textContent ?? ""])(desk);
+  if (mine !== turn) return;
+  // What has the focus is about to be replaced, so the focus goes to whatever takes its place.
+  const controls = () => /** @type {HTMLElement[]} */ ([...content.querySelectorAll("button, input, select")]);
+  const focused = controls().findIndex((one) => one === document.activeElement);
+  fill(content, .../** @type {import("../../../http/screens/dom.js").Child[]} */ ([drawn].flat()));
+  controls()[focused]?.focus();
+}
+
+/** The old part goes at once, so that nothing in it is pressed in the belief that it is the new one. */
+async function open() {
+  fill(content);
+  await draw().catch((error) => fill(content, h("p", { class: "error", role: "alert" }, sentenceOf(error))));
+}
+
+addEventListener("hashchange", open);
+fill(
+  byId("screen"),
+  bar,
+  h("div", { class: "back-office" }, h("nav", { "aria-label": "Office" }, links), h("main", {}, content)),
+);
+const recovered = await pending.recover();
+if (recovered) await showRecovered(pending, recovered);
+await open();

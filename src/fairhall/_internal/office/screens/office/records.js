@@ -1,0 +1,54 @@
+// The forms that make a venue, a member of staff and a device. The Office and the first set-up share them.
+
+import { h } from "../../../http/screens/dom.js";
+import { field, newSecret, readNewSecret, row, searchSelect } from "../../../http/screens/fields.js";
+import { words } from "../../../http/screens/format.js";
+
+/** @typedef {import("../../../http/screens/api.js").Api} Api */
+/** @typedef {import("../../../http/screens/forms.js").Values} Values */
+/** @typedef {import("../../../http/screens/types.js").Venue} Venue */
+
+export const ROLES = ["cashier", "caller", "clerk", "payout-officer", "supervisor", "administrator", "auditor"];
+export const VENUE_KINDS = ["hall", "retailer", "payout-office", "web"];
+export const DEVICE_KINDS = ["terminal", "hall-display", "kiosk", "customer-display"];
+
+/** @param {string[]} codes @returns {[string, string][]} */
+export const choices = (codes) => codes.map((code) => [code, words(code)]);
+
+export function venueFields() {
+  const zones = Intl.supportedValuesOf("timeZone").map(
+    (zone) => /** @type {[string, string]} */ ([zone, zone.replaceAll("_", " ")]),
+  );
+  const starts = field("Business day starts at", "starts", {
+    type: "time",
+    value: "04:00",
+    sentAs: "day_starts_at",
+    hint: "Play before this counts as the day before.",
+  });
+  return [field("Name", "name"), searchSelect("Time zone", "zone", zones, "America/Vancouver"), starts];
+}
+
+/** @param {Api} api @param {string} kind @param {Values} value @returns {Promise<Venue>} */
+export function createVenue(api, kind, value) {
+  return api.post("/venues", { kind, name: value("name"), time_zone: value("zone"), day_starts_at: value("starts") });
+}
+
+export function loginFields() {
+  const username = field("Username", "username", { maxlength: 60, hint: "Letters, digits and . _ @ -" });
+  return [row(field("Name", "name"), username), newSecret("Password", "Password", 10)];
+}
+
+/** @param {Values} value */
+export function readLogin(value) {
+  return { name: value("name"), username: value("username"), password: readNewSecret(value) };
+}
+
+/** @param {{device: import("../../../http/screens/types.js").Device, code: string, minutes: number}} issued */
+export function pairingAdvice({ device, code, minutes }) {
+  return [
+    h("p", {}, `On ${device.name}, open `, h("code", {}, `${location.origin}/${device.kind}`), " and enter this code."),
+    h("p", { class: "code" }, code),
+    h("p", { class: "muted" }, `It works once, within ${minutes} minutes.`),
+    h("p", { class: "muted small" }, "For a second device in one browser, add ?slot=2 to the address."),
+  ];
+}

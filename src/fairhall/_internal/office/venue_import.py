@@ -1,0 +1,207 @@
+"""New venues, one at a time or from a spreadsheet. All of them are made, or none."""
+
+import asyncio
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import time
+from functools import cache
+from typing import NamedTuple, TypeVar, get_args
+
+from fairhall._internal import sheets, text
+from fairhall._internal.office import jobs
+from fairhall._internal.refusals import Malformed, Refusal
+from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.store import clock, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
+from fairhall._internal.venues import offers, venues
+from fairhall._internal.venues.venues import OPERATOR, Venue, VenueKind, VenuePlan
+
+T = TypeVar("T")
+
+_COLUMNS = {
+    "name": ("venue", "venue name"),
+    "kind": ("type", "venue type", "venue kind"),
+    "time zone": ("zone", "tz"),
+    "day starts": ("day starts at", "business day starts at", "day start"),
+    "games": ("game",),
+}
+_KINDS: dict[str, VenueKind] = {sheets.plain(kind): kind for kind in get_args(VenueKind)}
+_KINDS |= {"bingohall": "hall", "prizepayoutoffice": "payout-office"}
+_GAMES = {sheets.plain(name): game.name for game in GAMES.values() for name in (game.name, game.title)}
+
+
+@dataclass(frozen=True)
+class Place:
+    plan: VenuePlan
+    games: tuple[str, ...] = ()
+    """Offered at all hours."""
+
+
+@dataclass(frozen=True)
+class ImportLine:
+    """A row of the sheet: the venue that it would make, or why it cannot."""
+
+    line: int
+    name: str
+    place: Place | None
+    errors: list[str]
+    warnings: list[str]
+    """What was assumed or passed over, in this row or the whole sheet. They do not stop the import."""
+
+
+async def create(store: Store, actor: str, places: Sequence[Place]) -> list[Venue]:
+    return await run(store, _AddVenues(actor, places))
+
+
+@dataclass(frozen=True)
+class _AddVenues(Command[list[Venue], list[Venue]]):
+    actor: str
+    places: Sequence[Place]
+
+    async def load(self, tx: Loader) -> list[Venue]:
+        return await venues.reserve(tx, [place.plan for place in self.places])
+
+    def decide(self, made: list[Venue], plan: Plan) -> list[Venue]:
+        venues.insert(plan, self.actor, made)
+        jobs.schedule_closes(plan, made)
+        for venue, place in zip(made, self.places, strict=True):
+            for game in place.games:
+                offers.offer(plan, game, venue.id, None)
+            if place.games:
+                trail.record(plan, "games-offered", self.actor, venue.id, games=place.games)
+        for game in {game for place in self.places for game in place.games}:
+            GAMES[game].install(plan)
+        return made
+
+
+class _Existing(NamedTuple):
+    name: str
+    kind: str
+
+
+_EXISTING = Query[_Existing]("SELECT name, kind FROM venues")
+
+
+async def preview(db: Reader, data: bytes) -> list[ImportLine]:
+    read = await asyncio.to_thread(_read_sheet, data)
+    existing = await db.all(_EXISTING())
+    taken = {row.name.casefold(): "There is already a venue with this name." for row in existing}
+    has_site, lines = any(row.kind == "web" for row in existing), []
+    for line in read:
+        if line.name.casefold() in taken:
+            line.errors.append(taken[line.name.casefold()])
+        elif line.name:
+            taken[line.name.casefold()] = f"Line {line.line} has the same name."
+        if line.place and line.place.plan.kind == "web":
+            line.errors.extend(["There can be only one web site."] * has_site)
+            has_site = True
+        lines.append(line)
+    return lines
+
+
+async def import_sheet(store: Store, actor: str, data: bytes) -> list[Venue]:
+    lines = await preview(store.pool, data)
+    if wrong := [line for line in lines if line.errors]:
+        raise Malformed(
+            "bad-rows",
+            f"Nothing was imported. Rows with errors: {len(wrong):,}. Line {wrong[0].line}: {wrong[0].errors[0]}",
+        )
+    return await create(store, actor, [line.place for line in lines if line.place])
+
+
+def _read_sheet(data: bytes) -> list[ImportLine]:
+    rows = sheets.read(data, _COLUMNS, optional=("time zone", "day starts", "games"), notes=True)
+    if not rows:
+        raise Malformed("row-count", "The sheet has headings, and no venue below them.")
+    return list(map(_read, rows))
+
+
+def _read(row: sheets.Row) -> ImportLine:
+    errors: list[str] = []
+
+    def cell(column: str, reader: Callable[[str], T], default: T | None = None) -> T | None:
+        try:
+            if row.cells[column]:
+                return reader(row.cells[column])
+            errors.extend([f"The {column} is missing."] * (default is None))
+        except Refusal as refusal:
+            errors.append(refusal.sentence)
+        return default
+
+    name, kind = cell("name", _name), cell("kind", _kind)
+    zone, starts = (
+        cell("time zone", _zone, OPERATOR.time_zone),
+        cell("day starts", _time, OPERATOR.day_starts_at),
+    )
+    games = cell("games", _games, _games("")) or ()
+    errors += [
+        f"{GAMES[game].title} is not played at a {kind}."
+        for game in games
+        if kind and kind not in GAMES[game].venue_kinds
+    ]
+    place = (
+        Place(VenuePlan(kind, name, zone, starts), games)
+        if kind and name and zone and starts and not errors
+        else None
+    )
+    warnings = list(row.warnings)
+    if zone and (signed := re.fullmatch("Etc/GMT([+-])([1-9][0-9]?)", zone)):
+        warnings.append(
+            f"{zone} is {signed[2]} hours {'behind' if signed[1] == '+' else 'ahead of'} UTC: the sign in such names "
+            f"is the reverse of the usual one. Prefer a place, such as {OPERATOR.time_zone}."
+        )
+    return ImportLine(row.line, name or row.cells["name"][:80], place, errors, warnings)
+
+
+def _name(typed: str) -> str:
+    """A report's CSV puts an apostrophe before what a spreadsheet would take for a formula."""
+    name = " ".join(re.sub(r"^'(?=[=+\-@])", "", typed).split())
+    if len(name) > text.MOST_NAME:
+        raise Malformed("long-name", f"A name is at most {text.MOST_NAME} characters.")
+    try:
+        return text.one_line(name)
+    except ValueError as error:
+        raise Malformed("bad-name", f"{error}.") from None
+
+
+def _kind(typed: str) -> VenueKind:
+    if sheets.plain(typed) not in _KINDS:
+        raise Malformed(
+            "unknown-kind", f"The kind is one of {', '.join(get_args(VenueKind))}, not {typed[:40]!r}."
+        )
+    return _KINDS[sheets.plain(typed)]
+
+
+def _zone(typed: str) -> str:
+    return clock.zone(_zones_in_any_case().get("_".join(typed.casefold().split()), typed[:40])).key
+
+
+@cache
+def _zones_in_any_case() -> dict[str, str]:
+    return {name.casefold(): name for name in clock.zone_names()}
+
+
+def _time(typed: str) -> time:
+    found = re.fullmatch(
+        r"([0-9]{1,2})(?:[:h]([0-9]{2})(?::00)?)?(?:([ap])\.?m\.?)?", "".join(typed.lower().split())
+    )
+    if found and int(found[2] or 0) < 60 and int(found[1]) in (range(1, 13) if found[3] else range(24)):
+        return time(
+            int(found[1]) % 12 + 12 * (found[3] == "p") if found[3] else int(found[1]), int(found[2] or 0)
+        )
+    raise Malformed("not-a-time", f"The day starts at a time such as 04:00 or 4:00 AM, not {typed[:40]!r}.")
+
+
+def _games(typed: str) -> tuple[str, ...]:
+    rest, found = sheets.plain(re.sub(r"\band\b", "", typed)), set()
+    for name in sorted(_GAMES, key=len, reverse=True):
+        if name in rest:
+            rest = rest.replace(name, "")
+            found.add(_GAMES[name])
+    if rest not in ("", "none"):
+        raise Malformed("unknown-game", f"The games are among {', '.join(GAMES)}, not {typed[:60]!r}.")
+    return tuple(name for name in GAMES if name in found)

@@ -1,0 +1,51 @@
+// The whole check of one round.
+
+import { plural } from "../../../../http/screens/format.js";
+import { insist, report } from "./failure.js";
+import { checkHeader, checkResult, checkWagers, gameOf, headerShape, NO_RESULT, wagerShape } from "./header.js";
+import { parse } from "./json.js";
+import { rises } from "./lists.js";
+import { rootOf } from "./merkle.js";
+import { exactly, hex, list } from "./shapes.js";
+
+/** @typedef {import("./types.js").Wager} Wager */
+
+const recordShape = exactly({ header: headerShape, signature: hex(64), wagers: list(wagerShape) });
+
+/** @param {string} text @param {import("./key.js").Key} key @param {import("./types.js").Asked} [asked] */
+export function checkRecord(text, key, asked = {}) {
+  return report(async (pass) => {
+    /** @type {{header: import("./types.js").Sealed, signature: string, wagers: Wager[]}} */
+    const record = parse(text);
+    recordShape(record, "");
+    await checkHeader(record, key, asked, pass);
+    const { header, wagers } = record;
+    if (header.seal) await checkSeal(header, wagers, pass);
+    else insist(wagers.length === 0, "The round was never sealed, but the record has wagers.");
+
+    if (header.status === "void") {
+      checkResult(header, NO_RESULT);
+      pass("The round is void, and has no result and no prizes.");
+    } else {
+      checkResult(header, await gameOf(header).result(header, wagers));
+      pass("The draw is the one that the seed, the seal and the closing entropy give.");
+      pass("Every prize is what the round's rules pay.");
+    }
+    return { header };
+  });
+}
+
+/** @param {import("./types.js").Sealed} header @param {Wager[]} wagers @param {(sentence: string) => void} pass */
+async function checkSeal(header, wagers, pass) {
+  const { count, root } = header.seal;
+  insist(count === wagers.length, `The seal counts ${plural(count, "wager")}, but the record has ${wagers.length}.`);
+  insist(root === (await rootOf(wagers)), "The wagers are not the ones that were sealed.");
+  pass(
+    count ? `The seal covers exactly the record's ${plural(count, "wager")}.` : "The round was sealed with no wagers.",
+  );
+
+  insist(rises(wagers.map(({ serial }) => serial)), "The serials do not rise through the wagers.");
+  await checkWagers(header, wagers, 0);
+  gameOf(header).allowTogether?.(wagers);
+  if (count) pass("Every wager holds the cards that the seed deals to it, at a stake that the game allows.");
+}

@@ -1,0 +1,53 @@
+// The ways to ask for a check without a link.
+
+import { GAMES } from "../../../games/verify.js";
+import { Refusal } from "../../../http/screens/api.js";
+import { h } from "../../../http/screens/dom.js";
+import { field } from "../../../http/screens/fields.js";
+import { form } from "../../../http/screens/forms.js";
+import { linkTo } from "./link.js";
+
+const MOST_FILES = 5000;
+const MOST_RECORD_BYTES = 200e6;
+const MOST_KEY_BYTES = 10e3;
+
+/** @param {(link: string) => void} follow @param {(records: File[], key?: File) => void} checkFiles */
+export function entryPanels(follow, checkFiles) {
+  /** @param {string} title @param {...import("../../../http/screens/dom.js").Child} children */
+  const panel = (title, ...children) => h("section", { class: "panel stack" }, h("h2", {}, title), ...children);
+  return [
+    ...Object.values(GAMES).flatMap(({ entry }) => (entry ? panel(entry.title, entry.form(follow)) : [])),
+    panel("A whole round of any game", roundForm(follow)),
+    panel("Records that you have saved", filesForm(checkFiles)),
+  ];
+}
+
+/** @param {(link: string) => void} follow */
+function roundForm(follow) {
+  const hint = "Rounds of all games are numbered together, so this is not a draw's own number.";
+  return form([field("Round number", "round", { inputmode: "numeric", hint })], "Check the round", async (value) => {
+    const typed = /^#?0*([1-9]\d{0,14})$/.exec(value("round").replace(/[\s,]/g, ""));
+    if (!typed) throw new Refusal(422, "malformed", "Enter the round's number, such as 871.");
+    follow(linkTo({ round: Number(typed[1]) }));
+  });
+}
+
+/** @param {(records: File[], key?: File) => void} checkFiles */
+function filesForm(checkFiles) {
+  const fields = [
+    field("Record files", "records", { type: "file", multiple: true, hint: "They stay on this device." }),
+    field("Public key", "key", {
+      type: "file",
+      required: false,
+      hint: "A PEM file. Without one, this server's key is used.",
+    }),
+  ];
+  return form(fields, "Check the files", async () => {
+    const [records = [], [key] = []] = fields.map((field) => [...(field.querySelector("input")?.files ?? [])]);
+    const large = records.find((file) => file.size > MOST_RECORD_BYTES);
+    if (!records.length || records.length > MOST_FILES) throw new Refusal(422, "malformed", "Choose 1 to 5,000 files.");
+    if (large) throw new Refusal(413, "too-large", `${large.name} is over 200 MB. Check it with fairhall verify.`);
+    if (key && key.size > MOST_KEY_BYTES) throw new Refusal(413, "too-large", `${key.name} is too large to be a key.`);
+    checkFiles(records, key);
+  });
+}

@@ -1,0 +1,1 @@
+"""What simulated players are made of. Each game has its own, which plays through the public API."""

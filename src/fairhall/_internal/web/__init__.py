@@ -1,1 +1,0 @@
-"""HTTP routes, live updates and screens. There is no SQL here, and no rule."""

@@ -1,0 +1,257 @@
+"""Every route in the OpenAPI document, against every kind of caller. A new route must be added to the table."""
+
+import re
+
+import pytest
+from fastapi import FastAPI
+
+from fairhall._internal.http import access
+from fairhall._internal.rounds.catalogue import GAMES
+from tests.support.holdem import web_player
+from tests.support.starship import Play, played
+from tests.support.world import PIN, override, refusal
+
+HALL = {"cashier", "supervisor at hall"}
+RETAILER = {"clerk", "supervisor at retailer"}
+PAYERS = RETAILER | {"payout-officer", "supervisor at payout-office"}
+COUNTERS = HALL | PAYERS
+CONSOLE = {"caller", "supervisor at hall"}
+ADMIN = {"administrator"}
+OVERSEERS = ADMIN | {"auditor"}
+MANAGERS = ADMIN | {who for who in COUNTERS if who.startswith("supervisor")}
+BOOKKEEPERS = MANAGERS | OVERSEERS
+STAFF = COUNTERS | ADMIN | {"caller", "auditor"}
+DEVICES = {"terminal", "kiosk", "customer-display", "hall-display"}
+PLAYERS = {"player", "web player"}
+ANYONE = STAFF | DEVICES | PLAYERS | {"nobody"}
+
+# Each line is one set of callers, and then the routes that are theirs alone.
+CALLERS = [
+    (
+        ANYONE,
+        "GET /setup, POST /setup, POST /staff-session, POST /device-session, GET /demo, GET /public-key",
+    ),
+    (ANYONE, "POST /web-players, POST /web-session, GET /rounds/{round_id}/record"),
+    (ANYONE, "GET /rounds/{round_id}/wagers/{serial}"),
+    (RETAILER | {"kiosk", "player"}, "POST /qr-codes"),
+    (ANYONE, "GET /holdem, GET /holdem/draws, GET /holdem/draws/{number}, POST /holdem/checks"),
+    (STAFF, "GET /staff-session, PUT /staff-session/password, DELETE /staff-session"),
+    (DEVICES, "GET /device-session"),
+    ({"terminal"}, "POST /player-session"),
+    ({"kiosk"}, "POST /vouchers/lookups"),
+    (PLAYERS, "GET /player-session, GET /player-session/statement, PUT /player-session/activity"),
+    (PLAYERS, "DELETE /player-session"),
+    ({"player"}, "GET /starship, GET /starship/games, POST /starship/games"),
+    ({"player"}, "POST /starship/games/{game_id}/exchanges, POST /starship/games/{game_id}/start"),
+    ({"player"}, "POST /starship/games/{game_id}/calls, POST /starship/games/{game_id}/marks"),
+    ({"player"}, "GET /big/jackpots"),
+    ({"player"}, "GET /big/games, POST /big/games/{game_id}/cards, POST /big/games/{game_id}/exchanges"),
+    ({"player"}, "POST /big/games/{game_id}/refunds, POST /big/games/{game_id}/marks"),
+    ({"terminal"}, "PUT /big/heard"),
+    (CONSOLE | {"player", "hall-display"}, "GET /big"),
+    (CONSOLE, "POST /big/games, POST /big/games/{game_id}/start, POST /big/games/{game_id}/void"),
+    (CONSOLE, "PUT /big/games/{game_id}/pace, PUT /big/games/{game_id}/hold"),
+    (CONSOLE, "GET /big/games/{game_id}/players, POST /big/games/{game_id}/spoken-claims"),
+    ({"supervisor at hall"}, "PUT /big/programme, POST /big/disputes"),
+    (HALL, "POST /big/jackpots/lookups, POST /big/jackpots/{jackpot_id}/slips"),
+    (PAYERS - RETAILER, "POST /big/jackpots/checks"),
+    (COUNTERS - RETAILER, "POST /big/jackpots/{jackpot_id}/identity-corrections"),
+    *((OVERSEERS, f"GET /{game}/terms, POST /{game}/terms/previews") for game in GAMES),
+    *((ADMIN, f"POST /{game}/terms/changes") for game in GAMES),
+    (PAYERS - RETAILER, "POST /claims, PUT /claims/{claim_id}/form, POST /claims/{claim_id}/payment"),
+    (PAYERS - RETAILER | OVERSEERS, "GET /claims"),
+    (ADMIN | {"supervisor at payout-office"}, "PUT /claims/{claim_id}/decision"),
+    (BOOKKEEPERS, "GET /overview, GET /games, GET /offers, GET /stops, GET /changes, POST /lookups"),
+    (BOOKKEEPERS, "GET /transactions, GET /reports/{name}, GET /reports/{name}/csv"),
+    (BOOKKEEPERS, "GET /venues/{venue_id}/day, GET /venues/{venue_id}/closes"),
+    (ADMIN, "POST /hold/release"),
+    (MANAGERS, "POST /stops, DELETE /stops/{stop_id}, POST /venues/{venue_id}/closes"),
+    (MANAGERS, "POST /changes/offers, POST /changes/lapsing, POST /changes/adjustments"),
+    (MANAGERS, "POST /tills/{till_id}/sign-off"),
+    (
+        COUNTERS | ADMIN,
+        "POST /changes/reversals, POST /changes/reversals/previews, PUT /changes/{change_id}/decision",
+    ),
+    (COUNTERS | ADMIN, "POST /tills/{till_id}/count, PUT /tills/{till_id}/reason"),
+    (COUNTERS | OVERSEERS, "GET /tills"),
+    (COUNTERS, "POST /accounts/protection, POST /accounts/limits, POST /accounts/exclusions"),
+    (PLAYERS, "GET /player-session/protection, PUT /player-session/limits"),
+    (PLAYERS, "PUT /player-session/exclusion, PUT /player-session/reminder"),
+    (OVERSEERS, "GET /audits, POST /audits, GET /alerts"),
+    (ADMIN, "PUT /alerts/{alert_id}/clearing"),
+    ({"web player"}, "GET /holdem/tickets"),
+    (RETAILER | {"kiosk", "web player"}, "POST /holdem/sales, POST /holdem/raises"),
+    (RETAILER | {"kiosk"}, "POST /holdem/unprinted"),
+    (RETAILER, "POST /vouchers, GET /tills/shift"),
+    (
+        PAYERS,
+        "POST /holdem/counter-checks, POST /holdem/payments, GET /holdem/unprinted, POST /holdem/unprinted/payments",
+    ),
+    (HALL, "GET /accounts, POST /accounts, POST /accounts/slip-replacements, POST /accounts/restorations"),
+    (COUNTERS, "POST /tills/transfers, POST /accounts/lookups, POST /accounts/statements"),
+    (COUNTERS, "POST /accounts/corrections"),
+    (
+        COUNTERS,
+        "POST /accounts/top-ups, POST /accounts/cash-outs, POST /accounts/closures, POST /accounts/pin-resets",
+    ),
+    (COUNTERS, "POST /approvals, GET /approvals/{approval_id}"),
+    (COUNTERS | ADMIN, "GET /approvals, PUT /approvals/{approval_id}/decision"),
+    (COUNTERS | ADMIN | PLAYERS | {"kiosk"}, "POST /answers/{key}, PUT /answers/{key}/printed"),
+    (OVERSEERS, "GET /venues, GET /staff, GET /devices"),
+    (ADMIN, "POST /venues, POST /staff, PUT /staff/{staff_id}/standing, PUT /staff/{staff_id}/password"),
+    (ADMIN, "POST /devices, POST /devices/{device_id}/codes, DELETE /devices/{device_id}"),
+    (ADMIN, "PUT /games/{game}/switch, PUT /venues/{venue_id}/name"),
+    (ADMIN, "POST /venues/imports, POST /venues/import-previews"),
+]
+ALLOWED = {route: callers for callers, routes in CALLERS for route in routes.split(", ")}
+
+MOVES_MONEY = {
+    "POST /accounts",
+    "POST /vouchers",
+    *(f"POST /big/games/{{game_id}}/{act}" for act in ("cards", "refunds")),
+    "POST /big/jackpots/{jackpot_id}/slips",
+    "POST /big/jackpots/{jackpot_id}/identity-corrections",
+    "POST /claims",
+    "POST /claims/{claim_id}/payment",
+    *(f"POST /{game}/terms/changes" for game in GAMES),
+    *(f"POST /changes/{kind}" for kind in ("offers", "lapsing", "adjustments", "reversals")),
+    *(f"POST /tills/{act}" for act in ("transfers", "{till_id}/count", "{till_id}/sign-off")),
+    *(
+        f"POST /accounts/{act}"
+        for act in ("top-ups", "cash-outs", "closures", "slip-replacements", "pin-resets", "restorations")
+    ),
+    *(f"POST /starship/games/{{game_id}}/{step}" for step in ("start", "calls")),
+    *(f"POST /holdem/{act}" for act in ("sales", "raises", "payments", "unprinted/payments")),
+}
+
+
+async def documented(world):
+    paths = (await world.http.get("/openapi.json")).json()["paths"]
+    return {
+        f"{verb.upper()} {path.removeprefix('/api/v1')}": about
+        for path in paths
+        for verb, about in paths[path].items()
+    }
+
+
+async def one_of_each(world):
+    admin, password = await world.staff("admin"), "a long password"
+    places = dict(await world.owner.fetch("SELECT kind, min(id) FROM venues GROUP BY kind"))
+    usual = {"cashier": "hall", "caller": "hall", "clerk": "retailer", "payout-officer": "payout-office"}
+    callers = {
+        "nobody": world.caller(),
+        "terminal": world.terminal(),
+        "kiosk": world.terminal("anchor", 1),
+        "customer-display": world.terminal("anchor", 2),
+        "hall-display": world.terminal(number=4),
+        "player": await world.seat(await world.account()),
+        "web player": (await web_player(world, 0)).caller,
+    }
+    for who in STAFF:
+        role, _, kind = who.partition(" at ")
+        username, venue_id = f"test-{role}-{kind}", places.get(kind or usual.get(role))
+        await admin.post(
+            "/staff", username=username, name=who, password=password, role=role, venue_id=venue_id
+        )
+        callers[who] = await world.staff(username, password)
+    return callers
+
+
+async def test_every_route_lets_in_its_own_callers_and_nobody_else(world):
+    assert set(await documented(world)) == set(ALLOWED)
+    callers = await one_of_each(world)
+    pairs = [(route, who) for route in ALLOWED for who in ANYONE]
+    for route, who in sorted(
+        pairs,
+        key=lambda pair: pair[1] in ALLOWED[pair[0]] and pair[0].endswith("-session") and "DELETE" in pair[0],
+    ):
+        verb, path = route.split()
+        response = await callers[who].send(verb, re.sub(r"\{\w+\}", "999999999", path), {})
+        if who in ALLOWED[route]:
+            assert response.is_success or refusal(response)[1] not in ("no-token", "not-allowed", "fault"), (
+                route,
+                who,
+            )
+        else:
+            assert refusal(response) == ((401, "no-token") if who == "nobody" else (403, "not-allowed")), (
+                route,
+                who,
+            )
+
+
+async def test_every_guarded_route_refuses_a_made_up_token(world):
+    for route in (route for route, callers in ALLOWED.items() if callers != ANYONE):
+        verb, path = route.split()
+        for token in ("staff_guess", "device_guess", "player_guess"):
+            assert (
+                await world.caller(token).send(verb, re.sub(r"\{\w+\}", "999999999", path), {})
+            ).status_code == 401
+
+
+async def test_every_route_that_moves_money_demands_a_retry_key(world):
+    keyed = {
+        route
+        for route, about in (await documented(world)).items()
+        if any(part["name"] == "Idempotency-Key" and part["required"] for part in about.get("parameters", []))
+    }
+    assert keyed == MOVES_MONEY
+
+
+async def test_every_account_route_refuses_another_halls_staff_and_terminals(world):
+    account, stranger = await world.account(), await world.staff("summit-cashier")
+    second = override("summit-supervisor")
+    bodies = {
+        "lookups": {},
+        "statements": {},
+        "corrections": {},
+        "top-ups": {"pin": PIN, "amount_cents": 100},
+        "cash-outs": {"pin": PIN, "amount_cents": 100},
+        "closures": {"pin": PIN},
+        "slip-replacements": {"pin": PIN, **second},
+        "restorations": {"pin": PIN, **second},
+        "protection": {},
+        "limits": {"pin": PIN, "kind": "loss", "days": 1, "limit_cents": 0},
+        "exclusions": {"pin": PIN, "days": 1},
+        "pin-resets": {"new_pin": "9999", **second},
+    }
+    assert {f"POST /accounts/{act}" for act in bodies} == {
+        route for route in ALLOWED if "/accounts/" in route
+    }
+    for reference in (account.number, account.slip["control_number"]):
+        for act, body in bodies.items():
+            assert await stranger.refused(f"/accounts/{act}", account=reference, **body) == (
+                404,
+                "unknown-account",
+            )
+        assert await world.terminal("summit").refused("/player-session", account=reference, pin=PIN) == (
+            403,
+            "wrong-pin",
+        )
+    assert await stranger.items("/accounts") == []
+    assert [one["number"] for one in (await account.cashier.get("/accounts"))["items"]] == [account.number]
+
+
+async def test_every_game_route_refuses_another_account(world):
+    player = await world.seat(await world.account())
+    await played(world, player)
+    play = await Play.choose(world, player)
+    stranger = await world.seat(await world.account(), number=2)
+    bodies = {
+        "exchanges": {"serials": [1]},
+        "start": await play.start_body(),
+        "calls": {"call": 1},
+        "marks": {"call": 1},
+    }
+    assert {f"POST /starship/games/{{game_id}}/{step}" for step in bodies} == {
+        r for r in ALLOWED if "starship/games/{game_id}" in r
+    }
+    for step, body in bodies.items():
+        assert await stranger.refused(f"{play.path}/{step}", **body) == (404, "unknown-round")
+    assert ((await stranger.get("/starship"))["game"], await stranger.items("/starship/games")) == (None, [])
+
+
+def test_a_route_that_names_no_callers_stops_the_server_from_starting():
+    app = FastAPI()
+    app.get("/api/v1/forgotten")(lambda: None)
+    with pytest.raises(RuntimeError, match="forgotten does not say who may call it"):
+        access.deny_by_default(app, "/api/v1")
