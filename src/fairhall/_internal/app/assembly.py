@@ -25,6 +25,7 @@ from fairhall._internal.rounds import scheduler
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.watch import watch
 from fairhall._internal.time_limits import ORDINARY
+from fairhall._internal.venues import device_presence
 
 _AREAS = ("accounts", "venues", "rounds", "office")
 # Apart, so that thousands of venues closing their day at once hold up no call and no draw.
@@ -82,7 +83,7 @@ async def _background_work(app: FastAPI) -> AsyncIterator[None]:
     timed = store.lane("timed", _TIMED_CONNECTIONS)
     work = [
         app.state.hub.run(),
-        app.state.hub.report_devices(),
+        device_presence.keep_noting(timed, app.state.hub.devices),
         app.state.load.watch_for_stalls(),
         *(scheduler.work(timed, theirs, most) for theirs, most in _JOBS_AT_ONCE),
     ]

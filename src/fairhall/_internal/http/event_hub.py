@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import AsyncGenerator
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter
@@ -11,8 +10,6 @@ from pydantic import TypeAdapter
 from fairhall._internal.store import events
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.events import Event
-from fairhall._internal.store.faults import OUTAGES
-from fairhall._internal.venues import device_presence
 
 _BATCH = 200
 _EVENT = TypeAdapter(Event)
@@ -52,13 +49,9 @@ class Hub:
                     _log.warning("Live updates lost the database: %s", type(error).__name__)
                 await asyncio.sleep(0.25 if self._store.pool.away else 1)
 
-    async def report_devices(self) -> None:
-        """A device is up while it, or its player, follows its stream."""
-        while True:
-            await asyncio.sleep(device_presence.EVERY_SECONDS / 2)
-            if devices := [int(name[7:]) for name in self._streams if name.startswith("device:")]:
-                with suppress(*OUTAGES):
-                    await device_presence.note(self._store, devices)
+    def devices(self) -> list[int]:
+        """Those whose streams are being followed, by themselves or by their players."""
+        return [int(name.removeprefix("device:")) for name in self._streams if name.startswith("device:")]
 
     async def follow(self, name: str, after: int) -> AsyncGenerator[str, None]:
         """Each event after a number, as JSON. A slow follower reads at its own pace and holds nobody back."""

@@ -1,12 +1,15 @@
 """Which devices are up: those that have a live link to some node."""
 
-from collections.abc import Collection
+import asyncio
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from fairhall._internal.store import pipeline
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.faults import OUTAGES
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues.venues import Venue
@@ -63,3 +66,11 @@ async def tallies(db: Reader, venue_id: int | None) -> list[Tally]:
 async def lately_lost(db: Reader, venue_id: int | None) -> list[Silent]:
     rows = await db.all(_LOST(venue_id, _GONE_AFTER, _MOST_LISTED))
     return [Silent(name, venue.name, venue.local(seen_at)) for name, venue, seen_at in rows]
+
+
+async def keep_noting(store: Store, connected: Callable[[], Collection[int]]) -> None:
+    while True:
+        await asyncio.sleep(EVERY_SECONDS / 2)
+        if device_ids := connected():
+            with suppress(*OUTAGES):
+                await note(store, device_ids)

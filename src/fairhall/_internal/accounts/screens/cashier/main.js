@@ -14,7 +14,7 @@ const desk = new Desk(await startShift("Cashier", ["cashier", "supervisor"], ["h
   advice: "Scan a slip or type an account number. For a new player, press N.",
   papers: "14",
   scanned: (number) => papers.find((paper) => paper.isOne(number))?.atHall.scanned(desk, number) ?? desk.lookUp(number),
-  also: (visit) => Promise.all(papers.map((paper) => paper.atHall.panels(desk, visit))),
+  also: (visit) => Promise.all(papers.map((paper) => paper.atHall.panels(desk, visit))).then((panels) => panels.flat()),
 });
 
 async function find() {
