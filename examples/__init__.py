@@ -1,0 +1,1 @@
+"""Examples for contributors. They are not part of the wheel."""

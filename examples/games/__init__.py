@@ -1,0 +1,1 @@
+"""Laid out as `fairhall/_internal/games` is, so that a game can be moved there unchanged."""

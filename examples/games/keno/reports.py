@@ -1,0 +1,74 @@
+"""Keno in the Office's reports, and in the audit."""
+
+from typing import NamedTuple
+
+from examples.games.keno import draws, rules, stored
+from examples.games.keno.rules import Terms
+from examples.games.keno.stored import NAME, RULEBOOK
+from fairhall._internal.ledger import chart
+from fairhall._internal.ledger.totals import Period
+from fairhall._internal.money import dollars, percent
+from fairhall._internal.proof.record import Header
+from fairhall._internal.rounds import postings
+from fairhall._internal.rounds.accounting import Accounting, InPlay, Performance
+from fairhall._internal.rounds.rulebook import Appraisal
+from fairhall._internal.rounds.steps import RoundRow
+from fairhall._internal.store.database import Store, Tx
+from fairhall._internal.store.findings import Findings
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query
+
+
+class _Unpaid(NamedTuple):
+    round_id: int
+    stakes_cents: int
+
+
+_IN_PLAY = Query[_Unpaid, int](
+    """SELECT round_id, sum(amount_cents)::bigint AS stakes_cents FROM keno_draws JOIN rounds r ON r.id = round_id
+       JOIN ledger_transactions t USING (round_id) JOIN ledger_entries ON transaction_id = t.id
+       WHERE ended_at IS NULL AND t.venue_id = $1 AND account = 'keno:stakes' GROUP BY 1"""
+)
+_EVERY_DRAW = Query[RoundRow]("SELECT * FROM rounds WHERE game = 'keno' ORDER BY id")
+_STAKED = Query[int, int](
+    """SELECT coalesce(sum(amount_cents), 0)::bigint FROM ledger_transactions t
+       JOIN ledger_entries ON transaction_id = t.id WHERE round_id = $1 AND account = 'keno:stakes'"""
+)
+
+
+def appraise(terms: Terms) -> Appraisal:
+    returned = float(rules.return_to_player(terms))
+    figures = {f"{hits} hits": dollars(cents) for hits, cents in terms.prizes.items()}
+    figures |= {"Price": dollars(terms.price_cents), "Between draws": f"{terms.interval_seconds} seconds"}
+    return Appraisal(
+        figures | {"Return": percent(returned)}, ["It pays more than it takes."] * (returned >= 1)
+    )
+
+
+async def _performance(tx: Tx, store: Store, period: Period) -> list[Performance]:
+    stakes, expected = period.moved(chart.stakes(NAME)), 0.0
+    for version in {move.terms for move in period.moves if move.game == NAME and move.terms}:
+        terms = await RULEBOOK.rules(tx, store, int(version))
+        expected += period.moved(chart.stakes(NAME), terms=version) * rules.return_to_player(terms)
+    return [Performance("Tickets", stakes, -period.moved(chart.prizes(NAME)), expected)] if stakes else []
+
+
+async def _in_play(db: Reader, venue_id: int) -> list[InPlay]:
+    return [
+        InPlay(row.round_id, "Yet to be drawn", row.stakes_cents) for row in await db.all(_IN_PLAY(venue_id))
+    ]
+
+
+ACCOUNTING = Accounting(_performance, _in_play, liabilities={})
+
+
+async def audit(tx: Tx, store: Store) -> Findings:
+    """The ledger against the tickets. The audit of records, which every game shares, replays each draw."""
+    async for row in tx.stream(_EVERY_DRAW()):
+        draw, name = await stored.by_round(tx, store, row.id), f"keno_draws round_id={row.id}"
+        status = Header.model_validate_json(row.header).status if row.header else None
+        if await tx.one(_STAKED(row.id)) != (status != "void") * len(draw.tickets) * draw.terms.price_cents:
+            yield f"{name}: its stakes are not the price of its tickets."
+        due = postings.named(draw.round, draws.prize_entries(draw)) if status == "finished" else {}
+        for finding in await postings.compare(tx, row.id, due, name, skipping=("stake", "refund")):
+            yield finding

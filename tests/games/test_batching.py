@@ -1,0 +1,149 @@
+"""The same random commands, in batches and one at a time, give the same answers and the same books."""
+
+import asyncio
+import time
+from collections import Counter
+from random import Random
+from types import SimpleNamespace
+
+import pytest
+from pydantic_core import to_jsonable_python
+
+from fairhall._internal.accounts import seats
+from fairhall._internal.accounts.gate import Payer
+from fairhall._internal.games.big.commands import engine, marks
+from fairhall._internal.games.holdem.commands import settling
+from fairhall._internal.games.holdem.commands.sales import Sell, Slip
+from fairhall._internal.games.starship import stored
+from fairhall._internal.games.starship.commands import choosing, play
+from fairhall._internal.games.starship.commands.sales import Start
+from fairhall._internal.refusals import Refusal
+from fairhall._internal.rounds import scheduler, steps
+from fairhall._internal.store.pipeline import run
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.venues import logins
+from tests.support import holdem
+from tests.support.big import EVENING, Hall
+
+WAVES = 150
+# A refusal leaves an id unused in a different place, and a control number is random.
+DIFFER = {"id", "round_id", "control_number", "barcode"}
+
+
+def comparable(found):
+    if isinstance(found, dict):
+        return {name: comparable(inner) for name, inner in found.items() if name not in DIFFER}
+    return list(map(comparable, found)) if isinstance(found, list) else found
+
+
+class Evening:
+    """Each method makes one kind of command. Many are refused: balances run out, and limits and calls are wrong."""
+
+    async def open(self, world, random):
+        self.world, self.random = world, random
+        await world.owner.execute("DELETE FROM due_work WHERE game = 'big'")
+        await world.catch_up()
+        self.hall = await Hall.open(world, players=3, cents=1500)
+        await world.write(engine.install)
+        await world.write(scheduler.schedule, "holdem", "advance")
+        await self.hall.start()
+        await self.hall.players[0].put("/player-session/limits", kind="loss", days=1, limit_cents=600)
+        self.seats = [await seats.identify(world.store, player.token) for player in self.hall.players]
+        web = await holdem.web_player(world)
+        clerks = [
+            await logins.identify(world.store, (await world.staff(f"{name}-clerk")).token)
+            for name in ("anchor", "corner")
+        ]
+        self.payers = [Payer(clerk.actor, clerk.workplace, clerk=clerk) for clerk in clerks]
+        self.payers.append(Payer.seated(await seats.identify(world.store, web.caller.token)))
+
+    async def wave(self):
+        self.games = await stored.unfinished(
+            self.world.store.pool, self.world.store, *(one.account_id for one in self.seats)
+        )
+        self.call = await self.hall.calls()
+        self.draw = await self.world.owner.fetchval(
+            "SELECT min(number) FROM holdem_draws JOIN rounds ON id = round_id WHERE state = 'open'"
+        )
+        kinds = [self.sell, self.choose, self.exchange, self.start, self.mark, *[self.show, self.lock_in] * 3]
+        make = self.random.choice(kinds)
+        return [make(self.random.choice(self.seats)) for _ in range(self.random.randint(2, 7))]
+
+    def game(self, seat):
+        return self.games.get(seat.account_id) or SimpleNamespace(
+            round=SimpleNamespace(id=10**6), serials=(1,), balls=()
+        )
+
+    def retry(self):
+        return Retry("test", f"key {self.random.randrange(150)}", "test", b"x")
+
+    def sell(self, _):
+        hands, draws, first = (
+            self.random.randint(1, 5),
+            self.random.randint(1, 2),
+            self.draw + self.random.randint(-1, 4),
+        )
+        return Sell(
+            self.random.choice(self.payers), Slip(first, hands, draws, 200 * hands * draws)
+        ), self.retry()
+
+    def choose(self, seat):
+        return choosing.Choose(seat, "one-line", 25, self.random.randint(1, 21)), None
+
+    def exchange(self, seat):
+        return choosing.Exchange(
+            seat, self.game(seat).round.id, [self.random.choice(self.game(seat).serials)]
+        ), None
+
+    def start(self, seat):
+        game = self.game(seat)
+        return Start(
+            seat, game.round.id, "one-line", 25 * len(game.serials), game.serials, self.random.randbytes(32)
+        ), None
+
+    def show(self, seat):
+        game = self.game(seat)
+        return play._Call(seat, game.round.id, len(game.balls) + self.random.choice((1, 1, 2))), None
+
+    def lock_in(self, seat):
+        return play.LockIn(seat, self.game(seat).round.id, len(self.game(seat).balls), None), None
+
+    def mark(self, seat):
+        return marks.Mark(
+            seat, self.hall.game_id, self.random.randint(0, self.call), None, time.monotonic()
+        ), None
+
+
+async def answer(world, command, retry):
+    try:
+        return comparable(to_jsonable_python(await run(world.store, command, retry)))
+    except Refusal as refusal:
+        return refusal.code
+
+
+async def play_out(new_world, monkeypatch, seed, *, batched):
+    for module in (steps, settling, engine):
+        monkeypatch.setattr(module, "secrets", SimpleNamespace(token_bytes=Random(seed).randbytes))
+    world, evening, answers = await new_world(bingo=True, at=EVENING), Evening(), []
+    await evening.open(world, Random(seed))
+    for number in range(WAVES):
+        wave = [answer(world, *one) for one in await evening.wave()]
+        answers += await asyncio.gather(*wave) if batched else [await one for one in wave]
+        if number % 4 == 0:
+            await evening.hall.wait(3)
+    books = await world.owner.fetch(
+        """SELECT game, kind, account, count(*), sum(amount_cents) FROM ledger_transactions
+           JOIN ledger_entries ON transaction_id = id GROUP BY 1, 2, 3 ORDER BY 1, 2, 3"""
+    )
+    commits = await world.owner.fetchval("SELECT count(DISTINCT xmin::text) FROM holdem_tickets")
+    return answers, list(map(tuple, books)), commits
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+async def test_batches_change_no_answer_and_no_cent(new_world, monkeypatch, seed):
+    answers, books, commits = await play_out(new_world, monkeypatch, seed, batched=True)
+    alone, books_alone, commits_alone = await play_out(new_world, monkeypatch, seed, batched=False)
+    assert answers == alone and books == books_alone
+    refusals = Counter(one for one in answers if isinstance(one, str))
+    assert commits < commits_alone and len(refusals) >= 5 and refusals.total() < 0.7 * len(answers)
+    assert {game for game, kind, *_ in books if kind == "stake"} == {"starship", "big", "holdem"}

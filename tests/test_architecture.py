@@ -1,0 +1,58 @@
+"""What import-linter and mypy cannot see of docs/architecture.md, and that import-linter does see the rest."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from fairhall._internal import registry
+from tests.support.files import ROOT
+
+PACKAGE = ROOT / "src" / "fairhall"
+NAMES_A_GAME = re.compile(r"(?i:starship|hold['’]?em)|\bBIG\b|[\"'/._]big\b|\bbig[_-]|\bBig[A-Z]")
+SOURCES = [
+    file.relative_to(PACKAGE)
+    for file in PACKAGE.rglob("*")
+    if file.is_file() and not {"__pycache__", "migrations"} & {*file.parts}
+]
+
+
+def game_of(file):
+    return file.parts[2] if file.parts[:2] == ("_internal", "games") and len(file.parts) > 3 else None
+
+
+def test_at_most_eight_files_outside_the_games_folders_name_a_game():
+    naming = [
+        file for file in SOURCES if not game_of(file) and NAMES_A_GAME.search((PACKAGE / file).read_text())
+    ]
+    assert Path("_internal/registry.py") in naming and len(naming) <= 8, naming
+
+
+def test_no_script_or_style_reaches_into_another_game():
+    for file in (file for file in SOURCES if file.suffix in (".js", ".css")):
+        for address in re.findall(r'(?:from |import[ (])"([^"]+)"', (PACKAGE / file).read_text()):
+            target = (PACKAGE / file.parent / address).resolve().relative_to(PACKAGE)
+            assert game_of(target) in (None, game_of(file)), file
+
+
+def test_only_the_store_runs_sql_that_has_no_declared_types():
+    untyped = re.compile(r"\.(fetch|fetchval|fetchrow|execute|executemany|cursor|transaction|acquire)\(")
+    for file in (file for file in SOURCES if file.suffix == ".py" and "store" not in file.parts):
+        assert not untyped.search((PACKAGE / file).read_text()), file
+
+
+def test_a_game_that_imports_another_fails_the_check(tmp_path):
+    shutil.copytree(PACKAGE, tmp_path / "fairhall", ignore=shutil.ignore_patterns("__pycache__", "screens"))
+    one, other, *_ = registry.PACKAGES
+    (tmp_path / f"fairhall/_internal/games/{one}/stray.py").write_text(
+        f"import {registry.PACKAGES[other]}.game\n"
+    )
+    check = [
+        Path(sys.executable).with_name("lint-imports"),
+        "--config",
+        ROOT / "pyproject.toml",
+        "--no-cache",
+    ]
+    ended = subprocess.run(check, cwd=tmp_path, capture_output=True, text=True)
+    assert ended.returncode == 1 and "No game imports another BROKEN" in ended.stdout
