@@ -51,9 +51,9 @@ bootstrap:
       use_pg_rewind: true
       use_slots: true
       parameters:
-        # Each Fairhall node needs its `connections` setting plus 20. This fits eight nodes at the default
-        # of 10, and leaves 60 for Patroni, backups, audits and people.
-        max_connections: 300
+        # Each Fairhall node needs twice its `connections` setting, plus 20. This fits eight nodes at the
+        # default of 10, and leaves 80 for Patroni, backups, audits and people.
+        max_connections: 400
         fsync: "on"
         full_page_writes: "on"
         synchronous_commit: "on"

@@ -1,5 +1,6 @@
 """What import-linter and mypy cannot see of docs/architecture.md, and that import-linter does see the rest."""
 
+import ast
 import re
 import shutil
 import subprocess
@@ -7,6 +8,9 @@ import sys
 from pathlib import Path
 
 from fairhall._internal import registry
+from fairhall._internal.store import locks
+from fairhall._internal.store.pipeline import run
+from fairhall._internal.venues import venues
 from tests.support.files import ROOT
 
 PACKAGE = ROOT / "src" / "fairhall"
@@ -20,6 +24,13 @@ SOURCES = [
 
 def game_of(file):
     return file.parts[2] if file.parts[:2] == ("_internal", "games") and len(file.parts) > 3 else None
+
+
+async def test_the_command_in_the_docs_runs(world):
+    [code] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.DOTALL)
+    names = vars(venues) | vars(locks) | {"locks": locks, "run": run, "store": world.store}
+    await eval(compile(code, "architecture.md", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
+    assert names["renamed"].name == (await venues.get(world.store.pool, 1)).name == "Quayside Hall"
 
 
 def test_at_most_eight_files_outside_the_games_folders_name_a_game():

@@ -4,31 +4,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from examples.games.keno import draws as draws
-from examples.games.keno import proof as proof
 from examples.games.keno import rules, sales, stored
 from examples.games.keno.game import GAME
 from examples.games.keno.rules import Terms
-from examples.games.keno.stored import NAME as NAME
 from examples.games.keno.stored import RULEBOOK
-from examples.games.keno.stored import Draw as Draw
-from fairhall._internal.accounts import accounts as accounts
-from fairhall._internal.accounts.accounts import Account as Account
 from fairhall._internal.accounts.callers import Seated
-from fairhall._internal.accounts.seats import Seat as Seat
 from fairhall._internal.http.access import Once, TheStore
 from fairhall._internal.http.fields import Amount, Body, Count
 from fairhall._internal.http.routing import api_router
-from fairhall._internal.money import percent as percent
 from fairhall._internal.office import terms_routes
-from fairhall._internal.proof.record import Header as Header
-from fairhall._internal.proof.record import Json as Json
-from fairhall._internal.proof.record import canonical as canonical
-from fairhall._internal.rounds import postings as postings
-from fairhall._internal.rounds import steps as steps
-from fairhall._internal.store import events as events
-from fairhall._internal.store.findings import Findings as Findings
-from fairhall._internal.venues import offers as offers
 
 router = api_router("Little Keno", "/keno")
 
