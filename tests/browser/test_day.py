@@ -28,7 +28,7 @@ async def open_the_hall(world, browser):
     await cashier.get_by_label("19 or older").check()
     await button(cashier, "Open account").click()
     await button(cashier, "Print slip").click()
-    number = await cashier.locator("dialog .paper .big").inner_text()
+    number = await cashier.locator("dialog .paper .headline").inner_text()
     await button(cashier, "Slip is printed").click()
 
     await button(cashier, "Top up").click()

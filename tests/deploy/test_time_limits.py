@@ -7,6 +7,7 @@ from dataclasses import astuple, replace
 import pytest
 
 from fairhall._internal import time_limits
+from fairhall._internal.store import pool
 from fairhall._internal.time_limits import LONG, LONG_PATHS, ORDINARY
 from tests.support.nginx import DEPLOY
 from tests.support.world import ok, refusal
@@ -30,6 +31,7 @@ async def test_a_request_that_runs_out_of_time_moves_no_money_while_a_report_is_
 ):
     account, admin = await world.account(2000), await world.staff("admin")
     monkeypatch.setattr(time_limits, "ORDINARY", replace(ORDINARY, node=1))
+    monkeypatch.setattr(pool, "ORDINARY", LONG)  # Or the wait for a lock would end first.
     top_up = (
         "POST",
         "/accounts/top-ups",

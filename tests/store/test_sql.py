@@ -3,6 +3,7 @@
 import pkgutil
 from collections.abc import Collection
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from importlib import import_module
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 from uuid import UUID
@@ -17,7 +18,8 @@ POSTGRESQL = {
     int: ("int2", "int4", "int8", "oid"),
     float: ("float4", "float8"),
     bool: ("bool",),
-    str: ("text", "name", "regclass", "pg_lsn"),
+    Decimal: ("numeric",),
+    str: ("text", "varchar", "name", "regclass", "pg_lsn"),
     bytes: ("bytea",),
     datetime: ("timestamptz",),
     date: ("date",),
@@ -33,8 +35,8 @@ async def fits(db, hint, name):
     origin = get_origin(hint)
     if name == "jsonb":
         return hint is Any or origin in (dict, list)
-    if name == "tid":
-        return hint == tuple[int, int]
+    if name in ("tid", "record"):
+        return origin is tuple
     if origin is Literal:
         return name in POSTGRESQL[type(get_args(hint)[0])]
     if origin:
@@ -75,7 +77,8 @@ async def test_every_statement_takes_and_gives_what_it_declares(world):
         if not {"migrations", "lab"} & {*module.name.split(".")}:
             import_module(module.name)
     wrong = {one.text: found for one in list(sql.DECLARED) if (found := await faults(world.owner, one))}
-    assert wrong == {} and len(sql.DECLARED) > 300
+    assert not wrong, "\n".join(f"{found}: {text[:80]!r}" for text, found in wrong.items())
+    assert len(sql.DECLARED) > 300
 
 
 class Named(NamedTuple):

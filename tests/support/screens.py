@@ -30,7 +30,7 @@ class Browser:
         expected = re.search(r"status of (4\d\d|503)|net::ERR_|WebSocket connection", message.text)
         missing = "404" in message.text and "/static/" in message.location["url"]
         if message.type == "error" and (missing or not expected):
-            self.errors.append(message.text)
+            self.errors.append(f"{message.text} {message.location['url']}")
 
     async def open(self, world, path):
         page = await self.context.new_page()

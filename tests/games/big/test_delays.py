@@ -11,7 +11,8 @@ from fairhall._internal.accounts import seats
 from fairhall._internal.games.big.commands import marks
 from fairhall._internal.games.big.rules.terms import LAYOUT
 from fairhall._internal.refusals import Refusal
-from tests.support.big import Hall, balls_filling, card
+from fairhall._internal.store.watch import watch
+from tests.support.big import Hall, balls_filling, card, pass_time
 from tests.support.server import Server
 from tests.support.world import Caller
 
@@ -71,6 +72,7 @@ async def test_a_claim_on_a_frozen_node_wins_its_own_call(hall, rig, in_a_transa
         async with httpx.AsyncClient(base_url=node.url, trust_env=False, timeout=30) as http:
             player, line = Caller(http, hall.players[0].token), [{"serial": 1, "numbers": card(1)[:3]}]
             await player.get("/big")
+            watching = asyncio.create_task(watch(world.store.pool))
             try:
                 async with world.holding("LOCK big_claims IN SHARE MODE"):
                     if not in_a_transaction:
@@ -80,8 +82,10 @@ async def test_a_claim_on_a_frozen_node_wins_its_own_call(hall, rig, in_a_transa
                     node.process.send_signal(signal.SIGSTOP)
                 assert await bystander.cashier.post("/accounts/top-ups", **bystander.login, amount_cents=100)
                 await hall.until_call(8)
+                assert await hall.calls() == 8
                 assert (await hall.mark(1, 4))["claimed"] == [4]
             finally:
+                watching.cancel()
                 node.process.send_signal(signal.SIGCONT)
             assert ((await claim)["call"], await winners(hall, "part1")) == (5, [(1, 5)])
     assert "It counted for that call" in await findings(hall, 0)
@@ -128,7 +132,8 @@ async def test_while_a_winners_account_is_held_only_claims_that_were_in_time_joi
     await hall.mark(0, 1)
     in_time = await arriving_now(hall, 1, 4)
     async with hall.world.holding("SELECT FROM accounts FOR UPDATE"):
-        settling = asyncio.create_task(hall.wait(3))
+        await pass_time(hall.world, 3, work=False)
+        settling = asyncio.create_task(hall.world.catch_up())
         await hall.world.until_blocked(1)
         assert await hall.players[0].refused(f"{hall.path}/marks", call=29) == (409, "not-in-play")
         assert (await marks.mark(hall.world.store, in_time)).claimed == [4]

@@ -42,8 +42,8 @@ async def games_on_arrival(db: Reader, arrivals: Mapping[int, Arrival]) -> dict[
     """Under the same keys, each game that has had a call, or ended, since its mark arrived: as it stood then."""
     if not arrivals:
         return {}
-    now = time.monotonic()
     ages = {row.round_id: row for row in await db.all(_AGES({one.game.id for one in arrivals.values()}))}
+    now = time.monotonic()  # After the read, so that its own time is counted in the player's favour.
     earlier: dict[tuple[int, int], Stored] = {}
     found = {}
     for key, (game, seen, at) in arrivals.items():
