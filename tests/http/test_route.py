@@ -14,9 +14,9 @@ JSON = "application/json"
 def handed_on(monkeypatch):
     paths, answer = [], route._Signature.answer
 
-    async def watched(signature, request):
-        if (response := await answer(signature, request)) is None:
-            paths.append(request.url.path)
+    async def watched(signature, scope, body):
+        if (response := await answer(signature, scope, body)) is None:
+            paths.append(scope["path"])
         return response
 
     monkeypatch.setattr(route._Signature, "answer", watched)

@@ -1,5 +1,6 @@
 import asyncio
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 import pytest
 
@@ -8,7 +9,9 @@ from fairhall._internal.refusals import Refusal
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.locks import Kind
 from fairhall._internal.store.pipeline import BatchCommand, Command, Composite, run
+from fairhall._internal.store.sql import Query
 from fairhall._internal.time_limits import ORDINARY
+from fairhall._internal.venues import venues
 from fairhall._internal.venues.venues import OPERATOR
 from tests.support.world import ok, refusal
 
@@ -76,6 +79,19 @@ async def test_a_lock_found_late_is_waited_for_only_after_the_later_ones_are_let
         await world.until_blocked(1)
         assert await asyncio.wait_for(run(world.store, Taking(ROUND, "lock", ROUND)), 3)
     assert await late
+
+
+async def test_loads_that_run_together_share_a_round_trip_and_each_gets_its_own_rows(world):
+    class Reading(Composite):
+        async def load(self, tx):
+            now = Query[datetime]("SELECT statement_timestamp()")
+            inner = tx.together(venues.listed(tx, "hall", 0, 9), tx.one(now()))
+            found = await tx.together(inner, venues.get(tx, 3), tx.one(now()))
+            return lambda _: found
+
+    (halls, one_time), pub, other_time = await run(world.store, Reading())
+    assert [venue.name for venue in (*halls[:2], pub)] == ["Harbour Hall", "Summit Hall", "Anchor Pub"]
+    assert one_time == other_time
 
 
 def test_a_decide_that_could_await_is_refused():

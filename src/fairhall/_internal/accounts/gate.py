@@ -72,14 +72,13 @@ class Gate:
 
     @classmethod
     async def load(cls, tx: Loader, game: str, payers: Collection[Payer]) -> "Gate":
-        found = await accounts.load_all(tx, {payer.account_id for payer in payers if payer.account_id})
-        return cls(
-            game,
-            found,
-            await protection.read_all(tx, [account for account in found.values() if account.guarded], tx.now),
-            await tills.own_all(tx, [payer.clerk for payer in payers if payer.clerk]),
-            await offers.closures(tx, game, [payer.venue for payer in payers], tx.now),
+        found, own_tills, closures = await tx.together(
+            accounts.load_all(tx, {payer.account_id for payer in payers if payer.account_id}),
+            tills.own_all(tx, [payer.clerk for payer in payers if payer.clerk]),
+            offers.closures(tx, game, [payer.venue for payer in payers], tx.now),
         )
+        guarded = [account for account in found.values() if account.guarded]
+        return cls(game, found, await protection.read_all(tx, guarded, tx.now), own_tills, closures)
 
     def balance(self, account_id: int) -> Cents:
         return Cents(self.accounts[account_id].balance_cents - self.staked[account_id])

@@ -8,6 +8,9 @@ from pkgutil import iter_modules
 from typing import Any
 
 from fastapi import APIRouter, FastAPI
+from fastapi.middleware.asyncexitstack import AsyncExitStackMiddleware
+from starlette.middleware.errors import ServerErrorMiddleware
+from starlette.middleware.exceptions import ExceptionMiddleware
 from starlette.types import ASGIApp
 
 from fairhall._internal import registry
@@ -19,6 +22,7 @@ from fairhall._internal.http import access, problems
 from fairhall._internal.http.event_hub import Hub
 from fairhall._internal.http.node_load import Load
 from fairhall._internal.http.rate_limits import RateLimit
+from fairhall._internal.http.route import RouteCache
 from fairhall._internal.http.routing import API
 from fairhall._internal.office import jobs
 from fairhall._internal.rounds import scheduler
@@ -35,7 +39,11 @@ _TIMED_CONNECTIONS = 8  # Also one to look for work, and a snapshot beside each 
 
 class _App(FastAPI):
     def build_middleware_stack(self) -> ASGIApp:
-        return Middleware(super().build_middleware_stack())
+        """FastAPI's own has more layers, for telemetry and limits that are not used here."""
+        handlers: dict[Any, Any] = dict(self.exception_handlers)
+        on_fault = handlers.pop(Exception)
+        routed = ExceptionMiddleware(AsyncExitStackMiddleware(RouteCache(self.router)), handlers)
+        return Middleware(ServerErrorMiddleware(routed, on_fault))
 
     def openapi(self) -> dict[str, Any]:
         return self.openapi_schema or document.complete(super().openapi(), self)

@@ -1,4 +1,4 @@
-"""The class of every API route. It uses FastAPI's own hook, `get_route_handler`.
+"""The class of every API route. FastAPI finds the route, and Starlette's own `handle` answers it.
 
 FastAPI works out an endpoint's arguments afresh for each request, which takes longer than a ticket sale does. Most
 endpoints take only a caller, the store, a retry key, ids and a body, so for those it is worked out once here. A request
@@ -6,16 +6,16 @@ that is not well-formed goes to FastAPI's handler, and so every refusal is worde
 """
 
 import re
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from typing import Annotated, Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, cast, get_args, get_origin, get_type_hints
 
-from fastapi import Request, Response
+from fastapi import Response
 from fastapi.routing import APIRoute
 from pydantic import TypeAdapter
-from starlette.routing import Match
-from starlette.types import Scope
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fairhall._internal.http import access
 from fairhall._internal.http.fields import Body, PathId
@@ -23,29 +23,69 @@ from fairhall._internal.refusals import Malformed
 
 _ID = re.compile(r"[1-9][0-9]{0,14}")
 _KEY = re.compile(access.KEY_HEADER_PATTERN)
-_NO_MATCH: tuple[Match, Scope] = Match.NONE, {}
+_ID_SEGMENT = re.compile(r"/[0-9]+(?=/|$)")
 
 
 class Route(APIRoute):
-    @cached_property
-    def _fixed_start(self) -> str:
-        return self.path.partition("{")[0]
-
     @cached_property
     def _signature(self) -> "_Signature | None":
         signature = _Signature(self)
         return signature if signature.is_plain else None
 
-    def matches(self, scope: Scope) -> tuple[Match, Scope]:
-        return super().matches(scope) if self._fixed_start in scope["path"] else _NO_MATCH
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._signature is None or scope["method"] not in (self.methods or ()):
+            await super().handle(scope, receive, send)
+            return
+        body = await _whole_body(receive)
+        if (answer := await self._signature.answer(scope, body)) is None:
+            await super().handle(scope, _replaying(body, receive), send)
+            return
+        about = (
+            [(b"content-length", b"%d" % len(answer)), (b"content-type", b"application/json")]
+            if answer
+            else []
+        )
+        await send({"type": "http.response.start", "status": self.status_code or 200, "headers": about})
+        await send({"type": "http.response.body", "body": answer})
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        general = super().get_route_handler()
 
-        async def handle(request: Request) -> Response:
-            return (self._signature and await self._signature.answer(request)) or await general(request)
+class RouteCache:
+    """The router tries each route in turn. What it found serves every later path that differs only in its ids."""
 
-        return handle
+    def __init__(self, router: ASGIApp) -> None:
+        self._router = router
+        self._found: dict[tuple[str, str], Route] = {}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._router(scope, receive, send)
+            return
+        shape = scope["method"], _ID_SEGMENT.sub("/0", scope["path"])
+        if route := self._found.get(shape):
+            scope.update(route.matches(scope)[1])
+            await route.handle(scope, receive, send)
+            return
+        await self._router(scope, receive, send)
+        if isinstance(route := scope.get("route"), Route) and shape[1] == re.sub("{.*?}", "0", route.path):
+            self._found[shape] = route
+
+
+async def _whole_body(receive: Receive) -> bytes:
+    body: bytes = b""
+    while (message := await receive())["type"] == "http.request":
+        body += message.get("body", b"")
+        if not message.get("more_body"):
+            return body
+    raise ClientDisconnect
+
+
+def _replaying(body: bytes, receive: Receive) -> Receive:
+    unread = [{"type": "http.request", "body": body}]
+
+    async def from_the_start() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return from_the_start
 
 
 class _Signature:
@@ -67,16 +107,15 @@ class _Signature:
         )
         if self.is_plain:
             [(self._caller, self._callers)] = callers.items()
-            self._to_json = TypeAdapter(answer).serializer.to_json
+            self._to_json: Callable[[Any], bytes] = TypeAdapter(answer).serializer.to_json
 
-    async def answer(self, request: Request) -> Response | None:
+    async def answer(self, scope: Scope, body: bytes) -> bytes | None:
         """None if the request is not plainly well-formed."""
-        scope = request.scope
         headers = dict(reversed(scope["headers"]))
         scheme, _, token = headers.get(b"authorization", b"").decode("latin-1").partition(" ")
         key = headers.get(b"idempotency-key", b"").decode("latin-1")
         ids = scope["path_params"]
-        read = await self._read(request, headers.get(b"content-type"))
+        read = self._read(body, headers.get(b"content-type"))
         if (
             read is None
             or scheme != "Bearer"
@@ -98,16 +137,17 @@ class _Signature:
             arguments[name] = int(ids[name])
         answer = await self._endpoint(**arguments)
         if self._status == 204:
-            return Response(None, 204)
-        return Response(self._to_json(answer), self._status, media_type="application/json")
+            return b""
+        kept = arguments[self._retries[0]].kept if self._retries else None
+        return cast(bytes, kept[1]) if kept and kept[0] is answer else self._to_json(answer)
 
-    async def _read(self, request: Request, media_type: bytes | None) -> tuple[object, dict[str, Any]] | None:
+    def _read(self, body: bytes, media_type: bytes | None) -> tuple[object, dict[str, Any]] | None:
         """The JSON that was sent, and the body as an argument."""
         if self._body is None:
             return None, {}
         if media_type == b"application/json":
             with suppress(ValueError, Malformed):
-                sent = access.read_json(await request.body())
+                sent = access.read_json(body)
                 return sent, {"body": self._body.model_validate(sent)}
         return None
 

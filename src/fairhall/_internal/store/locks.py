@@ -53,8 +53,12 @@ class Task(Enum):
     FIRST_START = 9
 
 
-_RANKS = {kind: rank for rank, kind in enumerate(Kind)}
+_KINDS = tuple(Kind)
+_RANKS = {kind._value_: rank for rank, kind in enumerate(_KINDS)}
+_ACCOUNT_RANK = _RANKS[Kind.ACCOUNT.value]
 _ADVISORY_RANGE = 2**31
+CLASSES = tuple(kind.value for kind in _KINDS)
+"""By rank."""
 
 
 class Lock(NamedTuple):
@@ -63,28 +67,34 @@ class Lock(NamedTuple):
     rank: int
     number: int
     is_shared: bool
-    kind: Kind
+
+    @property
+    def kind(self) -> Kind:
+        return _KINDS[self.rank]
 
     @property
     def place(self) -> tuple[int, int]:
-        return self.rank, self.number
+        return self[:2]
 
     def __repr__(self) -> str:
         return f"{self.kind.name} {self.number}{' (shared)' * self.is_shared}"
 
 
 def exclusive(kind: Kind, subject: int | str = 0) -> Lock:
-    """Two names may hash alike. Their holders then wait for each other, which does no harm."""
-    number = crc32(subject.encode()) if isinstance(subject, str) else subject
-    return Lock(_RANKS[kind], number if kind is Kind.ACCOUNT else number % _ADVISORY_RANGE, False, kind)
+    return Lock(_RANKS[kind._value_], _number(subject), False)
 
 
 def shared(kind: Kind, subject: int | str = 0) -> Lock:
-    return exclusive(kind, subject)._replace(is_shared=True)
+    return Lock(_RANKS[kind._value_], _number(subject), True)
+
+
+def _number(subject: int | str) -> int:
+    """Two names may hash alike. Their holders then wait for each other, which does no harm."""
+    return (crc32(subject.encode()) if isinstance(subject, str) else subject) % _ADVISORY_RANGE
 
 
 def account(account_id: int) -> Lock:
-    return Lock(_RANKS[Kind.ACCOUNT], account_id, False, Kind.ACCOUNT)
+    return Lock(_ACCOUNT_RANK, account_id, False)
 
 
 def task(which: Task) -> Lock:

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, field, is_dataclass
 from functools import cache
 from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
@@ -33,12 +33,14 @@ _KEEP = BulkWrite[str, str, str, bytes, bytes](
 )
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Retry:
     actor: str
     key: str
     route: str
     fingerprint: bytes
+    kept: tuple[object, bytes] | None = field(default=None, repr=False, compare=False)
+    """The answer and its JSON, which the route then need not make again."""
 
     @property
     def name(self) -> Name:
@@ -52,7 +54,8 @@ class Repeated(Refusal):
 
 def keep(keys: Keys, retry: Retry, answer: object) -> Change:
     kind: Any = type(answer)
-    box = _seal(keys, retry, _secrets_of(kind), adapter(kind).serializer.to_json(answer))
+    retry.kept = answer, adapter(kind).serializer.to_json(answer)
+    box = _seal(keys, retry, _secrets_of(kind), retry.kept[1])
     return _KEEP(*retry.name, retry.fingerprint, box)
 
 

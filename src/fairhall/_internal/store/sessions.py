@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
+from functools import cache
 from math import ceil
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,7 +13,7 @@ from pydantic_core import to_json
 from fairhall._internal.refusals import Unavailable
 from fairhall._internal.store.faults import OUTAGES, DatabaseFault, Fault
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.sql import Read
+from fairhall._internal.store.sql import Read, renumbered
 from fairhall._internal.store.urls import Host, Target
 from fairhall._internal.time_limits import IDLE_TRANSACTION_SECONDS
 
@@ -42,12 +43,39 @@ _APPLY = """
     WHERE (name, current_setting('synchronous_commit')) <> ('synchronous_commit', 'remote_apply')"""
 
 
+Queries = Sequence[tuple[str, Sequence[Any]]]
+"""Each one's text and arguments."""
+
+
+@cache
+def _side_by_side(*queries: tuple[str, int]) -> str:
+    columns, before = [], 0
+    for text, parameters in queries:
+        columns.append(f"ARRAY(SELECT each_row FROM ({renumbered(text, before)}) each_row)")
+        before += parameters
+    return f"SELECT {', '.join(columns)}"
+
+
 class Connection(_Base, Reader):
+    _introspected: frozenset[str] = frozenset()
     unconfirmed = False
     """A commit's wait for its standby was cancelled. PostgreSQL reports success, though it may yet be lost."""
 
     async def records(self, text: str, arguments: Sequence[Any]) -> Sequence[Any]:
         return await self.fetch(text, *arguments)
+
+    async def records_of_each(self, queries: Queries) -> Sequence[Sequence[Any]]:
+        """In one round trip, and from one snapshot."""
+        if len(queries) == 1:
+            return [await self.fetch(queries[0][0], *queries[0][1])]
+        for text, _ in queries:
+            if (
+                text not in self._introspected
+            ):  # asyncpg learns the types inside a row only from a query's own columns.
+                await self.prepare(text)
+                self._introspected |= {text}
+        text = _side_by_side(*((text, len(arguments)) for text, arguments in queries))
+        return tuple((await self.fetch(text, *(one for _, arguments in queries for one in arguments)))[0])
 
     async def pages(self, read: Read[Row], size: int) -> AsyncIterator[list[Row]]:
         """For more rows than should be in memory at once. It needs a transaction."""
@@ -97,7 +125,9 @@ async def open_session(target: Target, host: Host) -> Connection:
             await _require_session_pooling(target, host)
         wanted = {"statement_timeout": "0"} | target.session | SESSION
         await connection.execute(_APPLY, list(wanted), list(wanted.values()))
-        await connection.set_type_codec("jsonb", schema="pg_catalog", encoder=_to_json, decoder=json.loads)
+        await connection.set_type_codec(
+            "jsonb", schema="pg_catalog", encoder=_to_jsonb, decoder=_from_jsonb, format="binary"
+        )
     except BaseException as error:
         if connection:
             connection.terminate()
@@ -141,5 +171,10 @@ async def _require_session_pooling(target: Target, host: Host) -> None:
         )
 
 
-def _to_json(value: object) -> str:
-    return to_json(value).decode()
+def _to_jsonb(value: object) -> bytes:
+    """In binary, as it also comes inside a row: a byte for the version, and then the text."""
+    return b"\x01" + to_json(value)
+
+
+def _from_jsonb(stored: bytes) -> Any:
+    return json.loads(stored[1:].decode())

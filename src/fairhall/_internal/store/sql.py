@@ -7,6 +7,7 @@ A row type is a `NamedTuple` or a dataclass whose fields are the columns, in ord
 """
 
 import dataclasses
+import re
 from collections.abc import Callable, Iterable
 from enum import EnumType
 from functools import cached_property
@@ -125,3 +126,8 @@ def _row_maker(kind: Any) -> Callable[[Any], Any]:
 def array_text(numbers: Iterable[int]) -> str:
     """PostgreSQL has no array of arrays, so a bulk write takes each change's array as text, and casts it."""
     return f"{{{','.join(map(str, numbers))}}}"
+
+
+def renumbered(text: str, before: int) -> str:
+    """For a statement that is joined to others, which have this many parameters."""
+    return re.sub(r"\$(\d+)", lambda found: f"${int(found[1]) + before}", text)

@@ -18,7 +18,7 @@ from fairhall._internal.venues import offers
 from fairhall._internal.venues.venues import Venue
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class CardView:
     serial: int
     numbers: Card

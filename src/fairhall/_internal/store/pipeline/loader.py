@@ -1,16 +1,21 @@
 """A transaction as a command's `load` sees it: it can lock and read, and cannot write."""
 
-from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+import types
+from collections.abc import AsyncIterator, Awaitable, Collection, Coroutine, Generator, Iterable, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, overload
 
 from fairhall._internal.store.database import Store, Tx
-from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.locks import CLASSES, Lock
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.sessions import idle_limit
+from fairhall._internal.store.sessions import Queries, idle_limit
 from fairhall._internal.store.sql import Query, Read
 
 Row = TypeVar("Row")
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+_Load = Coroutine[Any, Any, A]
 
 
 class _Taken(NamedTuple):
@@ -39,6 +44,11 @@ class Busy(Exception):
     """A lock is held by someone else, and this transaction may not wait for it."""
 
 
+@types.coroutine
+def _ask_together(queries: Queries) -> Generator[Queries, Sequence[Sequence[Any]], Sequence[Sequence[Any]]]:
+    return (yield queries)
+
+
 class Loader(Reader):
     now: datetime
     """The time after the last lock was taken."""
@@ -46,10 +56,47 @@ class Loader(Reader):
     def __init__(self, tx: Tx, store: Store, *, may_wait: bool, is_rerun: bool) -> None:
         self._tx, self._may_wait, self._is_rerun = tx, may_wait, is_rerun
         self.store, self.keys, self.settings = store, store.keys, store.settings
+        self._depth = 0
         self._held: dict[tuple[int, int], Lock] = {}
 
     async def records(self, text: str, arguments: Sequence[Any]) -> Sequence[Any]:
-        return await self._tx.records(text, arguments)
+        return (await self._read([(text, arguments)]))[0]
+
+    @overload
+    async def together(self, a: _Load[A], b: _Load[B], /) -> tuple[A, B]: ...
+    @overload
+    async def together(self, a: _Load[A], b: _Load[B], c: _Load[C], /) -> tuple[A, B, C]: ...
+    async def together(self, *loads: _Load[Any]) -> tuple[Any, ...]:
+        """Like `asyncio.gather`, but their queries share round trips. They may read, and await nothing else."""
+        results: list[Any] = [None] * len(loads)
+        replies: dict[int, Any] = dict.fromkeys(range(len(loads)))
+        try:
+            while asked := self._advance(loads, replies, results):
+                found = iter(await self._read([query for queries in asked.values() for query in queries]))
+                replies = {place: [next(found) for _ in queries] for place, queries in asked.items()}
+        finally:
+            for load in loads:
+                load.close()
+        return tuple(results)
+
+    def _advance(
+        self, loads: Sequence[_Load[Any]], replies: dict[int, Any], results: list[Any]
+    ) -> dict[int, Queries]:
+        """Run each load until it asks for rows, or ends."""
+        asked = {}
+        self._depth += 1
+        try:
+            for place, reply in replies.items():
+                try:
+                    asked[place] = loads[place].send(reply)
+                except StopIteration as ended:
+                    results[place] = ended.value
+        finally:
+            self._depth -= 1
+        return asked
+
+    def _read(self, queries: Queries) -> Awaitable[Sequence[Sequence[Any]]]:
+        return _ask_together(queries) if self._depth else self._tx.records_of_each(queries)
 
     def pages(self, read: Read[Row], size: int) -> AsyncIterator[list[Row]]:
         return self._tx.pages(read, size)
@@ -111,7 +158,7 @@ class Loader(Reader):
         actors, keys, routes = ([name[part] for name in retry_keys] for part in range(3))
         taken = await self.one(
             _TAKE(
-                [lock.kind.value for lock in ordered],
+                [CLASSES[lock.rank] for lock in ordered],
                 [lock.number for lock in ordered],
                 [lock.is_shared for lock in ordered],
                 [lock.place in waits for lock in ordered],

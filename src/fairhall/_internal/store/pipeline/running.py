@@ -126,7 +126,7 @@ class _Queue:
         self._store, self._name, self._waits_for = store, name, waits_for
         self._pool = (is_for_waiting and store.pool.waiting_room) or store.pool
         self._queued: list[_Queued] = []
-        self._tasks = {asyncio.create_task(self._drain())}
+        asyncio.get_running_loop().call_soon(self._start_next)
 
     def join(self, entry: Entry, deadline: float) -> asyncio.Future[object]:
         if len(self._queued) >= _MOST_QUEUED:
@@ -134,12 +134,13 @@ class _Queue:
         self._queued.append(_Queued(entry, deadline, asyncio.get_running_loop().create_future()))
         return self._queued[-1].outcome
 
-    async def _drain(self) -> None:
-        try:
-            while self._queued:
-                await self._start(self._next_batch())
-        finally:
+    def _start_next(self) -> None:
+        if not self._queued:
             del self._store.queues[self._name]
+            return
+        task = asyncio.create_task(self._answer(self._next_batch()))
+        self._store.tasks.add(task)
+        task.add_done_callback(self._store.tasks.discard)
 
     def _next_batch(self) -> list[_Queued]:
         batch: dict[object, _Queued] = {}
@@ -152,27 +153,20 @@ class _Queue:
                 batch[subject] = one
         return list(batch.values())
 
-    async def _start(self, batch: list[_Queued]) -> None:
-        """Returns when the next batch may start. One command that is stuck on a row of its own is left to wait."""
-        loop, gone_by = asyncio.get_running_loop(), asyncio.Event()
+    async def _answer(self, batch: list[_Queued]) -> None:
+        is_alone, is_locked, has_made_way = len(batch) == 1, False, False
 
-        def locked() -> None:
-            if len(batch) == 1:
-                loop.call_later(_STRANGER_SECONDS, gone_by.set)
-
-        task = loop.create_task(self._answer(batch, locked))
-        self._store.tasks.add(task)
-        task.add_done_callback(self._store.tasks.discard)
-        task.add_done_callback(lambda _: gone_by.set())
-        await gone_by.wait()
-
-    async def _answer(self, batch: list[_Queued], locked: Callable[[], None]) -> None:
-        is_alone, is_locked = len(batch) == 1, False
+        def make_way() -> None:
+            nonlocal has_made_way
+            if not has_made_way:
+                has_made_way = True
+                self._start_next()
 
         def note_locked() -> None:
             nonlocal is_locked
             is_locked = True
-            locked()
+            if is_alone:  # If it is stuck on a row of its own, it is left to wait.
+                asyncio.get_running_loop().call_later(_STRANGER_SECONDS, make_way)
 
         limit = _left(min(one.deadline for one in batch))
         patience = Patience(
@@ -192,6 +186,7 @@ class _Queue:
         except Exception as error:
             is_everyones = is_alone or isinstance(error, (Refusal, *OUTAGES))
             outcomes = [error if is_everyones else _APART] * len(batch)
+        make_way()  # Before the answers go out, so that the database works while they do.
         for one, outcome in zip(batch, outcomes, strict=True):
             if not one.outcome.cancelled():
                 one.outcome.set_result(outcome)

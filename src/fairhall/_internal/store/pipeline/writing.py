@@ -1,12 +1,11 @@
 """Write what a batch has decided, in as few round trips as its changes allow."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
 from fairhall._internal.store.database import Tx
-from fairhall._internal.store.sql import BulkWrite, Change, Statement
+from fairhall._internal.store.sql import BulkWrite, Change, Statement, renumbered
 
 _MOST_ROWS = 2000
 
@@ -51,12 +50,8 @@ def _joined(*statements: Statement) -> str:
     """Counting each one's rows makes PostgreSQL run them in this order."""
     parts, before = [], 0
     for place, statement in enumerate(statements):
-        text = _renumbered(statement.text, before)
+        text = renumbered(statement.text, before)
         parts.append(f"w{place} AS ({text}{'' if text.startswith('SELECT') else ' RETURNING 1'})")
         before += len(statement.types)
     counts = (f"(SELECT count(*) FROM w{place})" for place in range(len(statements)))
     return f"WITH {', '.join(parts)} SELECT {', '.join(counts)}"
-
-
-def _renumbered(text: str, before: int) -> str:
-    return re.sub(r"\$(\d+)", lambda found: f"${int(found[1]) + before}", text)

@@ -92,10 +92,11 @@ class Mark(BatchCommand[_Marking, Marked]):
 
     @classmethod
     async def load_all(cls, tx: Loader, batch: Sequence[Self]) -> _Marking:
-        games = {
-            one.id: one for one in await stored.read(tx, tx.store, stored.BY_IDS({m.game_id for m in batch}))
-        }
-        cards = await stored.holdings(tx, [(mark.game_id, mark.seat.account_id) for mark in batch])
+        found, cards = await tx.together(
+            stored.read(tx, tx.store, stored.BY_IDS({mark.game_id for mark in batch})),
+            stored.holdings(tx, [(mark.game_id, mark.seat.account_id) for mark in batch]),
+        )
+        games = {game.id: game for game in found}
         arrivals = {
             mark.seat.account_id: Arrival(game, mark.seen, mark.arrived)
             for mark in batch

@@ -92,7 +92,9 @@ class Sell(BatchCommand[_OnSale, Purchase]):
 
     @classmethod
     async def load_all(cls, tx: Loader, batch: Sequence[Self]) -> _OnSale:
-        gate, draws = await Gate.load(tx, NAME, [sale.payer for sale in batch]), await stored.on_sale(tx)
+        gate, draws = await tx.together(
+            Gate.load(tx, NAME, [sale.payer for sale in batch]), stored.on_sale(tx)
+        )
         last_serials = {draw.round.id: draw.tickets_sold for draw in draws}
         held = await tx.all(_HELD(gate.accounts.keys(), list(last_serials))) if gate.accounts else []
         counts = Counter({(row.account_id, row.round_id): row.tickets for row in held})

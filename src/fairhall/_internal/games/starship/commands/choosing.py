@@ -34,15 +34,13 @@ class Choose(PlayerCommand[_Choosing]):
 
     @classmethod
     async def load_all(cls, tx: Loader, batch: Sequence[Self]) -> _Choosing:
-        games = await stored.unfinished(tx, tx.store, *(one.seat.account_id for one in batch))
-        version = await RULEBOOK.on_sale(tx)
-        kept = sum(game.round.rule_version == version for game in games.values())
-        return _Choosing(
-            await Terminals.load(tx, [one.seat for one in batch], games),
-            version,
-            await RULEBOOK.rules(tx, tx.store, version),
-            await tx.new_ids("rounds", len(batch) - kept),
+        games = stored.unfinished(tx, tx.store, *(one.seat.account_id for one in batch))
+        terminals, version, round_ids = await tx.together(
+            Terminals.load(tx, [one.seat for one in batch], games),
+            RULEBOOK.on_sale(tx),
+            tx.new_ids("rounds", len(batch)),
         )
+        return _Choosing(terminals, version, await RULEBOOK.rules(tx, tx.store, version), round_ids)
 
     def decide(self, state: _Choosing, plan: Plan) -> Turn:
         account = state.terminals.account(plan, self.seat)

@@ -1,8 +1,8 @@
 """What every command of a seated player's game locks and reads."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Coroutine, Sequence
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from fairhall._internal.accounts import seats
 from fairhall._internal.accounts.accounts import Account
@@ -27,8 +27,10 @@ class Terminals:
     games: dict[int, Stored]
 
     @classmethod
-    async def load(cls, tx: Loader, seated: Collection[Seat], games: dict[int, Stored]) -> "Terminals":
-        return cls(await Gate.load(tx, NAME, [Payer.seated(seat) for seat in seated]), games)
+    async def load(
+        cls, tx: Loader, seated: Collection[Seat], games: Coroutine[Any, Any, dict[int, Stored]]
+    ) -> "Terminals":
+        return cls(*await tx.together(Gate.load(tx, NAME, [Payer.seated(seat) for seat in seated]), games))
 
     def account(self, plan: Plan, seat: Seat) -> Account:
         seats.note_activity(plan, seat.token_digest)
@@ -70,5 +72,5 @@ class GameCommand(PlayerCommand[Terminals]):
 
     @classmethod
     async def load_all(cls, tx: Loader, batch: Sequence[Self]) -> Terminals:
-        games = await stored.by_ids(tx, tx.store, [one.game_id for one in batch])
+        games = stored.by_ids(tx, tx.store, [one.game_id for one in batch])
         return await Terminals.load(tx, [one.seat for one in batch], games)
