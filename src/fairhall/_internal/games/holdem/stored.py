@@ -116,7 +116,9 @@ class DrawRow(NamedTuple):
 
 _SELECT = f"SELECT r AS round, {', '.join(DrawRow._fields[1:])} FROM holdem_draws JOIN rounds r ON id = round_id WHERE"
 _UNSETTLED = Query[DrawRow](f"{_SELECT} state NOT IN ('settled', 'void') ORDER BY round_id")
-_OPEN = Query[DrawRow](f"{_SELECT} state = 'open' ORDER BY round_id")
+_OPEN = Query[DrawRow, Collection[int]](
+    f"{_SELECT} stream = 'holdem' AND number = ANY ($1::bigint[]) AND state = 'open'"
+)
 _LAST_SETTLED = Query[DrawRow, int, int](
     f"{_SELECT} stream = 'holdem' AND number < $1 AND state = 'settled' ORDER BY number DESC LIMIT $2"
 )
@@ -145,8 +147,8 @@ async def last_settled(db: Reader, store: Store, count: int, before: int | None 
     return await _read(db, store, _LAST_SETTLED(before or 2**62, count))
 
 
-async def on_sale(tx: Loader) -> list[Draw]:
-    return [draw for draw in await _read(tx, tx.store, _OPEN()) if draw.is_on_sale(tx.now)]
+async def on_sale(tx: Loader, numbers: Collection[int]) -> list[Draw]:
+    return [draw for draw in await _read(tx, tx.store, _OPEN(numbers)) if draw.is_on_sale(tx.now)]
 
 
 async def lock_sales(tx: Loader) -> None:

@@ -10,7 +10,7 @@ from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.gate import WAGERS, Gate, Payer
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games.holdem import stored, tickets
-from fairhall._internal.games.holdem.rules.terms import SHARE_CENTS, slip_price
+from fairhall._internal.games.holdem.rules.terms import MOST_DRAWS, SHARE_CENTS, slip_price
 from fairhall._internal.games.holdem.stored import NAME, Draw
 from fairhall._internal.games.holdem.tickets import Issued, Purchase
 from fairhall._internal.money import Cents, dollars, portion
@@ -34,6 +34,10 @@ class Slip:
     hands: int
     draws: int
     total_cents: int
+
+    @property
+    def numbers(self) -> range:
+        return range(self.first_draw, self.first_draw + self.draws)
 
 
 @repeatable
@@ -92,8 +96,9 @@ class Sell(BatchCommand[_OnSale, Purchase]):
 
     @classmethod
     async def load_all(cls, tx: Loader, batch: Sequence[Self]) -> _OnSale:
+        numbers = {number for sale in batch for number in sale.slip.numbers[:MOST_DRAWS]}
         gate, draws = await tx.together(
-            Gate.load(tx, NAME, [sale.payer for sale in batch]), stored.on_sale(tx)
+            Gate.load(tx, NAME, [sale.payer for sale in batch]), stored.on_sale(tx, numbers)
         )
         last_serials = {draw.round.id: draw.tickets_sold for draw in draws}
         held = await tx.all(_HELD(gate.accounts.keys(), list(last_serials))) if gate.accounts else []
@@ -107,7 +112,7 @@ class Sell(BatchCommand[_OnSale, Purchase]):
             raise Refusal(
                 "not-as-shown", f"This slip costs {dollars(price)}, not {dollars(slip.total_cents)}."
             )
-        draws = [self._draw(on_sale, slip.first_draw + later) for later in range(slip.draws)]
+        draws = [self._draw(on_sale, number) for number in slip.numbers]
         stake = Cents(slip.hands * SHARE_CENTS)
         commissions = {draw.round.id: portion(stake, draw.terms.commission_rate) for draw in draws}
         on_sale.gate.admit(plan, payer, dict.fromkeys(commissions, stake), commissions=commissions)
