@@ -28,8 +28,8 @@ _FIRST_RELEASE_SECRETS = (
 )
 
 _KEEP = BulkWrite[str, str, str, bytes, bytes](
-    """INSERT INTO retry_keys (actor, key, route, fingerprint, answer_box)
-       SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::bytea[], $5::bytea[])"""
+    """INSERT INTO retry_keys (actor, key, route, fingerprint, answer_box, created_at)
+       SELECT *, (SELECT steady_clock()) FROM unnest($1::text[], $2::text[], $3::text[], $4::bytea[], $5::bytea[])"""
 )
 
 

@@ -69,7 +69,7 @@ class _Identified(NamedTuple):
 _BY_TOKENS = Query[_Identified, Collection[bytes]](
     f"""SELECT * FROM unnest($1::bytea[]) digest, LATERAL (
             {staff.SELECT} JOIN staff_sessions ON staff_id = s.id
-            WHERE token_digest = digest AND expires_at > steady_clock() AND s.active LIMIT 1
+            WHERE token_digest = digest AND expires_at > (SELECT steady_clock()) AND s.active LIMIT 1
         ) found"""
 )
 
