@@ -10,8 +10,9 @@ import uvicorn
 import websockets
 
 from fairhall._internal.app import connections
-from fairhall._internal.http import downloads, rate_limits
+from fairhall._internal.http import rate_limits
 from fairhall._internal.refusals import Overloaded
+from fairhall._internal.rounds.routes import records
 from fairhall._internal.store import batching, passwords
 from tests.support.starship import played
 from tests.support.world import PIN, ok, refusal
@@ -192,7 +193,7 @@ async def test_large_downloads_are_few_and_small_records_do_not_wait_for_them(wo
             for _ in range(most):
                 places.enter_context(load.download(kind))
         ok(await admin.send("GET", record))
-        monkeypatch.setattr(downloads, "LARGE_RECORD_WAGERS", 1)
+        monkeypatch.setattr(records, "LARGE_RECORD_WAGERS", 1)
         for path in (record, "/reports/tills/csv"):
             assert refusal(await admin.send("GET", path)) == (503, "overloaded")
     for path in (record, "/reports/tills/csv") * 5:

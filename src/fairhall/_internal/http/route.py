@@ -71,11 +71,11 @@ class RouteCache:
 
 
 async def _whole_body(receive: Receive) -> bytes:
-    body: bytes = b""
+    parts = []
     while (message := await receive())["type"] == "http.request":
-        body += message.get("body", b"")
+        parts.append(message.get("body", b""))
         if not message.get("more_body"):
-            return body
+            return b"".join(parts)
     raise ClientDisconnect
 
 
