@@ -32,7 +32,9 @@ async def reach(
         *books.check_marks(journal, found),
         *books.check_events(journal, found),
         *rounds.check_wagers(journal, records),
-        *rounds.check_shown(journal, records, found.unrecorded),
+        *rounds.check_shown(
+            journal, records, found.unrecorded | rounds.whole_shuffles(records, found.delayed)
+        ),
         *_failure("audit", audited),
         *_failure("records", exported),
     ]

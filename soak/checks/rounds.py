@@ -1,10 +1,11 @@
 """What was sold, shown and paid, against the signed records, read as docs/records.md describes them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from fairhall._internal.games.big.proof import draw_balls
 from soak.findings import Doubled, Lost
 from soak.journal import Journal
 
@@ -61,6 +62,17 @@ def check_shown(
             continue
         if (ended := final.get((round_id, what), "nothing")) != value:
             yield f"Round {round_id} showed {what} as {value}, and ended with {ended}."
+
+
+def whole_shuffles(records: Records, round_ids: Iterable[int]) -> dict[tuple[int, str], object]:
+    """A delayed claim may end a BIG game before its last ball shown. Later balls must still follow from its seed."""
+    balls: dict[tuple[int, str], object] = {}
+    for round_id in records.keys() & round_ids:
+        header = records[round_id]["header"]
+        sources = header["seed"], header["seal"]["root"], header["seal"]["entropy"]
+        shuffle = draw_balls(*map(bytes.fromhex, sources))
+        balls |= {(round_id, f"ball {call}"): ball for call, ball in enumerate(shuffle, 1)}
+    return balls
 
 
 def check_ended(journal: Journal, records: Records) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,7 @@ _UNRECORDED = """
     SELECT id, 'commitment', to_json(encode(commitment, 'hex')) FROM rounds WHERE ended_at IS NULL
     UNION ALL SELECT round_id, 'ball ' || call, to_json(ball)
     FROM big_games, unnest(balls) WITH ORDINALITY called (ball, call) WHERE state = 'void'"""
+_DELAYED = "SELECT round_id FROM big_games WHERE has_delayed_claim AND state = 'finished'"
 
 Mark = tuple[int, int, int]
 """A round, a serial and a number."""
@@ -41,6 +43,8 @@ class Tables:
     """From the log of marks that a dispute reads."""
     events: dict[tuple[str, int], tuple[str, Any]]
     unrecorded: dict[tuple[int, str], object]
+    delayed: Sequence[int] = ()
+    """The BIG games in which a claim was counted for an earlier call than the one during which it was recorded."""
 
 
 async def read(url: str) -> Tables:
@@ -62,6 +66,7 @@ async def read(url: str) -> Tables:
             Counter((round_id, serial, number) for round_id, serial, number in await db.fetch(_MARKINGS)),
             {(stream, number): (kind, json.loads(data)) for stream, number, kind, data in events},
             {(round_id, what): json.loads(value) for round_id, what, value in await db.fetch(_UNRECORDED)},
+            [row[0] for row in await db.fetch(_DELAYED)],
         )
     finally:
         await db.close()

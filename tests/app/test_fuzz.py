@@ -7,12 +7,12 @@ from dataclasses import replace
 from random import Random
 
 import schemathesis
-from tests.web.test_access import ALLOWED, ANYONE, one_of_each
 
 from fairhall._internal.office.reports import REPORTS
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store import alerts
 from fairhall._internal.venues.staff import DEMO_PASSWORD
+from tests.http.test_access import ALLOWED, ANYONE, one_of_each
 from tests.support import fuzz
 from tests.support.big import Hall
 from tests.support.holdem import ADULT, ID, OPENING, buy, make_draw, paper, raising, voucher

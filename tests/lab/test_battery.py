@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from fairhall._internal import registry
 from fairhall._internal.commandline import outcomes
 from fairhall._internal.draws.generator import Generator
 from fairhall._internal.lab import battery
@@ -23,7 +24,7 @@ def seeds(monkeypatch):
 
 def failures(game, count=2000):
     drawn = np.array(outcomes.fresh(game, count, lambda *_: None))
-    return failures_in(drawn, len(outcomes.GAMES[game].values))
+    return failures_in(drawn, len(outcomes.of(game).values))
 
 
 def failures_in(drawn, values):
@@ -34,7 +35,7 @@ def shuffles(generator, count, values, places):
     return generator.permuted(np.tile(np.arange(values, dtype=np.uint8), (count, 1)), axis=1)[:, :places]
 
 
-@pytest.mark.parametrize("game", outcomes.GAMES)
+@pytest.mark.parametrize("game", registry.PACKAGES)
 def test_the_honest_generator_passes(game):
     assert failures(game) == set()
 
@@ -45,7 +46,7 @@ def test_modulo_bias_is_caught(monkeypatch, game, count):
     assert POSITIONS in failures(game, count)
 
 
-@pytest.mark.parametrize("game", outcomes.GAMES)
+@pytest.mark.parametrize("game", registry.PACKAGES)
 @pytest.mark.parametrize("lowest", [0, 1], ids=["never the last", "never itself"])
 def test_a_shuffle_that_is_off_by_one_is_caught(monkeypatch, game, lowest):
     below = Generator.below
@@ -53,7 +54,7 @@ def test_a_shuffle_that_is_off_by_one_is_caught(monkeypatch, game, lowest):
     assert POSITIONS in failures(game)
 
 
-@pytest.mark.parametrize("game", outcomes.GAMES)
+@pytest.mark.parametrize("game", registry.PACKAGES)
 def test_a_ball_that_never_comes_is_caught(monkeypatch, game):
     sample = Generator.sample
 
@@ -65,7 +66,7 @@ def test_a_ball_that_never_comes_is_caught(monkeypatch, game):
     assert {POSITIONS, "rarest and commonest"} <= failures(game)
 
 
-@pytest.mark.parametrize("game", outcomes.GAMES)
+@pytest.mark.parametrize("game", registry.PACKAGES)
 def test_one_repeated_seed_is_caught(seeds, game):
     given = [seeds.token_bytes(64) for _ in range(1999)]
     given.append(given[700])

@@ -94,3 +94,18 @@ def test_a_record_that_differs_is_named(journal):
 
 def test_a_run_in_which_a_game_never_finished_fails(journal):
     assert [s.split()[3] for s in rounds.check_ended(journal, {ROUND: RECORD})] == ["big", "starship"]
+
+
+def test_a_ball_past_the_end_needs_a_delayed_claim_and_must_follow_from_the_seed():
+    record = json.loads((EXAMPLE.parent / "jackpot.json").read_text())
+    game, called = record["header"]["round"], record["header"]["outcome"]["balls"]
+    records, after = {game: record}, f"ball {len(called) + 1}"
+    shuffle = rounds.whole_shuffles(records, [game])
+    assert [shuffle[game, f"ball {call + 1}"] for call in range(len(called))] == called
+
+    def objections(ball, unrecorded):
+        return list(rounds.check_shown(Journal(shown={(game, after): ball}), records, unrecorded))
+
+    assert not objections(shuffle[game, after], shuffle)
+    assert objections(called[0], shuffle)
+    assert objections(shuffle[game, after], rounds.whole_shuffles(records, []))

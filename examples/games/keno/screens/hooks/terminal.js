@@ -36,7 +36,7 @@ async function enter(seat) {
     h(
       "div",
       { class: "row" },
-      boxes.map((box, place) => h("label", { class: "check" }, box, place + 1)),
+      boxes.map((box, place) => h("label", { class: "check button" }, box, place + 1)),
     ),
     button(
       `Buy for ${money(terms.price_cents)}`,
