@@ -53,15 +53,15 @@ async def through(
     journal, over = visitor.journal, asyncio.Event()
     async with asyncio.TaskGroup() as group:
         following = [group.create_task(screen.follow(visitor.random)) for screen in screens]
-        playing = [group.create_task(_until_abandoned(player, over)) for player in players]
+        playing = {group.create_task(_until_abandoned(player, over)): player for player in players}
         group.create_task(_take_checkpoints(database, journal, over))
         await faults()
         over.set()
         _, stuck = await asyncio.wait(playing, timeout=_RECOVERY_SECONDS)
-        if stuck:
-            journal.wrong.append(
-                f"{len(stuck)} players' rounds had not ended {_RECOVERY_SECONDS} seconds later."
-            )
+        journal.wrong += [
+            f"A round of {playing[task].func.__module__} had not ended {_RECOVERY_SECONDS} seconds later."
+            for task in stuck
+        ]
         if not journal.wrong:
             await _catch_up(database, screens, journal)
         for task in following:

@@ -18,7 +18,7 @@ async def play(account: Account, player: Client, terminal: Client, over: asyncio
         if game and (serials := await _buy(account, player, game)):
             if player.random.random() < 0.15 and await _hand_back(account, player, game, serials):
                 continue
-            finished |= await _mark_to_the_end(player, terminal, game["id"])
+            finished |= await _mark_to_the_end(player, terminal, game["id"], over)
             await account.visit_counter()
         else:
             await player.rest(_LOOK_SECONDS)
@@ -57,7 +57,7 @@ async def _hand_back(account: Account, player: Client, game: Any, serials: list[
     return True
 
 
-async def _mark_to_the_end(player: Client, terminal: Client, game_id: int) -> bool:
+async def _mark_to_the_end(player: Client, terminal: Client, game_id: int, over: asyncio.Event) -> bool:
     """False if the game was void."""
     marked = 0
     while True:
@@ -69,7 +69,8 @@ async def _mark_to_the_end(player: Client, terminal: Client, game_id: int) -> bo
         if len(game["balls"]) > marked:
             marked = len(game["balls"])
             await _mark(player, game)
-        await player.rest(_LOOK_SECONDS)
+        # The calls hold unless someone answers each in its window, and the last player to leave has no help with that.
+        await (asyncio.sleep if over.is_set() else player.rest)(_LOOK_SECONDS)
 
 
 async def _mark(player: Client, game: Any) -> None:

@@ -1,7 +1,6 @@
 """Who plays where."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,7 +8,7 @@ from soak.client import Client
 from soak.players import big, counter, holdem, starship
 from soak.venues import Venues
 
-Player = Callable[[asyncio.Event], Awaitable[None]]
+Player = partial[Awaitable[None]]
 """Plays until the event is set."""
 
 
