@@ -1,6 +1,6 @@
 """Who plays where."""
 
-from collections.abc import Awaitable
+from collections.abc import Coroutine
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,7 +8,7 @@ from soak.client import Client
 from soak.players import big, counter, holdem, starship
 from soak.venues import Venues
 
-Player = partial[Awaitable[None]]
+Player = partial[Coroutine[None, None, None]]
 """Plays until the event is set."""
 
 

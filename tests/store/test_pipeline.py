@@ -103,7 +103,7 @@ def test_a_decide_that_could_await_is_refused():
 
 
 async def test_a_posting_without_its_accounts_lock_fails(world):
-    origin = replace(OPERATOR.origin("test", await world.owner.fetchval("SELECT clock()")), venue_id=None)
+    origin = OPERATOR.origin("test", await world.owner.fetchval("SELECT clock()"))._replace(venue_id=None)
     with pytest.raises(RuntimeError, match="needs the lock ACCOUNT 1"):
         await world.write(post, Transaction("test", origin, {"player:1": 1, "house": -1}))
 

@@ -195,7 +195,7 @@ class _Restore(Command[_Lapsed, Receipt]):
         if not cents:
             raise Refusal("nothing-lapsed", "This account has no lapsed credits.")
         origin = self.presented.venue.origin(self.approved.first.actor, plan.now)
-        post(plan, replace(restoring(origin, account_id, cents), id=posted))
+        post(plan, restoring(origin, account_id, cents)._replace(id=posted))
         overrides.record(plan, self.approved, posted, account_id=account_id, amount_cents=cents)
         events.account_changed(plan, account_id)
         return replace(receipt, balance_cents=Cents(receipt.balance_cents + cents), transaction_id=posted)

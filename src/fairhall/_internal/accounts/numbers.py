@@ -20,6 +20,10 @@ Paper = Literal["slip", "ticket", "voucher", "jackpot"]
 FIRST_DIGITS: dict[Paper, str] = {"slip": "1", "ticket": "2", "voucher": "3", "jackpot": "4"}
 
 
+_AS_DECIMAL = bytes(byte // 16 * 10 + byte % 16 for byte in range(256))
+"""Two digits that were read as hexadecimal."""
+
+
 def new_account_number() -> str:
     return _checked(str(10**8 + secrets.randbelow(9 * 10**8)))
 
@@ -61,7 +65,7 @@ def masked(last_digits: str) -> str:
 
 def bars(control_number: str) -> str:
     """Code 128's set C, as one character for each module: 1 is black. The library's own builder is ten times slower."""
-    pairs = [int(control_number[at : at + 2]) for at in range(0, CONTROL_DIGITS, 2)]
+    pairs = bytes.fromhex(control_number).translate(_AS_DECIMAL)
     start = code128.START_CODES["C"]
     check = (start + sum(map(mul, pairs, count(1)))) % 103
     return "".join([code128.CODES[value] for value in (start, *pairs, check)]) + f"{code128.STOP}11"

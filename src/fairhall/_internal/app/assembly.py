@@ -5,12 +5,12 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from importlib import import_module, metadata
 from pkgutil import iter_modules
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, cast
 
 from fastapi import APIRouter, FastAPI
+from fastapi.datastructures import State
 from fastapi.middleware.asyncexitstack import AsyncExitStackMiddleware
-from starlette.middleware.errors import ServerErrorMiddleware
-from starlette.middleware.exceptions import ExceptionMiddleware
 from starlette.types import ASGIApp
 
 from fairhall._internal import registry
@@ -18,7 +18,7 @@ from fairhall._internal.accounts.callers import identify
 from fairhall._internal.app import pages, probes, static_files
 from fairhall._internal.app.middleware import Middleware
 from fairhall._internal.app.reference import document
-from fairhall._internal.http import access, problems
+from fairhall._internal.http import access
 from fairhall._internal.http.event_hub import Hub
 from fairhall._internal.http.node_load import Load
 from fairhall._internal.http.rate_limits import RateLimit
@@ -39,11 +39,8 @@ _TIMED_CONNECTIONS = 8  # Also one to look for work, and a snapshot beside each 
 
 class _App(FastAPI):
     def build_middleware_stack(self) -> ASGIApp:
-        """FastAPI's own has more layers, for telemetry and limits that are not used here."""
-        handlers: dict[Any, Any] = dict(self.exception_handlers)
-        on_fault = handlers.pop(Exception)
-        routed = ExceptionMiddleware(AsyncExitStackMiddleware(RouteCache(self.router)), handlers)
-        return Middleware(ServerErrorMiddleware(routed, on_fault))
+        """One layer, in place of FastAPI's several."""
+        return Middleware(RouteCache(AsyncExitStackMiddleware(self.router)))
 
     def openapi(self) -> dict[str, Any]:
         return self.openapi_schema or document.complete(super().openapi(), self)
@@ -60,8 +57,8 @@ def create_app(store: Store) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         lifespan=_background_work,
     )
+    app.state = cast(State, SimpleNamespace())  # Starlette's own is ten times slower to read.
     attach(app, store)
-    problems.install(app)
     routers: list[APIRouter] = [registry.part(name, "routes").router for name in registry.PACKAGES]
     for area in _AREAS:
         package = import_module(f"fairhall._internal.{area}.routes")

@@ -2,11 +2,39 @@
 
 import asyncio
 from collections.abc import Collection
+from typing import cast
 
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
 from fairhall._internal.http import problems
 from fairhall._internal.http.rate_limits import MOST_HEAD_BYTES, READING_SECONDS, SENDING_SECONDS
+
+
+class _JoinedWrites:
+    """An answer's head goes out with the start of its body, in one system call. uvicorn would make two."""
+
+    def __init__(self, transport: asyncio.Transport) -> None:
+        self._transport, self._head = transport, b""
+        self._soon = asyncio.get_running_loop().call_soon
+
+    def write(self, data: bytes) -> None:
+        if self._head or not data.startswith(b"HTTP/1.1 "):
+            self._send(data)
+        else:
+            self._head = data
+            self._soon(self._send)  # A streamed body may be long in coming.
+
+    def is_closing(self) -> bool:
+        return self._transport.is_closing()
+
+    def close(self) -> None:
+        self._send()
+        self._transport.close()
+
+    def _send(self, data: bytes = b"") -> None:
+        data, self._head = self._head + data, b""
+        if data and not self._transport.is_closing():
+            self._transport.write(data)
 
 
 class Connection(HttpToolsProtocol):
@@ -16,6 +44,10 @@ class Connection(HttpToolsProtocol):
     _too_large = False
     _last_seen: object = None
     _slow_seconds = 0
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._writer = _JoinedWrites(transport)
 
     def data_received(self, data: bytes) -> None:
         self._outside_body += len(data)
@@ -32,6 +64,8 @@ class Connection(HttpToolsProtocol):
                 raise ValueError("The parser turns this into a call of send_400_response.")
         self._outside_body = 0
         super().on_headers_complete()
+        if self.cycle:
+            self.cycle.transport = cast(asyncio.Transport, self._writer)
 
     def on_body(self, body: bytes) -> None:
         self._outside_body = 0

@@ -1,4 +1,4 @@
-"""The one middleware: who gets in, how much they may send, the headers of every answer, and the count of it all."""
+"""The one middleware: who gets in, how much they may send, the answer to an error, and the count of it all."""
 
 import asyncio
 import logging
@@ -27,10 +27,9 @@ class Middleware:
             await (self._socket if scope["type"] == "websocket" else self._app)(scope, receive, send)
             return
         load: Load = scope["app"].state.load
-        began, path, status = perf_counter(), scope["path"], 500
+        began, path, status = perf_counter(), scope["path"], None
         size, most = 0, rate_limits.LARGER_BODIES.get(path, rate_limits.MOST_BODY_BYTES)
-
-        deadline = asyncio.timeout(max(time_limits.for_path(path).node, load.longest_wait_seconds))
+        deadline = asyncio.timeout(None)
 
         async def limited() -> Message:
             nonlocal size
@@ -43,8 +42,7 @@ class Middleware:
         async def with_headers(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
-                if not deadline.expired():  # Once an answer has begun, its reader sets the pace.
-                    deadline.reschedule(None)
+                load.deadlines.stop(deadline)  # Once an answer has begun, its reader sets the pace.
                 status = message["status"]
                 own = message["headers"] if status != 204 else _without_type(message["headers"])
                 message["headers"] = [*own, *headers.for_path(path)]
@@ -69,16 +67,25 @@ class Middleware:
         load.requests += 1
         try:
             async with deadline:
+                load.deadlines.start(
+                    deadline, max(time_limits.for_path(path).node, load.longest_wait_seconds)
+                )
                 await answer(scope, limited, with_headers)
-        except TimeoutError:
-            if not deadline.expired():
+        except Exception as error:
+            load.deadlines.stop(deadline)
+            if status is not None:
                 raise
-            await problems.too_long()(scope, limited, with_headers)
+            is_late = isinstance(error, TimeoutError) and deadline.expired()
+            known = problems.too_long() if is_late else problems.for_error(error, scope["app"].state)
+            await (known or problems.own_fault())(scope, limited, with_headers)
+            if known is None:
+                raise  # For uvicorn to log.
         finally:
+            load.deadlines.stop(deadline)
             load.requests -= 1
             if token:
-                load.bad_tokens.note(address, token, status)
-            _account(load, scope, status, perf_counter() - began)
+                load.bad_tokens.note(address, token, status or 500)
+            _account(load, scope, status or 500, perf_counter() - began)
 
     async def _socket(self, scope: Scope, receive: Receive, send: Send) -> None:
         load: Load = scope["app"].state.load

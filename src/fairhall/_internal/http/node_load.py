@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from math import inf
 from time import monotonic
 
+from fairhall._internal.http.deadlines import Deadlines
 from fairhall._internal.http.rate_limits import MOST_DOWNLOADS, BadTokens
 from fairhall._internal.refusals import Overloaded
 from fairhall._internal.settings import Settings
@@ -30,6 +31,7 @@ class Load:
         self.longest_wait_seconds = 2 * settings.wait_seconds + 1
         self.logs_requests = settings.log_requests
         self.bad_tokens = BadTokens(settings.requests_per_second)
+        self.deadlines = Deadlines()
         self.requests = self.sockets = 0
         self.stopping = False
         self.shed: Counter[str] = Counter()

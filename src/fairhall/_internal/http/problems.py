@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from http import HTTPStatus
 
-from fastapi import FastAPI, Request
+from fastapi.datastructures import State
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
@@ -15,7 +15,7 @@ from fairhall._internal import refusals
 from fairhall._internal.http import field_errors
 from fairhall._internal.http.node_load import Load
 from fairhall._internal.refusals import Overloaded, Refusal, Throttled
-from fairhall._internal.store.faults import OUTAGES, fault_of, timed_out
+from fairhall._internal.store.faults import OUTAGES, Fault, fault_of, timed_out
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -78,54 +78,51 @@ def too_long() -> JSONResponse:
     return try_again("too-long", "This request ran out of time.")
 
 
-def install(app: FastAPI) -> None:
-    @app.exception_handler(Refusal)
-    async def refused(request: Request, refusal: Refusal) -> JSONResponse:
-        status = next((status for kind, status in _STATUSES.items() if isinstance(refusal, kind)), 409)
-        headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-        if status in (429, 503):
-            headers["Retry-After"] = str(refusal.seconds if isinstance(refusal, Throttled) else 1)
-        return problem(status, refusal.code, refusal.sentence, headers)
-
-    @app.exception_handler(RequestValidationError)
-    async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
-        faults = error.errors()[:5]
-        if faults[0]["type"] == "json_invalid":
-            return problem(422, "malformed", "The body is not JSON.")
-        named = (
-            refusals.describe_fault(tuple(fault["loc"][1:] or fault["loc"]), fault["msg"]) for fault in faults
-        )
-        detail = "; ".join(named).encode(errors="replace").decode() + "."
-        return problem(422, "malformed", detail, fields=field_errors.describe(faults))
-
-    @app.exception_handler(HTTPException)
-    async def unrouted(request: Request, error: HTTPException) -> JSONResponse:
-        code = (
-            "too-large"
-            if error.status_code == 413
-            else HTTPStatus(error.status_code).name.lower().replace("_", "-")
-        )
+def for_error(error: Exception, state: State) -> JSONResponse | None:
+    """None if the error is a fault of Fairhall's own."""
+    if isinstance(error, Refusal):
+        return _refused(error)
+    if isinstance(error, RequestValidationError):
+        return _invalid(error)
+    if isinstance(error, HTTPException):
+        status = HTTPStatus(error.status_code)
+        code = "too-large" if status == 413 else status.name.lower().replace("_", "-")
         return problem(error.status_code, code, f"{error.detail}.", error.headers)
-
-    @app.exception_handler(ClientDisconnect)
-    async def gone(request: Request, error: ClientDisconnect) -> JSONResponse:
+    if isinstance(error, ClientDisconnect):
         return problem(400, "bad-request", "The body was cut short.")
+    if isinstance(error, Overloaded):
+        return overloaded(state.load, error.queue)
+    return _outage(error, state.store.pool.health.fault) if isinstance(error, OUTAGES) else None
 
-    async def away(request: Request, error: Exception) -> JSONResponse:
-        if isinstance(error, Overloaded):
-            return overloaded(request.app.state.load, error.queue)
-        fault = request.app.state.store.pool.health.fault
-        if fault is None:  # Otherwise it has been logged already.
-            if timed_out(error):
-                return too_long()
-            fault = fault_of(error)
-            _log.warning("A request failed with %s: %s", fault.code, type(error).__name__)
-        return try_again(fault.code, fault.sentence)
 
-    for outage in OUTAGES:
-        app.add_exception_handler(outage, away)
+def own_fault() -> JSONResponse:
+    closing = {"Connection": "close"}  # uvicorn is about to, and a client must not send more on it.
+    return problem(500, "fault", "Fairhall failed. The server's log has the cause.", closing)
 
-    @app.exception_handler(Exception)
-    async def broken(request: Request, error: Exception) -> JSONResponse:
-        closing = {"Connection": "close"}  # uvicorn is about to, and a client must not send more on it.
-        return problem(500, "fault", "Fairhall failed. The server's log has the cause.", closing)
+
+def _refused(refusal: Refusal) -> JSONResponse:
+    status = next((status for kind, status in _STATUSES.items() if isinstance(refusal, kind)), 409)
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    if status in (429, 503):
+        headers["Retry-After"] = str(refusal.seconds if isinstance(refusal, Throttled) else 1)
+    return problem(status, refusal.code, refusal.sentence, headers)
+
+
+def _invalid(error: RequestValidationError) -> JSONResponse:
+    faults = error.errors()[:5]
+    if faults[0]["type"] == "json_invalid":
+        return problem(422, "malformed", "The body is not JSON.")
+    named = (
+        refusals.describe_fault(tuple(fault["loc"][1:] or fault["loc"]), fault["msg"]) for fault in faults
+    )
+    detail = "; ".join(named).encode(errors="replace").decode() + "."
+    return problem(422, "malformed", detail, fields=field_errors.describe(faults))
+
+
+def _outage(error: Exception, fault: Fault | None) -> JSONResponse:
+    if fault is None:  # Otherwise it has been logged already.
+        if timed_out(error):
+            return too_long()
+        fault = fault_of(error)
+        _log.warning("A request failed with %s: %s", fault.code, type(error).__name__)
+    return try_again(fault.code, fault.sentence)

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Annotated, Any, cast, get_args, get_origin, get_type_hints
 
 from fastapi import Response
+from fastapi.middleware.asyncexitstack import AsyncExitStackMiddleware
 from fastapi.routing import APIRoute
 from pydantic import TypeAdapter
 from starlette.requests import ClientDisconnect
@@ -34,11 +35,11 @@ class Route(APIRoute):
 
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         if self._signature is None or scope["method"] not in (self.methods or ()):
-            await super().handle(scope, receive, send)
+            await self._by_fastapi(scope, receive, send)
             return
         body = await _whole_body(receive)
         if (answer := await self._signature.answer(scope, body)) is None:
-            await super().handle(scope, _replaying(body, receive), send)
+            await self._by_fastapi(scope, _replaying(body, receive), send)
             return
         about = (
             [(b"content-length", b"%d" % len(answer)), (b"content-type", b"application/json")]
@@ -47,6 +48,9 @@ class Route(APIRoute):
         )
         await send({"type": "http.response.start", "status": self.status_code or 200, "headers": about})
         await send({"type": "http.response.body", "body": answer})
+
+    async def _by_fastapi(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await AsyncExitStackMiddleware(super().handle)(scope, receive, send)
 
 
 class RouteCache:
@@ -62,7 +66,8 @@ class RouteCache:
             return
         shape = scope["method"], _ID_SEGMENT.sub("/0", scope["path"])
         if route := self._found.get(shape):
-            scope.update(route.matches(scope)[1])
+            has_ids = bool(route.param_convertors)
+            scope.update(route.matches(scope)[1] if has_ids else {"route": route, "path_params": {}})
             await route.handle(scope, receive, send)
             return
         await self._router(scope, receive, send)

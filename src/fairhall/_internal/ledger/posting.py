@@ -1,8 +1,8 @@
 """Post transactions. The database checks them; see the ledger's migration."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import date, datetime
+from typing import NamedTuple
 
 from fairhall._internal.store import locks
 from fairhall._internal.store.locks import Kind, Lock
@@ -10,8 +10,7 @@ from fairhall._internal.store.pipeline import Loader, Plan
 from fairhall._internal.store.sql import BulkWrite
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(NamedTuple):
     """Who moved the money, where and when."""
 
     actor: str
@@ -21,8 +20,7 @@ class Origin:
     till_id: int | None = None
 
 
-@dataclass(frozen=True)
-class Transaction:
+class Transaction(NamedTuple):
     kind: str
     origin: Origin
     entries: Mapping[str, int]

@@ -1,6 +1,7 @@
 """What a command can lock, in the one order in which locks are taken. Each lasts until its transaction ends."""
 
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -11,6 +12,8 @@ class Kind(Enum):
     SQL functions in the migrations take some locks by these numbers, so none may change. What many commands need
     comes late, so that nobody holds it while they wait for something of their own.
     """
+
+    __hash__ = object.__hash__  # Enum's own is written in Python.
 
     JOB = 8
     TASK = 1
@@ -84,6 +87,7 @@ def exclusive(kind: Kind, subject: int | str = 0) -> Lock:
     return Lock(_RANKS[kind._value_], _number(subject), False)
 
 
+@lru_cache(maxsize=16_384)  # Each sale names four.
 def shared(kind: Kind, subject: int | str = 0) -> Lock:
     return Lock(_RANKS[kind._value_], _number(subject), True)
 

@@ -4,7 +4,7 @@ A correction is a new transaction, and the mistaken one stays. A correction can 
 """
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
@@ -132,7 +132,7 @@ async def apply_reversal(tx: Loader, change: Approved) -> Step[None]:
     def decide(plan: Plan) -> None:
         origin = venue.origin(change.actor, plan.now, till_id)
         if account and remedy.from_lapsed:
-            post(plan, lapsing.restoring(replace(origin, till_id=None), account.id, remedy.from_lapsed))
+            post(plan, lapsing.restoring(origin._replace(till_id=None), account.id, remedy.from_lapsed))
         # A transfer's correction keeps its kind, so that a till's floats and drops add up to what really moved.
         kind = "reversal" if account else mistake.kind
         post(plan, Transaction(kind, origin, remedy.entries, once=f"reversal:{mistake.latest_id}"))

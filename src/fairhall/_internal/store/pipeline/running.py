@@ -7,8 +7,8 @@ until the time limit, and then fails with `Contended`, which a client may retry.
 import asyncio
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, TypeVar, cast
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar, cast
 
 import asyncpg
 
@@ -77,7 +77,7 @@ async def run_alone(
             raise Contended from None
         except _OVERTAKEN as error:
             if isinstance(error, Stale) and error.locks:
-                entry = replace(entry, locks=entry.locks | error.locks, is_rerun=True)
+                entry = entry._replace(locks=entry.locks | error.locks, is_rerun=True)
             if (overtaken := overtaken + 1) < _MOST_TRIES:
                 continue
             raise (Contended() if isinstance(error, Stale) else error) from None
@@ -110,8 +110,7 @@ _APART = object()
 """The batch failed for a reason that may be one command's alone."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Queued:
+class _Queued(NamedTuple):
     entry: Entry
     deadline: float
     outcome: asyncio.Future[object]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.store import receipts
@@ -15,8 +15,7 @@ from fairhall._internal.store.pool import Pool
 from fairhall._internal.store.receipts import Retry
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     command: Command[Any, Any]
     retry: Retry | None
     locks: frozenset[Lock]
