@@ -213,3 +213,17 @@ async def test_the_queues_for_hashes_and_batches_are_bounded(monkeypatch):
         first, second = await asyncio.gather(ask(), ask(), return_exceptions=True)
         assert first in (True, PIN) and isinstance(second, Overloaded)
         assert await ask() == first
+
+
+async def test_a_head_with_no_body_behind_it_is_sent_at_once(world):
+    async with listening(world) as (port, _), asyncio.timeout(5):
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        writer.write(
+            b"POST /api/v1/staff-session HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\n"
+            b"Expect: 100-continue\r\nContent-Length: 2\r\n\r\n"
+        )
+        assert (await reader.readuntil(b"\r\n\r\n")).startswith(b"HTTP/1.1 100")
+        writer.write(b"{}HEAD /healthz HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n")
+        rest = await reader.read()
+        writer.close()
+    assert rest.startswith(b"HTTP/1.1 422") and b"}HTTP/1.1 " in rest
