@@ -13,6 +13,7 @@ from benchmarks.comparing import Comparison
 from benchmarks.rig import selling
 from benchmarks.rig.clients import Http
 from benchmarks.rig.installation import Installation, installation
+from fairhall._internal.ledger.totals import DAY_KEY
 from fairhall._internal.office.reports import REPORTS
 
 SMALL, LARGE, ENTRIES_A_DAY = 500_000, 5_000_000, 25_000
@@ -87,9 +88,8 @@ async def _fill(site: Installation, entries: int) -> str:
             UPDATE ledger_balances SET lines = 1 + {count // players};
             SELECT setval('ledger_transactions_id_seq', {count + players});
             WITH days AS (
-                INSERT INTO ledger_days SELECT business_day, venue_id, game, kind, terms, account, sum(entries),
-                    sum(debit_cents), sum(credit_cents)
-                FROM ledger_lines WHERE transaction_id > {players} GROUP BY 1, 2, 3, 4, 5, 6 RETURNING *
+                INSERT INTO ledger_days SELECT {DAY_KEY}, sum(entries), sum(debit_cents), sum(credit_cents)
+                FROM ledger_lines WHERE transaction_id > {players} GROUP BY {DAY_KEY} RETURNING *
             ) INSERT INTO ledger_totals SELECT venue_id, account, sum(credit_cents - debit_cents)
             FROM days GROUP BY 1, 2"""
         )

@@ -24,6 +24,7 @@ SMALL, LARGE, DRAWS = 100_000, 1_000_000, 3
 USUAL_WINNERS = 1 / 5.3
 
 _TABLES_TRIED = 200
+_MOST_SECONDS = 180
 
 
 async def measure() -> Comparison:
@@ -76,6 +77,10 @@ async def _fill(site: Installation, tickets: int, web_id: int) -> int:
         web_id,
         tickets,
     )
+    await site.owner.execute(
+        """INSERT INTO venues (id, kind, name, time_zone, day_starts_at) OVERRIDING SYSTEM VALUE
+           SELECT n, 'retailer', n, 'America/Vancouver', '04:00' FROM generate_series(100, 4098) n"""
+    )
     await site.owner.execute("INSERT INTO ledger_balances SELECT 'player:' || id, 0, 0 FROM accounts")
     await site.owner.execute(
         """WITH sold AS (
@@ -120,6 +125,9 @@ async def _time(site: Installation, round_id: int, change: str, state: str) -> f
     while await site.owner.fetchval(
         "SELECT state <> $2 FROM holdem_draws WHERE round_id = $1", round_id, state
     ):
+        require(
+            time.time() - due.timestamp() < _MOST_SECONDS, f"The draw is {state} in {_MOST_SECONDS} seconds"
+        )
         await asyncio.sleep(0.01)
     return float(time.time() - due.timestamp())
 
