@@ -5,9 +5,11 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 from random import Random
 
+from fairhall._internal.games.holdem import schedule
 from soak.checks import tables
 from soak.failover.cluster import Cluster, Stuck
 from soak.failover.faults import FAULTS, STANDBY_FROZEN
@@ -57,6 +59,7 @@ class Failovers:
             for kind in islice(_order(kinds, random), count):
                 await self.cluster.whole()
                 await asyncio.sleep(random.uniform(gap / 2, gap * 3 / 2))
+                await asyncio.sleep(wait_for_draws(datetime.now(UTC)))
                 if self.journal.wrong:
                     return
                 await self._strike(kind, back_early=random.random() < 0.5)
@@ -119,6 +122,12 @@ class Failovers:
             return number > inherited.get(stream, 0)
 
         return all(any(is_new(screen, kind) for kind in kinds) for screen in self.screens for kinds in groups)
+
+
+def wait_for_draws(now: datetime) -> float:
+    """The seconds to put a fault off. Hold'em makes no draw in its day's last minute, which would count as a pause."""
+    left = (schedule.day_starts(schedule.draw_day(now) + timedelta(days=1)) - now).total_seconds()
+    return left if left < 60 + LONGEST_PAUSE_SECONDS else 0
 
 
 def longest_pause(journal: Journal, recoveries: Sequence[Recovery]) -> float:

@@ -3,10 +3,12 @@ import os
 import subprocess
 import sys
 import tempfile
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 
+from soak.failover.failovers import wait_for_draws
 from soak.faults import FAULTS
 
 pytestmark = [pytest.mark.timeout(420), pytest.mark.xdist_group("soak")]
@@ -41,6 +43,13 @@ def test_play_survives_a_killed_primary_on_the_shipped_cluster():
     assert (status, result["wrong"], result["held"]) == (0, [], False)
     assert last_line.pop("longest_pause_seconds") > 1
     assert last_line == {"faults": 1, "failovers": 1, "lost": 0, "doubled": 0}
+
+
+@pytest.mark.parametrize(
+    ("time", "seconds"), [("04:07:00", 0), ("04:07:30", 90), ("04:08:59", 1), ("04:09:00", 0)]
+)
+def test_no_failover_falls_in_the_minute_without_draws(time, seconds):
+    assert wait_for_draws(datetime.fromisoformat(f"2026-07-01T{time}-07:00")) == seconds
 
 
 def test_nodes_that_forget_retry_keys_are_caught(tmp_path):
