@@ -8,7 +8,7 @@ from benchmarks.comparing import Comparison
 from benchmarks.rig import pgbench, selling
 from benchmarks.rig.clients import Http, Work
 from benchmarks.rig.installation import Installation, installation
-from fairhall._internal.venues import staff
+from fairhall._internal.staff import members
 
 ACCOUNTS_A_CLIENT = 200
 """Each may hold 25 tickets in a draw."""
@@ -30,7 +30,7 @@ async def measure() -> Comparison:
 async def _furnish(site: Installation) -> list[_Buyers]:
     [web], buyers = await site.venues("web", 1), list[_Buyers]()
     for shop in await site.venues("retailer", pgbench.CLIENTS // 2):
-        clerk = await staff.get(site.store.pool, (await site.hire("clerk", shop))[0])
+        clerk = await members.get(site.store.pool, (await site.hire("clerk", shop))[0])
         [kiosk] = await site.devices([shop], "kiosk")
         vouchers = await site.vouchers(clerk, ACCOUNTS_A_CLIENT, 10_000)
         buyers.append([(kiosk, {"voucher": voucher}) for voucher in vouchers])

@@ -27,12 +27,13 @@ from fairhall._internal.games.holdem.stored import NAME, Draw
 from fairhall._internal.ledger import chart
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import Cents, portion
+from fairhall._internal.staff import members
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
-from fairhall._internal.venues import staff, tills
-from fairhall._internal.venues.staff import Staff
-from fairhall._internal.venues.tills import OwnTill
+from fairhall._internal.tills import tills
+from fairhall._internal.tills.tills import OwnTill
 
 SMALL, LARGE, DRAWS = 100_000, 1_000_000, 3
 USUAL_WINNERS = 1 / 5.3
@@ -133,7 +134,7 @@ async def _fill(site: Installation, tickets: int, web_id: int) -> int:
         tickets,
         web_id,
     )
-    clerk = await staff.get(
+    clerk = await members.get(
         site.store.pool, await site.owner.fetchval("SELECT min(id) FROM staff WHERE role = 'clerk'")
     )
     draw = await stored.by_round(site.store.pool, site.store, round_id)

@@ -27,10 +27,10 @@ from fairhall._internal.http.rate_limits import RateLimit
 from fairhall._internal.money import Cents
 from fairhall._internal.office import days, jobs
 from fairhall._internal.rounds import scheduler
+from fairhall._internal.staff import members
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
-from fairhall._internal.venues import staff
-from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import Venue
 
 PLAYERS, RETAILERS, SALES_EACH, PRIZES_PAID = 20, 20, 75, 20
@@ -184,7 +184,7 @@ async def history() -> AsyncIterator[History]:
         )
         [hall] = await site.venues("hall", 1)
         players = await site.seat(hall, PLAYERS, 2000)
-        cashier = await staff.get(site.store.pool, await site.owner.fetchval("SELECT staff_id FROM tills"))
+        cashier = await members.get(site.store.pool, await site.owner.fetchval("SELECT staff_id FROM tills"))
         (_, caller), clerks = await site.hire("caller", hall), await selling.clerks(site, RETAILERS)
         app = create_app(site.store)
         app.state.rate_limit = RateLimit(100_000)

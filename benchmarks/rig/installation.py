@@ -24,12 +24,13 @@ from fairhall._internal.office import chain, setup, venue_import
 from fairhall._internal.office.audit import audit
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.settings import Settings
+from fairhall._internal.staff import logins, members
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import opening
 from fairhall._internal.store.cluster import OWNER_ROLE, Cluster
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
-from fairhall._internal.venues import devices, logins, staff
-from fairhall._internal.venues.staff import Staff
+from fairhall._internal.venues import devices
 from fairhall._internal.venues.venues import Venue, VenueKind, VenuePlan
 
 
@@ -67,7 +68,7 @@ class Installation:
 
     async def seat(self, hall: Venue, players: int, cents: int) -> list[str]:
         """Funded accounts, each signed in at a terminal of its own. Hashing their PINs would take minutes."""
-        cashier = await staff.get(self.store.pool, (await self.hire("cashier", hall))[0])
+        cashier = await members.get(self.store.pool, (await self.hire("cashier", hall))[0])
         tokens = [seats.TOKEN_PREFIX + secrets.token_urlsafe(32) for _ in range(players)]
         ids = list(await run(self.store, _OpenAccounts(cashier, "hall", hall, players, Cents(cents))))
         await self.owner.execute(

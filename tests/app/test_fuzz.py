@@ -10,8 +10,8 @@ import schemathesis
 
 from fairhall._internal.office.reports import REPORTS
 from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.staff.members import DEMO_PASSWORD
 from fairhall._internal.store import alerts
-from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.http.test_access import ALLOWED, ANYONE, one_of_each
 from tests.support import fuzz
 from tests.support.big import Hall

@@ -11,7 +11,7 @@ from playwright.async_api import expect
 from fairhall._internal.proof import encoding
 from fairhall._internal.proof.keyring import KeyChange, Keyring
 from fairhall._internal.proof.record import key_id
-from fairhall._internal.venues.staff import DEMO_PASSWORD
+from fairhall._internal.staff.members import DEMO_PASSWORD
 from tests.support import holdem
 from tests.support.logins import STRONG, held_code, safeguard
 from tests.support.people import BORN, identity

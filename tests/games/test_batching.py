@@ -18,9 +18,9 @@ from fairhall._internal.games.starship.commands import choosing, play
 from fairhall._internal.games.starship.commands.sales import Start
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import scheduler, sealing, steps
+from fairhall._internal.staff import logins
 from fairhall._internal.store.pipeline import run
 from fairhall._internal.store.receipts import Retry
-from fairhall._internal.venues import logins
 from tests.support import holdem
 from tests.support.big import EVENING, Hall
 

@@ -8,11 +8,11 @@ import pytest
 from fairhall._internal.games.big.commands import engine
 from fairhall._internal.games.holdem.stored import SALES
 from fairhall._internal.rounds import scheduler
+from fairhall._internal.staff import members
 from fairhall._internal.store import locks
 from fairhall._internal.store.locks import Kind, Task
 from fairhall._internal.store.pipeline import run
 from fairhall._internal.time_limits import ORDINARY
-from fairhall._internal.venues import staff
 from tests.support.big import EVENING, Hall, Rig, balls_filling, card
 
 SECONDS = 5
@@ -111,7 +111,7 @@ async def lock_and_request(kind, world, harbour, rig):
             return locks.exclusive(kind, "big:jackpot"), engine.Advance(harbour.id)
         case Kind.WRONG_TRIES:
             login = {"username": "auditor", "password": "not the password"}
-            return locks.exclusive(kind, staff.guess_limit(world.store, "auditor").subject), (
+            return locks.exclusive(kind, members.guess_limit(world.store, "auditor").subject), (
                 world.caller(),
                 "POST",
                 "/staff-session",

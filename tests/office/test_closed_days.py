@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from fairhall._internal.venues.staff import DEMO_PASSWORD
+from fairhall._internal.staff.members import DEMO_PASSWORD
 from tests.support import holdem
 from tests.support.office import balance_tills, report, start_office_jobs
 

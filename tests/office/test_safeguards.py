@@ -5,9 +5,9 @@ import asyncio
 import asyncpg
 import pytest
 
-from fairhall._internal.venues import logins
-from fairhall._internal.venues.logins import Login
-from fairhall._internal.venues.staff import DEMO_PASSWORD
+from fairhall._internal.staff import logins
+from fairhall._internal.staff.logins import Login
+from fairhall._internal.staff.members import DEMO_PASSWORD
 from tests.support.holdem import OPENING, at
 from tests.support.logins import (
     STRONG,

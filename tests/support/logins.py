@@ -3,8 +3,8 @@
 import pyotp
 
 from fairhall._internal.office.safeguarding import SwitchOn
+from fairhall._internal.staff.members import DEMO_PASSWORD
 from fairhall._internal.store.pipeline import run
-from fairhall._internal.venues.staff import DEMO_PASSWORD
 
 STRONG = "tide lantern gravel oboe"
 WHY = {"reason": "For a test"}

@@ -4,8 +4,8 @@ import csv
 import io
 
 from fairhall._internal.office import jobs
+from fairhall._internal.staff.members import DEMO_PASSWORD
 from fairhall._internal.store.pipeline import run
-from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support.holdem import ID
 
 

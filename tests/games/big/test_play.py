@@ -1,9 +1,9 @@
 import asyncio
 import json
 
+from fairhall._internal.staff.members import DEMO_PASSWORD
 from fairhall._internal.store import locks
 from fairhall._internal.store.locks import Kind
-from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support.big import Hall, balls_filling, books, card, pass_time
 from tests.support.office import start_office_jobs
 from tests.support.world import ok, refusal

@@ -8,8 +8,8 @@ import pytest
 
 from fairhall._internal.accounts import seats
 from fairhall._internal.games.big.commands import engine, marks
+from fairhall._internal.staff.members import DEMO_PASSWORD
 from fairhall._internal.store.pipeline import run
-from fairhall._internal.venues.staff import DEMO_PASSWORD
 from tests.support.big import Hall, balls_filling, books
 from tests.support.files import cases
 

@@ -6,9 +6,9 @@ import pytest
 from fairhall._internal.accounts.gate import Payer
 from fairhall._internal.games.holdem.commands.sales import Sell, Slip
 from fairhall._internal.games.holdem.stored import SALES
+from fairhall._internal.staff import logins
 from fairhall._internal.store.pipeline import run
 from fairhall._internal.store.receipts import Retry
-from fairhall._internal.venues import logins
 from tests.support.holdem import ADULT, at, balances, buy, make_draw, paper, slip, voucher, web_player
 from tests.support.world import ok, refusal
 

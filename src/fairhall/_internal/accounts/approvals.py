@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 
 from pydantic import TypeAdapter
 
-from fairhall._internal.accounts.identities import Identity
+from fairhall._internal.people.identities import Identity
 from fairhall._internal.refusals import Forbidden, NotFound, Refusal
+from fairhall._internal.staff import members, second_person
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.keys import Keys
@@ -15,8 +17,6 @@ from fairhall._internal.store.locks import Kind, Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
-from fairhall._internal.venues import second_person, staff
-from fairhall._internal.venues.staff import Staff
 
 Act = Literal["replace-slip", "reset-pin", "restore-credits", "pay-unprinted", "correct-identity"]
 State = Literal["waiting", "approved", "declined", "used", "expired"]
@@ -107,7 +107,7 @@ async def waiting_for(store: Store, second: Staff) -> list[Waiting]:
     return [
         Waiting(
             row.id,
-            await staff.get(store.pool, row.staff_id),
+            await members.get(store.pool, row.staff_id),
             _REQUEST.validate_json(store.keys.decrypt(row.request_box, f"approval for {row.staff_id}")),
         )
         for row in rows
@@ -133,7 +133,7 @@ class Decide(Command[Staff, Approval]):
     async def load(self, tx: Loader) -> Staff:
         if (first_id := await tx.first(_ASKER(self.approval_id))) is None:
             raise NotFound("unknown-approval", "That request is no longer waiting.")
-        first = await staff.get(tx, first_id)
+        first = await members.get(tx, first_id)
         await second_person.require_colleague(tx, first, self.second)
         return first
 
@@ -158,7 +158,7 @@ async def approver(store: Store, first: Staff, approval_id: int, request: Reques
         raise Forbidden(
             "not-approved", "A second person has not approved this, or the approval is used or out of date."
         )
-    second = await staff.get(store.pool, second_id)
+    second = await members.get(store.pool, second_id)
     await second_person.require_colleague(store.pool, first, second)
     return second
 

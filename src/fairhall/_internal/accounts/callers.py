@@ -8,11 +8,12 @@ from fairhall._internal.accounts import seats
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.http.access import Only
 from fairhall._internal.refusals import Unidentified
+from fairhall._internal.staff import logins
+from fairhall._internal.staff.callers import AT_COUNTER, AT_RETAILER
+from fairhall._internal.staff.members import Role, Staff
 from fairhall._internal.store.database import Store
-from fairhall._internal.venues import devices, logins
-from fairhall._internal.venues.callers import AT_COUNTER, AT_RETAILER
+from fairhall._internal.venues import devices
 from fairhall._internal.venues.devices import Device
-from fairhall._internal.venues.staff import Role, Staff
 
 Caller = Staff | Device | Seat
 

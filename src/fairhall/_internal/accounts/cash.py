@@ -2,27 +2,28 @@
 
 from dataclasses import dataclass, field, replace
 
-from fairhall._internal.accounts import accounts, exclusions, holds, pins, slips
+from fairhall._internal.accounts import accounts, holds, pins, slips
 from fairhall._internal.accounts.accounts import Account, Presented
 from fairhall._internal.accounts.cash_watch import CashWatch
 from fairhall._internal.accounts.deposit_checks import DepositCheck
-from fairhall._internal.accounts.identities import Identity
-from fairhall._internal.accounts.noted_refusals import noting
 from fairhall._internal.accounts.slips import Act, Receipt
 from fairhall._internal.ledger import posting
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import Cents, dollars
+from fairhall._internal.people import exclusions
+from fairhall._internal.people.identities import Identity
+from fairhall._internal.people.noted_refusals import noting
 from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.settings import Settings
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import events, locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.receipts import Retry
-from fairhall._internal.venues import tills
-from fairhall._internal.venues.staff import Staff
-from fairhall._internal.venues.tills import OwnTill
+from fairhall._internal.tills import tills
+from fairhall._internal.tills.tills import OwnTill
 
 
 def require_age_check(settings: Settings, confirmed: bool) -> None:

@@ -9,18 +9,18 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-from fairhall._internal.accounts import holders, identities, names
 from fairhall._internal.accounts.accounts import Account
-from fairhall._internal.accounts.identities import Identity
-from fairhall._internal.accounts.names import Match
 from fairhall._internal.money import dollars
+from fairhall._internal.people import holders, identities, names
+from fairhall._internal.people.identities import Identity
+from fairhall._internal.people.names import Match
 from fairhall._internal.refusals import Refusal
+from fairhall._internal.staff import safeguards
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import alerts
 from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.pipeline import Loader, Plan
 from fairhall._internal.store.sql import Query, Write
-from fairhall._internal.venues import safeguards
-from fairhall._internal.venues.staff import Staff
 
 Direction = Literal["in", "out"]
 

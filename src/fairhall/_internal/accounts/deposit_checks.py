@@ -7,13 +7,14 @@ account counts only if a counter has funded it or taken its exclusion.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from fairhall._internal.accounts import exclusions, holders, holds, name_doubts, names, protection
+from fairhall._internal.accounts import holds, protection
 from fairhall._internal.accounts.accounts import Account
-from fairhall._internal.accounts.holders import WebAccount
-from fairhall._internal.accounts.identities import Identity
-from fairhall._internal.accounts.name_doubts import Question
-from fairhall._internal.accounts.names import Match
 from fairhall._internal.accounts.protection import Limit, Protection
+from fairhall._internal.people import exclusions, holders, name_doubts, names
+from fairhall._internal.people.holders import WebAccount
+from fairhall._internal.people.identities import Identity
+from fairhall._internal.people.name_doubts import Question
+from fairhall._internal.people.names import Match
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.store.pipeline import Loader, Plan
 from fairhall._internal.store.sql import Write

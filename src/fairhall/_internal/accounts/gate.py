@@ -12,14 +12,15 @@ from fairhall._internal.ledger import chart, posting
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import Cents, dollars
 from fairhall._internal.refusals import Malformed, Refusal
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Kind, Lock
 from fairhall._internal.store.pipeline import Loader, Plan
-from fairhall._internal.venues import offers, tills
+from fairhall._internal.tills import tills
+from fairhall._internal.tills.tills import OwnTill
+from fairhall._internal.venues import offers
 from fairhall._internal.venues.devices import Device
-from fairhall._internal.venues.staff import Staff
-from fairhall._internal.venues.tills import OwnTill
 from fairhall._internal.venues.venues import Venue
 
 WAGERS = locks.shared(Kind.WAGERS)

@@ -14,6 +14,7 @@ from fairhall._internal.ledger import chart, posting
 from fairhall._internal.ledger.posting import Origin, Transaction, post
 from fairhall._internal.money import Cents
 from fairhall._internal.refusals import Refusal
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import events, locks
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -23,7 +24,6 @@ from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import Query
-from fairhall._internal.venues.staff import Staff
 
 LAPSED_SQL = """(SELECT -coalesce(sum(amount_cents), 0)::bigint FROM ledger_entries
                  WHERE account = 'player:' || a.id AND line > 0

@@ -2,10 +2,10 @@
 
 from fairhall._internal.accounts import accounts
 from fairhall._internal.accounts.accounts import Presented
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.sql import Query
-from fairhall._internal.venues.staff import Staff
 
 KIND = "looked-up"
 

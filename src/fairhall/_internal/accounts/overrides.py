@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 from fairhall._internal.accounts import approvals
 from fairhall._internal.accounts.approvals import Act, Request
-from fairhall._internal.accounts.identities import Identity
+from fairhall._internal.people.identities import Identity
+from fairhall._internal.staff import second_person
+from fairhall._internal.staff.logins import Login
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Write
-from fairhall._internal.venues import second_person
-from fairhall._internal.venues.logins import Login
-from fairhall._internal.venues.staff import Staff
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from fairhall._internal.accounts import accounts, holders, overrides, pins, seats, slips
+from fairhall._internal.accounts import accounts, overrides, pins, seats, slips
 from fairhall._internal.accounts.accounts import Account, Presented
-from fairhall._internal.accounts.noted_refusals import noting
 from fairhall._internal.accounts.overrides import Approved, Override
 from fairhall._internal.accounts.slips import Receipt
+from fairhall._internal.people import holders
+from fairhall._internal.people.noted_refusals import noting
 from fairhall._internal.refusals import Forbidden, Refusal
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks, throttle
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -15,7 +17,6 @@ from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import Write
-from fairhall._internal.venues.staff import Staff
 
 
 @repeatable

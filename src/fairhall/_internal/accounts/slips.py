@@ -7,10 +7,10 @@ from typing import Literal
 from fairhall._internal.accounts import numbers
 from fairhall._internal.accounts.accounts import Account, AccountKind
 from fairhall._internal.money import Cents
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store.pipeline import Loader, Plan
 from fairhall._internal.store.receipts import PrintedOnce
 from fairhall._internal.store.sql import Query, Write
-from fairhall._internal.venues.staff import Staff
 
 Act = Literal["open", "top-up", "cash-out", "close", "replace-slip", "reset-pin", "restore-credits"]
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import NamedTuple
 
-from fairhall._internal.accounts import holders, holds, lapsing, numbers
+from fairhall._internal.accounts import holds, lapsing, numbers
 from fairhall._internal.accounts.accounts import EXCLUDED_SQL, AccountKind, Presented
-from fairhall._internal.accounts.identities import Holder
 from fairhall._internal.money import Cents
+from fairhall._internal.people import holders
+from fairhall._internal.people.identities import Holder
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.sql import Query
 from fairhall._internal.venues.venues import Venue

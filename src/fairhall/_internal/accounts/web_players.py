@@ -4,17 +4,18 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
-from fairhall._internal.accounts import accounts, exclusions, holders, listing, pins, seats
+from fairhall._internal.accounts import accounts, pins, seats
 from fairhall._internal.accounts.accounts import Account, Presented
-from fairhall._internal.accounts.identities import Holder, born_digest
 from fairhall._internal.accounts.seats import PlayerSession
+from fairhall._internal.people import exclusions, holders, listing
+from fairhall._internal.people.identities import Holder, born_digest
 from fairhall._internal.refusals import Refusal, Unidentified
+from fairhall._internal.staff.logins import Login
 from fairhall._internal.store import throttle, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import venues
-from fairhall._internal.venues.logins import Login
 from fairhall._internal.venues.venues import Venue
 
 

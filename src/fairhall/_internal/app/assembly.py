@@ -33,7 +33,7 @@ from fairhall._internal.store.watch import watch
 from fairhall._internal.time_limits import ORDINARY
 from fairhall._internal.venues import device_presence
 
-_AREAS = ("accounts", "venues", "rounds", "office")
+_AREAS = ("accounts", "staff", "tills", "rounds", "office")
 # Apart, so that thousands of venues closing their day at once hold up no call and no draw.
 _JOBS_AT_ONCE = ((jobs.PLAY, 3), (jobs.OFFICE, 2))
 _TIMED_CONNECTIONS = 8  # Also one to look for work, and a snapshot beside each of the office's jobs.

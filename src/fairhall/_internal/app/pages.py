@@ -13,7 +13,7 @@ from fairhall._internal.http.access import TheStore
 from fairhall._internal.office import demo
 from fairhall._internal.rounds import witness_settings
 from fairhall._internal.rounds.catalogue import GAMES
-from fairhall._internal.venues import staff
+from fairhall._internal.staff import members
 
 _TEMPLATES = Jinja2Templates(Path(__file__).parent / "templates")
 _TEMPLATES.env.globals["time_limits"] = time_limits
@@ -33,7 +33,7 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/")
 async def home(request: Request, store: TheStore) -> Response:
-    if not await staff.any_exist(store.pool):
+    if not await members.any_exist(store.pool):
         return RedirectResponse("/setup", 303)
     directory = demo.directory(store) if store.settings.demo else None
     witness = await witness_settings.newest(store.pool) if store.settings.demo else None

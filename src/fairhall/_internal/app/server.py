@@ -24,12 +24,12 @@ from fairhall._internal.office import setup
 from fairhall._internal.refusals import Refusal, Unavailable
 from fairhall._internal.rounds import witness_settings
 from fairhall._internal.settings import Settings
+from fairhall._internal.staff import members
 from fairhall._internal.store import hold, opening
 from fairhall._internal.store.cluster import Cluster
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.faults import OUTAGES, Fault, explain, fault_of
 from fairhall._internal.store.heartbeat import Heartbeat
-from fairhall._internal.venues import staff
 
 _log = logging.getLogger("fairhall")
 _news = logging.getLogger("fairhall.node")
@@ -174,7 +174,7 @@ async def _greeting(store: Store, url: str) -> str:
         lines.append(
             f"It is HELD, with no play and no payments. An administrator releases it at {url}/office"
         )
-    if not await staff.any_exist(store.pool):
+    if not await members.any_exist(store.pool):
         lines.append(f"To set it up, open {url}/setup#code={setup.setup_code(store)}")
     return "\n".join(lines)
 

@@ -57,8 +57,8 @@ def recover(
     from fairhall._internal.http.fields import Name, Username
     from fairhall._internal.office.safeguarding import RecoverAdministrator
     from fairhall._internal.refusals import describe_invalid
+    from fairhall._internal.staff.sign_in_codes import DAYS
     from fairhall._internal.store.pipeline import run
-    from fairhall._internal.venues.sign_in_codes import DAYS
 
     try:
         username, name = TypeAdapter(tuple[Username, Name | None]).validate_python((username, name))

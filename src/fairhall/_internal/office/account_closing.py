@@ -6,10 +6,11 @@ from datetime import datetime
 from fairhall._internal.accounts import accounts, pins, seats
 from fairhall._internal.accounts.accounts import Presented
 from fairhall._internal.accounts.cash import AtCounter
-from fairhall._internal.accounts.identities import Identity
-from fairhall._internal.accounts.noted_refusals import noting
 from fairhall._internal.accounts.slips import Receipt
+from fairhall._internal.people.identities import Identity
+from fairhall._internal.people.noted_refusals import noting
 from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -18,7 +19,6 @@ from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import Write
-from fairhall._internal.venues.staff import Staff
 
 
 async def unfinished(db: Reader, account_id: int) -> list[str]:

@@ -11,6 +11,8 @@ from fairhall._internal.money import dollars, percent
 from fairhall._internal.office.safeguarding import RECOVERED
 from fairhall._internal.refusals import Forbidden, NotFound
 from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.staff import independence, safeguards
+from fairhall._internal.staff.members import Role, Staff
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.alerts import raise_alert
 from fairhall._internal.store.database import Store, Tx
@@ -19,8 +21,7 @@ from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.time_limits import LONG
-from fairhall._internal.venues import independence, safeguards, venues
-from fairhall._internal.venues.staff import Role, Staff
+from fairhall._internal.venues import venues
 from fairhall._internal.venues.venues import OPERATOR
 
 JOB = "watch"

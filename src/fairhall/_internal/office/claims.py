@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from fairhall._internal.accounts import exclusions, numbers
+from fairhall._internal.accounts import numbers
 from fairhall._internal.accounts.cash_watch import CashWatch
-from fairhall._internal.accounts.identities import Identity
-from fairhall._internal.accounts.noted_refusals import noting
 from fairhall._internal.money import round_cash
+from fairhall._internal.people import exclusions
+from fairhall._internal.people.identities import Identity
+from fairhall._internal.people.noted_refusals import noting
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.rounds.accounting import Claimable, PrizePaper
 from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.staff import members, second_person
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -21,8 +24,6 @@ from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import BulkWrite, Query, Write
-from fairhall._internal.venues import second_person, staff
-from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import Venue
 
 State = Literal["lodged", "signed", "approved", "declined", "paid"]
@@ -201,7 +202,9 @@ class Decide(_ClaimCommand[_Row]):
         row = await (
             self._find(tx, "signed") if self.approved else self._find(tx, "lodged", "signed", "approved")
         )
-        await second_person.require_senior(tx, await staff.get(tx, row.lodged_by), self.member, row.office.id)
+        await second_person.require_senior(
+            tx, await members.get(tx, row.lodged_by), self.member, row.office.id
+        )
         return row
 
     def decide(self, row: _Row, plan: Plan) -> PrizeClaim:

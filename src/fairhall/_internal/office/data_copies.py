@@ -5,28 +5,21 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import NamedTuple
 
-from fairhall._internal.accounts import (
-    exclusions,
-    holders,
-    identities,
-    lookups,
-    names,
-    personal_columns,
-    protection,
-)
-from fairhall._internal.accounts.exclusions import RegisterEntry
-from fairhall._internal.accounts.identities import Holder, Identity
-from fairhall._internal.accounts.names import Match
-from fairhall._internal.accounts.personal_columns import IdColumn, StoredId
+from fairhall._internal.accounts import lookups, protection
 from fairhall._internal.accounts.protection import Protection
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.ledger import chart, reading
 from fairhall._internal.office import erasure
+from fairhall._internal.people import exclusions, holders, identities, names, personal_columns
+from fairhall._internal.people.exclusions import RegisterEntry
+from fairhall._internal.people.identities import Holder, Identity
+from fairhall._internal.people.names import Match
+from fairhall._internal.people.personal_columns import IdColumn, StoredId
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import clock, throttle, trail
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.sql import Query
-from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import OPERATOR, Venue
 
 _PAGE = 2000

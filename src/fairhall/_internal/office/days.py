@@ -16,6 +16,7 @@ from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office import chain
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import clock, locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.keys import Keys
@@ -24,7 +25,6 @@ from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import BulkWrite, Query
 from fairhall._internal.venues import business_days, offers, venues
-from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import Venue
 
 JOB = "close"

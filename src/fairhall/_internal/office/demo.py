@@ -8,13 +8,14 @@ from functools import partial
 from fairhall._internal.office import venue_import
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.staff import members
+from fairhall._internal.staff.members import DEMO_PASSWORD, Recruit, Role
 from fairhall._internal.store import pipeline, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.pipeline import Plan, run
 from fairhall._internal.store.sql import Query
-from fairhall._internal.venues import devices, staff, venues
+from fairhall._internal.venues import devices, venues
 from fairhall._internal.venues.devices import DeviceKind
-from fairhall._internal.venues.staff import DEMO_PASSWORD, Recruit, Role
 from fairhall._internal.venues.venues import VenueKind, VenuePlan
 
 _ACTOR = "demo"
@@ -158,7 +159,7 @@ def _games_at(kind: VenueKind) -> tuple[str, ...]:
 
 async def _hire(store: Store, login: DemoLogin, venue_id: int | None) -> None:
     with suppress(Refusal):
-        await staff.create(
+        await members.create(
             store, _ACTOR, Recruit(login.username, login.name, login.role, venue_id, login.password)
         )
 

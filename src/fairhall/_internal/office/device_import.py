@@ -7,11 +7,12 @@ from typing import get_args
 from fairhall._internal import sheets
 from fairhall._internal.office.sheet_venues import VenueFinder
 from fairhall._internal.refusals import Malformed
+from fairhall._internal.store import locks
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.venues import details, devices, staff
+from fairhall._internal.venues import details, devices
 from fairhall._internal.venues.devices import Device, DeviceKind
 from fairhall._internal.venues.venues import Venue
 
@@ -70,7 +71,7 @@ class _AddDevices(Command[tuple[list[Device], list[Device]], DeviceImport]):
     data: bytes
 
     def locks(self) -> list[Lock]:
-        return [staff.ROSTER]
+        return [locks.ROSTER]
 
     async def load(self, tx: Loader) -> tuple[list[Device], list[Device]]:
         lines, there = await _compare(tx, self.data)

@@ -4,9 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from fairhall._internal.accounts import personal_columns, seats
+from fairhall._internal.accounts import seats
 from fairhall._internal.accounts.accounts import ENDS_SQL
-from fairhall._internal.accounts.personal_columns import PersonalColumn
+from fairhall._internal.people import personal_columns
+from fairhall._internal.people.personal_columns import PersonalColumn
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store import locks, trail

@@ -1,8 +1,8 @@
 """What every request for a change gives."""
 
 from fairhall._internal.http.fields import Body, Reason
-from fairhall._internal.venues.fields import StaffLogin
-from fairhall._internal.venues.logins import Login
+from fairhall._internal.staff.fields import StaffLogin
+from fairhall._internal.staff.logins import Login
 
 
 class Proposal(Body):

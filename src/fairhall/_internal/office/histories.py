@@ -14,12 +14,12 @@ from fairhall._internal.refusals import NotFound
 from fairhall._internal.rounds import steps
 from fairhall._internal.rounds.accounting import Trace
 from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import clock, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import venues
-from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import OPERATOR, Venue
 
 _MOST_MOMENTS = 500

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from datetime import timedelta
 
-from fairhall._internal.accounts import holders
 from fairhall._internal.office import alerts, chain, days, erasure, pruning
+from fairhall._internal.people import holders
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.pipeline import Command, Loader, Plan

@@ -9,13 +9,15 @@ from fairhall._internal.ledger import totals
 from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office.reports import balances
 from fairhall._internal.office.safeguarding import RECOVERED
+from fairhall._internal.rounds import stops
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.rounds.game import Game
+from fairhall._internal.staff import safeguards
 from fairhall._internal.store import clock, durability, hold
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.hold import Hold
 from fairhall._internal.store.sql import Query
-from fairhall._internal.venues import device_presence, offers, safeguards, stops, venues
+from fairhall._internal.venues import device_presence, offers, venues
 from fairhall._internal.venues.venues import OPERATOR, Venue
 
 _DAYS = 14

@@ -11,13 +11,13 @@ from functools import partial
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import steps
 from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import events, hold, locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.hold import Hold
 from fairhall._internal.store.locks import Lock, Task
 from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step, run
 from fairhall._internal.store.sql import Query, Write
-from fairhall._internal.venues.staff import Staff
 
 
 @dataclass(frozen=True)

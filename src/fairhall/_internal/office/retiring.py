@@ -10,16 +10,17 @@ from fairhall._internal.office import days
 from fairhall._internal.office.books import invoices
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.staff import members
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.locks import Kind, Lock, Task
 from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Write
-from fairhall._internal.venues import details, devices, offers, staff
+from fairhall._internal.venues import details, devices, offers
 from fairhall._internal.venues.details import ListedVenue
 from fairhall._internal.venues.devices import Device
 from fairhall._internal.venues.offers import Offer
-from fairhall._internal.venues.staff import Staff
 
 _RETIRE = Write[int, datetime](
     """INSERT INTO venue_details (venue_id, retired_at) VALUES ($1, $2)
@@ -51,7 +52,7 @@ class Retire(Command[_Belongings, ListedVenue]):
             raise Refusal("wrong-venue", "The web site cannot be retired. Withdraw its games instead.")
         if not venue.retired_at and (reasons := await _unsettled(tx, venue)):
             raise Refusal("venue-unsettled", f"{venue.name} cannot be retired yet. {' '.join(reasons)}")
-        people: list[Staff] = [one for one in await staff.listed(tx, "", 0, None, venue.id) if one.active]
+        people: list[Staff] = [one for one in await members.listed(tx, "", 0, None, venue.id) if one.active]
         return _Belongings(
             venue, people, await devices.at_venues(tx, [venue.id]), await offers.at_venues(tx, [venue.id])
         )
@@ -64,7 +65,7 @@ class Retire(Command[_Belongings, ListedVenue]):
         for offer in state.offers:
             offers.withdraw(plan, offer.game, venue.id)
         for member in state.people:
-            staff.set_active(plan, self.actor, member, False)
+            members.set_active(plan, self.actor, member, False)
         for device in state.devices:
             devices.revoke(plan, self.actor, device)
         trail.record(plan, "venue-retired", self.actor, venue.id, name=venue.name)

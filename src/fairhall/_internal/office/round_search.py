@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from fairhall._internal.refusals import Malformed
 from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Read
-from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import OPERATOR
 
 _MOST_LISTED = 500

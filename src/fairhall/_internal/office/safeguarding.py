@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.store import alerts, trail
+from fairhall._internal.staff import factors, independence, members, safeguards, sign_in_codes
+from fairhall._internal.staff.members import Role, Staff
+from fairhall._internal.store import alerts, locks, trail
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
-from fairhall._internal.venues import factors, independence, safeguards, sign_in_codes, staff
-from fairhall._internal.venues.staff import Role, Staff
 from fairhall._internal.venues.venues import OPERATOR
 
 RECOVERED = "administrator-recovered"
@@ -52,7 +52,7 @@ class SwitchOn(Command[tuple[Safeguards, list[str]], Safeguards]):
     admin: Staff | None
 
     def locks(self) -> list[Lock]:
-        return [staff.ROSTER]
+        return [locks.ROSTER]
 
     async def load(self, tx: Loader) -> tuple[Safeguards, list[str]]:
         return await read(tx), await tx.all(_OVERSEERS())
@@ -86,10 +86,10 @@ class RecoverAdministrator(Command[_Found, str]):
     name: str | None
 
     def locks(self) -> list[Lock]:
-        return [staff.ROSTER]
+        return [locks.ROSTER]
 
     async def load(self, tx: Loader) -> _Found:
-        if member := await staff.named(tx, self.username):
+        if member := await members.named(tx, self.username):
             if member.role is not Role.ADMINISTRATOR:
                 raise Refusal("not-an-administrator", f"{member.username} is not an administrator's login.")
             return _Found(member, is_new=False)
@@ -98,15 +98,15 @@ class RecoverAdministrator(Command[_Found, str]):
                 "unknown-staff", f"There is no login {self.username}. To make it, give --name as well."
             )
         return _Found(
-            await staff.reserve(tx, self.username, self.name, Role.ADMINISTRATOR, None), is_new=True
+            await members.reserve(tx, self.username, self.name, Role.ADMINISTRATOR, None), is_new=True
         )
 
     def decide(self, found: _Found, plan: Plan) -> str:
         member = found.member
         if found.is_new:
-            staff.insert(plan, _COMMAND_LINE, [member])
+            members.insert(plan, _COMMAND_LINE, [member])
         elif not member.active:
-            staff.set_active(plan, _COMMAND_LINE, member, active=True)
+            members.set_active(plan, _COMMAND_LINE, member, active=True)
         factors.remove_all(plan, member.id)
         independence.forget(plan, member.id)
         trail.record(plan, RECOVERED, _COMMAND_LINE, None, staff_id=member.id)

@@ -11,11 +11,11 @@ from fairhall._internal.proof.record import canonical
 from fairhall._internal.refusals import Forbidden
 from fairhall._internal.rounds import witness_settings
 from fairhall._internal.rounds.witness_settings import WitnessSettings
+from fairhall._internal.staff import logins, members
+from fairhall._internal.staff.logins import Login, StaffSession
 from fairhall._internal.store import trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.pipeline import run
-from fairhall._internal.venues import logins, staff
-from fairhall._internal.venues.logins import Login, StaffSession
 
 _OF_ONE_NODE = {"data_dir", "database_url", "key_file", "postgres_bin", "host", "port", "connections"}
 _OF_ONE_NODE |= {"wait_seconds", "most_requests", "most_sockets", "drain_seconds"}
@@ -59,5 +59,5 @@ async def first_administrator(store: Store, code: str, name: str, login: Login, 
         raise Forbidden(
             "wrong-setup-code", "That is not the setup code. It is printed where the server was started."
         )
-    await staff.create_first(store, login.username, name, login.password)
+    await members.create_first(store, login.username, name, login.password)
     return await logins.sign_in(store, login, address)

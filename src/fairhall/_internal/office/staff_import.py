@@ -10,11 +10,13 @@ from fairhall._internal.office.changes.drafts import Draft
 from fairhall._internal.office.changes.queue import Change
 from fairhall._internal.office.sheet_venues import VenueFinder
 from fairhall._internal.refusals import Malformed, Refusal
+from fairhall._internal.staff import members
+from fairhall._internal.staff.members import Role, Staff
+from fairhall._internal.store import locks
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.pipeline import Loader
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.venues import details, staff
-from fairhall._internal.venues.staff import Role, Staff
+from fairhall._internal.venues import details
 from fairhall._internal.venues.venues import Venue
 
 _COLUMNS = {
@@ -67,13 +69,13 @@ async def import_sheet(store: Store, admin: Staff, data: bytes) -> StaffImport:
     except Refusal as refusal:
         if refusal.code != "no-change":
             raise
-    there = await staff.all_named(store.pool, [line.username for line in lines if line.username])
+    there = await members.all_named(store.pool, [line.username for line in lines if line.username])
     added = sum(line.is_new for line in lines) if change and change.state == "applied" else 0
     return StaffImport(list(there.values()), None, added, change)
 
 
 async def _draft(lines: list[StaffLine], tx: Loader) -> Draft:
-    await tx.lock([staff.ROSTER])
+    await tx.lock([locks.ROSTER])
     lines = await _against_those_there(tx, lines)  # Another may have been importing the same sheet.
     sheets.require_no_errors((line.line, line.errors) for line in lines)
     invited = [
@@ -87,7 +89,7 @@ async def _draft(lines: list[StaffLine], tx: Loader) -> Draft:
 
 
 async def _against_those_there(db: Reader, lines: list[StaffLine]) -> list[StaffLine]:
-    there = await staff.all_named(db, [line.username for line in lines if line.username])
+    there = await members.all_named(db, [line.username for line in lines if line.username])
     return [_against(line, there.get(line.username or "")) for line in lines]
 
 
@@ -106,7 +108,7 @@ def _against(line: StaffLine, member: Staff | None) -> StaffLine:
             warnings=[*line.warnings, f"This login is already there, and is left as it is.{standing}"],
         )
     return replace(
-        line, errors=[f"The username is taken, by {member.name}, {staff.post(member.role, member.venue)}."]
+        line, errors=[f"The username is taken, by {member.name}, {members.post(member.role, member.venue)}."]
     )
 
 
@@ -137,7 +139,7 @@ def _read(row: sheets.Row, find: VenueFinder) -> StaffLine:
         None if is_everywhere else cells.required("venue", find) if role else cells.optional("venue", find)
     )
     if role and venue:
-        cells.required("venue", lambda _: staff.check_workplace(role, venue))
+        cells.required("venue", lambda _: members.check_workplace(role, venue))
     shown = name or row.cells["name"][:80]
     return StaffLine(row.line, shown, username, role, venue, True, cells.errors, list(row.warnings))
 

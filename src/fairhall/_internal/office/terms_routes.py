@@ -15,7 +15,7 @@ from fairhall._internal.office.changes.drafts import Effect
 from fairhall._internal.office.fields import Proposal
 from fairhall._internal.proof.record import Json
 from fairhall._internal.rounds.game import Game
-from fairhall._internal.venues.callers import Administrator, Overseer
+from fairhall._internal.staff.callers import Administrator, Overseer
 
 
 class TermsBody(Body, ABC):

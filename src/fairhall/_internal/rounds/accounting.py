@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from math import ceil, floor
 
-from fairhall._internal.accounts.identities import Identity
 from fairhall._internal.ledger.posting import Origin
 from fairhall._internal.ledger.totals import Period, Scope
+from fairhall._internal.people.identities import Identity
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.pipeline import Loader, Step
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.venues.staff import Staff
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fairhall._internal.accounts.accounts import Account
-from fairhall._internal.accounts.personal_columns import PersonalColumn
+from fairhall._internal.people.personal_columns import PersonalColumn
 from fairhall._internal.proof.record import Json
 from fairhall._internal.rounds.accounting import Accounting, Trace
 from fairhall._internal.rounds.rulebook import Appraisal, Rulebook

@@ -107,3 +107,7 @@ def account(account_id: int) -> Lock:
 
 def task(which: Task) -> Lock:
     return exclusive(Kind.TASK, which.value)
+
+
+ROSTER = task(Task.ROSTER)
+"""Whatever makes or changes a login, or adds a device, holds it."""

@@ -1,1 +1,1 @@
-"""Halls and retailers, with their staff, devices, tills and hours."""
+"""Halls and retailers, with their devices, hours and games."""

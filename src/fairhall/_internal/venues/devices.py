@@ -15,7 +15,6 @@ from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write, unsized
 from fairhall._internal.venues import details, venues
-from fairhall._internal.venues.staff import ROSTER, Staff
 from fairhall._internal.venues.venues import Venue
 
 TOKEN_PREFIX = "device_"
@@ -81,7 +80,7 @@ class AddDevice(Command[Device, PairingCode]):
     name: str
 
     def locks(self) -> list[Lock]:
-        return [ROSTER]
+        return [locks.ROSTER]
 
     async def load(self, tx: Loader) -> Device:
         venue = await venues.get(tx, self.venue_id)
@@ -102,7 +101,7 @@ def check_place(kind: DeviceKind, venue: Venue) -> None:
 
 
 def insert(plan: Plan, actor: str, device: Device) -> None:
-    plan.require(ROSTER)
+    plan.require(locks.ROSTER)
     plan.write(_INSERT(device.id, device.venue.id, device.kind, device.name))
     trail.record(plan, "device-added", actor, device.venue.id, device_id=device.id)
 
@@ -206,17 +205,18 @@ _REVOKE = Write[int]("UPDATE devices SET revoked_at = steady_clock(), token_dige
 
 @dataclass(frozen=True)
 class Revoke(Command[Device, None]):
-    manager: Staff
+    actor: str
+    within_venue_id: int | None
     device_id: int
 
     def locks(self) -> list[Lock]:
         return [lock(self.device_id)]
 
     async def load(self, tx: Loader) -> Device:
-        return (await _in_reach(tx, self.manager.venue_id, [self.device_id]))[0]
+        return (await _in_reach(tx, self.within_venue_id, [self.device_id]))[0]
 
     def decide(self, device: Device, plan: Plan) -> None:
-        revoke(plan, self.manager.actor, device)
+        revoke(plan, self.actor, device)
 
 
 def revoke(plan: Plan, actor: str, device: Device) -> None:

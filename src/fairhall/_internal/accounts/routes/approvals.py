@@ -10,8 +10,8 @@ from fairhall._internal.accounts.fields import ReasonBody
 from fairhall._internal.http.access import TheStore
 from fairhall._internal.http.fields import Body, Flag, Name, Page, PathId, whole
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.staff.callers import CashHandler, CounterOrAdministrator
 from fairhall._internal.store.pipeline import run
-from fairhall._internal.venues.callers import CashHandler, CounterOrAdministrator
 
 router = api_router("Approvals")
 

@@ -3,15 +3,16 @@
 from datetime import date
 
 from fairhall._internal.accounts import accounts, cash, lapsing, lookups, recovery, summaries
-from fairhall._internal.accounts.fields import MayShowId, OverrideBody, Reference
+from fairhall._internal.accounts.fields import OverrideBody, Reference
 from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.accounts.summaries import Summary
 from fairhall._internal.http.access import Once, TheStore
 from fairhall._internal.http.fields import Amount, Cursor, Flag, Limit, Page, Secret, page
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.ledger import chart, reading
+from fairhall._internal.people.fields import MayShowId
+from fairhall._internal.staff.callers import CashHandler, Cashier, Clerk, Kiosk
 from fairhall._internal.store import clock
-from fairhall._internal.venues.callers import CashHandler, Cashier, Clerk, Kiosk
 
 router = api_router("Counter")
 

@@ -7,9 +7,9 @@ from fairhall._internal.accounts.protection import Days, Kind, Minutes, Protecti
 from fairhall._internal.http.access import TheStore
 from fairhall._internal.http.fields import Body, Secret, Sum
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.staff.callers import CashHandler
 from fairhall._internal.store import clock
 from fairhall._internal.store.pipeline import run
-from fairhall._internal.venues.callers import CashHandler
 
 router = api_router("Player protection")
 

@@ -2,13 +2,13 @@
 
 from fairhall._internal.accounts import seats, web_players
 from fairhall._internal.accounts.callers import AnyPlayer
-from fairhall._internal.accounts.identities import Holder
 from fairhall._internal.http.access import Address, TheStore
 from fairhall._internal.http.fields import Body, Cursor, Day, Limit, Name, Number, Page, Secret, page
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.ledger import chart, reading
-from fairhall._internal.venues.callers import Terminal
-from fairhall._internal.venues.fields import LoginBody
+from fairhall._internal.people.identities import Holder
+from fairhall._internal.staff.callers import Terminal
+from fairhall._internal.staff.fields import LoginBody
 
 router = api_router("Signing in")
 

@@ -12,9 +12,9 @@ from fairhall._internal.games.big.views import BigGame, OwnCard, PrizeView
 from fairhall._internal.money import dollars
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.rules.bingo import call_numbers
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.sql import Query
-from fairhall._internal.venues.staff import Staff
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from fairhall._internal.office.books.splits import Party, ShareStatement, SplitP
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
-from fairhall._internal.venues import safes
+from fairhall._internal.tills import safes
 
 INVOICE, PAYMENT = "invoice", "payment"
 NOT_TRADE = [INVOICE, PAYMENT, safes.BANKING, "expiry", "commission-kept"]

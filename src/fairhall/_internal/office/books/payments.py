@@ -10,6 +10,7 @@ from fairhall._internal.money import dollars
 from fairhall._internal.office.books import figures, invoices
 from fairhall._internal.office.books.invoices import Invoice, InvoicePayment
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -18,7 +19,6 @@ from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, r
 from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import Write
 from fairhall._internal.venues import venues
-from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import Venue
 
 _INSERT = Write[int, int, int | None, int, date, str, int | None, int](

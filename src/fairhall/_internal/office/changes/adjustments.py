@@ -7,10 +7,10 @@ from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import dollars
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, Refusal
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import alerts, events, locks
 from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.venues import details
-from fairhall._internal.venues.staff import Staff
 
 
 async def draft_adjustment(tx: Loader, first: Staff, account_id: int, cents: int) -> Draft:

@@ -1,8 +1,8 @@
 """Lifting a bar before its term. Someone who asked to be kept out cannot be let back in early by anyone."""
 
-from fairhall._internal.accounts import exclusions, listing
-from fairhall._internal.accounts.exclusions import RegisterEntry
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
+from fairhall._internal.people import exclusions, listing
+from fairhall._internal.people.exclusions import RegisterEntry
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.store.pipeline import Loader, Step
 from fairhall._internal.venues.venues import OPERATOR

@@ -16,13 +16,14 @@ from fairhall._internal.money import Cents, dollars
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.settings import Settings
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import events, locks
 from fairhall._internal.store.locks import Kind
 from fairhall._internal.store.pipeline import Command, Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
-from fairhall._internal.venues import counts, details, tills
-from fairhall._internal.venues.staff import Staff
+from fairhall._internal.tills import counts, tills
+from fairhall._internal.venues import details
 
 _INTO_THE_TILL = {"deposit": 1, "float": 1, "fill": 1, "cash-out": -1, "drop": -1}
 

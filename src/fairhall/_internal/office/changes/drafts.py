@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fairhall._internal.proof.record import Json
-from fairhall._internal.venues.staff import Staff
+from fairhall._internal.staff.members import Staff
 
 Kind = Literal[
     "terms",

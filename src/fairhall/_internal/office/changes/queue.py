@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import TypeAdapter
 
-from fairhall._internal.accounts import exclusions, holds
+from fairhall._internal.accounts import holds
 from fairhall._internal.office.changes import (
     adjustments,
     bars,
@@ -18,7 +18,11 @@ from fairhall._internal.office.changes import (
     splits,
 )
 from fairhall._internal.office.changes.drafts import OF_LOGINS, Approved, Draft, Effect, Kind
+from fairhall._internal.people import exclusions
 from fairhall._internal.refusals import NotFound, Refusal
+from fairhall._internal.staff import members, second_person
+from fairhall._internal.staff.logins import Login
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -27,9 +31,6 @@ from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, S
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import Query, Write
-from fairhall._internal.venues import second_person, staff
-from fairhall._internal.venues.logins import Login
-from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import OPERATOR, Venue
 
 State = Literal["waiting", "applied", "declined", "withdrawn"]
@@ -112,7 +113,7 @@ class _Proposal:
     def locks(self) -> list[Lock]:
         """Settings change one at a time, so that each sees if it was overtaken."""
         if self.draft.kind in OF_LOGINS:
-            return [staff.ROSTER]
+            return [locks.ROSTER]
         if self.draft.kind == "split":
             return [locks.task(Task.INVOICES)]
         if self.draft.kind == "lift-bar":
@@ -228,7 +229,7 @@ class Decide(Command[Step[None], Change]):
     async def load(self, tx: Loader) -> Step[None]:
         if (row := await tx.first(_BY_ID(self.change_id))) is None:
             raise NotFound("unknown-change", f"There is no change {self.change_id}.")
-        member, first = self.member, await staff.get(tx, row.proposed_by)
+        member, first = self.member, await members.get(tx, row.proposed_by)
         proposal = _Proposal(row.id, _DRAFT.validate_python(row.draft), row.reason, first)
         state: State = "applied" if self.approved else "withdrawn" if member.id == first.id else "declined"
         if state != "withdrawn":

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, Refusal
-from fairhall._internal.store import trail
+from fairhall._internal.staff import factors, independence, members, safeguards, sign_in_codes
+from fairhall._internal.staff.members import PRIVILEGED, Role, Staff
+from fairhall._internal.store import locks, trail
 from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.venues import details, factors, independence, safeguards, sign_in_codes, staff, tills
-from fairhall._internal.venues.staff import PRIVILEGED, Role, Staff
+from fairhall._internal.tills import tills
+from fairhall._internal.venues import details
 from fairhall._internal.venues.venues import Venue
 
 _HALVES = "Once it is approved, each of the two has half of a one-time code to hand over, under Staff in the Office."
@@ -31,13 +33,13 @@ class Invitee(NamedTuple):
 
 async def draft_login(tx: Loader, first: Staff, invited: Invitee) -> Draft:
     first.require_manages(invited.role, invited.venue_id)
-    is_safeguarded, new = await _lock(tx), await staff.reserve(tx, *invited)
+    is_safeguarded, new = await _lock(tx), await members.reserve(tx, *invited)
     needs_second = is_safeguarded and new.role in PRIVILEGED
     return Draft(
         "login",
         f"A login for {new.name}",
         first.venue_id,
-        [Effect("Username", None, new.username), Effect("Post", None, staff.post(new.role, new.venue))],
+        [Effect("Username", None, new.username), Effect("Post", None, members.post(new.role, new.venue))],
         invited._asdict(),
         [_HALVES] * needs_second + [_OWN_RECRUIT] * (is_safeguarded and first.venue is not None),
         needs_second=needs_second,
@@ -46,7 +48,7 @@ async def draft_login(tx: Loader, first: Staff, invited: Invitee) -> Draft:
 
 async def apply_login(tx: Loader, change: Approved) -> Step[None]:
     asked = change.new
-    new = await staff.reserve(tx, asked["username"], asked["name"], Role(asked["role"]), asked["venue_id"])
+    new = await members.reserve(tx, asked["username"], asked["name"], Role(asked["role"]), asked["venue_id"])
     return lambda plan: _make(plan, change, [(new, change.second)])
 
 
@@ -56,7 +58,7 @@ async def draft_logins(tx: Loader, invited: Sequence[Invitee]) -> Draft:
         raise Refusal("no-change", "All of those logins are there already.")
     is_safeguarded, places = await _lock(tx), {venue.id: venue for venue in await details.listed(tx)}
     effects = [
-        Effect(f"{name} ({username})", None, staff.post(role, places.get(venue_id or 0)))
+        Effect(f"{name} ({username})", None, members.post(role, places.get(venue_id or 0)))
         for username, name, role, venue_id in invited
         if role in PRIVILEGED
     ]
@@ -77,7 +79,7 @@ async def apply_logins(tx: Loader, change: Approved) -> Step[None]:
         list(map(Invitee._make, change.new["people"])),
         {one.id: one for one in await details.listed(tx)},
     )
-    for username in await staff.all_named(tx, [one.username for one in invited]):
+    for username in await members.all_named(tx, [one.username for one in invited]):
         raise Refusal(
             "name-taken", f"The username {username} has been taken meanwhile. Import the sheet afresh."
         )
@@ -94,7 +96,7 @@ async def apply_logins(tx: Loader, change: Approved) -> Step[None]:
 
 def _make(plan: Plan, change: Approved, people: Sequence[tuple[Staff, Staff | None]]) -> None:
     """Each login comes with whoever is to hold the second half of its code, if anyone is."""
-    staff.insert(plan, change.actor, [new for new, _ in people])
+    members.insert(plan, change.actor, [new for new, _ in people])
     for new, second in people:
         sign_in_codes.issue_first(plan, new.id, change.first, second)
     for new, _ in people:
@@ -104,10 +106,10 @@ def _make(plan: Plan, change: Approved, people: Sequence[tuple[Staff, Staff | No
 
 
 async def draft_role(tx: Loader, staff_id: int, role: Role, venue_id: int | None) -> Draft:
-    is_safeguarded, member = await _lock(tx), await staff.get(tx, staff_id)
+    is_safeguarded, member = await _lock(tx), await members.get(tx, staff_id)
     old, new = (
-        staff.post(member.role, member.venue),
-        staff.post(role, await _new_workplace(tx, member, role, venue_id)),
+        members.post(member.role, member.venue),
+        members.post(role, await _new_workplace(tx, member, role, venue_id)),
     )
     return Draft(
         "role",
@@ -121,7 +123,7 @@ async def draft_role(tx: Loader, staff_id: int, role: Role, venue_id: int | None
 
 
 async def apply_role(tx: Loader, change: Approved) -> Step[None]:
-    member, role = await staff.get(tx, change.new["staff_id"]), Role(change.new["role"])
+    member, role = await members.get(tx, change.new["staff_id"]), Role(change.new["role"])
     if [member.role, member.venue_id] != change.new["old"]:
         raise Refusal(
             "overtaken", f"{member.name}'s post has changed since this was drawn up. Propose it afresh."
@@ -134,7 +136,7 @@ async def apply_role(tx: Loader, change: Approved) -> Step[None]:
         if needs_new_code:
             factors.remove_all(plan, member.id)
             _issue_code(plan, member.id, change)
-        staff.set_post(plan, member.id, role, change.new["venue_id"])
+        members.set_post(plan, member.id, role, change.new["venue_id"])
 
     return decide
 
@@ -147,10 +149,10 @@ async def _new_workplace(db: Reader, member: Staff, role: Role, venue_id: int | 
     if (member.role, member.venue_id) == (role, venue_id):
         raise Refusal("no-change", "That is how it already stands.")
     if member.role is Role.ADMINISTRATOR:
-        await staff.require_another_administrator(db, member.id, "given another post")
+        await members.require_another_administrator(db, member.id, "given another post")
     if await tills.open_ones(db, [member.id]):
         raise Refusal("till-open", f"{member.name} has a till open. It must be counted first.")
-    return await staff.workplace(db, role, venue_id)
+    return await members.workplace(db, role, venue_id)
 
 
 async def draft_reset(tx: Loader, first: Staff, staff_id: int, password: bool, second_factor: bool) -> Draft:
@@ -160,7 +162,7 @@ async def draft_reset(tx: Loader, first: Staff, staff_id: int, password: bool, s
         raise Refusal(
             "own-login", "You could not then sign in to read the code. Press Password to change your own."
         )
-    is_safeguarded, member = await _lock(tx), await staff.get(tx, staff_id)
+    is_safeguarded, member = await _lock(tx), await members.get(tx, staff_id)
     first.require_manages(member.role, member.venue_id)
     effects = [Effect("Password", "Their own", "A one-time code")] * password
     effects += [Effect("Second factors", str(len(await factors.of(tx, staff_id))), "0")] * second_factor
@@ -177,13 +179,13 @@ async def draft_reset(tx: Loader, first: Staff, staff_id: int, password: bool, s
 
 
 async def apply_reset(tx: Loader, change: Approved) -> Step[None]:
-    member = await staff.get(tx, change.new["staff_id"])
+    member = await members.get(tx, change.new["staff_id"])
     change.first.require_manages(member.role, member.venue_id)
 
     def decide(plan: Plan) -> None:
         if change.new["second_factor"]:
             factors.remove_all(plan, member.id)
-            plan.write(staff.END_SESSIONS(member.id))
+            plan.write(members.END_SESSIONS(member.id))
         if change.new["password"]:
             _issue_code(plan, member.id, change)
         independence.note_maker(plan, member.id, change.first)
@@ -194,7 +196,7 @@ async def apply_reset(tx: Loader, change: Approved) -> Step[None]:
 
 
 async def draft_suspension(tx: Loader, staff_id: int, active: bool) -> Draft:
-    is_safeguarded, member = await _lock(tx), await staff.get(tx, staff_id)
+    is_safeguarded, member = await _lock(tx), await members.get(tx, staff_id)
     if member.active == active:
         raise Refusal("no-change", "That is how it already stands.")
     words = {True: "Active", False: "Suspended"}
@@ -204,19 +206,19 @@ async def draft_suspension(tx: Loader, staff_id: int, active: bool) -> Draft:
         None,
         [Effect("Standing", words[member.active], words[active])],
         {"staff_id": staff_id, "active": active},
-        needs_second=is_safeguarded and staff.standing_takes_two(member, active),
+        needs_second=is_safeguarded and members.standing_takes_two(member, active),
     )
 
 
 async def apply_suspension(tx: Loader, change: Approved) -> Step[None]:
-    member, active = await staff.get(tx, change.new["staff_id"]), change.new["active"]
-    await staff.require_may_set_active(tx, change.first, member, active)
-    return lambda plan: staff.set_active(plan, change.actor, member, active)
+    member, active = await members.get(tx, change.new["staff_id"]), change.new["active"]
+    await members.require_may_set_active(tx, change.first, member, active)
+    return lambda plan: members.set_active(plan, change.actor, member, active)
 
 
 async def _lock(tx: Loader) -> bool:
     """Returns whether the safeguards are on."""
-    await tx.lock([staff.ROSTER])
+    await tx.lock([locks.ROSTER])
     return await safeguards.are_on(tx)
 
 

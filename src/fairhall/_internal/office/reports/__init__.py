@@ -12,12 +12,12 @@ from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office.reports import activity, balances, ledger, trade
 from fairhall._internal.office.reports.tables import Cell, Column, Report, Rows
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import clock
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import venues
-from fairhall._internal.venues.staff import Staff
 from fairhall._internal.venues.venues import OPERATOR
 
 REPORTS = {

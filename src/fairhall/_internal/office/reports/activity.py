@@ -5,16 +5,16 @@ from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from fairhall._internal.accounts import cash_watch
-from fairhall._internal.accounts.identities import Identity
 from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office import chain, claims
 from fairhall._internal.office.reports.tables import Report, Rows, cents, count, text
 from fairhall._internal.office.trail_text import Names
+from fairhall._internal.people.identities import Identity
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.sql import Query
+from fairhall._internal.tills.tills import HOUSEKEEPING
 from fairhall._internal.venues import business_days, venues
-from fairhall._internal.venues.tills import HOUSEKEEPING
 from fairhall._internal.venues.venues import OPERATOR, Venue
 
 _BINDING_EVERY_VENUE = (

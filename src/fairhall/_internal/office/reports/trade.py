@@ -12,7 +12,7 @@ from fairhall._internal.rounds.accounting import Luck
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.sql import Query
-from fairhall._internal.venues.tills import HOUSEKEEPING
+from fairhall._internal.tills.tills import HOUSEKEEPING
 
 _TAKEN = ("deposit", "stake", "raise")
 

@@ -16,8 +16,8 @@ from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office import days, histories, overview, reports
 from fairhall._internal.office.reports.tables import Report
 from fairhall._internal.refusals import Malformed
+from fairhall._internal.staff.callers import Bookkeeper, Manager
 from fairhall._internal.venues import venues
-from fairhall._internal.venues.callers import Bookkeeper, Manager
 
 router = api_router("Books")
 

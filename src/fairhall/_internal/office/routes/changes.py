@@ -25,14 +25,14 @@ from fairhall._internal.office.changes.queue import Change
 from fairhall._internal.office.fields import Proposal
 from fairhall._internal.office.terms_routes import Preview
 from fairhall._internal.rounds.catalogue import named
-from fairhall._internal.store.pipeline import run
-from fairhall._internal.venues.callers import (
+from fairhall._internal.staff.callers import (
     Administrator,
     Bookkeeper,
     CounterOrAdministrator,
     CounterOrOverseer,
     Manager,
 )
+from fairhall._internal.store.pipeline import run
 from fairhall._internal.venues.hours import Weekday, Window
 
 router = api_router("Changes", "/changes")

@@ -1,13 +1,13 @@
 """The Prize Payout Office's queue of claims."""
 
-from fairhall._internal.accounts.fields import IdentityBody
 from fairhall._internal.http.access import Once, TheStore
 from fairhall._internal.http.fields import Body, Cursor, Flag, Limit, Number, Page, PathId, Reason, page
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office import claims
 from fairhall._internal.office.claims import PrizeClaim
+from fairhall._internal.people.fields import IdentityBody
+from fairhall._internal.staff.callers import ClaimApprover, ClaimReader, PayoutOfficer
 from fairhall._internal.store.pipeline import run
-from fairhall._internal.venues.callers import ClaimApprover, ClaimReader, PayoutOfficer
 
 router = api_router("Prize Payout Office", "/claims")
 

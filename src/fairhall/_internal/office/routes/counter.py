@@ -12,7 +12,7 @@ from fairhall._internal.http.fields import Page, whole
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office import account_closing
 from fairhall._internal.office.changes import corrections
-from fairhall._internal.venues.callers import CashHandler
+from fairhall._internal.staff.callers import CashHandler
 
 router = api_router("Counter")
 

@@ -25,9 +25,9 @@ from fairhall._internal.http.fields import (
 from fairhall._internal.http.qr_codes import rows_of
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office import device_import
+from fairhall._internal.staff.callers import Administrator, Bookkeeper, Employer
 from fairhall._internal.store.pipeline import run
 from fairhall._internal.venues import devices
-from fairhall._internal.venues.callers import Administrator, Bookkeeper, Employer
 from fairhall._internal.venues.devices import Device, DeviceKind, PairingCode
 
 router = api_router("Office")
@@ -108,4 +108,4 @@ async def issue_printed_codes(manager: Employer, store: TheStore, body: CodesToP
 
 @router.delete("/devices/{device_id}", status_code=204)
 async def revoke_device(manager: Employer, store: TheStore, device_id: PathId) -> None:
-    await run(store, devices.Revoke(manager, device_id))
+    await run(store, devices.Revoke(manager.actor, manager.venue_id, device_id))

@@ -22,10 +22,10 @@ from fairhall._internal.http.fields import (
 )
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office import retiring, venue_import
+from fairhall._internal.staff.callers import Administrator, Overseer
 from fairhall._internal.store.pipeline import run
 from fairhall._internal.text import one_line
 from fairhall._internal.venues import details, venues
-from fairhall._internal.venues.callers import Administrator, Overseer
 from fairhall._internal.venues.details import Cycle, Details, ListedVenue
 from fairhall._internal.venues.venues import Venue, VenueKind
 

@@ -33,8 +33,8 @@ from fairhall._internal.office.changes import queue
 from fairhall._internal.office.changes.queue import Change
 from fairhall._internal.office.changes.splits import draft_split
 from fairhall._internal.office.fields import Proposal
+from fairhall._internal.staff.callers import Administrator, Bookkeeper, Overseer
 from fairhall._internal.store.pipeline import run
-from fairhall._internal.venues.callers import Administrator, Bookkeeper, Overseer
 
 router = api_router("Books")
 

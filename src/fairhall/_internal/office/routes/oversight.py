@@ -12,8 +12,8 @@ from fairhall._internal.http.fields import Body, Cursor, Limit, Page, PathId, Re
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office import alerts, audit, checkpoints
 from fairhall._internal.refusals import Refusal
+from fairhall._internal.staff.callers import Overseer
 from fairhall._internal.store.pipeline import run
-from fairhall._internal.venues.callers import Overseer
 
 router = api_router("Oversight")
 

@@ -8,13 +8,8 @@ from typing import Annotated
 from fastapi import Request
 from pydantic import Field
 
-from fairhall._internal.accounts import exclusion_sheet, exclusions, listing, lookups, name_doubts, names
+from fairhall._internal.accounts import lookups
 from fairhall._internal.accounts.callers import AnyPlayer
-from fairhall._internal.accounts.exclusion_sheet import ExclusionImport, ExclusionLine
-from fairhall._internal.accounts.exclusions import Kind, RegisterEntry
-from fairhall._internal.accounts.fields import DatedIdentity, PersonBody
-from fairhall._internal.accounts.name_doubts import NameDoubt
-from fairhall._internal.accounts.names import Match
 from fairhall._internal.http.access import Once, TheStore
 from fairhall._internal.http.downloads import SHEET_BODY, LongStore
 from fairhall._internal.http.fields import Body, Cursor, Flag, Id, Limit, Page, PathId, Reason, page, whole
@@ -24,15 +19,21 @@ from fairhall._internal.office.changes import bars, queue
 from fairhall._internal.office.changes.queue import Change
 from fairhall._internal.office.data_copies import DataCopy
 from fairhall._internal.office.fields import Proposal
-from fairhall._internal.store import clock
-from fairhall._internal.store.pipeline import run
-from fairhall._internal.venues.callers import (
+from fairhall._internal.people import exclusion_sheet, exclusions, listing, name_doubts, names
+from fairhall._internal.people.exclusion_sheet import ExclusionImport, ExclusionLine
+from fairhall._internal.people.exclusions import Kind, RegisterEntry
+from fairhall._internal.people.fields import DatedIdentity, PersonBody
+from fairhall._internal.people.name_doubts import NameDoubt
+from fairhall._internal.people.names import Match
+from fairhall._internal.staff.callers import (
     Administrator,
     CounterOrAdministrator,
     CounterOrOverseer,
     Manager,
     Overseer,
 )
+from fairhall._internal.store import clock
+from fairhall._internal.store.pipeline import run
 
 router = api_router("Exclusion register")
 

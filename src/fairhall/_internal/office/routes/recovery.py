@@ -8,7 +8,7 @@ from fairhall._internal.http.access import TheStore
 from fairhall._internal.http.fields import Body, Reason
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office import release
-from fairhall._internal.venues.callers import Administrator
+from fairhall._internal.staff.callers import Administrator
 
 router = api_router("Oversight")
 

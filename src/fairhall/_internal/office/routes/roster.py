@@ -10,9 +10,9 @@ from fairhall._internal.office.changes import queue, roster
 from fairhall._internal.office.changes.queue import Change
 from fairhall._internal.office.fields import Proposal
 from fairhall._internal.office.safeguarding import Safeguards
+from fairhall._internal.staff.callers import Administrator, Bookkeeper, Employer
+from fairhall._internal.staff.members import Role
 from fairhall._internal.store.pipeline import run
-from fairhall._internal.venues.callers import Administrator, Bookkeeper, Employer
-from fairhall._internal.venues.staff import Role
 
 router = api_router("Logins")
 

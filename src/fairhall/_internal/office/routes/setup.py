@@ -6,8 +6,8 @@ from fairhall._internal.http.access import Address, TheStore
 from fairhall._internal.http.fields import Name, Secret
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office import setup
-from fairhall._internal.venues import logins, staff
-from fairhall._internal.venues.fields import LoginBody
+from fairhall._internal.staff import logins, members
+from fairhall._internal.staff.fields import LoginBody
 
 router = api_router("Signing in")
 
@@ -24,7 +24,7 @@ class FirstAdministrator(LoginBody):
 
 @router.get("/setup")
 async def read_setup(_: Address, store: TheStore) -> SetupState:
-    return SetupState(needed=not await staff.any_exist(store.pool))
+    return SetupState(needed=not await members.any_exist(store.pool))
 
 
 @router.post("/setup", status_code=201)

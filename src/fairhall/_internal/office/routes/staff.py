@@ -21,11 +21,11 @@ from fairhall._internal.http.fields import (
 )
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office import staff_import
+from fairhall._internal.staff import members
+from fairhall._internal.staff.callers import Administrator, Bookkeeper, Employer
+from fairhall._internal.staff.fields import LoginBody
+from fairhall._internal.staff.members import Recruit, Role, Staff
 from fairhall._internal.store.pipeline import run
-from fairhall._internal.venues import staff
-from fairhall._internal.venues.callers import Administrator, Bookkeeper, Employer
-from fairhall._internal.venues.fields import LoginBody
-from fairhall._internal.venues.staff import Recruit, Role, Staff
 
 router = api_router("Office")
 
@@ -52,8 +52,8 @@ async def list_staff(
     venue_id: VenueFilter = None,
     cursor: Cursor = 0,
     limit: Limit = 50,
-) -> Page[staff.ListedStaff]:
-    found = await staff.listed(store.pool, q, cursor, limit + 1, member.reach(venue_id))
+) -> Page[members.ListedStaff]:
+    found = await members.listed(store.pool, q, cursor, limit + 1, member.reach(venue_id))
     return page(found, limit, lambda one: one.id)
 
 
@@ -62,7 +62,7 @@ async def create_staff(manager: Employer, store: TheStore, body: NewStaff) -> St
     """With a password that the caller chooses, so not under the safeguards. `/changes/logins` always works."""
     manager.require_manages(body.role, body.venue_id)
     recruit = Recruit(body.username, body.name, body.role, body.venue_id, body.password)
-    return await staff.create(store, manager.actor, recruit)
+    return await members.create(store, manager.actor, recruit)
 
 
 @router.post("/staff/import-previews", openapi_extra=SHEET_BODY)
@@ -87,10 +87,10 @@ async def set_staff_standing(
     manager: Employer, store: TheStore, staff_id: PathId, body: StaffStanding
 ) -> Staff:
     """Suspending someone signs them out at once."""
-    return await run(store, staff.SetActive(manager, staff_id, body.active))
+    return await run(store, members.SetActive(manager, staff_id, body.active))
 
 
 @router.put("/staff/{staff_id}/password", status_code=204)
 async def set_staff_password(manager: Employer, store: TheStore, staff_id: PathId, body: NewPassword) -> None:
     """Not under the safeguards. `/changes/resets` always works."""
-    await staff.set_password(store, manager, staff_id, body.password)
+    await members.set_password(store, manager, staff_id, body.password)

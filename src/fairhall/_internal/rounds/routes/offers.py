@@ -9,10 +9,11 @@ from pydantic import Field
 from fairhall._internal.http.access import TheStore
 from fairhall._internal.http.fields import Body, Flag, Id, Name, Page, PathId, Reason, VenueFilter, whole
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.rounds import stops
 from fairhall._internal.rounds.catalogue import GAMES, named
+from fairhall._internal.staff.callers import Administrator, Bookkeeper, Manager
 from fairhall._internal.store.pipeline import run
-from fairhall._internal.venues import offers, stops
-from fairhall._internal.venues.callers import Administrator, Bookkeeper, Manager
+from fairhall._internal.venues import offers
 from fairhall._internal.venues.venues import VenueKind
 
 router = api_router("Office")

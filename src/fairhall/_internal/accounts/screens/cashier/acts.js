@@ -12,12 +12,8 @@ import {
   secret,
 } from "../../../http/screens/fields.js";
 import { accountNumber, money, readMoney } from "../../../http/screens/format.js";
-import {
-  optionalIdentity,
-  overrideFields,
-  readOptionalIdentity,
-  readOverride,
-} from "../../../http/screens/override.js";
+import { optionalIdentity, readOptionalIdentity } from "../../../http/screens/identity.js";
+import { overrideFields, readOverride } from "../../../http/screens/override.js";
 import { protectionDialog } from "../../../http/screens/protection.js";
 import { minimumAge } from "../../../http/screens/page.js";
 

@@ -5,7 +5,7 @@ import { button, fill, h } from "../../../http/screens/dom.js";
 import { checkbox, field, row, select } from "../../../http/screens/fields.js";
 import { dateTime } from "../../../http/screens/format.js";
 import { form } from "../../../http/screens/forms.js";
-import { birthField } from "../../../http/screens/override.js";
+import { birthField } from "../../../http/screens/identity.js";
 
 /** @typedef {import("../../../http/screens/pending.js").Pending} Pending */
 /** @typedef {import("../../../http/screens/types.js").Staff} Staff */

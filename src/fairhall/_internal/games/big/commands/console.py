@@ -11,15 +11,16 @@ from fairhall._internal.games.big.stored import JOB, NAME, HeldCard, Stored
 from fairhall._internal.games.big.terminal_presence import Link
 from fairhall._internal.refusals import Forbidden, Malformed, NotFound, Refusal
 from fairhall._internal.rounds import scheduler
+from fairhall._internal.staff import second_person
+from fairhall._internal.staff.logins import Login
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import events, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Composite, Loader, Plan, Step, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
-from fairhall._internal.venues import offers, second_person
-from fairhall._internal.venues.logins import Login
-from fairhall._internal.venues.staff import Staff
+from fairhall._internal.venues import offers
 
 Answer = TypeVar("Answer")
 

@@ -4,20 +4,22 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from fairhall._internal.accounts import exclusions, identities, lookups, numbers, overrides, pins
-from fairhall._internal.accounts.identities import Identity, WrongIdentity
-from fairhall._internal.accounts.noted_refusals import noting
+from fairhall._internal.accounts import lookups, numbers, overrides, pins
 from fairhall._internal.accounts.overrides import Approved, Override
-from fairhall._internal.accounts.personal_columns import IdColumn
 from fairhall._internal.games.big import books
 from fairhall._internal.games.big.rules.prizes import Prize
 from fairhall._internal.games.big.stored import NAME
 from fairhall._internal.ledger import posting
 from fairhall._internal.ledger.posting import Origin, Transaction, post
 from fairhall._internal.money import Cents, dollars
+from fairhall._internal.people import exclusions, identities
+from fairhall._internal.people.identities import Identity, WrongIdentity
+from fairhall._internal.people.noted_refusals import noting
+from fairhall._internal.people.personal_columns import IdColumn
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.rounds.accounting import Claimable, Trace
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import clock, events, locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -27,8 +29,7 @@ from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import PrintedOnce, Retry
 from fairhall._internal.store.sql import Query, Read, Write
-from fairhall._internal.venues import tills
-from fairhall._internal.venues.staff import Staff
+from fairhall._internal.tills import tills
 from fairhall._internal.venues.venues import Venue
 
 EXPIRY_JOB = "expire"

@@ -10,8 +10,8 @@ from fairhall._internal.games.big.routes.fields import Pace
 from fairhall._internal.http.access import TheStore
 from fairhall._internal.http.fields import Body, Flag, Id, Page, PathId, Reason, whole
 from fairhall._internal.http.routing import api_router
-from fairhall._internal.venues.callers import BingoCaller, HallSupervisor
-from fairhall._internal.venues.fields import StaffLogin
+from fairhall._internal.staff.callers import BingoCaller, HallSupervisor
+from fairhall._internal.staff.fields import StaffLogin
 
 router = api_router("BIG Bingo", "/big")
 

@@ -1,13 +1,14 @@
 """Jackpot claims, at the hall and at the Prize Payout Office."""
 
 from fairhall._internal.accounts.callers import Seated
-from fairhall._internal.accounts.fields import IdentityBody, OverrideBody, Reference
+from fairhall._internal.accounts.fields import OverrideBody, Reference
 from fairhall._internal.games.big.commands import jackpots
 from fairhall._internal.games.big.commands.jackpots import Jackpot
 from fairhall._internal.http.access import Once, TheStore
 from fairhall._internal.http.fields import Body, Number, Page, PathId, Secret, whole
 from fairhall._internal.http.routing import api_router
-from fairhall._internal.venues.callers import Cashier, JackpotHandler, PayoutOfficer
+from fairhall._internal.people.fields import IdentityBody
+from fairhall._internal.staff.callers import Cashier, JackpotHandler, PayoutOfficer
 
 router = api_router("BIG Bingo", "/big")
 

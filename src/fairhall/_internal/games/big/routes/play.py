@@ -12,9 +12,9 @@ from fairhall._internal.games.big.routes.fields import MOST_CARDS
 from fairhall._internal.http.access import Arrived, Once, TheStore
 from fairhall._internal.http.fields import Amount, Body, Count, Cursor, Limit, Page, PathId, page
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.staff.callers import Terminal
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store.pipeline import run
-from fairhall._internal.venues.callers import Terminal
-from fairhall._internal.venues.staff import Staff
 
 router = api_router("BIG Bingo", "/big")
 

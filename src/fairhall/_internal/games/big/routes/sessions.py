@@ -15,9 +15,9 @@ from fairhall._internal.games.big.session_views import HallPlans, PastSession, S
 from fairhall._internal.http.access import Once, Only, TheStore
 from fairhall._internal.http.fields import Amount, Body, Cursor, Limit, Name, Page, PathId, WallTime, page
 from fairhall._internal.http.routing import api_router
-from fairhall._internal.venues.callers import BingoCaller
+from fairhall._internal.staff.callers import BingoCaller
+from fairhall._internal.staff.members import Role, Staff
 from fairhall._internal.venues.hours import Weekday
-from fairhall._internal.venues.staff import Role, Staff
 
 router = api_router("BIG Bingo", "/big")
 

@@ -16,7 +16,7 @@ from fairhall._internal.http.fields import Amount, Body, Id, Name, Rate, Sum, Wa
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office import terms_routes
 from fairhall._internal.rules.bingo import Pattern
-from fairhall._internal.venues.callers import HallSupervisor
+from fairhall._internal.staff.callers import HallSupervisor
 
 router = api_router("BIG Bingo", "/big")
 

@@ -7,7 +7,6 @@ from functools import partial
 from pydantic_core import to_jsonable_python
 
 from fairhall._internal.accounts import numbers
-from fairhall._internal.accounts.identities import Identity
 from fairhall._internal.games.holdem import books, stored, tickets
 from fairhall._internal.games.holdem.stored import NAME, Draw
 from fairhall._internal.games.holdem.ticket_status import Standing, read, status_of
@@ -15,9 +14,11 @@ from fairhall._internal.games.holdem.tickets import Ticket
 from fairhall._internal.ledger import posting
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import Cents, dollars
+from fairhall._internal.people.identities import Identity
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds.accounting import Claimable
 from fairhall._internal.settings import Settings
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import events, locks, pipeline, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -25,9 +26,8 @@ from fairhall._internal.store.locks import Kind, Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
 from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import Query, Write
-from fairhall._internal.venues import tills
-from fairhall._internal.venues.staff import Staff
-from fairhall._internal.venues.tills import OwnTill
+from fairhall._internal.tills import tills
+from fairhall._internal.tills.tills import OwnTill
 
 EXPIRY_JOB = "expire"
 

@@ -12,6 +12,7 @@ from fairhall._internal.games.holdem.stored import NAME, Draw
 from fairhall._internal.games.holdem.tickets import Purchase, Ticket
 from fairhall._internal.money import dollars, portion
 from fairhall._internal.refusals import Malformed, Refusal
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -20,7 +21,6 @@ from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import Write
 from fairhall._internal.venues.devices import Device
-from fairhall._internal.venues.staff import Staff
 
 
 @dataclass(frozen=True)

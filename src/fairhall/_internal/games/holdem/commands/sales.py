@@ -15,6 +15,7 @@ from fairhall._internal.games.holdem.stored import NAME, Draw
 from fairhall._internal.games.holdem.tickets import Issued, Purchase
 from fairhall._internal.money import Cents, dollars, portion
 from fairhall._internal.refusals import Refusal
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
@@ -23,7 +24,6 @@ from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import BulkWrite, Query
 from fairhall._internal.venues.devices import Device
-from fairhall._internal.venues.staff import Staff
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from fairhall._internal.accounts import accounts, exclusions, identities, numbers, overrides
+from fairhall._internal.accounts import accounts, numbers, overrides
 from fairhall._internal.accounts.cash_watch import CashWatch
-from fairhall._internal.accounts.identities import Identity, WrongIdentity
-from fairhall._internal.accounts.noted_refusals import noting
 from fairhall._internal.accounts.overrides import Approved, Override
-from fairhall._internal.accounts.personal_columns import PersonalColumn
 from fairhall._internal.games.holdem import stored, tickets
 from fairhall._internal.games.holdem.commands import claims
 from fairhall._internal.games.holdem.commands.claims import Payable, Payment
@@ -20,7 +17,13 @@ from fairhall._internal.games.holdem.stored import NAME, Draw
 from fairhall._internal.games.holdem.ticket_status import Standing, status_of
 from fairhall._internal.games.holdem.tickets import Ticket
 from fairhall._internal.ledger import chart
+from fairhall._internal.people import exclusions, identities
+from fairhall._internal.people.identities import Identity, WrongIdentity
+from fairhall._internal.people.noted_refusals import noting
+from fairhall._internal.people.personal_columns import PersonalColumn
 from fairhall._internal.refusals import Forbidden, NotFound, Refusal
+from fairhall._internal.staff import second_person
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import clock, locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -30,9 +33,7 @@ from fairhall._internal.store.pipeline import Command, Composite, Loader, Plan, 
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import Query, Write
-from fairhall._internal.venues import second_person
 from fairhall._internal.venues.devices import Device
-from fairhall._internal.venues.staff import Staff
 
 JOB = "note-results"
 CUSTOMERS = PersonalColumn(

@@ -33,7 +33,7 @@ from fairhall._internal.http.fields import (
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.money import Cents
 from fairhall._internal.office import terms_routes
-from fairhall._internal.venues.callers import PrizePayer, TicketPrinter
+from fairhall._internal.staff.callers import PrizePayer, TicketPrinter
 
 router = api_router("Pacific Hold'em Poker", "/holdem")
 

@@ -4,7 +4,7 @@ import { ask } from "../../../http/screens/dialog.js";
 import { button, facts, h } from "../../../http/screens/dom.js";
 import { field } from "../../../http/screens/fields.js";
 import { dateTime, money, words } from "../../../http/screens/format.js";
-import { identityFields, readIdentity } from "../../../http/screens/override.js";
+import { identityFields, readIdentity } from "../../../http/screens/identity.js";
 import { paged } from "../../../http/screens/paged.js";
 import { declaration, paper, print } from "../../../http/screens/paper.js";
 import { bigFigure, receiptDialog } from "../../../http/screens/printout.js";

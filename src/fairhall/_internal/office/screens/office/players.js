@@ -5,7 +5,7 @@ import { saveJson } from "../../../http/screens/api.js";
 import { ask, tell } from "../../../http/screens/dialog.js";
 import { h } from "../../../http/screens/dom.js";
 import { dateTime, plural, words } from "../../../http/screens/format.js";
-import { identityFields, readIdentity } from "../../../http/screens/override.js";
+import { identityFields, readIdentity } from "../../../http/screens/identity.js";
 import { paged } from "../../../http/screens/paged.js";
 import { doubtCard } from "./doubts.js";
 import { importSheet } from "./imports.js";

@@ -1,0 +1,49 @@
+// The part of a form that records a person's ID.
+
+import { h } from "./dom.js";
+import { checkbox, field, row } from "./fields.js";
+
+/** @typedef {import("./forms.js").Values} Values */
+
+/** @param {Record<string, unknown>} [options] */
+export function birthField(options = {}) {
+  return field("Date of birth", "born", {
+    type: "date",
+    max: "9999-12-31",
+    sentAs: "born_on identity.born_on",
+    ...options,
+  });
+}
+
+export function identityFields(needsBirth = false) {
+  return row(
+    field("Name on ID", "id-name", { sentAs: "identity.name name" }),
+    field("Kind of ID", "id-document", { sentAs: "identity.document document" }),
+    field("ID number", "id-number", { sentAs: "identity.number number" }),
+    birthField({ required: needsBirth }),
+  );
+}
+
+/** @param {Values} value */
+export function readIdentity(value) {
+  return {
+    name: value("id-name"),
+    document: value("id-document"),
+    number: value("id-number"),
+    born_on: value("born") || null,
+  };
+}
+
+/** For a deposit or a cash-out. The fields show once the box is ticked. */
+export function optionalIdentity() {
+  const fields = h("fieldset", { class: "bare", hidden: true, disabled: true }, identityFields(true));
+  const tick = checkbox("Record the player's ID", "with-id", {
+    onchange: () => (fields.hidden = fields.disabled = !fields.disabled),
+  });
+  return h("div", { class: "stack" }, tick, fields);
+}
+
+/** @param {Values} value */
+export function readOptionalIdentity(value) {
+  return value("with-id") ? readIdentity(value) : null;
+}

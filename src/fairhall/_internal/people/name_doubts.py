@@ -1,0 +1,150 @@
+"""Two names that may be one person's. The act is refused until a supervisor decides, and is then tried again."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from fairhall._internal.people.noted_refusals import Noted
+from fairhall._internal.refusals import NotFound, Refusal
+from fairhall._internal.staff import members, second_person
+from fairhall._internal.staff.members import Role, Staff
+from fairhall._internal.store import locks, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.keys import Keys
+from fairhall._internal.store.locks import Kind
+from fairhall._internal.store.pipeline import Loader, Plan, Step
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write
+from fairhall._internal.text import ascii_words
+from fairhall._internal.venues.venues import OPERATOR
+
+ADVICE = "That name is close to one on record. A supervisor must decide under Approvals. Then try again."
+
+
+@dataclass(frozen=True)
+class Question:
+    whose: str
+    """Such as "the winner of Jackpot 3". A decision holds for this and no other record."""
+    known: str
+    given: str
+    id_number: str = field(default="", repr=False)
+    """Of the ID that was shown, if any. A decision holds for no other."""
+    account_id: int | None = None
+    """The web account whose holder the given name is, if the question is about the register."""
+
+    def digest(self, keys: Keys) -> bytes:
+        names = (" ".join(sorted(ascii_words(name))) for name in (self.known, self.given))
+        return keys.digest("doubt", "\n".join([self.whose, *names, self.id_number, str(self.account_id)]))
+
+
+@dataclass(frozen=True)
+class NameDoubt:
+    id: int
+    question: str
+    known_name: str
+    given_name: str
+    at: datetime
+    asked_by: Staff
+    same_person: bool | None
+
+
+class InDoubt(Noted):
+    def __init__(self, question: Question) -> None:
+        super().__init__("name-in-doubt", ADVICE)
+        self._question = question
+
+    def note(self, plan: Plan, member: Staff) -> None:
+        ask(plan, member, self._question)
+
+
+class _Row(NamedTuple):
+    id: int
+    question_box: bytes
+    at: datetime
+    staff_id: int
+    venue_id: int | None
+    is_same: bool | None
+
+
+_QUESTION = TypeAdapter(Question)
+_PLACE = "name doubt"
+_SELECT = (
+    "SELECT id, question_box, at, staff_id, venue_id, is_same FROM name_doubts WHERE digest IS NOT NULL AND"
+)
+_BY_ID = Query[_Row, int](f"{_SELECT} id = $1")
+_LISTED = Query[_Row, int | None, bool, int, int](
+    f"{_SELECT} ($1::bigint IS NULL OR venue_id = $1) AND (is_same IS NULL) = $2 AND id < $3 ORDER BY id DESC LIMIT $4"
+)
+_DECISION = Query[bool | None, bytes]("SELECT is_same FROM name_doubts WHERE digest = $1")
+# A question that waits follows the player to another venue.
+_ASK = Write[bytes, bytes, datetime, int, int | None](
+    """INSERT INTO name_doubts AS d (digest, question_box, at, staff_id, venue_id) VALUES ($1, $2, $3, $4, $5)
+       ON CONFLICT (digest) DO UPDATE SET (at, staff_id, venue_id) = ($3, $4, $5)
+       WHERE d.is_same IS NULL AND d.venue_id IS DISTINCT FROM $5"""
+)
+_DECIDE = Write[int, bool, int]("UPDATE name_doubts SET is_same = $2, decided_by = $3 WHERE id = $1")
+
+
+async def decision(db: Reader, keys: Keys, question: Question) -> bool | None:
+    return await db.first(_DECISION(question.digest(keys)))
+
+
+async def is_same(tx: Loader, question: Question) -> bool:
+    if (decided := await decision(tx, tx.keys, question)) is None:
+        raise InDoubt(question)
+    return decided
+
+
+def ask(plan: Plan, member: Staff, question: Question) -> None:
+    box = plan.keys.encrypt(_QUESTION.dump_json(question), _PLACE)
+    plan.write(_ASK(question.digest(plan.keys), box, plan.now, member.id, member.venue_id))
+
+
+async def listed(
+    store: Store, venue_id: int | None, waiting: bool, before: int, limit: int
+) -> list[NameDoubt]:
+    rows = await store.pool.all(_LISTED(venue_id, waiting, before or 2**62, limit))
+    askers, doubts = await members.by_ids(store.pool, {row.staff_id for row in rows}), []
+    for row in rows:
+        question, asker = _question(store.keys, row), askers[row.staff_id]
+        at = (asker.venue or OPERATOR).local(row.at)
+        doubts.append(
+            NameDoubt(
+                row.id, f"Is this {question.whose}?", question.known, question.given, at, asker, row.is_same
+            )
+        )
+    return doubts
+
+
+async def settle(
+    tx: Loader, member: Staff, doubt_id: int, same: bool, note: str
+) -> tuple[Question, Step[None]]:
+    """Not for whoever ran into the doubt. The trail gets the decision and its reason, and neither name."""
+    await tx.lock([locks.exclusive(Kind.REQUEST, f"doubt {doubt_id}")])
+    if (row := await tx.first(_BY_ID(doubt_id))) is None:
+        raise NotFound("unknown-doubt", f"There is no doubt {doubt_id}.")
+    await second_person.require_senior(tx, await members.get(tx, row.staff_id), member, row.venue_id)
+    if row.is_same not in (None, same) and member.role is not Role.ADMINISTRATOR:
+        raise Refusal(
+            "already-decided", "This has been decided the other way. An administrator can reverse it."
+        )
+    question = _question(tx.keys, row)
+
+    def decide(plan: Plan) -> None:
+        if row.is_same != same:
+            plan.write(_DECIDE(row.id, same, member.id))
+            details = {
+                "doubt": row.id,
+                "about": question.whose,
+                "same_person": "yes" if same else "no",
+                "note": note,
+            }
+            trail.record(plan, "name-decided", member.actor, row.venue_id, **details, staff_id=row.staff_id)
+
+    return question, decide
+
+
+def _question(keys: Keys, row: _Row) -> Question:
+    return _QUESTION.validate_json(keys.decrypt(row.question_box, _PLACE))

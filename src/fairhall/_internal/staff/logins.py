@@ -1,0 +1,178 @@
+"""Staff sign-in: a password, and a second factor if the person has enrolled one."""
+
+import secrets
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import NamedTuple
+
+from fairhall._internal.refusals import Forbidden, Refusal, Unidentified
+from fairhall._internal.staff import factors, members
+from fairhall._internal.staff.members import Role, Staff
+from fairhall._internal.staff.passkeys import Json
+from fairhall._internal.store import passwords, pipeline, throttle, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.pipeline import Plan
+from fairhall._internal.store.sql import Query, Write, often_read, unsized
+from fairhall._internal.venues.venues import Venue
+
+TOKEN_PREFIX = "staff_"
+
+_SHIFT = timedelta(hours=12)
+
+
+@dataclass(frozen=True)
+class Login:
+    username: str
+    password: str = field(repr=False)
+    code: str | None = field(default=None, repr=False)
+    passkey: Json | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class StaffSession:
+    token: str
+    staff: Staff
+
+
+_END_EXPIRED = Write[int]("DELETE FROM staff_sessions WHERE staff_id = $1 AND expires_at <= steady_clock()")
+_START = Write[bytes, int, timedelta]("INSERT INTO staff_sessions VALUES ($1, $2, steady_clock() + $3)")
+
+
+async def sign_in(store: Store, login: Login, address: str) -> StaffSession:
+    member = await by_password(store, login, address)
+    await require_factor(store, member, login, f"address:{address}", Unidentified)
+    token = TOKEN_PREFIX + secrets.token_urlsafe(32)
+
+    def start_session(plan: Plan) -> None:
+        plan.write(_END_EXPIRED(member.id))
+        plan.write(_START(token_digest(store, token), member.id, _SHIFT))
+        trail.record(plan, "staff-signed-in", member.actor, member.venue_id, address=address)
+
+    await pipeline.write(store, start_session)
+    return StaffSession(token, member)
+
+
+async def identify(store: Store, token: str) -> Staff:
+    return await store.batcher(_identify_all).submit(token_digest(store, token))
+
+
+@often_read
+@dataclass(frozen=True)
+class _Identified:
+    digest: bytes
+    id: int
+    username: str
+    name: str
+    role: Role
+    active: bool
+    venue: Venue | None
+    enrol_by: datetime | None
+    must_enrol: bool
+
+    @cached_property
+    def staff(self) -> Staff:
+        return Staff(
+            self.id,
+            self.username,
+            self.name,
+            self.role,
+            self.active,
+            self.venue,
+            self.enrol_by,
+            self.must_enrol,
+        )
+
+
+_BY_TOKENS = Query[_Identified, Collection[bytes]](
+    f"""SELECT * FROM unnest({unsized("$1", "bytea")}) digest, LATERAL (
+            {members.SELECT} JOIN staff_sessions ON staff_id = s.id
+            WHERE token_digest = digest AND expires_at > (SELECT steady_clock()) AND s.active LIMIT 1
+        ) found"""
+)
+
+
+async def _identify_all(store: Store, digests: Sequence[bytes]) -> list[Staff | Refusal]:
+    found = {row.digest: row.staff for row in await store.pool.all(_BY_TOKENS(set(digests)))}
+    return [
+        found.get(digest) or Unidentified("signed-out", "You are signed out. Sign in again.")
+        for digest in digests
+    ]
+
+
+_END = Write[bytes]("DELETE FROM staff_sessions WHERE token_digest = $1")
+
+
+async def sign_out(store: Store, token: str) -> None:
+    await pipeline.write(store, lambda plan: plan.write(_END(token_digest(store, token))))
+
+
+async def change_password(store: Store, member: Staff, old: str, new: str) -> None:
+    await require_password(store, member, old)
+    await members.set_password(store, member, member.id, new, is_own=True)
+
+
+async def require_password(store: Store, member: Staff, password: str) -> None:
+    """A screen that was left signed in is not enough to change a login."""
+    if await check_password(store, Login(member.username, password), member.actor) is None:
+        raise Forbidden("wrong-password", "The current password is wrong.")
+
+
+async def by_password(store: Store, login: Login, address: str) -> Staff:
+    if (member := await check_password(store, login, f"address:{address}")) is None:
+        raise Unidentified("wrong-login", "That username and password do not match.")
+    return member
+
+
+class _Credential(NamedTuple):
+    id: int
+    password_hash: str | None
+    is_limited_by_source: bool
+    """Anyone can type wrong passwords. That must not lock out an auditor who is yet to enrol, nor anyone whose password
+    is of no use alone."""
+
+
+_ACTIVE = Query[_Credential, str](
+    """SELECT id, password_hash, (role = 'auditor' AND enrol_by IS NOT NULL)
+              OR EXISTS (SELECT FROM second_factors WHERE staff_id = s.id AND confirmed) AS is_limited_by_source
+       FROM staff s WHERE username = $1 AND active"""
+)
+
+
+async def check_password(store: Store, login: Login, source: str) -> Staff | None:
+    found = await store.pool.first(_ACTIVE(login.username))
+    member = await members.get(store.pool, found.id) if found else None
+    own = members.guess_limit(store, login.username, source if found and found.is_limited_by_source else "")
+    hashed, limits = found.password_hash if found else None, (own, throttle.on_source(source))
+    if await throttle.attempt(store, limits, lambda: passwords.matches(store.keys, login.password, hashed)):
+        return member
+    venue_id, staff_id = (member.venue_id, member.id) if member else (None, None)
+    await trail.record_alone(store, "wrong-password", source, venue_id, staff_id=staff_id)
+    return None
+
+
+async def require_factor(
+    store: Store, member: Staff, login: Login, source: str, refusal: type[Refusal]
+) -> None:
+    """It comes after the password. Its wrong tries have a limit of their own, which a right password does not lift."""
+    if not await factors.of(store.pool, member.id):
+        return
+    if not (login.code or login.passkey):
+        raise refusal(
+            "second-factor-needed", f"{member.name} has a second factor. Give its code, or the passkey."
+        )
+    proof, limits = (
+        factors.Prove(member, login.code, login.passkey),
+        [throttle.on_target(f"factor {member.id}")],
+    )
+    if not await throttle.attempt(store, limits, lambda: pipeline.run(store, proof)):
+        await trail.record_alone(store, "wrong-second-factor", source, member.venue_id, staff_id=member.id)
+        raise refusal(
+            "wrong-second-factor",
+            "That code or passkey is wrong, or has been used. An app's code works once.",
+        )
+
+
+def token_digest(store: Store, token: str) -> bytes:
+    return store.keys.digest("token", token)

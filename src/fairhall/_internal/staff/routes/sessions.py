@@ -1,0 +1,75 @@
+"""Signing staff in and out, and pairing devices."""
+
+from fairhall._internal.http.access import Address, TheStore, Token
+from fairhall._internal.http.fields import Body, Cursor, Limit, Number, Page, Secret, page
+from fairhall._internal.http.routing import api_router
+from fairhall._internal.staff import logins, sign_in_codes
+from fairhall._internal.staff.callers import AnyDevice, AnyStaff, Bookkeeper, OwnLogin
+from fairhall._internal.staff.fields import LoginBody, StaffLogin
+from fairhall._internal.staff.members import Staff
+from fairhall._internal.venues import devices
+from fairhall._internal.venues.devices import Device
+
+router = api_router("Signing in")
+
+
+class PasswordChange(Body):
+    old_password: Secret
+    new_password: Secret
+
+
+class FirstPassword(LoginBody):
+    """`code` is the one-time code, or its two halves in either order."""
+
+    code: Number
+
+
+class PairingRequest(Body):
+    code: Number
+
+
+@router.post("/staff-session", status_code=201)
+async def sign_staff_in(address: Address, store: TheStore, body: StaffLogin) -> logins.StaffSession:
+    return await logins.sign_in(store, body.login, address)
+
+
+@router.get("/staff-session")
+async def read_staff_session(member: OwnLogin) -> Staff:
+    return member
+
+
+@router.delete("/staff-session", status_code=204)
+async def sign_staff_out(_: OwnLogin, store: TheStore, token: Token) -> None:
+    await logins.sign_out(store, token)
+
+
+@router.put("/staff-session/password", status_code=204)
+async def change_own_password(member: AnyStaff, store: TheStore, body: PasswordChange) -> None:
+    """This signs the person out everywhere."""
+    await logins.change_password(store, member, body.old_password, body.new_password)
+
+
+@router.post("/staff-passwords", status_code=204)
+async def choose_password(address: Address, store: TheStore, body: FirstPassword) -> None:
+    """Set the password of a login that is new or has been reset. A weak one is refused, and the code stays good."""
+    await sign_in_codes.redeem(store, body.username, body.code, body.password, address)
+
+
+@router.get("/sign-in-codes")
+async def list_sign_in_codes(
+    member: Bookkeeper, store: TheStore, cursor: Cursor = 0, limit: Limit = 50
+) -> Page[sign_in_codes.SignInCode]:
+    """The one-time codes, or halves of them, that the caller is to hand over. Each is listed until it is used."""
+    return page(
+        await sign_in_codes.held_by(store, member, cursor, limit + 1), limit, lambda code: code.staff.id
+    )
+
+
+@router.post("/device-session", status_code=201)
+async def pair_device(address: Address, store: TheStore, body: PairingRequest) -> devices.Pairing:
+    return await devices.pair(store, body.code, address)
+
+
+@router.get("/device-session")
+async def read_device_session(device: AnyDevice) -> Device:
+    return device

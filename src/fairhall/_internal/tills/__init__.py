@@ -1,0 +1,1 @@
+"""Cash at a venue: tills, their counts, and the safe."""

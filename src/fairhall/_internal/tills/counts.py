@@ -1,0 +1,358 @@
+"""A till from its float to its sign-off. Nobody is told what it should hold until it has been counted."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from fairhall._internal.ledger import chart, posting
+from fairhall._internal.ledger.posting import Origin, Transaction, post
+from fairhall._internal.money import dollars
+from fairhall._internal.refusals import Forbidden, Malformed, NotFound, Refusal
+from fairhall._internal.staff import independence, members, second_person
+from fairhall._internal.staff.members import Staff
+from fairhall._internal.store import alerts, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.idempotency import repeatable
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, run
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.sql import Query, Write
+from fairhall._internal.tills import tills
+from fairhall._internal.tills.tills import OwnTill
+from fairhall._internal.venues.venues import Venue
+
+Transfer = Literal["float", "fill", "drop"]
+
+_SELECT = """
+    SELECT t.id, staff_id, opened_at, closed_at, counted_by, reason, v AS venue,
+           (SELECT name FROM staff WHERE id = t.staff_id) AS holder,
+           (SELECT name FROM staff WHERE id = t.signed_by) AS signer,
+           (SELECT coalesce(jsonb_object_agg(kind, cents), '{}') FROM (
+                SELECT kind, sum(amount_cents) AS cents
+                FROM ledger_transactions l JOIN ledger_entries ON transaction_id = l.id
+                WHERE l.till_id = t.id AND account = 'till:' || t.id GROUP BY kind
+           ) sums) AS moved,
+           ARRAY(
+               SELECT (l.id, l.at, kind, amount_cents, once IS NOT NULL,
+                       EXISTS (SELECT FROM ledger_transactions WHERE once = 'reversal:' || l.id))
+               FROM ledger_transactions l JOIN ledger_entries ON transaction_id = l.id
+               WHERE l.till_id = t.id AND account = 'till:' || t.id AND kind IN ('float', 'fill', 'drop') ORDER BY l.id
+           ) AS transfers
+    FROM tills t JOIN venues v ON v.id = t.venue_id WHERE"""
+
+
+class _TillRow(NamedTuple):
+    id: int
+    staff_id: int
+    opened_at: datetime
+    closed_at: datetime | None
+    counted_by: int | None
+    reason: str | None
+    venue: Venue
+    holder: str
+    signer: str | None
+    moved: dict[str, int]
+    """By kind of transaction. Cash that came in is negative."""
+    transfers: list[tuple[int, datetime, Transfer, int, bool, bool]]
+
+    @property
+    def expected_cents(self) -> int:
+        return -sum(self.moved.values())
+
+
+@dataclass(frozen=True)
+class Count:
+    at: datetime
+    counted_by_id: int
+    counted_cents: int
+    expected_cents: int
+    over_cents: int
+    """Negative when it is short."""
+    reason: str | None
+    signed_by: str | None
+
+
+@dataclass(frozen=True)
+class TillTransfer:
+    transaction_id: int
+    at: datetime
+    kind: Transfer
+    amount_cents: int
+    """A correction that takes some of a transfer back is negative."""
+    is_correction: bool
+    corrected: bool
+
+
+@dataclass(frozen=True)
+class Till:
+    id: int
+    venue: str
+    staff_id: int
+    holder: str
+    opened_at: datetime
+    float_cents: int
+    fills_cents: int
+    drops_cents: int
+    count: Count | None
+    transfers: list[TillTransfer] = field(default_factory=list)
+
+
+_UNSIGNED = Query[_TillRow, int | None, int | None, bool | None, int, int](
+    f"""{_SELECT} signed_at IS NULL AND ($1::bigint IS NULL OR venue_id = $1) AND coalesce(staff_id = $2, true)
+        AND coalesce((closed_at IS NOT NULL) = $3, true) AND t.id > $4 ORDER BY t.id LIMIT $5"""
+)
+
+
+async def unsigned(
+    db: Reader, member: Staff, venue_id: int | None, counted: bool | None, after: int, limit: int
+) -> list[Till]:
+    """The tills that are open or wait for a sign-off: a supervisor's whole venue, or else the person's own."""
+    rows = await db.all(
+        _UNSIGNED(member.reach(venue_id), None if _oversees(member) else member.id, counted, after, limit)
+    )
+    return list(map(_view, rows))
+
+
+@repeatable
+async def transfer(
+    store: Store, retry: Retry, member: Staff, holder_id: int | None, kind: Transfer, cents: int
+) -> Till:
+    """Cash between the safe and someone's till. A supervisor may do it for another."""
+    holder = await members.get(store.pool, holder_id or member.id)
+    if holder.id != member.id and not (member.is_senior and holder.venue == member.venue):
+        raise Forbidden(
+            "not-your-till", "Only a supervisor of its venue moves cash for another person's till."
+        )
+    return await run(store, _TransferCash(member, holder, kind, cents), retry)
+
+
+class _Drawer(NamedTuple):
+    till: OwnTill
+    expected_cents: int
+    transaction_id: int
+
+
+@dataclass(frozen=True)
+class _TransferCash(Command[_Drawer, Till]):
+    member: Staff
+    holder: Staff
+    kind: Transfer
+    cents: int
+
+    def locks(self) -> list[Lock]:
+        return tills.locks_for(self.holder)
+
+    async def load(self, tx: Loader) -> _Drawer:
+        till = await tills.own(tx, self.holder)
+        expected = (await tx.one(_BY_ID(till.id))).expected_cents if till.is_open else 0
+        return _Drawer(till, expected, await posting.reserve_id(tx))
+
+    def decide(self, state: _Drawer, plan: Plan) -> ReadBack[Till]:
+        (till, expected, posted), venue = state, self.holder.workplace
+        into = -self.cents if self.kind == "drop" else self.cents
+        entries = {till.ledger: -into, chart.safe(venue.id): into}
+        post(plan, Transaction(self.kind, till.use(plan, self.member.actor), entries, id=posted))
+        if self.kind == "drop" and self.cents > expected:
+            # A refusal would tell the holder something of what the till should hold, and the count is blind.
+            sentence = (
+                f"A drop of {dollars(self.cents)} from {self.holder.name}'s till at {venue.name} is more than the "
+                f"till should have held. If it was keyed wrongly, two staff can correct transaction {posted}."
+            )
+            alerts.raise_alert(
+                plan, "drop-exceeds-till", str(posted), sentence, staff_ids=[self.holder.id, self.member.id]
+            )
+        return _read_back(till.id)
+
+
+_CLOSE = Write[int, datetime, int]("UPDATE tills SET closed_at = $2, counted_by = $3 WHERE id = $1")
+
+
+@repeatable
+async def count(store: Store, retry: Retry, member: Staff, till_id: int, counted: int) -> Till:
+    return await run(store, _CountTill(member, till_id, counted), retry)
+
+
+@dataclass(frozen=True)
+class _CountTill(Command[_TillRow, Till]):
+    """It closes the till, and its cash goes to the safe. The person's next cash opens another."""
+
+    member: Staff
+    till_id: int
+    counted: int
+
+    async def load(self, tx: Loader) -> _TillRow:
+        return await _lock(tx, self.member, self.till_id)
+
+    def decide(self, till: _TillRow, plan: Plan) -> ReadBack[Till]:
+        if till.closed_at:
+            raise Refusal(
+                "already-counted", "This till has been counted. Whoever signs it off can count it again."
+            )
+        actor, expected = self.member.actor, till.expected_cents
+        _bank(plan, till.venue.origin(actor, plan.now, till.id), self.counted, self.counted - expected)
+        plan.write(_CLOSE(till.id, plan.now, self.member.id))
+        trail.record(
+            plan,
+            "till-counted",
+            actor,
+            till.venue.id,
+            till_id=till.id,
+            counted_cents=self.counted,
+            expected_cents=expected,
+        )
+        return _read_back(till.id)
+
+
+_EXPLAIN = Write[int, str]("UPDATE tills SET reason = $2 WHERE id = $1")
+
+
+@dataclass(frozen=True)
+class Explain(Command[_TillRow, Till]):
+    member: Staff
+    till_id: int
+    reason: str
+
+    async def load(self, tx: Loader) -> _TillRow:
+        return await _lock(tx, self.member, self.till_id)
+
+    def decide(self, till: _TillRow, plan: Plan) -> Till:
+        _require_counted(till)
+        plan.write(_EXPLAIN(till.id, self.reason))
+        trail.record(
+            plan, "till-explained", self.member.actor, till.venue.id, till_id=till.id, reason=self.reason
+        )
+        return _view(till._replace(reason=self.reason))
+
+
+_SIGN = Write[int, int, datetime, str | None](
+    "UPDATE tills SET signed_by = $2, signed_at = $3, reason = $4 WHERE id = $1"
+)
+
+
+@repeatable
+async def sign_off(
+    store: Store, retry: Retry, member: Staff, till_id: int, recounted: int | None, reason: str | None
+) -> Till:
+    return await run(store, _SignOff(member, till_id, recounted, reason), retry)
+
+
+@dataclass(frozen=True)
+class _SignOff(Command[_TillRow, Till]):
+    member: Staff
+    till_id: int
+    recounted: int | None
+    reason: str | None
+
+    async def load(self, tx: Loader) -> _TillRow:
+        till = await _lock(tx, self.member, self.till_id)
+        _require_counted(till)
+        await second_person.require_senior(
+            tx, await members.get(tx, till.staff_id), self.member, till.venue.id
+        )
+        if till.counted_by == self.member.id:
+            raise Forbidden("same-person", "Whoever counted a till does not also sign it off.")
+        await independence.require(tx, await members.get(tx, till.counted_by or till.staff_id), self.member)
+        return till
+
+    def decide(self, till: _TillRow, plan: Plan) -> ReadBack[Till]:
+        first, member = _require_counted(till), self.member
+        found = 0 if self.recounted is None else self.recounted - first.counted_cents
+        over, reason = first.over_cents + found, self.reason or first.reason
+        if over and not reason:
+            raise Malformed(
+                "reason-needed", f"Say why it is {dollars(abs(over))} {'over' if over > 0 else 'short'}."
+            )
+        _bank(plan, till.venue.origin(member.actor, plan.now, till.id), found, found)
+        plan.write(_SIGN(till.id, member.id, plan.now, reason))
+        trail.record(
+            plan,
+            "till-signed-off",
+            member.actor,
+            till.venue.id,
+            till_id=till.id,
+            over_cents=over,
+            reason=reason,
+        )
+        return _read_back(till.id)
+
+
+def over_short(origin: Origin, over: int) -> Transaction:
+    return Transaction("over-short", origin, {chart.till(origin.till_id or 0): -over, chart.OVER_SHORT: over})
+
+
+def _bank(plan: Plan, origin: Origin, counted: int, over: int) -> None:
+    banked = {chart.till(origin.till_id or 0): counted, chart.safe(origin.venue_id or 0): -counted}
+    both = over_short(origin, over), Transaction("count", origin, banked)
+    post(plan, *(transaction for transaction in both if any(transaction.entries.values())))
+
+
+_BY_ID = Query[_TillRow, int](f"{_SELECT} t.id = $1")
+
+
+async def _find(db: Reader, member: Staff, till_id: int) -> _TillRow:
+    row = await db.first(_BY_ID(till_id))
+    if row is None or not (
+        row.staff_id == member.id or (_oversees(member) and member.venue_id in (None, row.venue.id))
+    ):
+        raise NotFound("unknown-till", f"You have no till {till_id} in your care.")
+    return row
+
+
+async def _lock(tx: Loader, member: Staff, till_id: int) -> _TillRow:
+    """It waits for the cash that is going through the till, and holds back any more."""
+    till = await _find(tx, member, till_id)
+    await tx.lock([tills.counting_lock(till.staff_id), posting.venue_lock(till.venue.id)])
+    return await tx.one(_BY_ID(till_id))
+
+
+def _read_back(till_id: int) -> ReadBack[Till]:
+    async def read(db: Reader) -> Till:
+        return _view(await db.one(_BY_ID(till_id)))
+
+    return ReadBack(read)
+
+
+def _require_counted(row: _TillRow) -> Count:
+    counted = _view(row).count
+    if counted is None:
+        raise Refusal("not-counted", "This till has not been counted.")
+    if counted.signed_by:
+        raise Refusal("signed-off", f"{counted.signed_by} has signed this till off.")
+    return counted
+
+
+def _oversees(member: Staff) -> bool:
+    return member.is_senior or member.venue is None
+
+
+def _view(row: _TillRow) -> Till:
+    venue, moved = row.venue, dict.fromkeys(tills.HOUSEKEEPING, 0) | row.moved
+    counted, over = moved["count"], -moved["over-short"]
+    return Till(
+        row.id,
+        venue.name,
+        row.staff_id,
+        row.holder,
+        venue.local(row.opened_at),
+        -moved["float"],
+        -moved["fill"],
+        moved["drop"],
+        None
+        if row.closed_at is None or row.counted_by is None
+        else Count(
+            venue.local(row.closed_at),
+            row.counted_by,
+            counted,
+            counted - over,
+            over,
+            row.reason,
+            row.signer,
+        ),
+        [
+            TillTransfer(
+                posted, venue.local(at), kind, cents if kind == "drop" else -cents, is_correction, corrected
+            )
+            for posted, at, kind, cents, is_correction, corrected in row.transfers
+        ],
+    )

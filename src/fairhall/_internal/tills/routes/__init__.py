@@ -1,0 +1,1 @@
+"""This area's part of the API. Each module has a `router`."""

@@ -1,0 +1,54 @@
+"""A venue's safe."""
+
+from typing import Literal
+
+from fairhall._internal.http.access import Once, TheStore
+from fairhall._internal.http.fields import Amount, Body, Cursor, Limit, Name, Page, PathId, Reason, Sum, page
+from fairhall._internal.http.routing import api_router
+from fairhall._internal.staff.callers import Bookkeeper, Supervisor
+from fairhall._internal.staff.fields import StaffLogin
+from fairhall._internal.tills import safes
+from fairhall._internal.tills.safes import SafeEntry
+
+router = api_router("Books")
+
+
+class SafeCount(Body):
+    """A count that differs from the books needs a reason."""
+
+    counted_cents: Sum
+    reason: Reason | None = None
+    second: StaffLogin
+
+
+class Banking(Body):
+    kind: Literal["deposit", "withdrawal"] = "deposit"
+    amount_cents: Amount
+    reference: Name
+
+
+@router.get("/venues/{venue_id}/safe")
+async def read_safe(member: Bookkeeper, store: TheStore, venue_id: PathId) -> safes.Safe:
+    member.reach(venue_id)
+    return await safes.read(store.pool, venue_id)
+
+
+@router.get("/venues/{venue_id}/safe/entries")
+async def list_safe_entries(
+    member: Bookkeeper, store: TheStore, venue_id: PathId, cursor: Cursor = 0, limit: Limit = 20
+) -> Page[SafeEntry]:
+    """Its counts, deposits and withdrawals, newest first."""
+    member.reach(venue_id)
+    return page(await safes.entries(store.pool, venue_id, cursor, limit + 1), limit, lambda entry: entry.id)
+
+
+@router.post("/safe/counts", status_code=201)
+async def count_safe(member: Supervisor, retry: Once, store: TheStore, body: SafeCount) -> SafeEntry:
+    """The caller's own venue's, with a colleague. The difference is posted to `over-and-short`."""
+    return await safes.count(store, retry, member, body.counted_cents, body.reason, body.second.login)
+
+
+@router.post("/safe/bankings", status_code=201)
+async def bank_cash(member: Supervisor, retry: Once, store: TheStore, body: Banking) -> SafeEntry:
+    """A deposit takes cash from the caller's safe to the venue's bank, and a withdrawal brings some back."""
+    return await safes.bank(store, retry, member, body.kind, body.amount_cents, body.reference)

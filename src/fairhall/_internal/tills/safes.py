@@ -1,0 +1,142 @@
+"""A venue's safe: a count by two people, and cash to and from the venue's bank."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from fairhall._internal.ledger import chart, totals
+from fairhall._internal.ledger.posting import Transaction, post
+from fairhall._internal.ledger.totals import Scope
+from fairhall._internal.money import dollars
+from fairhall._internal.refusals import Malformed, Refusal
+from fairhall._internal.staff import second_person
+from fairhall._internal.staff.logins import Login
+from fairhall._internal.staff.members import Staff
+from fairhall._internal.store import alerts, locks, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.idempotency import repeatable
+from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.sql import Query, Write
+from fairhall._internal.venues import details, venues
+
+SafeAct = Literal["count", "deposit", "withdrawal"]
+
+COUNT, BANKING = "safe-count", "banking"
+"""The kinds of their transactions."""
+
+
+@dataclass(frozen=True)
+class SafeEntry:
+    id: int
+    at: datetime
+    kind: SafeAct
+    change_cents: int
+    """To what the safe should hold. For a count, it is negative when the safe was short."""
+    balance_cents: int
+    note: str | None
+    made_by: str
+    counted_with: str | None
+
+
+@dataclass(frozen=True)
+class Safe:
+    balance_cents: int
+    """What it should hold. Until its first count, this leaves out any cash that it started with."""
+
+
+_LISTED = Query[SafeEntry, int, int, int](
+    """SELECT e.id, at, kind, change_cents, balance_cents, note, s.name AS made_by, second.name AS counted_with
+       FROM safe_entries e JOIN staff s ON s.id = staff_id LEFT JOIN staff second ON second.id = second_id
+       WHERE e.venue_id = $1 AND e.id < $2 ORDER BY e.id DESC LIMIT $3"""
+)
+_INSERT = Write[int, int, datetime, str, int, int, str | None, int, int | None](
+    "INSERT INTO safe_entries OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)"
+)
+
+
+async def read(db: Reader, venue_id: int) -> Safe:
+    await venues.get(db, venue_id)
+    return Safe(-await totals.balance(db, chart.safe(venue_id), venue_id, Scope.last))
+
+
+async def entries(db: Reader, venue_id: int, before: int, limit: int) -> list[SafeEntry]:
+    venue = await venues.get(db, venue_id)
+    return [
+        replace(one, at=venue.local(one.at))
+        for one in await db.all(_LISTED(venue_id, before or 2**62, limit))
+    ]
+
+
+@repeatable
+async def count(
+    store: Store, retry: Retry, member: Staff, counted: int, reason: str | None, login: Login
+) -> SafeEntry:
+    second = await second_person.colleague(store, member, login)
+    return await run(store, _Record(member, "count", counted, reason, second), retry)
+
+
+@repeatable
+async def bank(
+    store: Store,
+    retry: Retry,
+    member: Staff,
+    kind: Literal["deposit", "withdrawal"],
+    cents: int,
+    reference: str,
+) -> SafeEntry:
+    return await run(store, _Record(member, kind, cents, reference, None), retry)
+
+
+class _Before(NamedTuple):
+    entry_id: int
+    balance_cents: int
+
+
+@dataclass(frozen=True)
+class _Record(Command[_Before, SafeEntry]):
+    member: Staff
+    kind: SafeAct
+    cents: int
+    note: str | None
+    second: Staff | None
+
+    def locks(self) -> list[Lock]:
+        """No float or drop can then come between the reading of the balance and the posting."""
+        return [locks.exclusive(Kind.VENUE, self.member.workplace.id)]
+
+    async def load(self, tx: Loader) -> _Before:
+        venue_id = self.member.workplace.id
+        await details.require_trading(tx, venue_id)
+        return _Before(await tx.new_id("safe_entries"), (await read(tx, venue_id)).balance_cents)
+
+    def decide(self, before: _Before, plan: Plan) -> SafeEntry:
+        (entry_id, held), venue, member, second = before, self.member.workplace, self.member, self.second
+        change = {"count": self.cents - held, "deposit": -self.cents, "withdrawal": self.cents}[self.kind]
+        difference = f"{dollars(abs(change))} {'over' if change > 0 else 'short'}"
+        if self.kind == "count" and change and not self.note:
+            raise Malformed("reason-needed", f"Count it again, or say why it is {difference}.")
+        if self.kind == "deposit" and self.cents > held:
+            raise Refusal(
+                "not-enough", f"The safe should hold only {dollars(held)}. If it has more, count it first."
+            )
+        kind, other = (COUNT, chart.OVER_SHORT) if self.kind == "count" else (BANKING, chart.VENUE_BANKS)
+        if change:
+            moved = {chart.safe(venue.id): -change, other: change}
+            post(
+                plan, Transaction(kind, venue.origin(member.actor, plan.now), moved, once=f"safe:{entry_id}")
+            )
+        figures = self.kind, change, held + change, self.note
+        plan.write(_INSERT(entry_id, venue.id, plan.now, *figures, member.id, second.id if second else None))
+        about = {"change_cents": change, "note": self.note, "second": second and second.actor}
+        trail.record(plan, f"safe-{self.kind}", member.actor, venue.id, **about)
+        if second and abs(change) >= plan.settings.large_payment_cents:
+            sentence = f"The safe at {venue.name} was counted {difference}."
+            alerts.raise_alert(
+                plan, "safe-difference", str(entry_id), sentence, staff_ids=[member.id, second.id]
+            )
+        return SafeEntry(
+            entry_id, venue.local(plan.now), *figures, member.name, second.name if second else None
+        )
