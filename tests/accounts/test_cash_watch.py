@@ -3,7 +3,6 @@
 import pytest
 
 from tests.support.holdem import OPENING, at, web_player
-from tests.support.logins import safeguard
 from tests.support.office import approved_claim, report
 from tests.support.people import alerts, fund, identity, sell_some, winners_among
 from tests.support.world import ok
@@ -93,7 +92,6 @@ async def test_a_claim_counts_with_its_claimants_cash_outs(new_world):
 async def test_under_the_safeguards_12000_dollars_is_not_cashed_out_without_id_even_in_parts(world):
     account = await world.account(1_200_000)
     cashier, login = account.cashier, account.login
-    await safeguard(world)
     assert await cashier.refused("/accounts/cash-outs", **login, amount_cents=None) == (409, "id-needed")
     assert await cashier.refused("/accounts/closures", **login) == (409, "id-needed")
     await cashier.post("/accounts/cash-outs", **login, amount_cents=299_995)
@@ -111,7 +109,6 @@ async def test_the_id_for_a_web_accounts_cash_out_must_be_its_holders(world):
         await world.staff("prize-payout-officer"),
     )
     assert await fund(officer, player, 400_000) == "taken"
-    await safeguard(world)
     asked = player.login | {"amount_cents": None}
     assert await officer.refused("/accounts/cash-outs", **asked) == (409, "id-needed")
     for wrong in (identity("Other Person"), identity(born_on="1990-05-18")):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.support.logins import STRONG, hire
 from tests.support.world import PIN, ok, override, refusal
 
 
@@ -67,13 +68,12 @@ async def test_a_new_pin_signs_the_account_out_and_lifts_its_hold(world):
 
 
 async def test_with_neither_slip_nor_pin_one_of_the_two_must_be_a_supervisor(world):
-    account, admin = await world.account(), await world.staff("admin")
-    relief = {"username": "relief", "password": "a long password"}
-    await admin.post("/staff", **relief, name="Relief", role="cashier", venue_id=await world.venue_id())
+    account = await world.account()
+    await hire(world, "relief", "cashier", await world.venue_id())
     reset = {"account": account.number, "new_pin": "9999"}
-    assert await account.cashier.refused("/accounts/pin-resets", **reset, **override(*relief.values())) == (
+    assert await account.cashier.refused("/accounts/pin-resets", **reset, **override("relief", STRONG)) == (
         403,
-        "slip-needed",
+        "wrong-second-person",
     )
     await account.cashier.post("/accounts/pin-resets", **reset, **override())
 

@@ -10,7 +10,7 @@ import schemathesis
 
 from fairhall._internal.office.reports import REPORTS
 from fairhall._internal.rounds.catalogue import GAMES
-from fairhall._internal.staff.members import DEMO_PASSWORD
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from fairhall._internal.store import alerts
 from tests.http.test_access import ALLOWED, ANYONE, one_of_each
 from tests.support import fuzz
@@ -158,7 +158,7 @@ async def furnish(world):
         "/vouchers": {"control_number": (await voucher(world))["voucher"]},
         "/closes": {"business_day": "2026-06-01"},
         "/web-": {"username": "fuzzer"},
-        "/staff": {"username": "recruit", "role": "cashier"},
+        "/changes/logins": {"username": "recruit", "role": "cashier"},
         "/staff-session": {"username": "second-admin"},
     }
     for game in GAMES:

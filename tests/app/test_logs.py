@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from fairhall._internal.app import logs
-from fairhall._internal.staff.members import DEMO_PASSWORD
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from tests.support.holdem import PASSWORD, web_player
 from tests.support.relay import relayed
 from tests.support.server import Server

@@ -2,7 +2,7 @@ import re
 
 from playwright.async_api import expect
 
-from fairhall._internal.staff.members import DEMO_PASSWORD
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from tests.support.big import EVENING, Hall, Rig, balls_filling, card, pass_time
 from tests.support.forked import ForkedServer
 from tests.support.screens import (

@@ -6,7 +6,7 @@ from collections import Counter
 from playwright.async_api import expect
 
 from fairhall._internal.money import dollars, read_dollars
-from fairhall._internal.staff.members import DEMO_PASSWORD
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from tests.support.big import pass_time
 from tests.support.holdem import OPENING, at, deal
 from tests.support.office import read_csv

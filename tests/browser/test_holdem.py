@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from fairhall._internal.staff.members import DEMO_PASSWORD
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from tests.support.holdem import OPENING, PASSWORD, buy, deal, voucher, web_player
 from tests.support.screens import box, button, fill, heading, keys, press, reload_with_the_answer_lost, scan
 

@@ -2,19 +2,20 @@ import re
 
 from playwright.async_api import expect
 
-from tests.support.screens import box, button, fill, go, heading, keys, sign_in
+from tests.support.logins import app_code
+from tests.support.screens import add_app, box, button, fill, go, heading, keys, sign_in
 from tests.support.world import PIN
 
 PASSWORD = "a long password"
 HALL = "<b>x</b> & =1+1 Hall"
 
 
-def login(username):
+def login(username, password=PASSWORD):
     return {
         "Name": f"Test {username}",
         "Username": username,
-        "Password": PASSWORD,
-        "Password again": PASSWORD,
+        "Password": password,
+        "Password again": password,
     }
 
 
@@ -25,9 +26,19 @@ async def test_a_first_start_leads_to_a_hall_that_can_play(new_world, browser):
 
     page = await browser.open(world, re.search(r"/setup#code=\w+", world.server.log)[0])
     await expect(page.get_by_text("play money")).to_have_count(0)
-    await fill(page, login("admin"))
-    await browser.look(page, "setup-administrator")
-    await button(page, "Create login").click()
+    first, other = (page.get_by_role("group", name=f"The {one} administrator") for one in ("first", "second"))
+    await fill(first, login("admin") | dict.fromkeys(("Password", "Password again"), "password12"))
+    await fill(other, login("second", f"another {PASSWORD}"))
+    await button(page, "Create logins").click()
+    await expect(page.get_by_text("Test admin: That password is too easy to guess.")).to_be_visible()
+    await browser.look(page, "setup-founders")
+    await fill(first, login("admin"))
+    await button(page, "Create logins").click()
+    apps = {}
+    for name, password in (("admin", PASSWORD), ("second", f"another {PASSWORD}")):
+        await expect(heading(page, f"A second factor for Test {name}")).to_be_visible()
+        await browser.look(page, f"setup-factor-{name}")
+        apps[name] = await add_app(page, password)
     await expect(heading(page, "Add a hall")).to_be_visible()
     await fill(page, {"Name": HALL})
     await browser.look(page, "setup-hall")
@@ -35,8 +46,16 @@ async def test_a_first_start_leads_to_a_hall_that_can_play(new_world, browser):
     for role in ("cashier", "supervisor"):
         await expect(heading(page, f"Add a {role} at {HALL}")).to_be_visible()
         await page.reload()
-        await fill(page, login(role))
+        await fill(page, {"Name": f"Test {role}", "Username": role})
         await button(page, f"Add {role}").click()
+        await expect(heading(page, f"Test {role} chooses a password")).to_be_visible()
+        await browser.look(page, "setup-password")
+        await keys(page, PASSWORD, PASSWORD)
+    await expect(heading(page, "Confirm their logins")).to_be_visible()
+    await browser.look(page, "setup-confirm")
+    await box(page, "Their code, if they have one").fill(await app_code(world, apps["second"], 1))
+    await fill(page, {"Their username": "second", "Their password": f"another {PASSWORD}"})
+    await button(page, "We both confirm").click()
     await button(page, "Add terminal").click()
     code = await page.locator(".code").inner_text()
     await browser.look(page, "setup-terminal")
@@ -52,7 +71,10 @@ async def test_a_first_start_leads_to_a_hall_that_can_play(new_world, browser):
     counter = await browser.open(world, "/cashier")
     await expect(heading(counter, "Sign in")).to_be_visible()
     await keys(counter, "admin", PASSWORD)
+    await expect(heading(counter, "Your second factor")).to_be_visible()
+    await keys(counter, await app_code(world, apps["admin"], 1))
     await expect(counter.get_by_text("This screen is not for Test admin")).to_be_visible()
+    await button(counter, "Back").click()
     await browser.look(counter, "staff-sign-in")
     await fill(counter, {"Username": "Cashier", "Password": PASSWORD})
     await button(counter, "Sign in").click()
@@ -64,10 +86,9 @@ async def test_a_first_start_leads_to_a_hall_that_can_play(new_world, browser):
     await sign_in(terminal, slip["account_number"])
     await button(terminal, re.compile("Starship")).click()
     await expect(heading(terminal, "Choose a pattern")).to_be_visible()
-    await fill(page, login("second"))
-    await browser.look(page, "setup-safeguards")
-    await button(page, "Switch on for good").click()
-    await expect(page.get_by_text("The safeguards are on.")).to_be_visible()
+    await expect(page.get_by_text(str(world.database.key_file))).to_be_visible()
+    await browser.look(page, "setup-done")
+    assert await world.owner.fetchval("SELECT count(confirmed_at) FROM staff") == 4
     await browser.look(await browser.open(world, "/"), "home-real")
     reference = await browser.open(world, "/docs")
     await reference.locator("#buy_holdem_tickets summary").click()
@@ -156,10 +177,12 @@ async def test_an_operator_runs_venues_staff_devices_terms_and_hours(hall, brows
     assert (terms["part2"]["placements"], terms["extras"][0]["prize_cents"]) == ([[4]], 5000)
 
     await go(office, "Staff")
-    await button(office, "New member of staff").click()
-    await fill(office, login("relief") | {"Venue": "<b>x"})
-    await button(office, "Add").click()
-    await expect(office.get_by_role("row", name="Test relief")).to_contain_text("Cashier<b>xActive")
+    await button(office, "Invite with a code").click()
+    await fill(office, {"Name": "Test relief", "Username": "relief", "Venue": "<b>x", "Reason": "Joined today"})
+    await button(office, "Confirm").click()
+    await button(office, "Close").click()
+    listed = office.get_by_role("region", name="Staff", exact=True).get_by_role("row", name="Test relief")
+    await expect(listed).to_contain_text("Cashier<b>xUnconfirmed")
     await browser.look(office, "office-staff")
 
     await go(office, "Overview")
@@ -177,4 +200,4 @@ async def test_an_operator_runs_venues_staff_devices_terms_and_hours(hall, brows
 
     auditor = await browser.open(hall, "/office?demo=auditor#staff")
     await expect(auditor.get_by_role("row", name="harbour-cashier")).to_be_visible()
-    await expect(auditor.locator("main section button")).to_have_count(0)
+    await expect(auditor.locator("main section button")).to_have_text(["Reset", "Suspend"] * 2 + ["Suspend"])

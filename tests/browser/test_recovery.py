@@ -2,7 +2,7 @@ import json
 
 from playwright.async_api import expect
 
-from fairhall._internal.staff.members import DEMO_PASSWORD
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from tests.proof.test_runs import FIRST, SECOND, SKIMMED, THIRD, VOID, after, run_of
 from tests.support import holdem
 from tests.support.recovery import hold

@@ -4,29 +4,21 @@ import asyncio
 import json
 import re
 
-import pyotp
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from playwright.async_api import expect
 
 from fairhall._internal.proof import encoding
 from fairhall._internal.proof.keyring import KeyChange, Keyring
 from fairhall._internal.proof.record import key_id
-from fairhall._internal.staff.members import DEMO_PASSWORD
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from tests.support import holdem
-from tests.support.logins import STRONG, held_code, safeguard
+from tests.support.logins import STRONG
 from tests.support.people import BORN, identity
 from tests.support.proofs import signed_afresh
-from tests.support.screens import box, button, fill, go, heading, keys, press
+from tests.support.screens import AUTHENTICATOR, box, button, fill, heading, keys, press
 from tests.support.server import run
 from tests.support.starship import played
 from tests.support.world import PIN, override, refusal
-
-AUTHENTICATOR = {
-    "protocol": "ctap2",
-    "transport": "internal",
-    "hasUserVerification": True,
-    "isUserVerified": True,
-}
 
 
 async def test_a_passkey_is_made_signs_in_once_for_each_challenge_and_only_on_its_own_host(hall, browser):
@@ -68,54 +60,8 @@ async def test_a_passkey_is_made_signs_in_once_for_each_challenge_and_only_on_it
     )
 
 
-async def test_a_new_administrator_is_made_by_two_chooses_a_password_and_enrols_an_app(hall, browser):
-    office = await browser.open(hall, "/office?demo=admin")
-    await expect(office.get_by_text("The safeguards are off.")).to_be_visible()
-    await browser.look(office, "office-safeguards-off")
-    await button(office, "Switch them on").click()
-    await button(office, "Switch on for good").click()
-    await expect(office.get_by_text("The safeguards are off.")).to_have_count(0)
-    await office.reload()
-    await expect(button(office, re.compile("^Enrol a second factor by"))).to_be_visible()
-    await go(office, "Staff")
-    await button(office, "Invite with a code").click()
-    await fill(office, {"Name": "Third Sample", "Username": "third", "Reason": "Joined today"})
-    await box(office, "Role").select_option("administrator")
-    await browser.look(office, "office-invite")
-    await button(office, "Propose").click()
-    await expect(heading(office, "It waits for a second person")).to_be_visible()
-
-    approvals = await browser.open(hall, "/approvals?demo=auditor")
-    await button(approvals, "Approve").click()
-    await expect(approvals.get_by_text("Nobody is waiting")).to_be_visible()
-    await office.reload()
-    half = await office.get_by_role("region", name="Codes").locator("code").inner_text()
-    await browser.look(office, "office-codes")
-
-    own = await browser.open(hall, "/office")
-    await button(own, "I have a one-time code").click()
-    code = f"{half} {await held_code(await hall.staff('auditor'), 'third')}"
-    await keys(own, "third", code, "password123", "password123")
-    await expect(own.get_by_text("too easy to guess")).to_be_visible()
-    await browser.look(own, "choose-password")
-    await keys(own, STRONG, STRONG)
-    await expect(own.get_by_text("Your password is set")).to_be_visible()
-    await fill(own, {"Username": "third", "Password": STRONG})
-    await button(own, "Sign in").click()
-    await expect(heading(own, "Enrol a second factor")).to_be_visible()
-    await browser.look(own, "enrol-first")
-    await button(own, "Add an authenticator app").click()
-    await keys(own, STRONG)
-    secret = await own.locator(".enrolment code").inner_text()
-    await browser.look(own, "enrol-app")
-    await keys(own, pyotp.TOTP(secret.replace(" ", "")).now())
-    await button(own, "I have kept them").click()
-    await expect(own.get_by_role("navigation")).to_be_visible()
-
-
 async def test_a_counter_records_id_enrols_a_person_and_a_supervisor_settles_a_near_name(new_world, browser):
     world = await new_world(served=True, cash_id_cents=1000, cash_report_cents=1000)
-    await safeguard(world)
     account, player = await world.account(), await holdem.web_player(world, name="Test Middle Person")
     desk = await browser.open(world, "/cashier?demo=harbour-cashier")
     await expect(heading(desk, "Ready for the next player")).to_be_visible()

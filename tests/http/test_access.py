@@ -25,7 +25,6 @@ from tests.support.callers import (
     documented,
     one_of_each,
 )
-from tests.support.logins import safeguard
 from tests.support.starship import Play, played
 from tests.support.world import PIN, override, refusal
 
@@ -89,13 +88,18 @@ CALLERS = [
         STAFF,
         "PUT /staff-session/factors/{factor_id}/confirmation, POST /staff-session/factors/{factor_id}/removal",
     ),
-    (BOOKKEEPERS, "GET /sign-in-codes, GET /safeguards"),
-    *(
-        (ADMIN, f"POST /changes/{kind}")
-        for kind in ("roles", "suspensions", "lifted-bars", "splits", "business-days")
+    (BOOKKEEPERS, "GET /sign-in-codes, GET /staff/pairs, POST /changes/resets, POST /changes/suspensions"),
+    (
+        BOOKKEEPERS,
+        "GET /staff/confirmations, POST /staff/confirmations, POST /staff/{staff_id}/confirmations",
     ),
-    (EMPLOYERS, "POST /changes/logins, POST /changes/resets"),
-    (ADMIN, "PUT /safeguards, POST /exclusions/imports, POST /exclusions/import-previews, POST /data-copies"),
+    (STAFF, "GET /staff/{staff_id}/confirmations"),
+    *((ADMIN, f"POST /changes/{kind}") for kind in ("lifted-bars", "splits", "business-days")),
+    (EMPLOYERS, "POST /changes/logins, POST /changes/roles"),
+    (
+        ADMIN,
+        "GET /installation, POST /exclusions/imports, POST /exclusions/import-previews, POST /data-copies",
+    ),
     (COUNTERS | ADMIN, "POST /exclusions"),
     (COUNTERS | OVERSEERS, "POST /exclusions/checks, PUT /changes/{change_id}/decision"),
     (MANAGERS, "GET /name-doubts, PUT /name-doubts/{doubt_id}/decision"),
@@ -115,14 +119,14 @@ CALLERS = [
         COUNTERS,
         "POST /accounts/top-ups, POST /accounts/cash-outs, POST /accounts/closures, POST /accounts/pin-resets",
     ),
-    (COUNTERS, "POST /approvals, GET /approvals/{approval_id}"),
-    (COUNTERS | ADMIN, "GET /approvals, PUT /approvals/{approval_id}/decision"),
-    (COUNTERS | ADMIN | PLAYERS | {"kiosk"}, "POST /answers/{key}, PUT /answers/{key}/printed"),
+    (STAFF, "POST /approvals, GET /approvals/{approval_id}, PUT /approvals/{approval_id}/decision"),
+    (COUNTERS | OVERSEERS, "GET /approvals, GET /approvals/count"),
+    (COUNTERS | OVERSEERS | PLAYERS | {"kiosk"}, "POST /answers/{key}, PUT /answers/{key}/printed"),
     (OVERSEERS, "GET /venues, GET /account-codes, POST /invoice-runs/previews"),
     (BOOKKEEPERS, "GET /staff, GET /devices, GET /invoices, GET /invoices/{number}"),
     *((BOOKKEEPERS, f"GET /venues/{{venue_id}}/{part}") for part in ("safe", "safe/entries", "splits")),
     (MANAGERS - ADMIN, "POST /safe/counts, POST /safe/bankings"),
-    (EMPLOYERS, "POST /staff, PUT /staff/{staff_id}/standing, PUT /staff/{staff_id}/password"),
+    (EMPLOYERS, "PUT /staff/{staff_id}/standing"),
     (EMPLOYERS, "POST /devices, POST /devices/{device_id}/codes, DELETE /devices/{device_id}"),
     (EMPLOYERS, "POST /devices/printed-codes"),
     (ADMIN, "PUT /games/{game}/switch, POST /venues, PUT /account-codes, POST /invoice-runs"),
@@ -169,7 +173,6 @@ DONE_ONCE = {
 async def test_every_route_lets_in_its_own_callers_and_nobody_else(world):
     assert set(await documented(world)) == set(ALLOWED)
     callers = await one_of_each(world)
-    await safeguard(world)  # Without them an auditor clears no alert.
     pairs = [(route, who) for route in ALLOWED for who in ANYONE]
     for route, who in sorted(
         pairs,

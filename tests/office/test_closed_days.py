@@ -5,8 +5,9 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from fairhall._internal.staff.members import DEMO_PASSWORD
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from tests.support import holdem
+from tests.support.logins import hire
 from tests.support.office import balance_tills, report, start_office_jobs
 
 ZONES = ["America/Vancouver", "America/Edmonton", "America/St_Johns", "Pacific/Auckland", "Pacific/Honolulu"]
@@ -19,8 +20,7 @@ async def open_retailer(world, name, zone, starts):
     venue = await admin.post("/venues", kind="retailer", name=name, time_zone=zone, day_starts_at=starts)
     await world.change("/changes/offers", game="holdem", venue_id=venue["id"])
     for role in ("clerk", "supervisor"):
-        login = {"username": f"{name}-{role}", "password": DEMO_PASSWORD}
-        await admin.post("/staff", **login, name=f"Test {role}", role=role, venue_id=venue["id"])
+        await hire(world, f"{name}-{role}", role, venue["id"], DEMO_PASSWORD)
     return venue["id"]
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from fairhall._internal.store import locks
-from tests.support.logins import STRONG, WHY, approve, held_code, invite, safeguard, staff_id, take_over
+from tests.support.logins import WHY, held_code, invite, staff_id, take_over
 from tests.support.world import ok, refusal
 
 STAFF = """username,name,role,venue
@@ -40,6 +40,7 @@ async def test_staff_are_imported_once_and_choose_their_own_passwords(world, she
         ("lee", "Lee", "payout-officer", 5),
         ("pat", "Pat", "auditor", None),
     ]
+    assert not any(one["confirmed"] for one in made["items"])
     code = await held_code(admin, "kim")
     again = ok(await admin.upload("/staff/imports", sheet))
     assert (made["added"], again["added"], await held_code(admin, "kim")) == (3, 0, code)
@@ -68,22 +69,6 @@ async def test_each_bad_row_of_staff_is_named_and_none_is_imported(world):
     )
     assert refusal(with_secret) == (422, "has-passwords") and "hunter22" not in with_secret.text
     assert await staff_id(world, "good") is None
-
-
-async def test_under_the_safeguards_a_sheet_with_a_privileged_login_waits_whole_and_once(world):
-    admin, other = await world.staff("admin"), await world.staff("second-admin")
-    await safeguard(world)
-    first, again = [ok(await admin.upload("/staff/imports", STAFF)) for _ in range(2)]
-    assert (first["added"], first["change"]["state"], again["change"]["id"]) == (
-        0,
-        "waiting",
-        first["change"]["id"],
-    )
-    assert await staff_id(world, "kim") is None
-    await approve(other, first["change"])
-    parts = {one["staff"]["username"]: one["part"] for one in await admin.items("/sign-in-codes")}
-    assert parts == {"kim": "whole", "lee": "half", "pat": "half"}
-    await take_over(world, "pat", admin, other)
 
 
 @pytest.mark.parametrize(("kind", "sheet", "rows"), [("staff", STAFF, 3), ("devices", DEVICES, 2)])
@@ -128,23 +113,16 @@ async def test_devices_are_imported_and_pair_from_their_printed_codes_for_a_week
 
 
 async def test_a_supervisor_manages_their_own_venues_juniors_and_devices_and_no_others(world):
-    supervisor, login = (
-        await world.staff("harbour-supervisor"),
-        {"username": "new", "name": "New", "password": STRONG},
-    )
+    supervisor = await world.staff("harbour-supervisor")
     for path in ("/staff", "/devices"):
         assert {one["venue"]["id"] for one in await supervisor.items(path)} == {1}
     for role, venue_id in (("cashier", 2), ("supervisor", 1), ("administrator", None)):
-        assert await supervisor.refused("/staff", **login, role=role, venue_id=venue_id) == (403, "not-yours")
         invited = {"username": "new", "name": "New", "role": role, "venue_id": venue_id}
         assert await supervisor.refused("/changes/logins", **invited, **WHY) == (403, "not-yours")
-    for username in ("summit-cashier", "harbour-supervisor", "admin"):
+    for username in ("summit-cashier", "harbour-supervisor"):
         target = await staff_id(world, username)
-        for part, body in (("standing", {"active": False}), ("password", {"password": STRONG})):
-            assert refusal(await supervisor.send("PUT", f"/staff/{target}/{part}", body)) == (
-                403,
-                "not-yours",
-            )
+        suspension = await supervisor.send("PUT", f"/staff/{target}/standing", {"active": False})
+        assert refusal(suspension) == (403, "not-yours")
         reset = await supervisor.refused(
             "/changes/resets", staff_id=target, password=False, second_factor=True, **WHY
         )
@@ -158,7 +136,7 @@ async def test_a_supervisor_manages_their_own_venues_juniors_and_devices_and_no_
     ):
         assert refusal(answer)[0] in (403, 404)
     await world.terminal("summit").get("/device-session")
-    new = await supervisor.post("/staff", **login, role="cashier", venue_id=1)
+    new = await (await invite(world, supervisor, "new", "cashier", 1)).get("/staff-session")
     assert not (await supervisor.put(f"/staff/{new['id']}/standing", active=False))["active"]
     assert (await supervisor.put(f"/staff/{new['id']}/standing", active=True))["active"]
     for manager in (await world.staff("admin"), supervisor):
@@ -167,12 +145,3 @@ async def test_a_supervisor_manages_their_own_venues_juniors_and_devices_and_no_
         403,
         "not-yours",
     )
-
-
-async def test_a_login_that_a_supervisor_could_use_gets_a_new_code_with_a_privileged_post(world):
-    await safeguard(world)
-    await invite(world, await world.staff("harbour-supervisor"), None, "new", "cashier", 1)
-    change = await world.change("/changes/roles", staff_id=await staff_id(world, "new"), role="auditor")
-    assert "will be reset" in change["warnings"][0]
-    assert (await world.caller().refused("/staff-session", username="new", password=STRONG))[0] == 401
-    await take_over(world, "new", await world.staff("admin"), await world.staff("second-admin"))

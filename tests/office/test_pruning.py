@@ -3,7 +3,7 @@ from fairhall._internal.store import events
 from tests.support.holdem import at
 from tests.support.world import ok
 
-TABLES = ("retry_keys", "events", "seats", "staff_sessions", "wrong_tries", "approvals")
+TABLES = ("retry_keys", "events", "seats", "staff_sessions", "wrong_tries", "proposals")
 
 
 async def prune_on(world, day):
@@ -27,12 +27,12 @@ async def test_old_rows_go_and_a_retry_key_holds_for_thirty_days(new_world, monk
     await world.owner.execute(
         """UPDATE due_work SET due_at = clock() WHERE job = 'prune';
            UPDATE events SET at = clock();
-           INSERT INTO approvals (staff_id, digest, request_box, expires_at) VALUES (1, '', '', clock());
+           INSERT INTO proposals (proposed_by, request_box, expires_at) VALUES (1, '', clock());
            INSERT INTO events (stream, number, kind, data) SELECT 'many', n, '', '{}' FROM generate_series(1, 500) n"""
     )
     first = ok(await account.cashier.send(*top_up))
-    assert await prune_on(world, "2026-06-08") == {"retry_keys", "events", "seats", "approvals"}
-    assert await prune_on(world, "2026-07-01") == {"retry_keys", "approvals"}
+    assert await prune_on(world, "2026-06-08") == {"retry_keys", "events", "seats", "proposals"}
+    assert await prune_on(world, "2026-07-01") == {"retry_keys", "proposals"}
     assert ok(await (await world.staff("harbour-cashier")).send(*top_up)) == first
     assert await prune_on(world, "2026-07-02") == set()
     assert await world.owner.fetchval("SELECT array_agg(subject) FROM due_work") == [0]

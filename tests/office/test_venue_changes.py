@@ -2,7 +2,6 @@
 
 from tests.support import big, holdem
 from tests.support.holdem import OPENING, at
-from tests.support.logins import STRONG
 from tests.support.office import balance_tills, close_days, report, start_office_jobs
 from tests.support.world import refusal
 
@@ -74,7 +73,7 @@ async def test_a_venue_is_retired_only_once_it_owes_nothing_and_then_takes_nothi
     for caller, path in ((clerk, "/staff-session"), (world.terminal("anchor"), "/device-session")):
         assert (await caller.send("GET", path)).status_code == 401
     for path, body in (
-        ("/staff", {"username": "new", "name": "New", "role": "clerk", "password": STRONG}),
+        ("/changes/logins", {"username": "new", "name": "New", "role": "clerk", "reason": "A test"}),
         ("/devices", {"kind": "kiosk", "name": "New"}),
         ("/changes/offers", {"game": "holdem", "reason": "A test"}),
     ):

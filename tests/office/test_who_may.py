@@ -12,7 +12,6 @@ from tests.support import acts_alone, big, holdem
 from tests.support.alone import MONEY_AND_POWER, Alone
 from tests.support.callers import ANYONE, USERNAMES, documented, one_of_each
 from tests.support.files import ROOT
-from tests.support.logins import safeguard
 from tests.support.world import refusal
 
 ROWS = [
@@ -25,14 +24,12 @@ TABLE = {row[0]: row[1:] for row in ROWS if len(row) == 4 and "`" in row[1]}
 NEEDS_ANOTHER = {
     "same-person",
     "second-needed",
-    "own-password",
     "not-approved",
     "claim-signed",
-    "supervisor-needed",
 }
 
 # These move no money and grant no power. Any other route that writes must be in the table.
-HARMLESS = r"""-session|/(staff-passwords|setup|web-players|answers|qr-codes|audits|data-copies|safeguards|approvals)\b
+HARMLESS = r"""-session|/(staff-passwords|setup|web-players|answers|qr-codes|audits|data-copies|approvals)\b
     |(lookups|checks|previews|statements|disputes|exchanges|position|heard|pace|programme|plans|account-codes|/reason|/name|/unprinted)$
     |/accounts/(protection|limits|exclusions|corrections)$|/changes/.*/decision|/games$|/big/.*/(start|hold)$
     |/starship/.*/marks"""
@@ -56,12 +53,12 @@ async def test_the_table_has_every_route_that_is_not_known_to_be_harmless(world)
 
 async def test_a_caller_whom_the_table_does_not_name_for_a_route_is_turned_away(world):
     callers = await one_of_each(world)
-    await safeguard(world)
     named = {route: set() for act in TABLE for route in routes_of(act)}
     for act, (_, who, _) in TABLE.items():
         for route in routes_of(act):
             named[route] |= members(who)
     named["PUT /claims/{claim_id}/decision"] |= {"administrator"}  # As the second person.
+    named["POST /changes/roles"] |= {"supervisor at retailer"}  # Who has no other post to give.
     for route, allowed in named.items():
         method, path = re.sub(r"\{\w+\}", "1", route).split()
         for who in ANYONE - allowed:
@@ -75,11 +72,10 @@ async def test_a_caller_whom_the_table_does_not_name_for_a_route_is_turned_away(
     ("act", "who"), [(act, who) for act in TABLE for who in sorted(members(TABLE[act][1]))]
 )
 async def test_alone_a_caller_does_what_the_table_allows_and_no_more(new_world, monkeypatch, act, who):
-    rig, is_bingo = big.Rig(monkeypatch), "/big/" in TABLE[act][0]
+    rig, is_bingo = big.Rig(monkeypatch), "/big/" in TABLE[act][0] or "lapsed" in act
     world = await new_world(bingo=is_bingo, at=holdem.OPENING)
     if not is_bingo:
         await world.catch_up()
-    await safeguard(world)
     if who in USERNAMES:
         caller = await world.staff(USERNAMES[who])
     else:

@@ -2,9 +2,9 @@
 
 import pytest
 
-from fairhall._internal.staff.members import DEMO_PASSWORD
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from tests.support.holdem import OPENING, at
-from tests.support.logins import WHY, app_code, enrol_app, staff_id
+from tests.support.logins import WHY, app_code, approve, enrol_app, staff_id
 from tests.support.world import refusal
 
 LOGIN = {"username": "admin", "password": DEMO_PASSWORD}
@@ -101,9 +101,8 @@ async def test_removing_the_last_factor_or_a_reset_leaves_the_password_alone(wor
     await admin.post(f"/staff-session/factors/{factor['id']}/removal", **OWN)
     assert await sign_in(world) == "in"
     await enrol_app(world, admin)
-    await other.post(
-        "/changes/resets", staff_id=await staff_id(world, "admin"), password=False, second_factor=True, **WHY
-    )
+    reset = {"staff_id": await staff_id(world, "admin"), "password": False, "second_factor": True}
+    await approve(await world.staff("auditor"), await other.post("/changes/resets", **reset, **WHY))
     assert await sign_in(world) == "in"
 
 

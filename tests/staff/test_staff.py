@@ -1,23 +1,48 @@
 from fairhall._internal.office.setup import setup_code
-from fairhall._internal.staff.members import DEMO_PASSWORD
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
+from tests.support.logins import STRONG, WHY, enrol_app, invite, staff_id, take_over
 from tests.support.world import refusal
-
-PASSWORD = "a long password"
-
-
-async def staff_id(world, username):
-    return await world.owner.fetchval("SELECT id FROM staff WHERE username = $1", username)
 
 
 async def test_only_the_holder_of_the_setup_code_makes_the_first_login_and_only_once(new_world):
     world = await new_world(demo=False)
     visitor = world.caller()
-    first = {"code": setup_code(world.store), "name": "First", "username": "first", "password": PASSWORD}
+    first = {"code": setup_code(world.store), "name": "First", "username": "first", "password": STRONG}
     assert await visitor.refused("/setup", **first | {"code": "guess"}) == (403, "wrong-setup-code")
-    assert await visitor.refused("/setup", **first | {"password": DEMO_PASSWORD}) == (422, "weak-password")
+    other = {"name": "Other", "username": "other", "password": f"another {STRONG}"}
+    for weak in (DEMO_PASSWORD, "password12"):
+        assert await visitor.refused("/setup", **first | {"password": weak}) == (422, "weak-password")
+    for weak in ("password12", STRONG):
+        assert await visitor.refused("/setup", **first, others=[other | {"password": weak}]) == (
+            422,
+            "weak-password",
+        )
+    assert await visitor.refused("/setup", **first, others=[other | {"username": "First"}]) == (
+        422,
+        "name-taken",
+    )
     both = [visitor.send("POST", "/setup", first | {"username": name}) for name in ("first", "second")]
     answers = await world.race(*both, at="LOCK staff IN SHARE MODE")
     assert [answer.status_code for answer in answers] == [201, 409]
+
+
+async def test_the_founders_are_confirmed_and_can_only_enrol_until_they_have_a_second_factor(new_world):
+    world = await new_world(demo=False)
+    other = {"name": "Other", "username": "other", "password": f"another {STRONG}", "role": "auditor"}
+    first = {"code": setup_code(world.store), "name": "First", "username": "first", "password": STRONG}
+    admin = world.caller((await world.caller().post("/setup", **first, others=[other]))["token"])
+    assert refusal(await admin.send("GET", "/overview")) == (403, "enrol-first")
+    await enrol_app(world, admin, STRONG)
+    assert [(one["role"], one["confirmed"], one["must_enrol"]) for one in await admin.items("/staff")] == [
+        ("administrator", True, False),
+        ("auditor", True, True),
+    ]
+    assert await admin.get("/installation") == {"key_file": str(world.database.key_file)}
+    second = {"username": "other", "password": other["password"]}
+    assert await admin.refused("/staff/confirmations", staff_ids=[1], second=second) == (403, "enrol-first")
+    [factor] = (await admin.get("/staff-session/factors"))["factors"]
+    removal = f"/staff-session/factors/{factor['id']}/removal"
+    assert await admin.refused(removal, password=STRONG) == (409, "last-factor")
 
 
 async def test_the_demos_logins_do_not_exist_in_a_real_installation(new_world):
@@ -32,10 +57,13 @@ async def test_the_demos_logins_do_not_exist_in_a_real_installation(new_world):
 
 async def test_a_role_needs_the_right_kind_of_venue(world):
     admin, hall = await world.staff("admin"), await world.venue_id()
-    recruit = {"username": "new", "name": "New", "password": PASSWORD}
+    recruit = {"username": "new", "name": "New", **WHY}
     for role, venue_id in (("cashier", None), ("clerk", hall), ("auditor", hall)):
-        assert await admin.refused("/staff", **recruit, role=role, venue_id=venue_id) == (422, "wrong-venue")
-    assert await admin.refused("/staff", **recruit | {"username": "ADMIN"}, role="auditor") == (
+        assert await admin.refused("/changes/logins", **recruit, role=role, venue_id=venue_id) == (
+            422,
+            "wrong-venue",
+        )
+    assert await admin.refused("/changes/logins", **recruit | {"username": "ADMIN"}, role="auditor") == (
         409,
         "name-taken",
     )
@@ -48,7 +76,7 @@ async def test_suspension_a_new_password_and_the_end_of_a_shift_each_sign_someon
         await world.staff(name) for name in ("harbour-cashier", "harbour-supervisor", "auditor")
     ]
     await admin.put(f"/staff/{await staff_id(world, 'harbour-cashier')}/standing", active=False)
-    await supervisor.put("/staff-session/password", old_password=DEMO_PASSWORD, new_password=PASSWORD)
+    await supervisor.put("/staff-session/password", old_password=DEMO_PASSWORD, new_password=STRONG)
     for gone in (cashier, supervisor):
         assert refusal(await gone.send("GET", "/staff-session")) == (401, "signed-out")
     assert await world.caller().refused(
@@ -56,15 +84,7 @@ async def test_suspension_a_new_password_and_the_end_of_a_shift_each_sign_someon
     ) == (401, "wrong-login")
     await world.set_clock("2026-06-01 20:00Z")
     assert refusal(await auditor.send("GET", "/staff-session")) == (401, "signed-out")
-    await world.staff("harbour-supervisor", PASSWORD)
-
-
-async def test_the_last_administrator_stays(world):
-    admin = await world.staff("admin")
-    await admin.put(f"/staff/{await staff_id(world, 'second-admin')}/standing", active=False)
-    refused = await admin.send("PUT", f"/staff/{await staff_id(world, 'admin')}/standing", {"active": False})
-    assert refusal(refused) == (409, "last-administrator")
-    assert (await admin.get("/staff-session"))["active"]
+    await world.staff("harbour-supervisor", STRONG)
 
 
 async def test_wrong_passwords_are_throttled_and_recorded_without_what_was_typed(world):
@@ -92,10 +112,11 @@ async def test_a_list_comes_in_pages(world):
 async def test_a_new_venues_clerk_is_signed_out_by_a_reset_and_signs_in_with_the_new_password(world):
     admin = await world.staff("admin")
     venue = await admin.post("/venues", kind="retailer", name="Ferry Shop")
-    login = {"username": "ferry-clerk", "password": "the first password"}
-    hired = await admin.post("/staff", **login, name="Ferry clerk", role="clerk", venue_id=venue["id"])
-    clerk = await world.staff(**login)
-    await admin.put(f"/staff/{hired['id']}/password", password="another long password")
+    clerk = await invite(world, admin, "ferry-clerk", "clerk", venue["id"])
+    await admin.post("/changes/resets", staff_id=await staff_id(world, "ferry-clerk"), **WHY)
     assert (await clerk.send("GET", "/staff-session")).status_code == 401
-    session = await world.caller().post("/staff-session", **login | {"password": "another long password"})
-    assert session["staff"]["venue"] == venue
+    assert await world.caller().refused("/staff-session", username="ferry-clerk", password=STRONG) == (
+        401,
+        "wrong-login",
+    )
+    assert (await (await take_over(world, "ferry-clerk", admin)).get("/staff-session"))["venue"] == venue

@@ -2,7 +2,7 @@
 
 from tests.support import big, holdem, people
 from tests.support.callers import USERNAMES
-from tests.support.logins import STRONG, WHY, staff_id
+from tests.support.logins import STRONG, WHY, invite, staff_id
 from tests.support.office import balance_tills, second
 from tests.support.recovery import hold
 from tests.support.starship import Play
@@ -122,11 +122,13 @@ async def edit_or_retire_a_venue(one):
     await one.send("PUT", "/venues/2/retirement")
 
 
-async def import_devices_and_junior_staff(one):
+async def import_devices_and_staff(one):
     await one.sheet("/devices/imports", "venue,kind,name\nHarbour Hall,terminal,New\n")
-    assert (await one.sheet("/staff/imports", "username,name,role,venue\nnew,New,cashier,Harbour Hall\n"))[
-        "added"
-    ]
+    assert (
+        await one.sheet(
+            "/staff/imports", "username,name,role,venue\nnew,New,cashier,Harbour Hall\nhead,Head,auditor,\n"
+        )
+    )["added"]
 
 
 async def issue_invoices_and_record_payments(one):
@@ -166,8 +168,29 @@ async def suspend_a_cashier_caller_or_clerk(one):
     await one.send("PUT", f"/staff/{await one.junior()}/standing", active=False)
 
 
-async def suspend_anyone_but_an_auditor(one):
-    await one.send("PUT", "/staff/2/standing", active=False)
+async def invite_anyone(one):
+    for role, venue_id in (("administrator", None), ("supervisor", 1), ("payout-officer", 5)):
+        change = await one.post(
+            "/changes/logins", username=role, name=role, role=role, venue_id=venue_id, **WHY
+        )
+        assert change["state"] == "applied"
+
+
+async def reset_a_cashier_caller_or_clerk(one):
+    assert (await one.post("/changes/resets", staff_id=await one.junior(), **WHY))["state"] == "applied"
+
+
+async def move_a_cashier_caller_or_clerk_among_those_posts(one):
+    change = await one.post("/changes/roles", staff_id=await one.junior(), role="caller", venue_id=1, **WHY)
+    assert change["state"] == "applied"
+
+
+async def reset_or_suspend_a_supervisor_or_a_payout_officer_or_restore_anyone(one):
+    for username in ("harbour-supervisor", "prize-payout-officer"):
+        target = await staff_id(one.world, username)
+        assert (await one.post("/changes/resets", staff_id=target, **WHY))["state"] == "applied"
+        for active in (False, True):
+            await one.send("PUT", f"/staff/{target}/standing", active=active)
 
 
 async def enrol_on_the_register(one):
@@ -190,6 +213,8 @@ async def replace_a_slip(one):
 
 async def restore_lapsed_credits(one):
     login = await one.account()
+    await one.world.run_to(holdem.at("05:00:00", "2026-06-02"))
+    one.caller = await one.world.staff(USERNAMES[one.who])
     await one.override("/accounts/restorations", "restore-credits", f"account {login['account']}", **login)
 
 
@@ -228,6 +253,7 @@ async def void_a_game_after_a_win(one):
 
 
 async def count_the_safe(one):
+    await one.post("/safe/counts", counted_cents=500, **WHY)
     await one.post("/safe/counts", counted_cents=500, **second(USERNAMES[one.who]))
 
 
@@ -305,46 +331,23 @@ async def lift_a_bar(one):
     await one.propose("/changes/lifted-bars", entry=1)
 
 
-async def make_a_privileged_login(one):
-    for role, venue_id in (
-        ("administrator", None),
-        ("auditor", None),
-        ("supervisor", 1),
-        ("payout-officer", 5),
-    ):
-        new = {"username": "new", "name": "New", "role": role, "venue_id": venue_id}
-        await one.propose("/changes/logins", **new)
-        await one.post("/staff", **new, password=STRONG)
+async def change_any_other_post(one):
+    for username, role, venue_id in (("summit-caller", "supervisor", 2), ("second-admin", "cashier", 1)):
+        await one.propose(
+            "/changes/roles", staff_id=await staff_id(one.world, username), role=role, venue_id=venue_id
+        )
 
 
-async def import_a_privileged_login(one):
-    change = (await one.sheet("/staff/imports", "username,name,role\nnew,New,auditor\n"))["change"]
-    await one.send("PUT", f"/changes/{change['id']}/decision", approved=True)
+async def confirm_a_login(one):
+    await invite(one.world, await one.world.staff("admin"), "new", "auditor")
+    target = await staff_id(one.world, "new")
+    await one.post(f"/staff/{target}/confirmations")
+    await one.post("/staff/confirmations", staff_ids=[target])
+    await one.post("/staff/confirmations", staff_ids=[target], second=second(USERNAMES[one.who])["second"])
 
 
-async def choose_a_juniors_password(one):
-    role = "clerk" if "retailer" in one.who else "cashier"
-    await one.post(
-        "/staff", username="new", name="New", role=role, venue_id=await one.venue_id(), password=STRONG
-    )
-
-
-async def change_a_post(one):
-    await one.propose(
-        "/changes/roles", staff_id=await staff_id(one.world, "summit-caller"), role="cashier", venue_id=2
-    )
-
-
-async def reset_a_login(one):
-    target = await one.junior()
-    await one.propose("/changes/resets", staff_id=target)
-    await one.propose("/changes/resets", staff_id=target, password=False, second_factor=True)
-    await one.send("PUT", f"/staff/{target}/password", password=STRONG)
-
-
-async def suspend_an_auditor_or_restore_a_privileged_login(one):
-    await one.caller.put("/staff/2/standing", active=False)
-    await one.propose("/changes/suspensions", staff_id=2, active=True)
-    await one.send("PUT", "/staff/2/standing", active=True)
-    await one.propose("/changes/suspensions", staff_id=3)
-    await one.send("PUT", "/staff/3/standing", active=False)
+async def reset_or_suspend_an_administrator_or_an_auditor(one):
+    for target in (2, 1 if one.who == "auditor" else 3):
+        await one.propose("/changes/resets", staff_id=target)
+        await one.propose("/changes/resets", staff_id=target, password=False, second_factor=True)
+        await one.propose("/changes/suspensions", staff_id=target)

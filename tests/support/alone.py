@@ -9,7 +9,7 @@ from tests.support.office import second
 from tests.support.world import ok, override, refusal
 
 MONEY_AND_POWER = """SELECT concat_ws(' ', (SELECT count(*) FROM ledger_transactions), (SELECT count(*) FROM overrides),
-    (SELECT count(*) FROM changes WHERE state = 'applied'), (SELECT count(signed_by) FROM tills),
+    (SELECT count(*) FROM proposals WHERE state = 'applied'), (SELECT count(signed_by) FROM tills),
     (SELECT count(is_same) FROM name_doubts), (SELECT md5(array_agg(staff ORDER BY id)::text) FROM staff))"""
 
 

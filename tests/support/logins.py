@@ -1,17 +1,11 @@
-"""Safeguards, one-time codes and second factors, through the API."""
+"""One-time codes, confirmations and second factors, through the API."""
 
 import pyotp
 
-from fairhall._internal.office.safeguarding import SwitchOn
-from fairhall._internal.staff.members import DEMO_PASSWORD
-from fairhall._internal.store.pipeline import run
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 
 STRONG = "tide lantern gravel oboe"
 WHY = {"reason": "For a test"}
-
-
-async def safeguard(world):
-    await run(world.store, SwitchOn(None))
 
 
 async def staff_id(world, username):
@@ -28,24 +22,37 @@ async def approve(caller, change):
     return await caller.put(f"/changes/{change['id']}/decision", approved=True)
 
 
-async def take_over(world, username, *holders):
-    """Set the password with what these people were given, sign in, and enrol if that is needed."""
-    code = " ".join([await held_code(holder, username) for holder in holders])
-    await world.caller().post("/staff-passwords", username=username, code=code, password=STRONG)
+async def take_over(world, username, holder, password=STRONG):
+    """Set the password with the code that this person was given, sign in, and enrol if that is needed."""
+    code = await held_code(holder, username)
+    await world.caller().post("/staff-passwords", username=username, code=code, password=password)
     world._staff.pop(username, None)
-    caller = await world.staff(username, STRONG)
+    caller = await world.staff(username, password)
     if (await caller.get("/staff-session"))["must_enrol"]:
-        await enrol_app(world, caller, STRONG)
+        await enrol_app(world, caller, password)
     return caller
 
 
-async def invite(world, first, second, username, role, venue_id=None):
-    change = await first.post(
+async def invite(world, manager, username, role, venue_id=None, password=STRONG):
+    """A login whose password is set, and which nobody has confirmed."""
+    await manager.post(
         "/changes/logins", username=username, name=username, role=role, venue_id=venue_id, **WHY
     )
-    if second:
-        await approve(second, change)
-    return await take_over(world, username, *filter(None, (first, second)))
+    return await take_over(world, username, manager, password)
+
+
+async def confirm(world, username, *managers):
+    """Whether the login is confirmed once these have given their word."""
+    path = f"/staff/{await staff_id(world, username)}/confirmations"
+    return [await manager.post(path) for manager in managers][-1]["confirmed"]
+
+
+async def hire(world, username, role, venue_id=None, password=STRONG):
+    """A confirmed login of the demo's operator."""
+    admin = await world.staff("admin")
+    caller = await invite(world, admin, username, role, venue_id, password)
+    assert await confirm(world, username, admin, await world.staff("second-admin"))
+    return caller
 
 
 async def app_code(world, app, periods=0):

@@ -4,7 +4,7 @@ import csv
 import io
 
 from fairhall._internal.office import jobs
-from fairhall._internal.staff.members import DEMO_PASSWORD
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from fairhall._internal.store.pipeline import run
 from tests.support.holdem import ID
 

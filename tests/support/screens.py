@@ -5,6 +5,7 @@ import json
 import re
 import time
 
+import pyotp
 from playwright.async_api import expect
 
 from tests.support import paper
@@ -14,6 +15,12 @@ from tests.support.world import PIN
 
 _AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 _WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+AUTHENTICATOR = {
+    "protocol": "ctap2",
+    "transport": "internal",
+    "hasUserVerification": True,
+    "isUserVerified": True,
+}
 
 
 class Browser:
@@ -176,6 +183,16 @@ async def reload_with_the_answer_lost(page, path):
 async def sign_in(terminal, number, pin=PIN):
     await fill(terminal, {"Account number": number, "PIN": pin})
     await button(terminal, "Sign in").click()
+
+
+async def add_app(page, password, now=None):
+    """Enrol an authenticator app where the screen offers one, and give the app."""
+    await button(page, "Add an authenticator app").click()
+    await keys(page, password)
+    app = pyotp.TOTP((await page.locator(".enrolment code").inner_text()).replace(" ", ""))
+    await keys(page, app.at(now or time.time()))
+    await button(page, "I have kept them").click()
+    return app
 
 
 async def choose_cards(terminal, pattern, price, cards):

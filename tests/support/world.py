@@ -16,7 +16,7 @@ from fairhall._internal.office import jobs
 from fairhall._internal.office.audit import audit
 from fairhall._internal.office.audit import run as run_audit
 from fairhall._internal.rounds import scheduler
-from fairhall._internal.staff.members import DEMO_PASSWORD
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from fairhall._internal.store import pipeline
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock

@@ -28,6 +28,14 @@ class Forbidden(Refusal):
     """The asker is known and may not do this."""
 
 
+class SecondNeeded(Forbidden):
+    """The act takes a second person, and none was given. `ask` is how to ask one who is at another screen."""
+
+    def __init__(self, sentence: str, ask: dict[str, object]) -> None:
+        super().__init__("second-needed", sentence)
+        self.ask = ask
+
+
 class Throttled(Refusal):
     """Too many tries. The same request may work after `seconds`."""
 

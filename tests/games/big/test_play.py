@@ -1,7 +1,7 @@
 import asyncio
 import json
 
-from fairhall._internal.staff.members import DEMO_PASSWORD
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from fairhall._internal.store import locks
 from fairhall._internal.store.locks import Kind
 from tests.support.big import Hall, balls_filling, books, card, pass_time

@@ -4,7 +4,7 @@ import pytest
 
 from fairhall._internal.games.big import halls
 from fairhall._internal.games.big.halls import Programme
-from fairhall._internal.staff.members import DEMO_PASSWORD
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from tests.support.big import EVENING, Hall, books
 from tests.support.office import start_office_jobs
 from tests.support.recovery import hold, release

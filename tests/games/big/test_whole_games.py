@@ -8,7 +8,7 @@ import pytest
 
 from fairhall._internal.accounts import seats
 from fairhall._internal.games.big.commands import engine, marks
-from fairhall._internal.staff.members import DEMO_PASSWORD
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from fairhall._internal.store.pipeline import run
 from tests.support.big import Hall, balls_filling, books
 from tests.support.files import cases

@@ -60,7 +60,7 @@ check = Checks(
                 ELSE '{}' END) END
         ORDER BY 1""",
         "account_holds change_id={change_id}: it holds money for a change that is not waiting.": """
-        SELECT change_id FROM account_holds JOIN changes ON id = change_id WHERE state <> 'waiting' ORDER BY 1""",
+        SELECT change_id FROM account_holds JOIN proposals ON id = change_id WHERE state <> 'waiting' ORDER BY 1""",
         "tills id={id}: it has been counted, and still holds {cents} cents.": f"""
         SELECT id, cents FROM (
             SELECT account, -sum(amount_cents) AS cents

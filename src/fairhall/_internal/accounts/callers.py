@@ -35,5 +35,5 @@ WebPlayer = Annotated[Seat, Depends(Only("web player"))]
 CodeShower = Annotated[Caller, Depends(Only(*AT_RETAILER, "kiosk", "player"))]
 TicketSeller = Annotated[Caller, Depends(Only(*AT_RETAILER, "kiosk", "web player"))]
 MoneyMover = Annotated[
-    Caller, Depends(Only(*AT_COUNTER, Role.ADMINISTRATOR, "kiosk", "player", "web player"))
+    Caller, Depends(Only(*AT_COUNTER, Role.ADMINISTRATOR, Role.AUDITOR, "kiosk", "player", "web player"))
 ]

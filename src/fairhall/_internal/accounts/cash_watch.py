@@ -15,7 +15,6 @@ from fairhall._internal.people import holders, identities, names
 from fairhall._internal.people.identities import Identity
 from fairhall._internal.people.names import Match
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.staff import safeguards
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import alerts
 from fairhall._internal.store.keys import Keys
@@ -94,7 +93,7 @@ class CashWatch:
             {account.id} if account else set()
         )
         moves += await tx.all(_OF_ACCOUNTS(account_ids, since))
-        return cls(account, person, shown is not None, list(set(moves)), await safeguards.are_on(tx))
+        return cls(account, person, shown is not None, list(set(moves)), True)
 
     def record(
         self, plan: Plan, member: Staff, transaction_id: int, direction: Direction, cents: int

@@ -1,9 +1,9 @@
 """An account and an act by two staff, as a request gives them."""
 
 from fairhall._internal.accounts.overrides import Override
-from fairhall._internal.http.fields import Body, Id, Number, Reason
+from fairhall._internal.http.fields import Body, Number, Reason
 from fairhall._internal.people.fields import IdentityBody
-from fairhall._internal.staff.fields import StaffLogin
+from fairhall._internal.staff.fields import Seconded
 
 
 class Reference(Body):
@@ -12,17 +12,10 @@ class Reference(Body):
     account: Number
 
 
-class ReasonBody(Body):
+class OverrideBody(Seconded):
     reason: Reason
     identity: IdentityBody
 
-
-class OverrideBody(ReasonBody):
-    """`second` is the second person's login, or the id of their approval from another screen."""
-
-    second: StaffLogin | Id
-
     @property
     def override(self) -> Override:
-        second = self.second.login if isinstance(self.second, StaffLogin) else self.second
-        return Override(self.reason, self.identity.identity, second)
+        return Override(self.reason, self.identity.identity, self.offered)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fairhall._internal.accounts import accounts, lasting_credits, overrides, pins, slips
 from fairhall._internal.accounts.accounts import ENDS_SQL, Presented
 from fairhall._internal.accounts.lasting_credits import Carried, Line
-from fairhall._internal.accounts.overrides import Approved, Override
+from fairhall._internal.accounts.overrides import Grounds, Override
 from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.ledger import chart, posting
 from fairhall._internal.ledger.posting import Origin, Transaction, post
@@ -132,10 +132,10 @@ async def restore(
     store: Store, retry: Retry, cashier: Staff, typed: str, pin: str, override: Override
 ) -> Receipt:
     presented = await pins.at_counter(store, cashier, typed, pin)
-    approved = await overrides.approve(
+    grounds = await overrides.prepare(
         store, cashier, "restore-credits", f"account {presented.number}", override
     )
-    return await run(store, _Restore(presented, approved), retry)
+    return await run(store, _Restore(presented, grounds), retry)
 
 
 class _Lapsed(NamedTuple):
@@ -147,27 +147,27 @@ class _Lapsed(NamedTuple):
 @dataclass(frozen=True)
 class _Restore(Command[_Lapsed, Receipt]):
     presented: Presented
-    approved: Approved
+    grounds: Grounds
 
     def locks(self) -> list[Lock]:
         return [
-            *self.approved.locks(),
+            *self.grounds.pair.locks(),
             locks.account(self.presented.id),
             posting.venue_lock(self.presented.venue.id),
         ]
 
     async def load(self, tx: Loader) -> _Lapsed:
         account = await accounts.load_presented(tx, self.presented)
-        await self.approved.require_unused(tx)
-        receipt = await slips.blank_receipt(tx, "restore-credits", self.approved.first, account)
+        await self.grounds.pair.require_unused(tx)
+        receipt = await slips.blank_receipt(tx, "restore-credits", self.grounds.pair.first, account)
         return _Lapsed(await lapsed(tx, account.id), receipt, await posting.reserve_id(tx))
 
     def decide(self, state: _Lapsed, plan: Plan) -> Receipt:
         (cents, receipt, posted), account_id = state, self.presented.id
         if not cents:
             raise Refusal("nothing-lapsed", "This account has no lapsed credits.")
-        origin = self.presented.venue.origin(self.approved.first.actor, plan.now)
+        origin = self.presented.venue.origin(self.grounds.pair.first.actor, plan.now)
         post(plan, restoring(origin, account_id, cents)._replace(id=posted))
-        overrides.record(plan, self.approved, posted, account_id=account_id, amount_cents=cents)
+        overrides.record(plan, self.grounds, posted, account_id=account_id, amount_cents=cents)
         events.account_changed(plan, account_id)
         return replace(receipt, balance_cents=Cents(receipt.balance_cents + cents), transaction_id=posted)

@@ -1,18 +1,16 @@
 """An act that takes two staff, a reason and the player's ID."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
-from fairhall._internal.accounts import approvals
-from fairhall._internal.accounts.approvals import Act, Request
 from fairhall._internal.people.identities import Identity
 from fairhall._internal.staff import second_person
-from fairhall._internal.staff.logins import Login
 from fairhall._internal.staff.members import Staff
+from fairhall._internal.staff.proposals import Act, Request
+from fairhall._internal.staff.second_person import Offered, Pair
+from fairhall._internal.staff.seconders import Rank, Seconders
 from fairhall._internal.store import trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Plan
-from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Write
 
 
@@ -20,33 +18,29 @@ from fairhall._internal.store.sql import Write
 class Override:
     reason: str
     identity: Identity
-    second: Login | int
-    """The second person's login, or the id of their approval from another screen."""
+    second: Offered
 
 
 @dataclass(frozen=True)
-class Approved:
-    request: Request
-    first: Staff
-    second: Staff
-    approval_id: int | None
+class Grounds:
+    """An override on its way through a command."""
 
-    def locks(self) -> list[Lock]:
-        return [approvals.lock(self.approval_id)] if self.approval_id else []
-
-    async def require_unused(self, db: Reader) -> None:
-        if self.approval_id:
-            await approvals.require_unused(db, self.approval_id)
+    pair: Pair
+    act: Act
+    subject: str
+    reason: str
+    identity: Identity
 
 
-async def approve(store: Store, first: Staff, act: Act, subject: str, override: Override) -> Approved:
+async def prepare(store: Store, first: Staff, act: Act, subject: str, override: Override) -> Grounds:
     """Comes before the command, since it may hash a password and count a wrong try."""
-    request = Request(act, subject, override.reason, override.identity)
-    if isinstance(override.second, Login):
-        return Approved(request, first, await second_person.colleague(store, first, override.second), None)
-    return Approved(
-        request, first, await approvals.approver(store, first, override.second, request), override.second
-    )
+    first.require_confirmed()
+    pair = await second_person.pair(store, first, override.second)
+    return Grounds(pair, act, subject, reason=override.reason, identity=override.identity)
+
+
+def as_requested(identity: Identity) -> dict[str, str | None]:
+    return {name: value and str(value) for name, value in asdict(identity).items()}
 
 
 _INSERT = Write[str, str, int, int, str, bytes, int | None](
@@ -55,28 +49,21 @@ _INSERT = Write[str, str, int, int, str, bytes, int | None](
 )
 
 
-def record(plan: Plan, approved: Approved, transaction_id: int | None = None, /, **about: object) -> None:
-    request, first, second = approved.request, approved.first, approved.second
-    if approved.approval_id is not None:
-        approvals.use(plan, approved.approval_id)
-    plan.write(
-        _INSERT(
-            request.act,
-            request.subject,
-            first.id,
-            second.id,
-            request.reason,
-            request.identity.encrypted(plan.keys, request.subject),
-            transaction_id,
-        )
-    )
+def record(
+    plan: Plan,
+    grounds: Grounds,
+    transaction_id: int | None = None,
+    /,
+    *,
+    rank: Rank = "colleague",
+    **about: object,
+) -> None:
+    """It refuses without a second person of this rank."""
+    first, act, subject, reason = grounds.pair.first, grounds.act, grounds.subject, grounds.reason
+    request = Request(act, subject, reason, as_requested(grounds.identity))
+    second = grounds.pair.require(plan, request, Seconders(rank, first.venue_id))
+    box = grounds.identity.encrypted(plan.keys, subject)
+    plan.write(_INSERT(act, subject, first.id, second.id, reason, box, transaction_id))
     trail.record(
-        plan,
-        request.act,
-        first.actor,
-        first.venue_id,
-        subject=request.subject,
-        second=second.actor,
-        reason=request.reason,
-        **about,
+        plan, act, first.actor, first.venue_id, subject=subject, second=second.actor, reason=reason, **about
     )

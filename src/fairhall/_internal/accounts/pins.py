@@ -3,7 +3,7 @@
 from fairhall._internal.accounts import accounts, numbers
 from fairhall._internal.accounts.accounts import AccountKind, Presented
 from fairhall._internal.refusals import Forbidden, Malformed
-from fairhall._internal.staff import members
+from fairhall._internal.staff import credentials
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import passwords, throttle, trail
 from fairhall._internal.store.database import Store
@@ -15,7 +15,7 @@ SHORTEST = 4
 async def hash_new(store: Store, kind: AccountKind, pin: str) -> str:
     """A web account can be guessed at from anywhere, so it has a password and not a PIN."""
     if kind == "web":
-        return await members.hash_password(store, pin)
+        return await credentials.hash_players(store, pin)
     if len(pin) < SHORTEST:
         raise Malformed("short-pin", f"A PIN needs at least {SHORTEST} characters.")
     return await passwords.hash_secret(store.keys, pin)

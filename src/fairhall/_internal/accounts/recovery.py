@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 
 from fairhall._internal.accounts import accounts, overrides, pins, seats, slips
 from fairhall._internal.accounts.accounts import Account, Presented
-from fairhall._internal.accounts.overrides import Approved, Override
+from fairhall._internal.accounts.overrides import Grounds, Override
 from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.people import holders
 from fairhall._internal.people.noted_refusals import noting
-from fairhall._internal.refusals import Forbidden, Refusal
+from fairhall._internal.refusals import Refusal
 from fairhall._internal.staff.members import Staff
+from fairhall._internal.staff.seconders import Rank
 from fairhall._internal.store import locks, throttle
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -24,10 +25,8 @@ async def replace_slip(
     store: Store, retry: Retry, cashier: Staff, typed: str, pin: str, override: Override
 ) -> Receipt:
     presented = await pins.at_counter(store, cashier, typed, pin)
-    approved = await overrides.approve(
-        store, cashier, "replace-slip", f"account {presented.number}", override
-    )
-    return await run(store, _ReplaceSlip(presented, approved), retry)
+    grounds = await overrides.prepare(store, cashier, "replace-slip", f"account {presented.number}", override)
+    return await run(store, _ReplaceSlip(presented, grounds), retry)
 
 
 @repeatable
@@ -37,29 +36,25 @@ async def reset_pin(
     presented = await accounts.find(store, cashier.workplace, typed)
     if presented.kind == "voucher":
         raise Refusal("no-pin", "A voucher has no PIN.")
-    approved = await overrides.approve(store, cashier, "reset-pin", f"account {presented.number}", override)
-    if not (presented.by_slip or approved.second.is_senior or cashier.is_senior):
-        raise Forbidden(
-            "slip-needed", "Without the slip, one of the two staff must be a supervisor or an administrator."
-        )
+    grounds = await overrides.prepare(store, cashier, "reset-pin", f"account {presented.number}", override)
     pin_hash = await pins.hash_new(store, presented.kind, new_pin)
     guesses = pins.guess_limit(store, presented.home_id, presented.number)
     async with noting(store, cashier):
-        return await run(store, _ResetPin(presented, approved, pin_hash, guesses), retry)
+        return await run(store, _ResetPin(presented, grounds, pin_hash, guesses), retry)
 
 
 @dataclass(frozen=True)
 class _Recover(Command[tuple[Account, Receipt], Receipt]):
     presented: Presented
-    approved: Approved
+    grounds: Grounds
 
     def locks(self) -> list[Lock]:
-        return [*self.approved.locks(), locks.account(self.presented.id)]
+        return [*self.grounds.pair.locks(), locks.account(self.presented.id)]
 
     async def _load(self, tx: Loader, act: slips.Act) -> tuple[Account, Receipt]:
         account = await accounts.load_presented(tx, self.presented)
-        await self.approved.require_unused(tx)
-        return account, await slips.blank_receipt(tx, act, self.approved.first, account)
+        await self.grounds.pair.require_unused(tx)
+        return account, await slips.blank_receipt(tx, act, self.grounds.pair.first, account)
 
 
 @dataclass(frozen=True)
@@ -69,7 +64,7 @@ class _ReplaceSlip(_Recover):
 
     def decide(self, state: tuple[Account, Receipt], plan: Plan) -> Receipt:
         account, receipt = state
-        overrides.record(plan, self.approved, account_id=account.id)
+        overrides.record(plan, self.grounds, account_id=account.id)
         return slips.issue(plan, receipt, account, "slip")
 
 
@@ -83,14 +78,16 @@ class _ResetPin(_Recover):
 
     async def load(self, tx: Loader) -> tuple[Account, Receipt]:
         if web := await holders.of(tx, tx.keys, self.presented.id):
-            await holders.require_own_id(tx, web, self.approved.request.identity)
+            await holders.require_own_id(tx, web, self.grounds.identity)
         return await self._load(tx, "reset-pin")
 
     def decide(self, state: tuple[Account, Receipt], plan: Plan) -> Receipt:
         account, receipt = state
         plan.write(_SET_PIN(account.id, self.pin_hash))
         throttle.forgive(plan, self.guesses)
-        overrides.record(plan, self.approved, account_id=account.id)
+        # Without the slip, one of the two must be a supervisor or an administrator.
+        rank: Rank = "colleague" if self.presented.by_slip or self.grounds.pair.first.is_senior else "senior"
+        overrides.record(plan, self.grounds, rank=rank, account_id=account.id)
         if account.seat_digest:
             seats.vacate(plan, account.id)
         return receipt

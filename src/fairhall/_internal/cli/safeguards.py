@@ -7,34 +7,7 @@ import typer
 from fairhall._internal.commandline import options
 from fairhall._internal.refusals import Malformed
 
-app = typer.Typer(help="The rules under which no one person can cheat.")
-
-
-@app.command()
-def on(
-    demo: options.Demo = None,
-    data_dir: options.DataDir = None,
-    database_url: options.DatabaseUrl = None,
-    key_file: options.KeyFile = None,
-    config: options.Config = None,
-) -> None:
-    """Switch the safeguards on, for good. The logins that exist count as independent of one another."""
-    from fairhall._internal.office.safeguarding import SwitchOn
-    from fairhall._internal.store.pipeline import run
-
-    settings = options.load(
-        config, demo=demo, data_dir=data_dir, database_url=database_url, key_file=key_file
-    )
-    found = options.with_store(settings, lambda store: run(store, SwitchOn(None)))
-    typer.echo(f"The safeguards are on, since {found.since:%Y-%m-%d at %H:%M}. They cannot be switched off.")
-    if found.enrol_by:
-        typer.echo(
-            f"Logins that must enrol a second factor by {found.enrol_by:%Y-%m-%d at %H:%M}: {found.yet_to_enrol}."
-        )
-    if found.administrators < 2:
-        options.say(
-            "There is no second administrator. Make one with: fairhall safeguards recover USERNAME --name NAME"
-        )
+app = typer.Typer(help="The way back when too few managers are left to confirm a login.")
 
 
 @app.command()
@@ -51,12 +24,12 @@ def recover(
     key_file: options.KeyFile = None,
     config: options.Config = None,
 ) -> None:
-    """Make or reset an administrator with no second person. It raises an alert that only an auditor can clear."""
+    """Make or reset an administrator, and confirm them, with no second person. It raises an alert."""
     from pydantic import TypeAdapter, ValidationError
 
     from fairhall._internal.http.fields import Name, Username
-    from fairhall._internal.office.safeguarding import RecoverAdministrator
     from fairhall._internal.refusals import describe_invalid
+    from fairhall._internal.staff.founders import RecoverAdministrator
     from fairhall._internal.staff.sign_in_codes import DAYS
     from fairhall._internal.store.pipeline import run
 

@@ -59,6 +59,14 @@ class Identified(Protocol):
         """The role, the kind of device or the kind of player."""
 
 
+class Vetted:
+    """A caller whose part alone does not settle which routes are open to them."""
+
+    def vet(self, parts: frozenset[str]) -> None:
+        """Refuse, unless they may use a route that is open to these parts."""
+        raise NotImplementedError
+
+
 class Only:
     """Lets in the named roles, kinds of device and kinds of player. A supervisor is named with their kind of venue."""
 
@@ -77,6 +85,8 @@ class Only:
             if caller.part == UNENROLLED:
                 raise Forbidden("enrol-first", "Enrol a second factor before you do anything else.")
             raise Forbidden("not-allowed", f"The {caller.part} may not do this.")
+        if isinstance(caller, Vetted):
+            caller.vet(self.parts)
         return caller
 
 

@@ -40,6 +40,7 @@ class Problem:
     detail: str
     fields: dict[str, str] | None = None
     """For a malformed body: a sentence for people about each wrong field, by its path, such as `start_times.0`."""
+    ask: dict[str, object] | None = None
 
 
 DOCUMENTED = {
@@ -54,9 +55,10 @@ def problem(
     detail: str,
     headers: Mapping[str, str] | None = None,
     fields: dict[str, str] | None = None,
+    ask: dict[str, object] | None = None,
 ) -> JSONResponse:
     title = code.replace("-", " ").capitalize()
-    body = asdict(Problem(f"urn:fairhall:problem:{code}", title, status, code, detail, fields))
+    body = asdict(Problem(f"urn:fairhall:problem:{code}", title, status, code, detail, fields, ask))
     return JSONResponse(
         {name: part for name, part in body.items() if part is not None}, status, headers, MEDIA_TYPE
     )
@@ -105,7 +107,8 @@ def _refused(refusal: Refusal) -> JSONResponse:
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     if status in (429, 503):
         headers["Retry-After"] = str(refusal.seconds if isinstance(refusal, Throttled) else 1)
-    return problem(status, refusal.code, refusal.sentence, headers)
+    ask = refusal.ask if isinstance(refusal, refusals.SecondNeeded) else None
+    return problem(status, refusal.code, refusal.sentence, headers, ask=ask)
 
 
 def _invalid(error: RequestValidationError) -> JSONResponse:

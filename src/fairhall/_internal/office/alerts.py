@@ -8,11 +8,12 @@ from typing import NamedTuple
 from fairhall._internal.ledger import totals
 from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.money import dollars, percent
-from fairhall._internal.office.safeguarding import RECOVERED
 from fairhall._internal.refusals import Forbidden, NotFound
 from fairhall._internal.rounds.catalogue import GAMES
-from fairhall._internal.staff import independence, safeguards
-from fairhall._internal.staff.members import Role, Staff
+from fairhall._internal.staff.founders import RECOVERED
+from fairhall._internal.staff.proposals import Request
+from fairhall._internal.staff.second_person import Pair
+from fairhall._internal.staff.seconders import Seconders
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.alerts import raise_alert
 from fairhall._internal.store.database import Store, Tx
@@ -49,10 +50,13 @@ _LISTED = Query[Alert, bool, int, int](
 
 class _Standing(NamedTuple):
     kind: str
+    sentence: str
     staff_ids: list[int]
 
 
-_STANDING = Query[_Standing, int]("SELECT kind, staff_ids FROM alerts WHERE id = $1 AND cleared_at IS NULL")
+_STANDING = Query[_Standing, int](
+    "SELECT kind, sentence, staff_ids FROM alerts WHERE id = $1 AND cleared_at IS NULL"
+)
 _CLEAR = Write[int, int, datetime, str](
     "UPDATE alerts SET cleared_by = $2, cleared_at = $3, note = $4 WHERE id = $1"
 )
@@ -63,35 +67,57 @@ async def listed(db: Reader, waiting: bool, before: int, limit: int) -> list[Ale
     return [replace(alert, at=OPERATOR.local(alert.at)) for alert in found]
 
 
+class _ToClear(NamedTuple):
+    alert: _Standing | None
+    clearers: list[int]
+    """Those who may clear it alone."""
+
+
+_CLEARERS = Query[int, list[int], bool](
+    """SELECT id FROM staff WHERE active AND confirmed_at IS NOT NULL AND id <> ALL ($1)
+       AND (role = 'auditor' OR (role = 'administrator' AND NOT $2))"""
+)
+
+
 @dataclass(frozen=True)
-class Clear(Command[str, None]):
-    member: Staff
+class Clear(Command[_ToClear, None]):
+    """Nobody clears an alert about their own act, and only an auditor one about the key file, which any administrator
+    may have had. Where that leaves nobody, as it can in a small hall, a manager who had no part in it must agree."""
+
+    pair: Pair
     alert_id: int
     note: str
 
     def locks(self) -> list[Lock]:
-        return [locks.exclusive(Kind.REQUEST, f"alert {self.alert_id}")]
+        return [*self.pair.locks(), locks.exclusive(Kind.REQUEST, f"alert {self.alert_id}")]
 
-    async def load(self, tx: Loader) -> str:
-        is_safeguarded, is_auditor = await safeguards.are_on(tx), self.member.role is Role.AUDITOR
-        if is_auditor and not is_safeguarded:
-            raise Forbidden("not-allowed", "An auditor clears alerts only under the safeguards.")
-        if (alert := await tx.first(_STANDING(self.alert_id))) is None:
+    async def load(self, tx: Loader) -> _ToClear:
+        await self.pair.require_unused(tx)
+        alert = await tx.first(_STANDING(self.alert_id))
+        return _ToClear(
+            alert, await tx.all(_CLEARERS(alert.staff_ids, alert.kind == RECOVERED)) if alert else []
+        )
+
+    def decide(self, loaded: _ToClear, plan: Plan) -> None:
+        (alert, clearers), member, second = loaded, self.pair.first, None
+        if alert is None:
             raise NotFound("unknown-alert", "That alert is no longer standing.")
-        if is_safeguarded and await independence.could_be_any_of(tx, self.member, alert.staff_ids):
+        if not clearers:
+            request = Request("clear-alert", alert.sentence[:300].strip(), self.note)
+            second = self.pair.require(
+                plan, request, Seconders("manager", None, tuple(alert.staff_ids))
+            ).actor
+        elif member.id not in clearers and alert.kind == RECOVERED:
+            raise Forbidden("auditor-needed", "Only an auditor can clear this alert.")
+        elif member.id not in clearers:
             raise Forbidden(
                 "own-alert",
-                "This alert is about your own act, or that of a login which you alone made. "
-                "Another administrator or an auditor must clear it.",
+                "This alert is about your own act. Another administrator or an auditor must clear it.",
             )
-        # Any administrator may be the one who had the key file.
-        if is_safeguarded and alert.kind == RECOVERED and not is_auditor:
-            raise Forbidden("auditor-needed", "Only an auditor can clear this alert.")
-        return alert.kind
-
-    def decide(self, kind: str, plan: Plan) -> None:
-        plan.write(_CLEAR(self.alert_id, self.member.id, plan.now, self.note))
-        trail.record(plan, "alert-cleared", self.member.actor, None, alert=kind, note=self.note)
+        plan.write(_CLEAR(self.alert_id, member.id, plan.now, self.note))
+        trail.record(
+            plan, "alert-cleared", member.actor, None, alert=alert.kind, note=self.note, second=second
+        )
 
 
 class _Oddity(NamedTuple):

@@ -50,7 +50,7 @@ _CHECKS = Checks(
         "ledger_transactions id={id}: no change that two people made stands behind this {kind}.": """
         SELECT t.id, kind FROM new_transactions t
         WHERE (kind IN ('adjustment', 'reversal') OR starts_with(once, 'reversal:')) AND NOT EXISTS (
-            SELECT FROM changes c WHERE state = 'applied' AND decided_by <> proposed_by AND t.once = coalesce(
+            SELECT FROM proposals c WHERE state = 'applied' AND decided_by <> proposed_by AND t.once = coalesce(
                 'reversal:' || (draft #>> '{new,transaction_id}'), 'adjustment:' || c.id
             )
         ) ORDER BY 1""",
@@ -77,12 +77,15 @@ _CHECKS = Checks(
                 AND ends_at >= (details ->> '_until')::timestamptz
                 AND ((person_box <> '' AND born_digest IS NOT NULL) OR least(ends_at, lifted_at) < steady_clock())
                 AND (lifted_at IS NULL OR e.id IN (
-                    SELECT (draft #>> '{new,entry}')::bigint FROM changes
+                    SELECT (draft #>> '{new,entry}')::bigint FROM proposals
                     WHERE draft ->> 'kind' = 'lift-bar' AND state = 'applied' AND decided_by <> proposed_by
                 ))
         ) ORDER BY 1""",
-        "safeguards: the trail says at its row {id} that they were switched on, and they are off.": """
-        SELECT id FROM trail WHERE kind = 'safeguards-on' AND NOT EXISTS (SELECT FROM safeguards)""",
+        "staff id={id}: it is confirmed, and the trail does not say so.": """
+        SELECT id FROM staff WHERE confirmed_at IS NOT NULL EXCEPT SELECT staff_id FROM (
+            SELECT DISTINCT ON (1) (details ->> 'staff_id')::bigint AS staff_id, kind FROM trail
+            WHERE kind IN ('login-confirmed', 'login-unconfirmed') ORDER BY 1, id DESC
+        ) latest WHERE kind = 'login-confirmed' ORDER BY 1""",
     }
 )
 

@@ -13,8 +13,10 @@ from fairhall._internal.people.noted_refusals import noting
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.rounds.accounting import Claimable, PrizePaper
 from fairhall._internal.rounds.catalogue import GAMES
-from fairhall._internal.staff import members, second_person
 from fairhall._internal.staff.members import Staff
+from fairhall._internal.staff.proposals import Request
+from fairhall._internal.staff.second_person import FirstHalf, Pair
+from fairhall._internal.staff.seconders import Seconders
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -119,14 +121,21 @@ async def lodge(store: Store, retry: Retry, officer: Staff, typed: str, claimant
         return await run(store, _Lodge(officer, game, digest, claimant), retry)
 
 
+class _Lodging(NamedTuple):
+    claim_id: int
+    prize: Claimable
+    warn_of_exclusion: Step[None]
+    could_be_approved: bool
+
+
 @dataclass(frozen=True)
-class _Lodge(Command[tuple[int, Claimable, Step[None]], PrizeClaim]):
+class _Lodge(Command[_Lodging, PrizeClaim]):
     officer: Staff
     game: str
     control_digest: bytes
     claimant: Identity
 
-    async def load(self, tx: Loader) -> tuple[int, Claimable, Step[None]]:
+    async def load(self, tx: Loader) -> _Lodging:
         prize = await _papers()[self.game].examine(tx, self.control_digest, self.claimant)
         # The claim is on the prize, whose slip may have been replaced since.
         if earlier := await tx.first(_LODGED(prize.about)):
@@ -134,10 +143,18 @@ class _Lodge(Command[tuple[int, Claimable, Step[None]], PrizeClaim]):
                 "already-lodged", f"Claim {earlier} is already lodged for this prize. It is in the queue."
             )
         warn = await exclusions.check_claim(tx, self.claimant, prize.title, prize.played_at, **prize.about)
-        return await tx.new_id("prize_claims"), prize, warn
+        return _Lodging(
+            await tx.new_id("prize_claims"), prize, warn, await self._seconders.exist(tx, self.officer)
+        )
 
-    def decide(self, state: tuple[int, Claimable, Step[None]], plan: Plan) -> PrizeClaim:
-        (claim_id, prize, warn_of_exclusion), officer, digest = state, self.officer, self.control_digest
+    @property
+    def _seconders(self) -> Seconders:
+        return Seconders("senior", self.officer.venue_id)
+
+    def decide(self, state: _Lodging, plan: Plan) -> PrizeClaim:
+        (claim_id, prize, warn_of_exclusion, _), officer, digest = state, self.officer, self.control_digest
+        if not state.could_be_approved:
+            raise self._seconders.nobody()
         title, cents, about = prize.title, prize.prize_cents, prize.about
         warn_of_exclusion(plan)
         box, form = self.claimant.encrypted(plan.keys, f"payout {digest.hex()}"), plan.settings.claim_form
@@ -190,28 +207,33 @@ class ReceiveForm(_ClaimCommand[_Row]):
 
 
 @dataclass(frozen=True)
-class Decide(_ClaimCommand[_Row]):
+class Decide(_ClaimCommand[tuple[_Row, FirstHalf]]):
     """A claim can be declined at any time before it is paid. Its paper can then be lodged again."""
 
     approved: bool
     note: str | None
+    pair: Pair
 
-    async def load(self, tx: Loader) -> _Row:
+    def locks(self) -> list[Lock]:
+        return [*super().locks(), *self.pair.locks()]
+
+    async def load(self, tx: Loader) -> tuple[_Row, FirstHalf]:
         if not (self.approved or self.note):
             raise Malformed("reason-needed", "Say why the claim is declined.")
         row = await (
             self._find(tx, "signed") if self.approved else self._find(tx, "lodged", "signed", "approved")
         )
-        await second_person.require_senior(
-            tx, await members.get(tx, row.lodged_by), self.member, row.office.id
-        )
-        return row
+        return row, await self.pair.first_half(tx, row.lodged_by, row.lodged_at)
 
-    def decide(self, row: _Row, plan: Plan) -> PrizeClaim:
+    def decide(self, loaded: tuple[_Row, FirstHalf], plan: Plan) -> PrizeClaim:
+        row, lodger = loaded
+        subject = f"{'approve' if self.approved else 'decline'} claim {row.id}, for {row.title}"
+        request = Request("decide-claim", subject, self.note, amount_cents=row.prize_cents)
+        second = self.pair.complete(plan, lodger, row.office.id, request)
         state: State = "approved" if self.approved else "declined"
         plan.write(_DECIDE(row.id, state, self.member.id, self.note))
         return _moved_on(
-            plan, self.member, row._replace(state=state, note=self.note, decider=self.member.name)
+            plan, self.member, row._replace(state=state, note=self.note, decider=self.member.name), second
         )
 
 
@@ -251,9 +273,11 @@ def _papers() -> dict[str, PrizePaper]:
     return {name: paper for name, game in GAMES.items() if (paper := game.accounting.paper)}
 
 
-def _moved_on(plan: Plan, member: Staff, row: _Row) -> PrizeClaim:
+def _moved_on(plan: Plan, member: Staff, row: _Row, second: str | None = None) -> PrizeClaim:
     details = {"claim": row.id, "paper": row.title, "prize_cents": row.prize_cents, "note": row.note}
-    trail.record(plan, f"claim-{row.state}", member.actor, row.office.id, **details, **row.about)
+    trail.record(
+        plan, f"claim-{row.state}", member.actor, row.office.id, second=second, **details, **row.about
+    )
     return _view(plan, row)
 
 

@@ -8,9 +8,11 @@ from functools import partial
 from fairhall._internal.office import venue_import
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.rounds.catalogue import GAMES
-from fairhall._internal.staff import members
-from fairhall._internal.staff.members import DEMO_PASSWORD, Recruit, Role
-from fairhall._internal.store import pipeline, trail
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
+from fairhall._internal.staff.founders import Found
+from fairhall._internal.staff.members import Role
+from fairhall._internal.staff.posts import Recruit
+from fairhall._internal.store import passwords, pipeline, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.pipeline import Plan, run
 from fairhall._internal.store.sql import Query
@@ -158,9 +160,10 @@ def _games_at(kind: VenueKind) -> tuple[str, ...]:
 
 
 async def _hire(store: Store, login: DemoLogin, venue_id: int | None) -> None:
+    recruit = Recruit(login.username, login.name, login.role, venue_id)
     with suppress(Refusal):
-        await members.create(
-            store, _ACTOR, Recruit(login.username, login.name, login.role, venue_id, login.password)
+        await run(
+            store, Found({recruit: await passwords.hash_secret(store.keys, login.password)}, is_demo=True)
         )
 
 

@@ -1,18 +1,18 @@
 """How the business stands now."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from fairhall._internal.ledger import totals
 from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.office.reports import balances
-from fairhall._internal.office.safeguarding import RECOVERED
 from fairhall._internal.rounds import stops
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.rounds.game import Game
-from fairhall._internal.staff import safeguards
+from fairhall._internal.staff import pairs
+from fairhall._internal.staff.founders import RECOVERED
 from fairhall._internal.store import clock, durability, hold
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.hold import Hold
@@ -58,8 +58,8 @@ class Overview:
     hold: Hold | None
     warnings: list[str]
     """What is wrong with the database now, for all venues."""
-    safeguards: bool = False
-    recoveries: list[str] = field(default_factory=list)
+    pair_advice: list[str]
+    recoveries: list[str]
     """The standing alerts about an administrator who was made or reset with the key file."""
 
 
@@ -72,8 +72,8 @@ class _Waiting(NamedTuple):
 
 
 _WAITING = Query[_Waiting, int | None](
-    """SELECT (SELECT count(*) FROM changes
-       WHERE state = 'waiting' AND ($1::bigint IS NULL OR venue_id = $1)) AS changes,
+    """SELECT (SELECT count(*) FROM proposals WHERE state = 'waiting' AND draft IS NOT NULL
+                  AND ($1::bigint IS NULL OR venue_id = $1)) AS changes,
               (SELECT count(*) FROM prize_claims WHERE state NOT IN ('paid', 'declined')
                   AND ($1 IS NULL OR venue_id = $1)) AS claims,
               (SELECT count(*) FROM tills WHERE closed_at IS NOT NULL AND signed_at IS NULL
@@ -110,7 +110,7 @@ async def overview(store: Store, venue_id: int | None) -> Overview:
             waiting._asdict(),
             replace(held, at=local(held.at), as_of=local(held.as_of)) if held else None,
             [] if venue else await _warnings(tx, store),
-            await safeguards.are_on(tx),
+            await pairs.operator_advice(tx),
             await tx.all(_STANDING_ALERTS(RECOVERED)),
         )
 

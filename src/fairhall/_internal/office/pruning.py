@@ -16,7 +16,7 @@ JOB = "prune"
 _KEPT = {
     "retry_keys": ("created_at", timedelta(days=30)),
     "events": ("at", timedelta(days=7)),
-    "approvals": ("expires_at", timedelta(days=30)),
+    "proposals": ("expires_at", timedelta(days=30)),
     "seats": ("active_at", timedelta(days=7)),
     "staff_sessions": ("expires_at", timedelta()),
     "node_heartbeats": ("at", timedelta(days=30)),

@@ -10,7 +10,7 @@ from fairhall._internal.office import days
 from fairhall._internal.office.books import invoices
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds.catalogue import GAMES
-from fairhall._internal.staff import members
+from fairhall._internal.staff import directory, suspensions
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.locks import Kind, Lock, Task
@@ -52,7 +52,7 @@ class Retire(Command[_Belongings, ListedVenue]):
             raise Refusal("wrong-venue", "The web site cannot be retired. Withdraw its games instead.")
         if not venue.retired_at and (reasons := await _unsettled(tx, venue)):
             raise Refusal("venue-unsettled", f"{venue.name} cannot be retired yet. {' '.join(reasons)}")
-        people: list[Staff] = [one for one in await members.listed(tx, "", 0, None, venue.id) if one.active]
+        people: list[Staff] = [one for one in await directory.listed(tx, "", 0, None, venue.id) if one.active]
         return _Belongings(
             venue, people, await devices.at_venues(tx, [venue.id]), await offers.at_venues(tx, [venue.id])
         )
@@ -65,7 +65,7 @@ class Retire(Command[_Belongings, ListedVenue]):
         for offer in state.offers:
             offers.withdraw(plan, offer.game, venue.id)
         for member in state.people:
-            members.set_active(plan, self.actor, member, False)
+            suspensions.set_active(plan, self.actor, member, False)
         for device in state.devices:
             devices.revoke(plan, self.actor, device)
         trail.record(plan, "venue-retired", self.actor, venue.id, name=venue.name)

@@ -1,6 +1,7 @@
-"""What a server does before it answers, and the first administrator of a real installation."""
+"""What a server does before it answers, and the founders of a real installation."""
 
 import hmac
+from collections.abc import Sequence
 from hashlib import sha256
 from importlib import metadata
 from pathlib import Path
@@ -8,12 +9,14 @@ from pathlib import Path
 import fairhall
 from fairhall._internal.office import demo, jobs
 from fairhall._internal.proof.record import canonical
-from fairhall._internal.refusals import Forbidden
+from fairhall._internal.refusals import Forbidden, Malformed
 from fairhall._internal.rounds import witness_settings
 from fairhall._internal.rounds.witness_settings import WitnessSettings
-from fairhall._internal.staff import logins, members
+from fairhall._internal.staff import credentials, factor_deadlines, logins
+from fairhall._internal.staff.founders import Found
 from fairhall._internal.staff.logins import Login, StaffSession
-from fairhall._internal.store import trail
+from fairhall._internal.staff.posts import Recruit
+from fairhall._internal.store import pipeline, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.pipeline import run
 
@@ -26,6 +29,7 @@ async def prepare(store: Store, witness: WitnessSettings | None = None) -> None:
     """The demo brings a witness of its own. Otherwise it is the one in the settings, if any."""
     await run(store, witness_settings.Adopt(witness or witness_settings.given(store.settings)))
     await run(store, jobs.Install())
+    await pipeline.write(store, factor_deadlines.give_upgraded_logins_time)
     if store.settings.demo:
         await demo.populate(store)
 
@@ -54,10 +58,28 @@ def setup_code(store: Store) -> str:
     return store.keys.digest("setup", "").hex()[:24]
 
 
-async def first_administrator(store: Store, code: str, name: str, login: Login, address: str) -> StaffSession:
+async def found(
+    store: Store, code: str, founders: Sequence[tuple[Recruit, str]], address: str
+) -> StaffSession:
+    """Each founder comes with their password. The first is signed in."""
     if not hmac.compare_digest(code.strip().encode(), setup_code(store).encode()):
         raise Forbidden(
             "wrong-setup-code", "That is not the setup code. It is printed where the server was started."
         )
-    await members.create_first(store, login.username, name, login.password)
-    return await logins.sign_in(store, login, address)
+    if len({recruit.username for recruit, _ in founders}) < len(founders):
+        raise Malformed("name-taken", "Each founder needs a username of their own.")
+    if len({password for _, password in founders}) < len(founders):
+        raise Malformed(
+            "weak-password", "Each founder types a password of their own, which nobody else knows."
+        )
+    hashes = {}
+    for recruit, password in founders:
+        try:
+            hashes[recruit] = await credentials.hash_new(
+                store, password, username=recruit.username, name=recruit.name
+            )
+        except Malformed as weak:
+            raise Malformed(weak.code, f"{recruit.name}: {weak.sentence}") from None
+    await run(store, Found(hashes))
+    first, password = founders[0]
+    return await logins.sign_in(store, Login(first.username, password), address)

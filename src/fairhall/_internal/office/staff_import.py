@@ -10,7 +10,7 @@ from fairhall._internal.office.changes.drafts import Draft
 from fairhall._internal.office.changes.queue import Change
 from fairhall._internal.office.sheet_venues import VenueFinder
 from fairhall._internal.refusals import Malformed, Refusal
-from fairhall._internal.staff import members
+from fairhall._internal.staff import members, posts
 from fairhall._internal.staff.members import Role, Staff
 from fairhall._internal.store import locks
 from fairhall._internal.store.database import Store
@@ -60,17 +60,14 @@ async def preview(db: Reader, data: bytes) -> list[StaffLine]:
 
 
 async def import_sheet(store: Store, admin: Staff, data: bytes) -> StaffImport:
-    """Under the safeguards, a sheet that has a privileged role waits whole for a second person."""
     lines, change = await preview(store.pool, data), None
     try:
         change = await queue.propose_unkeyed(store, admin, partial(_draft, lines), "Imported from a sheet")
-    except queue.AlreadyWaiting as repeat:
-        change = repeat.change
     except Refusal as refusal:
         if refusal.code != "no-change":
             raise
     there = await members.all_named(store.pool, [line.username for line in lines if line.username])
-    added = sum(line.is_new for line in lines) if change and change.state == "applied" else 0
+    added = sum(line.is_new for line in lines) if change else 0
     return StaffImport(list(there.values()), None, added, change)
 
 
@@ -79,13 +76,11 @@ async def _draft(lines: list[StaffLine], tx: Loader) -> Draft:
     lines = await _against_those_there(tx, lines)  # Another may have been importing the same sheet.
     sheets.require_no_errors((line.line, line.errors) for line in lines)
     invited = [
-        roster.Invitee(line.username, line.name, line.role, line.venue.id if line.venue else None)
+        posts.Recruit(line.username, line.name, line.role, line.venue.id if line.venue else None)
         for line in lines
         if line.is_new and line.username and line.role
     ]
-    draft = await roster.draft_logins(tx, invited)
-    await queue.require_not_waiting(tx, draft)
-    return draft
+    return await roster.draft_logins(tx, invited)
 
 
 async def _against_those_there(db: Reader, lines: list[StaffLine]) -> list[StaffLine]:
@@ -108,7 +103,7 @@ def _against(line: StaffLine, member: Staff | None) -> StaffLine:
             warnings=[*line.warnings, f"This login is already there, and is left as it is.{standing}"],
         )
     return replace(
-        line, errors=[f"The username is taken, by {member.name}, {members.post(member.role, member.venue)}."]
+        line, errors=[f"The username is taken, by {member.name}, {posts.title(member.role, member.venue)}."]
     )
 
 
@@ -139,7 +134,7 @@ def _read(row: sheets.Row, find: VenueFinder) -> StaffLine:
         None if is_everywhere else cells.required("venue", find) if role else cells.optional("venue", find)
     )
     if role and venue:
-        cells.required("venue", lambda _: members.check_workplace(role, venue))
+        cells.required("venue", lambda _: posts.check_workplace(role, venue))
     shown = name or row.cells["name"][:80]
     return StaffLine(row.line, shown, username, role, venue, True, cells.errors, list(row.warnings))
 

@@ -8,8 +8,9 @@ from pydantic import TypeAdapter
 
 from fairhall._internal.people.noted_refusals import Noted
 from fairhall._internal.refusals import NotFound, Refusal
-from fairhall._internal.staff import members, second_person
+from fairhall._internal.staff import members
 from fairhall._internal.staff.members import Role, Staff
+from fairhall._internal.staff.seconders import Seconders
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.keys import Keys
@@ -125,7 +126,7 @@ async def settle(
     await tx.lock([locks.exclusive(Kind.REQUEST, f"doubt {doubt_id}")])
     if (row := await tx.first(_BY_ID(doubt_id))) is None:
         raise NotFound("unknown-doubt", f"There is no doubt {doubt_id}.")
-    await second_person.require_senior(tx, await members.get(tx, row.staff_id), member, row.venue_id)
+    Seconders("senior", row.venue_id).require(member, row.staff_id)
     if row.is_same not in (None, same) and member.role is not Role.ADMINISTRATOR:
         raise Refusal(
             "already-decided", "This has been decided the other way. An administrator can reverse it."

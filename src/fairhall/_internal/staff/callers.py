@@ -15,7 +15,7 @@ AT_COUNTER = (*_AT_HALL, *AT_RETAILER, *_AT_PAYOUT_OFFICE)
 _SUPERVISORS = ("hall supervisor", "retailer supervisor", "payout-office supervisor")
 AnyStaff = Annotated[Staff, Depends(Only(*Role, *AT_COUNTER))]
 OwnLogin = Annotated[Staff, Depends(Only(*Role, *AT_COUNTER, UNENROLLED))]
-"""Any member of staff, even one who may do nothing else until they have enrolled a second factor."""
+"""Any member of staff, even one who may do nothing else until they are confirmed or have a second factor."""
 Cashier = Annotated[Staff, Depends(Only(*_AT_HALL))]
 HallSupervisor = Annotated[Staff, Depends(Only("hall supervisor"))]
 Supervisor = Annotated[Staff, Depends(Only(*_SUPERVISORS))]

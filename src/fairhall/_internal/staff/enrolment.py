@@ -8,7 +8,7 @@ import pyotp
 
 from fairhall._internal.http.qr_codes import rows_of
 from fairhall._internal.refusals import Forbidden, Malformed, NotFound, Refusal
-from fairhall._internal.staff import factors, passkeys, safeguards, typed_codes
+from fairhall._internal.staff import factor_deadlines, factors, passkeys, typed_codes
 from fairhall._internal.staff.factors import Kind, Stored
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.staff.passkeys import Json
@@ -148,7 +148,7 @@ class Confirm(Command[tuple[Stored | None, list[Stored]], RecoveryCodes]):
             raise Forbidden(
                 "wrong-second-factor", "That is not the app's code. Check that the phone's clock is right."
             )
-        safeguards.review_enrolment(plan, member.id)
+        factor_deadlines.review(plan, member.id)
         trail.record(plan, "second-factor-enrolled", member.actor, member.venue_id, factor=new.kind)
         if others:
             return RecoveryCodes([])
@@ -165,7 +165,7 @@ class Remove(Command[tuple[list[Stored], bool], None]):
         return [factors.lock(self.member.id)]
 
     async def load(self, tx: Loader) -> tuple[list[Stored], bool]:
-        return await factors.of(tx, self.member.id), await safeguards.needs_factor(tx, self.member.id)
+        return await factors.of(tx, self.member.id), await factor_deadlines.needs_factor(tx, self.member.id)
 
     def decide(self, state: tuple[list[Stored], bool], plan: Plan) -> None:
         (own, is_needed), member = state, self.member

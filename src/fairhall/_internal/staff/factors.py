@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import pyotp
 
 from fairhall._internal.refusals import NotFound
-from fairhall._internal.staff import passkeys, safeguards, typed_codes
+from fairhall._internal.staff import factor_deadlines, passkeys, typed_codes
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.staff.passkeys import Json
 from fairhall._internal.store import locks, pipeline, trail
@@ -64,7 +64,7 @@ async def of(db: Reader, staff_id: int) -> list[Stored]:
 def remove_all(plan: Plan, staff_id: int) -> None:
     plan.write(_REMOVE_ALL(staff_id))
     plan.write(FORGET_RECOVERY_CODES(staff_id))
-    safeguards.review_enrolment(plan, staff_id)
+    factor_deadlines.review(plan, staff_id)
 
 
 def recovery_digest(keys: Keys, code: str) -> bytes:

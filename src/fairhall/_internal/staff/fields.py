@@ -1,8 +1,9 @@
-"""A login, as a request gives it."""
+"""A login and a second person, as a request gives them."""
 
-from fairhall._internal.http.fields import Body, Number, Secret, Username
+from fairhall._internal.http.fields import Body, Id, Number, Secret, Username
 from fairhall._internal.staff.logins import Login
 from fairhall._internal.staff.passkeys import Json
+from fairhall._internal.staff.second_person import Offered
 
 
 class LoginBody(Body):
@@ -27,3 +28,13 @@ class StaffLogin(Proof, LoginBody):
     @property
     def login(self) -> Login:
         return Login(self.username, self.password, self.code, self.passkey)
+
+
+class Seconded(Body):
+    """Without `second`, an act that takes two is refused with `second-needed`, and an `ask` for `POST /approvals`."""
+
+    second: StaffLogin | Id | None = None
+
+    @property
+    def offered(self) -> Offered:
+        return self.second.login if isinstance(self.second, StaffLogin) else self.second

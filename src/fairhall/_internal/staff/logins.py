@@ -2,18 +2,19 @@
 
 import secrets
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
-from fairhall._internal.refusals import Forbidden, Refusal, Unidentified
-from fairhall._internal.staff import factors, members
+from fairhall._internal.refusals import Forbidden, Malformed, Refusal, Unidentified
+from fairhall._internal.staff import credentials, factors, members
 from fairhall._internal.staff.members import Role, Staff
 from fairhall._internal.staff.passkeys import Json
-from fairhall._internal.store import passwords, pipeline, throttle, trail
+from fairhall._internal.store import locks, passwords, pipeline, throttle, trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.pipeline import Plan
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.sql import Query, Write, often_read, unsized
 from fairhall._internal.venues.venues import Venue
 
@@ -70,19 +71,12 @@ class _Identified:
     venue: Venue | None
     enrol_by: datetime | None
     must_enrol: bool
+    confirmed: bool
+    must_choose_password: bool
 
     @cached_property
     def staff(self) -> Staff:
-        return Staff(
-            self.id,
-            self.username,
-            self.name,
-            self.role,
-            self.active,
-            self.venue,
-            self.enrol_by,
-            self.must_enrol,
-        )
+        return Staff(**{one.name: getattr(self, one.name) for one in fields(Staff)})
 
 
 _BY_TOKENS = Query[_Identified, Collection[bytes]](
@@ -95,10 +89,7 @@ _BY_TOKENS = Query[_Identified, Collection[bytes]](
 
 async def _identify_all(store: Store, digests: Sequence[bytes]) -> list[Staff | Refusal]:
     found = {row.digest: row.staff for row in await store.pool.all(_BY_TOKENS(set(digests)))}
-    return [
-        found.get(digest) or Unidentified("signed-out", "You are signed out. Sign in again.")
-        for digest in digests
-    ]
+    return [found.get(digest) or _signed_out() for digest in digests]
 
 
 _END = Write[bytes]("DELETE FROM staff_sessions WHERE token_digest = $1")
@@ -108,9 +99,43 @@ async def sign_out(store: Store, token: str) -> None:
     await pipeline.write(store, lambda plan: plan.write(_END(token_digest(store, token))))
 
 
-async def change_password(store: Store, member: Staff, old: str, new: str) -> None:
+async def change_password(store: Store, member: Staff, token: str, old: str, new: str) -> None:
     await require_password(store, member, old)
-    await members.set_password(store, member, member.id, new, is_own=True)
+    if new == old:
+        raise Malformed("weak-password", "That is the present password. Choose another.")
+    hashed = await credentials.hash_new(store, new, username=member.username, name=member.name)
+    guesses = credentials.guess_limit(store, member.username)
+    await pipeline.run(store, _ChangePassword(member, token_digest(store, token), hashed, guesses))
+
+
+_IS_SIGNED_IN = Query[bool, bytes]("SELECT EXISTS (SELECT FROM staff_sessions WHERE token_digest = $1)")
+
+
+@dataclass(frozen=True)
+class _ChangePassword(Command[bool, None]):
+    member: Staff
+    token_digest: bytes = field(repr=False)
+    password_hash: str = field(repr=False)
+    guesses: throttle.Limit
+
+    def locks(self) -> list[Lock]:
+        return [locks.ROSTER]
+
+    async def load(self, tx: Loader) -> bool:
+        return await tx.one(_IS_SIGNED_IN(self.token_digest))
+
+    def decide(self, is_signed_in: bool, plan: Plan) -> None:
+        # A reset may have come between the check of the old password and this. It must not be undone.
+        if not is_signed_in:
+            raise _signed_out()
+        member = self.member
+        credentials.store_password(plan, member.id, self.password_hash)
+        throttle.forgive(plan, self.guesses)
+        trail.record(plan, "password-changed", member.actor, member.venue_id, staff_id=member.id)
+
+
+def _signed_out() -> Unidentified:
+    return Unidentified("signed-out", "You are signed out. Sign in again.")
 
 
 async def require_password(store: Store, member: Staff, password: str) -> None:
@@ -129,12 +154,11 @@ class _Credential(NamedTuple):
     id: int
     password_hash: str | None
     is_limited_by_source: bool
-    """Anyone can type wrong passwords. That must not lock out an auditor who is yet to enrol, nor anyone whose password
-    is of no use alone."""
+    """Wrong passwords must not lock out an auditor, nor anyone whose password is of no use alone."""
 
 
 _ACTIVE = Query[_Credential, str](
-    """SELECT id, password_hash, (role = 'auditor' AND enrol_by IS NOT NULL)
+    """SELECT id, password_hash, role = 'auditor'
               OR EXISTS (SELECT FROM second_factors WHERE staff_id = s.id AND confirmed) AS is_limited_by_source
        FROM staff s WHERE username = $1 AND active"""
 )
@@ -143,7 +167,9 @@ _ACTIVE = Query[_Credential, str](
 async def check_password(store: Store, login: Login, source: str) -> Staff | None:
     found = await store.pool.first(_ACTIVE(login.username))
     member = await members.get(store.pool, found.id) if found else None
-    own = members.guess_limit(store, login.username, source if found and found.is_limited_by_source else "")
+    own = credentials.guess_limit(
+        store, login.username, source if found and found.is_limited_by_source else ""
+    )
     hashed, limits = found.password_hash if found else None, (own, throttle.on_source(source))
     if await throttle.attempt(store, limits, lambda: passwords.matches(store.keys, login.password, hashed)):
         return member

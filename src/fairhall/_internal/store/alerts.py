@@ -21,7 +21,7 @@ def raise_alert(
 ) -> None:
     """It is not raised while the same one stands, nor for `quiet` after that was cleared.
 
-    `staff_ids` are those whose act it is about. Under the safeguards they cannot clear it.
+    `staff_ids` are those whose act it is about. They cannot clear it alone.
     """
     plan.write(_RAISE(kind, subject, sentence, quiet, list(staff_ids)))
 

@@ -8,8 +8,10 @@ from fairhall._internal.ledger import chart, posting
 from fairhall._internal.ledger.posting import Origin, Transaction, post
 from fairhall._internal.money import dollars
 from fairhall._internal.refusals import Forbidden, Malformed, NotFound, Refusal
-from fairhall._internal.staff import independence, members, second_person
+from fairhall._internal.staff import members, second_person
 from fairhall._internal.staff.members import Staff
+from fairhall._internal.staff.proposals import Request
+from fairhall._internal.staff.second_person import FirstHalf, Offered, Pair
 from fairhall._internal.store import alerts, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -232,37 +234,47 @@ _SIGN = Write[int, int, datetime, str | None](
 
 @repeatable
 async def sign_off(
-    store: Store, retry: Retry, member: Staff, till_id: int, recounted: int | None, reason: str | None
+    store: Store,
+    retry: Retry,
+    member: Staff,
+    till_id: int,
+    recounted: int | None,
+    reason: str | None,
+    offered: Offered,
 ) -> Till:
-    return await run(store, _SignOff(member, till_id, recounted, reason), retry)
+    pair = await second_person.pair(store, member, offered)
+    return await run(store, _SignOff(pair, till_id, recounted, reason), retry)
 
 
 @dataclass(frozen=True)
-class _SignOff(Command[_TillRow, Till]):
-    member: Staff
+class _SignOff(Command[tuple[_TillRow, FirstHalf], Till]):
+    pair: Pair
     till_id: int
     recounted: int | None
     reason: str | None
 
-    async def load(self, tx: Loader) -> _TillRow:
-        till = await _lock(tx, self.member, self.till_id)
-        _require_counted(till)
-        await second_person.require_senior(
-            tx, await members.get(tx, till.staff_id), self.member, till.venue.id
-        )
-        if till.counted_by == self.member.id:
-            raise Forbidden("same-person", "Whoever counted a till does not also sign it off.")
-        await independence.require(tx, await members.get(tx, till.counted_by or till.staff_id), self.member)
-        return till
+    def locks(self) -> list[Lock]:
+        return self.pair.locks()
 
-    def decide(self, till: _TillRow, plan: Plan) -> ReadBack[Till]:
-        first, member = _require_counted(till), self.member
+    async def load(self, tx: Loader) -> tuple[_TillRow, FirstHalf]:
+        till = await _lock(tx, self.pair.first, self.till_id)
+        counted = _require_counted(till)
+        return till, await self.pair.first_half(tx, counted.counted_by_id, counted.at)
+
+    def decide(self, loaded: tuple[_TillRow, FirstHalf], plan: Plan) -> ReadBack[Till]:
+        (till, counter), member = loaded, self.pair.first
+        first = _require_counted(till)
+        if member.id in (till.staff_id, till.counted_by):
+            raise Forbidden("same-person", "Whoever held or counted a till does not also sign it off.")
         found = 0 if self.recounted is None else self.recounted - first.counted_cents
         over, reason = first.over_cents + found, self.reason or first.reason
         if over and not reason:
             raise Malformed(
                 "reason-needed", f"Say why it is {dollars(abs(over))} {'over' if over > 0 else 'short'}."
             )
+        subject = f"till {till.id}, of {till.holder}"
+        request = Request("sign-off-till", subject, reason, amount_cents=first.counted_cents + found)
+        second = self.pair.complete(plan, counter, till.venue.id, request)
         _bank(plan, till.venue.origin(member.actor, plan.now, till.id), found, found)
         plan.write(_SIGN(till.id, member.id, plan.now, reason))
         trail.record(
@@ -272,6 +284,7 @@ class _SignOff(Command[_TillRow, Till]):
             till.venue.id,
             till_id=till.id,
             over_cents=over,
+            second=second,
             reason=reason,
         )
         return _read_back(till.id)

@@ -10,8 +10,10 @@ from fairhall._internal.ledger.totals import Scope
 from fairhall._internal.money import dollars
 from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.staff import second_person
-from fairhall._internal.staff.logins import Login
 from fairhall._internal.staff.members import Staff
+from fairhall._internal.staff.proposals import Request
+from fairhall._internal.staff.second_person import Offered, Pair
+from fairhall._internal.staff.seconders import Seconders
 from fairhall._internal.store import alerts, locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -72,10 +74,10 @@ async def entries(db: Reader, venue_id: int, before: int, limit: int) -> list[Sa
 
 @repeatable
 async def count(
-    store: Store, retry: Retry, member: Staff, counted: int, reason: str | None, login: Login
+    store: Store, retry: Retry, member: Staff, counted: int, reason: str | None, offered: Offered
 ) -> SafeEntry:
-    second = await second_person.colleague(store, member, login)
-    return await run(store, _Record(member, "count", counted, reason, second), retry)
+    pair = await second_person.pair(store, member, offered)
+    return await run(store, _Record(pair, "count", counted, reason), retry)
 
 
 @repeatable
@@ -87,7 +89,7 @@ async def bank(
     cents: int,
     reference: str,
 ) -> SafeEntry:
-    return await run(store, _Record(member, kind, cents, reference, None), retry)
+    return await run(store, _Record(Pair(member), kind, cents, reference), retry)
 
 
 class _Before(NamedTuple):
@@ -97,23 +99,24 @@ class _Before(NamedTuple):
 
 @dataclass(frozen=True)
 class _Record(Command[_Before, SafeEntry]):
-    member: Staff
+    pair: Pair
     kind: SafeAct
     cents: int
     note: str | None
-    second: Staff | None
 
     def locks(self) -> list[Lock]:
         """No float or drop can then come between the reading of the balance and the posting."""
-        return [locks.exclusive(Kind.VENUE, self.member.workplace.id)]
+        return [*self.pair.locks(), locks.exclusive(Kind.VENUE, self.pair.first.workplace.id)]
 
     async def load(self, tx: Loader) -> _Before:
-        venue_id = self.member.workplace.id
+        venue_id = self.pair.first.workplace.id
+        await self.pair.require_unused(tx)
         await details.require_trading(tx, venue_id)
         return _Before(await tx.new_id("safe_entries"), (await read(tx, venue_id)).balance_cents)
 
     def decide(self, before: _Before, plan: Plan) -> SafeEntry:
-        (entry_id, held), venue, member, second = before, self.member.workplace, self.member, self.second
+        (entry_id, held), member, second = before, self.pair.first, None
+        venue = member.workplace
         change = {"count": self.cents - held, "deposit": -self.cents, "withdrawal": self.cents}[self.kind]
         difference = f"{dollars(abs(change))} {'over' if change > 0 else 'short'}"
         if self.kind == "count" and change and not self.note:
@@ -122,6 +125,9 @@ class _Record(Command[_Before, SafeEntry]):
             raise Refusal(
                 "not-enough", f"The safe should hold only {dollars(held)}. If it has more, count it first."
             )
+        if self.kind == "count":
+            request = Request("count-safe", f"the safe at {venue.name}", self.note, amount_cents=self.cents)
+            second = self.pair.require(plan, request, Seconders("colleague", venue.id))
         kind, other = (COUNT, chart.OVER_SHORT) if self.kind == "count" else (BANKING, chart.VENUE_BANKS)
         if change:
             moved = {chart.safe(venue.id): -change, other: change}

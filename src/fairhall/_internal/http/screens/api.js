@@ -13,13 +13,16 @@ export class Refusal extends Error {
     this.status = status;
     this.code = code;
     this.fields = fields;
+    /** For `second-needed`: what to ask a second person at another screen. @type {object | null} */
+    this.ask = null;
   }
 
   /** A problem's own detail names fields for programmers, so people get its `fields`. @param {number} status @param {any} problem */
   static of(status, problem) {
     const fields = problem?.fields ?? {};
     const plain = Object.entries(fields).map(([path, sentence]) => Refusal.about(path, sentence));
-    return new Refusal(status, problem?.code, plain.join(" ") || (problem?.detail ?? "That was refused."), fields);
+    const sentence = plain.join(" ") || (problem?.detail ?? "That was refused.");
+    return Object.assign(new Refusal(status, problem?.code, sentence, fields), { ask: problem?.ask ?? null });
   }
 
   /** `terms.levels.0.prize_cents` is "Levels 1, prize". @param {string} path @param {string} sentence */

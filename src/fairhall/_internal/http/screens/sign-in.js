@@ -66,7 +66,8 @@ export function signInForm(title, note, admit) {
   }
 
   async function withCode() {
-    if (await choosePassword()) signInForm(title, "Your password is set. Sign in with it.", admit);
+    if (await choosePassword())
+      signInForm(title, "Your password is set. Sign in with it, and tell two managers that you have it.", admit);
   }
 
   const fields = [
@@ -85,7 +86,7 @@ export function signInForm(title, note, admit) {
 function choosePassword() {
   const fields = [
     field("Your username", "username", { autocomplete: "username" }),
-    field("One-time code", "one-time", { sentAs: "code", hint: "If two people each gave you half, type both." }),
+    field("One-time code", "one-time", { sentAs: "code" }),
     newSecret("New password", "New password", 10),
   ];
   return ask("Choose your password", fields, "Set password", async (value) => {

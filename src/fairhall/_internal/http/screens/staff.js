@@ -1,10 +1,12 @@
 // Signing staff in. The token belongs to one tab, so different people can work in tabs of one browser.
 
 import { Api, Refusal } from "./api.js";
+import { awaitConfirmation, unconfirmedButton } from "./confirmation.js";
 import { ask } from "./dialog.js";
 import { bar, button, h, oneAtATime } from "./dom.js";
 import { newSecret, readNewSecret, secret } from "./fields.js";
 import { words } from "./format.js";
+import { form } from "./forms.js";
 import { follow } from "./live.js";
 import { demoChoice } from "./page.js";
 import { enrolmentDeadline, factorsDialog, factorsPanel } from "./second-factors.js";
@@ -15,6 +17,8 @@ import { showAlone, signInForm } from "./sign-in.js";
 
 const TOKEN = "staff token";
 const FAREWELL = "staff farewell";
+/** An unconfirmed login can use only the screens that are open to these roles. */
+const JUNIOR = ["cashier", "caller", "clerk"];
 
 /** @param {string} token */
 export function rememberStaff(token) {
@@ -47,12 +51,16 @@ export async function startShift(title, roles, venueKinds = undefined, games = [
   const signOut = button("Sign out", () => api.send("DELETE", "/staff-session").then(() => leave("")), {
     class: "quiet",
   });
+  if (member.must_choose_password) return choosePasswordFirst(title, api, signOut);
   if (member.must_enrol) return enrolFirst(title, api, signOut);
+  if (!member.confirmed && !(member.venue && roles.some((role) => JUNIOR.includes(role))))
+    return awaitConfirmation(title, api, member, signOut);
   /** @type {((event: import("./live.js").LiveEvent) => void)[]} */
   const listeners = [(event) => event.kind === "refused" && leave("You are signed out. Sign in again.")];
   follow(token, (event) => listeners.forEach((heard) => heard(event)), games);
   const who = `${member.name} · ${member.venue?.name ?? words(member.role)}`;
   const tools = [
+    !member.confirmed && unconfirmedButton(api, member),
     await factorsButton(api, member),
     button("Password", () => changePassword(api), { class: "quiet" }),
     signOut,
@@ -113,17 +121,28 @@ async function enrolFirst(title, api, signOut) {
   return new Promise(() => {});
 }
 
+/** @param {string} title @param {Api} api @param {HTMLElement} signOut @returns {Promise<never>} */
+function choosePasswordFirst(title, api, signOut) {
+  const entry = form(passwordFields(), "Change", (value) => sendPassword(api, value), signOut);
+  const why = "Someone else chose your present one. Choose another, and then tell two managers that you have it.";
+  showAlone(title, "Choose your own password", why, entry);
+  return new Promise(() => {});
+}
+
 /** @param {Api} api */
 function changePassword(api) {
-  const fields = [
+  return ask("Change your password", passwordFields(), "Change", (value) => sendPassword(api, value));
+}
+
+function passwordFields() {
+  return [
     secret("Current password", "old", { autocomplete: "current-password", sentAs: "old_password" }),
     newSecret("New password", "New password", 10),
   ];
-  return ask("Change your password", fields, "Change", async (value) => {
-    await api.send("PUT", "/staff-session/password", {
-      old_password: value("old"),
-      new_password: readNewSecret(value),
-    });
-    await leave("Your password is changed. Sign in with the new one.");
-  });
+}
+
+/** @param {Api} api @param {import("./forms.js").Values} value */
+async function sendPassword(api, value) {
+  await api.send("PUT", "/staff-session/password", { old_password: value("old"), new_password: readNewSecret(value) });
+  await leave("Your password is changed. Sign in with the new one.");
 }

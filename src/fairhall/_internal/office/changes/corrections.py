@@ -76,7 +76,7 @@ class _Remedy:
 
 
 _WAITING = Query[int, str](
-    "SELECT id FROM changes WHERE state = 'waiting' AND draft #>> '{new,transaction_id}' = $1"
+    "SELECT id FROM proposals WHERE state = 'waiting' AND draft #>> '{new,transaction_id}' = $1"
 )
 _STAFF_NAME = Query[str, int]("SELECT name FROM staff WHERE id = $1")
 
@@ -175,7 +175,7 @@ _OF_ACCOUNT = Query[_ChangeRow, int](
                   SELECT id FROM ledger_transactions
                   WHERE once = 'reversal:' || (draft #>> '{new,transaction_id}') AND state = 'applied'
               ) AS posted
-       FROM changes c JOIN staff first ON first.id = proposed_by LEFT JOIN staff second ON second.id = decided_by
+       FROM proposals c JOIN staff first ON first.id = proposed_by LEFT JOIN staff second ON second.id = decided_by
        WHERE (draft #>> '{new,account_id}')::bigint = $1 AND draft ->> 'kind' = 'reversal'
          AND state IN ('waiting', 'applied') ORDER BY c.id"""
 )

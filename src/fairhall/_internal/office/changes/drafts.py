@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pydantic import TypeAdapter
+
 from fairhall._internal.proof.record import Json
 from fairhall._internal.staff.members import Staff
+from fairhall._internal.staff.seconders import Rank, Seconders
 
 Kind = Literal[
     "terms",
@@ -43,6 +46,15 @@ class Draft:
     held_cents: int = 0
     """What it would take from its account, which is held while it waits."""
     needs_second: bool = True
+    rank: Rank = "senior"
+    barred_ids: tuple[int, ...] = ()
+
+    @property
+    def seconders(self) -> Seconders:
+        return Seconders(self.rank, self.venue_id, self.barred_ids)
+
+
+DRAFT = TypeAdapter(Draft)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,10 @@
 """A change waits here for its second person, who may be at the same screen or another."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal, NamedTuple
-
-from pydantic import TypeAdapter
 
 from fairhall._internal.accounts import holds
 from fairhall._internal.office.changes import (
@@ -17,12 +16,14 @@ from fairhall._internal.office.changes import (
     settings,
     splits,
 )
-from fairhall._internal.office.changes.drafts import OF_LOGINS, Approved, Draft, Effect, Kind
+from fairhall._internal.office.changes.drafts import DRAFT, OF_LOGINS, Approved, Draft, Effect, Kind
 from fairhall._internal.people import exclusions
-from fairhall._internal.refusals import NotFound, Refusal
-from fairhall._internal.staff import members, second_person
+from fairhall._internal.refusals import NotFound
+from fairhall._internal.staff import members, proposals, second_person
 from fairhall._internal.staff.logins import Login
 from fairhall._internal.staff.members import Staff
+from fairhall._internal.staff.proposals import Approval, Decision
+from fairhall._internal.staff.second_person import Pair
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -30,7 +31,7 @@ from fairhall._internal.store.locks import Lock, Task
 from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, Step, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.receipts import Retry
-from fairhall._internal.store.sql import Query, Write
+from fairhall._internal.store.sql import Query
 from fairhall._internal.venues.venues import OPERATOR, Venue
 
 State = Literal["waiting", "applied", "declined", "withdrawn"]
@@ -50,7 +51,6 @@ _APPLY: dict[Kind, Callable[[Loader, Approved], Awaitable[Step[None]]]] = {
     "suspension": roster.apply_suspension,
     "lift-bar": bars.apply_lifting,
 }
-_DRAFT = TypeAdapter(Draft)
 
 
 @dataclass(frozen=True)
@@ -83,27 +83,19 @@ class _Row(NamedTuple):
 
 _SELECT = """SELECT c.id, draft, reason, state, proposed_by, proposed_at, decided_by, v AS venue, first.name AS first,
                     second.name AS second
-             FROM changes c JOIN staff first ON first.id = proposed_by LEFT JOIN staff second ON second.id = decided_by
-             LEFT JOIN venues v ON v.id = c.venue_id WHERE"""
+             FROM proposals c JOIN staff first ON first.id = proposed_by
+             LEFT JOIN staff second ON second.id = decided_by LEFT JOIN venues v ON v.id = c.venue_id
+             WHERE draft IS NOT NULL AND"""
 _BY_ID = Query[_Row, int](f"{_SELECT} c.id = $1")
 _LISTED = Query[_Row, int | None, bool, int, int](
     f"""{_SELECT} ($1::bigint IS NULL OR c.venue_id = $1) AND (state = 'waiting') = $2 AND c.id < $3
         ORDER BY c.id DESC LIMIT $4"""
 )
-_WAITING_LIKE = Query[_Row, str, Any](
-    f"{_SELECT} state = 'waiting' AND draft ->> 'kind' = $1 AND draft -> 'new' = $2"
-)
 _HAS_TAKEN_MONEY = Query[bool, int | None]("SELECT EXISTS (SELECT FROM ledger_moves WHERE venue_id = $1)")
-_INSERT = Write[int, Any, int | None, str, int](
-    "INSERT INTO changes (id, draft, venue_id, reason, proposed_by) OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5)"
-)
-_SETTLE = Write[int, State, int | None, datetime](
-    "UPDATE changes SET state = $2, decided_by = $3, decided_at = $4 WHERE id = $1"
-)
 
 
 @dataclass(frozen=True)
-class _Proposal:
+class _Pending:
     id: int
     draft: Draft
     reason: str
@@ -120,13 +112,7 @@ class _Proposal:
             return [exclusions.LOCK]
         return [] if self.draft.kind in ("adjustment", "reversal") else [locks.task(Task.SETTINGS)]
 
-    async def require_second(self, db: Reader, second: Staff) -> None:
-        if self.draft.kind in OF_LOGINS:
-            await second_person.require_overseer(db, self.first, second, self.draft.new.get("staff_id"))
-        else:
-            await second_person.require_senior(db, self.first, second, self.draft.venue_id)
-
-    async def settle(self, tx: Loader, second: Staff | None, state: State) -> Step[None]:
+    async def settle(self, tx: Loader, second: Staff | None, state: proposals.State) -> Step[None]:
         approved = Approved(self.id, self.first, second, self.draft.new)
         apply = await _APPLY[self.draft.kind](tx, approved) if state == "applied" else None
         held_account = await holds.account_held_by(tx, self.id)
@@ -136,7 +122,7 @@ class _Proposal:
                 apply(plan)
             if held_account:
                 holds.lift(plan, self.id, held_account)
-            plan.write(_SETTLE(self.id, state, second.id if second else None, plan.now))
+            proposals.settle(plan, self.id, state, second)
             self.record(plan, f"change-{state}", second)
 
         return decide
@@ -170,85 +156,81 @@ async def propose(
     reason: str,
     login: Login | None,
 ) -> Change:
-    second = await second_person.at_the_same_screen(store, first, login) if login else None
-    return await run(store, _Propose(first, drawn_up, reason, second), retry)
+    return await run(store, _Propose(await second_person.pair(store, first, login), drawn_up, reason), retry)
 
 
 async def propose_unkeyed(
     store: Store, first: Staff, drawn_up: Callable[[Loader], Awaitable[Draft]], reason: str
 ) -> Change:
     """For a draft that notices a repeat by itself."""
-    return await run(store, _Propose(first, drawn_up, reason, None))
-
-
-class AlreadyWaiting(Refusal):
-    def __init__(self, change: Change) -> None:
-        super().__init__("already-waiting", f"The same is waiting already, as change {change.id}.")
-        self.change = change
-
-
-async def require_not_waiting(db: Reader, draft: Draft) -> None:
-    if row := await db.first(_WAITING_LIKE(draft.kind, draft.new)):
-        raise AlreadyWaiting(_view(row))
+    return await run(store, _Propose(Pair(first), drawn_up, reason))
 
 
 @dataclass(frozen=True)
-class _Propose(Command[tuple[_Proposal, Step[None]], Change]):
-    first: Staff
+class _Propose(Command[tuple[_Pending, Step[None]], Change]):
+    pair: Pair
     drawn_up: Callable[[Loader], Awaitable[Draft]]
     reason: str
-    second: Staff | None
 
-    async def load(self, tx: Loader) -> tuple[_Proposal, Step[None]]:
+    async def load(self, tx: Loader) -> tuple[_Pending, Step[None]]:
+        first, second = self.pair.first, self.pair.second
+        first.require_confirmed()
         draft = await self.drawn_up(tx)
-        self.first.reach(draft.venue_id)
-        proposal = _Proposal(await tx.new_id("changes"), draft, self.reason, self.first)
-        if self.second:
-            await proposal.require_second(tx, self.second)
-        elif draft.needs_second and (self.first.venue or not await _is_being_set_up(tx, draft)):
-            return proposal, proposal.wait
-        await tx.lock(proposal.locks)
-        return proposal, await proposal.settle(tx, self.second, "applied")
+        first.reach(draft.venue_id)
+        change = _Pending(await tx.new_id("proposals"), draft, self.reason, first)
+        if second:
+            draft.seconders.require(second, first.id)
+        elif draft.needs_second and (first.venue or not await _is_being_set_up(tx, draft)):
+            if not await draft.seconders.exist(tx, first):
+                raise draft.seconders.nobody()
+            return change, change.wait
+        await tx.lock(change.locks)
+        return change, await change.settle(tx, second, "applied")
 
-    def decide(self, state: tuple[_Proposal, Step[None]], plan: Plan) -> ReadBack[Change]:
-        proposal, carry_on = state
-        draft = _DRAFT.dump_python(proposal.draft, mode="json")
-        plan.write(_INSERT(proposal.id, draft, proposal.draft.venue_id, self.reason, self.first.id))
+    def decide(self, state: tuple[_Pending, Step[None]], plan: Plan) -> ReadBack[Change]:
+        change, carry_on = state
+        draft = DRAFT.dump_python(change.draft, mode="json")
+        proposals.add(plan, change.id, change.first, change.draft.seconders, draft=draft, reason=self.reason)
         carry_on(plan)
-        return _read_back(proposal.id)
+        return ReadBack(partial(get, change_id=change.id))
 
 
 @dataclass(frozen=True)
-class Decide(Command[Step[None], Change]):
-    """Its proposer can only withdraw it."""
+class Decide(Command[tuple[Decision, Step[None]], Approval]):
+    """For whatever waits: a change, or a request from a counter."""
 
     member: Staff
-    change_id: int
+    proposal_id: int
     approved: bool
 
-    async def load(self, tx: Loader) -> Step[None]:
-        if (row := await tx.first(_BY_ID(self.change_id))) is None:
-            raise NotFound("unknown-change", f"There is no change {self.change_id}.")
-        member, first = self.member, await members.get(tx, row.proposed_by)
-        proposal = _Proposal(row.id, _DRAFT.validate_python(row.draft), row.reason, first)
-        state: State = "applied" if self.approved else "withdrawn" if member.id == first.id else "declined"
-        if state != "withdrawn":
-            await proposal.require_second(tx, member)
-        await tx.lock([*proposal.locks, locks.exclusive(locks.Kind.REQUEST, f"change {row.id}")])
-        row = await tx.one(_BY_ID(row.id))
-        if (row.state, row.decided_by) == (state, member.id):
-            return lambda _: None
-        if row.state != "waiting":
-            raise Refusal("already-decided", f"This change has already been {row.state}.")
-        if self.approved and not first.active:
-            raise Refusal("proposer-suspended", f"{first.name}, who proposed this, has been suspended.")
-        if self.approved and first.venue_id not in (None, proposal.draft.venue_id):
-            raise Refusal("proposer-moved", f"{first.name}, who proposed this, now has another post.")
-        return await proposal.settle(tx, member, state)
+    async def load(self, tx: Loader) -> tuple[Decision, Step[None]]:
+        if (found := await proposals.find(tx, self.proposal_id)) is None:
+            raise NotFound("unknown-approval", f"There is no request or change {self.proposal_id}.")
+        change = None
+        if found.draft is not None:
+            first = await members.get(tx, found.first_id)
+            change = _Pending(found.id, DRAFT.validate_python(found.draft), found.reason or "", first)
+        await tx.lock([*(change.locks if change else ()), proposals.lock(found.id)])
+        decision = await Decision.load(tx, found.id, self.member, self.approved)
+        # What a change loads may be refused too, and someone who may not decide is not to learn of that.
+        decision.check()
+        if change is None or decision.is_repeat:
+            return decision, decision.answer_request
+        return decision, await replace(change, first=decision.first).settle(
+            tx, decision.member, decision.state
+        )
 
-    def decide(self, settle: Step[None], plan: Plan) -> ReadBack[Change]:
-        settle(plan)
-        return _read_back(self.change_id)
+    def decide(self, loaded: tuple[Decision, Step[None]], plan: Plan) -> Approval:
+        decision, settle = loaded
+        if not decision.is_repeat:
+            settle(plan)
+        return Approval(self.proposal_id, decision.state)
+
+
+async def get(db: Reader, change_id: int) -> Change:
+    if (row := await db.first(_BY_ID(change_id))) is None:
+        raise NotFound("unknown-change", f"There is no change {change_id}.")
+    return _view(row)
 
 
 async def listed(db: Reader, venue_id: int | None, waiting: bool, before: int, limit: int) -> list[Change]:
@@ -262,14 +244,7 @@ async def _is_being_set_up(db: Reader, draft: Draft) -> bool:
     )
 
 
-def _read_back(change_id: int) -> ReadBack[Change]:
-    async def read(db: Reader) -> Change:
-        return _view(await db.one(_BY_ID(change_id)))
-
-    return ReadBack(read)
-
-
 def _view(row: _Row) -> Change:
-    draft, at = _DRAFT.validate_python(row.draft), (row.venue or OPERATOR).local(row.proposed_at)
+    draft, at = DRAFT.validate_python(row.draft), (row.venue or OPERATOR).local(row.proposed_at)
     shown = draft.kind, draft.title, draft.effects, draft.warnings
     return Change(row.id, *shown, row.reason, row.state, row.proposed_by, row.first, at, row.second)

@@ -45,7 +45,7 @@ _LARGE = Query[_Payment, date, date, int | None, int, Collection[str]](
     """SELECT t.id, t.at, t.kind, t.actor, t.game, t.round_id, e.account, e.amount_cents, v AS venue,
               p.control_digest, p.identity_box,
               o.subject, o.identity_box AS shown_box, coalesce(p.decided_by, o.second_staff_id, (
-                  SELECT decided_by FROM changes WHERE id = substring(t.once FROM '^adjustment:(.*)')::bigint
+                  SELECT decided_by FROM proposals WHERE id = substring(t.once FROM '^adjustment:(.*)')::bigint
               )) AS decided_by,
               (SELECT substr(account, 8) FROM ledger_entries WHERE transaction_id = t.id AND line IS NOT NULL)
                   AS player

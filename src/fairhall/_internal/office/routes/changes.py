@@ -107,11 +107,10 @@ async def list_changes(
 async def decide_change(
     member: CounterOrOverseer, store: TheStore, change_id: PathId, body: ChangeDecision
 ) -> Change:
-    """For another administrator, the supervisor of its venue, or for a login an auditor.
-
-    Its proposer can only withdraw it.
-    """
-    return await run(store, queue.Decide(member, change_id, body.approved))
+    """As `/approvals/{approval_id}/decision`, but it answers with the whole change."""
+    await queue.get(store.pool, change_id)
+    await run(store, queue.Decide(member, change_id, body.approved))
+    return await queue.get(store.pool, change_id)
 
 
 @router.post("/offers", status_code=201)

@@ -6,7 +6,9 @@ from fairhall._internal.http.routing import api_router
 from fairhall._internal.office import claims
 from fairhall._internal.office.claims import PrizeClaim
 from fairhall._internal.people.fields import IdentityBody
+from fairhall._internal.staff import second_person
 from fairhall._internal.staff.callers import ClaimApprover, ClaimReader, PayoutOfficer
+from fairhall._internal.staff.fields import Seconded
 from fairhall._internal.store.pipeline import run
 
 router = api_router("Prize Payout Office", "/claims")
@@ -19,7 +21,7 @@ class NewClaim(Body):
     identity: IdentityBody
 
 
-class ClaimDecision(Body):
+class ClaimDecision(Seconded):
     approved: Flag
     note: Reason | None = None
 
@@ -50,10 +52,11 @@ async def receive_form(officer: PayoutOfficer, store: TheStore, claim_id: PathId
 
 @router.put("/{claim_id}/decision")
 async def decide_claim(
-    second: ClaimApprover, store: TheStore, claim_id: PathId, body: ClaimDecision
+    member: ClaimApprover, store: TheStore, claim_id: PathId, body: ClaimDecision
 ) -> PrizeClaim:
-    """Not for whoever lodged it."""
-    return await run(store, claims.Decide(second, claim_id, body.approved, body.note))
+    """Not for whoever lodged it. It takes `second` as well if their login has not been confirmed ever since."""
+    pair = await second_person.pair(store, member, body.offered)
+    return await run(store, claims.Decide(member, claim_id, body.approved, body.note, pair))
 
 
 @router.post("/{claim_id}/payment", status_code=201)

@@ -12,7 +12,9 @@ from fairhall._internal.http.fields import Body, Cursor, Limit, Page, PathId, Re
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office import alerts, audit, checkpoints
 from fairhall._internal.refusals import Refusal
+from fairhall._internal.staff import second_person
 from fairhall._internal.staff.callers import Overseer
+from fairhall._internal.staff.fields import Seconded
 from fairhall._internal.store.pipeline import run
 
 router = api_router("Oversight")
@@ -32,7 +34,7 @@ class NewAudit(Body):
     routine: bool = Field(False, description="Check only what is new since the last audit that passed.")
 
 
-class Clearing(Body):
+class Clearing(Seconded):
     note: Reason
 
 
@@ -67,5 +69,6 @@ async def list_alerts(
 
 @router.put("/alerts/{alert_id}/clearing", status_code=204)
 async def clear_alert(member: Overseer, store: TheStore, alert_id: PathId, body: Clearing) -> None:
-    """Under the safeguards nobody clears an alert about their own act, and an auditor may clear one too."""
-    await run(store, alerts.Clear(member, alert_id, body.note))
+    """Nobody clears an alert about their own act. If that leaves nobody, it takes a manager as `second`."""
+    pair = await second_person.pair(store, member, body.offered)
+    await run(store, alerts.Clear(pair, alert_id, body.note))

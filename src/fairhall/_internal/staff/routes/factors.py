@@ -9,7 +9,7 @@ from fairhall._internal.http.access import Address, TheStore, Token
 from fairhall._internal.http.fields import Body, PathId, Secret
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.staff import enrolment, factors, logins
-from fairhall._internal.staff.callers import AnyStaff, OwnLogin
+from fairhall._internal.staff.callers import OwnLogin
 from fairhall._internal.staff.enrolment import Enrolment, RecoveryCodes, SecondFactors
 from fairhall._internal.staff.fields import LoginBody, Proof
 from fairhall._internal.staff.passkeys import Json
@@ -76,14 +76,14 @@ async def confirm_enrolment(
 
 @router.post("/factors/{factor_id}/removal", status_code=204)
 async def remove_second_factor(
-    member: AnyStaff, store: TheStore, factor_id: PathId, body: OwnPassword
+    member: OwnLogin, store: TheStore, factor_id: PathId, body: OwnPassword
 ) -> None:
     await logins.require_password(store, member, body.password)
     await run(store, enrolment.Remove(member, factor_id))
 
 
 @router.post("/recovery-codes", status_code=201)
-async def renew_recovery_codes(member: AnyStaff, store: TheStore, body: OwnPassword) -> RecoveryCodes:
+async def renew_recovery_codes(member: OwnLogin, store: TheStore, body: OwnPassword) -> RecoveryCodes:
     """The old ones stop working."""
     await logins.require_password(store, member, body.password)
     return await run(store, enrolment.RenewRecoveryCodes(member))

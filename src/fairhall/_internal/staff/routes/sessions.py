@@ -4,7 +4,7 @@ from fairhall._internal.http.access import Address, TheStore, Token
 from fairhall._internal.http.fields import Body, Cursor, Limit, Number, Page, Secret, page
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.staff import logins, sign_in_codes
-from fairhall._internal.staff.callers import AnyDevice, AnyStaff, Bookkeeper, OwnLogin
+from fairhall._internal.staff.callers import AnyDevice, Bookkeeper, OwnLogin
 from fairhall._internal.staff.fields import LoginBody, StaffLogin
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.venues import devices
@@ -19,7 +19,7 @@ class PasswordChange(Body):
 
 
 class FirstPassword(LoginBody):
-    """`code` is the one-time code, or its two halves in either order."""
+    """`code` is the one-time code."""
 
     code: Number
 
@@ -44,9 +44,9 @@ async def sign_staff_out(_: OwnLogin, store: TheStore, token: Token) -> None:
 
 
 @router.put("/staff-session/password", status_code=204)
-async def change_own_password(member: AnyStaff, store: TheStore, body: PasswordChange) -> None:
+async def change_own_password(member: OwnLogin, store: TheStore, token: Token, body: PasswordChange) -> None:
     """This signs the person out everywhere."""
-    await logins.change_password(store, member, body.old_password, body.new_password)
+    await logins.change_password(store, member, token, body.old_password, body.new_password)
 
 
 @router.post("/staff-passwords", status_code=204)
@@ -59,7 +59,7 @@ async def choose_password(address: Address, store: TheStore, body: FirstPassword
 async def list_sign_in_codes(
     member: Bookkeeper, store: TheStore, cursor: Cursor = 0, limit: Limit = 50
 ) -> Page[sign_in_codes.SignInCode]:
-    """The one-time codes, or halves of them, that the caller is to hand over. Each is listed until it is used."""
+    """The one-time codes that the caller is to hand over. Each is listed until it is used."""
     return page(
         await sign_in_codes.held_by(store, member, cursor, limit + 1), limit, lambda code: code.staff.id
     )

@@ -6,19 +6,18 @@ from fairhall._internal.http.access import Once, TheStore
 from fairhall._internal.http.fields import Amount, Body, Cursor, Limit, Name, Page, PathId, Reason, Sum, page
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.staff.callers import Bookkeeper, Supervisor
-from fairhall._internal.staff.fields import StaffLogin
+from fairhall._internal.staff.fields import Seconded
 from fairhall._internal.tills import safes
 from fairhall._internal.tills.safes import SafeEntry
 
 router = api_router("Books")
 
 
-class SafeCount(Body):
+class SafeCount(Seconded):
     """A count that differs from the books needs a reason."""
 
     counted_cents: Sum
     reason: Reason | None = None
-    second: StaffLogin
 
 
 class Banking(Body):
@@ -45,7 +44,7 @@ async def list_safe_entries(
 @router.post("/safe/counts", status_code=201)
 async def count_safe(member: Supervisor, retry: Once, store: TheStore, body: SafeCount) -> SafeEntry:
     """The caller's own venue's, with a colleague. The difference is posted to `over-and-short`."""
-    return await safes.count(store, retry, member, body.counted_cents, body.reason, body.second.login)
+    return await safes.count(store, retry, member, body.counted_cents, body.reason, body.offered)
 
 
 @router.post("/safe/bankings", status_code=201)

@@ -22,6 +22,7 @@ from fairhall._internal.staff.callers import (
     CounterOrOverseer,
     Manager,
 )
+from fairhall._internal.staff.fields import Seconded
 from fairhall._internal.store.pipeline import run
 from fairhall._internal.tills import counts, tills
 from fairhall._internal.tills.counts import Till, Transfer
@@ -45,7 +46,7 @@ class Explanation(Body):
     reason: Reason
 
 
-class SignOff(Body):
+class SignOff(Seconded):
     """`counted_cents` is a second count that replaces the first. A till that is over or short needs a reason."""
 
     counted_cents: Sum | None = None
@@ -96,5 +97,5 @@ async def explain_till(
 async def sign_till_off(
     member: Manager, retry: Once, store: TheStore, till_id: PathId, body: SignOff
 ) -> Till:
-    """Nobody signs off their own."""
-    return await counts.sign_off(store, retry, member, till_id, body.counted_cents, body.reason)
+    """Nobody signs off their own. One that an unconfirmed login counted takes `second` as well."""
+    return await counts.sign_off(store, retry, member, till_id, body.counted_cents, body.reason, body.offered)

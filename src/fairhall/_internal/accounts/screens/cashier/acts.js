@@ -13,7 +13,7 @@ import {
 } from "../../../http/screens/fields.js";
 import { accountNumber, money, readMoney } from "../../../http/screens/format.js";
 import { optionalIdentity, readOptionalIdentity } from "../../../http/screens/identity.js";
-import { overrideFields, readOverride } from "../../../http/screens/override.js";
+import { overrideFields, sendOverride } from "../../../http/screens/override.js";
 import { protectionDialog } from "../../../http/screens/protection.js";
 import { minimumAge } from "../../../http/screens/page.js";
 
@@ -139,10 +139,7 @@ export function replaceSlip(pending, visit) {
     ...overrideFields(),
   ];
   /** @param {Values} value */
-  async function send(value) {
-    const override = await readOverride(pending.api, value, "replace-slip", `account ${visit.account.number}`);
-    return pending.send("/accounts/slip-replacements", { ...proof(visit, value), ...override });
-  }
+  const send = (value) => sendOverride(pending, value, "/accounts/slip-replacements", proof(visit, value));
   return ask("Lost slip", fields, "Replace slip", send, "wide");
 }
 
@@ -150,10 +147,7 @@ export function replaceSlip(pending, visit) {
 export function restoreCredits(pending, visit) {
   const lapsed = h("p", { class: "muted" }, `${money(visit.account.lapsed_cents)} has lapsed from this account.`);
   /** @param {Values} value */
-  async function send(value) {
-    const override = await readOverride(pending.api, value, "restore-credits", `account ${visit.account.number}`);
-    return pending.send("/accounts/restorations", { ...proof(visit, value), ...override });
-  }
+  const send = (value) => sendOverride(pending, value, "/accounts/restorations", proof(visit, value));
   return ask("Restore lapsed credits", [lapsed, pin(visit), ...overrideFields()], "Restore", send, "wide");
 }
 
@@ -186,10 +180,7 @@ export function resetPin(pending, visit) {
   /** @param {Values} value */
   async function send(value) {
     const change = { account: visit.reference, new_pin: (noun === "PIN" ? readNewPin : readNewSecret)(value) };
-    return pending.send("/accounts/pin-resets", {
-      ...change,
-      ...(await readOverride(pending.api, value, "reset-pin", `account ${visit.account.number}`)),
-    });
+    return sendOverride(pending, value, "/accounts/pin-resets", change);
   }
   return ask(`Forgotten ${noun}`, fields, `Reset ${noun}`, send, "wide");
 }

@@ -9,11 +9,13 @@ from fairhall._internal.games.big.commands import engine, marks, opening, sessio
 from fairhall._internal.games.big.halls import Hall, Programme
 from fairhall._internal.games.big.stored import JOB, NAME, HeldCard, Stored
 from fairhall._internal.games.big.terminal_presence import Link
-from fairhall._internal.refusals import Forbidden, Malformed, NotFound, Refusal
+from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.staff import second_person
-from fairhall._internal.staff.logins import Login
 from fairhall._internal.staff.members import Staff
+from fairhall._internal.staff.proposals import Request
+from fairhall._internal.staff.second_person import Offered, Pair
+from fairhall._internal.staff.seconders import Seconders
 from fairhall._internal.store import events, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
@@ -177,19 +179,20 @@ class SpokenClaim(_InCharge[list[int]]):
         return [card.serial for card in winners]
 
 
-async def void(store: Store, first: Staff, game_id: int, reason: str, login: Login | None) -> None:
+async def void(store: Store, first: Staff, game_id: int, reason: str, offered: Offered) -> None:
     """It takes a supervisor, and after any win a second person as well."""
-    second = await second_person.colleague(store, first, login) if login else None
-    if not (first.is_senior or (second and second.is_senior)):
-        raise Forbidden("supervisor-needed", "A supervisor must approve a void.")
-    await carry_out(store, _Void(first, game_id, reason, second))
+    first.require_confirmed()
+    await carry_out(store, _Void(first, game_id, reason, await second_person.pair(store, first, offered)))
 
 
 @dataclass(frozen=True)
 class _Void(_InCharge[object]):
     game_id: int
     reason: str
-    second: Staff | None
+    pair: Pair
+
+    def locks(self) -> list[Lock]:
+        return [*super().locks(), *self.pair.locks()]
 
     async def load(self, tx: Loader) -> Step[object]:
         await tx.lock([stored.lock(self.game_id)])
@@ -200,11 +203,21 @@ class _Void(_InCharge[object]):
         decision = await stored.decision(tx, game)
         if decision.ended_on:
             raise Refusal("game-won", "A claim has ended this game, so it will be settled.")
-        if decision.wins and self.second is None:
-            raise Forbidden("second-needed", "A prize has been won, so a void takes two staff.")
-        return await voiding.void(
-            tx, game, self.member.actor, self.reason, self.second.actor if self.second else None
+        await self.pair.require_unused(tx)
+        second, is_senior = self.pair.second, self.member.is_senior
+        refund = await voiding.void(
+            tx, game, self.member.actor, self.reason, second.actor if second else None
         )
+
+        def decide(plan: Plan) -> object:
+            if decision.wins or second or not is_senior:
+                request = Request("void-game", f"game {game.number} of BIG Bingo", self.reason)
+                self.pair.require(
+                    plan, request, Seconders("colleague" if is_senior else "senior", self.hall_id)
+                )
+            return refund(plan)
+
+        return decide
 
 
 _CLEAR_START = Write[int]("UPDATE big_games SET starts_at = NULL WHERE hall_id = $1 AND state = 'selling'")

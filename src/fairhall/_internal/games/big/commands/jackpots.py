@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from fairhall._internal.accounts import lookups, numbers, overrides, pins
-from fairhall._internal.accounts.overrides import Approved, Override
+from fairhall._internal.accounts.overrides import Grounds, Override
 from fairhall._internal.games.big import books
 from fairhall._internal.games.big.rules.prizes import Prize
 from fairhall._internal.games.big.stored import NAME
@@ -180,9 +180,9 @@ async def correct_identity(
         named = _BY_ID_AND_ACCOUNT(jackpot_id, (await pins.at_counter(store, member, typed, pin)).id)
     else:
         named = _BY_ID_AND_SLIP(jackpot_id, numbers.digest(store.keys, typed))
-    approved = await overrides.approve(store, member, "correct-identity", f"jackpot {jackpot_id}", override)
+    grounds = await overrides.prepare(store, member, "correct-identity", f"jackpot {jackpot_id}", override)
     async with noting(store, member):
-        return await run(store, _CorrectIdentity(approved, jackpot_id, named), retry)
+        return await run(store, _CorrectIdentity(grounds, jackpot_id, named), retry)
 
 
 @dataclass(frozen=True)
@@ -193,19 +193,19 @@ class _CorrectIdentity(Command[tuple[_Row, int | None], Jackpot]):
     the slip, which could have been stolen, so there the name or the number must stay as it is.
     """
 
-    approved: Approved
+    grounds: Grounds
     jackpot_id: int
     named: Read[_Row]
 
     def locks(self) -> list[Lock]:
-        return [*self.approved.locks(), _lock(self.jackpot_id)]
+        return [*self.grounds.pair.locks(), _lock(self.jackpot_id)]
 
     async def load(self, tx: Loader) -> tuple[_Row, int | None]:
-        await self.approved.require_unused(tx)
+        await self.grounds.pair.require_unused(tx)
         return await _find(tx, self.named), await tx.first(_LODGED_CLAIM({"jackpot_id": self.jackpot_id}))
 
     def decide(self, state: tuple[_Row, int | None], plan: Plan) -> Jackpot:
-        (row, claim), shown = state, self.approved.request.identity
+        (row, claim), shown = state, self.grounds.identity
         _require_unpaid(row, plan.now)
         if row.identity_box is None:
             raise Refusal("jackpot-unregistered", "No ID has been recorded for this Jackpot yet.")
@@ -213,14 +213,14 @@ class _CorrectIdentity(Command[tuple[_Row, int | None], Jackpot]):
             raise Refusal(
                 "already-lodged", f"Claim {claim} is lodged on the ID that is recorded. Decline it first."
             )
-        recorded, at_the_hall = _winner(plan.keys, row), self.approved.first.workplace.kind == "hall"
+        recorded, at_the_hall = _winner(plan.keys, row), self.grounds.pair.first.workplace.kind == "hall"
         differences = recorded.differences(shown)
         if not at_the_hall and {"name", "number"} <= set(differences):
             sentence = "Neither the name nor the number is the one recorded. Only the hall can change both."
             raise WrongIdentity(sentence, shown, differences, jackpot_id=row.id)
         row = _record_winner(plan, row, shown)
         overrides.record(
-            plan, self.approved, jackpot_id=row.id, old=recorded.masked, new=shown.masked, changed=differences
+            plan, self.grounds, jackpot_id=row.id, old=recorded.masked, new=shown.masked, changed=differences
         )
         return _new_slip(plan, row) if at_the_hall else _view(plan, row)
 

@@ -11,7 +11,7 @@ from fairhall._internal.http.access import TheStore
 from fairhall._internal.http.fields import Body, Flag, Id, Page, PathId, Reason, whole
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.staff.callers import BingoCaller, HallSupervisor
-from fairhall._internal.staff.fields import StaffLogin
+from fairhall._internal.staff.fields import Seconded
 
 router = api_router("BIG Bingo", "/big")
 
@@ -24,9 +24,8 @@ class HoldChange(Body):
     held: Flag
 
 
-class Void(Body):
+class Void(Seconded):
     reason: Reason
-    second: StaffLogin | None = None
 
 
 class Dispute(Reference):
@@ -76,7 +75,7 @@ async def enter_big_spoken_claim(
 @router.post("/games/{game_id}/void", status_code=204)
 async def void_big_game(caller: BingoCaller, store: TheStore, game_id: PathId, body: Void) -> None:
     """A game can be voided only once, so a repeat refunds nothing more."""
-    await console.void(store, caller, game_id, body.reason, body.second.login if body.second else None)
+    await console.void(store, caller, game_id, body.reason, body.offered)
 
 
 @router.post("/disputes")

@@ -7,7 +7,7 @@ import { button, facts, h } from "../../../http/screens/dom.js";
 import { group, secret } from "../../../http/screens/fields.js";
 import { dateTime, money } from "../../../http/screens/format.js";
 import { identityFields, readIdentity } from "../../../http/screens/identity.js";
-import { overrideFields, readOverride } from "../../../http/screens/override.js";
+import { overrideFields, sendOverride } from "../../../http/screens/override.js";
 import { controlNumber, declaration, paper, print } from "../../../http/screens/paper.js";
 import { bigFigure, printout } from "../../../http/screens/printout.js";
 import { shortcut } from "../../../http/screens/shortcuts.js";
@@ -75,10 +75,9 @@ function askCorrection({ pending }, jackpot, paper, atHall) {
   /** @param {Values} value */
   const send = (value) =>
     afterReadingBack(value, async () =>
-      pending.send(`/big/jackpots/${jackpot.id}/identity-corrections`, {
+      sendOverride(pending, value, `/big/jackpots/${jackpot.id}/identity-corrections`, {
         paper,
         pin: value("pin") || null,
-        ...(await readOverride(pending.api, value, "correct-identity", `jackpot ${jackpot.id}`)),
       }),
     );
   return ask(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fairhall._internal.accounts import accounts, numbers, overrides
 from fairhall._internal.accounts.cash_watch import CashWatch
-from fairhall._internal.accounts.overrides import Approved, Override
+from fairhall._internal.accounts.overrides import Grounds, Override
 from fairhall._internal.games.holdem import stored, tickets
 from fairhall._internal.games.holdem.commands import claims
 from fairhall._internal.games.holdem.commands.claims import Payable, Payment
@@ -22,8 +22,8 @@ from fairhall._internal.people.identities import Identity, WrongIdentity
 from fairhall._internal.people.noted_refusals import noting
 from fairhall._internal.people.personal_columns import PersonalColumn
 from fairhall._internal.refusals import Forbidden, NotFound, Refusal
-from fairhall._internal.staff import second_person
 from fairhall._internal.staff.members import Staff
+from fairhall._internal.staff.seconders import Rank
 from fairhall._internal.store import clock, locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.idempotency import repeatable
@@ -219,29 +219,29 @@ async def listed(store: Store, clerk: Staff, cursor: int, limit: int) -> list[Un
 async def pay(
     store: Store, retry: Retry, clerk: Staff, number: int, serial: int, override: Override
 ) -> Payment:
-    approved = await overrides.approve(store, clerk, "pay-unprinted", f"ticket {number}-{serial}", override)
+    grounds = await overrides.prepare(store, clerk, "pay-unprinted", f"ticket {number}-{serial}", override)
     async with noting(store, clerk):
-        return await run(store, _PayUnprinted(approved, number, serial), retry)
+        return await run(store, _PayUnprinted(grounds, number, serial), retry)
 
 
 @dataclass(frozen=True)
 class _PayUnprinted(Composite[Payment]):
-    approved: Approved
+    grounds: Grounds
     number: int
     serial: int
 
     def locks(self) -> list[Lock]:
-        return self.approved.locks()
+        return self.grounds.pair.locks()
 
     async def load(self, tx: Loader) -> Step[Payment]:
-        clerk, draw = self.approved.first, await stored.by_number(tx, tx.store, self.number)
+        clerk, draw = self.grounds.pair.first, await stored.by_number(tx, tx.store, self.number)
         if (ticket := await tx.first(_BY_SERIAL(_retailer(clerk), draw.round.id, self.serial))) is None:
             raise NotFound(
                 "not-unprinted",
                 "No printer failure was recorded here for that ticket, so it is paid only on its paper.",
             )
-        await self.approved.require_unused(tx)
-        shown, title = self.approved.request.identity, f"Hold'em ticket {self.number}-{self.serial}"
+        await self.grounds.pair.require_unused(tx)
+        shown, title = self.grounds.identity, f"Hold'em ticket {self.number}-{self.serial}"
         watch, payable = await CashWatch.load(tx, None, shown), await Payable.load(tx, clerk, ticket)
         recorded = Identity(_customer(tx.keys, payable.ticket), "", "")
         sentence = "The ID is not in the name that was recorded, and the ticket is paid to no other."
@@ -256,13 +256,12 @@ class _PayUnprinted(Composite[Payment]):
 
         def decide(plan: Plan) -> Payment:
             payment = payable.pay(plan)
-            if claims.is_large(plan.settings, payment.ticket):
-                second_person.require_rank(self.approved.second, clerk.venue_id)
+            rank: Rank = "senior" if claims.is_large(plan.settings, payment.ticket) else "colleague"
             watch.record(
                 plan, clerk, payment.transaction_id, "out", payment.cash_cents - payment.rounding_cents
             )
             warn_of_exclusion(plan)
-            overrides.record(plan, self.approved, payment.transaction_id, ticket_id=ticket.id)
+            overrides.record(plan, self.grounds, payment.transaction_id, rank=rank, ticket_id=ticket.id)
             return payment
 
         return decide

@@ -3,6 +3,7 @@ import { button, h, sleep } from "../../../http/screens/dom.js";
 import { checkbox, field } from "../../../http/screens/fields.js";
 import { dateTime, plural, words } from "../../../http/screens/format.js";
 import { paged } from "../../../http/screens/paged.js";
+import { secondIfNeeded } from "../../../http/screens/second-person.js";
 import { grid, panel, tag, tools } from "./section.js";
 
 /** @typedef {{id: number, at: string, kind: string, sentence: string, cleared_by: string | null, note: string | null}} Alert */
@@ -20,16 +21,15 @@ import { grid, panel, tag, tools } from "./section.js";
 
 /** @param {import("./section.js").Office} office */
 export async function audit(office) {
-  const { api, redraw } = office;
-  const change = (await api.get("/safeguards")).on ? office.oversee : office.change;
+  const { api, redraw, oversee: change } = office;
   /** @param {Alert} alert */
-  const clear = ({ id, sentence }) =>
-    ask(
-      "Clear this alert",
-      [h("p", {}, sentence), field("What you found", "note", { minlength: 3, maxlength: 300 })],
-      "Clear",
-      (value) => api.send("PUT", `/alerts/${id}/clearing`, { note: value("note") }),
+  function clear({ id, sentence }) {
+    const { element, send } = secondIfNeeded();
+    const fields = [h("p", {}, sentence), field("What you found", "note", { minlength: 3, maxlength: 300 }), element];
+    return ask("Clear this alert", fields, "Clear", (value) =>
+      send(api, value, (second) => api.send("PUT", `/alerts/${id}/clearing`, { note: value("note"), second })),
     );
+  }
   /** @param {Alert[]} alerts */
   const list = (alerts) =>
     grid(

@@ -1,44 +1,17 @@
-import { facts, h } from "../../../http/screens/dom.js";
+import { h } from "../../../http/screens/dom.js";
 import { dateTime, words } from "../../../http/screens/format.js";
 import { paged } from "../../../http/screens/paged.js";
 import { doubtCard } from "./doubts.js";
-import { effects } from "./proposals.js";
-import { grid, panel, tag, tools } from "./section.js";
+import { grid, panel, tag } from "./section.js";
+import { waitingCard } from "./waiting.js";
 
 /** @typedef {import("./proposals.js").Preview & {id: number, kind: string, title: string, reason: string, state: string, proposed_by_id: number, proposed_by: string, proposed_at: string, decided_by: string | null}} Change */
-
-/** The kinds of change for which an auditor can be the second person. */
-export const OF_LOGINS = ["login", "logins", "role", "reset", "suspension"];
-
-/** @param {import("./section.js").Office} office @param {Change} waiting */
-export function changeCard(office, waiting) {
-  const { api, member } = office;
-  const change = OF_LOGINS.includes(waiting.kind) ? office.oversee : office.change;
-  /** @param {boolean} approved */
-  const decide = (approved) => () => api.send("PUT", `/changes/${waiting.id}/decision`, { approved });
-  const buttons =
-    waiting.proposed_by_id === member.id
-      ? [change("Withdraw", decide(false))]
-      : [change("Decline", decide(false)), change("Approve", decide(true), { class: "primary" })];
-  const about = facts([
-    ["Proposed by", `${waiting.proposed_by}, ${dateTime(waiting.proposed_at)}`],
-    ["Reason", waiting.reason],
-  ]);
-  return h(
-    "article",
-    { class: "card-like stack", "aria-label": waiting.title },
-    h("h3", {}, waiting.title),
-    effects(waiting),
-    about,
-    tools(buttons),
-  );
-}
 
 /** @param {import("./section.js").Office} office */
 export async function changes(office) {
   const { api } = office;
-  /** @param {Change} waiting */
-  const card = (waiting) => changeCard(office, waiting);
+  /** @type {import("./waiting.js").Waiting[]} */
+  const waiting = await api.all("/approvals?everything=true");
 
   /** @param {Change} past */
   const cells = (past) => [
@@ -66,7 +39,9 @@ export async function changes(office) {
     panel(
       "Waiting for a second person",
       null,
-      await paged(api, "/changes", (found) => found.map(card), "Nothing is waiting."),
+      waiting.length
+        ? waiting.map((one) => waitingCard(office, one))
+        : h("p", { class: "empty" }, "Nothing is waiting."),
     ),
     panel(
       "Decided",

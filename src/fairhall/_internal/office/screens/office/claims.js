@@ -8,6 +8,7 @@ import { identityFields, readIdentity } from "../../../http/screens/identity.js"
 import { paged } from "../../../http/screens/paged.js";
 import { declaration, paper, print } from "../../../http/screens/paper.js";
 import { bigFigure, receiptDialog } from "../../../http/screens/printout.js";
+import { secondIfNeeded } from "../../../http/screens/second-person.js";
 import { grid, panel, tag, tools } from "./section.js";
 
 /** @typedef {{id: number, office: string, title: string, prize_cents: number, cash_cents: number, claimant: string, document: string, claim_form: string, state: string, lodged_by: string, lodged_at: string, decided_by: string | null, note: string | null, transaction_id: number | null, paid_by: string | null, paid_at: string | null}} Claim */
@@ -54,10 +55,21 @@ export async function claimQueue({ api, pending, member, change }) {
   function card(claim) {
     const [path, { state }] = [`/claims/${claim.id}`, claim];
     const form = () => print(paper(claim.office, "Prize claim form", details(claim), declaration(claim.claim_form)));
-    const decline = () =>
-      ask("Decline this claim", [field("Reason", "note", { minlength: 3, maxlength: 300 })], "Decline", (value) =>
-        api.send("PUT", `${path}/decision`, { approved: false, note: value("note") }),
+    /** @param {string} verb @param {boolean} approved @param {import("../../../http/screens/dom.js").Child} content */
+    const decide = (verb, approved, content) => {
+      const { element, send } = secondIfNeeded();
+      return ask(`${verb} this claim`, [content, element], verb, (value) =>
+        send(api, value, (second) =>
+          api.send("PUT", `${path}/decision`, { approved, note: value("note") || null, second }),
+        ),
       );
+    };
+    const decline = () => decide("Decline", false, field("Reason", "note", { minlength: 3, maxlength: 300 }));
+    const approve = () =>
+      api.send("PUT", `${path}/decision`, { approved: true }).catch((error) => {
+        if (!error.ask) throw error;
+        return decide("Approve", true, details(claim));
+      });
     const pay = () =>
       ask(`Pay ${money(claim.prize_cents)}?`, [details(claim)], "Pay", () => pending.send(`${path}/payment`, {})).then(
         (paid) => paid && showPaid(paid, pending),
@@ -67,9 +79,7 @@ export async function claimQueue({ api, pending, member, change }) {
       approves && change("Decline", decline),
       state === "lodged" && handles && button("Print the form", form),
       state === "lodged" && handles && change("The form is signed", () => api.send("PUT", `${path}/form`), primary),
-      state === "signed" &&
-        approves &&
-        change("Approve", () => api.send("PUT", `${path}/decision`, { approved: true }), primary),
+      state === "signed" && approves && change("Approve", approve, primary),
       state === "approved" && handles && change("Pay", pay, primary),
     ];
     const top = h(

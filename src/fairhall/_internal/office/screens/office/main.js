@@ -1,6 +1,6 @@
 import { GAMES } from "../../../games/office.js";
 import { sentenceOf } from "../../../http/screens/api.js";
-import { byId, fill, h } from "../../../http/screens/dom.js";
+import { byId, fill, h, sleep } from "../../../http/screens/dom.js";
 import { paperWidthButton } from "../../../http/screens/paper-width.js";
 import { Pending } from "../../../http/screens/pending.js";
 import { startShift } from "../../../http/screens/staff.js";
@@ -45,14 +45,16 @@ const PARTS = {
   Hours: member.venue?.kind !== "payout-office" && hours,
   ...Object.assign({}, ...Object.values(GAMES).map((game) => game.parts?.(member))),
   Venues: everywhere && venues,
-  Staff: isTrader && staff,
+  Staff: staff,
   Devices: isTrader && devices,
   Audit: everywhere && audit,
 };
 
+const COUNT_MS = 5000;
+const counts = { Changes: h("span"), Staff: h("span") };
 const links = Object.keys(PARTS)
   .filter((name) => PARTS[name])
-  .map((name) => h("a", { href: `#${name.toLowerCase()}` }, name));
+  .map((name) => h("a", { href: `#${name.toLowerCase()}` }, name, Reflect.get(counts, name)));
 const content = h("div", { class: "stack" });
 const pending = new Pending(api, `office ${member.username}`);
 const desk = office(pending, member, draw);
@@ -62,13 +64,24 @@ async function draw() {
   const mine = ++turn;
   const current = links.find((link) => link.hash === location.hash) ?? links[0];
   for (const link of links) link.ariaCurrent = link === current ? "page" : null;
-  const drawn = await /** @type {Part} */ (PARTS[current?.textContent ?? ""])(desk);
+  const drawn = await /** @type {Part} */ (PARTS[current?.firstChild?.textContent ?? ""])(desk);
   if (mine !== turn) return;
   // What has the focus is about to be replaced, so the focus goes to whatever takes its place.
   const controls = () => /** @type {HTMLElement[]} */ ([...content.querySelectorAll("button, input, select")]);
   const focused = controls().findIndex((one) => one === document.activeElement);
   fill(content, .../** @type {import("../../../http/screens/dom.js").Child[]} */ ([drawn].flat()));
   controls()[focused]?.focus();
+  await countWaiting();
+}
+
+/** The menu says how much waits for this person. */
+async function countWaiting() {
+  const { approvals, names, logins } = await api.get("/approvals/count");
+  /** @param {number} count */
+  const badge = (count) =>
+    count > 0 && h("span", { class: "tag off" }, count, h("span", { class: "unseen" }, " waiting"));
+  fill(counts.Changes, badge(approvals + names));
+  fill(counts.Staff, badge(logins));
 }
 
 /** The old part goes at once, so that nothing in it is pressed in the belief that it is the new one. */
@@ -87,3 +100,7 @@ fill(
 const recovered = await pending.recover();
 if (recovered) await showRecovered(pending, recovered);
 await open();
+for (;;) {
+  await sleep(COUNT_MS);
+  if (!document.hidden) await countWaiting().catch(sentenceOf);
+}

@@ -3,8 +3,8 @@ import { fill, h, sleep } from "../../../http/screens/dom.js";
 import { dateTime, money, timeOfDay, words } from "../../../http/screens/format.js";
 import { ceiling, dayChart, shares, total } from "./charts.js";
 import { holdNotice } from "./hold.js";
+import { pairAdvice } from "./pairs.js";
 import { chosenVenue, venueChooser } from "./picker.js";
-import { recoveryNotice, safeguardsNotice } from "./safeguards.js";
 import { grid, panel, tag } from "./section.js";
 import { stopButton, stopNotices } from "./stops.js";
 
@@ -21,7 +21,7 @@ import { stopButton, stopNotices } from "./stops.js";
  * @property {Record<string, number>} waiting
  * @property {import("./hold.js").Hold | null} hold
  * @property {string[]} warnings
- * @property {boolean} safeguards
+ * @property {string[]} pair_advice
  * @property {string[]} recoveries
  */
 
@@ -93,7 +93,7 @@ function picture(office, found) {
         warnings.map((warning) => h("p", {}, warning)),
       ),
     found.recoveries.length > 0 && recoveryNotice(found.recoveries),
-    !found.safeguards && safeguardsNotice(office),
+    pairAdvice(found.pair_advice),
     stopNotices(office, stops),
     waitingLinks.length > 0 && h("div", { class: "row" }, waitingLinks),
     h(
@@ -139,4 +139,14 @@ function picture(office, found) {
       ),
     ),
   ];
+}
+
+/** @param {string[]} sentences */
+function recoveryNotice(sentences) {
+  return h(
+    "section",
+    { class: "error stack", "aria-label": "Recovered administrator" },
+    h("h2", {}, "An administrator was recovered with the key file"),
+    sentences.map((sentence) => h("p", {}, sentence)),
+  );
 }

@@ -5,7 +5,7 @@ import { ask, tell } from "../../../http/screens/dialog.js";
 import { h, table } from "../../../http/screens/dom.js";
 import { field, group, moneyField, row, select } from "../../../http/screens/fields.js";
 import { money, readMoney } from "../../../http/screens/format.js";
-import { readSecondLogin, secondLoginFields } from "../../../http/screens/override.js";
+import { readSecondLogin, secondLoginFields } from "../../../http/screens/second-person.js";
 
 /** @typedef {import("../../../http/screens/pending.js").Pending} Pending */
 /** @typedef {{effects: {figure: string, old: string | null, new: string | null}[], warnings: string[]}} Preview */
@@ -19,7 +19,7 @@ export function effects(preview) {
   ]);
   const compared = table(["What", "Before", "After"], rows);
   compared.className = "even";
-  return [compared, ...preview.warnings.map((warning) => h("p", { class: "note" }, warning))];
+  return [rows.length > 0 && compared, ...preview.warnings.map((warning) => h("p", { class: "note" }, warning))];
 }
 
 /**
@@ -34,7 +34,7 @@ export async function propose(pending, title, fields, path, body, isAlone = fals
   const advice = h(
     "p",
     { class: "muted small" },
-    "Leave these empty, and a change that needs them waits under Approvals, and in the Office.",
+    "Leave these empty, and it waits for them to approve it from their own screen.",
   );
   const grounds = [
     field("Reason", "reason", { minlength: 3, maxlength: 300 }),

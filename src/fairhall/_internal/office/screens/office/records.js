@@ -1,7 +1,7 @@
 // The forms that make a venue, a member of staff and a device. The Office and the first set-up share them.
 
 import { h } from "../../../http/screens/dom.js";
-import { field, newSecret, readNewSecret, row, searchSelect } from "../../../http/screens/fields.js";
+import { field, row, searchSelect } from "../../../http/screens/fields.js";
 import { words } from "../../../http/screens/format.js";
 import { homeZone } from "../../../http/screens/page.js";
 
@@ -50,15 +50,6 @@ export function nameFields() {
     field("Name", "name"),
     field("Username", "username", { maxlength: 60, hint: "Letters, digits and . _ @ -" }),
   );
-}
-
-export function loginFields() {
-  return [nameFields(), newSecret("Password", "Password", 10)];
-}
-
-/** @param {Values} value */
-export function readLogin(value) {
-  return { name: value("name"), username: value("username"), password: readNewSecret(value) };
 }
 
 /** @param {{device: import("../../../http/screens/types.js").Device, code: string, minutes: number}} issued */

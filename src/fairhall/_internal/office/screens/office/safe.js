@@ -2,9 +2,9 @@
 
 import { ask } from "../../../http/screens/dialog.js";
 import { button, facts, h } from "../../../http/screens/dom.js";
-import { field, group, moneyField } from "../../../http/screens/fields.js";
+import { field, moneyField } from "../../../http/screens/fields.js";
 import { dateTime, money, readMoney, signedMoney } from "../../../http/screens/format.js";
-import { readSecondLogin, secondLoginFields } from "../../../http/screens/override.js";
+import { secondPersonFields, withSecond } from "../../../http/screens/second-person.js";
 import { paged } from "../../../http/screens/paged.js";
 import { paper, print } from "../../../http/screens/paper.js";
 import { bigFigure } from "../../../http/screens/printout.js";
@@ -26,18 +26,20 @@ export async function safe(office) {
     const fields = [
       moneyField("Cash in the safe", "counted"),
       field("Reason for any difference", "reason", { required: false, minlength: 3, maxlength: 300 }),
-      group("A colleague counts it too, and types this", secondLoginFields(true)),
+      secondPersonFields("A colleague counts it too, and types this"),
     ];
     return ask(
       TITLES.count,
       fields,
       "Record the count",
       (value) =>
-        pending.complete("/safe/counts", {
-          counted_cents: readMoney(value("counted"), 0),
-          reason: value("reason") || null,
-          second: readSecondLogin(value),
-        }),
+        withSecond(api, value, (second) =>
+          pending.complete("/safe/counts", {
+            counted_cents: readMoney(value("counted"), 0),
+            reason: value("reason") || null,
+            second,
+          }),
+        ),
       "wide",
     );
   }

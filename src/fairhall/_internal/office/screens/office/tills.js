@@ -4,6 +4,7 @@ import { ask, modal, tell, tellRefusal } from "../../../http/screens/dialog.js";
 import { button, facts, h } from "../../../http/screens/dom.js";
 import { field, moneyField, select } from "../../../http/screens/fields.js";
 import { dateTime, money, readMoney, signedMoney, words } from "../../../http/screens/format.js";
+import { secondIfNeeded } from "../../../http/screens/second-person.js";
 import { askReversal } from "./proposals.js";
 import { grid, panel, tag, tools } from "./section.js";
 
@@ -115,11 +116,15 @@ function askSignOff(pending, till, count) {
     moneyField("Your own count, if it differs", "amount", undefined, { required: false }),
     field("Reason", "reason", { ...REASON, required: false, value: count.reason }),
   ];
-  return ask(`Sign off ${till.holder}’s till`, fields, "Sign off", (value) =>
-    pending.complete(`/tills/${till.id}/sign-off`, {
-      counted_cents: value("amount").trim() ? readMoney(value("amount"), 0) : null,
-      reason: value("reason") || null,
-    }),
+  const { element, send } = secondIfNeeded();
+  return ask(`Sign off ${till.holder}’s till`, [...fields, element], "Sign off", (value) =>
+    send(pending.api, value, (second) =>
+      pending.complete(`/tills/${till.id}/sign-off`, {
+        counted_cents: value("amount").trim() ? readMoney(value("amount"), 0) : null,
+        reason: value("reason") || null,
+        second,
+      }),
+    ),
   );
 }
 

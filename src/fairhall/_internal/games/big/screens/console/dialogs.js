@@ -1,8 +1,8 @@
 import { ask, askFirst, tell } from "../../../../http/screens/dialog.js";
 import { h } from "../../../../http/screens/dom.js";
-import { field, group, row, searchSelect } from "../../../../http/screens/fields.js";
+import { field, row, searchSelect } from "../../../../http/screens/fields.js";
 import { accountNumber, plural } from "../../../../http/screens/format.js";
-import { readSecondLogin, secondLoginFields } from "../../../../http/screens/override.js";
+import { secondIfNeeded, secondPersonFields, withSecond } from "../../../../http/screens/second-person.js";
 import { showSessionReport } from "../session-report.js";
 
 /** @typedef {import("../../../../http/screens/api.js").Api} Api */
@@ -44,26 +44,22 @@ export async function spokenClaim(api, game) {
 
 /** @param {Api} api @param {Game} game @param {boolean} isSupervisor */
 export function voidGame(api, game, isSupervisor) {
-  const required = !isSupervisor;
-  const legend = isSupervisor ? "A second person, if a prize has been won" : "A supervisor types this";
+  // A supervisor needs a second person only after a win, which may come while the reason is being typed.
+  const { element, send } = isSupervisor
+    ? secondIfNeeded()
+    : { element: secondPersonFields("A supervisor or an administrator types this"), send: withSecond };
   const fields = [
     h("p", {}, "Every card is refunded, no prize is paid, and the pools stand as they were."),
     field("Reason", "reason", { minlength: 3, maxlength: 300, hint: "The players are shown this." }),
-    group(
-      legend,
-      h(
-        "p",
-        { class: "muted small" },
-        isSupervisor ? "A cashier, another supervisor or an administrator. A caller may not." : "Or an administrator.",
-      ),
-      secondLoginFields(required),
-    ),
+    element,
   ];
-  return ask(`Void game ${game.number}?`, fields, "Void and refund", (value) =>
-    api.post(`/big/games/${game.id}/void`, {
-      reason: value("reason"),
-      second: readSecondLogin(value),
-    }),
+  return ask(
+    `Void game ${game.number}?`,
+    fields,
+    "Void and refund",
+    (value) =>
+      send(api, value, (second) => api.post(`/big/games/${game.id}/void`, { reason: value("reason"), second })),
+    "wide",
   );
 }
 

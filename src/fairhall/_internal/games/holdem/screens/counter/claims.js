@@ -3,7 +3,7 @@
 import { ask, modal } from "../../../../http/screens/dialog.js";
 import { button, facts, h, table } from "../../../../http/screens/dom.js";
 import { dateTime, money, words } from "../../../../http/screens/format.js";
-import { overrideFields, readOverride } from "../../../../http/screens/override.js";
+import { overrideFields, sendOverride } from "../../../../http/screens/override.js";
 import { paged } from "../../../../http/screens/paged.js";
 import { paper } from "../../../../http/screens/paper.js";
 import { bigFigure, receiptDialog } from "../../../../http/screens/printout.js";
@@ -60,12 +60,7 @@ export async function payUnprinted(pending) {
     `Ticket ${draw}-${serial} ${state === "won" ? "wins" : "is refunded"} ${money(owed(chosen.ticket).cents)}. The ID must be in the name of ${chosen.customer}.`,
   );
   /** @param {import("../../../../http/screens/forms.js").Values} value */
-  const send = async (value) =>
-    pending.send("/holdem/unprinted/payments", {
-      draw,
-      serial,
-      ...(await readOverride(pending.api, value, "pay-unprinted", `ticket ${draw}-${serial}`)),
-    });
+  const send = (value) => sendOverride(pending, value, "/holdem/unprinted/payments", { draw, serial });
   return ask("Pay without a ticket", [about, ...overrideFields()], "Pay", send, "wide");
 }
 
