@@ -43,6 +43,10 @@ class Api:
     def put(self, who, path, /, **body):
         return self.ok("PUT", who, path, body or None)
 
+    def sign_in(self, *usernames, password=PASSWORD):
+        for name in usernames:
+            self.tokens[name] = self.post(None, "/staff-session", username=name, password=password)["token"]
+
     def balance(self, player):
         return self.get(player, "/player-session")["balance_cents"]
 
@@ -60,8 +64,7 @@ def begin(api, clock):
         answered.append({"who": who, "path": path, "body": body, "key": key, "answer": answer})
         return answer
 
-    for name in _STAFF:
-        api.tokens[name] = api.post(None, "/staff-session", username=name, password=PASSWORD)["token"]
+    api.sign_in(*_STAFF)
     logins = {}
     for seat, player in enumerate(("bingo-1", "bingo-2", "starship"), 1):
         slip = remembered("summit-cashier", "/accounts", amount_cents=_DEPOSIT_CENTS, pin=PIN, **ADULT)
@@ -72,7 +75,7 @@ def begin(api, clock):
     adjustment = {"account_id": account["id"], "amount_cents": _ADJUSTMENT_CENTS, "reason": "A jammed note"}
     change = remembered("admin", "/changes/adjustments", **adjustment)
     assert change["state"] == "waiting"
-    facts = {"logins": logins, "change": change["id"], "starship": _begin_starship(api, remembered)}
+    facts = {"players": logins, "change": change["id"], "starship": _begin_starship(api, remembered)}
     facts |= {"holdem": _begin_holdem(api, remembered), "big": _begin_big(api, clock, remembered)}
     return facts | {"tokens": api.tokens, "answered": answered}
 
@@ -179,7 +182,7 @@ def look(api, facts):
             of(hall[place], "id", "state", "commitment", "balls", "cards") for place in ("playing", "selling")
         ],
         "holdem": [of(draw, "id", "state", "commitment", "draws_at", "tickets_sold") for draw in draws],
-        "balances": {player: api.balance(player) for player in (*facts["logins"], "web")},
+        "balances": {player: api.balance(player) for player in (*facts["players"], "web")},
         "tills": [of(till, "id", "holder", "count") for till in api.get("admin", "/tills")["items"]],
         "changes": [of(change, "id", "state") for change in api.get("admin", "/changes")["items"]],
     }
@@ -204,8 +207,8 @@ def finish(api, clock, facts):
     api.put("second-admin", f"/changes/{facts['change']}/decision", approved=True)
     assert api.balance("starship") == before + _ADJUSTMENT_CENTS
 
-    cash_cents = {"summit-cashier": len(facts["logins"]) * _DEPOSIT_CENTS}
-    for player, login in facts["logins"].items():
+    cash_cents = {"summit-cashier": len(facts["players"]) * _DEPOSIT_CENTS}
+    for player, login in facts["players"].items():
         balance = api.balance(player)
         paid = api.post("summit-cashier", "/accounts/closures", **login)
         assert abs(paid["cash_cents"] - balance) == abs(paid["rounding_cents"]) < 5
@@ -220,7 +223,7 @@ def finish(api, clock, facts):
 
 
 def _send_again(api, facts):
-    players = (*facts["logins"], "web")
+    players = (*facts["players"], "web")
     before = [api.balance(player) for player in players]
     for sent in facts["answered"]:
         again = api.ok("POST", sent["who"], sent["path"], sent["body"], sent["key"])

@@ -1,4 +1,4 @@
-"""Run an earlier release's own code, taken from this repository's history."""
+"""The releases, by commit: what each stored, and its own code from this repository's history."""
 
 import io
 import subprocess
@@ -9,14 +9,21 @@ import pytest
 
 from tests.support.files import ROOT
 
-COMMITS = {"0.1.0": "b6ff19e"}
+COMMITS = ("b6ff19e", "76fdbeb")
+KEPT = ROOT / "tests" / "promises"
 
 
-def command(version, folder):
+def each_kept(pattern):
+    """Runs a test with `kept` as each path that matches in a release's folder."""
+    found = [path for commit in COMMITS for path in sorted(KEPT.glob(f"{commit}/{pattern}"))]
+    return pytest.mark.parametrize("kept", found, ids=lambda path: str(path.relative_to(KEPT)))
+
+
+def command(commit, folder):
     """Unpacks the release into `folder`, and gives its `fairhall` command. It runs on today's dependencies."""
-    archive = subprocess.run(["git", "-C", ROOT, "archive", COMMITS[version], "src"], capture_output=True)
+    archive = subprocess.run(["git", "-C", ROOT, "archive", commit, "src"], capture_output=True)
     if archive.returncode:
-        pytest.skip(f"This copy of the repository lacks the commit of release {version}.")
+        pytest.skip(f"This copy of the repository lacks the commit {commit}.")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extraction_filter = getattr(tarfile, "data_filter", None)
         files.extractall(folder)

@@ -1,20 +1,25 @@
 """Each folder here is what one release stored."""
 
 import json
-from pathlib import Path
+import lzma
+from contextlib import closing
 
+import httpx
 import pytest
 
 from fairhall import verify
-from tests.promises.mid_play import PASSWORD, Api
+from fairhall._internal.proof import beacon, encoding
+from fairhall._internal.proof.witnessing import SealRequest
+from fairhall._internal.witness import service
+from fairhall._internal.witness.journal import Journal
+from fairhall._internal.witness.signing import Witness
+from tests.promises import releases
+from tests.promises.mid_play import Api, includes
 from tests.support.server import Server, run
 
-RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
-each_release = pytest.mark.parametrize("kept", RELEASES, ids=lambda folder: folder.name)
-
-
-def test_the_first_release_is_kept():
-    assert RELEASES[0].name == "0.1.0"
+each_release = pytest.mark.parametrize(
+    "kept", [releases.KEPT / commit for commit in releases.COMMITS], ids=releases.COMMITS
+)
 
 
 @each_release
@@ -36,10 +41,6 @@ def test_its_backup_opens_whole_passes_the_audit_and_honours_its_papers(kept, tm
         assert ended.returncode == 0, ended.stdout + ended.stderr
         return json.loads(ended.stdout)
 
-    def sign_in(*names):
-        for name in names:
-            api.tokens[name] = api.post(None, "/staff-session", username=name, password=PASSWORD)["token"]
-
     with Server("--demo", *flags) as server:
         api, found = Api(server.url), audit()
         for name in ("transactions", "rounds", "balances_cents"):
@@ -48,9 +49,9 @@ def test_its_backup_opens_whole_passes_the_audit_and_honours_its_papers(kept, tm
             record = json.loads(file.read_bytes())
             assert api.get(None, f"/rounds/{record['header']['round']}/record") == record
 
-        sign_in("admin")
+        api.sign_in("admin")
         api.post("admin", "/hold/release", note="All was checked")
-        sign_in("summit-cashier", "anchor-clerk")
+        api.sign_in("summit-cashier", "anchor-clerk")
         slip = facts["login"] | {"account": facts["slip"]}
         assert (
             api.post("summit-cashier", "/accounts/cash-outs", **slip, amount_cents=None)["cash_cents"] == 2000
@@ -60,3 +61,35 @@ def test_its_backup_opens_whole_passes_the_audit_and_honours_its_papers(kept, tm
         refund = api.post("anchor-clerk", "/holdem/payments", control_number=ticket["control_number"])
         assert refund["cash_cents"] == 200
         audit()
+
+
+@releases.each_kept("witnessed")
+def test_its_witnessed_records_verify(kept):
+    found = verify.check_files(
+        kept / "records",
+        public_key=(kept / "public-key.pem").read_bytes(),
+        witness_key=(kept / "witness-key.pem").read_bytes(),
+        beacon_info=(kept / "beacon.info").read_bytes(),
+        allow_gaps=True,
+        require_witness=True,
+    )
+    assert (found.valid, found.faults) == ({"big": 1, "holdem": 1}, [])
+
+
+@releases.each_kept("witnessed")
+async def test_its_witness_keeps_its_key_and_totals_and_gives_each_seal_the_same_answer(kept, tmp_path):
+    (tmp_path / "witness.sqlite").write_bytes(lzma.decompress((kept / "witness.sqlite.xz").read_bytes()))
+    operator = encoding.read_key((kept / "public-key.pem").read_bytes())
+    then = json.loads((kept / "status.json").read_bytes())
+    with closing(Journal(tmp_path)) as journal:
+        witness = Witness(journal, operator, beacon.read_info((kept / "beacon.info").read_bytes()))
+        seals = journal.run("SELECT request, statement FROM seals")
+        assert len(seals) == then["rounds"] > 0
+        for request, statement in seals:
+            assert witness.sign(SealRequest.model_validate_json(request)).model_dump() == json.loads(
+                statement
+            )
+        app = httpx.ASGITransport(service.application(witness, "http://127.0.0.1"))
+        async with httpx.AsyncClient(transport=app) as http:
+            assert includes((await http.get("http://127.0.0.1/status")).json(), then)
+        assert journal.pem == (kept / "witness-key.pem").read_text()

@@ -2,21 +2,17 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import httpx
-import pytest
 
-from tests.promises import books, folder, mid_play
+from tests.promises import books, folder, mid_play, releases
 from tests.promises.clock import Clock
 from tests.support.server import Server
 
-RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 
-
-@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
-def test_all_that_was_in_play_in_its_data_folder_ends_and_is_paid(release, tmp_path):
-    kept, data = release / "mid-play", tmp_path / "data"
+@releases.each_kept("mid-play*")
+def test_all_that_was_in_play_in_its_data_folder_ends_and_is_paid(kept, tmp_path):
+    data = tmp_path / "data"
     facts = json.loads((kept / "facts.json").read_bytes())
     with folder.rebuilt(kept, data) as url:
         before_the_start = Clock(lambda: url)

@@ -7,9 +7,13 @@ from tests.promises.clock import Clock
 from tests.support.server import Server, refusal_line, run
 
 
-@pytest.mark.parametrize("version", releases.COMMITS)
-async def test_an_upgrade_in_mid_play_voids_nothing_and_pays_everything(version, new_database, tmp_path):
-    old, database = releases.command(version, tmp_path), await new_database("template0")
+@pytest.mark.parametrize(
+    ("commit", "safeguards"), [*((commit, False) for commit in releases.COMMITS), ("76fdbeb", True)]
+)
+async def test_an_upgrade_in_mid_play_voids_nothing_and_pays_everything(
+    commit, safeguards, new_database, tmp_path
+):
+    old, database = releases.command(commit, tmp_path), await new_database("template0")
     as_owner = ["--database-url", database.owner_url]
     flags = ["--database-url", database.url, "--key-file", tmp_path / "keys.json"]
     assert run("migrate", *as_owner, command=old).returncode == 0
@@ -21,6 +25,8 @@ async def test_an_upgrade_in_mid_play_voids_nothing_and_pays_everything(version,
         facts = mid_play.begin(api, clock)
         # However slow the machine is, the upgrade then takes ten seconds of the games' time.
         clock.stop_at(clock.now())
+        if safeguards:
+            assert api.ok("PUT", "admin", "/safeguards", {})["on"]
         backup = run("backup", tmp_path / "backup", *flags, backup_passphrase="play-money-only")
         assert backup.returncode == 0, backup.stderr
         seen = mid_play.look(api, facts)

@@ -60,7 +60,7 @@ def test_a_backup_from_another_container_is_refused_even_once_the_server_is_kill
 def test_a_postmaster_that_the_first_release_left_without_a_lock_is_noticed(cluster_to_stop, tmp_path):
     cluster = cluster_to_stop
     with Server(
-        "--demo", "--data-dir", cluster.folder, command=releases.command("0.1.0", tmp_path)
+        "--demo", "--data-dir", cluster.folder, command=releases.command("b6ff19e", tmp_path)
     ) as server:
         server.kill()
     assert not (cluster.folder / "postmaster.lock").exists()
@@ -73,4 +73,4 @@ def test_a_postmaster_that_the_first_release_left_without_a_lock_is_noticed(clus
 def test_a_restore_does_not_delete_a_draft_whose_postmaster_is_in_another_container(tmp_path):
     draft = Cluster(tmp_path / RESTORE_DRAFT)
     with draft.in_use():
-        refused(draft, "restore", ROOT / "tests/promises/0.1.0/demo.backup", "--data-dir", tmp_path)
+        refused(draft, "restore", ROOT / "tests/promises/b6ff19e/demo.backup", "--data-dir", tmp_path)
