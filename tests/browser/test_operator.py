@@ -58,13 +58,13 @@ async def set_up(world, browser, folder):
         await button(office, "Close").click()
     await button(office, "Print codes").click()
     await button(office, "Make the pages").click()
-    await expect(office.get_by_text("4 sign-in codes and 3 pairing codes, for 3 venues.")).to_be_visible()
+    await expect(office.get_by_text("3 pairing codes, for 1 venue.")).to_be_visible()
     await button(office, "Print").click()
     pages, links = await printed(browser, office, "codes")
-    assert [page.split("\n")[0] for page in pages] == ["Coast Gaming"] * 3 and HALL in pages[1]
+    assert {page.split("\n")[0] for page in pages} == {"Coast Gaming"} and HALL in pages[-1]
     await button(office, "Done").click()
     await expect(office.locator("#printer")).to_be_empty()
-    return office, dict(re.findall(r"Username (\w+).*\s+(\S+)", "".join(pages))), links
+    return office, dict(re.findall(r"Username (\w+)\s+One-time code (\S+)", "".join(pages))), links
 
 
 async def prescribe(office, browser):

@@ -48,3 +48,41 @@ async def test_revoking_or_replacing_a_terminal_ends_it_and_its_player(world):
             "not-paired",
         )
         assert refusal(await player.send("GET", "/player-session")) == (401, "signed-out")
+
+
+async def print_codes(caller, *device_ids, **more):
+    """Each new code, by its device's id."""
+    made = await caller.post(
+        "/devices/printed-codes", device_ids=device_ids, site="https://hall.example", **more
+    )
+    return {one["pairing"]["device"]["id"]: one["pairing"]["code"] for one in made["items"]}
+
+
+async def test_printing_ends_no_code_that_is_still_good(world):
+    first, second = await world.staff("admin"), await world.staff("second-admin")
+    printed, typed = await print_codes(first, 1), await first.post("/devices/2/codes")
+    assert list(await print_codes(second, 1, 2, 3)) == [3]
+    for device_id, code in ((1, printed[1]), (2, typed["code"])):
+        assert (await world.caller().post("/device-session", code=code))["device"]["id"] == device_id
+
+
+async def test_printing_replaces_a_good_code_when_asked_to(world):
+    admin = await world.staff("admin")
+    lost, new = await print_codes(admin, 1), await print_codes(admin, 1, replace=True)
+    assert await world.caller().refused("/device-session", code=lost[1]) == WRONG
+    assert (await world.caller().post("/device-session", code=new[1]))["device"]["id"] == 1
+
+
+async def test_a_device_whose_code_has_run_out_is_printed_a_new_one(world):
+    await world.set_clock("2026-06-01 08:00Z")
+    admin, device_id = await world.staff("admin"), (await new_terminal(world))["device"]["id"]
+    assert await print_codes(admin, device_id) == {}
+    await world.set_clock("2026-06-01 08:15Z")
+    assert list(await print_codes(admin, device_id)) == [device_id]
+
+
+async def test_two_people_who_print_at_once_make_one_code(world):
+    admins = [await world.staff(name) for name in ("admin", "second-admin")]
+    both = await world.race(*(print_codes(admin, 1) for admin in admins), at="LOCK devices IN SHARE MODE")
+    [code] = (code for made in both for code in made.values())
+    assert (await world.caller().post("/device-session", code=code))["device"]["id"] == 1

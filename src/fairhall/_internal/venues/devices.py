@@ -107,23 +107,57 @@ def insert(plan: Plan, actor: str, device: Device) -> None:
 
 
 @dataclass(frozen=True)
-class IssueCodes(Command[list[Device], list[PairingCode]]):
-    """For a new device, a code that ran out, or a new machine. The old machine works until the code is used."""
+class IssueCode(Command[Device, PairingCode]):
+    """For a code that ran out, or a new machine. The old machine works until the code is used."""
 
     actor: str
+    within_venue_id: int | None
+    device_id: int
+
+    def locks(self) -> list[Lock]:
+        return [lock(self.device_id)]
+
+    async def load(self, tx: Loader) -> Device:
+        return (await _in_reach(tx, self.within_venue_id, [self.device_id]))[0]
+
+    def decide(self, device: Device, plan: Plan) -> PairingCode:
+        return _issue_code(plan, self.actor, device)
+
+
+class _ToPrint(NamedTuple):
+    devices: list[Device]
+    ids_with_good_code: set[int]
+
+
+_WITH_GOOD_CODE = Query[int, Collection[int]](
+    "SELECT id FROM devices WHERE id = ANY ($1) AND code_digest IS NOT NULL AND code_expires_at > steady_clock()"
+)
+
+
+@dataclass(frozen=True)
+class PrintCodes(Command[_ToPrint, list[PairingCode]]):
+    """A device has one code at a time, and someone else may have printed it, so a good one is replaced only if asked."""
+
+    actor: str
+    within_venue_id: int | None
     device_ids: Collection[int]
-    venue_id: int | None = None
-    """If the asker reaches only one."""
-    for_paper: bool = False
+    replace_good_codes: bool
 
     def locks(self) -> list[Lock]:
         return list(map(lock, self.device_ids))
 
-    async def load(self, tx: Loader) -> list[Device]:
-        return await _in_reach(tx, self.venue_id, self.device_ids)
+    async def load(self, tx: Loader) -> _ToPrint:
+        return _ToPrint(
+            await _in_reach(tx, self.within_venue_id, self.device_ids),
+            set(await tx.all(_WITH_GOOD_CODE(self.device_ids))),
+        )
 
-    def decide(self, found: list[Device], plan: Plan) -> list[PairingCode]:
-        return [_issue_code(plan, self.actor, device, for_paper=self.for_paper) for device in found]
+    def decide(self, found: _ToPrint, plan: Plan) -> list[PairingCode]:
+        return [
+            _issue_code(plan, self.actor, device, for_paper=True)
+            for device in found.devices
+            if self.replace_good_codes or device.id not in found.ids_with_good_code
+        ]
 
 
 def lock(device_id: int) -> Lock:

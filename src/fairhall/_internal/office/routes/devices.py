@@ -12,6 +12,7 @@ from fairhall._internal.http.downloads import SHEET_BODY, LongStore
 from fairhall._internal.http.fields import (
     Body,
     Cursor,
+    Flag,
     Id,
     Limit,
     Name,
@@ -42,6 +43,7 @@ class NewDevice(Body):
 class CodesToPrint(Body):
     device_ids: Annotated[list[Id], Field(min_length=1, max_length=100)]
     site: Annotated[str, Field(pattern=r"^https?://[A-Za-z0-9.:\[\]-]{1,200}$")]
+    replace: Flag = Field(False, description="End the codes that are still good, and make new ones.")
 
 
 @dataclass(frozen=True)
@@ -89,19 +91,22 @@ async def import_devices(
 
 @router.post("/devices/{device_id}/codes", status_code=201)
 async def issue_pairing_code(manager: Employer, store: TheStore, device_id: PathId) -> PairingCode:
-    return (await run(store, devices.IssueCodes(manager.actor, [device_id], manager.venue_id)))[0]
+    return await run(store, devices.IssueCode(manager.actor, manager.venue_id, device_id))
 
 
 @router.post("/devices/printed-codes", status_code=201)
 async def issue_printed_codes(manager: Employer, store: TheStore, body: CodesToPrint) -> Page[PrintedCode]:
-    """Pairing codes that last a week, each with a link and its QR code. A device's earlier code stops working."""
+    """Pairing codes that last a week, each with a link and its QR code.
+
+    A device whose code is still good keeps it and is left out of the answer, unless `replace` is true.
+    """
 
     def printed(issued: PairingCode) -> PrintedCode:
         link = f"{body.site}/{issued.device.kind}#pair={issued.code}"
         return PrintedCode(issued, link, rows_of(link, mask=2))
 
     codes = await run(
-        store, devices.IssueCodes(manager.actor, body.device_ids, manager.venue_id, for_paper=True)
+        store, devices.PrintCodes(manager.actor, manager.venue_id, body.device_ids, body.replace)
     )
     return whole(await asyncio.to_thread(lambda: list(map(printed, codes))))
 

@@ -1,4 +1,4 @@
-// One-time sign-in codes and pairing codes on paper, with a page for each venue.
+// One-time codes on paper: a page for each person's sign-in code, and one for each venue's pairing codes.
 
 import { Refusal } from "../../../http/screens/api.js";
 import { ask, modal } from "../../../http/screens/dialog.js";
@@ -17,7 +17,7 @@ import { progress, tools } from "./section.js";
 
 const AT_ONCE = 100;
 const MODULE_MM = 0.65;
-const NO_VENUE = "Administrators and auditors";
+const BY_NAME = new Intl.Collator("en", { numeric: true }).compare;
 
 /** @param {import("./section.js").Office} office */
 export async function printCodes({ api, member }) {
@@ -26,19 +26,20 @@ export async function printCodes({ api, member }) {
   const fields = [
     picker?.element,
     checkbox("Sign-in codes that have not been used", "staff", { checked: true }),
-    checkbox("New pairing codes for devices that are not paired", "devices", { checked: true }),
-    h("p", { class: "muted small" }, "A new pairing code ends the one that was printed for that device before."),
+    checkbox("Pairing codes for devices that are not paired", "devices", { checked: true }),
+    checkbox("Cancel the pairing codes that those devices already have, and print new ones", "replace"),
     status,
   ];
 
-  /** @param {Device[]} devices */
-  async function pairingCodes(devices) {
+  /** @param {Device[]} devices @param {boolean} replace */
+  async function pairingCodes(devices, replace) {
     /** @type {Pairing[]} */
     const made = [];
-    while (made.length < devices.length) {
-      fill(status, progress(`Making ${plural(devices.length, "pairing code")}…`, made.length / devices.length));
-      const ids = devices.slice(made.length, made.length + AT_ONCE).map(({ id }) => id);
-      made.push(...(await api.post("/devices/printed-codes", { device_ids: ids, site: location.origin })).items);
+    for (let done = 0; done < devices.length; done += AT_ONCE) {
+      fill(status, progress("Making pairing codes…", done / devices.length));
+      const ids = devices.slice(done, done + AT_ONCE).map(({ id }) => id);
+      const body = { device_ids: ids, site: location.origin, replace };
+      made.push(...(await api.post("/devices/printed-codes", body)).items);
     }
     return made;
   }
@@ -53,36 +54,46 @@ export async function printCodes({ api, member }) {
       value("devices") ? api.all(venueId ? `/devices?venue_id=${venueId}` : "/devices") : [],
     ]);
     const codes = held.filter(({ staff }) => !venueId || staff.venue?.id === venueId);
-    const pairings = await pairingCodes(devices.filter(({ paired }) => !paired));
-    if (!codes.length && !pairings.length)
-      throw new Refusal(409, "no-codes", "You hold no sign-in code there, and no device is waiting to be paired.");
-    return { codes, pairings };
+    const unpaired = devices.filter(({ paired }) => !paired);
+    const pairings = await pairingCodes(unpaired, Boolean(value("replace")));
+    const leftOut = unpaired.length - pairings.length;
+    if (!codes.length && !pairings.length) {
+      const why = leftOut ? leftOutNote(leftOut) : "No sign-in code or device is waiting there.";
+      throw new Refusal(409, "no-codes", `There is nothing to print. ${why}`);
+    }
+    return { codes, pairings, leftOut };
   }
 
   const found = await ask("Print codes", fields, "Make the pages", (value) =>
     gather(value).finally(() => fill(status)),
   );
-  if (found) await offerToPrint(found.codes, found.pairings);
+  if (found) await offerToPrint(found.codes, found.pairings, found.leftOut);
 }
 
-/** @param {Code[]} codes @param {Pairing[]} pairings */
-async function offerToPrint(codes, pairings) {
-  const people = Map.groupBy(codes, ({ staff }) => staff.venue?.name ?? NO_VENUE);
-  const devices = Map.groupBy(pairings, ({ pairing }) => pairing.device.venue.name);
-  const names = [...new Set([...people.keys(), ...devices.keys()])].sort(
-    new Intl.Collator("en", { numeric: true }).compare,
+/** @param {number} count */
+function leftOutNote(count) {
+  return count === 1
+    ? "1 device keeps the pairing code that it already has."
+    : `${count} devices keep the pairing codes that they already have.`;
+}
+
+/** @param {Code[]} codes @param {Pairing[]} pairings @param {number} leftOut */
+async function offerToPrint(codes, pairings, leftOut) {
+  const people = codes.toSorted((a, b) => BY_NAME(a.staff.venue?.name ?? "", b.staff.venue?.name ?? ""));
+  const venues = [...Map.groupBy(pairings, ({ pairing }) => pairing.device.venue.name)].sort(([a], [b]) =>
+    BY_NAME(a, b),
   );
-  const pages = () => names.map((name) => page(name, people.get(name) ?? [], devices.get(name) ?? []));
-  const summary = `${plural(codes.length, "sign-in code")} and ${plural(pairings.length, "pairing code")}, for ${plural(names.length, "venue")}.`;
+  const pages = () => [...people.map(signInPage), ...venues.map(([venue, own]) => pairingPage(venue, own))];
   await modal(
     "The pages are ready",
     (close) => [
-      h("p", {}, summary),
-      h(
-        "p",
-        { class: "muted" },
-        "Whoever sees a sign-in code can take that login. Cut those out, and seal each for its owner before it leaves you.",
-      ),
+      codes.length > 0 && [
+        h("p", {}, `${plural(codes.length, "sign-in code")}, with a page for each person.`),
+        h("p", { class: "muted" }, "Print on one side of the paper, and seal each page for its owner."),
+      ],
+      pairings.length > 0 &&
+        h("p", {}, `${plural(pairings.length, "pairing code")}, for ${plural(venues.length, "venue")}.`),
+      leftOut > 0 && h("p", {}, leftOutNote(leftOut)),
       tools(
         button("Done", close),
         button("Print", () => print(...pages()), { class: "primary" }),
@@ -93,35 +104,43 @@ async function offerToPrint(codes, pairings) {
   clearPrinter();
 }
 
-/** @param {string} venue @param {Code[]} codes @param {Pairing[]} pairings */
-function page(venue, codes, pairings) {
+/** Whoever sees the code can take the login, so nothing that another person needs is on its page. @param {Code} held */
+function signInPage({ staff, code, expires_at: ends }) {
+  const steps = [
+    `Open your screen at ${location.host}, and press “I have a one-time code”.`,
+    "Type the username and the code, and choose a password that only you know.",
+    "Then tell two managers that you have chosen it. They confirm your login.",
+  ];
+  return letterhead(
+    `Only for ${staff.name}`,
+    {},
+    h(
+      "div",
+      { class: "sign-in-page" },
+      h("p", {}, words(staff.role), staff.venue && ` at ${staff.venue.name}`),
+      h("p", {}, "Username ", h("code", {}, staff.username)),
+      h("p", {}, "One-time code ", h("code", {}, code)),
+      h(
+        "ol",
+        {},
+        steps.map((step) => h("li", {}, step)),
+      ),
+      h("p", {}, `The code works once, until ${dateTime(ends)}. Show it to nobody, not even your supervisor.`),
+      h("p", {}, "If it is refused, tell the managers that instead: someone else may have used it."),
+    ),
+  );
+}
+
+/** @param {string} venue @param {Pairing[]} pairings */
+function pairingPage(venue, pairings) {
   const days = (pairings[0]?.pairing.minutes ?? 0) / (24 * 60);
   return letterhead(
     venue,
     {},
-    codes.length > 0 && [
-      h("h2", {}, "Sign-in codes"),
-      h("p", {}, "Cut them apart, and seal each for its owner. Nobody else may see it, not even their supervisor."),
-      h("div", { class: "cut-outs" }, codes.map(signInCode)),
-    ],
-    pairings.length > 0 && [
-      h("h2", {}, "Pairing codes"),
-      h("p", {}, `On each device, open the address and scan or type the code. It works once, within ${days} days.`),
-      h("div", { class: "cut-outs" }, pairings.map(pairingCode)),
-    ],
+    h("h2", {}, "Pairing codes"),
+    h("p", {}, `On each device, open the address and scan or type the code. It works once, within ${days} days.`),
+    h("div", { class: "cut-outs" }, pairings.map(pairingCode)),
   );
-}
-
-/** @param {Code} held */
-function signInCode({ staff, code, other_half_with: other, expires_at: ends }) {
-  const lines = [
-    h("strong", {}, `${staff.name}, ${words(staff.role).toLowerCase()}`),
-    h("p", {}, "Username ", h("code", {}, staff.username), staff.venue && ` · ${staff.venue.name}`),
-    h("p", {}, h("code", { class: "secret" }, code)),
-    other && h("p", {}, `This is half of it. ${other} has the other.`),
-    h("p", {}, `At ${location.host}, open your screen and press “I have a one-time code”, by ${dateTime(ends)}.`),
-  ];
-  return h("div", {}, h("div", {}, lines));
 }
 
 /** @param {Pairing} printed */
