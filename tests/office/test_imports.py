@@ -118,7 +118,9 @@ async def test_devices_are_imported_and_pair_from_their_printed_codes_for_a_week
     assert made["added"] == 2
     ids = [device["id"] for device in made["items"]]
     lost, _ = (await admin.post("/devices/printed-codes", device_ids=ids, site=SITE))["items"]
-    seat, display = (await admin.post("/devices/printed-codes", device_ids=ids, site=SITE))["items"]
+    seat, display = (await admin.post("/devices/printed-codes", device_ids=ids, site=SITE, replace=True))[
+        "items"
+    ]
     assert seat["link"] == f"{SITE}/terminal#pair={seat['pairing']['code']}"
     await world.set_clock("2026-06-08 09:59-07")
     assert (await world.caller().refused("/device-session", code=lost["link"]))[0] == 401

@@ -172,5 +172,5 @@ async def _pair(store: Store, device: DemoDevice, venue_id: int) -> None:
         await run(store, devices.AddDevice(_ACTOR, venue_id, device.kind, device.name))
     device_id = await store.pool.one(_DEVICE_ID(venue_id, device.name))
     with suppress(Refusal):  # Another node, starting at the same moment, may have got there first.
-        [issued] = await run(store, devices.IssueCodes(_ACTOR, [device_id]))
+        issued = await run(store, devices.IssueCode(_ACTOR, None, device_id))
         await devices.pair(store, issued.code, _ACTOR, token=device.token)
