@@ -23,6 +23,18 @@ async def test_a_failure_is_taken_until_the_first_card_and_the_name_may_follow_t
     )
 
 
+async def test_a_kiosk_neither_records_a_failure_nor_names_its_customer_without_a_voucher(
+    world, kiosk, clerk
+):
+    buyer, needed = await voucher(world), (422, "voucher-needed")
+    [ticket] = await buy(kiosk, buyer)
+    assert await kiosk.refused("/holdem/unprinted", **failure(ticket)) == needed
+    assert await clerk.items("/holdem/unprinted") == []
+    await kiosk.post("/holdem/unprinted", **failure(ticket), **buyer)
+    assert await kiosk.refused("/holdem/unprinted", **failure(ticket), customer="Other Person") == needed
+    assert [one["customer"] for one in await clerk.items("/holdem/unprinted")] == [""]
+
+
 async def test_at_a_kiosk_it_takes_the_voucher_that_paid_and_the_same_visit(world, kiosk):
     buyer, passer_by = await voucher(world), await voucher(world)
     first, second, third = await buy(kiosk, buyer, hands=3, first_draw=5)

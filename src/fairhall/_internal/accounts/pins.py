@@ -18,6 +18,8 @@ async def hash_new(store: Store, kind: AccountKind, pin: str) -> str:
         return await members.hash_password(store, pin)
     if len(pin) < SHORTEST:
         raise Malformed("short-pin", f"A PIN needs at least {SHORTEST} characters.")
+    if not (pin.isascii() and pin.isprintable()):
+        raise Malformed("untypable-pin", "A terminal's keypad cannot type that PIN. Use no accents.")
     return await passwords.hash_secret(store.keys, pin)
 
 

@@ -21,7 +21,7 @@ from fairhall._internal.people import exclusions, identities
 from fairhall._internal.people.identities import Identity, WrongIdentity
 from fairhall._internal.people.noted_refusals import noting
 from fairhall._internal.people.personal_columns import PersonalColumn
-from fairhall._internal.refusals import Forbidden, NotFound, Refusal
+from fairhall._internal.refusals import Forbidden, Malformed, NotFound, Refusal
 from fairhall._internal.staff import second_person
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import clock, locks, trail
@@ -122,6 +122,9 @@ class _RecordFailure(Command[_Failure, Noted]):
     def decide(self, failure: _Failure, plan: Plan) -> Noted:
         (found, draws, stakes), customer = failure, self.customer
         _require_own(self.seller, found, plan.now)
+        if isinstance(self.seller, Device) and self.voucher_id is None:
+            # Without it, a passer-by could put their own name to the tickets on a kiosk's screen.
+            raise Malformed("voucher-needed", "Scan the voucher that paid for these tickets.")
         if self.voucher_id and {_Stake(ticket.round_id, ticket.issued_at) for ticket in found} - stakes:
             raise Forbidden("not-the-buyer", "That is not the voucher that paid for these tickets.")
         names = {ticket.id: _customer(plan.keys, ticket) for ticket in found if ticket.unprinted_box}
@@ -174,7 +177,7 @@ def install(plan: Plan) -> None:
 
 @dataclass(frozen=True)
 class NoteResults(Command[tuple[list[Ticket], dict[int, Draw]], None]):
-    """For the draws that release 0.1.0 settled."""
+    """For the draws that release b6ff19e settled, which did not note which unprinted tickets won."""
 
     subject: int
 

@@ -71,7 +71,7 @@ class Paper(Body):
 class PrinterFailure(Body):
     """Send it at once, before the first card of the draw is shown. Send it again to give the customer's name.
 
-    A kiosk should have the buyer scan their `voucher` again. If it is not the one that paid, nothing is recorded.
+    A kiosk must send the `voucher`, scanned again, each time. If it is not the one that paid, nothing is recorded.
     """
 
     control_numbers: Annotated[list[Number], Field(min_length=1, max_length=MOST_HANDS * MOST_DRAWS)]
