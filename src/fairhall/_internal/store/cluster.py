@@ -144,7 +144,7 @@ class Cluster:
         return False
 
     def _runs_without_lock(self) -> bool:
-        """A postmaster that Fairhall 0.1.0 started has no lock, but it keeps the log open for writing."""
+        """A postmaster that release b6ff19e started has no lock, but it keeps the log open for writing."""
         return (
             (self._data / "postmaster.pid").exists()
             and _lease_is_refused(self._log)

@@ -27,7 +27,7 @@ PrintedOnce = Annotated[T | None, _ONCE]
 Name = tuple[str, str, str]
 
 _SHORT_BYTES = 1000
-# Release 0.1.0 stored no list of an answer's secrets. Its answers had these.
+# Release b6ff19e stored no list of an answer's secrets. Its answers had these.
 _FIRST_RELEASE_SECRETS = (
     "control_number barcode tickets.control_number tickets.barcode tickets.pocket ticket.pocket"
 )
