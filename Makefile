@@ -7,7 +7,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 LIBRARIES := src/fairhall/_internal/rounds/screens/verify/libraries/curves/LICENSE
 
-.PHONY: demo libraries test fuzz terminal bench soak check check-python check-screens format lock promises examples
+.PHONY: demo libraries test fuzz terminal bench soak check check-python check-screens format lock openapi examples
 
 # Only a demo that has a witness needs Node.
 demo: .venv/run.stamp $(if $(findstring witness,$(ARGS)),libraries)
@@ -58,7 +58,7 @@ format: .venv/dev.stamp node_modules/stamp
 	$(BIN)/ruff format --quiet .
 	npx prettier --write --log-level warn $(SCREENS)
 
-promises: .venv/dev.stamp
+openapi: .venv/dev.stamp
 	$(BIN)/python -m tests.promises
 
 # Examples that still fit their routes are kept.

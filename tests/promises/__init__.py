@@ -1,1 +1,1 @@
-"""What releases have offered and stored. `python -m tests.promises` writes these files."""
+"""The two promises: what the user docs show exists, and what a release stored opens."""

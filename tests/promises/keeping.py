@@ -103,7 +103,7 @@ def _keep_records(command, data, kept, work):
         shutil.copyfile(richest, kept / "records" / f"{game.name}.json")
 
 
-def keep_mid_play(command, kept, work, more=None):
+def keep_mid_play(command, kept, work):
     """Its keys have been rotated once, so that the key file holds two secrets and each has been used."""
     (settings := work / "settings.toml").write_text(_SETTINGS)
     data = work / "data"
@@ -118,7 +118,6 @@ def keep_mid_play(command, kept, work, more=None):
                 api = mid_play.Api(server.url)
                 facts = mid_play.begin(api, clock)
                 clock.stop_at(clock.now())
-                facts |= more(api, clock) if more else {}
                 facts["seen"] = mid_play.look(api, facts)
             with psycopg.connect(folder.owner_url(data)) as connection:
                 # Fairhall takes the next run of this job for the last time at which a node was running.

@@ -4,6 +4,7 @@ import io
 import subprocess
 import sys
 import tarfile
+from hashlib import sha256
 
 import pytest
 
@@ -17,6 +18,12 @@ def each_kept(pattern):
     """Runs a test with `kept` as each path that matches in a release's folder."""
     found = [path for commit in COMMITS for path in sorted(KEPT.glob(f"{commit}/{pattern}"))]
     return pytest.mark.parametrize("kept", found, ids=lambda path: str(path.relative_to(KEPT)))
+
+
+def migration_hashes(source):
+    """By file name, of a tree that has `src` in it."""
+    files = sorted(source.glob("src/**/migrations/versions/0*.*"))
+    return {file.name: sha256(file.read_bytes()).hexdigest() for file in files}
 
 
 def command(commit, folder):

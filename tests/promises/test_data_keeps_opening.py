@@ -15,6 +15,7 @@ from fairhall._internal.witness.journal import Journal
 from fairhall._internal.witness.signing import Witness
 from tests.promises import releases
 from tests.promises.mid_play import Api, includes
+from tests.support.files import ROOT
 from tests.support.server import Server, run
 
 each_release = pytest.mark.parametrize(
@@ -93,3 +94,10 @@ async def test_its_witness_keeps_its_key_and_totals_and_gives_each_seal_the_same
         async with httpx.AsyncClient(transport=app) as http:
             assert includes((await http.get("http://127.0.0.1/status")).json(), then)
         assert journal.pem == (kept / "witness-key.pem").read_text()
+
+
+@each_release
+def test_none_of_its_migrations_has_been_edited(kept):
+    released = json.loads((kept / "migrations.json").read_bytes())
+    today = releases.migration_hashes(ROOT)
+    assert released and {name: today.get(name) for name in released} == released

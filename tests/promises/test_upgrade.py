@@ -4,6 +4,7 @@ import pytest
 
 from tests.promises import books, mid_play, releases
 from tests.promises.clock import Clock
+from tests.support.files import ROOT
 from tests.support.server import Server, refusal_line, run
 
 
@@ -31,8 +32,13 @@ async def test_an_upgrade_in_mid_play_voids_nothing_and_pays_everything(
         assert backup.returncode == 0, backup.stderr
         seen = mid_play.look(api, facts)
         assert old_node.stop() == 0
-    assert "Migrated from" in run("migrate", *as_owner).stdout
-    assert refusal_line(run("serve", "--demo", "--port", 0, *flags, command=old)).endswith("[database-newer]")
+    migrated = run("migrate", *as_owner)
+    assert migrated.returncode == 0, migrated.stderr
+    if releases.migration_hashes(tmp_path) != releases.migration_hashes(ROOT):
+        assert "Migrated from" in migrated.stdout
+        assert refusal_line(run("serve", "--demo", "--port", 0, *flags, command=old)).endswith(
+            "[database-newer]"
+        )
     clock.skip(10)
 
     with Server("--demo", *flags) as node:
