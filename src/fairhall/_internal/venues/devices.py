@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from fairhall._internal.refusals import Malformed, NotFound, Refusal, Unidentified
 from fairhall._internal.store import events, locks, search, throttle, trail
@@ -22,6 +22,7 @@ CODE_MINUTES = 15
 PRINTED_CODE_MINUTES = 7 * 24 * 60
 
 DeviceKind = Literal["terminal", "kiosk", "customer-display", "hall-display"]
+_Answer = TypeVar("_Answer")
 
 _PLACES: dict[DeviceKind, tuple[str, ...]] = {
     "terminal": ("hall",),
@@ -107,9 +108,7 @@ def insert(plan: Plan, actor: str, device: Device) -> None:
 
 
 @dataclass(frozen=True)
-class IssueCode(Command[Device, PairingCode]):
-    """For a code that ran out, or a new machine. The old machine works until the code is used."""
-
+class _OnOneDevice(Command[Device, _Answer]):
     actor: str
     within_venue_id: int | None
     device_id: int
@@ -119,6 +118,11 @@ class IssueCode(Command[Device, PairingCode]):
 
     async def load(self, tx: Loader) -> Device:
         return (await _in_reach(tx, self.within_venue_id, [self.device_id]))[0]
+
+
+@dataclass(frozen=True)
+class IssueCode(_OnOneDevice[PairingCode]):
+    """For a code that ran out, or a new machine. The old machine works until the code is used."""
 
     def decide(self, device: Device, plan: Plan) -> PairingCode:
         return _issue_code(plan, self.actor, device)
@@ -136,7 +140,7 @@ _WITH_GOOD_CODE = Query[int, Collection[int]](
 
 @dataclass(frozen=True)
 class PrintCodes(Command[_ToPrint, list[PairingCode]]):
-    """A device has one code at a time, and someone else may have printed it, so a good one is replaced only if asked."""
+    """A device has one code, which someone else may have printed, so a good one is replaced only if asked."""
 
     actor: str
     within_venue_id: int | None
@@ -238,17 +242,7 @@ _REVOKE = Write[int]("UPDATE devices SET revoked_at = steady_clock(), token_dige
 
 
 @dataclass(frozen=True)
-class Revoke(Command[Device, None]):
-    actor: str
-    within_venue_id: int | None
-    device_id: int
-
-    def locks(self) -> list[Lock]:
-        return [lock(self.device_id)]
-
-    async def load(self, tx: Loader) -> Device:
-        return (await _in_reach(tx, self.within_venue_id, [self.device_id]))[0]
-
+class Revoke(_OnOneDevice[None]):
     def decide(self, device: Device, plan: Plan) -> None:
         revoke(plan, self.actor, device)
 
