@@ -146,7 +146,7 @@ async def test_a_password_that_someone_else_chose_is_replaced_and_several_logins
     await three.post(f"/tills/{till['id']}/count", counted_cents=500)
     office = await browser.open(hall, "/office?demo=harbour-supervisor#staff")
     await button(office, "Confirm several").click()
-    await box(office, "All of these").check()
+    await button(office, "Tick them all").click()
     await box(office, "three (three), Cashier at Harbour Hall").uncheck()
     await fill(office, {"Their username": "auditor", "Their password": DEMO_PASSWORD})
     await browser.look(office, "confirm-several")

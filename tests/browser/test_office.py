@@ -178,7 +178,9 @@ async def test_an_operator_runs_venues_staff_devices_terms_and_hours(hall, brows
 
     await go(office, "Staff")
     await button(office, "Invite with a code").click()
-    await fill(office, {"Name": "Test relief", "Username": "relief", "Venue": "<b>x", "Reason": "Joined today"})
+    await fill(
+        office, {"Name": "Test relief", "Username": "relief", "Venue": "<b>x", "Reason": "Joined today"}
+    )
     await button(office, "Confirm").click()
     await button(office, "Close").click()
     listed = office.get_by_role("region", name="Staff", exact=True).get_by_role("row", name="Test relief")

@@ -61,7 +61,7 @@ async def test_a_cash_out_that_races_the_proposal_cannot_take_what_it_holds(worl
     proposed, cashed = await world.race(
         keyed.cashier.send("POST", "/changes/reversals", body),
         keyed.cashier.send("POST", "/accounts/cash-outs", keyed.login | {"amount_cents": 20_000}),
-        at="LOCK changes IN SHARE MODE",
+        at="LOCK proposals IN SHARE MODE",
     )
     assert (ok(proposed)["state"], refusal(cashed)) == ("waiting", (409, "correction-waiting"))
 

@@ -72,7 +72,7 @@ async def test_a_caller_whom_the_table_does_not_name_for_a_route_is_turned_away(
     ("act", "who"), [(act, who) for act in TABLE for who in sorted(members(TABLE[act][1]))]
 )
 async def test_alone_a_caller_does_what_the_table_allows_and_no_more(new_world, monkeypatch, act, who):
-    rig, is_bingo = big.Rig(monkeypatch), "/big/" in TABLE[act][0] or "lapsed" in act
+    rig, is_bingo = big.Rig(monkeypatch), "/big/" in TABLE[act][0]
     world = await new_world(bingo=is_bingo, at=holdem.OPENING)
     if not is_bingo:
         await world.catch_up()

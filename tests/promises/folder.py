@@ -20,6 +20,8 @@ from pathlib import Path
 import psycopg
 from psycopg import sql
 
+from tests.promises.clock import Clock
+
 _OWNER, _SERVER = "fairhall_owner", "fairhall_server"
 _FILES = ("cluster.json", "keys.json")
 # These are psql's own commands, and a setting that PostgreSQL 15 and 16 do not have.
@@ -70,6 +72,15 @@ def rebuilt(kept, folder):
         finally:
             _run("pg_ctl", data, "stop")
         shutil.move(data, folder / "postgres")
+
+
+def upgradable(kept, work):
+    """Rebuilds a kept folder as `work / "data"`, with its clock stopped. Gives the flags to serve it."""
+    with rebuilt(kept, work / "data") as url:
+        clock = Clock(lambda: url)
+        clock.install()
+        clock.stop_at(json.loads((kept / "facts.json").read_bytes())["kept_at"])
+    return ["--config", shutil.copy(kept / "settings.toml", work)]
 
 
 def _make_cluster(data, password, identifier):

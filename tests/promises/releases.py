@@ -14,9 +14,10 @@ COMMITS = ("b6ff19e", "76fdbeb")
 KEPT = ROOT / "tests" / "promises"
 
 
-def each_kept(pattern):
+def each_kept(pattern, since=COMMITS[0]):
     """Runs a test with `kept` as each path that matches in a release's folder."""
-    found = [path for commit in COMMITS for path in sorted(KEPT.glob(f"{commit}/{pattern}"))]
+    commits = COMMITS[COMMITS.index(since) :]
+    found = [path for commit in commits for path in sorted(KEPT.glob(f"{commit}/{pattern}"))]
     return pytest.mark.parametrize("kept", found, ids=lambda path: str(path.relative_to(KEPT)))
 
 

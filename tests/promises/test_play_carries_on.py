@@ -1,7 +1,6 @@
 """Each release left a data folder in the middle of all three games."""
 
 import json
-import shutil
 
 import httpx
 
@@ -14,11 +13,7 @@ from tests.support.server import Server
 def test_all_that_was_in_play_in_its_data_folder_ends_and_is_paid(kept, tmp_path):
     data = tmp_path / "data"
     facts = json.loads((kept / "facts.json").read_bytes())
-    with folder.rebuilt(kept, data) as url:
-        before_the_start = Clock(lambda: url)
-        before_the_start.install()
-        before_the_start.stop_at(facts["kept_at"])
-    flags = ["--config", shutil.copy(kept / "settings.toml", tmp_path)]
+    flags = folder.upgradable(kept, tmp_path)
 
     with Server(*flags) as server:
         api, clock = mid_play.Api(server.url, facts["tokens"]), Clock(lambda: folder.owner_url(data))

@@ -213,8 +213,6 @@ async def replace_a_slip(one):
 
 async def restore_lapsed_credits(one):
     login = await one.account()
-    await one.world.run_to(holdem.at("05:00:00", "2026-06-02"))
-    one.caller = await one.world.staff(USERNAMES[one.who])
     await one.override("/accounts/restorations", "restore-credits", f"account {login['account']}", **login)
 
 

@@ -36,6 +36,8 @@ async def prepare(store: Store, first: Staff, act: Act, subject: str, override: 
     """Comes before the command, since it may hash a password and count a wrong try."""
     first.require_confirmed()
     pair = await second_person.pair(store, first, override.second)
+    if pair.second:  # The act may ask for a higher rank, once it has loaded what that depends on.
+        Seconders("colleague", first.venue_id).require(pair.second, first.id)
     return Grounds(pair, act, subject, reason=override.reason, identity=override.identity)
 
 

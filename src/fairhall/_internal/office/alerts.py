@@ -104,8 +104,9 @@ class Clear(Command[_ToClear, None]):
             raise NotFound("unknown-alert", "That alert is no longer standing.")
         if not clearers:
             request = Request("clear-alert", alert.sentence[:300].strip(), self.note)
+            why = "Nobody can clear this alert alone."
             second = self.pair.require(
-                plan, request, Seconders("manager", None, tuple(alert.staff_ids))
+                plan, request, Seconders("manager", None, tuple(alert.staff_ids)), why
             ).actor
         elif member.id not in clearers and alert.kind == RECOVERED:
             raise Forbidden("auditor-needed", "Only an auditor can clear this alert.")

@@ -47,12 +47,12 @@ class Pair:
         if self.approval and await proposals.find(db, self.approval.id) != self.approval:
             raise Refusal("not-approved", "That approval has just been used.")
 
-    def require(self, plan: Plan, request: Request, seconders: Seconders) -> Staff:
+    def require(self, plan: Plan, request: Request, seconders: Seconders, why: str = "") -> Staff:
         """Returns the second person, and uses up their approval."""
         self.first.require_confirmed()
         if self.second is None:
             ask = {**asdict(request), "seconders": asdict(seconders)}
-            raise SecondNeeded(f"This takes a second person: {seconders.who}.", ask)
+            raise SecondNeeded(f"{why} This takes a second person: {seconders.who}.".lstrip(), ask)
         seconders.require(self.second, self.first.id)
         if self.approval:
             if self.approval.request(plan.keys) != request:
@@ -72,7 +72,8 @@ class Pair:
         Seconders("senior", venue_id).require(self.first, earlier.staff_id)
         if earlier.is_vouched:
             return None
-        return self.require(plan, request, Seconders("colleague", venue_id)).actor
+        why = "The first part was done by a login that was unconfirmed, or has since been reset."
+        return self.require(plan, request, Seconders("colleague", venue_id), why).actor
 
 
 async def pair(store: Store, first: Staff, offered: Offered) -> Pair:

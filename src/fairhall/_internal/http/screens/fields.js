@@ -111,11 +111,16 @@ export function row(...children) {
   return h("div", { class: "row" }, ...children);
 }
 
+/** @param {string} label */
+export function newStaffPassword(label) {
+  return newSecret(label, label, 10, "Four unrelated words make a strong one.");
+}
+
 /** A new secret is typed twice, since nobody can see it. @param {string} label @param {string} noun @param {number} least */
-export function newSecret(label, noun, least) {
+export function newSecret(label, noun, least, hint = `At least ${least} characters`) {
   const options = { minlength: least, autocomplete: "new-password" };
   return row(
-    secret(label, "secret", { ...options, hint: `At least ${least} characters`, sentAs: NEW_SECRETS }),
+    secret(label, "secret", { ...options, hint, sentAs: NEW_SECRETS }),
     secret(`${noun} again`, "again", options),
   );
 }

@@ -3,7 +3,7 @@
 import { Api, Refusal } from "./api.js";
 import { ask, tellRefusal } from "./dialog.js";
 import { bar, button, byId, h, oneAtATime, present } from "./dom.js";
-import { field, newSecret, readNewSecret, secret } from "./fields.js";
+import { field, newStaffPassword, readNewSecret, secret } from "./fields.js";
 import { form } from "./forms.js";
 import { canUsePasskeys, signWithPasskey } from "./passkeys.js";
 
@@ -87,7 +87,7 @@ function choosePassword() {
   const fields = [
     field("Your username", "username", { autocomplete: "username" }),
     field("One-time code", "one-time", { sentAs: "code" }),
-    newSecret("New password", "New password", 10),
+    newStaffPassword("New password"),
   ];
   return ask("Choose your password", fields, "Set password", async (value) => {
     await visitor.post("/staff-passwords", {

@@ -4,7 +4,7 @@ import { Api, Refusal } from "./api.js";
 import { awaitConfirmation, unconfirmedButton } from "./confirmation.js";
 import { ask } from "./dialog.js";
 import { bar, button, h, oneAtATime } from "./dom.js";
-import { newSecret, readNewSecret, secret } from "./fields.js";
+import { newStaffPassword, readNewSecret, secret } from "./fields.js";
 import { words } from "./format.js";
 import { form } from "./forms.js";
 import { follow } from "./live.js";
@@ -137,7 +137,7 @@ function changePassword(api) {
 function passwordFields() {
   return [
     secret("Current password", "old", { autocomplete: "current-password", sentAs: "old_password" }),
-    newSecret("New password", "New password", 10),
+    newStaffPassword("New password"),
   ];
 }
 

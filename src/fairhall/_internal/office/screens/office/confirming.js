@@ -1,7 +1,7 @@
 // A manager says that the owners of new and reset logins have them.
 
 import { ask } from "../../../http/screens/dialog.js";
-import { h } from "../../../http/screens/dom.js";
+import { button, h } from "../../../http/screens/dom.js";
 import { checkbox, group } from "../../../http/screens/fields.js";
 import { dateTime, words } from "../../../http/screens/format.js";
 import { readSecondLogin, secondLoginFields } from "../../../http/screens/second-person.js";
@@ -34,13 +34,12 @@ function postOf({ role, venue }) {
 function confirm(api, people) {
   const [only] = people.length === 1 ? people : [];
   const ticks = people.map((one) => checkbox(`${one.name} (${one.username}), ${postOf(one)}`, `id-${one.id}`));
-  /** @param {{target: HTMLInputElement}} event */
-  function tickAll({ target }) {
-    for (const input of ticks.flatMap((tick) => [...tick.querySelectorAll("input")])) input.checked = target.checked;
+  function tickAll() {
+    for (const input of ticks.flatMap((tick) => [...tick.querySelectorAll("input")])) input.checked = true;
   }
   const fields = [
     h("p", {}, WHAT_IT_MEANS),
-    !only && group("Who has told you", checkbox("All of these", "all", { onchange: tickAll }), ...ticks),
+    !only && group("Who has told you", h("div", {}, button("Tick them all", tickAll, { class: "slim" })), ...ticks),
     people.some((one) => !one.confirmed_by.length) &&
       group("If a second manager is here, they can confirm too", secondLoginFields(false)),
   ];

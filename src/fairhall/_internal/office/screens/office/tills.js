@@ -117,14 +117,19 @@ function askSignOff(pending, till, count) {
     field("Reason", "reason", { ...REASON, required: false, value: count.reason }),
   ];
   const { element, send } = secondIfNeeded();
-  return ask(`Sign off ${till.holder}’s till`, [...fields, element], "Sign off", (value) =>
-    send(pending.api, value, (second) =>
-      pending.complete(`/tills/${till.id}/sign-off`, {
-        counted_cents: value("amount").trim() ? readMoney(value("amount"), 0) : null,
-        reason: value("reason") || null,
-        second,
-      }),
-    ),
+  return ask(
+    `Sign off ${till.holder}’s till`,
+    [...fields, element],
+    "Sign off",
+    (value) =>
+      send(pending.api, value, (second) =>
+        pending.complete(`/tills/${till.id}/sign-off`, {
+          counted_cents: value("amount").trim() ? readMoney(value("amount"), 0) : null,
+          reason: value("reason") || null,
+          second,
+        }),
+      ),
+    "wide",
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { Api, randomHex } from "../../../http/screens/api.js";
 import { button, h } from "../../../http/screens/dom.js";
-import { group, newSecret, readNewSecret } from "../../../http/screens/fields.js";
+import { group, newStaffPassword, readNewSecret } from "../../../http/screens/fields.js";
 import { form } from "../../../http/screens/forms.js";
 import { readSecondLogin, secondLoginFields } from "../../../http/screens/second-person.js";
 import { WHAT_IT_MEANS, sendConfirmations } from "../office/confirming.js";
@@ -42,7 +42,7 @@ export async function askAboutStaff(api, hall, next) {
   /** @param {{staff: Listed, code: string}} held */
   function askForPassword({ staff: { name, username }, code }) {
     const entry = form(
-      [newSecret("Password", "Password", 10)],
+      [newStaffPassword("Password")],
       "Set password",
       (value) => new Api().post("/staff-passwords", { username, code, password: readNewSecret(value) }).then(next),
       putOff("They are not here", username),
