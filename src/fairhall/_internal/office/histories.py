@@ -9,6 +9,7 @@ from fairhall._internal.accounts import lookups, numbers, protection, summaries
 from fairhall._internal.money import dollars
 from fairhall._internal.office import round_search
 from fairhall._internal.office.trail_text import Names
+from fairhall._internal.people import terms
 from fairhall._internal.proof.record import FROM_BEACON, Header
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.rounds import steps
@@ -198,7 +199,7 @@ async def _account(store: Store, member: Staff, account_id: int) -> History | No
         "Holder": found.holder and found.holder.name,
         "Signed in at": found.terminal,
         "Lapsed, and not restored": found.lapsed_cents and dollars(found.lapsed_cents),
-        "Excluded until": guard.excluded_until and home.when(guard.excluded_until),
+        "Excluded": guard.excluded_until and terms.in_words(guard.excluded_until).capitalize(),
     } | {
         f"{limit.kind.title()} limit for {limit.days} days".replace("1 days", "24 hours"): dollars(
             limit.cents

@@ -55,6 +55,13 @@ export function dateTime(moment) {
   return `${moment.slice(0, 10)} ${timeOfDay(moment)}`;
 }
 
+/** It completes "excluded". A term that ends at midnight has the day before as its last. @param {string} ends */
+export function term(ends) {
+  if (ends.startsWith("9999")) return "for life";
+  if (!/T00:00:00(?!\.)/.test(ends)) return `until ${dateTime(ends)}`;
+  return `to the end of ${new Date(Date.parse(ends.slice(0, 10)) - 1).toISOString().slice(0, 10)}`;
+}
+
 /** @param {string} moment */
 export function timeOfDay(moment) {
   return moment.slice(11, 16);

@@ -3,7 +3,7 @@
 import { ask, modal } from "./dialog.js";
 import { button, fill, h, table } from "./dom.js";
 import { checkbox, moneyField, row, select } from "./fields.js";
-import { dateTime, money, readMoney, words } from "./format.js";
+import { dateTime, money, readMoney, term, words } from "./format.js";
 import { keypad } from "./keypad.js";
 import { helpLine } from "./page.js";
 
@@ -16,6 +16,7 @@ import { helpLine } from "./page.js";
  * @property {(body: object, value: Values) => Promise<Protection>} exclude
  * @property {(body: object) => Promise<Protection>} [remind]
  * @property {() => import("./dom.js").Child} [proof] At a counter, the field for the PIN.
+ * @property {() => import("./dom.js").Child} [identity] At a counter, the fields for an ID.
  * @property {boolean} [touch] The screen has no keyboard.
  */
 
@@ -40,7 +41,7 @@ export function exclusionNotice(until) {
     "section",
     { class: "panel stack narrow", role: "status" },
     h("h2", {}, "You are taking time off"),
-    h("p", {}, `You are excluded from play until ${dateTime(until)}. A counter will pay out your balance.`),
+    h("p", {}, `You are excluded from play ${term(until)}. A counter will pay out your balance.`),
     h("p", { class: "note" }, helpLine),
   );
 }
@@ -73,7 +74,7 @@ export function protectionDialog(first, ways) {
         h(
           "p",
           { class: "note", role: "status" },
-          `Excluded until ${dateTime(until)}. No wager or deposit is taken, and the balance can be cashed out.`,
+          `Excluded ${term(until)}. No wager or deposit is taken, and the balance can be cashed out.`,
         ),
       rows.length ? table(["Limit", ">Amount", ">Left"], rows) : h("p", { class: "muted" }, "No limit is set."),
       h(
@@ -125,16 +126,18 @@ function askLimit({ limit, proof, touch }) {
 }
 
 /** @param {Ways} ways */
-function askExclusion({ exclude, proof }) {
+function askExclusion({ exclude, proof, identity }) {
   const fields = [
     h(
       "p",
       {},
       "This account will take no wager or deposit. Games already paid for are played out, and the balance can be cashed out.",
     ),
+    h("p", {}, "If a counter has seen your ID, you also go on the exclusion register, at every venue and on the web."),
     select("For", "days", [...TERMS]),
     checkbox("I understand that nobody can shorten this", "sure", { required: true }),
     proof?.(),
+    identity?.(),
   ];
   return ask("Stop playing for a time", fields, "Exclude", (value) => exclude({ days: Number(value("days")) }, value));
 }

@@ -61,11 +61,11 @@ export function grid(label, headings, rows, whenEmpty) {
  * A list that is searched and paged on the server.
  * @template Item
  * @param {Office["api"]} api
- * @param {string} path
+ * @param {string | ((words: string, paging: URLSearchParams) => Promise<any>)} source A path, or what fetches a page.
  * @param {string} label
  * @param {(items: Item[]) => Child | Promise<Child>} draw
  */
-export async function searchable(api, path, label, draw) {
+export async function searchable(api, source, label, draw) {
   const place = places.get(label) ?? { words: "", cursors: [0] };
   places.set(label, place);
   const list = h("div", { class: "stack" });
@@ -74,8 +74,10 @@ export async function searchable(api, path, label, draw) {
   /** @param {number[]} cursors */
   async function load(cursors) {
     const mine = ++turn;
-    const query = new URLSearchParams({ q: place.words, limit: String(PAGE), cursor: String(cursors.at(-1)) });
-    const { items, next } = await api.get(`${path}?${query}`);
+    const paging = new URLSearchParams({ limit: String(PAGE), cursor: String(cursors.at(-1)) });
+    const { items, next } = await (typeof source === "string"
+      ? api.get(`${source}?${new URLSearchParams({ q: place.words })}&${paging}`)
+      : source(place.words, paging));
     const drawn = await draw(items);
     if (mine !== turn) return;
     place.cursors = cursors;
