@@ -4,7 +4,6 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from fairhall._internal.office import alerts, chain, days, erasure, pruning
-from fairhall._internal.people import holders
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.pipeline import Command, Loader, Plan
@@ -22,7 +21,6 @@ OFFICE: scheduler.Jobs = {
         alerts.JOB: lambda _: alerts.Watch(),
         pruning.JOB: pruning.Prune,
         erasure.JOB: lambda _: erasure.EraseDaily(),
-        holders.JOB: lambda _: holders.Index(),
         opening_times.JOB: lambda _: opening_times.Announce(),
     }
 }
@@ -40,7 +38,7 @@ class Install(Command[list[Venue], None]):
     def decide(self, unscheduled: list[Venue], plan: Plan) -> None:
         for game in GAMES.values():
             game.install(plan)
-        for job in (chain.JOB, alerts.JOB, pruning.JOB, erasure.JOB, holders.JOB, opening_times.JOB):
+        for job in (chain.JOB, alerts.JOB, pruning.JOB, erasure.JOB, opening_times.JOB):
             scheduler.schedule(plan, _OFFICE, job)
         schedule_closes(plan, unscheduled)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import fairhall
 from fairhall._internal.office import demo, jobs
+from fairhall._internal.people import catching_up
 from fairhall._internal.proof.record import canonical
 from fairhall._internal.refusals import Forbidden
 from fairhall._internal.rounds import witness_settings
@@ -26,6 +27,7 @@ async def prepare(store: Store, witness: WitnessSettings | None = None) -> None:
     """The demo brings a witness of its own. Otherwise it is the one in the settings, if any."""
     await run(store, witness_settings.Adopt(witness or witness_settings.given(store.settings)))
     await run(store, jobs.Install())
+    await catching_up.finish(store)
     if store.settings.demo:
         await demo.populate(store)
 
