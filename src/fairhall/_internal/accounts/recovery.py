@@ -6,8 +6,7 @@ from fairhall._internal.accounts import accounts, overrides, pins, seats, slips
 from fairhall._internal.accounts.accounts import Account, Presented
 from fairhall._internal.accounts.overrides import Approved, Override
 from fairhall._internal.accounts.slips import Receipt
-from fairhall._internal.people import holders
-from fairhall._internal.people.noted_refusals import noting
+from fairhall._internal.people import identification
 from fairhall._internal.refusals import Forbidden, Refusal
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks, throttle
@@ -27,6 +26,7 @@ async def replace_slip(
     approved = await overrides.approve(
         store, cashier, "replace-slip", f"account {presented.number}", override
     )
+    await identification.identify_alone(store, cashier, presented.id, override.identity)
     return await run(store, _ReplaceSlip(presented, approved), retry)
 
 
@@ -44,8 +44,8 @@ async def reset_pin(
         )
     pin_hash = await pins.hash_new(store, presented.kind, new_pin)
     guesses = pins.guess_limit(store, presented.home_id, presented.number)
-    async with noting(store, cashier):
-        return await run(store, _ResetPin(presented, approved, pin_hash, guesses), retry)
+    await identification.identify_alone(store, cashier, presented.id, override.identity)
+    return await run(store, _ResetPin(presented, approved, pin_hash, guesses), retry)
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,6 @@ class _ResetPin(_Recover):
     guesses: throttle.Limit
 
     async def load(self, tx: Loader) -> tuple[Account, Receipt]:
-        if web := await holders.of(tx, tx.keys, self.presented.id):
-            await holders.require_own_id(tx, web, self.approved.request.identity)
         return await self._load(tx, "reset-pin")
 
     def decide(self, state: tuple[Account, Receipt], plan: Plan) -> Receipt:
