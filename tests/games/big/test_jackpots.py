@@ -145,7 +145,7 @@ async def test_two_staff_correct_an_id_that_was_keyed_wrongly_and_each_wrong_one
     )
     assert await officer.refused("/claims", control_number=slip, identity=real) == (403, "wrong-identity")
     path, second = f"/big/jackpots/{jackpot['id']}/identity-corrections", override("prize-supervisor")
-    thief = {"name": "Other Person", "document": "Passport", "number": "ZZ9"}
+    thief = ID | {"name": "Other Person", "number": "ZZ9"}
     assert await officer.refused(path, paper=slip, **second | {"identity": thief}) == (403, "wrong-identity")
     alone = override("prize-payout-officer") | {"identity": real}
     assert await officer.refused(path, paper=slip, **alone) == (403, "same-person")
@@ -160,7 +160,7 @@ async def test_two_staff_correct_an_id_that_was_keyed_wrongly_and_each_wrong_one
 
 async def test_the_hall_accepts_a_new_name_and_number_against_the_pin(hall, jackpot):
     old, account = await slip_for(hall, jackpot), hall.accounts[0]
-    renewed = {"name": "Test Married", "document": "Passport", "number": "CD1"}
+    renewed = ID | {"name": "Test Married", "number": "CD1"}
     path, asked = f"/big/jackpots/{jackpot['id']}/identity-corrections", override() | {"identity": renewed}
     assert await account.cashier.refused(path, paper=account.number, pin="0000", **asked) == (
         403,
@@ -216,3 +216,20 @@ async def test_a_jackpot_that_was_won_while_excluded_gets_no_slip(hall, jackpot)
     await enrol(account.cashier)
     slips = f"/big/jackpots/{jackpot['id']}/slips"
     assert await account.cashier.refused(slips, **account.login, identity=identity()) == (409, "excluded")
+
+
+async def test_a_winners_id_ties_the_account_to_them_and_a_correction_leaves_none_of_it_on_the_trail(
+    hall, jackpot
+):
+    account = hall.accounts[0]
+    await slip_for(hall, jackpot)
+    await enrol(account.cashier, ID["name"])
+    assert await account.cashier.refused("/accounts/top-ups", **account.login, amount_cents=100) == (
+        409,
+        "excluded",
+    )
+    path = f"/big/jackpots/{jackpot['id']}/identity-corrections"
+    await account.cashier.post(
+        path, paper=account.number, pin=PIN, **override() | {"identity": ID | {"number": "CD1"}}
+    )
+    assert "Passport" not in await hall.world.dump()

@@ -125,5 +125,10 @@ async def _claim(channel: _Channel, held: list[Any]) -> None:
         if found["payable_here"]:
             await channel.clerk.post("/holdem/payments", control_number=paper)
         elif found["needs_claim"] and channel.officer:  # It waits in the queue for a visitor to approve.
-            identity = {"name": "Simulated player", "document": "Simulated", "number": "0"}
+            identity = {
+                "name": "Simulated player",
+                "document": "Simulated",
+                "number": "0",
+                "born_on": "1990-01-01",
+            }
             await channel.officer.post("/claims", control_number=paper, identity=identity)

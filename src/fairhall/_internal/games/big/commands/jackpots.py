@@ -12,7 +12,7 @@ from fairhall._internal.games.big.stored import NAME
 from fairhall._internal.ledger import posting
 from fairhall._internal.ledger.posting import Origin, Transaction, post
 from fairhall._internal.money import Cents, dollars
-from fairhall._internal.people import exclusions, identities
+from fairhall._internal.people import exclusions, identification, identities
 from fairhall._internal.people.identities import Identity, WrongIdentity
 from fairhall._internal.people.noted_refusals import noting
 from fairhall._internal.people.personal_columns import IdColumn
@@ -136,6 +136,7 @@ async def register(
     store: Store, retry: Retry, cashier: Staff, jackpot_id: int, typed: str, pin: str, winner: Identity
 ) -> Jackpot:
     presented = await pins.at_counter(store, cashier, typed, pin)
+    await identification.identify_alone(store, cashier, presented.id, winner)
     async with noting(store, cashier):
         return await run(store, _Register(cashier, jackpot_id, presented.id, winner), retry)
 
@@ -177,7 +178,9 @@ async def correct_identity(
     override: Override,
 ) -> Jackpot:
     if member.workplace.kind == "hall":
-        named = _BY_ID_AND_ACCOUNT(jackpot_id, (await pins.at_counter(store, member, typed, pin)).id)
+        presented = await pins.at_counter(store, member, typed, pin)
+        await identification.identify_alone(store, member, presented.id, override.identity)
+        named = _BY_ID_AND_ACCOUNT(jackpot_id, presented.id)
     else:
         named = _BY_ID_AND_SLIP(jackpot_id, numbers.digest(store.keys, typed))
     approved = await overrides.approve(store, member, "correct-identity", f"jackpot {jackpot_id}", override)
@@ -207,6 +210,7 @@ class _CorrectIdentity(Command[tuple[_Row, int | None], Jackpot]):
     def decide(self, state: tuple[_Row, int | None], plan: Plan) -> Jackpot:
         (row, claim), shown = state, self.approved.request.identity
         _require_unpaid(row, plan.now)
+        identities.require_adult(plan, shown)
         if row.identity_box is None:
             raise Refusal("jackpot-unregistered", "No ID has been recorded for this Jackpot yet.")
         if claim:
@@ -217,11 +221,9 @@ class _CorrectIdentity(Command[tuple[_Row, int | None], Jackpot]):
         differences = recorded.differences(shown)
         if not at_the_hall and {"name", "number"} <= set(differences):
             sentence = "Neither the name nor the number is the one recorded. Only the hall can change both."
-            raise WrongIdentity(sentence, shown, differences, jackpot_id=row.id)
+            raise WrongIdentity(sentence, differences, jackpot_id=row.id)
         row = _record_winner(plan, row, shown)
-        overrides.record(
-            plan, self.approved, jackpot_id=row.id, old=recorded.masked, new=shown.masked, changed=differences
-        )
+        overrides.record(plan, self.approved, jackpot_id=row.id, changed=differences)
         return _new_slip(plan, row) if at_the_hall else _view(plan, row)
 
 

@@ -246,7 +246,7 @@ class _PayUnprinted(Composite[Payment]):
         recorded = Identity(_customer(tx.keys, payable.ticket), "", "")
         sentence = "The ID is not in the name that was recorded, and the ticket is paid to no other."
         if not recorded.name:
-            raise WrongIdentity(sentence, shown, ["name"], ticket_id=ticket.id)
+            raise WrongIdentity(sentence, ["name"], ticket_id=ticket.id)
         await identities.require_match(
             tx, recorded, shown, f"the buyer of {title}", sentence, ticket_id=ticket.id
         )
