@@ -97,6 +97,7 @@ CALLERS = [
     (EMPLOYERS, "POST /changes/logins, POST /changes/resets"),
     (ADMIN, "PUT /safeguards, POST /exclusions/imports, POST /exclusions/import-previews, POST /data-copies"),
     (COUNTERS | ADMIN, "POST /exclusions"),
+    (OVERSEERS, "POST /exclusions/searches"),
     (COUNTERS | OVERSEERS, "POST /exclusions/checks, PUT /changes/{change_id}/decision"),
     (MANAGERS, "GET /name-doubts, PUT /name-doubts/{doubt_id}/decision"),
     (PLAYERS, "GET /player-session/data"),

@@ -10,7 +10,7 @@ from tests.support.world import Caller
 
 PASSWORD = "a long password"
 ADULT = {"age_confirmed": True}
-ID = {"name": "Test Winner", "document": "Passport", "number": "AB123456"}
+ID = {"name": "Test Winner", "document": "Passport", "number": "AB123456", "born_on": "1990-05-17"}
 
 _usernames = (f"player{number}" for number in itertools.count())
 

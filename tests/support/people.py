@@ -9,8 +9,9 @@ def identity(name="Test Person", number="AB123456", born_on=BORN):
     return {"name": name, "document": "Passport", "number": number, "born_on": born_on}
 
 
-async def enrol(caller, name="Test Person", kind="voluntary", days=365, born_on=BORN):
-    return (await caller.post("/exclusions", name=name, born_on=born_on, kind=kind, days=days))["entries"]
+async def enrol(caller, name="Test Person", kind="voluntary", days=365, born_on=BORN, **document):
+    person = {"name": name, "born_on": born_on, **document}
+    return (await caller.post("/exclusions", **person, kind=kind, days=days))["entries"]
 
 
 async def fund(clerk, player, cents=500):

@@ -41,7 +41,12 @@ def refusal(response):
 def override(second="harbour-supervisor", password=DEMO_PASSWORD):
     return {
         "reason": "Lost in the car park",
-        "identity": {"name": "Test Player", "document": "Driver's licence", "number": "DL-77310264"},
+        "identity": {
+            "name": "Test Player",
+            "document": "Driver's licence",
+            "number": "DL-77310264",
+            "born_on": "1990-05-17",
+        },
         "second": {"username": second, "password": password},
     }
 
