@@ -3,7 +3,6 @@
 import pytest
 
 from tests.support.holdem import OPENING, at, web_player
-from tests.support.logins import safeguard
 from tests.support.office import approved_claim, report
 from tests.support.people import alerts, fund, identity, sell_some, winners_among
 from tests.support.world import ok
@@ -28,8 +27,8 @@ async def test_12350_dollars_in_small_sums_is_reported_and_raises_one_alert(worl
     ]
     [alert] = await alerts(world, "large-cash")
     assert f"$10,450.00 in cash has been paid in for account {account.number}" in alert["sentence"]
-    await account.cashier.post("/accounts/closures", **account.login)
-    assert (await large_cash(world))[-1] == ("out", "Not identified", 1_235_000, None)
+    await account.cashier.post("/accounts/closures", **account.login, identity=identity())
+    assert (await large_cash(world))[-1] == ("out", "Test Person", 1_235_000, 1_235_000)
     assert len(await alerts(world, "large-cash")) == 2
 
 
@@ -85,15 +84,14 @@ async def test_a_claim_counts_with_its_claimants_cash_outs(new_world):
     [ticket, *_] = await winners_among(world, await sell_some(world, 1))
     account = await world.account()
     await account.cashier.post("/accounts/closures", **account.login, identity=identity())
-    claim = await approved_claim(world, ticket["control_number"], identity(number="ab 123-456", born_on=None))
+    claim = await approved_claim(world, ticket["control_number"], identity("Test Married", "ab 123-456"))
     paid = await (await world.staff("prize-payout-officer")).post(f"/claims/{claim}/payment")
-    assert await large_cash(world) == [("out", "Test Person", None, 2000 + paid["prize_cents"])]
+    assert await large_cash(world) == [("out", "Test Married", None, 2000 + paid["prize_cents"])]
 
 
-async def test_under_the_safeguards_12000_dollars_is_not_cashed_out_without_id_even_in_parts(world):
+async def test_12000_dollars_is_not_cashed_out_without_id_even_in_parts(world):
     account = await world.account(1_200_000)
     cashier, login = account.cashier, account.login
-    await safeguard(world)
     assert await cashier.refused("/accounts/cash-outs", **login, amount_cents=None) == (409, "id-needed")
     assert await cashier.refused("/accounts/closures", **login) == (409, "id-needed")
     await cashier.post("/accounts/cash-outs", **login, amount_cents=299_995)
@@ -111,7 +109,6 @@ async def test_the_id_for_a_web_accounts_cash_out_must_be_its_holders(world):
         await world.staff("prize-payout-officer"),
     )
     assert await fund(officer, player, 400_000) == "taken"
-    await safeguard(world)
     asked = player.login | {"amount_cents": None}
     assert await officer.refused("/accounts/cash-outs", **asked) == (409, "id-needed")
     for wrong in (identity("Other Person"), identity(born_on="1990-05-18")):

@@ -12,6 +12,7 @@ from tests.support import holdem
 from tests.support.big import Hall
 from tests.support.holdem import ADULT, OPENING, at, slip, web_player
 from tests.support.office import second
+from tests.support.people import fund, identity
 from tests.support.starship import Play, played, some_win
 from tests.support.world import refusal
 
@@ -151,7 +152,7 @@ async def test_a_new_web_account_is_no_way_round_an_exclusion_and_a_stranger_can
     await first.caller.put("/player-session/exclusion", days=1)
     assert await first.caller.refused("/holdem/sales", **slip()) == (409, "self-excluded")
     await clerk.post("/accounts/closures", **first.login)
-    assert await funding_the_second() == (409, "self-excluded")
+    assert await funding_the_second() == (409, "excluded")
     await world.set_clock(at("20:00:06", "2026-06-02"))
     clerk = await world.staff("anchor-clerk")
     await clerk.post("/accounts/top-ups", **second.login, amount_cents=500, **ADULT)
@@ -171,14 +172,14 @@ async def test_a_player_is_told_the_time_and_net_result_of_this_visit(world):
     assert (found["seconds_played"], found["net_cents"]) == (120, play.game["won_cents"] - 200)
 
 
-async def test_an_exclusion_taken_at_a_counter_follows_its_person_though_the_account_was_never_funded(world):
+@pytest.mark.parametrize(("shown", "outcome"), [(identity("Pat Example"), "excluded"), (None, "taken")])
+async def test_excluding_an_unfunded_web_account_at_a_counter_binds_its_person_only_on_id(
+    world, shown, outcome
+):
     clerk = await world.staff("anchor-clerk")
     first, other = [await web_player(world, 0, "Pat Example") for _ in range(2)]
-    await clerk.post("/accounts/exclusions", **first.login, days=365)
-    assert await clerk.refused("/accounts/top-ups", **other.login, amount_cents=500, **ADULT) == (
-        409,
-        "self-excluded",
-    )
+    await clerk.post("/accounts/exclusions", **first.login, days=365, identity=shown)
+    assert await fund(clerk, other) == outcome
 
 
 async def test_undoing_what_is_older_than_a_limit_makes_no_room_in_it(world):

@@ -1,5 +1,7 @@
 """A player's copy of their data, and its erasure."""
 
+import re
+
 import asyncpg
 import pytest
 
@@ -8,7 +10,7 @@ from fairhall._internal.office.audit import audit
 from tests.support.holdem import OPENING, PASSWORD, at, web_player
 from tests.support.office import approved_claim, report
 from tests.support.people import BORN, enrol, fund, identity, sell_some, winners_among
-from tests.support.world import override
+from tests.support.world import override, refusal
 
 
 @pytest.fixture
@@ -29,7 +31,7 @@ async def leave_traces(world):
         customer="Test Person",
     )
     [ticket, *_] = await winners_among(world, tickets)
-    claim = await approved_claim(world, ticket["control_number"], identity(born_on=None))
+    claim = await approved_claim(world, ticket["control_number"], identity())
     await (await world.staff("prize-payout-officer")).post(f"/claims/{claim}/payment")
     clerk, shown = await world.staff("anchor-clerk"), {"identity": identity()}
     await clerk.post(
@@ -62,7 +64,7 @@ async def test_a_player_gets_their_accounts_data_and_with_id_all_that_is_under_t
     assert (account["holder"], len(account["statement"])) == ({"name": "Test Person", "born_on": BORN}, 1)
     assert {"reset-pin", "account-opened", "data-copied"} <= {event["kind"] for event in account["history"]}
     assert ([one["occasion"] for one in own["ids_shown"]], own["register_entries"]) == (
-        ["An act by two staff"],
+        ["An act by two staff", "Kept with an account", "Kept with an account"],
         [],
     )
 
@@ -73,10 +75,43 @@ async def test_a_player_gets_their_accounts_data_and_with_id_all_that_is_under_t
         "An act by two staff",
         "A prize claim",
         "Cash at a counter",
+        "Kept with an account",
     }
     assert len(whole["register_entries"]) == 1
-    namesake = await admin.post("/data-copies", **identity(number="ZZ9", born_on="1970-01-01"))
-    assert namesake["accounts"] == namesake["ids_shown"] == namesake["register_entries"] == []
+    assert whole["has_near_names"]
+    assert await admin.refused("/data-copies", **identity(number="ZZ9", born_on="1970-01-01")) == (
+        404,
+        "nothing-held",
+    )
+
+
+async def test_a_copy_has_hall_accounts_and_a_mistyped_name_is_answered_and_the_trail_keeps_no_id(world):
+    account, admin = await world.account(), await world.staff("admin")
+    await account.cashier.post("/accounts/closures", **account.login, identity=identity(number="XQ7"))
+    for person in (identity(number="ZZ9"), identity("Test Married", "XQ7")):
+        [copied] = (await admin.post("/data-copies", **person))["accounts"]
+        assert (copied["account_number"], copied["kind"], len(copied["statement"])) == (
+            account.number,
+            "hall",
+            2,
+        )
+    mistyped = await admin.send("POST", "/data-copies", identity("Test Persn", "ZZ9"))
+    assert refusal(mistyped) == (404, "nothing-held") and "close to it" in mistyped.text
+    assert not re.search("Passport|XQ7|ZZ9", await world.dump())
+
+
+async def test_a_hall_accounts_id_is_kept_while_it_holds_money_or_is_excluded_and_no_longer(world):
+    emptied, funded, excluded = accounts = [await world.account() for _ in range(3)]
+    for number, account in enumerate(accounts, 1):
+        shown = identity(f"Test Person {number}", f"AB{number}")
+        cents = 100 if account is funded else None
+        await account.cashier.post("/accounts/cash-outs", **account.login, amount_cents=cents, identity=shown)
+    await enrol(emptied.cashier, "Test Person 3", days=None)
+    await world.set_clock(at("20:00:00", "2028-07-10"))
+    await erasure.erase_now(world.store)
+    kept = """SELECT array_agg(number ORDER BY a.id) FROM shown_ids JOIN accounts a ON a.id = account_id
+              WHERE digest IS NOT NULL"""
+    assert await world.owner.fetchval(kept) == [funded.number, excluded.number]
 
 
 async def test_details_are_erased_once_their_time_is_up_and_the_books_and_the_chain_still_verify(world):
@@ -89,7 +124,7 @@ async def test_details_are_erased_once_their_time_is_up_and_the_books_and_the_ch
 
     await world.set_clock(at("20:00:00", "2028-07-10"))
     assert (await erasure.erase_now(world.store)).keys() == tables
-    assert await names_kept(world) == {"web_players"}
+    assert await names_kept(world) == {"web_players", "shown_ids"}
     assert await world.owner.fetchval(
         "SELECT array_agg(username) FROM web_players WHERE holder_box <> ''"
     ) == [staying.username]

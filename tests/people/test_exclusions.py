@@ -1,5 +1,7 @@
 """The exclusion register."""
 
+import re
+
 import pytest
 
 from tests.support.holdem import ADULT, OPENING, at, slip, web_player
@@ -43,7 +45,7 @@ async def test_a_hall_takes_no_deposit_from_someone_whose_id_is_on_the_register(
     await enrol(cashier)
     checked = [
         await cashier.post("/exclusions/checks", name=name, born_on=BORN)
-        for name in ("TEST PERSON", "T Person", "Test Parson")
+        for name in ("TEST PERSON", "Test Parson", "Other Person")
     ]
     assert [[one["is_certain"] for one in found["items"]] for found in checked] == [[True], [False], []]
     opening = {"amount_cents": 500, "pin": PIN, **ADULT}
@@ -52,8 +54,8 @@ async def test_a_hall_takes_no_deposit_from_someone_whose_id_is_on_the_register(
     stranger = await world.account()
     top_up = stranger.login | {"amount_cents": 100}
     assert await cashier.refused("/accounts/top-ups", **top_up, identity=identity()) == (409, "excluded")
-    assert await cashier.refused("/accounts/top-ups", **top_up) == (409, "self-excluded")
-    await cashier.post("/accounts", **opening, identity=identity(born_on="1990-05-18"))
+    assert await cashier.refused("/accounts/top-ups", **top_up) == (409, "excluded")
+    await cashier.post("/accounts", **opening, identity=identity(number="ZZ9", born_on="1990-05-18"))
 
 
 async def test_a_near_name_among_web_players_is_put_to_a_supervisor_at_enrolment(world):
@@ -99,20 +101,68 @@ async def test_a_prize_is_refused_if_it_was_won_while_excluded_and_raises_an_ale
     assert len(await alerts(world, "excluded-claimant")) == 1
 
 
-async def test_leaving_out_the_date_of_birth_is_no_way_round_the_register(world):
+async def test_a_decision_about_a_claimants_near_name_holds_for_that_id_alone(world):
     await enrol(await world.staff("anchor-clerk"))
     [ticket, *_] = await winners_among(world, await sell_some(world, 1))
     officer, claim = await world.staff("prize-payout-officer"), {"control_number": ticket["control_number"]}
-    assert await officer.refused("/claims", **claim, identity=identity(born_on=None)) == (
+    assert await officer.refused("/claims", **claim, identity=identity("Test Parson")) == (
         409,
         "name-in-doubt",
     )
     await decide_doubt(await world.staff("prize-supervisor"), False)
-    assert await officer.refused("/claims", **claim, identity=identity(number="ZZ9", born_on=None)) == (
+    assert await officer.refused("/claims", **claim, identity=identity("Test Parson", "ZZ9")) == (
         409,
         "name-in-doubt",
     )
-    await officer.post("/claims", **claim, identity=identity(born_on=None))
+    await officer.post("/claims", **claim, identity=identity("Test Parson"))
+
+
+async def test_one_cyrillic_letter_puts_a_claimant_near_no_stranger(world):
+    await enrol(await world.staff("anchor-clerk"))
+    [ticket, *_] = await winners_among(world, await sell_some(world, 1))
+    await approved_claim(world, ticket["control_number"], identity("Iv\u0430n Primer"))
+
+
+async def test_the_register_is_searched_by_name_birth_id_and_entry_and_the_trail_keeps_no_words(world):
+    admin = await world.staff("admin")
+    ok(await send_sheet(world, CLEAN))
+    await enrol(admin, "Test Sample", number="AB 123-456", document="Passport")
+
+    async def found(words, query=""):
+        page = await admin.post(f"/exclusions/searches{query}", words=words)
+        return [one["id"] for one in page["items"]]
+
+    searches = {
+        "": [3, 2, 1],
+        "ECHANT ren": [1],
+        "test": [3, 2],
+        "t p": [2],
+        "test 1975-11-23": [2],
+        "1980-02-01": [1],
+        "ab123456": [3],
+        "2": [2],
+        "persona": [],
+        "1980-02-31": [],
+    }
+    assert {words: await found(words) for words in searches} == searches
+    assert [await found("test", "?limit=1"), await found("test", "?limit=1&cursor=3")] == [[3], [2]]
+    assert (await admin.items("/exclusions"))[0]["document"] == "Passport •••• 456"
+    assert not re.search("echant|ab ?123", await world.dump(), re.IGNORECASE)
+
+
+async def test_a_term_may_be_for_life(world):
+    player, clerk = await web_player(world, name="Test Person"), await world.staff("anchor-clerk")
+    await enrol(clerk, days=None)
+    assert "You are excluded for life." in (await player.caller.send("POST", "/holdem/sales", slip())).text
+    await world.set_clock("2200-01-01")
+    assert await fund(await world.staff("anchor-clerk"), player) == "excluded"
+
+
+async def test_a_refusal_names_the_last_day_that_the_list_gave(world):
+    ok(await send_sheet(world, CLEAN))
+    opening = {"amount_cents": 500, "pin": PIN, "identity": identity(born_on="1975-11-23"), **ADULT}
+    answer = await (await world.staff("harbour-cashier")).send("POST", "/accounts", opening)
+    assert "to the end of 2028-03-04." in answer.text
 
 
 async def test_two_administrators_can_lift_a_bar_and_nobody_a_voluntary_exclusion(world):
@@ -163,12 +213,34 @@ async def test_an_untidy_list_is_read_as_a_clean_one_and_adds_nobody_twice(world
     ]
 
 
+async def test_a_spreadsheets_dates_short_years_and_words_for_life_are_read(world):
+    sheet = """name,date of birth,until,ID number
+First Sample,31182,2030-03-04,
+Second Sample,15-May-85,04-Mar-30,X 12
+Third Sample,1985-05-15,Permanent,
+Fourth Sample,5/15/85,9999-12-31,
+Fifth Sample,1985-05-15,Life,1.23457E+11
+"""
+    lines = ok(await send_sheet(world, sheet, "import-previews"))["items"]
+    assert {line["born_on"] for line in lines} == {"1985-05-15"}
+    assert [(line["last_day"], line["for_life"]) for line in lines] == [("2030-03-04", False)] * 2 + [
+        (None, True)
+    ] * 3
+    assert [line["line"] for line in lines if line["errors"]] == [6] and "rounded" in lines[-1]["errors"][0]
+    assert ok(await send_sheet(world, sheet.replace("1.23457E+11", "")))["added"] == 5
+    entries = await (await world.staff("auditor")).items("/exclusions")
+    assert [one["ends_at"][:4] for one in entries] == ["9999"] * 3 + ["2030"] * 2
+    assert entries[3]["document"] == "••••  12"
+
+
 async def test_a_list_with_a_doubtful_row_names_the_cause_and_adds_nobody(world):
     causes = {
         "01/02/1980": "day or the month first",
-        "01-Feb-80": "no year of four digits",
+        "01-Feb-05": "could be in 1905 or 2005",
+        "10/02/11": "year first or last",
         "Feb 1980": "not a whole date",
-        "29252": "not a whole date",
+        "1980": "not a whole date",
+        "99999": "Check the date of birth",
         "1980-02-30": "not a whole date",
         "2080-02-01": "Check the date of birth",
         "": "The date of birth is missing",

@@ -1,20 +1,26 @@
+from datetime import date
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fairhall._internal.people.names import Match, compare
+from fairhall._internal.people import search_keys
+from fairhall._internal.people.identities import Identity
+from fairhall._internal.people.names import MOST_SLIPS, Match, compare
+from fairhall._internal.store.keys import Keys
 from tests.support.files import cases
 from tests.support.holdem import OPENING, PASSWORD, web_player
-from tests.support.people import BORN, decide_doubt, enrol, fund, identity, sell_some, winners_among
+from tests.support.people import BORN, decide_doubt, fund, identity, sell_some, winners_among
 from tests.support.world import override
 
 NAMES = cases("../inputs/names.jsonl")
+KEYS = Keys(bytes(32))
 
 
 @pytest.mark.parametrize(
     ("one", "other", "match"),
     [
-        *((case["known"], case["given"], "same" if case["same"] else "different") for case in NAMES),
+        *((case["known"], case["given"], case["match"]) for case in NAMES),
         ("Anne-Marie O'Sample", "OSAMPLE, ANNEMARIE", "same"),
         ("Test Person", "Te\u200bst  Person", "same"),
         ("Test P. Winner", "Test Q. Winner", "near"),
@@ -26,7 +32,15 @@ NAMES = cases("../inputs/names.jsonl")
         ("Test Person", "Test \u0420erson", "near"),
         ("Test Winner", "Winner", "different"),
         ("Test Winner", "T. W.", "different"),
-        ("A. Person", "B. Person", "different"),
+        ("A. Person", "B. Person", "near"),
+        ("Katherine MacExample", "McExample, Catherine", "near"),
+        ("Katherine Middle MacExample", "Katherine McExample", "near"),
+        ("Katherine Mac Example", "Katherine McExample", "near"),
+        ("Test Person", "T. Middle Person", "near"),
+        ("Tüst Müster-Sömple", "Tuest Muester Soemple", "near"),
+        ("TEST PERSON", "\u0422\u0415S\u0422 \u0420\u0415RS\u041eN", "near"),
+        ("Test Person", "Tost Parsen", "different"),
+        ("Test Person 2nd", "Test Person 3rd", "different"),
     ],
 )
 def test_two_names_are_the_same_near_or_different(one, other, match):
@@ -38,16 +52,52 @@ def test_the_order_of_the_two_names_never_matters(one, other):
     assert compare(one, other) is compare(other, one)
 
 
+@settings(max_examples=2000)
+@given(st.lists(st.text("abeou", min_size=1, max_size=5), min_size=1, max_size=3), st.data())
+def test_the_search_keys_never_hide_a_name_that_is_the_same_or_near(words, data):
+    other = " ".join(data.draw(st.permutations([*words, data.draw(st.text("abeou", max_size=4))])))
+    for _ in range(data.draw(st.integers(0, 3))):
+        place = data.draw(st.integers(0, len(other)))
+        other = (
+            other[:place]
+            + data.draw(st.text("abeou ", max_size=1))
+            + other[place + data.draw(st.integers(0, 2)) :]
+        )
+    if compare(" ".join(words), other) is not Match.DIFFERENT:
+        one, two = (
+            search_keys.of(KEYS, Identity(name, "", "", date(1990, 5, 17))).letters
+            for name in (" ".join(words), other)
+        )
+        assert min((one & ~two).bit_count(), (two & ~one).bit_count()) <= MOST_SLIPS
+
+
+@given(st.data())
+def test_a_name_with_a_letter_or_two_changed_is_never_someone_else(data):
+    name = "Katherine Allen Sample"
+    typed = name
+    for _ in range(2):
+        place = data.draw(st.integers(0, len(typed) - 1))
+        typed = (
+            typed[:place]
+            + data.draw(st.text("aelx", max_size=1))
+            + typed[place + data.draw(st.integers(0, 1)) :]
+        )
+    assert compare(name, typed) is not Match.DIFFERENT
+
+
 @pytest.mark.parametrize("case", NAMES, ids=[case["given"] for case in NAMES])
 async def test_every_place_that_takes_a_name_compares_it_alike(new_world, case):
     world = await new_world()
     await world.run_to(OPENING)
-    known, given, same = case["known"], case["given"], case["same"]
+    known, given, same = case["known"], case["given"], case["match"] == "same"
     clerk = await world.staff("anchor-clerk")
     first, second = await web_player(world, name=known), await web_player(world, 0, name=given)
 
     await clerk.post("/accounts/exclusions", **first.login, days=30)
-    assert await fund(clerk, second) == ("self-excluded" if same else "taken")
+    outcomes = {"same": "excluded", "near": "name-in-doubt", "different": "taken"}
+    assert await fund(clerk, second) == outcomes[case["match"]]
+    checked = await clerk.post("/exclusions/checks", name=given, born_on=BORN)
+    assert [one["is_certain"] for one in checked["items"]] == [same] * (case["match"] != "different")
 
     reset = (
         {"account": first.number, "new_pin": PASSWORD}
@@ -67,11 +117,8 @@ async def test_every_place_that_takes_a_name_compares_it_alike(new_world, case):
         | {"identity": identity(given)}
     )
     clerk = await world.staff("anchor-clerk")
-    assert (await clerk.send("POST", "/holdem/unprinted/payments", claim)).is_success == same
-
-    await enrol(clerk, known)
-    again = {"username": "again", "password": PASSWORD, "name": given, "born_on": BORN}
-    assert (await world.caller().send("POST", "/web-players", again)).is_success != same
+    answer = await clerk.send("POST", "/holdem/unprinted/payments", claim)
+    assert answer.json()["code"] == ("excluded" if same else "wrong-identity")
 
 
 @pytest.mark.parametrize(("same", "outcome"), [(True, "second-account"), (False, "taken")])
@@ -90,16 +137,3 @@ async def test_a_near_name_waits_for_a_supervisor_whose_decision_goes_on_the_tra
         "PUT", f"/name-doubts/{doubt['id']}/decision", {"same_person": not same, "note": "Oops"}
     )
     assert other_way.json()["code"] == "already-decided"
-
-
-async def test_players_from_the_first_release_are_found_before_and_after_they_are_indexed(world):
-    clerk = await world.staff("anchor-clerk")
-    await web_player(world, name="Renée Échantillon")
-    await world.owner.execute("UPDATE web_players SET born_digest = NULL")
-    again = await web_player(world, 0, name="ECHANTILLON, RENEE")
-    assert await fund(clerk, again) == "second-account"
-    await world.catch_up()
-    assert await world.owner.fetchval(
-        "SELECT count(DISTINCT born_digest) = 1 AND count(born_digest) = 2 FROM web_players"
-    )
-    assert await fund(clerk, again) == "second-account"

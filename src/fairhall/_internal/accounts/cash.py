@@ -10,7 +10,8 @@ from fairhall._internal.accounts.slips import Act, Receipt
 from fairhall._internal.ledger import posting
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import Cents, dollars
-from fairhall._internal.people import exclusions
+from fairhall._internal.people import identification
+from fairhall._internal.people.identification import Identified
 from fairhall._internal.people.identities import Identity
 from fairhall._internal.people.noted_refusals import noting
 from fairhall._internal.refusals import Malformed, Refusal
@@ -39,19 +40,27 @@ class AtCounter:
     till: OwnTill
     receipt: Receipt
     watch: CashWatch
+    identified: Identified
 
     @classmethod
     async def load(
         cls, tx: Loader, act: Act, cashier: Staff, account: Account, shown: Identity | None = None
     ) -> "AtCounter":
+        if act == "top-up":
+            identified = await identification.at_deposit(tx, cashier, account.id, shown)
+        else:
+            identified = (
+                await identification.identify(tx, cashier, account.id, shown) if shown else Identified()
+            )
         watch = await CashWatch.load(tx, account, shown)
         await tx.lock(tills.locks_for(cashier))
         receipt = await slips.blank_receipt(tx, act, cashier, account)
         return cls(
-            account,
-            await tills.own(tx, cashier),
-            replace(receipt, transaction_id=await posting.reserve_id(tx)),
-            watch,
+            account=account,
+            till=await tills.own(tx, cashier),
+            receipt=replace(receipt, transaction_id=await posting.reserve_id(tx)),
+            watch=watch,
+            identified=identified,
         )
 
     def _post(self, plan: Plan, kind: str, entries: dict[str, int]) -> None:
@@ -67,6 +76,7 @@ class AtCounter:
 
     def pay(self, plan: Plan, amount: int, balance: int) -> Receipt:
         """`balance` is the account's, after anything else that this command has credited."""
+        self.identified.record(plan)
         if amount == 0:
             return replace(self.receipt, transaction_id=None)
         holds.require_free(balance, self.account.held_cents, amount)
@@ -96,8 +106,7 @@ async def open_account(
     if pin is None:
         _check_voucher(store.settings, amount)
     pin_hash = None if pin is None else await pins.hash_new(store, "hall", pin)
-    async with noting(store, cashier):
-        return await run(store, _OpenAccount(cashier, amount, pin_hash, shown), retry)
+    return await run(store, _OpenAccount(cashier, amount, pin_hash, shown), retry)
 
 
 @dataclass(frozen=True)
@@ -109,13 +118,14 @@ class _OpenAccount(Command[AtCounter, Receipt]):
 
     async def load(self, tx: Loader) -> AtCounter:
         account = await accounts.reserve(tx, "hall" if self.pin_hash else "voucher", self.cashier.workplace)
-        if self.shown:
-            await exclusions.require_unlisted(tx, self.shown, None, is_holder=False)
         return await AtCounter.load(tx, "open", self.cashier, account, self.shown)
 
-    def decide(self, counter: AtCounter, plan: Plan) -> Receipt:
+    def decide(self, counter: AtCounter, plan: Plan) -> Receipt | Refusal:
         account, actor = counter.account, self.cashier.actor
+        if refusal := counter.identified.deposit_refusal(plan, self.cashier, None):
+            return refusal
         accounts.insert(plan, account, self.pin_hash)
+        counter.identified.record(plan)
         trail.record(
             plan, "account-opened", actor, account.venue.id, account_id=account.id, age_confirmed=True
         )
@@ -156,10 +166,14 @@ class _TopUp(Command[tuple[DepositCheck, AtCounter], Receipt]):
     async def load(self, tx: Loader) -> tuple[DepositCheck, AtCounter]:
         account = await accounts.load_presented(tx, self.presented)
         counter = await AtCounter.load(tx, "top-up", self.cashier, account, self.shown)
-        return await DepositCheck.load(tx, account, counter.watch.person), counter
+        return await DepositCheck.load(tx, account, counter.identified.ids), counter
 
-    def decide(self, state: tuple[DepositCheck, AtCounter], plan: Plan) -> Receipt:
+    def decide(self, state: tuple[DepositCheck, AtCounter], plan: Plan) -> Receipt | Refusal:
         check, counter = state
+        # The ID stays with the account even if the deposit is refused, or it could be made again without it.
+        counter.identified.record(plan)
+        if refusal := counter.identified.deposit_refusal(plan, self.cashier, counter.account.id):
+            return refusal
         if counter.account.kind == "voucher":
             _check_voucher(plan.settings, counter.account.balance_cents + self.amount)
         check.admit(plan, self.amount)

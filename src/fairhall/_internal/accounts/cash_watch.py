@@ -11,11 +11,10 @@ from typing import Literal, NamedTuple
 
 from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.money import dollars
-from fairhall._internal.people import holders, identities, names
+from fairhall._internal.people import holders, identities, search_keys
 from fairhall._internal.people.identities import Identity
 from fairhall._internal.people.names import Match
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.staff import safeguards
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import alerts
 from fairhall._internal.store.keys import Keys
@@ -62,7 +61,12 @@ _INSERT = Write[
     bytes | None,
     bytes | None,
     bytes | None,
-]("INSERT INTO cash_moves VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)")
+](
+    """INSERT INTO cash_moves (
+           transaction_id, at, direction, cents, account_id, account_cents, person_cents, is_reported, is_id_shown,
+           identity_box, born_digest, number_digest
+       ) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)"""
+)
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,6 @@ class CashWatch:
     is_id_shown: bool
     moves: list[_Move]
     """The account's and the person's, in both directions."""
-    is_safeguarded: bool
 
     @classmethod
     async def load(cls, tx: Loader, account: Account | None, shown: Identity | None) -> "CashWatch":
@@ -87,14 +90,14 @@ class CashWatch:
             moves = [
                 move
                 for move in await tx.all(_MAYBE_OF_PERSON(*digests, since))
-                if names.compare(person_of(tx.keys, move.transaction_id, move.identity_box).name, person.name)
+                if person_of(tx.keys, move.transaction_id, move.identity_box).compare(person)
                 is not Match.DIFFERENT
             ]
         account_ids = {move.account_id for move in moves if move.account_id} | (
             {account.id} if account else set()
         )
         moves += await tx.all(_OF_ACCOUNTS(account_ids, since))
-        return cls(account, person, shown is not None, list(set(moves)), await safeguards.are_on(tx))
+        return cls(account, person, shown is not None, list(set(moves)))
 
     def record(
         self, plan: Plan, member: Staff, transaction_id: int, direction: Direction, cents: int
@@ -151,7 +154,7 @@ class CashWatch:
         is_on_record = self.is_id_shown or any(
             move.is_id_shown and move.account_id == own for move in self.moves
         )
-        if self.is_safeguarded and total >= least and not is_on_record:
+        if total >= least and not is_on_record:
             raise Refusal(
                 "id-needed",
                 f"That makes {dollars(total)} in 24 hours. From {dollars(least)}, record the player's ID.",
@@ -178,13 +181,9 @@ async def _person(tx: Loader, account: Account, shown: Identity | None) -> Ident
         return person_of(tx.keys, last.transaction_id, last.identity_box)
     if web is None:
         return shown
-    if shown:
-        await holders.require_own_id(tx, web, shown)
     return replace(shown or Identity("", "", ""), name=web.holder.name, born_on=web.holder.born_on)
 
 
 def _digests(keys: Keys, person: Identity) -> tuple[bytes | None, bytes | None]:
-    return (
-        identities.born_digest(keys, person.born_on) if person.born_on else None,
-        keys.digest("id number", names.plain(person.number)) if person.number else None,
-    )
+    found_by = search_keys.of(keys, person)
+    return found_by.born_digest, found_by.number_digest

@@ -1,7 +1,7 @@
-"""Whether a deposit may be taken. A new web account is no way round an old one's exclusion or limits.
+"""Whether an account's own protections allow a deposit. A new web account is no way round an old one's limits.
 
 That is judged at the first deposit, when a counter has seen ID. Anyone can register in another's name, so an old
-account counts only if a counter has funded it or taken its exclusion.
+account counts only if it has been funded.
 """
 
 from collections.abc import Sequence
@@ -10,18 +10,18 @@ from dataclasses import dataclass, replace
 from fairhall._internal.accounts import holds, protection
 from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.protection import Limit, Protection
-from fairhall._internal.people import exclusions, holders, name_doubts, names
+from fairhall._internal.people import holders, name_doubts, shown_ids
 from fairhall._internal.people.holders import WebAccount
-from fairhall._internal.people.identities import Identity
 from fairhall._internal.people.name_doubts import Question
 from fairhall._internal.people.names import Match
+from fairhall._internal.people.shown_ids import ShownId
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.store.pipeline import Loader, Plan
 from fairhall._internal.store.sql import Write
 
 _INHERIT = Write[int, str, int, int](
-    """INSERT INTO account_limits AS l VALUES ($1, $2, $3, $4) ON CONFLICT (account_id, kind, days)
-       DO UPDATE SET cents = least(l.cents, $4), loosens_at = NULL"""
+    """INSERT INTO account_limits AS l (account_id, kind, days, cents) VALUES ($1, $2, $3, $4)
+       ON CONFLICT (account_id, kind, days) DO UPDATE SET cents = least(l.cents, $4), loosens_at = NULL"""
 )
 
 
@@ -29,29 +29,21 @@ _INHERIT = Write[int, str, int, int](
 class DepositCheck:
     account_id: int
     own: Protection
-    excluded_elsewhere: Sequence[Protection] = ()
     earlier: Protection | None = None
     earlier_is_open: bool = False
 
     @classmethod
-    async def load(cls, tx: Loader, account: Account, person: Identity | None) -> "DepositCheck":
+    async def load(cls, tx: Loader, account: Account, ids: Sequence[ShownId]) -> "DepositCheck":
         """The caller holds the locks of the person, who is the holder if it is a web account."""
-        if person:
-            await exclusions.require_unlisted(tx, person, account.id, is_holder=account.kind == "web")
         own = await _protection(tx, account, account.id)
         web = await holders.of(tx, tx.keys, account.id) if account.kind == "web" else None
         if web is None or web.is_funded:
             return cls(account.id, own)
-        others = await _other_accounts(tx, account, web)
-        funded = [(other, guard) for other, guard in others if other.is_funded]
+        funded = await _other_accounts(tx, account, web, ids)
         last, earlier = max(funded, key=lambda pair: pair[0].closed_at or tx.now, default=(None, None))
-        return cls(
-            account.id, own, [guard for _, guard in others], earlier, last is not None and not last.closed_at
-        )
+        return cls(account.id, own, earlier, earlier_is_open=last is not None and not last.closed_at)
 
     def admit(self, plan: Plan, cents: int) -> None:
-        for other in self.excluded_elsewhere:
-            other.require_room("deposit", 0)
         inherited = self._inherited()
         replace(self.own, limits=[*self.own.limits, *inherited]).require_room("deposit", cents)
         for limit in inherited:
@@ -78,21 +70,19 @@ async def _protection(tx: Loader, at_counter: Account, account_id: int) -> Prote
 
 
 async def _other_accounts(
-    tx: Loader, account: Account, own: WebAccount
+    tx: Loader, account: Account, own: WebAccount, ids: Sequence[ShownId]
 ) -> list[tuple[WebAccount, Protection]]:
-    """A supervisor is asked about a near name only if the answer would change something."""
+    """The person's funded web accounts. A supervisor is asked about a near name only if it would change something."""
+    alike = await shown_ids.alike(tx, tx.keys, [shown.person for shown in ids])
+    matches = [(shown.account_id, match) for found in alike for shown, match in found if shown.is_web]
     found = []
-    for other in await holders.born_on(tx, tx.keys, [own.holder.born_on]):
-        match = names.compare(other.holder.name, own.holder.name)
-        if (
-            other.id == own.id
-            or match is Match.DIFFERENT
-            or not (other.is_funded or other.excluded_in_person)
-        ):
+    for other_id in sorted({other_id for other_id, _ in matches} - {own.id}):
+        other = await holders.of(tx, tx.keys, other_id)
+        if other is None or not other.is_funded:
             continue
         guard = await _protection(tx, account, other.id)
-        matters = guard.excluded_until or (other.is_funded and (guard.limits or not other.closed_at))
+        matters = guard.limits or not other.closed_at
         question = Question(f"the holder of account {other.number}", other.holder.name, own.holder.name)
-        if match is Match.SAME or (matters and await name_doubts.is_same(tx, question)):
+        if (other_id, Match.SAME) in matches or (matters and await name_doubts.is_same(tx, question)):
             found.append((other, guard))
     return found

@@ -13,6 +13,7 @@ from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.ledger import chart, posting
 from fairhall._internal.ledger.posting import Origin, Transaction, post
 from fairhall._internal.money import Cents
+from fairhall._internal.people import identification
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import events, locks
@@ -135,6 +136,7 @@ async def restore(
     approved = await overrides.approve(
         store, cashier, "restore-credits", f"account {presented.number}", override
     )
+    await identification.identify_alone(store, cashier, presented.id, override.identity)
     return await run(store, _Restore(presented, approved), retry)
 
 

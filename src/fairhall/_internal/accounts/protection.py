@@ -7,20 +7,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from fairhall._internal.accounts import holds, seats
 from fairhall._internal.accounts.accounts import ENDS_SQL, Account, Presented, load_presented
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.ledger.reading import SUBJECT_SQL
 from fairhall._internal.money import dollars
+from fairhall._internal.people import enrolment, identification, shown_ids, terms
+from fairhall._internal.people.identities import Identity
 from fairhall._internal.refusals import Refusal
+from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import events, locks, trail
 from fairhall._internal.store.locks import Lock
-from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack
+from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, Step
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues.venues import Venue
+
+State = TypeVar("State")
 
 Kind = Literal["deposit", "loss"]
 Days = Literal[1, 7, 30]
@@ -67,7 +72,7 @@ class Protection:
         if self.excluded_until:
             raise Refusal(
                 "self-excluded",
-                f"{who} until {self.excluded_until:%Y-%m-%d at %H:%M}. The balance can still be cashed out.",
+                f"{who} {terms.in_words(self.excluded_until)}. The balance can still be cashed out.",
             )
         for limit in sorted(self.limits, key=lambda limit: limit.left_cents):
             if limit.kind == kind and cents > limit.left_cents:
@@ -157,18 +162,18 @@ async def require_not_excluded(tx: Loader, account: Account) -> None:
 
 
 _SET_LIMIT = Write[int, str, int, int | None, datetime | None, int | None](
-    """INSERT INTO account_limits VALUES ($1, $2, $3, $4, $5, $6)
+    """INSERT INTO account_limits (account_id, kind, days, cents, loosens_at, loosened_cents)
+       VALUES ($1, $2, $3, $4, $5, $6)
        ON CONFLICT (account_id, kind, days) DO UPDATE SET cents = $4, loosens_at = $5, loosened_cents = $6"""
 )
 _EXCLUDE = Write[int, datetime](
     "UPDATE accounts SET excluded_until = greatest(excluded_until, $2) WHERE id = $1"
 )
-_NOTE_IN_PERSON = Write[int]("UPDATE web_players SET excluded_in_person = true WHERE account_id = $1")
 _SET_REMINDER = Write[int, int]("UPDATE accounts SET reminder_minutes = $2 WHERE id = $1")
 
 
 @dataclass(frozen=True)
-class _Protect(Command[tuple[Account, Protection], Protection]):
+class _Protect(Command[State, Protection]):
     """By the player at their own screen, or by a counter to which they have given their PIN."""
 
     actor: str
@@ -177,10 +182,9 @@ class _Protect(Command[tuple[Account, Protection], Protection]):
     def locks(self) -> list[Lock]:
         return [locks.account(self.whose.account_id if isinstance(self.whose, Seat) else self.whose.id)]
 
-    async def load(self, tx: Loader) -> tuple[Account, Protection]:
+    async def _account(self, tx: Loader) -> Account:
         whose = self.whose
-        account = await (seats.load(tx, whose) if isinstance(whose, Seat) else load_presented(tx, whose))
-        return account, await read(tx, account.id, account.venue, tx.now)
+        return await (seats.load(tx, whose) if isinstance(whose, Seat) else load_presented(tx, whose))
 
     def _changed(self, plan: Plan, account: Account, kind: str, /, **details: object) -> ReadBack[Protection]:
         plan.write(holds.GUARD(account.id))
@@ -191,8 +195,14 @@ class _Protect(Command[tuple[Account, Protection], Protection]):
         return ReadBack(lambda db: read(db, account.id, account.venue, plan.now))
 
 
+class _Adjust(_Protect[tuple[Account, Protection]]):
+    async def load(self, tx: Loader) -> tuple[Account, Protection]:
+        account = await self._account(tx)
+        return account, await read(tx, account.id, account.venue, tx.now)
+
+
 @dataclass(frozen=True)
-class SetLimit(_Protect):
+class SetLimit(_Adjust):
     """A tighter limit holds at once. A looser one, or none, waits a day."""
 
     kind: Kind
@@ -214,22 +224,45 @@ class SetLimit(_Protect):
         )
 
 
+class _Excluding(NamedTuple):
+    account: Account
+    until: datetime
+    register_steps: list[Step[None]]
+
+
 @dataclass(frozen=True)
-class Exclude(_Protect):
-    """It can only be made longer. What is paid for plays on."""
+class Exclude(_Protect[_Excluding]):
+    """It can only be made longer. What is paid for plays on. A player whose ID is known goes on the register."""
 
     days: Term
+    cashier: Staff | None = None
+    shown: Identity | None = None
 
-    def decide(self, state: tuple[Account, Protection], plan: Plan) -> ReadBack[Protection]:
-        (account, _), until = state, plan.now + timedelta(days=self.days)
+    async def load(self, tx: Loader) -> _Excluding:
+        account, until = await self._account(tx), tx.now + timedelta(days=self.days)
+        steps: list[Step[None]] = []
+        if self.cashier and self.shown:
+            identified = await identification.identify(tx, self.cashier, account.id, self.shown)
+            ids, steps = identified.ids, [identified.record]
+        else:
+            ids = await shown_ids.of_account(tx, tx.keys, account.id)
+        if owner := shown_ids.owner(ids):
+            enrolled = await enrolment.of_self_excluded(
+                tx, owner, until, actor=self.actor, venue_id=account.venue.id
+            )
+            steps.append(enrolled.record)
+        return _Excluding(account, until, steps)
+
+    def decide(self, state: _Excluding, plan: Plan) -> ReadBack[Protection]:
+        account, until, register_steps = state
         plan.write(_EXCLUDE(account.id, until))
-        if isinstance(self.whose, Presented):
-            plan.write(_NOTE_IN_PERSON(account.id))
+        for step in register_steps:
+            step(plan)
         return self._changed(plan, account, "self-excluded", days=self.days, _until=until.isoformat())
 
 
 @dataclass(frozen=True)
-class SetReminder(_Protect):
+class SetReminder(_Adjust):
     minutes: Minutes
 
     def decide(self, state: tuple[Account, Protection], plan: Plan) -> Protection:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from fairhall._internal.accounts import accounts, pins, seats
 from fairhall._internal.accounts.accounts import Account, Presented
 from fairhall._internal.accounts.seats import PlayerSession
-from fairhall._internal.people import exclusions, holders, listing
-from fairhall._internal.people.identities import Holder, born_digest
+from fairhall._internal.people import holders, identities, search_keys
+from fairhall._internal.people.identities import Holder
 from fairhall._internal.refusals import Refusal, Unidentified
 from fairhall._internal.staff.logins import Login
 from fairhall._internal.store import throttle, trail
@@ -35,35 +35,33 @@ _INSERT = Write[int, str, bytes, bytes](
 
 
 @dataclass(frozen=True)
-class _Register(Command[tuple[Account, bool, bool], None]):
+class _Register(Command[tuple[Account, bool], None]):
+    """It never looks at the register. Anyone can type another's name, and would learn from the answer."""
+
     site: Venue
     username: str
     password_hash: str = field(repr=False)
     holder: Holder
     address: str
 
-    async def load(self, tx: Loader) -> tuple[Account, bool, bool]:
+    async def load(self, tx: Loader) -> tuple[Account, bool]:
         return (
             await accounts.reserve(tx, "web", self.site),
             await tx.first(_BY_USERNAME(self.username)) is not None,
-            await exclusions.is_surely_listed(tx, self.holder),
         )
 
-    def decide(self, state: tuple[Account, bool, bool], plan: Plan) -> None:
-        (account, is_taken, is_listed), holder = state, self.holder
+    def decide(self, state: tuple[Account, bool], plan: Plan) -> None:
+        (account, is_taken), holder = state, self.holder
         today = self.site.local(plan.now).date()
-        listing.check_birth_date(holder, today)
-        if holder.age_on(today) < (least := plan.settings.minimum_age):
+        if identities.age(holder.born_on, today) < (least := plan.settings.minimum_age):
             raise Refusal("under-age", f"You must be {least} or older to play.")
         if is_taken:
             raise Refusal("name-taken", f"The username {self.username} is taken. If it is yours, sign in.")
-        if is_listed:  # Anyone can type another's name, so it does not say why.
-            raise Refusal(
-                "cannot-register", "An account cannot be opened online with these details. Ask at a counter."
-            )
         accounts.insert(plan, account, self.password_hash)
         box = holders.encrypt(plan.keys, account.id, holder)
-        plan.write(_INSERT(account.id, self.username, box, born_digest(plan.keys, holder.born_on)))
+        plan.write(
+            _INSERT(account.id, self.username, box, search_keys.born_digest(plan.keys, holder.born_on))
+        )
         trail.record(plan, "account-opened", f"address:{self.address}", self.site.id, account_id=account.id)
 
 

@@ -1,20 +1,29 @@
 """A copy of what is held about a player: one account's for its own player, or all under a name that ID has proved."""
 
-import asyncio
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from fairhall._internal.accounts import lookups, protection
+from fairhall._internal.accounts.accounts import AccountKind
 from fairhall._internal.accounts.protection import Protection
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.ledger import chart, reading
 from fairhall._internal.office import erasure
-from fairhall._internal.people import exclusions, holders, identities, names, personal_columns
-from fairhall._internal.people.exclusions import RegisterEntry
+from fairhall._internal.people import (
+    exclusions,
+    holders,
+    identities,
+    personal_columns,
+    search_keys,
+    shown_ids,
+)
 from fairhall._internal.people.identities import Holder, Identity
 from fairhall._internal.people.names import Match
+from fairhall._internal.people.pacing import paced
 from fairhall._internal.people.personal_columns import IdColumn, StoredId
+from fairhall._internal.people.register import RegisterEntry
+from fairhall._internal.refusals import NotFound
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import clock, throttle, trail
 from fairhall._internal.store.database import Store, Tx
@@ -23,6 +32,7 @@ from fairhall._internal.store.sql import Query
 from fairhall._internal.venues.venues import OPERATOR, Venue
 
 _PAGE = 2000
+_EVER = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -45,6 +55,8 @@ class IdShown:
 @dataclass(frozen=True)
 class AccountCopy:
     account_number: str
+    kind: AccountKind
+    venue: str
     username: str | None
     holder: Holder | None
     opened_at: datetime
@@ -60,10 +72,12 @@ class DataCopy:
     accounts: list[AccountCopy]
     ids_shown: list[IdShown]
     register_entries: list[RegisterEntry]
+    has_near_names: bool
 
 
 class _Account(NamedTuple):
     number: str
+    kind: AccountKind
     username: str | None
     opened_at: datetime
     closed_at: datetime | None
@@ -71,8 +85,8 @@ class _Account(NamedTuple):
 
 
 _ACCOUNT = Query[_Account, int](
-    """SELECT number, username, opened_at, closed_at, v AS venue FROM accounts a JOIN venues v ON v.id = venue_id
-       LEFT JOIN web_players ON account_id = a.id WHERE a.id = $1"""
+    """SELECT number, a.kind, username, opened_at, closed_at, v AS venue
+       FROM accounts a JOIN venues v ON v.id = venue_id LEFT JOIN web_players ON account_id = a.id WHERE a.id = $1"""
 )
 _HISTORY = Query[AccountEvent, int](
     """SELECT at, t.kind, v.name AS venue, substring(actor FROM '^address:(.*)') AS address
@@ -86,6 +100,10 @@ _IDS_OF_ACCOUNT = {
     personal_columns.CASH: Query[StoredId, int](
         """SELECT at, 'cash ' || transaction_id AS subject, identity_box FROM cash_moves
            WHERE account_id = $1 AND is_id_shown AND identity_box <> ''"""
+    ),
+    personal_columns.ACCOUNT_IDS: Query[StoredId, int](
+        """SELECT at, 'shown for ' || account_id AS subject, identity_box FROM shown_ids
+           WHERE account_id = $1 AND identity_box <> ''"""
     ),
 }
 
@@ -101,42 +119,59 @@ async def of_own_account(store: Store, seat: Seat) -> DataCopy:
             for row in await tx.all(query(seat.account_id))
         ]
         account = await _account(tx, store.keys, seat.account_id)
-        return DataCopy(OPERATOR.local(await clock.now(tx)), [account], shown, [])
+        now = OPERATOR.local(await clock.now(tx))
+    return DataCopy(
+        made_at=now, accounts=[account], ids_shown=shown, register_entries=[], has_near_names=False
+    )
 
 
-async def of_person(store: Store, member: Staff, proof: Identity, born_on: date) -> DataCopy:
-    """An ID on record is theirs if it has their name, and their date of birth or the number of this ID."""
-
-    def is_theirs(name: str) -> bool:
-        return names.compare(name, proof.name) is Match.SAME
-
-    def sift(column: IdColumn, rows: list[StoredId]) -> list[IdShown]:
-        read = ((row, Identity.decrypted(store.keys, row.subject, row.identity_box)) for row in rows)
-        return [
-            _shown(column, row, one)
-            for row, one in read
-            if (one.born_on == born_on or names.plain(one.number) == names.plain(proof.number))
-            and is_theirs(one.name)
-        ]
-
+async def of_person(store: Store, member: Staff, proof: Identity) -> DataCopy:
+    """What is held under a near name may be someone else's, so it is left out, and the copy says so."""
     async with store.snapshot() as tx:
-        web = [
-            one.id for one in await holders.born_on(tx, store.keys, [born_on]) if is_theirs(one.holder.name)
-        ]
-        entries = [
-            one for one in await exclusions.born_on(tx, store.keys, [born_on]) if is_theirs(one.person.name)
-        ]
-        shown = []
-        for column in (one for one in erasure.columns() if isinstance(one, IdColumn)):
-            async for rows in tx.pages(column.candidates(identities.born_digest(store.keys, born_on)), _PAGE):
-                shown += await asyncio.to_thread(sift, column, rows)
-        accounts = [await _account(tx, store.keys, account_id) for account_id in web]
-        copy = DataCopy(OPERATOR.local(await clock.now(tx)), accounts, shown, entries)
-    for account_id in web or [0]:
-        await lookups.note(
-            store, member, account_id or None, subject="A copy of a person's data", shown=proof.masked
+        now = OPERATOR.local(await clock.now(tx))
+        if proof.born_on:
+            identities.age(proof.born_on, now.date())
+        owners = await _accounts_alike(tx, store.keys, proof)
+        account_ids = sorted({account_id for account_id, match in owners if match is Match.SAME})
+        listed = await exclusions.find(tx, store.keys, proof, ending_after=_EVER)
+        copy = DataCopy(
+            made_at=now,
+            accounts=[await _account(tx, store.keys, account_id) for account_id in account_ids],
+            ids_shown=await _ids_shown(tx, store.keys, proof),
+            register_entries=[entry.view for entry in listed.entries],
+            has_near_names=bool(listed.doubts)
+            or any(account_id not in account_ids for account_id, _ in owners),
+        )
+    for account_id in account_ids or [0]:
+        await lookups.note(store, member, account_id or None, subject="A copy of a person's data")
+    if not (copy.accounts or copy.ids_shown or copy.register_entries):
+        advice = "A name close to it is on record. " if copy.has_near_names else ""
+        raise NotFound(
+            "nothing-held",
+            f"Nothing is held under that name and date of birth, or that number. {advice}Check them against the ID.",
         )
     return copy
+
+
+async def _accounts_alike(tx: Tx, keys: Keys, proof: Identity) -> list[tuple[int, Match]]:
+    """Those for which such an ID was shown, and web accounts that were only registered in such a name."""
+    [shown] = await shown_ids.alike(tx, keys, [proof])
+    web = await holders.born_on(tx, keys, proof.born_on) if proof.born_on else []
+    registered = [(one.id, proof.compare(Identity.without_document(one.holder))) async for one in paced(web)]
+    return [(one.account_id, match) for one, match in shown] + [
+        (account_id, match) for account_id, match in registered if match is not Match.DIFFERENT
+    ]
+
+
+async def _ids_shown(tx: Tx, keys: Keys, proof: Identity) -> list[IdShown]:
+    found, (born_digest, number_digest, _) = [], search_keys.of(keys, proof)
+    for column in (one for one in erasure.columns() if isinstance(one, IdColumn)):
+        async for rows in tx.pages(column.candidates(born_digest, number_digest), _PAGE):
+            async for row in paced(rows):
+                recorded = Identity.decrypted(keys, row.subject, row.identity_box)
+                if proof.compare(recorded) is Match.SAME:
+                    found.append(_shown(column, row, recorded))
+    return sorted(found, key=lambda shown: shown.at, reverse=True)
 
 
 def _shown(column: IdColumn, row: StoredId, identity: Identity) -> IdShown:
@@ -144,18 +179,20 @@ def _shown(column: IdColumn, row: StoredId, identity: Identity) -> IdShown:
 
 
 async def _account(tx: Tx, keys: Keys, account_id: int) -> AccountCopy:
-    number, username, opened_at, closed_at, venue = await tx.one(_ACCOUNT(account_id))
+    number, kind, username, opened_at, closed_at, venue = await tx.one(_ACCOUNT(account_id))
     web, ledger = await holders.of(tx, keys, account_id), chart.player(account_id)
     lines: list[reading.Line] = []
     while page := await reading.statement(tx, ledger, venue.zone, lines[-1].line if lines else None, _PAGE):
         lines += page
     return AccountCopy(
-        number,
-        username,
-        web.holder if web else None,
-        venue.local(opened_at),
-        closed_at and venue.local(closed_at),
-        await protection.read(tx, account_id, venue, await clock.now(tx)),
-        lines,
-        [replace(event, at=venue.local(event.at)) async for event in tx.stream(_HISTORY(account_id))],
+        account_number=number,
+        kind=kind,
+        venue=venue.name,
+        username=username,
+        holder=web.holder if web else None,
+        opened_at=venue.local(opened_at),
+        closed_at=closed_at and venue.local(closed_at),
+        protection=await protection.read(tx, account_id, venue, await clock.now(tx)),
+        statement=lines,
+        history=[replace(event, at=venue.local(event.at)) async for event in tx.stream(_HISTORY(account_id))],
     )

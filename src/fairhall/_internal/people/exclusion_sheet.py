@@ -1,15 +1,18 @@
 """A list of excluded people, from a spreadsheet. All of it is added or none, and nobody is added twice."""
 
 import asyncio
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import partial
 
 from fairhall._internal import dates, sheets, text
-from fairhall._internal.people import listing
-from fairhall._internal.people.exclusions import Kind
-from fairhall._internal.people.identities import Holder
-from fairhall._internal.people.listing import Enrolee
+from fairhall._internal.people import enrolment, identities, terms
+from fairhall._internal.people.enrolment import Enrolee
+from fairhall._internal.people.identities import Identity
+from fairhall._internal.people.pacing import paced
+from fairhall._internal.people.register import Kind
 from fairhall._internal.refusals import Malformed
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import clock
@@ -28,12 +31,15 @@ _COLUMNS = {
     "until": ("end", "ends", "end date", "expiry", "expiry date", "expires"),
     "from": ("start", "starts", "start date", "since"),
     "kind": ("type",),
+    "document": ("kind of id", "id type", "document type"),
+    "id number": ("document number", "id no", "licence number", "license number", "passport number"),
 }
 _KINDS: dict[str, Kind] = dict.fromkeys(
     ("", "voluntary", "self", "selfexclusion", "selfexcluded"), "voluntary"
 )
 _KINDS |= dict.fromkeys(("barred", "bar", "ban", "banned", "involuntary"), "barred")
-_LONG, _LONGEST = 5, 100
+_FOR_LIFE = {"life", "forlife", "lifetime", "permanent", "permanently", "indefinite", "never", "forever"}
+_LONG, _LONGEST, _LONGEST_AGO = 5, 100, 50
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,9 @@ class ExclusionLine:
     kind: Kind | None
     first_day: date | None
     last_day: date | None
+    for_life: bool
+    document: str
+    number: str
     errors: list[str]
     warnings: list[str]
 
@@ -57,7 +66,12 @@ class ExclusionImport:
 
 
 async def preview(store: Store, data: bytes) -> list[ExclusionLine]:
-    return await asyncio.to_thread(_read_sheet, data, OPERATOR.local(await clock.now(store.pool)).date())
+    today = OPERATOR.local(await clock.now(store.pool)).date()
+    optional = ("name", *_NAME_PARTS, "from", "kind", "document", "id number")
+    if not (rows := await asyncio.to_thread(sheets.read, data, _COLUMNS, optional)):
+        raise Malformed("row-count", "The sheet has headings, and nobody below them.")
+    day_first = dates.is_day_first(row.cells[column] for row in rows for column in _DATES)
+    return [_read(row, day_first, today) async for row in paced(rows)]
 
 
 async def import_sheet(store: Store, admin: Staff, data: bytes) -> ExclusionImport:
@@ -65,18 +79,16 @@ async def import_sheet(store: Store, admin: Staff, data: bytes) -> ExclusionImpo
     sheets.require_no_errors([(line.line, line.errors) for line in lines])
     enrolees = [
         Enrolee(
-            Holder(line.name, line.born_on),
-            line.kind,
-            ends_at,
-            _start_of(line.first_day) if line.first_day else None,
+            person=Identity(line.name, line.document, line.number, line.born_on),
+            kind=line.kind,
+            term=ends_at,
+            starts_at=_start_of(line.first_day) if line.first_day else None,
         )
-        for line in lines
-        if line.born_on
-        and line.kind
-        and line.last_day
-        and (ends_at := _start_of(line.last_day + timedelta(1))) > now
+        async for line in paced(lines)
+        if line.kind
+        and (ends_at := _start_of(line.last_day + timedelta(1)) if line.last_day else terms.LIFE) > now
     ]
-    added = len((await run(store, listing.Enrol(admin, enrolees))).entries)
+    added = len((await run(store, enrolment.Enrol(admin, enrolees))).entries)
     return ExclusionImport(added, len(lines) - added)
 
 
@@ -84,39 +96,55 @@ def _start_of(day: date) -> datetime:
     return datetime.combine(day, time(), OPERATOR.zone)
 
 
-def _read_sheet(data: bytes, today: date) -> list[ExclusionLine]:
-    rows = sheets.read(data, _COLUMNS, optional=("name", *_NAME_PARTS, "from", "kind"))
-    if not rows:
-        raise Malformed("row-count", "The sheet has headings, and nobody below them.")
-    day_first = dates.is_day_first(row.cells[column] for row in rows for column in _DATES)
-    return [_read(row, day_first, today) for row in rows]
-
-
 def _read(row: sheets.Row, day_first: bool | None, today: date) -> ExclusionLine:
-    cells, warnings, day = sheets.Cells(row), list(row.warnings), partial(dates.read, day_first=day_first)
+    def day(years_back: int, years_ahead: int) -> Callable[[str], date]:
+        years = range(today.year - years_back, today.year + years_ahead + 1)
+        return partial(dates.read, day_first=day_first, years=years)
+
+    cells, warnings = sheets.Cells(row), list(row.warnings)
     typed = " ".join((row.cells["name"] or " ".join(row.cells[part] for part in _NAME_PARTS)).split())
     name, kind = cells.required("name", _name, typed) or "", cells.optional("kind", _kind) or "voluntary"
-    born_on, first_day, last_day = (
-        cells.required("date of birth", day),
-        cells.optional("from", day),
-        cells.required("until", day),
-    )
+    born_on = cells.required("date of birth", day(identities.OLDEST, 0))
+    first_day = cells.optional("from", day(_LONGEST_AGO, 0))
+    for_life = sheets.plain(row.cells["until"]) in _FOR_LIFE
+    last_day = None if for_life else cells.required("until", day(_LONGEST_AGO, _LONGEST))
+    if last_day and last_day.year == terms.LIFE.year:
+        for_life, last_day = True, None
+    document, number = cells.optional("document", sheets.one_line), cells.optional("id number", _number)
     errors = cells.errors
     if born_on:
-        cells.required("date of birth", lambda _: listing.check_birth_date(Holder(name, born_on), today))
+        cells.required("date of birth", lambda _: identities.age(born_on, today))
     if first_day and first_day > today:
         errors.append("From: An exclusion cannot begin in the future. Leave it empty to begin now.")
     if last_day and last_day.year > today.year + _LONGEST:
-        errors.append(f"Until: A term is at most {_LONGEST} years.")
+        errors.append(f"Until: A term is at most {_LONGEST} years. For a longer one, write Life.")
     elif last_day and last_day < today:
         warnings.append("This exclusion is over, and is passed over.")
-    elif last_day and last_day.year > today.year + _LONG and kind == "voluntary":
+    elif kind == "voluntary" and (for_life or (last_day and last_day.year > today.year + _LONG)):
         warnings.append(f"This is for more than {_LONG} years, and nobody will be able to shorten it.")
     if not row.cells["kind"]:
         warnings.append("With no kind it is taken as voluntary, which nobody can shorten.")
     if day_first is not None:
         warnings.append(f"Dates in figures were read with the {'day' if day_first else 'month'} first.")
-    return ExclusionLine(row.line, name, born_on, kind, first_day, last_day, errors, warnings)
+    return ExclusionLine(
+        line=row.line,
+        name=name,
+        born_on=born_on,
+        kind=kind,
+        first_day=first_day,
+        last_day=last_day,
+        for_life=for_life,
+        document=document or "",
+        number=number or "",
+        errors=errors,
+        warnings=warnings,
+    )
+
+
+def _number(typed: str) -> str:
+    if re.fullmatch(r"[0-9][.,][0-9]+E\+?[0-9]+", typed, re.IGNORECASE):
+        raise ValueError(f"The spreadsheet has rounded it to {typed[:40]}. Format the column as text")
+    return sheets.one_line(typed)
 
 
 def _name(typed: str) -> str:

@@ -1,170 +1,98 @@
-"""The exclusion register: people who have asked to be kept out, or are barred, and the checks against it."""
+"""Whether a person is on the exclusion register, and what that means for a prize."""
 
-import asyncio
-from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date, datetime
-from typing import Literal, NamedTuple
+from datetime import datetime
 
-from fairhall._internal.people import name_doubts, names
-from fairhall._internal.people.identities import Holder, Identity, born_digest
-from fairhall._internal.people.name_doubts import Question
+from fairhall._internal.people import identities, name_doubts, register, shown_ids
+from fairhall._internal.people.identities import Identity
+from fairhall._internal.people.name_doubts import InDoubt, Question
 from fairhall._internal.people.names import Match
 from fairhall._internal.people.noted_refusals import Noted
+from fairhall._internal.people.pacing import paced
+from fairhall._internal.people.register import Entry
 from fairhall._internal.staff.members import Staff
-from fairhall._internal.store import alerts, events, locks, trail
+from fairhall._internal.store import alerts, locks, trail
 from fairhall._internal.store.keys import Keys
-from fairhall._internal.store.locks import Task
+from fairhall._internal.store.locks import Kind, Task
 from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.sql import Query, Write
-from fairhall._internal.venues.venues import OPERATOR
-
-Kind = Literal["voluntary", "barred"]
 
 LOCK = locks.task(Task.EXCLUSIONS)
 """Whatever changes the register holds it."""
+SHARED_LOCK = locks.shared(Kind.TASK, Task.EXCLUSIONS.value)
+"""Whatever ties an ID to an account holds it. Otherwise that and a new entry could each miss the other."""
 
 
 @dataclass(frozen=True)
-class RegisterEntry:
-    id: int
-    kind: Kind
-    person: Holder
-    starts_at: datetime
-    ends_at: datetime
-    """For a bar that was lifted, the moment of that."""
+class Findings:
+    entries: list[Entry]
+    """The person's own, those that end last first."""
+    doubts: dict[Question, Entry]
+    """Near ones that no supervisor has decided."""
 
-    def question(self, given: str, id_number: str = "", account_id: int | None = None) -> Question:
-        return Question(
-            f"the person in entry {self.id} of the register", self.person.name, given, id_number, account_id
+
+async def find(
+    db: Reader, keys: Keys, person: Identity, *, ending_after: datetime, web_account_id: int | None = None
+) -> Findings:
+    """It looks under every name with which the person's document has been shown."""
+    aliases = await shown_ids.aliases(db, keys, person)
+    alike = [
+        (entry, matches)
+        async for entry in paced(await register.candidates(db, keys, aliases))
+        if entry.ends_at > ending_after
+        and (
+            matches := {one: m for one in aliases if (m := entry.person.compare(one)) is not Match.DIFFERENT}
         )
+    ]
+    questions = {
+        entry.id: [entry.question(alias, web_account_id) for alias in matches] for entry, matches in alike
+    }
+    decided = await name_doubts.decisions(db, keys, [one for asked in questions.values() for one in asked])
+    found = Findings([], {})
+    for entry, matches in alike:
+        answers = [decided[question] for question in questions[entry.id] if question in decided]
+        if Match.SAME in matches.values() or any(answers):
+            found.entries.append(entry)
+        elif not answers:
+            found.doubts[questions[entry.id][0]] = entry
+    return found
 
 
-class _Row(NamedTuple):
-    id: int
-    kind: Kind
-    person_box: bytes
-    starts_at: datetime
-    ends_at: datetime
+def note_enforced(plan: Plan, member: Staff, entry: Entry, **about: int | None) -> None:
+    trail.record(plan, "exclusion-enforced", member.actor, member.venue_id, entry=entry.id, **about)
 
 
-_SELECT = """SELECT id, kind, person_box, starts_at, least(ends_at, lifted_at) AS ends_at
-             FROM exclusions WHERE person_box <> '' AND"""
-_BY_ID = Query[_Row, int](f"{_SELECT} id = $1")
-_BORN = Query[_Row, Collection[bytes]](f"{_SELECT} born_digest = ANY ($1) ORDER BY ends_at DESC")
-_ENDING_AFTER = Query[_Row, datetime](f"{_SELECT} least(ends_at, lifted_at) > $1 ORDER BY ends_at DESC")
-_IN_FORCE = Query[_Row, int, int](
-    f"{_SELECT} least(ends_at, lifted_at) > (SELECT steady_clock()) AND id < $1 ORDER BY id DESC LIMIT $2"
-)
-_LIST_ACCOUNT = Write[int, datetime](
-    "UPDATE accounts SET listed_until = greatest(listed_until, $2), guarded = true WHERE id = $1"
-)
-_IS_LIFTED = Query[bool, int]("SELECT lifted_at IS NOT NULL FROM exclusions WHERE id = $1")
-
-
-def place(entry_id: int) -> str:
-    return f"exclusion {entry_id}"
-
-
-async def by_id(db: Reader, keys: Keys, entry_id: int) -> RegisterEntry | None:
-    row = await db.first(_BY_ID(entry_id))
-    return _read(keys, row) if row else None
-
-
-async def born_on(db: Reader, keys: Keys, days: Collection[date]) -> list[RegisterEntry]:
-    """Past entries too, and those that end last first."""
-    return [_read(keys, row) for row in await db.all(_BORN([born_digest(keys, day) for day in days]))]
-
-
-async def in_force(db: Reader, keys: Keys, before: int, limit: int) -> list[RegisterEntry]:
-    return [_read(keys, row) for row in await db.all(_IN_FORCE(before or 2**62, limit))]
-
-
-def _read(keys: Keys, row: _Row) -> RegisterEntry:
-    person = Holder.decrypted(keys, place(row.id), row.person_box)
-    return RegisterEntry(row.id, row.kind, person, OPERATOR.local(row.starts_at), OPERATOR.local(row.ends_at))
-
-
-async def is_surely_listed(tx: Loader, person: Holder) -> bool:
-    """For where there is no supervisor to ask."""
-    return any(
-        entry.ends_at > tx.now and names.compare(entry.person.name, person.name) is Match.SAME
-        for entry in await born_on(tx, tx.keys, [person.born_on])
-    )
-
-
-class Excluded(Noted):
-    def __init__(
-        self, sentence: str, entry: RegisterEntry, alert: str | None = None, /, **about: int | None
-    ) -> None:
-        super().__init__("excluded", sentence)
-        self._entry, self._alert, self._about = entry, alert, about
+class _PrizeWithheld(Noted):
+    def __init__(self, prize: str, entry: Entry, about: dict[str, int]) -> None:
+        super().__init__(
+            "excluded",
+            "This person was on the exclusion register when they played, so the prize is not paid.",
+        )
+        self._prize, self._entry, self._about = prize, entry, about
 
     def note(self, plan: Plan, member: Staff) -> None:
-        trail.record(
-            plan, "exclusion-enforced", member.actor, member.venue_id, entry=self._entry.id, **self._about
-        )
-        # Or the same deposit could be made again without the ID.
-        if account_id := self._about.get("account_id"):
-            plan.write(_LIST_ACCOUNT(account_id, self._entry.ends_at))
-            events.account_changed(plan, account_id)
-        if self._alert:
-            alerts.raise_alert(plan, "excluded-claimant", str(self._about), self._alert)
-
-
-async def require_unlisted(tx: Loader, person: Identity, account_id: int | None, *, is_holder: bool) -> None:
-    """Before a deposit to this account, or to a new one."""
-    if entries := await _entries_of(tx, person, tx.now, account_id if is_holder else None):
-        entry = entries[0]
-        sentence = (
-            f"This person is on the exclusion register until {OPERATOR.when(entry.ends_at)}. Take no deposit."
-        )
-        raise Excluded(sentence, entry, account_id=account_id)
+        note_enforced(plan, member, self._entry, **self._about)
+        whom = f"the person in entry {self._entry.id} of the register"
+        alert = f"{self._prize} was refused to {whom}, who won it while excluded."
+        alerts.raise_alert(plan, "excluded-claimant", str(self._about), alert)
 
 
 async def check_claim(
     tx: Loader, claimant: Identity, prize: str, played_at: datetime, **about: int
 ) -> Step[None]:
     """A prize from play during an exclusion is refused. One from before it is still its winner's, with an alert."""
-    entries = await _entries_of(tx, claimant, played_at, None)
-    for entry in entries:
-        if entry.starts_at <= played_at and not await tx.one(_IS_LIFTED(entry.id)):
-            sentence = "This person was on the exclusion register when they played, so the prize is not paid."
-            alert = f"{prize} was refused to the person in entry {entry.id} of the register, who won it while excluded."
-            raise Excluded(sentence, entry, alert, **about)
+    identities.require_adult(tx, claimant)
+    found = await find(tx, tx.keys, claimant, ending_after=played_at)
+    for entry in found.entries:
+        if entry.starts_at <= played_at and not entry.is_lifted:
+            raise _PrizeWithheld(prize, entry, about)
+    for question, entry in found.doubts.items():
+        if not entry.is_lifted:
+            raise InDoubt(question)
 
     def decide(plan: Plan) -> None:
-        for entry in (entry for entry in entries if entry.ends_at > plan.now):
+        for entry in (entry for entry in found.entries if entry.ends_at > plan.now):
             alert = f"{prize} is claimed by the person in entry {entry.id} of the register, who won it before then."
             alerts.raise_alert(plan, "excluded-claimant", str(about), alert)
 
     return decide
-
-
-async def _entries_of(
-    tx: Loader, person: Identity, since: datetime, web_account_id: int | None
-) -> list[RegisterEntry]:
-    """With no date of birth the whole register is read, and even the same name is a doubt."""
-
-    def alike(entries: list[RegisterEntry]) -> list[tuple[RegisterEntry, Match]]:
-        matches = (
-            (entry, names.compare(entry.person.name, person.name))
-            for entry in entries
-            if entry.ends_at > since
-        )
-        return [(entry, match) for entry, match in matches if match is not Match.DIFFERENT]
-
-    if person.born_on:
-        found = alike(await born_on(tx, tx.keys, [person.born_on]))
-    else:
-        rows = await tx.all(_ENDING_AFTER(since))
-        found = await asyncio.to_thread(lambda: alike([_read(tx.keys, row) for row in rows])) if rows else []
-    if certain := [entry for entry, match in found if person.born_on and match is Match.SAME]:
-        return certain
-    id_number = "" if web_account_id else names.plain(person.number)
-    return [
-        entry
-        for entry, _ in found
-        if await name_doubts.is_same(tx, entry.question(person.name, id_number, web_account_id))
-    ]

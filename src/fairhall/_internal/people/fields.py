@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from fairhall._internal.http.fields import Body, Day, Name, PersonName
-from fairhall._internal.people.identities import Holder, Identity
+from fairhall._internal.people.identities import Identity
 
 
 def _with_a_letter_or_digit(text: str) -> str:
@@ -14,26 +14,22 @@ def _with_a_letter_or_digit(text: str) -> str:
     return text
 
 
+_AsOnId = Annotated[Name, AfterValidator(_with_a_letter_or_digit)]
+
+
 class IdentityBody(Body):
     name: PersonName
-    document: Annotated[Name, AfterValidator(_with_a_letter_or_digit)]
-    number: Annotated[Name, AfterValidator(_with_a_letter_or_digit)]
-    born_on: Day | None = Field(
-        None,
-        description="The date of birth. Without it, a supervisor must rule out any namesake on the register.",
-    )
+    document: _AsOnId
+    number: _AsOnId
+    born_on: Day
 
     @property
     def identity(self) -> Identity:
         return Identity(self.name, self.document, self.number, self.born_on)
 
 
-class DatedIdentity(IdentityBody):
-    born_on: Day
-
-
 class MayShowId(Body):
-    identity: DatedIdentity | None = Field(None, description="The player's ID, if they show it.")
+    identity: IdentityBody | None = Field(None, description="The player's ID, if they show it.")
 
     @property
     def shown(self) -> Identity | None:
@@ -43,7 +39,9 @@ class MayShowId(Body):
 class PersonBody(Body):
     name: PersonName
     born_on: Day
+    document: _AsOnId | None = Field(None, description="The kind of ID, if one is at hand.")
+    number: _AsOnId | None = Field(None, description="Its number, which finds the person under any name.")
 
     @property
-    def person(self) -> Holder:
-        return Holder(self.name, self.born_on)
+    def person(self) -> Identity:
+        return Identity(self.name, self.document or "", self.number or "", self.born_on)

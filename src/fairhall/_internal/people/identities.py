@@ -1,32 +1,33 @@
 """Who a player is, and the ID that they show. Both are stored only encrypted."""
 
+import json
+import re
 from dataclasses import dataclass, field
 from datetime import date
 
 from pydantic import TypeAdapter
 
 from fairhall._internal.people import name_doubts, names
-from fairhall._internal.people.name_doubts import Question
+from fairhall._internal.people.name_doubts import Asker, Question
 from fairhall._internal.people.names import Match
 from fairhall._internal.people.noted_refusals import Noted
-from fairhall._internal.refusals import Forbidden
+from fairhall._internal.refusals import Forbidden, Malformed, Refusal
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.locks import Kind, Lock
 from fairhall._internal.store.pipeline import Loader, Plan
+from fairhall._internal.venues.venues import OPERATOR
 
 ERASED = "Erased"
 """In place of a name whose box has been emptied."""
+OLDEST = 125
 
 
 @dataclass(frozen=True)
 class Holder:
     name: str
     born_on: date
-
-    def age_on(self, day: date) -> int:
-        return day.year - self.born_on.year - ((day.month, day.day) < (self.born_on.month, self.born_on.day))
 
     def encrypted(self, keys: Keys, place: str) -> bytes:
         return keys.encrypt(_HOLDER.dump_json(self), place)
@@ -42,20 +43,51 @@ class Identity:
     document: str
     number: str = field(repr=False)
     born_on: date | None = None
+    """None only in an ID that was recorded by release 0.1.0."""
+
+    @classmethod
+    def without_document(cls, person: Holder) -> "Identity":
+        return cls(person.name, "", "", person.born_on)
 
     def encrypted(self, keys: Keys, subject: str) -> bytes:
-        return keys.encrypt(_IDENTITY.dump_json(self, exclude_none=True), f"identity {subject}")
+        return self.sealed(keys, f"identity {subject}")
 
     @classmethod
     def decrypted(cls, keys: Keys, subject: str, box: bytes) -> "Identity":
-        return (
-            _IDENTITY.validate_json(keys.decrypt(box, f"identity {subject}")) if box else cls(ERASED, "", "")
+        return cls.opened(keys, f"identity {subject}", box) if box else cls(ERASED, "", "")
+
+    def sealed(self, keys: Keys, place: str) -> bytes:
+        return keys.encrypt(_IDENTITY.dump_json(self, exclude_none=True), place)
+
+    @classmethod
+    def opened(cls, keys: Keys, place: str, box: bytes) -> "Identity":
+        """The box may be a `Holder`'s, which has no document."""
+        return _IDENTITY.validate_python(
+            {"document": "", "number": ""} | json.loads(keys.decrypt(box, place))
         )
 
     @property
     def masked(self) -> str:
-        """The kind of ID, and the end of its number."""
-        return f"{self.document} •••• {self.number[-3:]}" if self.number else ""
+        """The kind of ID, and the end of its number. It is for screens, and never for the trail."""
+        return f"{self.document} •••• {self.number[-3:]}".strip() if self.number else ""
+
+    @property
+    def plain_number(self) -> str:
+        """Empty for a filler such as N/A or 000, which would make one person of everyone who was given it."""
+        return names.plain(self.number) if re.search("[1-9]", self.number) else ""
+
+    def compare(self, other: "Identity") -> Match:
+        """Whether they are one person.
+
+        Two issuers can use one number, so it is only near if both the name and the date of birth differ.
+        """
+        if self.plain_number and self.plain_number == other.plain_number:
+            differs_in_birth = "date of birth" in self.differences(other)
+            is_stranger = differs_in_birth and names.compare(self.name, other.name) is Match.DIFFERENT
+            return Match.NEAR if is_stranger else Match.SAME
+        if self.born_on is None or self.born_on != other.born_on:
+            return Match.DIFFERENT
+        return names.compare(self.name, other.name)
 
     def differences(self, other: "Identity") -> list[str]:
         """Only in what both of them give."""
@@ -71,9 +103,18 @@ class Identity:
 _HOLDER, _IDENTITY = TypeAdapter(Holder), TypeAdapter(Identity)
 
 
-def born_digest(keys: Keys, born_on: date) -> bytes:
-    """People are looked up by this, and then their names are compared."""
-    return keys.digest("born", born_on.isoformat())
+def age(born_on: date, today: date) -> int:
+    """A date that nobody alive was born on is refused."""
+    years = today.year - born_on.year - ((today.month, today.day) < (born_on.month, born_on.day))
+    if not 0 <= years <= OLDEST:
+        raise Malformed("wrong-birth-date", "Check the date of birth.")
+    return years
+
+
+def require_adult(at: Loader | Plan, shown: Identity) -> None:
+    least = at.settings.minimum_age
+    if shown.born_on and age(shown.born_on, OPERATOR.local(at.now).date()) < least:
+        raise Refusal("under-age", f"This ID shows someone under {least}, who may not play.")
 
 
 def lock(digest: bytes) -> Lock:
@@ -84,19 +125,18 @@ class WrongIdentity(Forbidden, Noted):
     def __init__(
         self,
         sentence: str,
-        shown: Identity,
         differences: list[str],
         doubt: Question | None = None,
         /,
         **about: int,
     ) -> None:
         super().__init__("wrong-identity", sentence)
-        self._details, self._doubt = {"shown": shown.masked, "differs_in": differences, **about}, doubt
+        self._details, self._doubt = {"differs_in": differences, **about}, doubt
 
     def note(self, plan: Plan, member: Staff) -> None:
         trail.record(plan, "wrong-identity", member.actor, member.venue_id, **self._details)
         if self._doubt:
-            name_doubts.ask(plan, member, self._doubt)
+            name_doubts.ask(plan, Asker.of(member), self._doubt)
 
 
 async def require_match(
@@ -107,8 +147,8 @@ async def require_match(
     if differences == ["name"] and names.compare(recorded.name, shown.name) is Match.NEAR:
         question = Question(whose, recorded.name, shown.name, names.plain(shown.number))
         if (is_same := await name_doubts.decision(tx, tx.keys, question)) is None:
-            raise WrongIdentity(name_doubts.ADVICE, shown, differences, question, **about)
+            raise WrongIdentity(name_doubts.ADVICE, differences, question, **about)
         if is_same:
             return
     if differences:
-        raise WrongIdentity(sentence, shown, differences, **about)
+        raise WrongIdentity(sentence, differences, **about)

@@ -1,5 +1,6 @@
 """Two names that may be one person's. The act is refused until a supervisor decides, and is then tried again."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 
 from fairhall._internal.people.noted_refusals import Noted
+from fairhall._internal.people.pacing import paced
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.staff import members, second_person
 from fairhall._internal.staff.members import Role, Staff
@@ -33,10 +35,23 @@ class Question:
     """Of the ID that was shown, if any. A decision holds for no other."""
     account_id: int | None = None
     """The web account whose holder the given name is, if the question is about the register."""
+    shares_number: bool = field(default=False, compare=False)
+    """The doubt comes from the number of the ID, and not from the name."""
 
     def digest(self, keys: Keys) -> bytes:
         names = (" ".join(sorted(ascii_words(name))) for name in (self.known, self.given))
         return keys.digest("doubt", "\n".join([self.whose, *names, self.id_number, str(self.account_id)]))
+
+
+class Asker(NamedTuple):
+    """Who met a doubt, and the venue whose supervisor can decide it."""
+
+    staff_id: int
+    venue_id: int | None
+
+    @classmethod
+    def of(cls, member: Staff) -> "Asker":
+        return cls(member.id, member.venue_id)
 
 
 @dataclass(frozen=True)
@@ -56,7 +71,7 @@ class InDoubt(Noted):
         self._question = question
 
     def note(self, plan: Plan, member: Staff) -> None:
-        ask(plan, member, self._question)
+        ask(plan, Asker.of(member), self._question)
 
 
 class _Row(NamedTuple):
@@ -68,6 +83,11 @@ class _Row(NamedTuple):
     is_same: bool | None
 
 
+class _Decision(NamedTuple):
+    digest: bytes
+    is_same: bool
+
+
 _QUESTION = TypeAdapter(Question)
 _PLACE = "name doubt"
 _SELECT = (
@@ -77,7 +97,9 @@ _BY_ID = Query[_Row, int](f"{_SELECT} id = $1")
 _LISTED = Query[_Row, int | None, bool, int, int](
     f"{_SELECT} ($1::bigint IS NULL OR venue_id = $1) AND (is_same IS NULL) = $2 AND id < $3 ORDER BY id DESC LIMIT $4"
 )
-_DECISION = Query[bool | None, bytes]("SELECT is_same FROM name_doubts WHERE digest = $1")
+_DECISIONS = Query[_Decision, Collection[bytes]](
+    "SELECT digest, is_same FROM name_doubts WHERE digest = ANY ($1) AND is_same IS NOT NULL"
+)
 # A question that waits follows the player to another venue.
 _ASK = Write[bytes, bytes, datetime, int, int | None](
     """INSERT INTO name_doubts AS d (digest, question_box, at, staff_id, venue_id) VALUES ($1, $2, $3, $4, $5)
@@ -87,8 +109,15 @@ _ASK = Write[bytes, bytes, datetime, int, int | None](
 _DECIDE = Write[int, bool, int]("UPDATE name_doubts SET is_same = $2, decided_by = $3 WHERE id = $1")
 
 
+async def decisions(db: Reader, keys: Keys, questions: Collection[Question]) -> dict[Question, bool]:
+    """Those of the questions that have been decided."""
+    digests = {question: question.digest(keys) async for question in paced(questions)}
+    decided = dict(await db.all(_DECISIONS(list(digests.values())))) if digests else {}
+    return {question: decided[digest] for question, digest in digests.items() if digest in decided}
+
+
 async def decision(db: Reader, keys: Keys, question: Question) -> bool | None:
-    return await db.first(_DECISION(question.digest(keys)))
+    return (await decisions(db, keys, [question])).get(question)
 
 
 async def is_same(tx: Loader, question: Question) -> bool:
@@ -97,9 +126,9 @@ async def is_same(tx: Loader, question: Question) -> bool:
     return decided
 
 
-def ask(plan: Plan, member: Staff, question: Question) -> None:
+def ask(plan: Plan, asker: Asker, question: Question) -> None:
     box = plan.keys.encrypt(_QUESTION.dump_json(question), _PLACE)
-    plan.write(_ASK(question.digest(plan.keys), box, plan.now, member.id, member.venue_id))
+    plan.write(_ASK(question.digest(plan.keys), box, plan.now, asker.staff_id, asker.venue_id))
 
 
 async def listed(
@@ -110,9 +139,18 @@ async def listed(
     for row in rows:
         question, asker = _question(store.keys, row), askers[row.staff_id]
         at = (asker.venue or OPERATOR).local(row.at)
+        sentence = f"Is this {question.whose}?"
+        if question.shares_number:
+            sentence += " The ID's number is the same, and the date of birth is not."
         doubts.append(
             NameDoubt(
-                row.id, f"Is this {question.whose}?", question.known, question.given, at, asker, row.is_same
+                id=row.id,
+                question=sentence,
+                known_name=question.known,
+                given_name=question.given,
+                at=at,
+                asked_by=asker,
+                same_person=row.is_same,
             )
         )
     return doubts

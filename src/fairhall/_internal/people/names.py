@@ -4,7 +4,20 @@ import re
 import unicodedata
 from enum import Enum
 
+from rapidfuzz.distance import OSA
+
 from fairhall._internal.text import ascii_words
+
+MOST_SLIPS = 2
+"""Near names differ by this many letters at most, each one added, dropped, changed or swapped with the next."""
+
+_LOOKALIKES = str.maketrans(
+    "\u0410\u0412\u0415\u041a\u041c\u041d\u041e\u0420\u0421\u0422\u0423\u0425\u0405\u0406\u0408"
+    "\u0430\u0435\u043e\u0440\u0441\u0443\u0445\u0455\u0456\u0458"
+    "\u0391\u0392\u0395\u0396\u0397\u0399\u039a\u039c\u039d\u039f\u03a1\u03a4\u03a5\u03a7\u03bd\u03bf\u03c1\u03c5",
+    "ABEKMHOPCTYXSIJaeopcyxsijABEZHIKMNOPTYXvopu",
+)
+"""Cyrillic capitals, Cyrillic small letters and Greek letters, to the Latin ones that they look like."""
 
 
 class Match(Enum):
@@ -15,13 +28,14 @@ class Match(Enum):
 
 
 def compare(one: str, other: str) -> Match:
-    """One changed letter makes another name: Person is not Parson."""
-    words, others = ascii_words(one), ascii_words(other)
-    if plain(one) == plain(other) or _are_same(words, others):
+    if plain(one) == plain(other):
         return Match.SAME
-    words, others = sorted(([*map(_respelt, name)] for name in (words, others)), key=len)
-    is_near = _are_same(words, others) or _is_part(words, others) or _differ_in_initials(words, others)
-    return Match.NEAR if is_near or _has_lookalikes(one) or _has_lookalikes(other) else Match.DIFFERENT
+    first, second = words(one), words(other)
+    if _are_same(first, second):
+        return Match.NEAR if _has_lookalikes(one) or _has_lookalikes(other) else Match.SAME
+    if _are_numbered_apart(first, second):
+        return Match.DIFFERENT
+    return Match.NEAR if _is_within(first, second) or _is_within(second, first) else Match.DIFFERENT
 
 
 def plain(text: str) -> str:
@@ -29,12 +43,28 @@ def plain(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def _are_same(words: list[str], others: list[str]) -> bool:
+def words(name: str) -> list[str]:
+    """In ASCII. A Cyrillic or Greek letter in a Latin word is read as it looks, which is how a clerk reads it."""
+    return ascii_words(
+        " ".join(word.translate(_LOOKALIKES) if _is_mixed(word) else word for word in name.split())
+    )
+
+
+def letters(name: str) -> str:
+    """What a search may rely on: of two names that are not different, one has all but `MOST_SLIPS` of the other's.
+
+    So it leaves out the e that a passport adds for an umlaut, and all of a name whose first word is cut to an initial.
+    """
+    found = words(name)
+    return "" if _starts_with_initial(found) else "".join(found).replace("e", "")
+
+
+def _are_same(first: list[str], second: list[str]) -> bool:
     """In any order, however they are hyphenated or spaced, and with or without middle initials."""
-    if sorted(words) == sorted(others) or _run_together(words, others):
-        return bool(words)
-    names, other_names = _names(words), _names(others)
-    only_one_has_initials = names == words or other_names == others
+    if sorted(first) == sorted(second) or _run_together(first, second):
+        return bool(first)
+    names, other_names = _names(first), _names(second)
+    only_one_has_initials = names == first or other_names == second
     is_enough = min(len(names), len(other_names)) > 1
     return (
         only_one_has_initials
@@ -43,41 +73,70 @@ def _are_same(words: list[str], others: list[str]) -> bool:
     )
 
 
-def _run_together(words: list[str], others: list[str]) -> bool:
-    return any("".join(words[start:] + words[:start]) == "".join(others) for start in range(len(words)))
+def _run_together(first: list[str], second: list[str]) -> bool:
+    return "".join(second) in _rotations(first) or "".join(first) in _rotations(second)
 
 
-def _names(words: list[str]) -> list[str]:
-    return [word for word in words if len(word) > 1]
+def _rotations(name: list[str]) -> list[str]:
+    """The name without its spaces, starting from each of its words."""
+    return ["".join(name[start:] + name[:start]) for start in range(len(name))]
 
 
-def _respelt(word: str) -> str:
-    """Passports write ü as ue, and people disagree on doubled letters."""
-    return re.sub(r"(.)\1+", r"\1", re.sub("(?<=[aou])e", "", word))
+def _names(name: list[str]) -> list[str]:
+    return [word for word in name if len(word) > 1]
 
 
-def _is_part(fewer: list[str], more: list[str]) -> bool:
-    """A middle name or a second surname is left out, or a name is cut to its initial."""
-    unmatched, left = [], list(more)
-    for word in fewer:
-        if word in left:
-            left.remove(word)
-        else:
-            unmatched.append(word)
-    if len(fewer) < 2 or len(_names(unmatched)) == len(_names(fewer)):
+def _starts_with_initial(name: list[str]) -> bool:
+    return bool(name) and len(name[0]) == 1
+
+
+def _are_numbered_apart(first: list[str], second: list[str]) -> bool:
+    """A figure is no slip for another figure: the 2nd of a name is not the 3rd."""
+    figures, other_figures = (sorted(re.findall("[0-9]+", " ".join(name))) for name in (first, second))
+    return bool(figures and other_figures) and figures != other_figures
+
+
+def _is_within(part: list[str], whole: list[str]) -> bool:
+    """But for a few slips, `whole` is `part`, perhaps with a middle name, a second surname or an initial in full."""
+    joined = "".join(whole)
+    if any(OSA.distance(one, joined, score_cutoff=MOST_SLIPS) <= MOST_SLIPS for one in _rotations(part)):
+        return True
+    if len(part) < 2 or not _names(part):
         return False
-    for word in unmatched:
-        if not (partner := next((one for one in left if word[0] == one or word == one[0]), None)):
+    initial = whole[0] if _starts_with_initial(whole) else ""
+    slips, left = 0, sorted(whole)
+    for word in sorted(part, key=lambda word: (word not in whole, -len(word), word)):
+        costs = [_slips_between(word, other, initial) for other in left]
+        if len(word) == 1 and 0 not in costs:
+            slips += 1
+        elif costs:
+            slips += min(costs)
+            del left[costs.index(min(costs))]
+        else:
             return False
-        left.remove(partner)
-    return True
+    return slips <= MOST_SLIPS and any(
+        _slips_between(word, other, "") <= MOST_SLIPS for word in _names(part) for other in _names(whole)
+    )
 
 
-def _differ_in_initials(words: list[str], others: list[str]) -> bool:
-    return len(_names(words)) > 1 and sorted(_names(words)) == sorted(_names(others))
+def _slips_between(word: str, other: str, initial: str) -> int:
+    """`other` may stand for `word` only if it is the given `initial`."""
+    if word == other[0] or other == initial == word[0]:
+        return 0
+    return min(OSA.distance(word, other), OSA.distance(_without_umlauts(word), _without_umlauts(other)))
+
+
+def _without_umlauts(word: str) -> str:
+    """Passports write ü as ue."""
+    return word.replace("ae", "a").replace("oe", "o").replace("ue", "u")
 
 
 def _has_lookalikes(name: str) -> bool:
-    """A Cyrillic or Greek letter among Latin ones can look right to a clerk, and fold to another letter."""
-    scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in name if letter.isalpha()}
+    return any(map(_is_mixed, name.split()))
+
+
+def _is_mixed(word: str) -> bool:
+    if word.isascii():
+        return False
+    scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in word if letter.isalpha()}
     return "LATIN" in scripts and bool(scripts & {"CYRILLIC", "GREEK"})

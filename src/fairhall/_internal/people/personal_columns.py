@@ -26,7 +26,7 @@ class StoredId(NamedTuple):
 
 
 class IdColumn(PersonalColumn):
-    """A column `identity_box`. `subject` is what its ID was encrypted for, and `born` any digest that finds it."""
+    """A column `identity_box`. `subject` is what its ID was encrypted for. Digests, if it has them, find a row."""
 
     def __init__(
         self,
@@ -38,14 +38,15 @@ class IdColumn(PersonalColumn):
         over_at: str,
         key: str = "id",
         also: str = "",
-        born: str = "NULL",
+        has_digests: bool = False,
         where: str = "true",
     ) -> None:
         super().__init__(table, "identity_box", over_at=over_at, key=key, also=also)
         self.occasion = occasion
-        self.candidates = Query[StoredId, bytes](
+        born, number = ("born_digest", "number_digest") if has_digests else ("$1::bytea", "$2::bytea")
+        self.candidates = Query[StoredId, bytes | None, bytes | None](
             f"""SELECT {at} AS at, {subject} AS subject, identity_box FROM {table}
-                WHERE identity_box <> '' AND {where} AND ({born} IS NULL OR {born} = $1::bytea) ORDER BY {key}"""
+                WHERE identity_box <> '' AND {where} AND ({born} = $1 OR {number} = $2) ORDER BY {key}"""
         )
 
 
@@ -65,15 +66,38 @@ CASH = IdColumn(
     over_at="at",
     key="transaction_id",
     also="born_digest = NULL, number_digest = NULL",
-    born="born_digest",
+    has_digests=True,
     where="is_id_shown",
+)
+# A hall account is seldom closed, so one that is empty and unused counts as over. An exclusion needs the ID to its end.
+ACCOUNT_IDS = IdColumn(
+    "Kept with an account",
+    "shown_ids",
+    "'shown for ' || account_id",
+    at="at",
+    over_at="""(
+        SELECT greatest(shown_ids.at, closed_at, excluded_until, listed_until, (
+            SELECT t.at FROM ledger_entries e JOIN ledger_transactions t ON t.id = transaction_id
+            WHERE e.account = 'player:' || a.id AND line IS NOT NULL ORDER BY line DESC LIMIT 1
+        )) FROM accounts a WHERE a.id = account_id AND (closed_at IS NOT NULL OR (
+            a.kind <> 'web' AND NOT EXISTS (
+                SELECT FROM ledger_balances WHERE account = 'player:' || a.id AND balance_cents > 0
+            )
+        ) OR EXISTS (SELECT FROM web_players w WHERE w.account_id = a.id AND holder_box = ''))
+    )""",
+    also="digest = NULL, born_digest = NULL, number_digest = NULL, letters = NULL",
+    has_digests=True,
 )
 SHARED = (
     OVERRIDES,
     CLAIMS,
     CASH,
+    ACCOUNT_IDS,
     PersonalColumn(
-        "exclusions", "person_box", over_at="least(ends_at, lifted_at)", also="born_digest = NULL"
+        "exclusions",
+        "person_box",
+        over_at="least(ends_at, lifted_at)",
+        also="born_digest = NULL, number_digest = NULL, letters = NULL, prefixes = NULL",
     ),
     PersonalColumn("name_doubts", "question_box", over_at="at", also="digest = NULL"),
 )

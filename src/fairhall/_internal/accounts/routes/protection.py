@@ -7,6 +7,8 @@ from fairhall._internal.accounts.protection import Days, Kind, Minutes, Protecti
 from fairhall._internal.http.access import TheStore
 from fairhall._internal.http.fields import Body, Secret, Sum
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.people.fields import MayShowId
+from fairhall._internal.people.noted_refusals import noting
 from fairhall._internal.staff.callers import CashHandler
 from fairhall._internal.store import clock
 from fairhall._internal.store.pipeline import run
@@ -40,7 +42,7 @@ class LimitAtCounter(NewLimit, AtCounter):
     pass
 
 
-class ExclusionAtCounter(Exclusion, AtCounter):
+class ExclusionAtCounter(Exclusion, AtCounter, MayShowId):
     pass
 
 
@@ -56,7 +58,10 @@ async def set_own_limit(seat: AnyPlayer, store: TheStore, body: NewLimit) -> Pro
 
 @router.put("/player-session/exclusion")
 async def exclude_self(seat: AnyPlayer, store: TheStore, body: Exclusion) -> Protection:
-    """It stops wagers and deposits at once, and nobody can shorten it."""
+    """It stops wagers and deposits at once, and nobody can shorten it.
+
+    A player whose ID has been seen goes on the register for the term.
+    """
     return await run(store, protection.Exclude(seat.actor, seat, body.days))
 
 
@@ -81,5 +86,7 @@ async def set_account_limit(cashier: CashHandler, store: TheStore, body: LimitAt
 
 @router.post("/accounts/exclusions")
 async def exclude_account(cashier: CashHandler, store: TheStore, body: ExclusionAtCounter) -> Protection:
+    """If ID is shown, or has been for this account, its person goes on the register for the term."""
     presented = await pins.at_counter(store, cashier, body.account, body.pin)
-    return await run(store, protection.Exclude(cashier.actor, presented, body.days))
+    async with noting(store, cashier):
+        return await run(store, protection.Exclude(cashier.actor, presented, body.days, cashier, body.shown))

@@ -5,22 +5,16 @@ import { checkbox, field, row } from "./fields.js";
 
 /** @typedef {import("./forms.js").Values} Values */
 
-/** @param {Record<string, unknown>} [options] */
-export function birthField(options = {}) {
-  return field("Date of birth", "born", {
-    type: "date",
-    max: "9999-12-31",
-    sentAs: "born_on identity.born_on",
-    ...options,
-  });
+export function birthField() {
+  return field("Date of birth", "born", { type: "date", max: "9999-12-31", sentAs: "born_on identity.born_on" });
 }
 
-export function identityFields(needsBirth = false) {
+export function identityFields() {
   return row(
     field("Name on ID", "id-name", { sentAs: "identity.name name" }),
     field("Kind of ID", "id-document", { sentAs: "identity.document document" }),
     field("ID number", "id-number", { sentAs: "identity.number number" }),
-    birthField({ required: needsBirth }),
+    birthField(),
   );
 }
 
@@ -30,13 +24,13 @@ export function readIdentity(value) {
     name: value("id-name"),
     document: value("id-document"),
     number: value("id-number"),
-    born_on: value("born") || null,
+    born_on: value("born"),
   };
 }
 
 /** For a deposit or a cash-out. The fields show once the box is ticked. */
 export function optionalIdentity() {
-  const fields = h("fieldset", { class: "bare", hidden: true, disabled: true }, identityFields(true));
+  const fields = h("fieldset", { class: "bare", hidden: true, disabled: true }, identityFields());
   const tick = checkbox("Record the player's ID", "with-id", {
     onchange: () => (fields.hidden = fields.disabled = !fields.disabled),
   });

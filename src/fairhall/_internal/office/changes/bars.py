@@ -1,8 +1,8 @@
 """Lifting a bar before its term. Someone who asked to be kept out cannot be let back in early by anyone."""
 
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
-from fairhall._internal.people import exclusions, listing
-from fairhall._internal.people.exclusions import RegisterEntry
+from fairhall._internal.people import enrolment, register, terms
+from fairhall._internal.people.register import Entry
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.store.pipeline import Loader, Step
 from fairhall._internal.venues.venues import OPERATOR
@@ -10,18 +10,19 @@ from fairhall._internal.venues.venues import OPERATOR
 
 async def draft_lifting(tx: Loader, entry_id: int) -> Draft:
     """A change goes on the trail, so it names the entry and not the person."""
-    effect = Effect("Barred until", OPERATOR.when((await _bar(tx, entry_id)).ends_at), "Now")
+    term = terms.in_words(OPERATOR.local((await _bar(tx, entry_id)).ends_at))
+    effect = Effect("Barred", term.capitalize(), "Until now")
     return Draft(
         "lift-bar", f"Lift the bar in entry {entry_id} of the register", None, [effect], {"entry": entry_id}
     )
 
 
 async def apply_lifting(tx: Loader, change: Approved) -> Step[None]:
-    return await listing.lift(tx, change.first, await _bar(tx, change.new["entry"]))
+    return await enrolment.lift(tx, await _bar(tx, change.new["entry"]))
 
 
-async def _bar(tx: Loader, entry_id: int) -> RegisterEntry:
-    entry = await exclusions.by_id(tx, tx.keys, entry_id)
+async def _bar(tx: Loader, entry_id: int) -> Entry:
+    entry = await register.by_id(tx, tx.keys, entry_id)
     if entry is None or entry.ends_at <= tx.now:
         raise NotFound("unknown-entry", f"No entry {entry_id} of the register is in force.")
     if entry.kind != "barred":

@@ -19,12 +19,19 @@ from fairhall._internal.office.changes import bars, queue
 from fairhall._internal.office.changes.queue import Change
 from fairhall._internal.office.data_copies import DataCopy
 from fairhall._internal.office.fields import Proposal
-from fairhall._internal.people import exclusion_sheet, exclusions, listing, name_doubts, names
+from fairhall._internal.people import (
+    enrolment,
+    exclusion_sheet,
+    exclusions,
+    identities,
+    name_doubts,
+    register,
+    terms,
+)
 from fairhall._internal.people.exclusion_sheet import ExclusionImport, ExclusionLine
-from fairhall._internal.people.exclusions import Kind, RegisterEntry
-from fairhall._internal.people.fields import DatedIdentity, PersonBody
+from fairhall._internal.people.fields import IdentityBody, PersonBody
 from fairhall._internal.people.name_doubts import NameDoubt
-from fairhall._internal.people.names import Match
+from fairhall._internal.people.register import Kind, RegisterEntry
 from fairhall._internal.staff.callers import (
     Administrator,
     CounterOrAdministrator,
@@ -34,6 +41,7 @@ from fairhall._internal.staff.callers import (
 )
 from fairhall._internal.store import clock
 from fairhall._internal.store.pipeline import run
+from fairhall._internal.venues.venues import OPERATOR
 
 router = api_router("Exclusion register")
 
@@ -42,7 +50,16 @@ class NewExclusion(PersonBody):
     """Nobody can shorten a `voluntary` one. Only a supervisor or an administrator enrols someone as `barred`."""
 
     kind: Kind
-    days: Annotated[int, Field(strict=True, ge=1, le=36_500, description="The term, from now.")]
+    days: Annotated[int, Field(strict=True, ge=1, le=36_500)] | None = Field(
+        description="The term, from now. Null is for life."
+    )
+
+
+class RegisterSearch(Body):
+    words: str = Field(
+        max_length=120,
+        description="Starts of a name's words, a date of birth as 1980-02-01, or both. Or an ID's or entry's number.",
+    )
 
 
 class BarLifting(Proposal):
@@ -65,11 +82,10 @@ class RegisterMatch:
 @router.post("/exclusions", status_code=201)
 async def enrol_person(
     member: CounterOrAdministrator, retry: Once, store: TheStore, body: NewExclusion
-) -> listing.Enrolled:
-    """It takes effect at once, also on the person's web account."""
-    return await listing.enrol(
-        store, retry, member, listing.Enrolee(body.person, body.kind, timedelta(body.days))
-    )
+) -> enrolment.Enrolled:
+    """It takes effect at once, on every open account for which the person's ID has been shown."""
+    term = timedelta(body.days) if body.days else terms.LIFE
+    return await enrolment.enrol(store, retry, member, enrolment.Enrolee(body.person, body.kind, term))
 
 
 @router.get("/exclusions")
@@ -77,32 +93,44 @@ async def list_exclusions(
     member: Overseer, store: TheStore, cursor: Cursor = 0, limit: Limit = 50
 ) -> Page[RegisterEntry]:
     """Those in force, newest first. Reading them goes on the trail."""
-    if found := await exclusions.in_force(store.pool, store.keys, cursor, limit + 1):
+    return await search_register(member, store, RegisterSearch(words=""), cursor, limit)
+
+
+@router.post("/exclusions/searches")
+async def search_register(
+    member: Overseer, store: TheStore, body: RegisterSearch, cursor: Cursor = 0, limit: Limit = 50
+) -> Page[RegisterEntry]:
+    """Those in force that match, newest first. The trail gets the entries that were read, and not the words."""
+    if found := await register.search(store.pool, store.keys, body.words, cursor, limit + 1):
         await lookups.note(
-            store, member, None, subject=f"Entries {found[-1].id} to {found[0].id} of the register"
+            store, member, None, subject="The register", entries=[one.id for one in found[:limit]]
         )
-    return page(found, limit, lambda entry: entry.id)
+    return page([entry.view for entry in found], limit, lambda entry: entry.id)
 
 
 @router.post("/exclusions/checks")
 async def check_register(member: CounterOrOverseer, store: TheStore, body: PersonBody) -> Page[RegisterMatch]:
     """The entries in force that are this person's, or may be. It goes on the trail."""
     now = await clock.now(store.pool)
-    found = [
-        RegisterMatch(entry.id, entry.kind, entry.ends_at, match is Match.SAME)
-        for entry in await exclusions.born_on(store.pool, store.keys, [body.born_on])
-        if entry.ends_at > now
-        and (match := names.compare(entry.person.name, body.name)) is not Match.DIFFERENT
+    identities.age(body.born_on, OPERATOR.local(now).date())
+    found = await exclusions.find(store.pool, store.keys, body.person, ending_after=now)
+    matches = [
+        RegisterMatch(entry=entry.id, kind=entry.kind, ends_at=entry.view.ends_at, is_certain=is_certain)
+        for is_certain, entries in ((True, found.entries), (False, found.doubts.values()))
+        for entry in entries
     ]
-    await lookups.note(store, member, None, subject="The register", entries=[one.entry for one in found])
-    return whole(found)
+    await lookups.note(store, member, None, subject="The register", entries=[one.entry for one in matches])
+    return whole(matches)
 
 
 @router.post("/exclusions/import-previews", openapi_extra=SHEET_BODY)
 async def preview_exclusion_import(
     _: Administrator, store: LongStore, request: Request
 ) -> Page[ExclusionLine]:
-    """Each row as it would be imported. Columns: name, date of birth, until, and perhaps from and kind."""
+    """Each row as it would be imported.
+
+    Columns: name, date of birth, until, and perhaps from, kind, document and ID number.
+    """
     return whole(await exclusion_sheet.preview(store, await request.body()))
 
 
@@ -132,7 +160,7 @@ async def list_name_doubts(
 @router.put("/name-doubts/{doubt_id}/decision", status_code=204)
 async def decide_name_doubt(member: Manager, store: TheStore, doubt_id: PathId, body: NameDecision) -> None:
     """Not for whoever ran into it. The act can then be tried again. Only an administrator can reverse a decision."""
-    await run(store, listing.DecideDoubt(member, doubt_id, body.same_person, body.note))
+    await run(store, enrolment.DecideDoubt(member, doubt_id, body.same_person, body.note))
 
 
 @router.get("/player-session/data")
@@ -142,6 +170,6 @@ async def copy_own_data(seat: AnyPlayer, store: TheStore) -> DataCopy:
 
 
 @router.post("/data-copies")
-async def copy_persons_data(admin: Administrator, store: LongStore, body: DatedIdentity) -> DataCopy:
-    """All that is held about the person who has shown this ID. It goes on the trail."""
-    return await data_copies.of_person(store, admin, body.identity, body.born_on)
+async def copy_persons_data(admin: Administrator, store: LongStore, body: IdentityBody) -> DataCopy:
+    """All that is held about the person who has shown this ID, or `nothing-held`. It goes on the trail."""
+    return await data_copies.of_person(store, admin, body.identity)

@@ -161,8 +161,9 @@ export function restoreCredits(pending, visit) {
 export async function setLimits({ api }, visit) {
   await protectionDialog(await api.post("/accounts/protection", { account: visit.reference }), {
     proof: () => pin(visit),
+    identity: optionalIdentity,
     limit: (body, value) => api.post("/accounts/limits", { ...body, ...proof(visit, value) }),
-    exclude: (body, value) => api.post("/accounts/exclusions", { ...body, ...proof(visit, value) }),
+    exclude: (body, value) => api.post("/accounts/exclusions", { ...body, ...proofAndId(visit, value) }),
   });
 }
 

@@ -3,7 +3,7 @@
 import { demoPapers } from "../../../http/screens/demo-papers.js";
 import { tellRefusal } from "../../../http/screens/dialog.js";
 import { byId, fill, h, present } from "../../../http/screens/dom.js";
-import { accountNumber, dateTime, money } from "../../../http/screens/format.js";
+import { accountNumber, dateTime, money, term } from "../../../http/screens/format.js";
 import { paperWidthButton } from "../../../http/screens/paper-width.js";
 import { Pending } from "../../../http/screens/pending.js";
 import { scanBox } from "../../../http/screens/scanner.js";
@@ -239,8 +239,7 @@ export class Desk {
       { class: "panel stack", "aria-label": "Account" },
       h("div", { class: "row spread", role: "status" }, name, balance),
       h("p", { class: "row muted" }, h("span", { class: `tag ${closed ? "off" : "on"}` }, standing), details),
-      account.excluded_until &&
-        h("p", { class: "note" }, `Excluded until ${dateTime(account.excluded_until)}. Cash out only.`),
+      account.excluded_until && h("p", { class: "note" }, `Excluded ${term(account.excluded_until)}. Cash out only.`),
       account.held_cents > 0 &&
         h(
           "p",

@@ -3,16 +3,16 @@
 import { ask, modal, tell } from "../../../http/screens/dialog.js";
 import { button, fill, h } from "../../../http/screens/dom.js";
 import { checkbox, field, row, select } from "../../../http/screens/fields.js";
-import { dateTime } from "../../../http/screens/format.js";
+import { term } from "../../../http/screens/format.js";
 import { form } from "../../../http/screens/forms.js";
 import { birthField } from "../../../http/screens/identity.js";
 
 /** @typedef {import("../../../http/screens/pending.js").Pending} Pending */
 /** @typedef {import("../../../http/screens/types.js").Staff} Staff */
-/** @typedef {{name: string, born_on: string}} Person */
+/** @typedef {{name: string, born_on: string, document: string | null, number: string | null}} Person */
 /** @typedef {{entry: number, kind: string, ends_at: string, is_certain: boolean}} Match */
 
-/** @type {[number, string][]} */
+/** @type {[number | string, string][]} */
 const TERMS = [
   [183, "6 months"],
   [365, "1 year"],
@@ -21,6 +21,7 @@ const TERMS = [
   [1826, "5 years"],
   [30, "30 days"],
   [7, "7 days"],
+  ["life", "Life"],
 ];
 
 /** @param {Pending} pending @param {Staff} member */
@@ -40,10 +41,24 @@ export function registerDialog(pending, member) {
     );
   }
 
-  const fields = [row(field("Name on ID", "name"), birthField()), result];
+  const fields = [
+    row(field("Name on ID", "name"), birthField()),
+    row(
+      field("Kind of ID", "document", { required: false, hint: "If they have one with them" }),
+      field("ID number", "number", { required: false, hint: "It finds them under any name" }),
+    ),
+    result,
+  ];
+  /** @param {import("../../../http/screens/forms.js").Values} value @returns {Person} */
+  const read = (value) => ({
+    name: value("name"),
+    born_on: value("born"),
+    document: value("document").trim() || null,
+    number: value("number").trim() || null,
+  });
   const content = (/** @type {() => void} */ close) => {
     const leave = button("Close", close, { class: "quiet" });
-    const entry = form(fields, "Check", (value) => check({ name: value("name"), born_on: value("born") }), leave);
+    const entry = form(fields, "Check", (value) => check(read(value)), leave);
     entry.addEventListener("input", () => fill(result)); // What shows is never about someone else.
     return [entry];
   };
@@ -52,10 +67,10 @@ export function registerDialog(pending, member) {
 
 /** @param {Match} match */
 function describe({ entry, kind, ends_at: ends, is_certain: isCertain }) {
-  const standing = `${kind === "barred" ? "barred" : "self-excluded"} until ${dateTime(ends)} (entry ${entry})`;
+  const standing = `${kind === "barred" ? "barred" : "self-excluded"} ${term(ends)} (entry ${entry})`;
   const sentence = isCertain
     ? `This person is ${standing}.`
-    : `Someone with a close name is ${standing}. Ask a supervisor.`;
+    : `Someone with a close name, or that ID number, is ${standing}. Ask a supervisor.`;
   return h("p", { class: "error" }, sentence);
 }
 
@@ -65,13 +80,21 @@ async function enrol(pending, member, person) {
   const kinds = [["voluntary", "They ask to be kept out"]];
   if (["supervisor", "administrator"].includes(member.role)) kinds.push(["barred", "They are barred"]);
   const fields = [
-    h("p", {}, `${person.name}, born ${person.born_on}, will be refused deposits, web play and prizes won meanwhile.`),
+    h(
+      "p",
+      {},
+      `${person.name}, born ${person.born_on}, will be refused deposits, play on their accounts and prizes won meanwhile.`,
+    ),
     row(select("Why", "kind", kinds), select("For", "days", TERMS)),
     checkbox("The name and date are as on their ID. A voluntary term cannot be shortened.", "sure", { required: true }),
   ];
   /** @param {import("../../../http/screens/forms.js").Values} value */
   const send = (value) =>
-    pending.complete("/exclusions", { ...person, kind: value("kind"), days: Number(value("days")) });
+    pending.complete("/exclusions", {
+      ...person,
+      kind: value("kind"),
+      days: value("days") === "life" ? null : Number(value("days")),
+    });
   const answer = await ask("Enrol this person", fields, "Enrol", send, "wide");
   if (answer?.entries.length === 0)
     await tell("Nothing was added", [h("p", {}, "The register already covers that term.")]);

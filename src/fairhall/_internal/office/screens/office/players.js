@@ -1,19 +1,18 @@
 // The exclusion register, and a person's copy of their data.
 
 import { registerDialog } from "../../../accounts/screens/cashier/register.js";
-import { saveJson } from "../../../http/screens/api.js";
-import { ask, tell } from "../../../http/screens/dialog.js";
+import { tell } from "../../../http/screens/dialog.js";
 import { h } from "../../../http/screens/dom.js";
-import { dateTime, plural, words } from "../../../http/screens/format.js";
-import { identityFields, readIdentity } from "../../../http/screens/identity.js";
+import { plural, term, words } from "../../../http/screens/format.js";
 import { paged } from "../../../http/screens/paged.js";
+import { copyData } from "./data-copy.js";
 import { doubtCard } from "./doubts.js";
 import { importSheet } from "./imports.js";
 import { propose } from "./proposals.js";
-import { grid, panel, tools } from "./section.js";
+import { grid, panel, searchable, tools } from "./section.js";
 
-/** @typedef {{id: number, kind: string, person: {name: string, born_on: string}, starts_at: string, ends_at: string}} Entry */
-/** @typedef {import("./imports.js").Line & {born_on: string, kind: string, first_day: string | null, last_day: string}} Line */
+/** @typedef {import("./data-copy.js").Entry} Entry */
+/** @typedef {import("./imports.js").Line & {born_on: string, kind: string, first_day: string | null, last_day: string | null, number: string}} Line */
 
 /** @param {import("./section.js").Office} office */
 export async function players(office) {
@@ -28,19 +27,20 @@ export async function players(office) {
     const done = await importSheet(api, {
       title: "Import a list of excluded people",
       path: "/exclusions",
-      hint: "Columns: name (or first name and last name), date of birth and until, and if you wish from and kind.",
+      hint: "Columns: name (or first name and last name), date of birth and until (the last day, or Life), and if you wish from, kind and ID number.",
       noun: "name",
       details: (/** @type {Line} */ line) =>
-        `Born ${line.born_on} · ${words(line.kind)} · ${line.first_day ?? "Now"} to ${line.last_day}`,
+        [
+          `Born ${line.born_on}`,
+          line.number && `ID ${line.number}`,
+          words(line.kind),
+          `${line.first_day ?? "Now"}${line.last_day ? ` to ${line.last_day}` : ", for life"}`,
+        ]
+          .filter(Boolean)
+          .join(" · "),
     });
     if (done)
       await tell("Imported", [h("p", {}, `${plural(done.added, "name")} added, and ${done.passed_over} passed over.`)]);
-  }
-
-  function copyData() {
-    /** @param {import("../../../http/screens/forms.js").Values} value */
-    const save = async (value) => saveJson(await api.post("/data-copies", readIdentity(value)), "personal-data.json");
-    return ask("A copy of a person's data", [identityFields(true)], "Save the copy", save, "wide");
   }
 
   /** @param {Entry} entry */
@@ -51,23 +51,24 @@ export async function players(office) {
     entry.id,
     entry.person.name,
     entry.person.born_on,
+    entry.document,
     words(entry.kind),
-    dateTime(entry.ends_at),
+    term(entry.ends_at).replace(/^./, (first) => first.toUpperCase()),
     tools(entry.kind === "barred" && change("Lift", () => lift(entry), { class: "slim" })),
   ];
-  const headings = ["Entry", "Name", "Born", "Kind", "Until", "_Actions"];
-  const list = await paged(
+  const headings = ["Entry", "Name", "Born", "ID", "Kind", "Term", "_Actions"];
+  const list = await searchable(
     api,
-    "/exclusions",
-    (found) => grid("Register", headings, found.map(cells), ""),
-    "Nobody is on the register.",
+    (typed, paging) => api.post(`/exclusions/searches?${paging}`, { words: typed }),
+    "Find by name, date of birth (1980-02-01), ID number or entry",
+    (/** @type {Entry[]} */ found) => grid("Register", headings, found.map(cells), "No such entry is in force."),
   );
   /** @param {import("./doubts.js").Doubt[]} doubts */
   const cards = (doubts) => doubts.map((doubt) => doubtCard(office, doubt));
   const about =
     "A web player can save their own under Account. For anyone else, see their ID first. It goes on the trail.";
   return [
-    panel("Exclusion register", [change("Import from CSV", importList), check], list),
+    panel("Exclusion register", [change("Import from CSV", importList), check], ...list),
     member.role === "administrator" &&
       panel(
         "Near names that have been decided",
@@ -75,6 +76,10 @@ export async function players(office) {
         await paged(api, "/name-doubts?waiting=false", cards, "None has been."),
       ),
     member.role === "administrator" &&
-      panel("A person's data", change("Make a copy", copyData), h("p", { class: "muted" }, about)),
+      panel(
+        "A person's data",
+        change("Make a copy", () => copyData(api)),
+        h("p", { class: "muted" }, about),
+      ),
   ];
 }
