@@ -6,7 +6,7 @@ from fairhall._internal.office.setup import setup_code
 from fairhall._internal.staff import proposals
 from fairhall._internal.staff.founders import RecoverAdministrator
 from fairhall._internal.store.pipeline import run
-from tests.support import big, holdem
+from tests.support import big, holdem, people
 from tests.support.logins import STRONG, WHY, confirm, enrol_app, invite, staff_id
 from tests.support.world import ok, override, refusal
 
@@ -113,6 +113,37 @@ async def test_changes_and_requests_wait_in_one_list_and_each_is_offered_only_to
     assert (await decide(admin, lapsing))["state"] == (await decide(admin, lapsing))["state"] == "applied"
     assert (await decide(supervisor, request, approved=False))["state"] == "withdrawn"
     assert await offered_to(world, "admin", "harbour-cashier") == []
+
+
+async def test_a_cashier_alone_cannot_tie_an_excluded_persons_id_to_an_account(world):
+    account, supervisor = await world.account(), await world.staff("harbour-supervisor")
+    await people.enrol(supervisor)
+    other = await account.cashier.post("/approvals", act="reset-pin", subject="account 1")
+    await decide(supervisor, other["id"])
+    reset = {"account": account.number, "new_pin": "9999", **WHY, "identity": people.identity()}
+    for second, code in ((None, "second-needed"), (other["id"], "not-approved")):
+        assert await account.cashier.refused("/accounts/pin-resets", **reset, second=second) == (403, code)
+    await account.cashier.post("/accounts/top-ups", **account.login, amount_cents=100)
+
+
+async def test_a_name_that_an_unconfirmed_login_met_is_decided_by_two(world):
+    supervisor = await world.staff("harbour-supervisor")
+    await people.enrol(supervisor)
+    puppet = await invite(world, supervisor, "puppet", "cashier", 1)
+    opening = {
+        "amount_cents": 500,
+        "pin": "4821",
+        "age_confirmed": True,
+        "identity": people.identity("Test Parson"),
+    }
+    assert await puppet.refused("/accounts", **opening) == (409, "name-in-doubt")
+    verdict = {"same_person": False, "note": "Not them"}
+    answer = await supervisor.send("PUT", "/name-doubts/1/decision", verdict)
+    assert refusal(answer) == (403, "second-needed")
+    approval = (await supervisor.post("/approvals", **answer.json()["ask"]))["id"]
+    await decide(await world.staff("admin"), approval)
+    await supervisor.put("/name-doubts/1/decision", **verdict, second=approval)
+    await puppet.post("/accounts", **opening)
 
 
 @pytest.fixture

@@ -133,7 +133,7 @@ async def restore(
 ) -> Receipt:
     presented = await pins.at_counter(store, cashier, typed, pin)
     grounds = await overrides.prepare(
-        store, cashier, "restore-credits", f"account {presented.number}", override
+        store, cashier, "restore-credits", f"account {presented.number}", override, presented.id
     )
     return await run(store, _Restore(presented, grounds), retry)
 

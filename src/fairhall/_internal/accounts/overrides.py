@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
+from fairhall._internal.people import identification
 from fairhall._internal.people.identities import Identity
 from fairhall._internal.staff import second_person
 from fairhall._internal.staff.members import Staff
@@ -31,14 +32,26 @@ class Grounds:
     reason: str
     identity: Identity
 
+    @property
+    def request(self) -> Request:
+        return Request(self.act, self.subject, self.reason, as_requested(self.identity))
 
-async def prepare(store: Store, first: Staff, act: Act, subject: str, override: Override) -> Grounds:
-    """Comes before the command, since it may hash a password and count a wrong try."""
+
+async def prepare(
+    store: Store, first: Staff, act: Act, subject: str, override: Override, account_id: int | None = None
+) -> Grounds:
+    """Comes before the command, since it may hash a password and count a wrong try.
+
+    The ID is tied to the account, if there is one, but only on two people's word: it may exclude the account for good.
+    """
     first.require_confirmed()
     pair = await second_person.pair(store, first, override.second)
+    grounds = Grounds(pair, act, subject, reason=override.reason, identity=override.identity)
     if pair.second:  # The act may ask for a higher rank, once it has loaded what that depends on.
-        Seconders("colleague", first.venue_id).require(pair.second, first.id)
-    return Grounds(pair, act, subject, reason=override.reason, identity=override.identity)
+        pair.check(store.keys, grounds.request, Seconders("colleague", first.venue_id))
+        if account_id:
+            await identification.identify_alone(store, first, account_id, override.identity)
+    return grounds
 
 
 def as_requested(identity: Identity) -> dict[str, str | None]:
@@ -62,8 +75,7 @@ def record(
 ) -> None:
     """It refuses without a second person of this rank."""
     first, act, subject, reason = grounds.pair.first, grounds.act, grounds.subject, grounds.reason
-    request = Request(act, subject, reason, as_requested(grounds.identity))
-    second = grounds.pair.require(plan, request, Seconders(rank, first.venue_id))
+    second = grounds.pair.require(plan, grounds.request, Seconders(rank, first.venue_id))
     box = grounds.identity.encrypted(plan.keys, subject)
     plan.write(_INSERT(act, subject, first.id, second.id, reason, box, transaction_id))
     trail.record(

@@ -6,8 +6,6 @@ from fairhall._internal.accounts import accounts, overrides, pins, seats, slips
 from fairhall._internal.accounts.accounts import Account, Presented
 from fairhall._internal.accounts.overrides import Grounds, Override
 from fairhall._internal.accounts.slips import Receipt
-from fairhall._internal.people import holders
-from fairhall._internal.people.noted_refusals import noting
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.staff.seconders import Rank
@@ -25,7 +23,9 @@ async def replace_slip(
     store: Store, retry: Retry, cashier: Staff, typed: str, pin: str, override: Override
 ) -> Receipt:
     presented = await pins.at_counter(store, cashier, typed, pin)
-    grounds = await overrides.prepare(store, cashier, "replace-slip", f"account {presented.number}", override)
+    grounds = await overrides.prepare(
+        store, cashier, "replace-slip", f"account {presented.number}", override, presented.id
+    )
     return await run(store, _ReplaceSlip(presented, grounds), retry)
 
 
@@ -36,11 +36,12 @@ async def reset_pin(
     presented = await accounts.find(store, cashier.workplace, typed)
     if presented.kind == "voucher":
         raise Refusal("no-pin", "A voucher has no PIN.")
-    grounds = await overrides.prepare(store, cashier, "reset-pin", f"account {presented.number}", override)
+    grounds = await overrides.prepare(
+        store, cashier, "reset-pin", f"account {presented.number}", override, presented.id
+    )
     pin_hash = await pins.hash_new(store, presented.kind, new_pin)
     guesses = pins.guess_limit(store, presented.home_id, presented.number)
-    async with noting(store, cashier):
-        return await run(store, _ResetPin(presented, grounds, pin_hash, guesses), retry)
+    return await run(store, _ResetPin(presented, grounds, pin_hash, guesses), retry)
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,6 @@ class _ResetPin(_Recover):
     guesses: throttle.Limit
 
     async def load(self, tx: Loader) -> tuple[Account, Receipt]:
-        if web := await holders.of(tx, tx.keys, self.presented.id):
-            await holders.require_own_id(tx, web, self.grounds.identity)
         return await self._load(tx, "reset-pin")
 
     def decide(self, state: tuple[Account, Receipt], plan: Plan) -> Receipt:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import fairhall
 from fairhall._internal.office import demo, jobs
+from fairhall._internal.people import catching_up
 from fairhall._internal.proof.record import canonical
 from fairhall._internal.refusals import Forbidden, Malformed
 from fairhall._internal.rounds import witness_settings
@@ -30,6 +31,7 @@ async def prepare(store: Store, witness: WitnessSettings | None = None) -> None:
     await run(store, witness_settings.Adopt(witness or witness_settings.given(store.settings)))
     await run(store, jobs.Install())
     await pipeline.write(store, factor_deadlines.give_upgraded_logins_time)
+    await catching_up.finish(store)
     if store.settings.demo:
         await demo.populate(store)
 

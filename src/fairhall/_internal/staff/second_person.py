@@ -19,6 +19,7 @@ from fairhall._internal.staff.members import Staff
 from fairhall._internal.staff.proposals import Proposal, Request
 from fairhall._internal.staff.seconders import Seconders
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.store.reader import Reader
@@ -49,15 +50,19 @@ class Pair:
 
     def require(self, plan: Plan, request: Request, seconders: Seconders, why: str = "") -> Staff:
         """Returns the second person, and uses up their approval."""
+        second = self.check(plan.keys, request, seconders, why)
+        if self.approval:
+            proposals.use(plan, self.approval.id)
+        return second
+
+    def check(self, keys: Keys, request: Request, seconders: Seconders, why: str = "") -> Staff:
         self.first.require_confirmed()
         if self.second is None:
             ask = {**asdict(request), "seconders": asdict(seconders)}
             raise SecondNeeded(f"{why} This takes a second person: {seconders.who}.".lstrip(), ask)
         seconders.require(self.second, self.first.id)
-        if self.approval:
-            if self.approval.request(plan.keys) != request:
-                raise _not_approved()
-            proposals.use(plan, self.approval.id)
+        if self.approval and self.approval.request(keys) != request:
+            raise _not_approved()
         return self.second
 
     async def first_half(self, db: Reader, staff_id: int, at: datetime) -> FirstHalf:

@@ -4,6 +4,7 @@ import { ask } from "../../../http/screens/dialog.js";
 import { facts, h } from "../../../http/screens/dom.js";
 import { field } from "../../../http/screens/fields.js";
 import { dateTime } from "../../../http/screens/format.js";
+import { secondIfNeeded } from "../../../http/screens/second-person.js";
 import { tools } from "./section.js";
 
 /** @typedef {{id: number, question: string, known_name: string, given_name: string, at: string, same_person: boolean | null, asked_by: import("../../../http/screens/types.js").Staff}} Doubt */
@@ -21,12 +22,15 @@ export function doubtCard({ api, change, member }, doubt) {
   /** @param {string} verdict @param {boolean} same */
   function decide(verdict, same) {
     const hint = "It goes on the trail for good, so leave out their name.";
-    const fields = [names(), field("How you know", "note", { minlength: 3, maxlength: 300, hint })];
-    return change(verdict, () =>
-      ask(doubt.question, fields, verdict, (value) =>
-        api.send("PUT", `/name-doubts/${doubt.id}/decision`, { same_person: same, note: value("note") }),
-      ),
-    );
+    return change(verdict, () => {
+      const { element, send } = secondIfNeeded();
+      const fields = [names(), field("How you know", "note", { minlength: 3, maxlength: 300, hint }), element];
+      return ask(doubt.question, fields, verdict, (value) =>
+        send(api, value, (second) =>
+          api.send("PUT", `/name-doubts/${doubt.id}/decision`, { same_person: same, note: value("note"), second }),
+        ),
+      );
+    });
   }
   return h(
     "article",
