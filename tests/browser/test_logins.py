@@ -147,7 +147,7 @@ async def test_a_password_that_someone_else_chose_is_replaced_and_several_logins
     office = await browser.open(hall, "/office?demo=harbour-supervisor#staff")
     await button(office, "Confirm several").click()
     await button(office, "Tick them all").click()
-    await box(office, "three (three), Cashier at Harbour Hall").uncheck()
+    await office.get_by_label("three (three), Cashier at Harbour Hall").uncheck()
     await fill(office, {"Their username": "auditor", "Their password": DEMO_PASSWORD})
     await browser.look(office, "confirm-several")
     await button(office.get_by_role("dialog"), "Confirm").click()

@@ -238,6 +238,33 @@ async def test_a_change_of_password_that_is_on_its_way_does_not_undo_a_reset(wor
     assert refusal(late) == (401, "signed-out") and await held_code(admin, "harbour-supervisor")
 
 
+async def test_a_sign_in_on_the_old_password_does_not_outlast_its_change(world, supervisor):
+    change = {"old_password": DEMO_PASSWORD, "new_password": STRONG}
+    changed, late = await world.race(
+        supervisor.send("PUT", "/staff-session/password", change),
+        world.caller().send(
+            "POST", "/staff-session", {"username": "harbour-supervisor", "password": DEMO_PASSWORD}
+        ),
+        at="LOCK sign_in_codes IN SHARE MODE",
+    )
+    assert changed.is_success and refusal(late) == (401, "wrong-login")
+
+
+async def test_what_an_administrator_proposed_is_not_approved_once_they_are_moved(world, admin, supervisor):
+    reset = await admin.post("/changes/resets", staff_id=2, **WHY)
+    demotion = await admin.post("/changes/roles", staff_id=1, role="supervisor", venue_id=1, **WHY)
+    await approve(await world.staff("second-admin"), demotion)
+    assert await outcome(supervisor, reset) == "proposer-moved"
+
+
+async def test_one_administrator_cannot_add_the_second_factor_to_a_reset_that_two_approved(
+    world, admin, colleague
+):
+    await enrol_app(world, colleague)
+    await approve(await world.staff("auditor"), await admin.post("/changes/resets", staff_id=2, **WHY))
+    assert (await admin.post("/changes/resets", staff_id=2, second_factor=True, **WHY))["state"] == "waiting"
+
+
 async def test_what_was_proposed_before_a_reset_is_not_approved_after_it(world, admin, colleague, supervisor):
     change = await adjust(world, supervisor)
     await world.set_clock(at("20:05:00"))
@@ -395,4 +422,10 @@ async def test_the_key_file_confirms_an_administrator_with_an_alert_for_the_audi
         alert["sentence"]
     ]
     assert await put(admin, f"/alerts/{alert['id']}/clearing", note="It was me") == "auditor-needed"
-    await (await world.staff("auditor")).put(f"/alerts/{alert['id']}/clearing", note="I met them")
+    await world.change("/changes/suspensions", staff_id=await staff_id(world, "auditor"))
+    path, second = (
+        f"/alerts/{alert['id']}/clearing",
+        {"username": "harbour-supervisor", "password": DEMO_PASSWORD},
+    )
+    assert await put(spare, path, note="It is me", second=second) == "own-alert"
+    await admin.put(path, note="We met them", second=second)

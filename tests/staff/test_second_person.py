@@ -115,6 +115,18 @@ async def test_changes_and_requests_wait_in_one_list_and_each_is_offered_only_to
     assert await offered_to(world, "admin", "harbour-cashier") == []
 
 
+async def test_one_person_cannot_bury_the_list_in_requests_nor_name_a_venue_that_is_not_there(world):
+    cashier, request = await world.staff("harbour-cashier"), {"act": "count-safe", "subject": "the safe"}
+    for _ in range(10):
+        await cashier.post("/approvals", **request)
+    assert await cashier.refused("/approvals", **request) == (409, "too-many-waiting")
+    admin = await world.staff("admin")
+    assert await admin.refused("/approvals", **request, seconders={"venue_id": 9999}) == (
+        404,
+        "unknown-venue",
+    )
+
+
 async def test_a_cashier_alone_cannot_tie_an_excluded_persons_id_to_an_account(world):
     account, supervisor = await world.account(), await world.staff("harbour-supervisor")
     await people.enrol(supervisor)

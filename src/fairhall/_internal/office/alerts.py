@@ -102,6 +102,8 @@ class Clear(Command[_ToClear, None]):
         (alert, clearers), member, second = loaded, self.pair.first, None
         if alert is None:
             raise NotFound("unknown-alert", "That alert is no longer standing.")
+        if alert.kind == RECOVERED and member.id in alert.staff_ids:
+            raise Forbidden("own-alert", "This alert is about your own login, so others must clear it.")
         if not clearers:
             request = Request("clear-alert", alert.sentence[:300].strip(), self.note)
             why = "Nobody can clear this alert alone."

@@ -41,18 +41,41 @@ _END_EXPIRED = Write[int]("DELETE FROM staff_sessions WHERE staff_id = $1 AND ex
 _START = Write[bytes, int, timedelta]("INSERT INTO staff_sessions VALUES ($1, $2, steady_clock() + $3)")
 
 
+_PASSWORD_HASH = "SELECT password_hash FROM staff WHERE username = $1 AND active"
+_PRESENT_HASH = Query[str | None, str](_PASSWORD_HASH)
+_LOCKED_HASH = Query[str | None, str](f"{_PASSWORD_HASH} FOR SHARE")
+
+
 async def sign_in(store: Store, login: Login, address: str) -> StaffSession:
+    password_hash = await store.pool.first(_PRESENT_HASH(login.username))
     member = await by_password(store, login, address)
     await require_factor(store, member, login, f"address:{address}", Unidentified)
-    token = TOKEN_PREFIX + secrets.token_urlsafe(32)
+    return await pipeline.run(store, _StartSession(member, password_hash, address))
 
-    def start_session(plan: Plan) -> None:
+
+@dataclass(frozen=True)
+class _StartSession(Command[str | None, StaffSession]):
+    """A change of password ends the login's sessions. One that began on the old password must not slip in after it."""
+
+    member: Staff
+    password_hash: str | None = field(repr=False)
+    address: str
+
+    async def load(self, tx: Loader) -> str | None:
+        return await tx.first(_LOCKED_HASH(self.member.username))
+
+    def decide(self, password_hash: str | None, plan: Plan) -> StaffSession:
+        if password_hash is None or password_hash != self.password_hash:
+            raise _wrong_login()
+        member, token = self.member, TOKEN_PREFIX + secrets.token_urlsafe(32)
         plan.write(_END_EXPIRED(member.id))
-        plan.write(_START(token_digest(store, token), member.id, _SHIFT))
-        trail.record(plan, "staff-signed-in", member.actor, member.venue_id, address=address)
+        plan.write(_START(token_digest(plan, token), member.id, _SHIFT))
+        trail.record(plan, "staff-signed-in", member.actor, member.venue_id, address=self.address)
+        return StaffSession(token, member)
 
-    await pipeline.write(store, start_session)
-    return StaffSession(token, member)
+
+def _wrong_login() -> Unidentified:
+    return Unidentified("wrong-login", "That username and password do not match.")
 
 
 async def identify(store: Store, token: str) -> Staff:
@@ -146,7 +169,7 @@ async def require_password(store: Store, member: Staff, password: str) -> None:
 
 async def by_password(store: Store, login: Login, address: str) -> Staff:
     if (member := await check_password(store, login, f"address:{address}")) is None:
-        raise Unidentified("wrong-login", "That username and password do not match.")
+        raise _wrong_login()
     return member
 
 
@@ -200,5 +223,5 @@ async def require_factor(
         )
 
 
-def token_digest(store: Store, token: str) -> bytes:
-    return store.keys.digest("token", token)
+def token_digest(node: Store | Plan, token: str) -> bytes:
+    return node.keys.digest("token", token)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from fairhall._internal.refusals import Malformed, Refusal
-from fairhall._internal.staff import confirmations, credentials, factor_deadlines, members
+from fairhall._internal.staff import confirmations, credentials, factor_deadlines, members, proposals
 from fairhall._internal.staff.members import Role, Staff
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.pipeline import Loader, Plan
@@ -62,6 +62,7 @@ def move(plan: Plan, staff_id: int, role: Role, venue_id: int | None) -> None:
     plan.write(_MOVE(staff_id, role, venue_id))
     plan.write(credentials.END_SESSIONS(staff_id))
     confirmations.forget_unfinished(plan, staff_id)
+    proposals.note_move(plan, staff_id)
     factor_deadlines.review(plan, staff_id)
 
 

@@ -20,6 +20,7 @@ from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
+from fairhall._internal.venues import venues
 
 State = Literal["waiting", "applied", "declined", "withdrawn", "approved", "used", "expired"]
 Act = Literal[
@@ -37,7 +38,7 @@ Act = Literal[
 ]
 
 _REQUEST_LIFE = timedelta(minutes=10)
-_MOST_WAITING = 200
+_MOST_WAITING, _MOST_OF_ONE = 1000, 10
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,9 @@ class Proposal(NamedTuple):
     first_id: int
     at: datetime
     second_id: int | None
+    proposer_moved: bool
     is_vouched: bool
-    """The proposer's login has been confirmed ever since, so it was its owner who proposed this."""
+    """The proposer's login has been confirmed, and has had the same post, ever since it proposed this."""
 
     @property
     def seconders(self) -> Seconders:
@@ -91,8 +93,8 @@ class Proposal(NamedTuple):
 _SELECT = """SELECT p.id, CASE WHEN state IN ('waiting', 'approved') AND expires_at <= steady_clock() THEN 'expired'
                                ELSE state END AS state,
                     draft, reason, request_box, rank, p.venue_id, barred_ids, proposed_by AS first_id,
-                    proposed_at AS at, decided_by AS second_id,
-                    coalesce(first.confirmed_at <= proposed_at, false) AS is_vouched
+                    proposed_at AS at, decided_by AS second_id, proposer_moved,
+                    coalesce(first.confirmed_at <= proposed_at, false) AND NOT proposer_moved AS is_vouched
              FROM proposals p JOIN staff first ON first.id = proposed_by WHERE"""
 _BY_ID = Query[Proposal, int](f"{_SELECT} p.id = $1")
 _WAITING = Query[Proposal, int | None, int](
@@ -109,6 +111,12 @@ _INSERT = Write[
 )
 _SETTLE = Write[int, State, int | None, datetime](
     "UPDATE proposals SET state = $2, decided_by = $3, decided_at = $4 WHERE id = $1"
+)
+_NOTE_MOVE = Write[int](
+    "UPDATE proposals SET proposer_moved = true WHERE proposed_by = $1 AND state IN ('waiting', 'approved')"
+)
+_OWN_REQUESTS = Query[int, int](
+    "SELECT count(*) FROM proposals WHERE proposed_by = $1 AND state = 'waiting' AND expires_at > steady_clock()"
 )
 _USE = Write[int]("UPDATE proposals SET state = 'used' WHERE id = $1")
 
@@ -165,24 +173,35 @@ def settle(plan: Plan, proposal_id: int, state: State, by: Staff | None) -> None
     plan.write(_SETTLE(proposal_id, state, by.id if by else None, plan.now))
 
 
+def note_move(plan: Plan, staff_id: int) -> None:
+    plan.write(_NOTE_MOVE(staff_id))
+
+
 def use(plan: Plan, proposal_id: int) -> None:
     plan.require(lock(proposal_id))
     plan.write(_USE(proposal_id))
 
 
 @dataclass(frozen=True)
-class Ask(Command[tuple[int, bool], Approval]):
+class Ask(Command[tuple[int, int, bool], Approval]):
     """`seconders` says only who is shown the request. The act checks its second person again, by its own rule."""
 
     first: Staff
     request: Request
     seconders: Seconders
 
-    async def load(self, tx: Loader) -> tuple[int, bool]:
-        return await tx.new_id("proposals"), await self.seconders.exist(tx, self.first)
+    async def load(self, tx: Loader) -> tuple[int, int, bool]:
+        if self.seconders.venue_id:
+            await venues.get(tx, self.seconders.venue_id)
+        waiting = await tx.one(_OWN_REQUESTS(self.first.id))
+        return await tx.new_id("proposals"), waiting, await self.seconders.exist(tx, self.first)
 
-    def decide(self, loaded: tuple[int, bool], plan: Plan) -> Approval:
-        proposal_id, could_be_approved = loaded
+    def decide(self, loaded: tuple[int, int, bool], plan: Plan) -> Approval:
+        proposal_id, waiting, could_be_approved = loaded
+        if waiting >= _MOST_OF_ONE:
+            raise Refusal(
+                "too-many-waiting", f"{waiting} requests of yours wait already. Withdraw some at /approvals."
+            )
         add(plan, proposal_id, self.first, self.seconders, request=self.request)
         if not could_be_approved:
             raise self.seconders.nobody()
@@ -227,14 +246,14 @@ class Decision:
             raise Refusal("already-decided", f"This has already been {proposal.state}.")
         if self.approved and not first.active:
             raise Refusal("proposer-suspended", f"{first.name}, who proposed this, has been suspended.")
+        if self.approved and proposal.proposer_moved:
+            raise Refusal("proposer-moved", f"{first.name}, who proposed this, now has another post.")
         if self.approved and not proposal.is_vouched:
             raise Refusal(
                 "proposer-unconfirmed",
                 f"{first.name}'s login has not been confirmed for all the time since this was proposed. "
                 "Decline it, and have it proposed afresh.",
             )
-        if self.approved and proposal.venue_id and first.venue_id not in (None, proposal.venue_id):
-            raise Refusal("proposer-moved", f"{first.name}, who proposed this, now has another post.")
 
     def answer_request(self, plan: Plan) -> None:
         proposal, member = self.proposal, self.member

@@ -146,7 +146,7 @@ async def draft_reset(tx: Loader, first: Staff, staff_id: int, password: bool, s
 
 def _reset_takes_two(first: Staff, member: ListedStaff) -> bool:
     """Nobody alone can lock out those who watch them. Replacing a code that was never used locks out nobody."""
-    if member.role in OVERSEERS and (member.confirmed or member.has_password):
+    if member.role in OVERSEERS and (member.confirmed or member.has_password or member.has_second_factor):
         return True
     first.require_employs(member.role, member.venue_id)
     return False

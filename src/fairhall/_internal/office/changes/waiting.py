@@ -76,7 +76,7 @@ def _view(store: Store, member: Staff, proposal: Proposal, first: Staff) -> Wait
             draft.warnings,
         )
     if not proposal.is_vouched:
-        warnings = [f"{first.name}'s login was not confirmed throughout, so this must be proposed afresh."]
+        warnings = [f"{first.name} has since been moved or unconfirmed, so this must be proposed afresh."]
     return Waiting(
         proposal.id,
         asked_by=first,

@@ -26,6 +26,11 @@ export function sendConfirmations(api, people, second) {
 }
 
 /** @param {Listed} member */
+function setAt(member) {
+  return dateTime(member.password_set_at ?? "");
+}
+
+/** @param {Listed} member */
 function postOf({ role, venue }) {
   return venue ? `${words(role)} at ${venue.name}` : words(role);
 }
@@ -33,12 +38,20 @@ function postOf({ role, venue }) {
 /** @param {import("../../../http/screens/api.js").Api} api @param {Listed[]} people */
 function confirm(api, people) {
   const [only] = people.length === 1 ? people : [];
-  const ticks = people.map((one) => checkbox(`${one.name} (${one.username}), ${postOf(one)}`, `id-${one.id}`));
+  const ticks = people.map((one) =>
+    checkbox(`${one.name} (${one.username}), ${postOf(one)}, set ${setAt(one)}`, `id-${one.id}`),
+  );
   function tickAll() {
     for (const input of ticks.flatMap((tick) => [...tick.querySelectorAll("input")])) input.checked = true;
   }
   const fields = [
     h("p", {}, WHAT_IT_MEANS),
+    h(
+      "p",
+      { class: "note" },
+      only ? `This password was set on ${setAt(only)}.` : "Each line says when its password was set.",
+      " What you were told before then was about another one.",
+    ),
     !only && group("Who has told you", h("div", {}, button("Tick them all", tickAll, { class: "slim" })), ...ticks),
     people.some((one) => !one.confirmed_by.length) &&
       group("If a second manager is here, they can confirm too", secondLoginFields(false)),
@@ -59,7 +72,7 @@ export async function confirmingPanel({ api, oversee }) {
   if (!people.length) return null;
   const rows = people.map((one) => [
     [one.name, h("p", { class: "muted small" }, `${one.username} · ${postOf(one)}`)],
-    dateTime(one.password_set_at ?? ""),
+    setAt(one),
     one.confirmed_by.join(", ") || "Nobody yet",
     tools(oversee("Confirm", () => confirm(api, [one]), { class: "slim primary" })),
   ]);

@@ -72,7 +72,7 @@ export async function staff(office) {
       password: !!value("own-password"),
       second_factor: !!value("factors"),
     });
-    const isAlone = member.venue !== null || !(member.confirmed || member.has_password);
+    const isAlone = member.venue !== null || !(member.confirmed || member.has_password || member.has_second_factor);
     return propose(pending, `Reset the login of ${member.name}`, fields, "/changes/resets", body, isAlone);
   }
 

@@ -10,6 +10,8 @@ ALTER TABLE proposals
     -- With venue_id, these say who may be the second person.
     ADD rank text NOT NULL DEFAULT 'senior' CHECK (rank IN ('colleague', 'senior', 'manager', 'overseer')),
     ADD barred_ids bigint[] NOT NULL DEFAULT '{}',
+    -- Its proposer has been given another post since, and so may no longer be someone who could propose it.
+    ADD proposer_moved boolean NOT NULL DEFAULT false,
     DROP CONSTRAINT changes_state_check,
     ADD CHECK (state IN ('waiting', 'applied', 'declined', 'withdrawn', 'approved', 'used')),
     ADD CHECK (num_nonnulls(draft, reason) + num_nulls(request_box, expires_at) IN (0, 4));
@@ -22,6 +24,9 @@ END $$;
 CREATE TRIGGER keep_changes BEFORE DELETE ON proposals FOR EACH ROW WHEN (OLD.draft IS NOT NULL)
 EXECUTE FUNCTION keep_changes();
 
+UPDATE proposals p SET proposer_moved = true FROM staff s
+WHERE s.id = proposed_by AND state = 'waiting' AND (role = 'auditor' OR s.venue_id IS DISTINCT FROM p.venue_id)
+  AND role <> 'administrator';
 UPDATE proposals SET rank = 'overseer', barred_ids = array_remove(ARRAY[(draft #>> '{new,staff_id}')::bigint], NULL)
 WHERE draft ->> 'kind' IN ('login', 'logins', 'role', 'reset', 'suspension');
 
