@@ -79,6 +79,7 @@ class History:
 
     async def set_clock(self, moment: datetime) -> None:
         await self.site.owner.execute("UPDATE stopped_clock SET at = $1", moment)
+        await self.site.owner.execute("SELECT setval('clock_mark', 0)")  # Or the step would count as a jump.
 
     async def now(self) -> datetime:
         moment: datetime = await self.site.owner.fetchval("SELECT clock()")

@@ -1,13 +1,16 @@
 import json
+import re
 
 from playwright.async_api import expect
 
 from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from tests.proof.test_runs import FIRST, SECOND, SKIMMED, THIRD, VOID, after, run_of
 from tests.support import holdem
-from tests.support.recovery import hold
+from tests.support.people import BORN
+from tests.support.recovery import hold, release
 from tests.support.screens import box, button, fill, heading, keys, press
 from tests.support.starship import Play
+from tests.support.world import PIN
 
 CHECK_RUNS = (
     """async (headers) => (await import("/static/rounds/screens/verify/checks/run.js")).checkRuns(headers)"""
@@ -18,6 +21,7 @@ CHECK_RECORD = """async (round) => {
   const { checkRecord } = await import("/static/rounds/screens/verify/checks/record.js");
   return checkRecord(await text(`/rounds/${round}/record`), await readKeys(await text("/public-key")));
 }"""
+AUDITOR = {"Their username": "auditor", "Their password": DEMO_PASSWORD}
 
 
 async def test_an_administrator_releases_a_held_system_and_a_clerk_refunds_a_ticket(new_world, browser):
@@ -36,6 +40,8 @@ async def test_an_administrator_releases_a_held_system_and_a_clerk_refunds_a_tic
     await button(office, "Release the system").click()
     await fill(office, {"What was checked": "All five"})
     await box(office, "The system that this one replaces is stopped").check()
+    await fill(office, AUDITOR)
+    await browser.look(office, "office-release")
     await button(office, "Void and release").click()
     await expect(box(office, "Username")).to_be_visible()
 
@@ -46,6 +52,9 @@ async def test_an_administrator_releases_a_held_system_and_a_clerk_refunds_a_tic
     await keys(counter, ticket["control_number"])
     await expect(heading(counter, "Refund due")).to_be_visible()
     await press(counter, "p")
+    await fill(counter, {"Name on ID": "Test Person", "Kind of ID": "Passport", "ID number": "AB123"})
+    await fill(counter, {"Date of birth": BORN} | AUDITOR | {"Their username": "anchor-supervisor"})
+    await browser.look(counter, "pay-older-ticket")
     await button(counter, "Pay").click()
     await expect(heading(counter, "Refund paid")).to_be_visible()
 
@@ -87,8 +96,42 @@ async def test_an_administrator_sees_what_is_unsafe_and_releases_a_clean_switcho
     await button(office, "Release as a clean switchover").click()
     await fill(office, {"How you know that nothing was lost": "It was shut down first"})
     await box(office, "The old database was stopped cleanly, and this one has all that it wrote").check()
+    await fill(office, AUDITOR)
     await browser.look(office, "office-clean-release")
     await button(office, "Carry on").dblclick()
     await expect(heading(office, "The system is held: no play and no payments")).to_be_hidden()
     await browser.look(office, "office-warnings")
     assert (await world.caller().get(f"/holdem/draws/{ticket['draw']}"))["state"] == "open"
+
+
+async def test_two_people_confirm_a_clock_that_is_right_and_an_older_balance_is_cashed_with_id(
+    new_world, browser
+):
+    world = await new_world(served=True)
+    account = await world.account()
+    await hold(world)
+    await release(world)
+    await world.owner.execute(
+        """SELECT pg_advisory_xact_lock(1, 4);
+           SELECT setval('clock_mark', pg_sequence_last_value('clock_mark') - microseconds('1 hour'))"""
+    )
+    office = await browser.open(world, "/office?demo=admin")
+    await expect(heading(office, "Play is paused: is the server's clock right?")).to_be_visible()
+    await browser.look(office, "office-clock")
+    await button(office, "Confirm the time").click()
+    await fill(office, AUDITOR)
+    await browser.look(office, "office-confirm-time")
+    await button(office, "It is the right time").click()
+    await expect(office.get_by_role("region", name="The clock")).to_have_count(0)
+
+    desk = await browser.open(world, "/cashier?demo=harbour-cashier")
+    await expect(heading(desk, "Ready for the next player")).to_be_visible()
+    await keys(desk, account.number)
+    await button(desk, re.compile("^Cash out all")).click()
+    await fill(
+        desk, {"PIN": PIN, "Name on ID": "Test Person", "Kind of ID": "Passport", "ID number": "AB123"}
+    )
+    await fill(desk, {"Date of birth": BORN} | AUDITOR | {"Their username": "harbour-supervisor"})
+    await browser.look(desk, "cash-out-older")
+    await button(desk, "Cash out").click()
+    await expect(desk.get_by_text("Cash to pay")).to_be_visible()

@@ -71,7 +71,7 @@ CALLERS = [
     (BOOKKEEPERS, "GET /overview, GET /games, GET /offers, GET /stops, GET /changes, POST /lookups"),
     (BOOKKEEPERS, "GET /transactions, GET /reports/{name}, GET /reports/{name}/csv"),
     (BOOKKEEPERS, "GET /venues/{venue_id}/day, GET /venues/{venue_id}/closes"),
-    (ADMIN, "POST /hold/release"),
+    (ADMIN, "POST /hold/release, POST /clock/confirmations"),
     (MANAGERS, "POST /stops, DELETE /stops/{stop_id}, POST /venues/{venue_id}/closes"),
     (MANAGERS, "POST /changes/offers, POST /changes/lapsing, POST /changes/adjustments"),
     (MANAGERS, "POST /tills/{till_id}/sign-off"),

@@ -11,9 +11,9 @@ from fairhall._internal.venues.venues import OPERATOR
 from tests.support import holdem
 from tests.support.big import Hall
 from tests.support.holdem import ADULT, OPENING, at, paper
-from tests.support.recovery import hold, release
+from tests.support.recovery import SECOND_MANAGER, hold, release
 from tests.support.starship import Play, some_win
-from tests.support.world import PIN, refusal
+from tests.support.world import PIN, override, refusal
 
 HELD = 409, "system-held"
 
@@ -77,7 +77,10 @@ async def test_a_release_refunds_bingo_keeps_what_was_paid_and_happens_once(new_
 
     admins = [await world.staff(name) for name in ("admin", "second-admin")]
     first, second = await world.race(
-        *(admin.send("POST", "/hold/release", {"note": "Checked"}) for admin in admins)
+        *(
+            admin.send("POST", "/hold/release", {"note": "Checked", "second": SECOND_MANAGER})
+            for admin in admins
+        )
     )
     assert first.json()["voided"]["starship"] == 2 and refusal(second) == (409, "not-held")
     assert refusal(await admins[0].send("GET", "/overview"))[0] == 401
@@ -109,15 +112,16 @@ async def test_a_void_draws_stakes_go_back_once_and_the_next_epoch_carries_on(ne
 
     await world.start_routine_audits()
     clerk, other = await world.staff("anchor-clerk"), await world.staff("anchor-supervisor")
+    vouched = override("admin")
     checked = await clerk.post("/holdem/counter-checks", **paper(raised))
     assert checked["payable_here"] and "$6.00 is refunded at any counter" in checked["ticket"]["sentence"]
     first, second = await world.race(
-        *(who.send("POST", "/holdem/payments", paper(raised)) for who in (clerk, other))
+        *(who.send("POST", "/holdem/payments", paper(raised) | vouched) for who in (clerk, other))
     )
     assert first.json()["cash_cents"] == 600 and refusal(second) == (409, "ticket-refunded")
     assert await clerk.refused("/holdem/payments", **paper(sold)) == (409, "ticket-void")
     assert await clerk.refused("/holdem/payments", **paper(on_voucher)) == (409, "ticket-refunded")
-    assert (await clerk.post("/holdem/payments", **paper(on_spent)))["cash_cents"] == 200
+    assert (await clerk.post("/holdem/payments", **paper(on_spent), **vouched))["cash_cents"] == 200
     left = await holdem.balances(world)
     assert sorted(cents for name, cents in left.items() if name.startswith("player:")) == [1000, 2000]
     assert not {"stakes", "refunds", "commission"} & left.keys()

@@ -4,6 +4,8 @@ from contextlib import contextmanager
 
 import psycopg
 
+from tests.support.world import ACCEPT_JUMP
+
 # A schema of its own keeps the table out of Fairhall's backups. The time is a row, because a transaction in
 # progress would not notice the function being replaced.
 _INSTALL = """
@@ -45,6 +47,10 @@ class Clock:
 
     def skip_to(self, moment):
         self._ask("UPDATE test_clock.setting SET at = at + greatest(%s::timestamptz - clock(), '0')", moment)
+        if self._ask(
+            "SELECT to_regprocedure('advance_clock(interval, boolean)')"
+        ):  # Earlier releases followed it.
+            self._ask(ACCEPT_JUMP)
 
     def _ask(self, statement, *arguments):
         with psycopg.connect(self._owner_url(), autocommit=True) as connection:

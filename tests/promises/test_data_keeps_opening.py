@@ -16,7 +16,9 @@ from fairhall._internal.witness.signing import Witness
 from tests.promises import releases
 from tests.promises.mid_play import Api, includes
 from tests.support.files import ROOT
+from tests.support.recovery import SECOND_MANAGER
 from tests.support.server import Server, run
+from tests.support.world import override
 
 each_release = pytest.mark.parametrize(
     "kept", [releases.KEPT / commit for commit in releases.COMMITS], ids=releases.COMMITS
@@ -51,15 +53,20 @@ def test_its_backup_opens_whole_passes_the_audit_and_honours_its_papers(kept, tm
             assert api.get(None, f"/rounds/{record['header']['round']}/record") == record
 
         api.sign_in("admin")
-        api.post("admin", "/hold/release", note="All was checked")
+        api.post("admin", "/hold/release", note="All was checked", second=SECOND_MANAGER)
         api.sign_in("summit-cashier", "anchor-clerk")
         slip = facts["login"] | {"account": facts["slip"]}
         assert (
-            api.post("summit-cashier", "/accounts/cash-outs", **slip, amount_cents=None)["cash_cents"] == 2000
+            api.post("summit-cashier", "/accounts/cash-outs", **slip, **override("admin"), amount_cents=None)[
+                "cash_cents"
+            ]
+            == 2000
         )
         [ticket] = api.post("anchor-clerk", "/answers/kept-for-good", path="/api/v1/holdem/sales")["tickets"]
         assert ticket.items() >= facts["ticket"].items()
-        refund = api.post("anchor-clerk", "/holdem/payments", control_number=ticket["control_number"])
+        refund = api.post(
+            "anchor-clerk", "/holdem/payments", control_number=ticket["control_number"], **override("admin")
+        )
         assert refund["cash_cents"] == 200
         audit()
 

@@ -7,6 +7,7 @@ import websockets
 
 from tests.support import holdem
 from tests.support.postgres import eventually, hand_over, make_synchronous, node, until_alert, until_health
+from tests.support.recovery import SECOND_MANAGER
 from tests.support.world import refusal
 
 HELD = 409, "system-held"
@@ -65,7 +66,7 @@ async def test_a_voucher_is_not_paid_again_by_a_standby_that_never_heard_of_it(p
         assert (await world.metrics())["fairhall_held",] == 1
         admin = await world.staff("admin")
         assert await admin.refused("/hold/release", note="Surely", nothing_lost=True) == (409, "loss-known")
-        await admin.post("/hold/release", note="The voucher is on the counters' list")
+        await admin.post("/hold/release", note="The voucher is on the counters' list", second=SECOND_MANAGER)
 
         await standby.value("SELECT count(pg_terminate_backend(pid, 5000)) FROM pg_stat_activity "
                             "WHERE usename = 'fairhall_server'")  # fmt: skip
@@ -176,7 +177,9 @@ async def test_an_administrator_releases_a_clean_switchover_and_its_tickets_stay
         await until_health(world, "database-read-only")
         standby.promote()
         assert refusal(await cash(world, voucher)) == HELD
-        released = await (await world.staff("admin")).post("/hold/release", note="Planned", nothing_lost=True)
+        released = await (await world.staff("admin")).post(
+            "/hold/release", note="Planned", nothing_lost=True, second=SECOND_MANAGER
+        )
         assert (released["epoch"], sum(released["voided"].values())) == (1, 0)
         assert (await cash(world, voucher)).is_success and await is_open(world, ticket)
     assert await standby.findings() == []

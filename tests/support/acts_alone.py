@@ -109,7 +109,19 @@ async def switch_a_game(one):
 async def release_a_held_system(one):
     await hold(one.world)
     one.caller = await one.world.staff("admin")
-    await one.post("/hold/release", note="All was checked")
+    for is_clean in (False, True):
+        for own in (None, second("admin")["second"]):
+            await one.post("/hold/release", note="All was checked", nothing_lost=is_clean, second=own)
+
+
+async def confirm_a_clock_that_has_jumped(one):
+    await one.world.owner.execute("SELECT advance_clock(NULL, false)")
+    await one.world.owner.execute(
+        "UPDATE stopped_clock SET at = at + '1 hour'; SELECT advance_clock('1 s', true)"
+    )
+    now = (await one.world.owner.fetchval("SELECT clock()")).isoformat()
+    for own in (None, second("admin")["second"]):
+        await one.post("/clock/confirmations", true_time=now, second=own)
 
 
 async def add_a_venue(one):

@@ -3,10 +3,12 @@
 import asyncio
 
 from fairhall._internal.settings import Settings
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from fairhall._internal.store.backup import restoring, saving
 from fairhall._internal.store.hold import place
 
 PASSPHRASE = "a café by the harbour"
+SECOND_MANAGER = {"username": "auditor", "password": DEMO_PASSWORD}
 
 
 def quietly():
@@ -29,6 +31,8 @@ async def hold(world):
 
 
 async def release(world):
-    released = await (await world.staff("admin")).post("/hold/release", note="All was checked")
+    released = await (await world.staff("admin")).post(
+        "/hold/release", note="All was checked", second=SECOND_MANAGER
+    )
     world._staff.clear()
     return released

@@ -22,6 +22,8 @@ from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
 
 PIN = "4821"
+ACCEPT_JUMP = "SELECT advance_clock(NULL, false) WHERE clock() > last_heartbeat() + '2 min'"
+"""As if no node had run in the time that a test skips."""
 
 
 def ok(response):
@@ -60,7 +62,11 @@ async def stop_clock(owner, moment):
                CREATE OR REPLACE FUNCTION clock() RETURNS timestamptz LANGUAGE plpgsql
                AS 'BEGIN RETURN (SELECT at FROM stopped_clock); END'"""
         )
+    await owner.execute(
+        "SELECT pg_advisory_lock(1, 4)"
+    )  # No heartbeat comes between the jump and its acceptance.
     await owner.execute(f"UPDATE stopped_clock SET at = '{moment}'")
+    await owner.execute(f"{ACCEPT_JUMP}; SELECT pg_advisory_unlock(1, 4)")
     await owner.execute("UPDATE due_work SET due_at = clock() WHERE job = 'advance' AND due_at > clock()")
 
 

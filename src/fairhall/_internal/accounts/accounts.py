@@ -56,6 +56,8 @@ class Account:
     """False when it has never had a limit, an exclusion or a sum held, so that none need be looked for."""
     closed_at: datetime | None = None
     seat_digest: bytes | None = field(default=None, repr=False)
+    is_older_than_loss: bool = False
+    """Its balance may have been paid out in time that a recovery lost."""
 
     @property
     def ledger(self) -> str:
@@ -72,7 +74,7 @@ _BY_IDS = Query[Account, Collection[int]](
                coalesce((SELECT balance_cents FROM ledger_balances WHERE account = 'player:' || a.id), 0)
                    AS balance_cents,
                CASE WHEN guarded THEN {holds.HELD_SQL} ELSE 0 END AS held_cents, guarded, closed_at,
-               (SELECT token_digest FROM seats WHERE account_id = a.id) AS seat_digest
+               (SELECT token_digest FROM seats WHERE account_id = a.id) AS seat_digest, is_older_than_loss
         FROM accounts a WHERE id = ANY ($1)"""
 )
 _IS_AS_PRESENTED = Query[bool, int, int | None, str | None](

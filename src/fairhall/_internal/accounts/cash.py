@@ -6,6 +6,7 @@ from fairhall._internal.accounts import accounts, holds, pins, slips
 from fairhall._internal.accounts.accounts import Account, Presented
 from fairhall._internal.accounts.cash_watch import CashWatch
 from fairhall._internal.accounts.deposit_checks import DepositCheck
+from fairhall._internal.accounts.older_paper import Payout, Proof
 from fairhall._internal.accounts.slips import Act, Receipt
 from fairhall._internal.ledger import posting
 from fairhall._internal.ledger.posting import Transaction, post
@@ -74,7 +75,7 @@ class AtCounter:
             self.receipt, balance_cents=Cents(self.account.balance_cents + amount), cash_cents=amount
         )
 
-    def pay(self, plan: Plan, amount: int, balance: int) -> Receipt:
+    def pay(self, plan: Plan, payout: Payout, amount: int, balance: int) -> Receipt:
         """`balance` is the account's, after anything else that this command has credited."""
         self.identified.record(plan)
         if amount == 0:
@@ -83,6 +84,7 @@ class AtCounter:
         entries = {self.account.ledger: -amount} | tills.payout(
             plan.settings, self.till.holder, self.till.id, amount
         )
+        payout.vouch_for_account(plan, self.account, amount, self.receipt.transaction_id)
         self._post(plan, "cash-out", entries)
         cash = entries[self.till.ledger]
         return replace(
@@ -189,29 +191,29 @@ async def cash_out(
     typed: str,
     pin: str | None,
     amount: Cents | None,
-    shown: Identity | None = None,
+    proof: Proof,
 ) -> Receipt:
     presented = await pins.at_counter(store, cashier, typed, pin)
+    payout = await Payout.by(store, cashier, proof)
     async with noting(store, cashier):
-        return await run(store, _CashOut(cashier, presented, amount, shown), retry)
+        return await run(store, _CashOut(payout, presented, amount), retry)
 
 
 @dataclass(frozen=True)
 class _CashOut(Command[AtCounter, Receipt]):
     """With no amount, the whole balance as it stands under the lock."""
 
-    cashier: Staff
+    payout: Payout
     presented: Presented
     amount: Cents | None
-    shown: Identity | None
 
     def locks(self) -> list[Lock]:
-        return [locks.account(self.presented.id)]
+        return [*self.payout.pair.locks(), locks.account(self.presented.id)]
 
     async def load(self, tx: Loader) -> AtCounter:
-        return await AtCounter.load(
-            tx, "cash-out", self.cashier, await accounts.load_presented(tx, self.presented), self.shown
-        )
+        await self.payout.pair.require_unused(tx)
+        account = await accounts.load_presented(tx, self.presented)
+        return await AtCounter.load(tx, "cash-out", self.payout.pair.first, account, self.payout.shown)
 
     def decide(self, counter: AtCounter, plan: Plan) -> Receipt:
         balance = counter.account.balance_cents
@@ -223,7 +225,7 @@ class _CashOut(Command[AtCounter, Receipt]):
                 plan.settings, amount
             )  # If parts were rounded too, 3 cents could be drawn as 5 for ever.
         events.account_changed(plan, counter.account.id)
-        return counter.pay(plan, amount, balance)
+        return counter.pay(plan, self.payout, amount, balance)
 
 
 def _check_deposit(settings: Settings, amount: Cents) -> None:

@@ -129,6 +129,11 @@ class Gate:
         account.require_open()
         if account.seat_digest != payer.seat_digest:
             raise seats.unseated()
+        # Its tickets would be new paper, which is paid on trust.
+        if account.is_older_than_loss and account.kind == "voucher":
+            raise Refusal(
+                "voucher-older", "This voucher is from before a recovery. Cash it at the counter, with ID."
+            )
         if account.guarded:
             self.protections[account.id].require_room("loss", self.staked[account.id] + total)
         if total > balance:

@@ -31,10 +31,11 @@ class Grounds:
     subject: str
     reason: str
     identity: Identity
+    amount_cents: int | None = None
 
     @property
     def request(self) -> Request:
-        return Request(self.act, self.subject, self.reason, as_requested(self.identity))
+        return Request(self.act, self.subject, self.reason, as_requested(self.identity), self.amount_cents)
 
 
 async def prepare(

@@ -31,6 +31,7 @@ class Summary:
     excluded_until: datetime | None
     held_cents: int
     """Of the balance, what cannot be staked or cashed while a correction waits."""
+    is_older_than_loss: bool
     unfinished: list[str] = field(default_factory=list)
     """A sentence for each game that may yet change the balance. Only a look-up at a counter has them."""
 
@@ -52,13 +53,14 @@ class _Row(NamedTuple):
     lapsed_cents: int
     excluded_until: datetime | None
     held_cents: int
+    is_older_than_loss: bool
 
 
 _SELECT = f"""
     SELECT a.id, a.kind, a.number, a.opened_at, a.closed_at, coalesce(b.balance_cents, 0) AS balance_cents,
            s.last_digits, d.name AS terminal, w.holder_box, {lapsing.LAPSED_SQL} AS lapsed_cents,
            {EXCLUDED_SQL} AS excluded_until,
-           {holds.HELD_SQL} AS held_cents
+           {holds.HELD_SQL} AS held_cents, a.is_older_than_loss
     FROM accounts a
     LEFT JOIN slips s ON s.account_id = a.id AND s.replaced_at IS NULL
     LEFT JOIN ledger_balances b ON b.account = 'player:' || a.id
@@ -95,4 +97,5 @@ def _summary(store: Store, venue: Venue, row: _Row) -> Summary:
         row.lapsed_cents,
         row.excluded_until and venue.local(row.excluded_until),
         min(row.held_cents, row.balance_cents),
+        row.is_older_than_loss,
     )

@@ -6,8 +6,8 @@ from datetime import datetime
 from fairhall._internal.accounts import accounts, pins, seats
 from fairhall._internal.accounts.accounts import Presented
 from fairhall._internal.accounts.cash import AtCounter
+from fairhall._internal.accounts.older_paper import Payout, Proof
 from fairhall._internal.accounts.slips import Receipt
-from fairhall._internal.people.identities import Identity
 from fairhall._internal.people.noted_refusals import noting
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.staff.members import Staff
@@ -28,11 +28,12 @@ async def unfinished(db: Reader, account_id: int) -> list[str]:
 
 @repeatable
 async def close_account(
-    store: Store, retry: Retry, cashier: Staff, typed: str, pin: str | None, shown: Identity | None = None
+    store: Store, retry: Retry, cashier: Staff, typed: str, pin: str | None, proof: Proof
 ) -> Receipt:
     presented = await pins.at_counter(store, cashier, typed, pin)
+    payout = await Payout.by(store, cashier, proof)
     async with noting(store, cashier):
-        return await run(store, _CloseAccount(cashier, presented, shown), retry)
+        return await run(store, _CloseAccount(payout, presented), retry)
 
 
 _MARK_CLOSED = Write[int, datetime]("UPDATE accounts SET closed_at = $2 WHERE id = $1")
@@ -40,22 +41,26 @@ _MARK_CLOSED = Write[int, datetime]("UPDATE accounts SET closed_at = $2 WHERE id
 
 @dataclass(frozen=True)
 class _CloseAccount(Command[tuple[AtCounter, list[Step[int]]], Receipt]):
-    cashier: Staff
+    payout: Payout
     presented: Presented
-    shown: Identity | None
+
+    @property
+    def cashier(self) -> Staff:
+        return self.payout.pair.first
 
     def locks(self) -> list[Lock]:
-        return [locks.account(self.presented.id)]
+        return [*self.payout.pair.locks(), locks.account(self.presented.id)]
 
     async def load(self, tx: Loader) -> tuple[AtCounter, list[Step[int]]]:
+        await self.payout.pair.require_unused(tx)
         account = await accounts.load_presented(tx, self.presented)
-        counter = await AtCounter.load(tx, "close", self.cashier, account, self.shown)
+        counter = await AtCounter.load(tx, "close", self.cashier, account, self.payout.shown)
         return counter, [await game.wind_up(tx, account, self.cashier.actor) for game in GAMES.values()]
 
     def decide(self, state: tuple[AtCounter, list[Step[int]]], plan: Plan) -> Receipt:
         (counter, endings), account_id = state, self.presented.id
         balance = counter.account.balance_cents + sum(end(plan) for end in endings)
-        receipt = counter.pay(plan, balance, balance)
+        receipt = counter.pay(plan, self.payout, balance, balance)
         plan.write(_MARK_CLOSED(account_id, plan.now))
         trail.record(
             plan, "account-closed", self.cashier.actor, counter.account.venue.id, account_id=account_id

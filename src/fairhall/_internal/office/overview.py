@@ -13,7 +13,8 @@ from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.rounds.game import Game
 from fairhall._internal.staff import pairs
 from fairhall._internal.staff.founders import RECOVERED
-from fairhall._internal.store import clock, durability, hold
+from fairhall._internal.store import clock, clock_jumps, durability, hold
+from fairhall._internal.store.clock_jumps import ClockJump
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.hold import Hold
 from fairhall._internal.store.sql import Query
@@ -56,6 +57,7 @@ class Overview:
     waiting: dict[str, int]
     """How many changes, claims, tills, alerts and doubtful names wait for someone."""
     hold: Hold | None
+    clock_jump: ClockJump | None
     warnings: list[str]
     """What is wrong with the database now, for all venues."""
     pair_advice: list[str]
@@ -94,6 +96,7 @@ async def overview(store: Store, venue_id: int | None) -> Overview:
         owed = balances.owed(await totals.balances(tx, venue_id) if venue else shared, shared, venue)
         waiting = await tx.one(_WAITING(venue_id))
         held, local = await hold.current(tx), (venue or OPERATOR).local
+        jump = await clock_jumps.current(tx)
         return Overview(
             local(now),
             venue,
@@ -109,6 +112,9 @@ async def overview(store: Store, venue_id: int | None) -> Overview:
             await device_presence.lately_lost(tx, venue_id),
             waiting._asdict(),
             replace(held, at=local(held.at), as_of=local(held.as_of)) if held else None,
+            ClockJump(local(jump.last_time), local(jump.clock_says.replace(second=0, microsecond=0)))
+            if jump
+            else None,
             [] if venue else await _warnings(tx, store),
             await pairs.operator_advice(tx),
             await tx.all(_STANDING_ALERTS(RECOVERED)),
@@ -154,7 +160,7 @@ async def _game_status(
 ) -> GameStanding:
     account = game.accounting.jackpot_account
     jackpot = shared[account] if account else None
-    if await hold.current(tx):
+    if await hold.current(tx) or await clock_jumps.current(tx):
         return GameStanding(game.name, game.title, "closed", "The system is held.", jackpot)
     oldest = await tx.one(_OLDEST_DUE(game.name))
     if oldest and now - oldest > _BEHIND:

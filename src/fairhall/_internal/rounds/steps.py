@@ -223,7 +223,9 @@ _MOVE_TO_EPOCH = Write[int]("UPDATE rounds SET epoch = $1 WHERE stream IS NOT NU
 
 
 _NEXT_EPOCH = Query[int, int]("SELECT greatest(max(epoch) + 1, $1::bigint) FROM epochs")
-_BEGIN_EPOCH = Write[int, datetime]("INSERT INTO epochs VALUES ($1, $2)")
+_BEGIN_EPOCH = Write[int, datetime](
+    "INSERT INTO epochs (epoch, began_at, last_round_id) SELECT $1, $2, max(id) FROM rounds"
+)
 _NEXT_PLACE = Query[Place, str](
     """SELECT $1::text AS stream, coalesce((SELECT max(epoch) FROM epochs), 1) AS epoch,
               coalesce((SELECT max(number) FROM rounds WHERE stream = $1), 0) + 1 AS number"""

@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 import pyotp
 
@@ -118,8 +119,14 @@ class Begin(Command[tuple[int, list[Stored]], Enrolment]):
         return begun
 
 
+class _ToConfirm(NamedTuple):
+    new: Stored | None
+    others: list[Stored]
+    times: list[datetime]
+
+
 @dataclass(frozen=True)
-class Confirm(Command[tuple[Stored | None, list[Stored]], RecoveryCodes]):
+class Confirm(Command[_ToConfirm, RecoveryCodes]):
     """The first factor comes with recovery codes, and ends the sessions that a password alone had opened."""
 
     member: Staff
@@ -131,18 +138,19 @@ class Confirm(Command[tuple[Stored | None, list[Stored]], RecoveryCodes]):
     def locks(self) -> list[Lock]:
         return [factors.lock(self.member.id)]
 
-    async def load(self, tx: Loader) -> tuple[Stored | None, list[Stored]]:
-        return await tx.first(_OWN(self.factor_id, self.member.id)), await factors.of(tx, self.member.id)
+    async def load(self, tx: Loader) -> _ToConfirm:
+        new = await tx.first(_OWN(self.factor_id, self.member.id))
+        return _ToConfirm(new, await factors.of(tx, self.member.id), await factors.phone_times(tx))
 
-    def decide(self, state: tuple[Stored | None, list[Stored]], plan: Plan) -> RecoveryCodes:
-        (new, others), member = state, self.member
+    def decide(self, state: _ToConfirm, plan: Plan) -> RecoveryCodes:
+        (new, others, times), member = state, self.member
         if new is None or new.confirmed or plan.now - new.at > _TO_CONFIRM:
             raise NotFound("unknown-factor", "That enrolment is over. Begin again.")
         if new.kind == "passkey":
             if not (made := passkeys.created(self.passkey or {}, new.host or "", new.secret(plan.keys))):
                 raise Forbidden("wrong-second-factor", "That passkey was not made for this enrolment.")
             plan.write(_CONFIRM(new.id, *made))
-        elif period := factors.period_of(plan.keys, new, self.code or "", plan.now):
+        elif period := factors.period_of(plan.keys, new, self.code or "", times):
             plan.write(_CONFIRM(new.id, None, None, period))
         else:
             raise Forbidden(

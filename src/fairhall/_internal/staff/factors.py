@@ -4,6 +4,7 @@ import hmac
 import secrets
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import product
 from typing import Literal, NamedTuple
 
 import pyotp
@@ -48,6 +49,7 @@ _CHALLENGES = Query[bytes, int](
 _ADD_CHALLENGE = Write[int, bytes, datetime]("INSERT INTO passkey_challenges VALUES ($1, $2, $3)")
 _USE_CHALLENGE = Write[int, bytes]("DELETE FROM passkey_challenges WHERE (staff_id, challenge) = ($1, $2)")
 _USE_RECOVERY_CODE = Write[int, bytes]("DELETE FROM recovery_codes WHERE (staff_id, digest) = ($1, $2)")
+_DATABASE_TIME = Query[datetime]("SELECT clock()")
 _COUNT = Write[int, int]("UPDATE second_factors SET counter = $2 WHERE id = $1")
 _REMOVE_ALL = Write[int]("DELETE FROM second_factors WHERE staff_id = $1")
 FORGET_RECOVERY_CODES = Write[int]("DELETE FROM recovery_codes WHERE staff_id = $1")
@@ -71,10 +73,15 @@ def recovery_digest(keys: Keys, code: str) -> bytes:
     return keys.digest("recovery code", typed_codes.read(code))
 
 
-def period_of(keys: Keys, app: Stored, code: str, now: datetime) -> int | None:
+async def phone_times(tx: Loader) -> list[datetime]:
+    """What a phone's clock may say. While Fairhall's time is not the database's, either may be the true one."""
+    return [tx.now, await tx.one(_DATABASE_TIME())]
+
+
+def period_of(keys: Keys, app: Stored, code: str, times: list[datetime]) -> int | None:
     """The period of 30 seconds whose code this is, if it has not been used. A phone's clock may be one period out."""
     totp, typed = pyotp.TOTP(app.secret(keys).decode()), typed_codes.read(code)
-    for offset in (0, -1, 1):
+    for now, offset in product(times, (0, -1, 1)):
         period = totp.timecode(now) + offset
         if period > app.counter and hmac.compare_digest(totp.at(now, counter_offset=offset), typed):
             return period
@@ -97,6 +104,7 @@ class _Held(NamedTuple):
     factors: list[Stored]
     recovery_digests: list[bytes]
     challenges: list[bytes]
+    times: list[datetime]
 
 
 @dataclass(frozen=True)
@@ -110,14 +118,18 @@ class Prove(Command[_Held, bool]):
 
     async def load(self, tx: Loader) -> _Held:
         own = self.member.id
-        return _Held(*await tx.together(of(tx, own), tx.all(RECOVERY_DIGESTS(own)), tx.all(_CHALLENGES(own))))
+        return _Held(
+            *await tx.together(
+                of(tx, own), tx.all(RECOVERY_DIGESTS(own)), tx.all(_CHALLENGES(own)), phone_times(tx)
+            )
+        )
 
     def decide(self, held: _Held, plan: Plan) -> bool:
         if self.passkey:
             return self._by_passkey(self.passkey, held, plan)
         code, member = self.code or "", self.member
         for app in (one for one in held.factors if one.kind == "app"):
-            if period := period_of(plan.keys, app, code, plan.now):
+            if period := period_of(plan.keys, app, code, held.times):
                 plan.write(_COUNT(app.id, period))
                 return True
         if (digest := recovery_digest(plan.keys, code)) not in held.recovery_digests:

@@ -35,6 +35,9 @@ Act = Literal[
     "decide-claim",
     "decide-name",
     "clear-alert",
+    "release-hold",
+    "confirm-time",
+    "pay-older",
 ]
 
 _REQUEST_LIFE = timedelta(minutes=10)

@@ -1,7 +1,7 @@
 """The one clock, which is the database's, and time zones from the `tzdata` package.
 
-The SQL function `steady_clock()` follows `clock()`, but never goes back. Tests replace `clock()` as the database's
-owner, which the server's role cannot do.
+The SQL function `steady_clock()` follows `clock()`, but never goes back or jumps far ahead. Tests replace
+`clock()` as the database's owner, which the server's role cannot do.
 """
 
 from datetime import date, datetime, timedelta

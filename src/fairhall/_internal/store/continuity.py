@@ -33,7 +33,7 @@ _FACTS = """
                   current_setting('recovery_target_name')) <> '' AS had_recovery_target,
            pg_last_wal_receive_lsn() IS NOT NULL AS was_streaming,
            coalesce(newest.synchronous, false) AS was_synchronous,
-           coalesce(steady_clock() - newest.at < $7, false) AS was_in_use
+           coalesce(greatest(steady_clock(), clock()) - newest.at < $7, false) AS was_in_use
     FROM database_identity stored CROSS JOIN present_identity() present
     LEFT JOIN (SELECT * FROM node_heartbeats ORDER BY at DESC LIMIT 1) newest ON true
     FOR KEY SHARE OF stored"""
@@ -74,6 +74,9 @@ class _Doubt:
 async def check(connection: Tx, known: KnownCommits) -> None:
     """Holds the system, unless the database is the one that the nodes left or is known to have lost nothing."""
     known.generation += 1
+    await connection.execute(
+        "SET fairhall.is_node = on"
+    )  # For `steady_clock`, which then waits for a heartbeat.
     facts = await _read(connection, known)
     if not (facts.has_moved or facts.lacks_commit):
         return

@@ -16,7 +16,16 @@ from uuid import UUID
 
 import asyncpg
 
-from fairhall._internal.store import alerts, durability, key_changes, schema
+from fairhall._internal.store import (
+    alerts,
+    clock_jumps,
+    durability,
+    folder_stamp,
+    key_changes,
+    pipeline,
+    schema,
+)
+from fairhall._internal.store.clock_jumps import ClockJump
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.faults import OUTAGES, Fault
 from fairhall._internal.store.sql import Query
@@ -27,10 +36,15 @@ _BEATS_BETWEEN_CHECKS = 5
 _LEAST_STEP = timedelta(seconds=2)
 _LEAST_FAULT_SECONDS = 5
 _QUIET = timedelta(days=1)
+_LONGEST_STOP = timedelta(days=7)
+_BEATS_BETWEEN_STAMPS = 60
+# Unlike Linux's monotonic clock, this one counts the time for which the machine slept.
+_UPTIME = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
 
 
 class _Beat(NamedTuple):
     raw: datetime
+    is_paused: bool
     set_back: timedelta | None
     beats: int
     synchronous: bool
@@ -38,16 +52,17 @@ class _Beat(NamedTuple):
 
 
 # One statement, so that a node which freezes cannot be left holding the clock's lock.
-_BEAT = Query[
-    _Beat, UUID, bool, str
-](f"""
-    WITH clock AS (SELECT * FROM advance_clock()), beat AS (
+_BEAT = Query[_Beat, UUID, bool, str, timedelta | None, bool](f"""
+    WITH clock AS (SELECT * FROM advance_clock($4, $5)), beat AS (
         INSERT INTO node_heartbeats AS h SELECT $1, 1, steady, $2 AND {durability.SYNCHRONOUS_SQL}, $3::text FROM clock
         ON CONFLICT (node) DO UPDATE SET beats = h.beats + 1, at = excluded.at, synchronous = excluded.synchronous,
             key_fingerprint = excluded.key_fingerprint
         RETURNING beats, synchronous
     )
-    SELECT raw, set_back, beats, synchronous, coalesce((SELECT max(epoch) FROM epochs), 1) AS epoch FROM clock, beat""")
+    SELECT raw, steady < raw AS is_paused, set_back, beats, synchronous,
+           coalesce((SELECT max(epoch) FROM epochs), 1) AS epoch FROM clock, beat""")
+
+_HAS_STAFF = Query[bool]("SELECT EXISTS (SELECT FROM staff)")
 
 # A heartbeat needs no new space. This writes a temporary file of a few hundred kilobytes beside the tables.
 _USE_DISK = """
@@ -58,7 +73,7 @@ _log = logging.getLogger("fairhall")
 
 @dataclass(frozen=True)
 class _Reading:
-    """The database's clock, read between two moments of this node's monotonic one."""
+    """The database's clock, read between two moments of this node's own uptime."""
 
     raw: datetime
     asked: float
@@ -71,6 +86,7 @@ class Heartbeat:
         self._last: _Reading | None = None
         self._warned: set[str] = set()
         self._key_file_seen = 0
+        self._is_paused = False
 
     async def run(self) -> None:
         """It ends only by refusing a schema that is newer than this code, or a key that it lacks."""
@@ -91,7 +107,10 @@ class Heartbeat:
         if thorough or pool.health.trouble:
             with suppress(asyncpg.ConfigurationLimitExceededError):  # temp_file_limit, and not the disk.
                 await pool.execute(_USE_DISK)
+        is_first = self._last is None
         await self._beat()
+        if is_first or self._store.known.beats % _BEATS_BETWEEN_STAMPS == 0:
+            await folder_stamp.renew(self._store, is_start=is_first)
         await self._report_faults()
         if thorough:
             await self._warn()
@@ -106,22 +125,56 @@ class Heartbeat:
 
     async def _beat(self) -> None:
         known = self._store.known
-        covered, asked = set(known.retry_keys), time.monotonic()
+        expected, covered, asked = (
+            await self._expected_gap(),
+            set(known.retry_keys),
+            time.clock_gettime(_UPTIME),
+        )
         row = await self._store.pool.one(
-            _BEAT(known.node, known.declared_strict, self._store.keys.held[-1].fingerprint)
+            _BEAT(
+                known.node,
+                known.declared_strict,
+                self._store.keys.held[-1].fingerprint,
+                expected,
+                self._last is not None,
+            )
         )
         known.beats, known.synchronous, known.epoch = row.beats, row.synchronous, row.epoch
         known.retry_keys -= covered
 
-        before, self._last = self._last, _Reading(row.raw, asked, time.monotonic())
-        if row.set_back:
+        before, self._last = self._last, _Reading(row.raw, asked, time.clock_gettime(_UPTIME))
+        if row.is_paused != self._is_paused:
+            await self._report_pause(await clock_jumps.current(self._store.pool))
+        elif row.set_back:
             await self._report_step("back", row.set_back, "Fairhall's time has not gone back with it.")
-        elif before:
+        elif before and not row.is_paused:
             gained = self._last.raw - before.raw - timedelta(seconds=self._last.answered - before.asked)
             if gained > _LEAST_STEP:
                 await self._report_step(
                     "forward", gained, "Any time that Fairhall skipped counts as an outage."
                 )
+
+    async def _expected_gap(self) -> timedelta | None:
+        """The most that can have passed since the last heartbeat. A node that is starting cannot know."""
+        if self._last:
+            return timedelta(seconds=time.clock_gettime(_UPTIME) - self._last.asked)
+        # A demo, or an installation that is not set up, has nothing to lose however long it has been stopped.
+        has_stakes = not self._store.settings.demo and await self._store.pool.one(_HAS_STAFF())
+        return _LONGEST_STOP if has_stakes else None
+
+    async def _report_pause(self, jump: ClockJump | None) -> None:
+        await pipeline.write(self._store, clock_jumps.tell_screens)
+        if jump:
+            sentence = (
+                f"The database's clock is about {_duration((jump.clock_says - jump.last_time).total_seconds())} past "
+                "the last time that Fairhall knew. Play is paused until the clock is put right, or two people "
+                "confirm the new time in the Office."
+            )
+            _log.error("%s", sentence)
+            await alerts.raise_alert_alone(self._store, "clock-stepped", f"paused {jump.last_time}", sentence)
+        else:
+            _log.warning("The time is settled, and play goes on.")
+        self._is_paused = jump is not None
 
     async def _report_step(self, way: str, step: timedelta, effect: str) -> None:
         sentence = f"The database's clock jumped {way} by about {_duration(step.total_seconds())}. {effect}"

@@ -22,7 +22,7 @@ class Held(Refusal, asyncpg.PostgresError):
     def __init__(self, *_: object) -> None:
         super().__init__(
             "system-held",
-            "The system is held after a recovery. Play and payments are stopped until an administrator releases it.",
+            "Play and payments are stopped, after a recovery or a jump of the clock. The Office says what to do.",
         )
 
 
@@ -36,7 +36,7 @@ class Hold:
     """No loss is known, so it may be released with `nothing_lost`."""
 
 
-_CURRENT = Query[Hold]("SELECT reason, at, as_of, may_be_clean FROM hold")
+_CURRENT = Query[Hold]("SELECT reason, at, as_of, may_be_clean FROM hold WHERE NOT is_for_clock")
 _PLACE = Write[str]("SELECT place_hold($1, NULL)")
 _ALLOW_CLEAN = Write[str, bool]("UPDATE hold SET may_be_clean = $2 WHERE reason = $1")
 

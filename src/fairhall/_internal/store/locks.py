@@ -58,6 +58,7 @@ class Task(Enum):
     KEYS = 7
     FIRST_START = 9
     INVOICES = 10
+    FOLDER_STAMP = 20
 
 
 _KINDS = tuple(Kind)

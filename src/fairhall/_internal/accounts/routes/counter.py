@@ -3,7 +3,7 @@
 from datetime import date
 
 from fairhall._internal.accounts import accounts, cash, lapsing, lookups, recovery, summaries
-from fairhall._internal.accounts.fields import OverrideBody, Reference
+from fairhall._internal.accounts.fields import OverrideBody, PayoutBody, Reference
 from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.accounts.summaries import Summary
 from fairhall._internal.http.access import Once, TheStore
@@ -32,7 +32,7 @@ class WithPin(Reference):
     pin: Secret | None = None
 
 
-class Closure(WithPin, MayShowId):
+class Closure(WithPin, PayoutBody):
     pass
 
 
@@ -43,7 +43,7 @@ class TopUp(WithPin, MayShowId):
     age_confirmed: Flag = False
 
 
-class CashOut(WithPin, MayShowId):
+class CashOut(WithPin, PayoutBody):
     """An amount of null asks for the whole balance."""
 
     amount_cents: Amount | None
@@ -110,7 +110,7 @@ async def top_up(cashier: CashHandler, retry: Once, store: TheStore, body: TopUp
 
 @router.post("/accounts/cash-outs", status_code=201)
 async def cash_out(cashier: CashHandler, retry: Once, store: TheStore, body: CashOut) -> Receipt:
-    return await cash.cash_out(store, retry, cashier, body.account, body.pin, body.amount_cents, body.shown)
+    return await cash.cash_out(store, retry, cashier, body.account, body.pin, body.amount_cents, body.proof)
 
 
 @router.post("/accounts/slip-replacements", status_code=201)

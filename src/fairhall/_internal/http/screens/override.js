@@ -1,5 +1,6 @@
 // The part of a form that records the player's ID, a reason and a second person.
 
+import { h } from "./dom.js";
 import { field } from "./fields.js";
 import { identityFields, readIdentity } from "./identity.js";
 import { secondPersonFields, withSecond } from "./second-person.js";
@@ -15,4 +16,16 @@ export function overrideFields() {
 export function sendOverride(pending, value, path, body) {
   const grounds = { reason: value("reason"), identity: readIdentity(value) };
   return withSecond(pending.api, value, (second) => pending.send(path, { ...body, ...grounds, second }));
+}
+
+/** For the first payment of paper or a balance from before a recovery. */
+export function olderPaperFields() {
+  const why = "This is from before a recovery, and may have been paid already. Check the venue's receipts first.";
+  return [h("p", { class: "note" }, why), identityFields(), secondPersonFields()];
+}
+
+/** @type {typeof sendOverride} */
+export function payOlderPaper(pending, value, path, body) {
+  const identity = readIdentity(value);
+  return withSecond(pending.api, value, (second) => pending.send(path, { ...body, identity, second }));
 }

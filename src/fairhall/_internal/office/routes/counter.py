@@ -36,4 +36,4 @@ async def list_account_corrections(
 @router.post("/accounts/closures", status_code=201)
 async def close_account(cashier: CashHandler, retry: Once, store: TheStore, body: Closure) -> Receipt:
     """A game in play is played out and paid first."""
-    return await account_closing.close_account(store, retry, cashier, body.account, body.pin, body.shown)
+    return await account_closing.close_account(store, retry, cashier, body.account, body.pin, body.proof)

@@ -13,7 +13,7 @@ import {
 } from "../../../http/screens/fields.js";
 import { accountNumber, money, readMoney } from "../../../http/screens/format.js";
 import { optionalIdentity, readOptionalIdentity } from "../../../http/screens/identity.js";
-import { overrideFields, sendOverride } from "../../../http/screens/override.js";
+import { olderPaperFields, overrideFields, payOlderPaper, sendOverride } from "../../../http/screens/override.js";
 import { protectionDialog } from "../../../http/screens/protection.js";
 import { minimumAge } from "../../../http/screens/page.js";
 
@@ -100,18 +100,30 @@ export function topUp(pending, visit) {
   );
 }
 
+/**
+ * @param {Pending} pending @param {Visit} visit @param {string} title
+ * @param {import("../../../http/screens/dom.js").Child[]} fields @param {string} verb
+ * @param {string} path @param {(value: Values) => object} [more] The rest of the request.
+ */
+function askToPay(pending, visit, title, fields, verb, path, more = () => ({})) {
+  const shown = [about(visit), ...fields, pin(visit)];
+  if (!visit.account.is_older_than_loss)
+    return ask(title, [...shown, optionalIdentity()], verb, (value) => pending.send(path, { ...proofAndId(visit, value), ...more(value) }));
+  /** @param {Values} value */
+  const send = (value) => payOlderPaper(pending, value, path, { ...proof(visit, value), ...more(value) });
+  return ask(title, [...shown, ...olderPaperFields()], verb, send, "wide");
+}
+
 /** @type {Act} */
 export function cashOutAll(pending, visit) {
-  return ask("Cash out all", [about(visit), unfinished(visit), pin(visit), optionalIdentity()], "Cash out", (value) =>
-    pending.send("/accounts/cash-outs", { ...proofAndId(visit, value), amount_cents: null }),
-  );
+  const all = () => ({ amount_cents: null });
+  return askToPay(pending, visit, "Cash out all", [unfinished(visit)], "Cash out", "/accounts/cash-outs", all);
 }
 
 /** @type {Act} */
 export function cashOutPart(pending, visit) {
-  return ask("Cash out part", [about(visit), amount("Amount"), pin(visit), optionalIdentity()], "Cash out", (value) =>
-    pending.send("/accounts/cash-outs", { ...proofAndId(visit, value), amount_cents: readMoney(value("amount")) }),
-  );
+  const part = (/** @type {Values} */ value) => ({ amount_cents: readMoney(value("amount")) });
+  return askToPay(pending, visit, "Cash out part", [amount("Amount")], "Cash out", "/accounts/cash-outs", part);
 }
 
 /** @type {Act} */
@@ -123,12 +135,8 @@ export function closeAccount(pending, visit) {
     kind === "hall" && "A game in play is played out first. ",
     "The whole balance is paid, and it cannot be used again.",
   );
-  return ask(
-    kind === "voucher" ? "Cash voucher" : "Close account",
-    [about(visit), unfinished(visit), warning, pin(visit), optionalIdentity()],
-    "Close and pay",
-    (value) => pending.send("/accounts/closures", proofAndId(visit, value)),
-  );
+  const title = kind === "voucher" ? "Cash voucher" : "Close account";
+  return askToPay(pending, visit, title, [unfinished(visit), warning], "Close and pay", "/accounts/closures");
 }
 
 /** @type {Act} */

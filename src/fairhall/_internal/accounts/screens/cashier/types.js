@@ -15,7 +15,7 @@
  * @property {string | null} barcode
  */
 
-/** @typedef {{kind: Kind, number: string, lapsed_cents: number, excluded_until: string | null, balance_cents: number, opened_at: string, closed_at: string | null, slip: string | null, terminal: string | null, holder: {name: string, born_on: string} | null, held_cents: number, unfinished: string[]}} Account */
+/** @typedef {{kind: Kind, number: string, lapsed_cents: number, excluded_until: string | null, balance_cents: number, opened_at: string, closed_at: string | null, slip: string | null, terminal: string | null, holder: {name: string, born_on: string} | null, held_cents: number, is_older_than_loss: boolean, unfinished: string[]}} Account */
 /** @typedef {"hall" | "voucher" | "web"} Kind */
 /** @typedef {{line: number, transaction_id: number, at: string, kind: string, game: string | null, round_id: number | null, round_number: number | null, amount_cents: number, balance_cents: number}} Line */
 /** @typedef {{change_id: number, state: "waiting" | "applied", kind: string, transaction_id: number, keyed_cents: number, correct_cents: number, reason: string, proposed_by: string, proposed_by_id: number, approved_by: string | null, at: string, correction_id: number | null}} Correction */

@@ -3,10 +3,13 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
+from typing import NamedTuple
 
 from pydantic_core import to_jsonable_python
 
-from fairhall._internal.accounts import numbers
+from fairhall._internal.accounts import numbers, older_paper
+from fairhall._internal.accounts.cash_watch import CashWatch
+from fairhall._internal.accounts.older_paper import Payout, Proof
 from fairhall._internal.games.holdem import books, stored, tickets
 from fairhall._internal.games.holdem.stored import NAME, Draw
 from fairhall._internal.games.holdem.ticket_status import Standing, read, status_of
@@ -14,7 +17,9 @@ from fairhall._internal.games.holdem.tickets import Ticket
 from fairhall._internal.ledger import posting
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import Cents, dollars
+from fairhall._internal.people import exclusions
 from fairhall._internal.people.identities import Identity
+from fairhall._internal.people.noted_refusals import noting
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds.accounting import Claimable
 from fairhall._internal.settings import Settings
@@ -38,6 +43,7 @@ class CounterCheck:
     payable_here: bool
     needs_claim: bool
     """It is too large to pay without a claim at a Prize Payout Office."""
+    is_older_than_loss: bool
 
 
 @dataclass(frozen=True)
@@ -75,7 +81,13 @@ async def check_at_counter(store: Store, clerk: Staff, typed: str) -> CounterChe
 
     await pipeline.write(store, note)
     won, large = found.state == "won", is_large(store.settings, found)
-    return CounterCheck(found, (won and not large) or found.state == "refundable", won and large)
+    ticket = await store.pool.one(tickets.BY_ID(found.id))
+    return CounterCheck(
+        found,
+        payable_here=(won and not large) or found.state == "refundable",
+        needs_claim=won and large,
+        is_older_than_loss=await older_paper.is_of_older_round(store.pool, ticket.round_id),
+    )
 
 
 @dataclass(frozen=True)
@@ -123,22 +135,53 @@ class Payable:
 
 
 @repeatable
-async def pay(store: Store, retry: Retry, clerk: Staff, typed: str) -> Payment:
-    return await run(store, _PayTicket(clerk, numbers.digest(store.keys, typed)), retry)
+async def pay(store: Store, retry: Retry, clerk: Staff, typed: str, proof: Proof) -> Payment:
+    digest = numbers.digest(store.keys, typed)
+    async with noting(store, clerk):
+        return await run(store, _PayTicket(await Payout.by(store, clerk, proof), digest), retry)
+
+
+class _ToPay(NamedTuple):
+    payable: Payable
+    is_older: bool
+    watch: CashWatch | None
+    warn_of_exclusion: Step[None] | None
 
 
 @dataclass(frozen=True)
-class _PayTicket(Command[Payable, Payment]):
-    clerk: Staff
+class _PayTicket(Command[_ToPay, Payment]):
+    payout: Payout
     control_digest: bytes
 
-    async def load(self, tx: Loader) -> Payable:
-        return await Payable.load(tx, self.clerk, await tickets.by_paper(tx, self.control_digest))
+    def locks(self) -> list[Lock]:
+        return self.payout.pair.locks()
 
-    def decide(self, payable: Payable, plan: Plan) -> Payment:
-        payment = payable.pay(plan)
-        if is_large(plan.settings, payment.ticket):
-            raise Refusal("claim-needed", f"Lodge a claim to pay {dollars(payment.ticket.prize_cents)}.")
+    async def load(self, tx: Loader) -> _ToPay:
+        await self.payout.pair.require_unused(tx)
+        shown, ticket = self.payout.shown, await tickets.by_paper(tx, self.control_digest)
+        watch = await CashWatch.load(tx, None, shown) if shown else None
+        payable, warn = await Payable.load(tx, self.payout.pair.first, ticket), None
+        if shown:
+            title = f"Hold'em ticket {payable.draw.number}-{ticket.serial}"
+            warn = await exclusions.check_claim(tx, shown, title, ticket.issued_at, ticket_id=ticket.id)
+        return _ToPay(payable, await older_paper.is_of_older_round(tx, ticket.round_id), watch, warn)
+
+    def decide(self, loaded: _ToPay, plan: Plan) -> Payment:
+        payment = loaded.payable.pay(plan)
+        ticket, posted, cents = (
+            payment.ticket,
+            payment.transaction_id,
+            payment.cash_cents - payment.rounding_cents,
+        )
+        if is_large(plan.settings, ticket):
+            raise Refusal("claim-needed", f"Lodge a claim to pay {dollars(ticket.prize_cents)}.")
+        if loaded.watch and loaded.warn_of_exclusion:
+            loaded.watch.record(plan, self.payout.pair.first, posted, "out", cents)
+            loaded.warn_of_exclusion(plan)
+        if loaded.is_older:
+            self.payout.vouch_for(
+                plan, f"ticket {ticket.draw}-{ticket.serial}", cents, posted, ticket_id=ticket.id
+            )
         return payment
 
 

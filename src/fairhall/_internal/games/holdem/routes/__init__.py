@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from fairhall._internal.accounts.callers import TicketSeller, WebPlayer
-from fairhall._internal.accounts.fields import OverrideBody
+from fairhall._internal.accounts.fields import OverrideBody, PayoutBody
 from fairhall._internal.games.holdem import views
 from fairhall._internal.games.holdem.commands import claims, raises, sales, unprinted
 from fairhall._internal.games.holdem.commands.claims import CounterCheck, Payment
@@ -66,6 +66,10 @@ class RaiseRequest(Paying):
 
 class Paper(Body):
     control_number: Number
+
+
+class PaperToPay(Paper, PayoutBody):
+    pass
 
 
 class PrinterFailure(Body):
@@ -161,9 +165,9 @@ async def check_holdem_ticket_at_counter(clerk: PrizePayer, store: TheStore, bod
 
 
 @router.post("/payments", status_code=201)
-async def pay_holdem_ticket(clerk: PrizePayer, retry: Once, store: TheStore, body: Paper) -> Payment:
+async def pay_holdem_ticket(clerk: PrizePayer, retry: Once, store: TheStore, body: PaperToPay) -> Payment:
     """A prize above the retailers' limit goes through `/claims` instead."""
-    return await claims.pay(store, retry, clerk, body.control_number)
+    return await claims.pay(store, retry, clerk, body.control_number, body.proof)
 
 
 @router.post("/unprinted", status_code=201)

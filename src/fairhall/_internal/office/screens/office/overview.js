@@ -2,7 +2,7 @@ import { sentenceOf } from "../../../http/screens/api.js";
 import { fill, h, sleep } from "../../../http/screens/dom.js";
 import { dateTime, money, timeOfDay, words } from "../../../http/screens/format.js";
 import { ceiling, dayChart, shares, total } from "./charts.js";
-import { holdNotice } from "./hold.js";
+import { clockNotice, holdNotice } from "./hold.js";
 import { pairAdvice } from "./pairs.js";
 import { chosenVenue, venueChooser } from "./picker.js";
 import { grid, panel, tag } from "./section.js";
@@ -20,6 +20,7 @@ import { stopButton, stopNotices } from "./stops.js";
  * @property {{name: string, venue: string, seen_at: string}[]} lost_devices
  * @property {Record<string, number>} waiting
  * @property {import("./hold.js").Hold | null} hold
+ * @property {{last_time: string, clock_says: string} | null} clock_jump
  * @property {string[]} warnings
  * @property {string[]} pair_advice
  * @property {string[]} recoveries
@@ -84,6 +85,7 @@ function picture(office, found) {
   ]);
   const lostRows = lost.map((device) => [`${device.name}, ${device.venue}`, dateTime(device.seen_at)]);
   return [
+    found.clock_jump && clockNotice(office, found.clock_jump),
     hold && holdNotice(office, hold),
     warnings.length > 0 &&
       h(

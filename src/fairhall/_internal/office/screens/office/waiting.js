@@ -21,6 +21,9 @@ const ACTS = {
   "decide-claim": "Agree to",
   "decide-name": "Agree that",
   "clear-alert": "Clear the alert:",
+  "release-hold": "Release",
+  "confirm-time": "Confirm that it is now",
+  "pay-older": "Pay, though it is from before a recovery,",
 };
 
 /** @param {import("./section.js").Office} office @param {Waiting} waiting */

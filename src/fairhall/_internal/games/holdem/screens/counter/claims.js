@@ -3,7 +3,7 @@
 import { ask, modal } from "../../../../http/screens/dialog.js";
 import { button, facts, h, table } from "../../../../http/screens/dom.js";
 import { dateTime, money, words } from "../../../../http/screens/format.js";
-import { overrideFields, sendOverride } from "../../../../http/screens/override.js";
+import { olderPaperFields, overrideFields, payOlderPaper, sendOverride } from "../../../../http/screens/override.js";
 import { paged } from "../../../../http/screens/paged.js";
 import { paper } from "../../../../http/screens/paper.js";
 import { bigFigure, receiptDialog } from "../../../../http/screens/printout.js";
@@ -14,8 +14,8 @@ import { owed } from "../result.js";
 /** @typedef {{at: string, venue: string, clerk: string, transaction_id: number, ticket: Standing, cash_cents: number, rounding_cents: number}} Payment */
 /** @typedef {{customer: string, issued_at: string, ticket: Standing}} Unprinted */
 
-/** @param {Pending} pending @param {string} controlNumber @param {Standing} ticket @returns {Promise<Payment | undefined>} */
-export function askToPay(pending, controlNumber, ticket) {
+/** @param {Pending} pending @param {string} controlNumber @param {Standing} ticket @param {boolean} isOlder @returns {Promise<Payment | undefined>} */
+export function askToPay(pending, controlNumber, ticket, isOlder) {
   const { name, cents } = owed(ticket);
   const prize = h(
     "div",
@@ -23,9 +23,9 @@ export function askToPay(pending, controlNumber, ticket) {
     bigFigure(`${name} on ticket ${ticket.draw}-${ticket.serial}`, money(cents)),
   );
   prize.addEventListener("keydown", (event) => event.key === "Enter" && prize.closest("form")?.requestSubmit());
-  return ask(`Pay this ${name.toLowerCase()}?`, [prize], "Pay", () =>
-    pending.send("/holdem/payments", { control_number: controlNumber }),
-  );
+  const [title, path, body] = [`Pay this ${name.toLowerCase()}?`, "/holdem/payments", { control_number: controlNumber }];
+  if (!isOlder) return ask(title, [prize], "Pay", () => pending.send(path, body));
+  return ask(title, [prize, ...olderPaperFields()], "Pay", (value) => payOlderPaper(pending, value, path, body), "wide");
 }
 
 /** @param {Payment} payment @param {Pending | null} pending Null for a copy. */

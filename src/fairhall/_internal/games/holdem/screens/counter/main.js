@@ -44,13 +44,14 @@ const desk = new Desk(shift, {
 /** @param {string} controlNumber */
 function check(controlNumber) {
   return desk.lay(async () => {
-    /** @type {{ticket: Standing, payable_here: boolean, needs_claim: boolean}} */
+    /** @type {{ticket: Standing, payable_here: boolean, needs_claim: boolean, is_older_than_loss: boolean}} */
     const {
       ticket,
       payable_here: payable,
       needs_claim: large,
+      is_older_than_loss: isOlder,
     } = await desk.api.post("/holdem/counter-checks", { control_number: controlNumber });
-    const pay = () => askToPay(desk.pending, controlNumber, ticket).then(paid);
+    const pay = () => askToPay(desk.pending, controlNumber, ticket, isOlder).then(paid);
     const buttons = [
       payable && shortcut(`Pay ${money(owed(ticket).cents)}`, "P", pay, { class: "primary" }),
       large &&
