@@ -40,7 +40,7 @@ async def test_a_crowded_birthday_is_not_read_whole_by_an_import_a_check_or_a_se
 
     work.clear()
     checked = await admin.post("/exclusions/checks", name="Catherine McExample", born_on=str(CROWDED))
-    assert len(checked["items"]) == 1 and work["decrypt"] < ROWS / 5
+    assert len(checked["items"]) == 1 and work["decrypt"] < ROWS / 20
 
     work.clear()
     assert len((await admin.post("/exclusions/searches", words="macexam"))["items"]) == 1

@@ -1,20 +1,19 @@
+import random
 from datetime import date
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
-from fairhall._internal.people import search_keys
+from fairhall._internal.people import register
 from fairhall._internal.people.identities import Identity
-from fairhall._internal.people.names import MOST_SLIPS, Match, compare
-from fairhall._internal.store.keys import Keys
+from fairhall._internal.people.names import Match, compare
 from tests.support.files import cases
 from tests.support.holdem import OPENING, PASSWORD, web_player
 from tests.support.people import BORN, decide_doubt, fund, identity, sell_some, winners_among
-from tests.support.world import override
+from tests.support.world import ok, override
 
 NAMES = cases("../inputs/names.jsonl")
-KEYS = Keys(bytes(32))
 
 
 @pytest.mark.parametrize(
@@ -52,23 +51,34 @@ def test_the_order_of_the_two_names_never_matters(one, other):
     assert compare(one, other) is compare(other, one)
 
 
-@settings(max_examples=2000)
-@given(st.lists(st.text("abeou", min_size=1, max_size=5), min_size=1, max_size=3), st.data())
-def test_the_search_keys_never_hide_a_name_that_is_the_same_or_near(words, data):
-    other = " ".join(data.draw(st.permutations([*words, data.draw(st.text("abeou", max_size=4))])))
-    for _ in range(data.draw(st.integers(0, 3))):
-        place = data.draw(st.integers(0, len(other)))
-        other = (
-            other[:place]
-            + data.draw(st.text("abeou ", max_size=1))
-            + other[place + data.draw(st.integers(0, 2)) :]
+async def test_the_databases_sifting_never_hides_a_name_that_is_the_same_or_near(world):
+    chance = random.Random(1)
+
+    def word():
+        return "".join(chance.choices("abeiklnou", k=chance.choice([1, 3, 5, 7])))
+
+    def vary(name):
+        words = [one[: chance.choice([1, 9, 9, 9, 9])] for one in name.split()] + [word()] * chance.randrange(
+            2
         )
-    if compare(" ".join(words), other) is not Match.DIFFERENT:
-        one, two = (
-            search_keys.of(KEYS, Identity(name, "", "", date(1990, 5, 17))).letters
-            for name in (" ".join(words), other)
-        )
-        assert min((one & ~two).bit_count(), (two & ~one).bit_count()) <= MOST_SLIPS
+        typed = " ".join(chance.sample(words, len(words))).replace("u", chance.choice(["u", "ue"]))
+        for place in chance.choices(range(len(typed)), k=chance.randrange(3)):
+            typed = typed[:place] + chance.choice(["", " ", "e", "x"]) + typed[place + chance.randrange(2) :]
+        return typed
+
+    born_on, known = (
+        date(1990, 5, 17),
+        [f"{word()} {word()} {word()}"[: chance.choice([12, 30])] for _ in range(60)],
+    )
+    sheet = "name,born,until\n" + "".join(f"{name},{born_on},life\n" for name in known)
+    ok(await (await world.staff("admin")).upload("/exclusions/imports", sheet))
+    store, alike = world.store, 0
+    for name in known * 25:
+        if compare(name, typed := vary(name)) is not Match.DIFFERENT:
+            found = await register.candidates(store.pool, store.keys, [Identity(typed, "", "", born_on)])
+            assert name.strip() in [entry.person.name for entry in found], typed
+            alike += 1
+    assert alike > 500
 
 
 @given(st.data())

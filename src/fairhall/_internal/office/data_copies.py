@@ -164,7 +164,7 @@ async def _accounts_alike(tx: Tx, keys: Keys, proof: Identity) -> list[tuple[int
 
 
 async def _ids_shown(tx: Tx, keys: Keys, proof: Identity) -> list[IdShown]:
-    found, (born_digest, number_digest, _) = [], search_keys.of(keys, proof)
+    found, (born_digest, number_digest, *_) = [], search_keys.of(keys, proof)
     for column in (one for one in erasure.columns() if isinstance(one, IdColumn)):
         async for rows in tx.pages(column.candidates(born_digest, number_digest), _PAGE):
             async for row in paced(rows):

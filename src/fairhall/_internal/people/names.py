@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from enum import Enum
+from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
@@ -50,13 +51,25 @@ def words(name: str) -> list[str]:
     )
 
 
-def letters(name: str) -> str:
-    """What a search may rely on: of two names that are not different, one has all but `MOST_SLIPS` of the other's.
+class Outline(NamedTuple):
+    """What a search may rely on, if two names are not different.
 
-    So it leaves out the e that a passport adds for an umlaut, and all of a name whose first word is cut to an initial.
+    Either each has all but `MOST_SLIPS` of the other's letters. Or they share a word, and one has all but so many of
+    the other's letters or starts with an initial. No e is counted, since a passport adds one for each umlaut.
     """
+
+    letters: str
+    words: list[str]
+    starts_with_initial: bool
+
+
+def outline(name: str) -> Outline:
     found = words(name)
-    return "" if _starts_with_initial(found) else "".join(found).replace("e", "")
+    return Outline(
+        letters="".join(found).replace("e", ""),
+        words=[word.replace("e", "") for word in _names(found)],
+        starts_with_initial=_starts_with_initial(found),
+    )
 
 
 def _are_same(first: list[str], second: list[str]) -> bool:
@@ -101,7 +114,9 @@ def _is_within(part: list[str], whole: list[str]) -> bool:
     joined = "".join(whole)
     if any(OSA.distance(one, joined, score_cutoff=MOST_SLIPS) <= MOST_SLIPS for one in _rotations(part)):
         return True
-    if len(part) < 2 or not _names(part):
+    if len(part) < 2 or {*map(_without_umlauts, _names(part))}.isdisjoint(
+        map(_without_umlauts, _names(whole))
+    ):
         return False
     initial = whole[0] if _starts_with_initial(whole) else ""
     slips, left = 0, sorted(whole)
@@ -114,9 +129,7 @@ def _is_within(part: list[str], whole: list[str]) -> bool:
             del left[costs.index(min(costs))]
         else:
             return False
-    return slips <= MOST_SLIPS and any(
-        _slips_between(word, other, "") <= MOST_SLIPS for word in _names(part) for other in _names(whole)
-    )
+    return slips <= MOST_SLIPS
 
 
 def _slips_between(word: str, other: str, initial: str) -> int:

@@ -85,7 +85,7 @@ ACCOUNT_IDS = IdColumn(
             )
         ) OR EXISTS (SELECT FROM web_players w WHERE w.account_id = a.id AND holder_box = ''))
     )""",
-    also="digest = NULL, born_digest = NULL, number_digest = NULL, letters = NULL",
+    also="digest = NULL, born_digest = NULL, number_digest = NULL, letters = NULL, words = NULL",
     has_digests=True,
 )
 SHARED = (
@@ -97,7 +97,7 @@ SHARED = (
         "exclusions",
         "person_box",
         over_at="least(ends_at, lifted_at)",
-        also="born_digest = NULL, number_digest = NULL, letters = NULL, prefixes = NULL",
+        also="born_digest = NULL, number_digest = NULL, letters = NULL, words = NULL, prefixes = NULL",
     ),
     PersonalColumn("name_doubts", "question_box", over_at="at", also="digest = NULL"),
 )

@@ -86,7 +86,7 @@ class _Row(NamedTuple):
 _COLUMNS = "id, kind, person_box, starts_at, least(ends_at, lifted_at) AS ends_at, lifted_at IS NOT NULL AS is_lifted"
 _SELECT = f"SELECT {_COLUMNS} FROM exclusions WHERE person_box <> '' AND"
 _BY_ID = Query[_Row, int](f"{_SELECT} id = $1")
-_CANDIDATES = Query[_Row, list[bytes | None], list[bytes | None], list[int]](
+_CANDIDATES = Query[_Row, list[bytes | None], list[bytes | None], list[int], list[int]](
     f"SELECT DISTINCT {_COLUMNS} FROM {search_keys.candidates_sql('exclusions')} ORDER BY ends_at DESC, id"
 )
 _SPELT_ALIKE = Query[_Row, list[bytes | None], list[int]](
@@ -98,12 +98,14 @@ _SEARCH = Query[_Row, int, int, bytes | None, int](
 )
 _NUMBERED = Query[_Row, int, bytes, int](f"{_IN_FORCE} AND (number_digest = $2 OR id = $3)")
 _UNINDEXED = Query[_Row, int](f"{_SELECT} letters IS NULL ORDER BY id LIMIT $1")
-_INSERT = Write[int, str, bytes, datetime, datetime, int | None, bytes | None, bytes | None, int, int](
+_INSERT = Write[int, str, bytes, datetime, datetime, int | None, bytes | None, bytes | None, int, int, int](
     """INSERT INTO exclusions (
-           id, kind, person_box, starts_at, ends_at, staff_id, born_digest, number_digest, letters, prefixes
-       ) OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)"""
+           id, kind, person_box, starts_at, ends_at, staff_id, born_digest, number_digest, letters, words, prefixes
+       ) OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)"""
 )
-_INDEX = Write[int, int, int]("UPDATE exclusions SET letters = $2, prefixes = $3 WHERE id = $1")
+_INDEX = Write[int, int, int, int](
+    "UPDATE exclusions SET letters = $2, words = $3, prefixes = $4 WHERE id = $1"
+)
 
 
 def insertion(keys: Keys, entry: Entry, staff_id: int | None) -> Change:
@@ -113,8 +115,8 @@ def insertion(keys: Keys, entry: Entry, staff_id: int | None) -> Change:
 
 
 def indexing(keys: Keys, entry: Entry) -> Change:
-    letters = search_keys.of(keys, entry.person).letters
-    return _INDEX(entry.id, letters, search_keys.prefixes(keys, entry.person.name))
+    found_by = search_keys.of(keys, entry.person)
+    return _INDEX(entry.id, found_by.letters, found_by.words, search_keys.prefixes(keys, entry.person.name))
 
 
 async def unindexed(db: Reader, keys: Keys, limit: int) -> list[Entry]:
@@ -133,7 +135,7 @@ async def candidates(db: Reader, keys: Keys, people: Sequence[Identity]) -> list
 
 async def spelt_alike(db: Reader, keys: Keys, people: Sequence[Identity]) -> list[Entry]:
     """Those with the date of birth and the very letters of one of these people."""
-    born, _, letters = await search_keys.columns(keys, people)
+    born, _, letters, _ = await search_keys.columns(keys, people)
     return await _read_all(keys, await db.all(_SPELT_ALIKE(born, letters)))
 
 

@@ -13,8 +13,18 @@ from fairhall._internal.store.keys import Keys
 
 _BITS = 63
 """Of a `bigint`, without its sign."""
-_ALPHABET = "abcdefghijklmnopqrstuvwxyz0123456789"
-_REPEATS = 6
+_SIGN = -(2**_BITS)
+_SLOTS = {
+    slot: place
+    for place, slot in enumerate(
+        (letter, repeat)
+        for repeat, letters in enumerate(
+            ("abcdfghijklmnopqrstuvwxyz", "abcdghiklmnoprstuy", "adhilmnorst", "aino", "a")
+        )
+        for letter in letters
+    )
+}
+"""A place for the first of each letter in a name, and for the later ones of common letters. Others are not counted."""
 
 
 class SearchKeys(NamedTuple):
@@ -22,22 +32,27 @@ class SearchKeys(NamedTuple):
     number_digest: bytes | None
     letters: int
     """A bit for each letter of the name. Which bit depends on the key file and the date of birth."""
+    words: int
+    """The same for each word. It is negative if the name starts with an initial."""
 
 
-Columns = tuple[list[bytes | None], list[bytes | None], list[int]]
+Columns = tuple[list[bytes | None], list[bytes | None], list[int], list[int]]
 
 
 def of(keys: Keys, person: Identity) -> SearchKeys:
     number = number_digest(keys, person.plain_number) if person.plain_number else None
     if person.born_on is None:
-        return SearchKeys(None, number, 0)
-    places = shake_128(keys.digest("letters", person.born_on.isoformat())).digest(len(_ALPHABET) * _REPEATS)
-    letters = _mask(
-        places[_ALPHABET.index(letter) * _REPEATS + repeat]
-        for letter, count in Counter(names.letters(person.name)).items()
-        for repeat in range(min(count, _REPEATS))
+        return SearchKeys(None, number, letters=0, words=0)
+    name, secret = names.outline(person.name), keys.digest("outline", person.born_on.isoformat())
+    bits = sorted(range(_BITS), key=shake_128(secret).digest(_BITS).__getitem__)
+    slots = ((letter, repeat) for letter, count in Counter(name.letters).items() for repeat in range(count))
+    words = _mask(shake_128(secret + word.encode()).digest(1)[0] for word in name.words)
+    return SearchKeys(
+        born_digest=born_digest(keys, person.born_on),
+        number_digest=number,
+        letters=_mask(bits[_SLOTS[slot]] for slot in slots if slot in _SLOTS),
+        words=words | _SIGN if name.starts_with_initial else words,
     )
-    return SearchKeys(born_digest(keys, person.born_on), number, letters)
 
 
 async def columns(keys: Keys, people: Sequence[Identity]) -> Columns:
@@ -47,16 +62,24 @@ async def columns(keys: Keys, people: Sequence[Identity]) -> Columns:
         [one.born_digest for one in found],
         [one.number_digest for one in found],
         [one.letters for one in found],
+        [one.words for one in found],
     )
 
 
 def candidates_sql(table: str) -> str:
-    """Pairs each person in `$1` to `$3`, by their `position` from 1, with each row of the table that may be theirs."""
-    return f"""unnest($1::bytea[], $2::bytea[], $3::bigint[]) WITH ORDINALITY sought (born, number, mask, position)
+    """Pairs each person in `$1` to `$4`, by their `position` from 1, with each row of the table that may be theirs.
+
+    The test of the names is the one that `names.Outline` allows.
+    """
+    has_mine, has_theirs = (
+        f"bit_count(({lacking})::bit(64)) <= {names.MOST_SLIPS}"
+        for lacking in ("own_letters & ~letters", "letters & ~own_letters")
+    )
+    return f"""unnest($1::bytea[], $2::bytea[], $3::bigint[], $4::bigint[]) WITH ORDINALITY
+            sought (born, number, own_letters, own_words, position)
         CROSS JOIN LATERAL (
-            SELECT id FROM {table} WHERE born_digest = born AND least(
-                bit_count((letters & ~mask)::bit(64)), bit_count((mask & ~letters)::bit(64))
-            ) <= {names.MOST_SLIPS}
+            SELECT id FROM {table} WHERE born_digest = born AND CASE WHEN words & own_words = 0
+                THEN {has_mine} AND {has_theirs} ELSE {has_mine} OR {has_theirs} OR words | own_words < 0 END
             UNION SELECT id FROM {table} WHERE number_digest = number
         ) candidate JOIN {table} USING (id)"""
 

@@ -44,17 +44,17 @@ _OF_ACCOUNT = Query[_Row, int](
     f"""SELECT 0 AS position, {_COLUMNS} FROM shown_ids {_WITH_ACCOUNT}
         WHERE account_id = $1 AND identity_box <> '' ORDER BY shown_ids.id"""
 )
-_CANDIDATES = Query[_Row, list[bytes | None], list[bytes | None], list[int]](
+_CANDIDATES = Query[_Row, list[bytes | None], list[bytes | None], list[int], list[int]](
     f"SELECT position, {_COLUMNS} FROM {search_keys.candidates_sql('shown_ids')} {_WITH_ACCOUNT}"
 )
 _NAMES_OF_NUMBER = Query[_Row, bytes](
     f"""SELECT DISTINCT ON (digest) 0 AS position, {_COLUMNS} FROM shown_ids {_WITH_ACCOUNT}
         WHERE number_digest = $1 ORDER BY digest"""
 )
-_INSERT = Write[int, bytes, bytes, bytes | None, bytes | None, int, datetime, int, int | None](
+_INSERT = Write[int, bytes, bytes, bytes | None, bytes | None, int, int, datetime, int, int | None](
     """INSERT INTO shown_ids (
-           account_id, identity_box, digest, born_digest, number_digest, letters, at, staff_id, venue_id
-       ) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (account_id, digest) DO NOTHING"""
+           account_id, identity_box, digest, born_digest, number_digest, letters, words, at, staff_id, venue_id
+       ) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (account_id, digest) DO NOTHING"""
 )
 
 

@@ -1,4 +1,4 @@
--- Each ID that staff have seen for an account. `digest` tells one ID from another, and the next three find it.
+-- Each ID that staff have seen for an account. `digest` tells one ID from another, and the next four find it.
 CREATE TABLE shown_ids (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     account_id bigint NOT NULL REFERENCES accounts,
@@ -7,18 +7,20 @@ CREATE TABLE shown_ids (
     born_digest bytea,
     number_digest bytea,
     letters bigint,
+    words bigint,
     at timestamptz NOT NULL,
     staff_id bigint NOT NULL,
     venue_id bigint,
     UNIQUE (account_id, digest)
 );
-CREATE INDEX ON shown_ids (born_digest, letters) INCLUDE (id);
+CREATE INDEX ON shown_ids (born_digest, letters) INCLUDE (words, id);
 CREATE INDEX ON shown_ids (number_digest) WHERE number_digest IS NOT NULL;
 
 -- A player who excludes themselves is enrolled by no member of staff.
-ALTER TABLE exclusions ADD number_digest bytea, ADD letters bigint, ADD prefixes bigint, ALTER staff_id DROP NOT NULL;
+ALTER TABLE exclusions ADD number_digest bytea, ADD letters bigint, ADD words bigint, ADD prefixes bigint,
+    ALTER staff_id DROP NOT NULL;
 DROP INDEX exclusions_born_digest_idx;
-CREATE INDEX ON exclusions (born_digest, letters) INCLUDE (id);
+CREATE INDEX ON exclusions (born_digest, letters) INCLUDE (words, id);
 CREATE INDEX ON exclusions (number_digest) WHERE number_digest IS NOT NULL;
 CREATE INDEX ON exclusions (id) WHERE person_box <> '' AND letters IS NULL;
 
@@ -84,7 +86,8 @@ UPDATE accounts a SET listed_until = (
 ALTER TABLE web_players DROP excluded_in_person;
 DELETE FROM due_work WHERE (game, job) = ('office', 'index-holders');
 
-GRANT SELECT, INSERT, UPDATE (identity_box, digest, born_digest, number_digest, letters) ON shown_ids TO fairhall_server;
-GRANT UPDATE (number_digest, letters, prefixes) ON exclusions TO fairhall_server;
+GRANT SELECT, INSERT, UPDATE (identity_box, digest, born_digest, number_digest, letters, words) ON shown_ids
+TO fairhall_server;
+GRANT UPDATE (number_digest, letters, words, prefixes) ON exclusions TO fairhall_server;
 GRANT SELECT, INSERT, DELETE ON bound_accounts TO fairhall_server;
 GRANT SELECT, DELETE ON old_ids, old_self_exclusions TO fairhall_server;
