@@ -17,7 +17,12 @@ from tests.support.screens import (
 )
 from tests.support.world import PIN
 
-ID = {"Name on ID": "Test Winner", "Kind of ID": "Passport", "ID number": "AB1"}
+ID = {
+    "Name on ID": "Test Winner",
+    "Kind of ID": "Passport",
+    "ID number": "AB1",
+    "Date of birth": "1990-05-17",
+}
 
 
 async def at_terminal(world, browser, number, cards):

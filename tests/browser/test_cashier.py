@@ -10,6 +10,7 @@ from tests.support.world import PIN
 
 OVERRIDE = {
     "Name on ID": "Test Player",
+    "Date of birth": "1990-05-17",
     "Kind of ID": "Passport",
     "ID number": "AB123456",
     "Reason": "Left on the bus",

@@ -257,7 +257,13 @@ async def test_a_ticket_that_failed_to_print_is_paid_once_a_supervisor_elsewhere
     await button(counter, "Pay $1.20").click()
     await fill(
         counter,
-        {"Name on ID": "Test Winner", "Kind of ID": "Passport", "ID number": "AB1", "Reason": "Paper jam"},
+        {
+            "Name on ID": "Test Winner",
+            "Kind of ID": "Passport",
+            "ID number": "AB1",
+            "Date of birth": "1990-05-17",
+            "Reason": "Paper jam",
+        },
     )
     await counter.get_by_label("ask them at another screen").check()
     await button(counter, "Pay").click()
