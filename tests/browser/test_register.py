@@ -81,7 +81,10 @@ async def test_the_office_searches_the_register_and_prints_a_persons_data(hall, 
     async with office.expect_download():
         await button(office, "Save a file").click()
     await browser.look(office, "data-copy")
-    await button(office, "Print").dispatch_event("click")
+    await office.evaluate(
+        "window.print = () => {}"
+    )  # Chromium prints one thing at a time, and the PDF is wanted.
+    await button(office, "Print").click()
     await office.emulate_media(media="print")
     await expect(office.locator("#printer")).to_contain_text(re.compile(r"Voluntary.*Hall account.*−\$5\.00"))
     if browser.shots:

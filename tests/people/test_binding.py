@@ -153,6 +153,13 @@ async def test_a_decision_binds_at_once_and_leaving_out_the_id_is_no_way_round_i
     assert not await is_bound(account) and await top_up(account) == "taken"
 
 
+async def test_a_waiting_doubt_stays_with_its_supervisor_when_the_entry_binds_another_account(world, cashier):
+    await web_player(world, name="Test Middle Person")
+    await enrol(cashier)
+    assert await top_up(await world.account(), identity()) == "excluded"
+    await decide_doubt(await world.staff("harbour-supervisor"), False)
+
+
 async def test_lifting_a_bar_frees_a_hall_account(world, cashier):
     account, admin = await opened(cashier, identity()), await world.staff("admin")
     [bar] = await enrol(admin, kind="barred", days=None)

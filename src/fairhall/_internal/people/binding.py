@@ -66,7 +66,7 @@ async def bind(
             plan.write(_FREE(*pair))
         work_out_ends(plan)
         for question, seen_by in reach.doubts.items():
-            name_doubts.ask(plan, asker or seen_by, question)
+            name_doubts.ask(plan, asker or seen_by, question, is_player_here=False)
 
     return decide
 

@@ -101,10 +101,10 @@ _DECISIONS = Query[_Decision, Collection[bytes]](
     "SELECT digest, is_same FROM name_doubts WHERE digest = ANY ($1) AND is_same IS NOT NULL"
 )
 # A question that waits follows the player to another venue.
-_ASK = Write[bytes, bytes, datetime, int, int | None](
+_ASK = Write[bytes, bytes, datetime, int, int | None, bool](
     """INSERT INTO name_doubts AS d (digest, question_box, at, staff_id, venue_id) VALUES ($1, $2, $3, $4, $5)
        ON CONFLICT (digest) DO UPDATE SET (at, staff_id, venue_id) = ($3, $4, $5)
-       WHERE d.is_same IS NULL AND d.venue_id IS DISTINCT FROM $5"""
+       WHERE $6 AND d.is_same IS NULL AND d.venue_id IS DISTINCT FROM $5"""
 )
 _DECIDE = Write[int, bool, int]("UPDATE name_doubts SET is_same = $2, decided_by = $3 WHERE id = $1")
 
@@ -126,9 +126,11 @@ async def is_same(tx: Loader, question: Question) -> bool:
     return decided
 
 
-def ask(plan: Plan, asker: Asker, question: Question) -> None:
+def ask(plan: Plan, asker: Asker, question: Question, *, is_player_here: bool = True) -> None:
     box = plan.keys.encrypt(_QUESTION.dump_json(question), _PLACE)
-    plan.write(_ASK(question.digest(plan.keys), box, plan.now, asker.staff_id, asker.venue_id))
+    plan.write(
+        _ASK(question.digest(plan.keys), box, plan.now, asker.staff_id, asker.venue_id, is_player_here)
+    )
 
 
 async def listed(
