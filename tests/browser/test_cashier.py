@@ -87,7 +87,7 @@ async def test_a_lost_slip_and_a_forgotten_pin_take_a_second_person(hall, cashie
     await button(cashier, "Lost slip").click()
     await fill(cashier, {"PIN": PIN, **OVERRIDE, "Their username": "harbour-cashier"})
     await button(cashier, "Replace slip").click()
-    await expect(cashier.get_by_text("The second person must be someone else.")).to_be_visible()
+    await expect(cashier.get_by_text("The second person must be someone else")).to_be_visible()
     await browser.look(cashier, "cashier-lost-slip")
     await fill(cashier, OVERRIDE)
     await button(cashier, "Replace slip").click()

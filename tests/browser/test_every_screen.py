@@ -76,7 +76,7 @@ async def test_the_office_asks_before_a_switch_off_or_suspending_oneself_and_fil
     await button(
         office.get_by_role("row").filter(has=office.get_by_text("admin", exact=True)), "Suspend"
     ).click()
-    await expect(heading(office, "Suspend yourself?")).to_be_visible()
+    await expect(heading(office, "Suspend Demo administrator")).to_be_visible()
     await button(office, "Cancel").click()
     assert all(game["enabled"] for game in await (await hall.staff("admin")).items("/games"))
 

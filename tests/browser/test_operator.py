@@ -4,25 +4,37 @@ import io
 import re
 from collections import Counter
 
+import pyotp
 import pytest
 import zxingcpp
 from PIL import Image
 from playwright.async_api import expect
 
 from tests.support.big import EVENING, pass_time
-from tests.support.logins import STRONG
+from tests.support.logins import STRONG, app_code
 from tests.support.office import read_csv, trial_balance
 from tests.support.screens import box, button, fill, go, heading, keys, sign_in
+from tests.support.small_hall import password_of
 from tests.support.world import PIN
 
 HALL = "Quay <b>Hall"
 SHEETS = {
     "Venues": f"Name,Kind,Games,Address\n{HALL},Hall,BIG Bingo,12 Quay Street\nShop,Retailer,,\n",
     "Staff": f"Username;Name;Role;Venue\nsam;Test Supervisor;Supervisor;{HALL}\ncas;Test Cashier;Cashier;{HALL}\n"
-    "cle;Test Clerk;Clerk;Shop\nsecond;Test Second;Administrator;\n",
+    "cle;Test Clerk;Clerk;Shop\n",
     "Devices": f"Venue,Kind,Name\n{HALL},Terminal,Seat 1\n{HALL},Terminal,Seat 2\n{HALL},Hall display,Wall\n",
 }
-SECOND = {"Reason": "As agreed", "Their username": "second", "Their password": STRONG}
+recovery_codes = {}
+"""By founder. The clock stands still here, so each time that they prove who they are takes one of these."""
+
+
+def second():
+    login = {"Their username": "second", "Their password": password_of("second")}
+    return login | {"Their code, if they have one": recovery_codes["second"].pop()}
+
+
+def agreed():
+    return {"Reason": "As agreed"} | second()
 
 
 async def printed(browser, page, name):
@@ -41,10 +53,20 @@ async def printed(browser, page, name):
 async def set_up(world, browser, folder):
     """Returns the Office, each login's code and each device's link."""
     office = await browser.open(world, re.search(r"/setup#code=\w+", world.server.log)[0])
-    await fill(
-        office, {"Name": "Test Admin", "Username": "admin", "Password": STRONG, "Password again": STRONG}
-    )
-    await button(office, "Create login").click()
+    for place, username in (("first", "admin"), ("second", "second")):
+        password = dict.fromkeys(("Password", "Password again"), password_of(username))
+        founder = office.get_by_role("group", name=f"The {place} administrator")
+        await fill(founder, {"Name": f"Test {username}", "Username": username} | password)
+    await button(office, "Create logins").click()
+    for username in ("admin", "second"):
+        await expect(heading(office, f"A second factor for Test {username}")).to_be_visible()
+        await button(office, "Add an authenticator app").click()
+        await keys(office, password_of(username))
+        app = pyotp.TOTP((await office.locator(".enrolment code").inner_text()).replace(" ", ""))
+        await keys(office, await app_code(world, app))
+        await expect(office.locator(".recovery-codes li")).to_have_count(10)
+        recovery_codes[username] = await office.locator(".recovery-codes li").all_inner_texts()
+        await button(office, "I have kept them").click()
     await office.get_by_role("link", name="import them from sheets").click()
     for part, sheet in SHEETS.items():
         (file := folder / f"{part}.csv").write_text(sheet)
@@ -76,7 +98,7 @@ async def prescribe(office, browser):
     await box(kind, "Part 2").select_option("Four corners")
     await browser.look(office, "office-kinds")
     await button(office, "Show the effect").click()
-    await fill(office, SECOND)
+    await fill(office, agreed())
     await button(office, "Propose").click()
     await button(office, "Close").click()
 
@@ -87,7 +109,7 @@ async def prescribe(office, browser):
     for place, rate in enumerate(("50", "30", "20")):
         await box(office, "% of the net").nth(place).fill(rate)
     await box(office, "Name").last.fill("Test Charity")
-    await fill(office, {"From": "2026-06-01"} | SECOND)
+    await fill(office, {"From": "2026-06-01"} | agreed())
     await browser.look(office, "office-split-editor")
     await button(office, "Propose").click()
     await button(office, "Close").click()
@@ -196,7 +218,9 @@ async def close_the_month(world, office, browser):
     await world.run_to("2026-07-01 09:00-07")
     await world.until("SELECT min(due_at) > clock() FROM due_work WHERE job = 'close'")
     await office.reload()
-    await fill(office, {"Username": "admin", "Password": STRONG})
+    await fill(office, {"Username": "admin", "Password": password_of("admin")})
+    await button(office, "Sign in").click()
+    await box(office, "Code").fill(recovery_codes["admin"].pop())
     await button(office, "Sign in").click()
     await go(office, "Invoices")
     await button(office, "Issue invoices").click()
@@ -246,15 +270,17 @@ async def test_three_sheets_lead_to_an_evening_an_invoice_its_payment_and_a_jour
         "window.print = () => {}"
     )  # Or it would be busy when a PDF is asked for.
     office, codes, links = await set_up(world, browser, tmp_path)
-    for username in ("cas", "second"):
-        await world.caller().post(
-            "/staff-passwords", username=username, code=codes[username], password=STRONG
-        )
+    await world.caller().post("/staff-passwords", username="cas", code=codes["cas"], password=STRONG)
     supervisor = await browser.open(world, "/office")
     await button(supervisor, "I have a one-time code").click()
     await keys(supervisor, "sam", codes["sam"], STRONG, STRONG)
     await expect(supervisor.get_by_text("Your password is set.")).to_be_visible()
     await keys(supervisor, "sam", STRONG)
+    await go(office, "Staff")
+    await button(office, "Confirm several").click()
+    await button(office, "Tick them all").click()
+    await fill(office, second())
+    await button(office.get_by_role("dialog"), "Confirm").click()
     await go(supervisor, "Staff")
     await expect(supervisor.locator("tbody tr")).to_have_count(2)
     await browser.look(supervisor, "office-own-staff")
@@ -271,7 +297,9 @@ async def test_three_sheets_lead_to_an_evening_an_invoice_its_payment_and_a_jour
         days[line["date"]] += cents
         accounts[line["account"]] += cents
     assert set(days.values()) == {0}
-    assert accounts == Counter(await trial_balance(await world.staff("admin", STRONG)))
+    login = {"username": "admin", "password": password_of("admin"), "code": recovery_codes["admin"].pop()}
+    admin = world.caller((await world.caller().post("/staff-session", **login))["token"])
+    assert accounts == Counter(await trial_balance(admin))
     assert (accounts["bank"], accounts["receivables"]) == (-due, 0)
 
     await go(office, "Venues")
@@ -281,7 +309,7 @@ async def test_three_sheets_lead_to_an_evening_an_invoice_its_payment_and_a_jour
     await browser.look(office, "office-venue-edit")
     await button(office, "Save").click()
     await button(office.get_by_role("row", name="Quay"), "Business day").click()
-    await fill(office, {"Business day starts at": "06:00"} | SECOND)
+    await fill(office, {"Business day starts at": "06:00"} | agreed())
     await button(office, "Propose").click()
     await button(office, "Close").click()
     await button(shop, "Retire").click()

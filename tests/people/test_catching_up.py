@@ -39,10 +39,7 @@ async def leave_cases(world):
     }
 
 
-async def test_old_entries_and_self_exclusions_bind_the_accounts_whose_ids_were_seen(
-    new_database, tmp_path, monkeypatch
-):
-    monkeypatch.setitem(releases.COMMITS, LAST_WITHOUT_BINDING, LAST_WITHOUT_BINDING)
+async def test_old_entries_and_self_exclusions_bind_the_accounts_whose_ids_were_seen(new_database, tmp_path):
     old, database = releases.command(LAST_WITHOUT_BINDING, tmp_path), await new_database("template0")
     as_owner = ["--database-url", database.owner_url]
     flags = ["--database-url", database.url, "--key-file", tmp_path / "keys.json"]

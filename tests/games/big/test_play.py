@@ -172,7 +172,7 @@ async def test_a_void_takes_a_supervisor_and_after_a_win_two_staff_and_refunds_t
     for one in (hall, other):
         await one.start()
     void = f"{hall.path}/void"
-    assert await hall.caller.refused(void, reason="Fire alarm") == (403, "supervisor-needed")
+    assert await hall.caller.refused(void, reason="Fire alarm") == (403, "second-needed")
     await hall.until_call(3)
     await hall.mark(0)
     assert await hall.supervisor.refused(void, reason="Fire alarm") == (403, "second-needed")
