@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 
 from fairhall._internal.proof import encoding as _encoding
 from fairhall._internal.proof import folders as _folders
 from fairhall._internal.proof import listing as _listing
-from fairhall._internal.proof import verifier as _verifier
 from fairhall._internal.proof import witnessing as _witnessing
 
 __all__ = ["Fault", "Findings", "Round", "check_files", "check_record"]
@@ -53,15 +53,17 @@ def check_record(
 
     A record of format 2 needs `witness_key`, and `beacon_info` too unless the beacon was drand's quicknet.
     """
-    key, read = _encoding.read_key(_bytes(public_key)), _encoding.read_record(_bytes(record))
-    _verifier.verify(read, key, _witnesses(witness_key, beacon_info, require_witness))
-    header = read.header
+    key, witnesses = (
+        _encoding.read_key(_bytes(public_key)),
+        _witnesses(witness_key, beacon_info, require_witness),
+    )
+    header = _folders.verified(BytesIO(_bytes(record)), key, witnesses)
     return Round(
         game=header.game,
         round_id=header.round,
         is_void=header.status == "void",
         commitment=header.commitment,
-        wagers=len(read.wagers),
+        wagers=header.seal.count if header.seal else 0,
         beacon_round=header.seal.beacon.round if header.seal and header.seal.beacon else None,
     )
 
@@ -81,7 +83,8 @@ def check_files(
         _folders.keyring(_bytes(public_key), given),
         _witnesses(witness_key, beacon_info, require_witness),
     )
-    found = _folders.check(_listing.Files(given), key, allow_gaps, witnesses=witnesses)
+    removed = _folders.signed_removals(key, given)
+    found = _folders.check(_listing.Files(given), key, allow_gaps, witnesses=witnesses, removed=removed)
     faults = [Fault(file=fault.file, code=fault.code, sentence=fault.sentence) for fault in found.faults]
     return Findings(valid=found.valid, faults=faults)
 

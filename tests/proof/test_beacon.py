@@ -8,6 +8,19 @@ from fairhall._internal.witness.stand_in import StandIn
 from tests.support.files import ROOT, outside
 
 EXAMPLE = ROOT / "docs" / "example-witnessed"
+QUICKNET_V2 = {
+    "public_key": QUICKNET.public_key,
+    "period": 3,
+    "genesis_time": 1692803367,
+    "genesis_seed": "f477d5c89f21a17c863a7f937c6a6d15859414d2be09cd448d4279af331c5d3e",
+    "chain_hash": QUICKNET.chain_hash,
+    "scheme": "bls-unchained-g1-rfc9380",
+    "beacon_id": "quicknet",
+}
+
+
+def test_quicknets_info_is_read_in_version_2_of_drands_api():
+    assert read_info(json.dumps(QUICKNET_V2).encode()) == QUICKNET
 
 
 def test_quicknets_real_rounds_pass_under_their_own_numbers_and_no_others():
@@ -48,6 +61,9 @@ def test_the_first_round_that_is_due_from_a_time(after, number):
         ({"public_key": "ab" * 96}, "not a key"),
         ({"period": 0}, "period"),
         ({"hash": "../other"}, "hash"),
+        ({"hash": QUICKNET.chain_hash}, "its hash is not"),
+        ({"public_key": QUICKNET.public_key}, "its hash is not"),
+        ({"period": 4}, "its hash is not"),
     ],
 )
 def test_the_info_of_another_kind_of_chain_is_refused_by_its_cause(change, cause):

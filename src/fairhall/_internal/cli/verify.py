@@ -37,12 +37,12 @@ def verify(
         map(folders.read, witness_key or ()), map(folders.read, beacon_info or ()), required=require_witness
     )
     public_key, files = folders.keyring(folders.read(key), paths), listing.Files(paths)
-    found = folders.check(
-        files, public_key, allow_gaps, options.counter(f"of {len(files):,} records checked"), witnesses
-    )
+    removed = folders.signed_removals(public_key, paths)
+    progress = options.counter(f"of {len(files):,} records checked")
+    found = folders.check(files, public_key, allow_gaps, progress, witnesses=witnesses, removed=removed)
     faults = found.faults
     if as_json:
-        typer.echo(json.dumps(asdict(found)))
+        typer.echo(json.dumps(asdict(found) | {"removals": [one.model_dump() for one in removed]}))
         raise typer.Exit(1 if faults else 0)
     for game, count in found.valid.items():
         typer.echo(f"{game}: {count:,} valid")
@@ -54,8 +54,15 @@ def verify(
                 f"  Numbers {span.abandoned_from} to {span.last} were abandoned: they are validly signed, "
                 "but a restored system went on without them."
             )
-    if witness_key:
-        typer.echo(f"Shared rounds drawn from the beacon, under a witness: {found.witnessed:,}")
+    for removal in removed:
+        late = f", as signed on {removal.signed_at[:10]}" if removal.signed_at != removal.at else ""
+        typer.echo(f"The operator removed the witness {removal.witness_key_id} at {removal.at[:19]}Z{late}.")
+    if witness_key or removed:
+        typer.echo(f"Shared rounds drawn from drand's quicknet, under a witness: {found.witnessed:,}")
+        if found.stand_in:
+            typer.echo(
+                f"Shared rounds drawn from a stand-in beacon, whose keeper could know them early: {found.stand_in:,}"
+            )
         if found.not_witnessed:
             typer.echo(
                 f"Shared rounds with no witness, whose result the operator could have chosen: {found.not_witnessed:,}"

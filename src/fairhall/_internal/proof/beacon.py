@@ -8,9 +8,9 @@ from math import ceil
 from typing import Annotated, Literal
 
 from py_arkworks_bls12381 import GT, G1Point, G2Point
-from pydantic import BaseModel, Field, StringConstraints, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, StringConstraints, ValidationError
 
-from fairhall._internal.proof.record import Hash, canonical
+from fairhall._internal.proof.record import Hash, Hex, canonical
 from fairhall._internal.refusals import Malformed, describe_invalid
 
 _TAG = b"BLS_SIG_BLS12381G1_XMD:SHA-256_SSWU_RO_NUL_"
@@ -72,16 +72,26 @@ def randomness(signature: bytes) -> bytes:
     return sha256(signature).digest()
 
 
+def chain_hash(*, period: int, genesis_time: int, public_key: bytes, seed: bytes, beacon_id: str) -> str:
+    """As drand derives it, which leaves out the name of a network's first chain."""
+    name = b"" if beacon_id == "default" else beacon_id.encode(errors="replace")
+    return sha256(period.to_bytes(4) + genesis_time.to_bytes(8) + public_key + seed + name).hexdigest()
+
+
 class _Info(BaseModel):
-    hash: Hash
+    """Each field has one name in version 1 of drand's API, and another in version 2."""
+
+    hash: Hash = Field(validation_alias=AliasChoices("hash", "chain_hash"))
     public_key: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{192}$")]
     genesis_time: Annotated[int, Field(strict=True, ge=0, lt=2**40)]
     period: Annotated[int, Field(strict=True, ge=1, le=3600)]
-    scheme: Literal["bls-unchained-g1-rfc9380"] = Field(alias="schemeID")
+    scheme: Literal["bls-unchained-g1-rfc9380"] = Field(validation_alias=AliasChoices("schemeID", "scheme"))
+    seed: Hex = Field(validation_alias=AliasChoices("groupHash", "genesis_seed"))
+    beacon_id: str = Field("", validation_alias=AliasChoices(AliasPath("metadata", "beaconID"), "beacon_id"))
 
 
 def read_info(raw: bytes) -> Beacon:
-    """What a relay answers at `/CHAIN_HASH/info`."""
+    """What a relay answers at `/CHAIN_HASH/info` or `/v2/chains/CHAIN_HASH/info`."""
     try:
         info = _Info.model_validate(json.loads(raw))
         beacon = Beacon(info.hash, info.public_key, info.genesis_time, info.period)
@@ -89,12 +99,25 @@ def read_info(raw: bytes) -> Beacon:
         raise _not_info(describe_invalid(error)) from None
     except (ValueError, RecursionError):
         raise _not_info("it is not JSON") from None
+    if not _has_key(beacon):
+        raise _not_info("public_key is not a key on G2")
+    # Anyone could otherwise give a key of their own under quicknet's hash.
+    if info.hash != chain_hash(
+        period=info.period,
+        genesis_time=info.genesis_time,
+        public_key=bytes.fromhex(info.public_key),
+        seed=bytes.fromhex(info.seed),
+        beacon_id=info.beacon_id,
+    ):
+        raise _not_info("its hash is not the one that its key and its other fields give")
+    return beacon
+
+
+def _has_key(beacon: Beacon) -> bool:
     try:
-        if beacon.point != G2Point.identity():
-            return beacon
+        return beacon.point != G2Point.identity()
     except ValueError:
-        pass
-    raise _not_info("public_key is not a key on G2")
+        return False
 
 
 def _not_info(cause: str) -> Malformed:

@@ -39,11 +39,20 @@ def write_record(signed: Signed, wagers: Iterable[Json]) -> Iterator[bytes]:
 
 
 def read_record(raw: bytes) -> Record:
+    """All at once. `streaming.py` is for one that may be large."""
     try:
-        found = json.loads(raw, object_pairs_hook=_object)
-    except (ValueError, RecursionError) as error:
-        where = f" ({error.msg} at line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
-        raise Malformed("not-json", f"This is not JSON{where}.") from None
+        return as_record(json.loads(raw, object_pairs_hook=read_object))
+    except json.JSONDecodeError as error:
+        raise not_json(f" ({error.msg} at line {error.lineno})") from None
+    except (ValueError, RecursionError):
+        raise not_json() from None
+
+
+def not_json(where: str = "") -> Malformed:
+    return Malformed("not-json", f"This is not JSON{where}.")
+
+
+def as_record(found: object) -> Record:
     if not (isinstance(found, dict) and isinstance(header := found.get("header"), dict)):
         raise Malformed("malformed-record", "This is not a record: it has no header.")
     if isinstance(version := header.get("format"), int) and version > NEWEST_FORMAT:
@@ -58,36 +67,7 @@ def read_record(raw: bytes) -> Record:
         ) from None
 
 
-def read_lines(lines: Iterator[bytes]) -> tuple[Signed, Iterator[Json]]:
-    """A record as `write_record` lays it out. The text is known to be sound only once every wager has been taken."""
-    if not (first := next(lines, b"")).endswith(b',"wagers":[\n'):
-        raise _other_layout()
-    return read_record(first + b"]}"), _wagers(lines)
-
-
-def _wagers(lines: Iterator[bytes]) -> Iterator[Json]:
-    is_last = False
-    while not is_last:
-        text = b"".join(islice(lines, _WAGERS_AT_ONCE))
-        if is_last := not text.endswith(b",\n"):
-            text += b"".join(islice(lines, 2))
-        ending = b"\n]}\n" if is_last else b",\n"
-        try:
-            wagers = json.loads(f"[{text.removesuffix(ending).decode('ascii')}]", object_pairs_hook=_object)
-        except (ValueError, RecursionError):
-            raise _other_layout() from None
-        if not (text.endswith(ending) and wagers and all(isinstance(wager, dict) for wager in wagers)):
-            raise _other_layout()
-        yield from wagers
-    if next(lines, None) is not None:
-        raise _other_layout()
-
-
-def _other_layout() -> Malformed:
-    return Malformed("malformed-record", "The record does not have a line for each wager.")
-
-
-def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+def read_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     if len(pairs) > MOST_FIELDS:
         raise Malformed("malformed-record", f"An object in a record has at most {MOST_FIELDS:,} fields.")
     return without_repeats(pairs)
@@ -96,8 +76,11 @@ def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
 def write_key(ring: Keyring) -> str:
     """The present key comes first, so a reader that knows nothing of changes finds that."""
     pem = ring.present.public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo).decode()
-    bodies = (textwrap.fill(b64encode(change.statement).decode(), 64) for change in ring.changes)
-    return pem + "".join(f"-----BEGIN {_CHANGE}-----\n{body}\n-----END {_CHANGE}-----\n" for body in bodies)
+    return pem + "".join(write_block(_CHANGE, change.statement) for change in ring.changes)
+
+
+def write_block(label: str, data: bytes) -> str:
+    return f"-----BEGIN {label}-----\n{textwrap.fill(b64encode(data).decode(), 64)}\n-----END {label}-----\n"
 
 
 def read_keys(raw: bytes) -> list[Ed25519PublicKey]:

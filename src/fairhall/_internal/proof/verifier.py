@@ -105,6 +105,8 @@ def _replay(header: Header, seal: Seal, wagers: Iterable[Json]) -> Result:
     def counted() -> Iterator[Json]:
         for wager in wagers:
             tree.add(canonical(wager))
+            if tree.count > seal.count:
+                return  # The seal is broken, however many more there are.
             yield wager
 
     unread = counted()

@@ -62,7 +62,7 @@ function filesForm(checkFiles) {
     field("Record files", "records", {
       type: "file",
       multiple: true,
-      hint: "They stay on this device. If the operator has changed keys, add its present public-key.pem.",
+      hint: "They stay on this device. Add the .pem files that came with them, if the operator has changed keys or removed a witness.",
     }),
     field("Public key", "key", {
       type: "file",

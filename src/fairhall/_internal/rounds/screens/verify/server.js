@@ -10,11 +10,11 @@ export const recordAddress = (round) => `/api/v1/rounds/${round}/record`;
 /** @param {AbortSignal} until */
 export const fetchKey = (until) => download("/api/v1/public-key", until);
 
-/** The witnesses and beacons that the server says it has had. @param {AbortSignal} until */
+/** The witnesses, beacons and removals that the server says it has had. @param {AbortSignal} until */
 export async function fetchWitnesses(until) {
-  /** @type {{witness_keys: string[], beacons: import("./checks/witness.js").Beacon[]}} */
-  const { witness_keys: keys, beacons } = JSON.parse(await (await download("/api/v1/witness", until)).text());
-  return { witnessPems: keys.map((pem) => new Blob([pem])), beacons };
+  /** @type {{witness_keys: string[], removals: string[], beacons: import("./checks/witness.js").Beacon[]}} */
+  const { witness_keys: keys, removals, beacons } = JSON.parse(await (await download("/api/v1/witness", until)).text());
+  return { witnessPems: keys.map((pem) => new Blob([pem])), removals, beacons };
 }
 
 /** A wager's proof, or without a serial the round's record. @param {import("./checks/types.js").Asked} asked @param {AbortSignal} until */

@@ -90,7 +90,7 @@ async function fromRaw(raw) {
 }
 
 /** @param {string} pem @param {string} label */
-function blocks(pem, label) {
+export function blocks(pem, label) {
   const found = [...pem.matchAll(new RegExp(`-----BEGIN ${label}-----([^-]*)-----END`, "g"))];
   return found.map(([, body = ""]) => Uint8Array.from(atob(body), (character) => character.charCodeAt(0)));
 }

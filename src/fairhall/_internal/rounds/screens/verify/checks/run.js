@@ -6,12 +6,13 @@ import { insist, report } from "./failure.js";
 import { gameOf } from "./header.js";
 import { canonical } from "./json.js";
 import { at } from "./lists.js";
+import { checkLapses } from "./removals.js";
 
 /** @typedef {import("./types.js").Header} Header */
 /** @typedef {import("./types.js").Chain & {header: Header, digest: string}} Link */
 
-/** @param {Header[]} headers In any order. */
-export function checkRuns(headers) {
+/** @param {Header[]} headers In any order. @param {import("./removals.js").Removal[]} [removals] */
+export function checkRuns(headers, removals = []) {
   return report(async (pass) => {
     /** @type {Map<string, Link>} */
     const links = new Map();
@@ -39,6 +40,7 @@ export function checkRuns(headers) {
           `Numbers ${at(lost, 0).number} to ${at(lost, -1).number} of ${stream} in epoch ${at(lost, 0).epoch} were abandoned: they are validly signed, but a restored system went on without them.`,
         );
     }
+    checkLapses(headers, removals, pass);
     return null;
   });
 }

@@ -1,10 +1,10 @@
 // A record of format 2: the witness's statement, and the beacon's signature.
 
-import { bigEndian, fromHex, sha256, toHex, utf8 } from "./bytes.js";
+import { bigEndian, fromHex, join, sha256, toHex, utf8 } from "./bytes.js";
 import { Failure, insist } from "./failure.js";
 import { canonical } from "./json.js";
 import { readEach } from "./key.js";
-import { exactly, having, hex, oneOf, time, whole } from "./shapes.js";
+import { exactly, having, hex, matching, oneOf, text as anyText, time, whole } from "./shapes.js";
 
 /** @typedef {import("./types.js").Header} Header */
 /** @typedef {{chain_hash: string, public_key: string, genesis_time: number, period: number}} Beacon */
@@ -39,8 +39,10 @@ const infoShape = having({
   hash: hex(32),
   public_key: hex(96),
   genesis_time: whole(0),
-  period: whole(1),
-  schemeID: oneOf("bls-unchained-g1-rfc9380"),
+  period: whole(1, 3600),
+  scheme: oneOf("bls-unchained-g1-rfc9380"),
+  seed: matching("hex", /^([0-9a-f]{2})+$/),
+  name: anyText,
 });
 
 /** @param {string[]} pems @param {Beacon[]} beacons @returns {Promise<Witnesses>} */
@@ -48,15 +50,29 @@ export async function readWitnesses(pems, beacons) {
   return { keys: (await Promise.all(pems.map(readEach))).flat(), beacons: [QUICKNET, ...beacons] };
 }
 
-/** What a drand relay gives as a chain's info. @param {string} text @returns {Beacon} */
-export function readBeaconInfo(text) {
+/** What a drand relay gives as a chain's info, in either version of its API. @param {string} text @returns {Promise<Beacon>} */
+export async function readBeaconInfo(text) {
+  let info;
   try {
-    const info = JSON.parse(text);
+    const given = JSON.parse(text);
+    info = {
+      ...given,
+      hash: given.hash ?? given.chain_hash,
+      scheme: given.schemeID ?? given.scheme,
+      seed: given.groupHash ?? given.genesis_seed,
+      name: given.metadata?.beaconID ?? given.beacon_id ?? "",
+    };
     infoShape(info, "");
-    return { chain_hash: info.hash, public_key: info.public_key, genesis_time: info.genesis_time, period: info.period };
   } catch {
     throw new Failure("The beacon's info is not that of a drand chain like quicknet.");
   }
+  const { hash, public_key, genesis_time, period, seed, name } = info;
+  const parts = [bigEndian(period, 4), bigEndian(genesis_time, 8), fromHex(public_key), fromHex(seed)];
+  insist(
+    hash === toHex(await sha256(join(...parts, utf8(name === "default" ? "" : name)))),
+    "The hash in the beacon's info is not the one that its key and its other fields give.",
+  );
+  return { chain_hash: hash, public_key, genesis_time, period };
 }
 
 /** Null if it cannot be checked here. @param {Beacon} beacon @param {number} round @param {string} signature */
