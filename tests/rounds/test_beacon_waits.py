@@ -7,12 +7,10 @@ import pytest
 from starlette.responses import JSONResponse, Response
 
 from fairhall import Refusal, verify
-from fairhall._internal.office import setup
 from fairhall._internal.rounds import beacon_client, witness_settings
 from fairhall._internal.rounds.beacon_client import Trouble
 from fairhall._internal.rounds.sealing import WAITING
 from fairhall._internal.settings import Settings
-from fairhall._internal.store.pipeline import run
 from tests.support.big import EVENING, Hall, pass_time
 from tests.support.holdem import ADULT, OPENING, at, buy, make_draw, raising, slip
 from tests.support.witness import DOWN, hanging, lying_relay
@@ -141,6 +139,7 @@ async def test_a_big_game_does_not_start_and_is_not_voided_however_long_it_waits
     await hall.mark(0)
     await hall.wait(3)
     assert ((await check(outside, hall.game_id))["status"], await outside.look()) == ("finished", [])
+    assert outside.status.streams[0].name == "BIG Bingo at Harbour Hall"
     assert (outside.status.streams[0].sales_cents, outside.status.streams[0].prizes_cents > 0) == (300, True)
 
 
@@ -153,22 +152,6 @@ async def test_a_big_game_that_is_voided_while_it_waits_is_refunded_and_has_a_re
     header = await check(outside, hall.game_id)
     assert (header["format"], header["status"], header["seal"]["entropy"]) == (2, "void", "00" * 32)
     assert (await hall.balances(), await outside.look()) == ([10_000] * 2, [])
-
-
-async def test_a_start_without_the_witness_is_an_alert_and_sealed_rounds_still_wait_for_it(new_witnessed):
-    outside = await new_witnessed(at=OPENING)
-    world = outside.world
-    await setup.prepare(world.store)
-    await world.catch_up()
-    await world.run_to(at("20:00:50"))
-    assert await alerts(world) == []
-    await run(world.store, witness_settings.Adopt(None))
-    assert (await make_draw(world))["state"] == "sealed"
-    await outside.bring_entropy()
-    second = await make_draw(world, 2)
-    assert [(await check(outside, second["id"] - back))["format"] for back in (1, 0)] == [2, 1]
-    assert await alerts(world) == ["witness-removed"]
-    assert (await world.caller().get("/witness"))["witness_keys"] == [outside.witness.journal.pem]
 
 
 @pytest.mark.parametrize(

@@ -21,9 +21,19 @@ from fairhall._internal.witness.following import Follower
 from fairhall._internal.witness.journal import Journal
 from fairhall._internal.witness.signing import Witness
 from fairhall._internal.witness.stand_in import StandIn
+from tests.support.holdem import at, make_draw
 from tests.support.proofs import defined_root
 
 DOWN = Response(status_code=503)
+REMOVALS = "/changes/witness-removals"
+
+
+async def switch_off_unsigned(world):
+    """As an earlier release did when a node started without its witness."""
+    await world.owner.execute(
+        """INSERT INTO witness_settings (at, is_on, url, public_key, relay_urls, beacon)
+           SELECT steady_clock(), false, url, public_key, relay_urls, beacon FROM witness_settings LIMIT 1"""
+    )
 
 
 async def hanging(scope, receive, send):
@@ -77,7 +87,9 @@ class Outside:
 
         self.world, self.witness.operator = world, world.store.keys.ring
         self.follower = Follower(
-            self.witness, httpx.AsyncClient(transport=httpx.MockTransport(answer)), "http://127.0.0.1"
+            self.witness,
+            "http://127.0.0.1",
+            connect=lambda: httpx.AsyncClient(transport=httpx.MockTransport(answer)),
         )
 
     async def look(self):
@@ -166,6 +178,13 @@ class Outside:
         finally:
             task.cancel()
             await asyncio.wait([task])
+
+    async def draw(self, number):
+        """The header of that Hold'em draw, once it has been made."""
+        await self.world.set_clock(at(f"20:{number - 1:02}:50"))
+        await self.bring_entropy()
+        made = await make_draw(self.world, number)
+        return (await self.world.caller().get(f"/rounds/{made['id']}/record"))["header"]
 
     async def bring_entropy(self):
         await self.world.catch_up()

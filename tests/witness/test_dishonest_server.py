@@ -69,7 +69,20 @@ async def test_an_honest_server_has_no_faults_and_its_sums_are_the_ledgers(outsi
     async with httpx.AsyncClient(trust_env=False) as http:
         [read] = (await http.get(f"{outside.service.url}/records/holdem/2")).json()["items"]
     assert read["header"] == records[1]["header"]
-    assert [tuple(vars(totals).values())[:-1] for totals in found.streams] == [("holdem", 2, 2, 0, 2000, won)]
+    assert [tuple(vars(totals).values())[2:-1] for totals in found.streams] == [(2, 2, 0, 2000, won)]
+
+
+async def test_a_number_of_5000_digits_is_refused_by_the_server_and_the_stand_in_relay(outside):
+    huge = "9" * 5000
+    for path in (
+        f"/rounds/{huge}/record",
+        f"/rounds/1/wagers/{huge}",
+        f"/streams/holdem/rounds?after_number={huge}",
+    ):
+        assert (await outside.world.http.get(f"/api/v1{path}")).status_code == 422
+    async with httpx.AsyncClient(trust_env=False) as http:
+        answer = await http.get(f"{outside.relays[0].url}/{outside.stand_in.beacon.chain_hash}/public/{huge}")
+    assert answer.status_code == 400
 
 
 async def test_a_round_is_sealed_once_however_it_is_disguised(outside):

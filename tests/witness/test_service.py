@@ -102,6 +102,9 @@ def test_one_seal_is_signed_ever_across_two_processes_and_a_kill(start, tmp_path
     )
     assert "Number 4 of holdem was sent to be sealed again" in http.get("/?from=&to=2026-06-01").text
     assert http.get("/?from=soon").status_code == 422
+    for number in ("9" * 5000, "-1", "one"):
+        assert http.get(f"/records/holdem/{number}").json()["code"] == "malformed"
+    assert http.get(f"/records/holdem/{2**70}").json() == {"items": []}
     process.terminate()
     assert process.wait(30) == 0
 

@@ -14,7 +14,7 @@ from fairhall._internal.witness.stand_in import StandIn
 
 @asynccontextmanager
 async def running(store: Store, server_url: str) -> AsyncIterator[WitnessSettings | None]:
-    """They also run for a demo that once had them, which may have left a round waiting."""
+    """They also run for a demo that once had them: its witness stays until it is removed, and a round may wait."""
     settings, folder = store.settings, store.settings.folder / "demo-witness"
     if not (settings.demo_witness or (settings.demo and folder.exists() and not settings.witness_url)):
         yield None

@@ -10,15 +10,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-import httpx
-
-from fairhall._internal import fetching
 from fairhall._internal.proof.beacon import randomness
 from fairhall._internal.proof.record import BeaconRound, Json, WitnessSignature
 from fairhall._internal.proof.witnessing import Sealed, SealRequest
-from fairhall._internal.rounds import beacon_client, scheduler, steps, witness_settings
-from fairhall._internal.rounds.beacon_client import Trouble
-from fairhall._internal.rounds.witness_settings import WitnessSettings
+from fairhall._internal.rounds import scheduler, steps, witness_settings
+from fairhall._internal.rounds.beacon_client import Client, Trouble
 from fairhall._internal.store import pipeline
 from fairhall._internal.store.alerts import raise_alert
 from fairhall._internal.store.database import Store
@@ -62,8 +58,7 @@ _NOTE_TROUBLE = Write[int, str]("UPDATE beacon_waits SET trouble = $2 WHERE roun
 class Waiter:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._witness: WitnessSettings | None = None
-        self._http: httpx.AsyncClient | None = None
+        self._client: Client | None = None
         self._tasks: dict[int, asyncio.Task[None]] = {}
         self._troubles: dict[int, Trouble] = {}
         """What this node has met since it last looked."""
@@ -73,41 +68,39 @@ class Waiter:
             while True:
                 with scheduler.riding_out(self._store):
                     await self._look()
-                is_on = self._tasks or (self._witness and self._witness.is_on)
+                is_on = self._tasks or (self._client and self._client.settings.is_on)
                 await asyncio.sleep(_LOOK_SECONDS if is_on else _LOOK_SECONDS_WITH_NO_WITNESS)
         finally:
             for task in self._tasks.values():
                 task.cancel()
             await asyncio.gather(*self._tasks.values(), return_exceptions=True)
-            if self._http:
-                await self._http.aclose()
 
     async def _look(self) -> None:
         if (witness := await witness_settings.newest(self._store.pool)) is None:
             return
-        self._http = self._http or fetching.client()
+        client = self._client if self._client and self._client.settings == witness else Client(witness)
         waits = {wait.round_id: wait for wait in await self._store.pool.all(_WAITS(_ALERT_AFTER))}
         for round_id, task in list(self._tasks.items()):
-            if task.done() or round_id not in waits or witness != self._witness:
+            if task.done() or round_id not in waits or client is not self._client:
                 self._tasks.pop(round_id).cancel()
-        self._witness, troubles, self._troubles = witness, self._troubles, {}
+        self._client, troubles, self._troubles = client, self._troubles, {}
         for round_id, wait in waits.items():
             if round_id not in self._tasks:
-                self._tasks[round_id] = asyncio.create_task(self._finish(self._http, witness, wait))
+                self._tasks[round_id] = asyncio.create_task(self._finish(client, wait))
         met = [(waits[round_id], trouble) for round_id, trouble in troubles.items() if round_id in waits]
         if any(wait.is_long or trouble != wait.trouble for wait, trouble in met):
             await pipeline.write(self._store, lambda plan: _note_troubles(plan, met))
 
-    async def _finish(self, http: httpx.AsyncClient, witness: WitnessSettings, wait: _Wait) -> None:
+    async def _finish(self, client: Client, wait: _Wait) -> None:
         def report(trouble: Trouble) -> None:
             self._troubles[wait.round_id] = trouble
 
         try:
-            seal = Sealed(**wait.seal)
-            said = await beacon_client.statement(
-                http, witness, lambda: SealRequest.make(seal, witness.beacon, self._store.keys.signer), report
+            seal, witness = Sealed(**wait.seal), client.settings
+            said = await client.statement(
+                lambda: SealRequest.make(seal, witness.beacon, self._store.keys.signer), report
             )
-            signature = await beacon_client.signature(http, witness, said.beacon_round, report)
+            signature = await client.signature(said.beacon_round, report)
             signed = WitnessSignature(**said.model_dump(exclude={"beacon_round"}), epoch=seal.epoch)
             drawn = BeaconRound(
                 chain_hash=witness.beacon.chain_hash, round=said.beacon_round, signature=signature.hex()

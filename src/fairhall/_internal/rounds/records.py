@@ -6,11 +6,11 @@ from pathlib import Path
 
 from fairhall._internal.draws import merkle
 from fairhall._internal.draws.merkle import BRANCH_LEAVES
-from fairhall._internal.proof import encoding
+from fairhall._internal.proof import encoding, removals
 from fairhall._internal.proof.keyring import Keyring
 from fairhall._internal.proof.record import Header, Json, Signed, WagerProof, canonical
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
-from fairhall._internal.rounds import steps
+from fairhall._internal.rounds import steps, witness_removals
 from fairhall._internal.rounds.game import Game
 from fairhall._internal.rounds.steps import RoundRow
 from fairhall._internal.store import key_changes
@@ -67,6 +67,8 @@ async def export(
     counts = dict.fromkeys(games, 0)
     async with store.snapshot() as tx:
         _write_key(folder, await key_changes.follow(tx, store.keys, store.settings.key_path))
+        for statement in await witness_removals.statements(tx):
+            _write(folder / removals.file_name(statement), [removals.write(statement).encode()])
         async for row in tx.stream(_ENDED_SINCE(list(games), since)):
             # A restored installation can use a round's id again, and the signature keeps the two apart.
             file = folder / row.game / f"{row.id:09}-{signed(row).signature[:8]}.json"

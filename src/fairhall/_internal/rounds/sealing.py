@@ -9,7 +9,7 @@ from fairhall._internal.proof.record import FROM_BEACON, FROM_SYSTEM, Json
 from fairhall._internal.proof.witnessing import settings_digest
 from fairhall._internal.rounds import steps, witness_settings
 from fairhall._internal.rounds.steps import Round
-from fairhall._internal.store.pipeline import Plan
+from fairhall._internal.store.pipeline import Loader, Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
 
@@ -28,9 +28,10 @@ class Sealer:
     subject: int
 
     @classmethod
-    async def load(cls, db: Reader, job: str, subject: int = 0) -> Self:
+    async def load(cls, tx: Loader, job: str, subject: int = 0) -> Self:
         """The game's job is hastened when the entropy comes. Whoever voids the round must hold that job's lock."""
-        witness = await witness_settings.newest(db)
+        await tx.lock_late([witness_settings.SEALING])
+        witness = await witness_settings.newest(tx)
         return cls(bool(witness and witness.is_on), job, subject)
 
     def seal(self, plan: Plan, round_: Round, wagers: Tree, settings: Json) -> Round:

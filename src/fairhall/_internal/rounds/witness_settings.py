@@ -1,5 +1,6 @@
 """Which witness and beacon the installation uses. The database holds them, so that no two nodes can differ."""
 
+import re
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
@@ -10,14 +11,17 @@ from fairhall._internal.proof import encoding, folders
 from fairhall._internal.proof.beacon import QUICKNET, Beacon, read_info
 from fairhall._internal.proof.record import Json, key_id
 from fairhall._internal.proof.witnessing import Witnesses
-from fairhall._internal.refusals import Malformed
+from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.settings import Settings
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.alerts import raise_alert
-from fairhall._internal.store.locks import Lock, Task
+from fairhall._internal.store.locks import Kind, Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
+
+LOCK, SEALING = locks.exclusive(Kind.TASK, "witness"), locks.shared(Kind.TASK, "witness")
+"""A seal's time is then before a change's exactly if it had the old setting, and verifiers rely on that."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +57,19 @@ def given(settings: Settings) -> WitnessSettings | None:
             "bad-setting", f"{settings.witness_key} holds {len(keys)} keys. Give the present witness's alone."
         )
     beacon = read_info(folders.read(settings.beacon_info)) if settings.beacon_info else QUICKNET
-    relays = tuple(url.removesuffix(f"/{beacon.chain_hash}") for url in settings.beacon_url)
+    relays = tuple(_relay(url, beacon) for url in settings.beacon_url)
     return WitnessSettings(True, settings.witness_url, keys[0], relays, beacon)
+
+
+def _relay(url: str, beacon: Beacon) -> str:
+    """An address is often copied with its chain, or from where the chain's info was fetched."""
+    relay = url.removesuffix("/info").removesuffix(f"/{beacon.chain_hash}")
+    if re.search("/[0-9a-fA-F]{64}(/|$)|/(public|rounds)/[^/]+$", relay):
+        raise Malformed(
+            "bad-setting",
+            f"--beacon-url {url} names a round, or another chain than {beacon.chain_hash[:16]}. Give the relay alone.",
+        )
+    return relay
 
 
 class _Row(NamedTuple):
@@ -89,38 +104,50 @@ async def ever_used(db: Reader) -> Witnesses:
     return Witnesses(tuple(keys.values()), tuple(dict.fromkeys(one.beacon for one in used)))
 
 
+def add(plan: Plan, new: WitnessSettings) -> None:
+    key, relays = new.key.public_bytes_raw(), list(new.relay_urls)
+    plan.write(_ADD(plan.now, new.is_on, new.url, key, relays, asdict(new.beacon)))
+
+
 @dataclass(frozen=True)
 class Adopt(Command[WitnessSettings | None, None]):
-    """As a node starts."""
+    """As a node starts. It can set a witness, or give new addresses for it. Only two people can remove one."""
 
     wanted: WitnessSettings | None
+    """One that is not on gives only addresses, as the demo's does when it was not asked for."""
 
     def locks(self) -> list[Lock]:
-        return [locks.task(Task.SETTINGS)]
+        return [LOCK]
 
     async def load(self, tx: Loader) -> WitnessSettings | None:
         return await newest(tx)
 
     def decide(self, old: WitnessSettings | None, plan: Plan) -> None:
-        new = self.wanted or (old and replace(old, is_on=False))
-        if new is None or new == old:
+        if (new := self.wanted) is None:
             return
-        if key_id(new.key) in plan.keys.ring.by_id:
+        is_same = old is not None and (old.key, old.beacon) == (new.key, new.beacon)
+        if not new.is_on:
+            if not (old and is_same):
+                return
+            new = replace(new, is_on=old.is_on)
+        if new == old:
+            return
+        if (witness := key_id(new.key)) in plan.keys.ring.by_id:
             raise Malformed(
                 "bad-setting", "--witness-key is this installation's own key. Give the witness's."
             )
-        relays, witness = list(new.relay_urls), key_id(new.key)
-        plan.write(_ADD(plan.now, new.is_on, new.url, new.key.public_bytes_raw(), relays, asdict(new.beacon)))
-        kind = "witness-set" if new.is_on else "witness-removed"
-        trail.record(
-            plan, kind, "system", None, url=new.url, key=witness, relays=relays, beacon=new.beacon.chain_hash
-        )
-        if not (old and old.is_on):
-            return
-        if not new.is_on:
-            sentence = "A node was started without the witness, so draws now use this system's own entropy."
-            raise_alert(plan, "witness-removed", witness, sentence)
-        elif (old.key, old.beacon) != (new.key, new.beacon):
+        if old and old.is_on and not is_same:
+            raise Refusal(
+                "other-witness",
+                f"This installation has the witness {key_id(old.key)} and the beacon {old.beacon.chain_hash[:16]}, "
+                "and these settings name another. Start without them. To change either, two people first remove "
+                "the witness, under Games in the Office.",
+            )
+        add(plan, new)
+        if new.is_on:
+            about = {"url": new.url, "relays": list(new.relay_urls), "beacon": new.beacon.chain_hash}
+            trail.record(plan, "witness-set", "system", None, key=witness, **about)
+        if old and not is_same:
             sentence = (
                 f"A node was started with another witness or beacon. The witness's key is now {witness}."
             )

@@ -58,13 +58,14 @@ def replay(witness: Witness, file: Path) -> Replayed | None:
         )
         return Replayed(signed, None, sales_cents, due_at)
 
-    try:
-        return folders.with_record(file, whole)
-    except Refusal as fault:
-        with suppress(Refusal, ValueError):
-            signed = folders.with_record(file, lambda signed, _: signed)
-            verifier.check_signature(signed, operator)
-            return Replayed(signed, fault)
+    with folders.opened(file) as text:
+        try:
+            return folders.with_record(text, operator, whole)
+        except Refusal as fault:
+            with suppress(Refusal, ValueError):
+                signed = folders.with_record(text, operator, lambda signed, _: signed)
+                verifier.check_signature(signed, operator)
+                return Replayed(signed, fault)
     return None
 
 

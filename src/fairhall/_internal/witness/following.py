@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -23,6 +24,7 @@ from fairhall._internal.witness.signing import Witness
 _LOOK_SECONDS, _LOOKS_BETWEEN_RETRIES = 1, 30
 _LIST_SECONDS, _RECORD_SECONDS = 20, 300
 _AT_ONCE = 50
+_LONGEST_NAME = 200
 _UNANSWERED = (NoAnswer, Declined, ValueError)
 
 _log = logging.getLogger("fairhall")
@@ -40,6 +42,7 @@ class _Ended(BaseModel):
     stream: StreamName
     epoch: Number
     number: Number
+    name: str | None = None
 
     @property
     def place(self) -> Place:
@@ -51,10 +54,17 @@ class _Listing(BaseModel):
 
 
 class Follower:
+    _http: httpx.AsyncClient
+    """A new one for each look."""
+
     def __init__(
-        self, witness: Witness, http: httpx.AsyncClient, url: str, publish_minutes: float = PUBLISH_MINUTES
+        self,
+        witness: Witness,
+        url: str,
+        publish_minutes: float = PUBLISH_MINUTES,
+        connect: Callable[[], httpx.AsyncClient] = fetching.client,
     ) -> None:
-        self._witness, self._journal, self._http = witness, witness.journal, http
+        self._witness, self._journal, self._connect = witness, witness.journal, connect
         self.url, self._publish_seconds = url, publish_minutes * 60
         self.read_at: float | None = None
         """When the server last gave its list of streams."""
@@ -71,12 +81,17 @@ class Follower:
 
     async def look(self, *, retrying: bool = True) -> bool:
         """With `retrying`, it also asks for what has been reported missing. True if there is more to read at once."""
+        async with self._connect() as self._http:
+            return await self._look(retrying)
+
+    async def _look(self, retrying: bool) -> bool:
         own = [Place(*row) for row in self._journal.run(_NEWEST_OWN)]
         latest, is_behind = {place.stream: place for place in own}, False
         with suppress(*_UNANSWERED):
             await self._learn_keys()
             for ended in await self._list("/streams"):
                 latest[ended.stream] = max(ended.place, latest.get(ended.stream, ended.place))
+                self._note_name(ended)
             self.read_at = self._witness.clock()
             for place in latest.values():
                 with suppress(*_UNANSWERED):
@@ -85,6 +100,11 @@ class Follower:
                 await self._fill_gap(Place(*place), last)
         await self._ask_for_overdue(latest, retrying)
         return is_behind
+
+    def _note_name(self, ended: _Ended) -> None:
+        name = ended.name and ended.name[:_LONGEST_NAME]
+        if name and name != self._journal.value("SELECT name FROM names WHERE stream = ?", ended.stream):
+            self._journal.run("REPLACE INTO names (stream, name) VALUES (?, ?)", ended.stream, name)
 
     async def _learn_keys(self) -> None:
         pem = await fetching.read(self._http, f"{self.url}/api/v1/public-key", seconds=_LIST_SECONDS)

@@ -41,6 +41,8 @@ _SCHEMA = f"""
     -- How far each stream has been read, and the numbers before there that were not to be had.
     CREATE TABLE IF NOT EXISTS cursors (stream PRIMARY KEY, epoch, number);
     CREATE TABLE IF NOT EXISTS gaps (stream, epoch, number, last, UNIQUE (stream, epoch, number));
+    -- What the server calls each stream. Nobody signs these.
+    CREATE TABLE IF NOT EXISTS names (stream PRIMARY KEY, name);
     CREATE TABLE IF NOT EXISTS faults (
         id INTEGER PRIMARY KEY AUTOINCREMENT, at, code, stream, epoch, number, sentence,
         UNIQUE (code, stream, epoch, number)

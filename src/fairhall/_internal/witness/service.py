@@ -11,14 +11,13 @@ from typing import Annotated
 
 from jinja2 import Environment
 from prometheus_client import CONTENT_TYPE_LATEST
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 from pydantic_core import to_json
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from fairhall._internal import fetching
 from fairhall._internal.money import dollars
 from fairhall._internal.proof.witnessing import SealRequest
 from fairhall._internal.refusals import Forbidden, Malformed, Refusal, Unavailable, describe_invalid
@@ -41,9 +40,13 @@ class _Asked(BaseModel):
     last: date | None = Field(None, alias="to")
 
 
+class _Record(BaseModel):
+    stream: str
+    number: NonNegativeInt
+
+
 def application(witness: Witness, watch_url: str, publish_minutes: float = PUBLISH_MINUTES) -> Starlette:
-    http = fetching.client()
-    follower = Follower(witness, http, watch_url, publish_minutes)
+    follower = Follower(witness, watch_url, publish_minutes)
     template = Environment(autoescape=True).from_string(
         Path(__file__).with_name("status.html").read_text("utf-8")
     )
@@ -66,10 +69,11 @@ def application(witness: Witness, watch_url: str, publish_minutes: float = PUBLI
 
     async def as_read(request: Request) -> Response:
         """So that anyone can see whether the witness was shown the same record as they were."""
+        asked = _Record.model_validate(request.path_params)
         found = witness.journal.run(
             "SELECT header, signature FROM records WHERE stream = ? AND number = ? ORDER BY epoch",
-            request.path_params["stream"],
-            min(request.path_params["number"], 2**53),
+            asked.stream,
+            min(asked.number, 2**53),
         )
         return JSONResponse(
             {"items": [{"header": json.loads(header), "signature": signature} for header, signature in found]}
@@ -80,17 +84,16 @@ def application(witness: Witness, watch_url: str, publish_minutes: float = PUBLI
 
     @asynccontextmanager
     async def following(_: Starlette) -> AsyncIterator[None]:
-        async with http:
-            task = asyncio.create_task(follower.run())
-            yield
-            task.cancel()
-            await asyncio.wait([task])
+        task = asyncio.create_task(follower.run())
+        yield
+        task.cancel()
+        await asyncio.wait([task])
 
     routes = [
         Route("/", as_page),
         Route("/status", as_json),
         Route("/metrics", as_metrics),
-        Route("/records/{stream}/{number:int}", as_read),
+        Route("/records/{stream}/{number}", as_read),
         Route("/seals", sign, methods=["POST"]),
         Route("/public-key", PlainTextResponse(witness.journal.pem)),
         Route("/healthz", PlainTextResponse("ok\n")),

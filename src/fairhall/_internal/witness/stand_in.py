@@ -1,5 +1,6 @@
 """A stand-in for a drand relay, for the demo and for tests. One key signs, so its holder knows every round early."""
 
+import re
 import secrets
 import time
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from fairhall._internal.files import write_private
-from fairhall._internal.proof.beacon import QUICKNET, SCHEME, Beacon, message, randomness
+from fairhall._internal.proof.beacon import QUICKNET, SCHEME, Beacon, chain_hash, message, randomness
 from fairhall._internal.proof.record import Json, canonical
 
 _NAME = "stand-in"
@@ -38,8 +39,10 @@ class StandIn:
     @cached_property
     def beacon(self) -> Beacon:
         key, genesis = (G2Point() * self._scalar).to_compressed_bytes(), QUICKNET.genesis_time
-        chain = self.period.to_bytes(4) + genesis.to_bytes(8) + key + _GROUP_HASH + _NAME.encode()
-        return Beacon(sha256(chain).hexdigest(), key.hex(), genesis, self.period)
+        chain = chain_hash(
+            period=self.period, genesis_time=genesis, public_key=key, seed=_GROUP_HASH, beacon_id=_NAME
+        )
+        return Beacon(chain, key.hex(), genesis, self.period)
 
     @property
     def info(self) -> Json:
@@ -63,7 +66,9 @@ class StandIn:
     def application(self) -> Starlette:
         async def publish(request: Request) -> Response:
             latest = self.beacon.first_due_from(int(time.time()) + 1) - 1
-            if (number := request.path_params.get("number") or latest) > latest:
+            if not re.fullmatch("latest|[0-9]{1,20}", asked := request.path_params["number"]):
+                return PlainTextResponse("That is not a round.\n", 400)
+            if (number := int(asked.replace("latest", "0")) or latest) > latest:
                 return PlainTextResponse("That round is not due yet.\n", 425)
             signature = self.sign(number)
             return JSONResponse(
@@ -76,7 +81,7 @@ class StandIn:
                 Route("/", PlainTextResponse("This is a stand-in for a drand relay. It is not drand.\n")),
                 Route("/chains", JSONResponse([chain])),
                 Route(f"/{chain}/info", JSONResponse(self.info)),
-                Route(f"/{chain}/public/latest", publish),
-                Route(f"/{chain}/public/{{number:int}}", publish),
+                Route(f"/{chain}/public/{{number}}", publish),
+                Route(f"/v2/chains/{chain}/rounds/{{number}}", publish),
             ]
         )

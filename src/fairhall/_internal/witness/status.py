@@ -21,6 +21,7 @@ class Fault:
     at: datetime
     code: str
     stream: str
+    name: str
     epoch: int
     number: int
     sentence: str
@@ -29,6 +30,8 @@ class Fault:
 @dataclass(frozen=True)
 class Totals:
     stream: str
+    name: str
+    """By the operator's word. It is the stream itself until the server has given one."""
     replayed: int
     witnessed: int
     void: int
@@ -66,13 +69,18 @@ def read(
     """The totals are of rounds that ended from `first` to `last`, in UTC."""
     journal = witness.journal
     found = journal.run(
-        "SELECT * FROM faults WHERE id < ? ORDER BY id DESC LIMIT ?", before or 2**62, MOST_FAULTS + 1
+        """SELECT id, at, code, stream, coalesce(name, stream), epoch, number, sentence
+           FROM faults LEFT JOIN names USING (stream) WHERE id < ? ORDER BY id DESC LIMIT ?""",
+        before or 2**62,
+        MOST_FAULTS + 1,
     )
     faults = [Fault(id_, _moment(at), *rest) for id_, at, *rest in found[:MOST_FAULTS]]
     totals = journal.run(
-        """SELECT stream, sum(replayed), sum(witnessed), sum(void), sum(sales_cents), sum(prizes_cents),
+        """SELECT stream, coalesce(name, stream),
+                  sum(replayed), sum(witnessed), sum(void), sum(sales_cents), sum(prizes_cents),
                   (SELECT signed_at FROM seals WHERE stream = totals.stream ORDER BY epoch DESC, number DESC LIMIT 1)
-           FROM totals WHERE day BETWEEN ? AND ? GROUP BY 1 ORDER BY length(stream), 1""",
+           FROM totals LEFT JOIN names USING (stream) WHERE day BETWEEN ? AND ?
+           GROUP BY 1 ORDER BY length(stream), 1""",
         str(first or date.min),
         str(last or date.max),
     )

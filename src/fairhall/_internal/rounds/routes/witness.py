@@ -8,11 +8,12 @@ from fastapi import Path, Query
 from fairhall._internal.http.access import Address, TheStore
 from fairhall._internal.http.fields import Page, whole
 from fairhall._internal.http.routing import api_router
-from fairhall._internal.proof import encoding
+from fairhall._internal.proof import encoding, removals
 from fairhall._internal.proof.beacon import Beacon
 from fairhall._internal.proof.keyring import Keyring
-from fairhall._internal.rounds import streams, witness_settings
-from fairhall._internal.rounds.streams import EndedRound
+from fairhall._internal.rounds import streams, witness_removals, witness_settings
+from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.rounds.streams import EndedRound, Stream
 
 router = api_router("Public")
 
@@ -22,20 +23,28 @@ class WitnessInUse:
     is_on: bool
     witness_keys: list[str]
     beacons: list[Beacon]
+    removals: list[str]
+    unsigned_removals: int
 
 
 @router.get("/witness")
 async def read_witness(_: Address, store: TheStore) -> WitnessInUse:
-    """Whether shared rounds now have a witness, and each witness and beacon that this installation has had."""
+    """Whether shared rounds now have a witness, and each witness, beacon and removal that this installation has had."""
     now, used = await witness_settings.newest(store.pool), await witness_settings.ever_used(store.pool)
     pems = [encoding.write_key(Keyring(key)) for key in used.keys]
-    return WitnessInUse(bool(now and now.is_on), pems, list(used.beacons))
+    return WitnessInUse(
+        is_on=bool(now and now.is_on),
+        witness_keys=pems,
+        beacons=list(used.beacons),
+        removals=list(map(removals.write, await witness_removals.statements(store.pool))),
+        unsigned_removals=sum(bool(one.ended_at) for one in await witness_removals.unsigned(store.pool)),
+    )
 
 
 @router.get("/streams")
-async def list_streams(_: Address, store: TheStore) -> Page[EndedRound]:
+async def list_streams(_: Address, store: TheStore) -> Page[Stream]:
     """The last round to have ended in each stream of shared rounds."""
-    return whole(await streams.latest(store.pool))
+    return whole(await streams.latest(store.pool, GAMES))
 
 
 @router.get("/streams/{stream}/rounds")
