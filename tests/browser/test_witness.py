@@ -8,10 +8,16 @@ import zxingcpp
 from PIL import Image
 from playwright.async_api import expect
 
+from fairhall._internal.proof import encoding
+from fairhall._internal.rounds import records
+from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.staff.credentials import DEMO_PASSWORD
+from tests.proof.test_beacon import QUICKNET_V2
+from tests.proof.test_removals import CASES, RING
 from tests.support.big import Hall
 from tests.support.files import ROOT
 from tests.support.holdem import OPENING, buy, deal
-from tests.support.screens import box, button, choose_cards, heading, sign_in
+from tests.support.screens import box, button, choose_cards, fill, go, heading, sign_in
 from tests.support.witness import DOWN
 
 EXAMPLE = ROOT / "docs" / "example-witnessed"
@@ -19,7 +25,7 @@ EXAMPLE = ROOT / "docs" / "example-witnessed"
 FAILURES = """async ([pem, witnessPem, info, records]) => {
     const load = (name) => import(`/static/rounds/screens/verify/checks/${name}.js`);
     const [{ readKeys }, { checkRecord }, witness] = await Promise.all(["key", "record", "witness"].map(load));
-    const witnesses = await witness.readWitnesses([witnessPem], [witness.readBeaconInfo(info)]);
+    const witnesses = await witness.readWitnesses([witnessPem], [await witness.readBeaconInfo(info)]);
     const key = { ...(await readKeys(pem)), witnesses };
     return (await Promise.all(records.map((text) => checkRecord(text, key)))).map((report) => report.failure);
 }"""
@@ -28,6 +34,18 @@ SIGNED = """async (rounds) => {
     const under = (step) =>
         Promise.all(rounds.map(({ round, signature }) => beaconSigned(QUICKNET, round + step, signature)));
     return [await under(0), await under(3)];
+}"""
+LAPSES = """async ([pem, cases]) => {
+    const load = (name) => import(`/static/rounds/screens/verify/checks/${name}.js`);
+    const [{ readKeys }, { report }, removals] = await Promise.all(["key", "failure", "removals"].map(load));
+    const keys = await readKeys(pem);
+    const one = ([headers, pems]) =>
+        report(async (pass) => removals.checkLapses(headers, await removals.readRemovals(pems, keys), pass));
+    return (await Promise.all(cases.map(one))).map(({ failure }) => failure);
+}"""
+INFO = """async (text) => {
+    const { readBeaconInfo } = await import("/static/rounds/screens/verify/checks/witness.js");
+    return readBeaconInfo(text).then((beacon) => beacon.chain_hash, (error) => error.message);
 }"""
 REASONS = {
     "wrong-witness": "witness (did not sign|signed a seal of)",
@@ -101,7 +119,60 @@ async def test_screens_say_why_a_round_waits_and_the_ticket_says_what_was_proved
     await page.set_viewport_size({"width": 1280, "height": 800})
     await page.goto(outside.service.url)
     await expect(heading(page, "1 fault for the operator to explain")).to_be_visible()
+    await expect(page.get_by_role("cell", name=re.compile("BIG Bingo at Summit"))).to_have_count(2)
     await browser.look(page, "witness-status")
+
+
+async def test_two_people_remove_the_witness_in_the_office_and_the_browser_honours_it(
+    new_witnessed, browser, tmp_path
+):
+    outside = await new_witnessed(served=True, at=OPENING)
+    world, folder = outside.world, tmp_path / "records"
+    await deal(world, "20:00:06", "20:00:50")
+    await world.until("SELECT count(evidence) > 0 FROM rounds")
+    await deal(world, "20:01:00", "20:01:20")
+    office = await browser.open(world, "/office")
+    await fill(office, {"Username": "admin", "Password": DEMO_PASSWORD})
+    await button(office, "Sign in").click()
+    await go(office, "Games")
+    await button(office, "Remove the witness").scroll_into_view_if_needed()
+    await browser.look(office, "office-witness")
+    await button(office, "Remove the witness").click()
+    await fill(
+        office, {"Reason": "It has closed", "Their username": "auditor", "Their password": DEMO_PASSWORD}
+    )
+    await browser.look(office, "office-witness-removal")
+    await button(office, "Propose").click()
+    await expect(heading(office, "The change is made")).to_be_visible()
+    await browser.look(office, "office-witness-removed")
+    await deal(world, "20:01:50", "20:02:00", "20:02:20")
+
+    await records.export(world.store, GAMES, folder, None, lambda: None)
+    own = {
+        "Public key": folder / "public-key.pem",
+        "Witness's key": outside.settings["witness_key"],
+        "Beacon's info": outside.settings["beacon_info"],
+    }
+    page = await browser.open(world, "/verify")
+    for name, pems, keys, seen in (
+        ("lapse", [], own, "no signed removal stands between"),
+        ("removal", list(folder.glob("*.pem")), own, "signed that it removed the witness"),
+        ("servers-removal", [], dict.fromkeys(own, ()), "signed that it removed the witness"),
+    ):
+        for label, files in (keys | {"Record files": [*folder.glob("holdem/*"), *pems]}).items():
+            await box(page, label).set_input_files(files or [])
+        await button(page, "Check the files").click()
+        await expect(page.get_by_text(seen).first).to_be_visible()
+        await browser.look(page, f"verify-{name}")
+        await button(page, "Check another").click()
+
+    cases = [([header.model_dump() for header in headers], pems) for headers, pems, _ in CASES.values()]
+    failures = await page.evaluate(LAPSES, [encoding.write_key(RING), cases])
+    for (name, (_, _, passes)), failure in zip(CASES.items(), failures, strict=True):
+        assert failure is None if passes else "no signed removal" in failure, name
+    assert await page.evaluate(INFO, json.dumps(QUICKNET_V2)) == QUICKNET_V2["chain_hash"]
+    false = QUICKNET_V2 | {"public_key": outside.stand_in.beacon.public_key}
+    assert "is not the one that its key" in await page.evaluate(INFO, json.dumps(false))
 
 
 async def test_a_phrase_goes_into_the_draw_and_is_checked_at_home_from_the_code_shown_before_it(

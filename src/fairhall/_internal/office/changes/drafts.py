@@ -23,6 +23,7 @@ Kind = Literal[
     "logins",
     "business-day",
     "split",
+    "witness-removal",
 ]
 OF_LOGINS = ("login", "logins", "role", "reset", "suspension")
 

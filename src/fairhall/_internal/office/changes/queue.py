@@ -15,10 +15,12 @@ from fairhall._internal.office.changes import (
     roster,
     settings,
     splits,
+    witness,
 )
 from fairhall._internal.office.changes.drafts import DRAFT, OF_LOGINS, Approved, Draft, Effect, Kind
 from fairhall._internal.people import exclusions
 from fairhall._internal.refusals import NotFound
+from fairhall._internal.rounds import witness_settings
 from fairhall._internal.staff import members, proposals, second_person
 from fairhall._internal.staff.logins import Login
 from fairhall._internal.staff.members import Staff
@@ -50,6 +52,7 @@ _APPLY: dict[Kind, Callable[[Loader, Approved], Awaitable[Step[None]]]] = {
     "reset": roster.apply_reset,
     "suspension": roster.apply_suspension,
     "lift-bar": bars.apply_lifting,
+    "witness-removal": witness.apply_removal,
 }
 
 
@@ -110,6 +113,8 @@ class _Pending:
             return [locks.task(Task.INVOICES)]
         if self.draft.kind == "lift-bar":
             return [exclusions.LOCK]
+        if self.draft.kind == "witness-removal":
+            return [witness_settings.LOCK]
         return [] if self.draft.kind in ("adjustment", "reversal") else [locks.task(Task.SETTINGS)]
 
     async def settle(self, tx: Loader, second: Staff | None, state: proposals.State) -> Step[None]:

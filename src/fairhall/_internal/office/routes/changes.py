@@ -20,7 +20,14 @@ from fairhall._internal.http.fields import (
     page,
 )
 from fairhall._internal.http.routing import api_router
-from fairhall._internal.office.changes import adjustments, business_days, corrections, queue, settings
+from fairhall._internal.office.changes import (
+    adjustments,
+    business_days,
+    corrections,
+    queue,
+    settings,
+    witness,
+)
 from fairhall._internal.office.changes.queue import Change
 from fairhall._internal.office.fields import Proposal
 from fairhall._internal.office.terms_routes import Preview
@@ -64,6 +71,10 @@ class BusinessDayChange(Proposal):
     venue_id: Id
     time_zone: Name
     day_starts_at: WallTime
+
+
+class WitnessRemoval(Proposal):
+    earlier: Flag = False
 
 
 class Adjustment(Proposal):
@@ -127,6 +138,15 @@ async def propose_offer(member: Manager, retry: Once, store: TheStore, body: Off
 async def propose_lapsing(member: Manager, retry: Once, store: TheStore, body: LapsingChange) -> Change:
     draft = partial(settings.draft_lapsing, venue_id=body.venue_id, keeps_credits=body.keeps_credits)
     return await queue.propose(store, retry, member, draft, *body.grounds)
+
+
+@router.post("/witness-removals", status_code=201)
+async def propose_witness_removal(
+    admin: Administrator, retry: Once, store: TheStore, body: WitnessRemoval
+) -> Change:
+    """Another administrator or an auditor approves. The removal is signed, and published with the records."""
+    draft = partial(witness.draft_removal, earlier=body.earlier)
+    return await queue.propose(store, retry, admin, draft, *body.grounds)
 
 
 @router.post("/adjustments", status_code=201)

@@ -5,6 +5,7 @@ import { hoursEditor, describeHours } from "./hours.js";
 import { propose } from "./proposals.js";
 import { grid, panel, searchable, tag, tools } from "./section.js";
 import { termsPanel } from "./terms.js";
+import { witnessPanel } from "./witness.js";
 
 /** @typedef {import("../../../http/screens/types.js").Venue} Venue */
 /** @typedef {{game: string, venue_id: number, hours: import("./hours.js").Window[] | null}} Offer */
@@ -16,7 +17,7 @@ const LASTING = Object.values(MANIFESTS).flatMap((game) => (game.prizesLast ? ga
 export async function games(office) {
   /** @type {Game[]} */
   const found = await office.api.all("/games");
-  return Promise.all(found.map((game) => termsPanel(office, game)));
+  return Promise.all([...found.map((game) => termsPanel(office, game)), witnessPanel(office)]);
 }
 
 /** Where and when each game is offered. @param {import("./section.js").Office} office */
