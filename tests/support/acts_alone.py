@@ -1,5 +1,10 @@
 """Each act in the table of docs/security.md, as one caller would try it alone. A function is named after its row."""
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from fairhall._internal.proof.beacon import QUICKNET
+from fairhall._internal.rounds.witness_settings import Adopt, WitnessSettings
+from fairhall._internal.store.pipeline import run
 from tests.support import big, holdem, people
 from tests.support.callers import USERNAMES
 from tests.support.logins import STRONG, WHY, invite, staff_id
@@ -322,6 +327,12 @@ async def change_a_business_day(one):
     await one.propose(
         "/changes/business-days", venue_id=1, time_zone="America/Toronto", day_starts_at="04:00"
     )
+
+
+async def remove_the_witness(one):
+    key = Ed25519PrivateKey.generate().public_key()
+    await run(one.world.store, Adopt(WitnessSettings(True, "http://127.0.0.1:1", key, (), QUICKNET)))
+    await one.propose("/changes/witness-removals")
 
 
 async def lift_a_bar(one):
