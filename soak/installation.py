@@ -27,7 +27,8 @@ class Installation(ABC):
 
 def environment() -> dict[str, str]:
     clean = {name: value for name, value in os.environ.items() if not name.startswith("FAIRHALL_")}
-    return clean | {"FAIRHALL_SIMULATED_PLAYERS": "0"}
+    # The soak's players carry no ID, and in a long run they cash out more than anyone could without one.
+    return clean | {"FAIRHALL_SIMULATED_PLAYERS": "0", "FAIRHALL_CASH_ID_CENTS": str(10**9)}
 
 
 async def fairhall(*arguments: str | Path) -> subprocess.CompletedProcess[str]:

@@ -52,17 +52,19 @@ class Installation:
         return await venue_import.create(self.store, "benchmark", plans)
 
     async def hire(self, role: str, venue: Venue | None) -> tuple[int, str]:
-        """Their id and a token."""
+        """Their id and a token. A manager is confirmed, and needs no second factor."""
         token = logins.TOKEN_PREFIX + secrets.token_urlsafe(32)
         staff_id = await self.owner.fetchval(
             """WITH hired AS (
-                   INSERT INTO staff (username, name, role, venue_id, password_hash) VALUES ($1, $2, $2, $3, '')
+                   INSERT INTO staff (username, name, role, venue_id, password_hash, is_demo, confirmed_at)
+                   VALUES ($1, $2, $2, $3, '', true, CASE WHEN $5 THEN timestamptz 'epoch' END)
                    RETURNING id
                ) INSERT INTO staff_sessions SELECT $4, id, clock() + '12 hours' FROM hired RETURNING staff_id""",
             secrets.token_hex(8),
             role,
             venue and venue.id,
             self.store.keys.digest("token", token),
+            role not in members.JUNIOR,
         )
         return staff_id, token
 
