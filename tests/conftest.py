@@ -1,6 +1,7 @@
 import asyncio
 import gc
 import itertools
+import re
 import tempfile
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from pathlib import Path
@@ -61,10 +62,12 @@ def cluster(tmp_path_factory):
         )
 
     # No test kills this cluster or its machine. Those that kill one make their own, as it ships.
-    hasty = private_cluster._OPTIONS + " -c fsync=off -c full_page_writes=off -c autovacuum=off"
+    # The two settings come off its command line, where `_flush` could not change them.
+    hasty = re.sub(r"-c (fsync|full_page_writes)=on", "", private_cluster._OPTIONS) + " -c autovacuum=off"
     with ExitStack() as stack:
         with patch.object(private_cluster, "_OPTIONS", hasty):
             stack.enter_context(cluster.in_use())
+        asyncio.run(_flush(cluster, "off"))
         asyncio.run(make_templates())
         yield cluster
 
@@ -112,14 +115,20 @@ async def unwatched_world():
 
 @pytest.fixture
 async def new_database(cluster):
-    names = []
+    """A real installation is not served without fsync, so it is on while a test has a database that may be one."""
+    names, flushing = [], "off"
 
     async def make(template):
+        nonlocal flushing
         names.append(f"test_{next(_numbers)}")
         await _as_owner(cluster, f"CREATE DATABASE {names[-1]} TEMPLATE {template} STRATEGY file_copy")
+        if flushing == "off" and template not in ("demo", "quiet"):
+            await _flush(cluster, flushing := "on")
         return _database(cluster, names[-1])
 
     yield make
+    if flushing == "on":
+        await _flush(cluster, "off")  # Dropping a database forces a checkpoint.
     for name in names:
         await _as_owner(cluster, f"DROP DATABASE {name} WITH (FORCE)")
 
@@ -234,6 +243,18 @@ def _settings(database, **settings):
     return Settings(
         database_url=database.url, key_file=database.key_file, **{"requests_per_second": 10**6} | settings
     )
+
+
+async def _flush(cluster, state):
+    connection = await asyncpg.connect(cluster.url(OWNER_ROLE, "postgres"))
+    try:
+        for name in ("fsync", "full_page_writes"):
+            await connection.execute(f"ALTER SYSTEM SET {name} = {state}")
+        await connection.execute("SELECT pg_reload_conf()")
+        while await connection.fetchval("SHOW fsync") != state:
+            await asyncio.sleep(0.001)
+    finally:
+        await connection.close()
 
 
 async def _as_owner(cluster, statement, database="postgres"):
