@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from fairhall._internal.refusals import Refusal, Unavailable
 from fairhall._internal.settings import Settings
 from fairhall._internal.store.batching import Answer, Ask, Batcher
-from fairhall._internal.store.faults import OUTAGES
+from fairhall._internal.store.faults import OUTAGES, Unusable
 from fairhall._internal.store.hosts import Hosts
 from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.known_commits import KnownCommits
@@ -65,6 +65,8 @@ async def connect(url: str, size: int, *, writing: bool = False) -> AsyncIterato
     try:
         pool = Pool(Hosts(url, writing=writing), size)
         await pool.execute("SELECT 1")
+    except Unusable as error:
+        raise Unavailable(error.code, str(error)) from None
     except (*OUTAGES, ValueError) as error:
         cause = "the URL is malformed" if type(error) is ValueError else str(error) or "it did not answer"
         raise Unavailable("no-database", f"Cannot connect to the database: {cause}.") from None

@@ -25,6 +25,14 @@ class DatabaseFault(ConnectionError):
         self.fault = fault
 
 
+class Unusable(DatabaseFault):
+    """Only a person can mend it. To a running node it is an outage, but a command that is starting does not wait."""
+
+    def __init__(self, code: str, sentence: str) -> None:
+        super().__init__(Fault.AWAY, sentence)
+        self.code = code
+
+
 OUTAGES = (
     OSError,
     Overloaded,
