@@ -5,16 +5,14 @@ from dataclasses import dataclass
 
 import asyncpg
 
-from fairhall._internal.store import sessions, urls
-from fairhall._internal.store.faults import DatabaseFault, Fault
+from fairhall._internal.store import log_position, sessions, urls
+from fairhall._internal.store.faults import DatabaseFault, Fault, Unusable
 from fairhall._internal.store.sessions import Connection
 from fairhall._internal.store.urls import Host
 
 READ_ONLY_SQL = "(pg_is_in_recovery() OR current_setting('transaction_read_only')::boolean)"
 
-_ROLE = f"""
-    SELECT {READ_ONLY_SQL},
-           CASE WHEN NOT pg_is_in_recovery() THEN left(pg_walfile_name(pg_current_wal_lsn()), 8) ELSE '' END"""
+_ROLE = f"SELECT {READ_ONLY_SQL}, {log_position.TIMELINE_SQL}"
 _GRACE_SECONDS = 0.5
 
 
@@ -30,7 +28,13 @@ class Hosts:
     """Unless it is `writing`, a standby will do when there is no primary, or when the URL prefers one."""
 
     def __init__(self, url: str, *, writing: bool) -> None:
-        self.target = urls.parse(url)
+        try:
+            self.target = urls.parse(url)
+        except ValueError:
+            raise Unusable(
+                "bad-database-url", "Cannot connect to the database: the URL is malformed."
+            ) from None
+        urls.check_files(self.target)
         self.chosen: Host | None = None
         self._writing = writing
         self._wants_standby = self.target.prefers_standby and not writing
@@ -74,6 +78,9 @@ class Hosts:
         errors = {host: error for task, host in asked.items() if (error := task.exception())}
         if self.chosen and isinstance(error := errors.get(self.chosen), asyncpg.TooManyConnectionsError):
             return error
+        for error in errors.values():
+            if isinstance(error, Unusable):
+                return error
         if len(asked) == 1 and errors:
             return errors.popitem()[1]
         causes = "; ".join(
@@ -88,8 +95,10 @@ class Hosts:
             connection = await sessions.open_session(self.target, host)
             try:
                 [(read_only, timeline)] = await connection.fetch(_ROLE)
-            except BaseException:
+            except BaseException as error:
                 connection.terminate()
+                if getattr(error, "sqlstate", None) in log_position.REFUSALS:
+                    raise Unusable("no-log-position", log_position.advice(error)) from None
                 raise
         return _Answer(host, connection, read_only, timeline)
 

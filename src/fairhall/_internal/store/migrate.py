@@ -11,7 +11,7 @@ from alembic.migration import MigrationContext
 from psycopg import sql
 
 from fairhall._internal.refusals import Refusal, Unavailable
-from fairhall._internal.store import programs, schema
+from fairhall._internal.store import log_position, programs, schema
 from fairhall._internal.store.cluster import DATABASE, OWNER_ROLE, SERVER_ROLE, Cluster
 
 _LOCK = "SELECT pg_advisory_xact_lock(1, 0)"
@@ -52,6 +52,7 @@ def as_owner(owner_url: str, done: str) -> Iterator[sqlalchemy.Connection]:
         with engine.begin() as connection:
             if (connection.dialect.server_version_info or (0,)) < (programs.OLDEST,):
                 raise Refusal("old-postgresql", f"Fairhall needs PostgreSQL {programs.OLDEST} or later.")
+            _require_log_position(driver_of(connection))
             connection.exec_driver_sql("SET LOCAL synchronous_commit = on")
             connection.exec_driver_sql(_LOCK)
             yield connection
@@ -63,6 +64,15 @@ def as_owner(owner_url: str, done: str) -> Iterator[sqlalchemy.Connection]:
             else ""
         )
         raise Unavailable("migration", f"Nothing was {done}: {str(cause).splitlines()[0]}.{advice}") from None
+
+
+def _require_log_position(driver: psycopg.Connection) -> None:
+    try:
+        driver.execute(f"SELECT {log_position.TIMELINE_SQL}")
+    except psycopg.Error as error:
+        if error.sqlstate in log_position.REFUSALS:
+            raise Unavailable("no-log-position", log_position.advice(error)) from None
+        raise
 
 
 def upgrade(connection: sqlalchemy.Connection, revision: str, server_password: str | None) -> None:

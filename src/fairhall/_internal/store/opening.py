@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fairhall._internal.refusals import Refusal, Unavailable
 from fairhall._internal.settings import Settings
-from fairhall._internal.store import continuity, key_changes, keys, schema, watch
+from fairhall._internal.store import continuity, fitness, key_changes, keys, schema, watch
 from fairhall._internal.store.cluster import RESTORE_DRAFT, SERVER_ROLE, Cluster
 from fairhall._internal.store.database import Store, connect
 from fairhall._internal.store.faults import Fault
@@ -61,6 +61,8 @@ async def open_store(settings: Settings, cluster: Cluster | None, *, serving: bo
         url = settings.database_url.get_secret_value()
     else:
         raise ValueError("Give a cluster or a database URL.")
+    if not settings.demo:
+        fitness.check_url(url)
     async with connect(url, settings.connections, writing=serving) as pool:
         for name in pool.hosts.target.unchecked:
             _log.warning("The URL's %s is not enforced here. sslmode=verify-full is.", name)
@@ -69,6 +71,8 @@ async def open_store(settings: Settings, cluster: Cluster | None, *, serving: bo
                 "database-older",
                 "The database is empty or older than this Fairhall. Run: fairhall migrate --database-url OWNER_URL",
             )
+        if serving and not settings.demo:
+            await fitness.check_database(pool)
         known = KnownCommits(settings.strict_replication)
         if serving:
             await _guard(pool, known)
@@ -79,7 +83,6 @@ async def open_store(settings: Settings, cluster: Cluster | None, *, serving: bo
         installation = await pool.one(_INSTALLATION())
         if serving:
             _check_mode(installation.demo, settings)
-            await _warn_of_powers(pool)
         settings = settings.model_copy(update={"demo": installation.demo})
         found = keys.load(settings.key_path)
         if found.fingerprint != installation.key_fingerprint:
@@ -137,7 +140,7 @@ async def _install(pool: Pool, settings: Settings) -> None:
         await tx.one(_LOCK_FIRST_START())
         if await tx.first(_INSTALLED()):
             return
-        if not settings.key_path.exists():  # Its folder may be read-only.
+        if not await asyncio.to_thread(os.path.lexists, settings.key_path):  # Its folder may be read-only.
             keys.create(settings.key_path)
         await write_all(tx, [[_INSTALL(settings.demo, keys.load(settings.key_path).fingerprint)]])
 
@@ -151,11 +154,3 @@ def _check_mode(demo: bool, settings: Settings) -> None:
         raise Refusal(
             "real-data", "This is a real installation, so --demo is refused. Use another --data-dir."
         )
-
-
-_MAY_ALTER_LEDGER = Query[bool]("SELECT has_table_privilege('ledger_entries', 'UPDATE')")
-
-
-async def _warn_of_powers(pool: Pool) -> None:
-    if await pool.one(_MAY_ALTER_LEDGER()):
-        _log.warning("This database user could alter the ledger. Serve as %s instead.", SERVER_ROLE)
