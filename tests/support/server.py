@@ -67,11 +67,14 @@ class Server:
         """A restart takes the same port again."""
         self._log.write_text("")
         self.process = self._launch([*self.arguments, "--port", str(self.port)])
-        while not (ready := re.search(r"ready at http://127.0.0.1:(\d+)", self.log)):
+        while not (ready := re.search(r"ready at https?://\S+?:(\d+)/", self.log)):
             assert self.process.poll() is None, self.log
             time.sleep(0.05)
         self.port = int(ready[1])
-        assert httpx.get(f"{self.url}/healthz", trust_env=False, timeout=30).status_code == 200
+        assert self._health().status_code == 200
+
+    def _health(self):
+        return httpx.get(f"{self.url}/healthz", trust_env=False, timeout=30)
 
     def _launch(self, arguments):
         with self._log.open("a") as log:

@@ -80,7 +80,7 @@ def attach(app: FastAPI, store: Store) -> None:
     app.state.hub = Hub(store.lane("events", 3))  # One listens, and two read.
     app.state.links = Links(store)
     app.state.load = Load(store.settings)
-    app.state.audit = app.state.reference = None
+    app.state.audit = app.state.reference = app.state.https = None
     app.state.rate_limit = RateLimit(store.settings.requests_per_second)
 
 
