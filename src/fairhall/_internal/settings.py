@@ -5,7 +5,7 @@ import re
 import tomllib
 from difflib import get_close_matches
 from importlib import resources
-from ipaddress import ip_network
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     IPvAnyNetwork,
@@ -51,6 +52,17 @@ def service_url(url: str) -> str:
 ServiceUrl = Annotated[str, AfterValidator(service_url)]
 
 
+def proxy_network(given: object) -> IPv4Network | IPv6Network:
+    """A balancer may have a subnet. Anything wider would be a way to turn HTTPS off for everyone."""
+    try:
+        network = ip_network(str(given))
+    except ValueError:
+        raise ValueError("Write the proxy's address or subnet, such as 10.0.0.5 or 10.0.1.0/28") from None
+    if network.prefixlen < (16 if network.version == 4 else 64):
+        raise ValueError(f"{network} is too wide to be a proxy. Name its address or its subnet")
+    return network
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -68,6 +80,10 @@ class Settings(BaseModel):
     beacon_info: _Location | None = None
     host: str = Field("127.0.0.1", min_length=1)
     port: int = Field(8000, ge=0, le=65535)
+    tls_certificate: _Location | None = None
+    tls_key: _Location | None = None
+    tls_authority: int = Field(1, ge=1)
+    proxy: tuple[Annotated[IPv4Network | IPv6Network, BeforeValidator(proxy_network)], ...] = ()
     public_url: str | None = Field(None, max_length=200)
     connections: int = Field(10, ge=4, le=500)
     wait_seconds: float = Field(5, gt=0, le=60)
@@ -105,7 +121,7 @@ class Settings(BaseModel):
         is_a_switch = cls.model_fields[str(about.field_name)].annotation is bool
         return str(value) if isinstance(value, bool) and not is_a_switch else value
 
-    @field_validator("metrics_from", "beacon_url", mode="before")
+    @field_validator("metrics_from", "beacon_url", "proxy", mode="before")
     @classmethod
     def _may_be_one_line(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
@@ -133,7 +149,9 @@ class Settings(BaseModel):
     @field_validator("public_url")
     @classmethod
     def _is_a_site(cls, url: str | None) -> str | None:
-        if url is not None and not re.fullmatch(r"https?://[A-Za-z0-9.:\[\]-]+/?", url):
+        if url is not None and not re.fullmatch(
+            r"https?://([A-Za-z0-9.-]+|\[[0-9A-Fa-f:.]+\])(:[0-9]+)?/?", url
+        ):
             raise ValueError("Write it as https://host or https://host:port")
         return url and url.rstrip("/")
 
@@ -194,7 +212,15 @@ def _read_file(path: Path) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise Malformed("bad-setting", f"{path} is not valid TOML: {error}.") from None
     # A path in the file must mean the same from whichever folder Fairhall is started.
-    for key in ("data_dir", "key_file", "postgres_bin", "witness_key", "beacon_info"):
+    for key in (
+        "data_dir",
+        "key_file",
+        "postgres_bin",
+        "witness_key",
+        "beacon_info",
+        "tls_certificate",
+        "tls_key",
+    ):
         if isinstance(values.get(key), str):
             values[key] = path.parent / Path(values[key]).expanduser()
     return values

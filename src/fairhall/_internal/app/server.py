@@ -9,17 +9,18 @@ import socket
 import sys
 import time
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
 import uvicorn
 import uvloop
 
 from fairhall._internal import listening
-from fairhall._internal.app import connections, demo_witness, logs, static_files
+from fairhall._internal.app import connections, demo_witness, logs, network, static_files
 from fairhall._internal.app.assembly import create_app
 from fairhall._internal.http.node_load import Load
 from fairhall._internal.http.rate_limits import MOST_FRAME_BYTES
 from fairhall._internal.http.sockets import Socket
+from fairhall._internal.listening.entrance import Entrance
 from fairhall._internal.office import setup
 from fairhall._internal.refusals import Refusal, Unavailable
 from fairhall._internal.rounds import witness_settings
@@ -71,7 +72,7 @@ def run(settings: Settings, company: Company | None = None) -> None:
     _allow_many_sockets()
     witness_settings.given(settings)  # A mistake in them is refused before anything has been made.
     with (
-        listening.bind(settings.host, settings.port) as listener,
+        _listener(settings) as listener,
         opening.private_cluster(settings, create=True) as cluster,
     ):
         while True:
@@ -84,11 +85,21 @@ def run(settings: Settings, company: Company | None = None) -> None:
                 time.sleep(_RETRY_SECONDS)
 
 
+@contextmanager
+def _listener(settings: Settings) -> Iterator[socket.socket]:
+    with listening.bind(settings.host, settings.port) as listener:
+        network.check(settings, listener)
+        yield listener
+
+
 def _run_once(
     settings: Settings, cluster: Cluster | None, listener: socket.socket, company: Company | None
 ) -> None:
+    # The demo's own players and witness speak plain HTTP, so beside HTTPS they have a port of their own.
+    needs_side_door = settings.demo and network.is_https(settings, listener)
     try:
-        uvloop.run(_serve(settings, cluster, listener, company))
+        with listening.bind("127.0.0.1", 0) if needs_side_door else nullcontext() as side_door:
+            uvloop.run(_serve(settings, cluster, listener, side_door, company))
     except OUTAGES as error:
         raise Unavailable(fault_of(error).code, f"The start was cut short: {explain(error)}") from None
 
@@ -97,9 +108,10 @@ async def _serve(
     settings: Settings,
     cluster: Cluster | None,
     listener: socket.socket,
+    side_door: socket.socket | None,
     company: Company | None,
 ) -> None:
-    url = listening.url_of(listener)
+    url = listening.url_of(side_door or listener)
     async with (
         opening.open_store(settings, cluster, serving=True) as store,
         demo_witness.running(store, url) as witness,
@@ -110,9 +122,12 @@ async def _serve(
         await setup.prepare(store, witness)
         await setup.record_start(store)
         app = create_app(store)
+        https = app.state.https = network.https(store, listener)
+        entrance = Entrance(https.certificate, settings.proxy, side_door) if https else None
         config = uvicorn.Config(
             app,
-            http=connections.Connection,
+            http=entrance.before(connections.Connection) if entrance else connections.Connection,
+            forwarded_allow_ips=network.forwarders(settings),
             ws=Socket,
             log_config=None,
             access_log=False,
@@ -122,8 +137,10 @@ async def _serve(
             timeout_lame_duck=settings.drain_seconds,
             timeout_graceful_shutdown=10,
         )
-        listener.listen(config.backlog)
-        _news.info("%s", await _greeting(store, url))
+        listeners = [listener, side_door] if side_door else [listener]
+        for one in listeners:
+            one.listen(config.backlog)
+        _news.info("%s", await _greeting(store, https.url if https else url, https))
         _collect_rarely()
         _favour_play_over_threads()
         server = _Server(config, app.state.load)
@@ -133,7 +150,7 @@ async def _serve(
         beside += [asyncio.create_task(_keep_running(cluster))] if cluster else []
         beside += [asyncio.create_task(company(url))] if company else []
         try:
-            await server.serve([listener, *(listener.dup() for _ in range(_ACCEPTS_IN_A_TURN - 1))])
+            await server.serve([*listeners, *(listener.dup() for _ in range(_ACCEPTS_IN_A_TURN - 1))])
             if beating.done():
                 beating.result()
         finally:
@@ -161,10 +178,16 @@ def _collect_rarely() -> None:
     gc.set_threshold(5000, 3, 400)
 
 
-async def _greeting(store: Store, url: str) -> str:
+async def _greeting(store: Store, url: str, https: network.Https | None) -> str:
     lines = [f"Fairhall is ready at {url}/" + (" (demo: play money only)" if store.settings.demo else "")]
     if store.settings.database_url is None:
         lines.append(f"Its data is in {store.settings.folder}")
+    if https and https.authority:
+        lines.append(f"Its certificate, for {', '.join(https.certificate.hosts)}, is from its own authority.")
+        lines.append("For a public name or address, give --tls-certificate and --tls-key.")
+        lines.append(f"The authority's SHA-256 fingerprint is {https.authority.fingerprint}")
+    if https and https.to_trust:
+        lines.append(f"A browser warns until its machine trusts that authority. The steps are at {url}/trust")
     if (witness := await witness_settings.newest(store.pool)) and witness.is_on:
         beacon = "drand's quicknet" if witness.beacon.is_quicknet else "a stand-in for the beacon"
         lines.append(f"Shared rounds are drawn from {beacon}, under the witness at {witness.url}/")

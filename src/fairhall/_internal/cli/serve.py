@@ -12,8 +12,26 @@ from fairhall._internal.commandline import options
 
 def serve(
     demo: options.Demo = None,
-    host: Annotated[str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")] = None,
+    host: Annotated[
+        str | None,
+        typer.Option(
+            help="The address to listen on. Default: 127.0.0.1. With 0.0.0.0, other machines reach it by HTTPS."
+        ),
+    ] = None,
     port: Annotated[int | None, typer.Option(help="Default: 8000. With 0, any free port.")] = None,
+    tls_certificate: Annotated[
+        Path | None,
+        typer.Option(
+            help="Your certificate and its chain, as PEM. Default: one from the installation's own authority."
+        ),
+    ] = None,
+    tls_key: Annotated[Path | None, typer.Option(help="That certificate's private key, as PEM.")] = None,
+    proxy: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="The address of a proxy in front, which alone may use plain HTTP. It can be repeated."
+        ),
+    ] = None,
     data_dir: options.DataDir = None,
     database_url: options.DatabaseUrl = None,
     key_file: options.KeyFile = None,
@@ -51,6 +69,9 @@ def serve(
         demo=demo,
         host=host,
         port=port,
+        tls_certificate=tls_certificate,
+        tls_key=tls_key,
+        proxy=proxy or None,
         data_dir=data_dir,
         database_url=database_url,
         key_file=key_file,
