@@ -10,7 +10,9 @@ from fastapi.templating import Jinja2Templates
 from fairhall._internal import time_limits
 from fairhall._internal.app.reference import page
 from fairhall._internal.http.access import TheStore
+from fairhall._internal.listening.authority import Authority
 from fairhall._internal.office import demo
+from fairhall._internal.refusals import NotFound
 from fairhall._internal.rounds import witness_settings
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.staff import members
@@ -54,6 +56,25 @@ def reference(request: Request, store: TheStore) -> Response:
         template = _TEMPLATES.get_template("reference.html")
         request.app.state.reference = template.render(settings=store.settings, **found)
     return HTMLResponse(request.app.state.reference)
+
+
+def _authority(request: Request) -> Authority:
+    https = request.app.state.https
+    authority: Authority | None = https and https.authority
+    if authority is None:
+        raise NotFound("no-authority", "This server does not use an authority of its own.")
+    return authority
+
+
+@router.get("/trust")
+async def trust(request: Request, store: TheStore) -> Response:
+    context = {"settings": store.settings, "authority": _authority(request)}
+    return _TEMPLATES.TemplateResponse(request, "trust.html", context)
+
+
+@router.get("/authority.crt")
+async def authority_certificate(request: Request) -> Response:
+    return Response(_authority(request).pem, media_type="application/x-x509-ca-cert")
 
 
 def _shell(folder: str, title: str) -> Callable[..., Awaitable[Response]]:

@@ -6,7 +6,7 @@ import { field } from "./fields.js";
 import { form } from "./forms.js";
 import { withKeypad } from "./keypad.js";
 import { follow } from "./live.js";
-import { demoChoice, slot } from "./page.js";
+import { demoChoice, fingerprint, slot } from "./page.js";
 
 /** @typedef {import("./types.js").Device} Device */
 
@@ -63,10 +63,18 @@ function pair(kind, title) {
       { class: "muted" },
       "A supervisor or an administrator gets a one-time code in the Office, under Devices.",
     );
+    const trust = h(
+      "p",
+      { class: "muted" },
+      "Did the browser warn that this address is not private? ",
+      h("a", { href: "/trust" }, "Trust the server first"),
+      ".",
+    );
+    const notes = fingerprint ? h("div", {}, note, trust) : note;
     present(
       byId("screen"),
       bar(title, "Not paired"),
-      h("main", { class: "stage" }, withKeypad(`Pair this ${kind.replace("-", " ")}`, note, entry)),
+      h("main", { class: "stage" }, withKeypad(`Pair this ${kind.replace("-", " ")}`, notes, entry)),
     );
   });
 }

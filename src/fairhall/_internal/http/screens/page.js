@@ -17,5 +17,14 @@ export const slot = query.get("slot") ?? "";
 
 export const hasSimulatedPlayers = Number(document.body.dataset.demo) > 0;
 
+const network = document.getElementById("screen")?.dataset;
+const isOnServer = /^(localhost|127\.[\d.]+|\[::1\])$/.test(location.hostname);
+
+/** Where another machine reaches Fairhall. A browser on the server itself has an address that is no use to them. */
+export const site = new URL((isOnServer && network?.networkUrl) || location.origin);
+
+/** That of the installation's own authority, if machines need to trust it. */
+export const fingerprint = network?.fingerprint ?? "";
+
 /** Where a player's phone reaches Fairhall, which may not be where this screen does. */
-export const publicUrl = document.body.dataset.publicUrl || location.origin;
+export const publicUrl = document.body.dataset.publicUrl || site.origin;

@@ -4,6 +4,7 @@ import { Refusal } from "./api.js";
 import { modal } from "./dialog.js";
 import { button, h, sleep } from "./dom.js";
 import { checkbox, field, group, row, secret } from "./fields.js";
+import { site } from "./page.js";
 
 /** @typedef {import("./api.js").Api} Api */
 /** @typedef {import("./forms.js").Values} Values */
@@ -71,7 +72,7 @@ async function approval(api, request) {
       }
       close();
     })();
-    const advice = h("p", {}, `Ask them to approve request ${id} at `, h("code", {}, `${location.origin}/approvals`));
+    const advice = h("p", {}, `Ask them to approve request ${id} at `, h("code", {}, `${site.origin}/approvals`));
     return [advice, h("div", { class: "buttons" }, button("Stop waiting", close))];
   });
   waiting = false;

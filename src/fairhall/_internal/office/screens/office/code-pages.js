@@ -5,10 +5,12 @@ import { ask, modal } from "../../../http/screens/dialog.js";
 import { button, fill, h } from "../../../http/screens/dom.js";
 import { checkbox } from "../../../http/screens/fields.js";
 import { dateTime, plural, words } from "../../../http/screens/format.js";
+import { site } from "../../../http/screens/page.js";
 import { clearPrinter, print } from "../../../http/screens/paper.js";
 import { qrCode } from "../../../http/screens/qr.js";
 import { letterhead } from "./letterhead.js";
 import { venuePicker } from "./picker.js";
+import { trustAdvice } from "./records.js";
 import { progress, tools } from "./section.js";
 
 /** @typedef {import("../../../http/screens/types.js").Device} Device */
@@ -38,7 +40,7 @@ export async function printCodes({ api, member }) {
     for (let done = 0; done < devices.length; done += AT_ONCE) {
       fill(status, progress("Making pairing codes…", done / devices.length));
       const ids = devices.slice(done, done + AT_ONCE).map(({ id }) => id);
-      const body = { device_ids: ids, site: location.origin, replace };
+      const body = { device_ids: ids, site: site.origin, replace };
       made.push(...(await api.post("/devices/printed-codes", body)).items);
     }
     return made;
@@ -107,7 +109,7 @@ async function offerToPrint(codes, pairings, leftOut) {
 /** Whoever sees the code can take the login, so nothing that another person needs is on its page. @param {Code} held */
 function signInPage({ staff, code, expires_at: ends }) {
   const steps = [
-    `Open your screen at ${location.host}, and press “I have a one-time code”.`,
+    `Open your screen at ${site.host}, and press “I have a one-time code”.`,
     "Type the username and the code, and choose a password that only you know.",
     "Then tell two managers that you have chosen it. They confirm your login.",
   ];
@@ -139,6 +141,7 @@ function pairingPage(venue, pairings) {
     {},
     h("h2", {}, "Pairing codes"),
     h("p", {}, `On each device, open the address and scan or type the code. It works once, within ${days} days.`),
+    trustAdvice(),
     h("div", { class: "cut-outs" }, pairings.map(pairingCode)),
   );
 }
@@ -148,7 +151,7 @@ function pairingCode({ pairing: { device, code }, rows }) {
   const lines = [
     h("strong", {}, device.name),
     h("p", {}, device.venue.name),
-    h("p", {}, `${location.host}/${device.kind}`),
+    h("p", {}, `${site.host}/${device.kind}`),
     h("p", {}, h("code", { class: "secret" }, code)),
   ];
   return h("div", {}, qrCode(rows, `Pairs ${device.name}`, MODULE_MM), h("div", {}, lines));

@@ -3,7 +3,7 @@
 import { h } from "../../../http/screens/dom.js";
 import { field, row, searchSelect } from "../../../http/screens/fields.js";
 import { words } from "../../../http/screens/format.js";
-import { homeZone } from "../../../http/screens/page.js";
+import { fingerprint, homeZone, site } from "../../../http/screens/page.js";
 
 /** @typedef {import("../../../http/screens/api.js").Api} Api */
 /** @typedef {import("../../../http/screens/forms.js").Values} Values */
@@ -55,9 +55,23 @@ export function nameFields() {
 /** @param {{device: import("../../../http/screens/types.js").Device, code: string, minutes: number}} issued */
 export function pairingAdvice({ device, code, minutes }) {
   return [
-    h("p", {}, `On ${device.name}, open `, h("code", {}, `${location.origin}/${device.kind}`), " and enter this code."),
+    h("p", {}, `On ${device.name}, open `, h("code", {}, `${site.origin}/${device.kind}`), " and enter this code."),
     h("p", { class: "code" }, code),
     h("p", { class: "muted" }, `It works once, within ${minutes} minutes.`),
     h("p", { class: "muted small" }, "For a second device in one browser, add ?slot=2 to the address."),
+    trustAdvice(),
   ];
+}
+
+/** A new machine has to get the fingerprint from somewhere other than the server that it does not yet trust. */
+export function trustAdvice() {
+  if (!fingerprint) return null;
+  return h(
+    "p",
+    { class: "small" },
+    "On a new machine, first follow ",
+    h("code", {}, `${site.origin}/trust`),
+    ". The certificate's SHA-256 fingerprint must be ",
+    h("code", {}, fingerprint),
+  );
 }
