@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,6 +12,9 @@ from fairhall._internal.commandline import options
 
 def simulate(
     url: Annotated[str, typer.Option(help="A demo server's address.")] = "http://127.0.0.1:8000",
+    authority: Annotated[
+        Path | None, typer.Option(help="For https://, the server's own authority, from its /authority.crt.")
+    ] = None,
     seconds: Annotated[float, typer.Option(min=0, max=86_400, help="How long to start new rounds for.")] = 10,
     players: Annotated[int, typer.Option(min=1, max=200, help="Players of each game.")] = 4,
     game: Annotated[list[str] | None, typer.Option(help="Play only this game. It can be repeated.")] = None,
@@ -19,7 +23,7 @@ def simulate(
     """Play every game against a demo server, through the public API."""
     from fairhall._internal.simulation import crowd
 
-    tally = asyncio.run(crowd.play(url, seconds, players, game))
+    tally = asyncio.run(crowd.play(url, seconds, players, game, authority))
     for error in tally.errors[:10]:
         options.say(error)
     rounds = {name: len(played) for name, played in tally.rounds.items()}

@@ -3,10 +3,12 @@
 import asyncio
 import logging
 import secrets
+import ssl
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import httpx
@@ -66,13 +68,15 @@ class Crowd:
             await self.admin.send("DELETE", f"/devices/{made['device']['id']}")
 
 
-async def play(url: str, seconds: float, players: int, games: list[str] | None) -> Tally:
+async def play(
+    url: str, seconds: float, players: int, games: list[str] | None, authority: Path | None = None
+) -> Tally:
     if unknown := set(games or ()) - registry.PACKAGES.keys():
         raise Malformed(
             "unknown-game",
             f"There is no game {min(unknown)[:40]!r}. Choose from {', '.join(registry.PACKAGES)}.",
         )
-    async with _connected(url) as (visitor, demo):
+    async with _connected(url, authority) as (visitor, demo):
         admin, _ = await _sign_in(
             visitor, next(one for one in demo["operator"] if one["role"] == "administrator")
         )
@@ -107,8 +111,14 @@ async def run_demo_players(url: str, players: int) -> None:
 
 
 @asynccontextmanager
-async def _connected(url: str) -> AsyncIterator[tuple[Client, Any]]:
-    async with httpx.AsyncClient(base_url=_base(url), timeout=30, trust_env=False) as http:
+async def _connected(url: str, authority: Path | None = None) -> AsyncIterator[tuple[Client, Any]]:
+    try:
+        trusted = ssl.create_default_context(cafile=authority) if authority else True
+    except OSError as error:
+        raise Malformed(
+            "unreadable", f"Cannot read a certificate from {authority}: {error.strerror}."
+        ) from None
+    async with httpx.AsyncClient(base_url=_base(url), verify=trusted, timeout=30, trust_env=False) as http:
         visitor = Client(http)
         yield visitor, await visitor.get("/demo")
 
