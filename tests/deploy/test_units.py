@@ -63,6 +63,20 @@ def test_systemd_accepts_them(machine):
     assert ended.returncode == 0 and "fairhall" not in ended.stderr, ended.stderr
 
 
+def test_the_steps_leave_a_node_able_to_read_the_databases_authority_and_no_secret(machine):
+    """A node is a user of its own, and has only the rights that everyone has."""
+    steps = re.search(
+        r"## Setting up.*?```sh\n(.*?)```", (ROOT / "docs/deploying.md").read_text(), re.DOTALL
+    )[1]
+    folder = machine / "etc"
+    script = "\n".join(line for line in steps.splitlines() if "/etc/fairhall" in line)
+    script = script.replace("/etc/fairhall", str(folder)).replace("/opt/fairhall", str(machine))
+    (machine / "ca.crt").touch(0o600)
+    subprocess.run(["sh", "-ec", script], cwd=machine, umask=0o077, check=True)
+    modes = {path.name: path.stat().st_mode & 0o777 for path in (folder, *folder.iterdir())}
+    assert modes == {"etc": 0o755, "ca.crt": 0o644, "keys.json": 0o600, "settings.toml": 0o600}
+
+
 def test_every_timer_names_its_zone():
     zones = {
         unit.stem: setting(unit.name, "OnCalendar").split()[-1] for unit in UNITS if unit.suffix == ".timer"
