@@ -153,6 +153,7 @@ class Settings(BaseModel):
             r"https?://([A-Za-z0-9.-]+|\[[0-9A-Fa-f:.]+\])(:[0-9]+)?/?", url
         ):
             raise ValueError("Write it as https://host or https://host:port")
+        urlsplit(url or "")  # It refuses brackets that hold no address.
         return url and url.rstrip("/")
 
     @property

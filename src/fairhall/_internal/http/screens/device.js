@@ -70,7 +70,7 @@ function pair(kind, title) {
       h("a", { href: "/trust" }, "Trust the server first"),
       ".",
     );
-    const notes = fingerprint ? h("div", {}, note, trust) : note;
+    const notes = fingerprint ? h("div", { class: "stack" }, note, trust) : note;
     present(
       byId("screen"),
       bar(title, "Not paired"),
