@@ -40,6 +40,7 @@ def private_cluster(settings: Settings, *, create: bool) -> Iterator[Cluster | N
         yield cluster
 
 
+_IS_DEMO = Query[bool]("SELECT demo FROM installation")
 _INSTALLED = Query[bool]("SELECT true FROM installation")
 
 
@@ -71,7 +72,8 @@ async def open_store(settings: Settings, cluster: Cluster | None, *, serving: bo
                 "database-older",
                 "The database is empty or older than this Fairhall. Run: fairhall migrate --database-url OWNER_URL",
             )
-        if serving and not settings.demo:
+        # A demo's data without --demo is refused below, for that more useful reason.
+        if serving and not (settings.demo or await pool.first(_IS_DEMO())):
             await fitness.check_database(pool)
         known = KnownCommits(settings.strict_replication)
         if serving:
