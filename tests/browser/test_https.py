@@ -69,6 +69,11 @@ async def test_a_browser_that_was_warned_is_led_to_trust_and_the_office_gives_th
     await expect(office.locator("#printer")).to_contain_text(f"{hall.server.printed_url}/trust")
     if browser.shots:
         await office.screenshot(path=browser.shots / "pairing-codes-over-https.png")
+    await office.emulate_media(media="screen")
+    await button(office, "Done").click()
+    await office.get_by_role("row", name="Seat 9").get_by_role("button", name=re.compile("air|code")).click()
+    await expect(office.get_by_role("dialog")).to_contain_text(hall.server.fingerprint)
+    await warned.look(office, "pairing-code-over-https")
     assert warned.errors == []
 
 
