@@ -2,6 +2,7 @@ import asyncio
 import shutil
 import subprocess
 from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import asyncpg
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.settings import Settings
 from fairhall._internal.store import migrate, opening, schema
-from fairhall._internal.store.backup import restoring, saving
+from fairhall._internal.store.backup import passphrases, restoring, saving
 from fairhall._internal.store.cluster import Cluster
 from tests.support import holdem
 from tests.support.recovery import PASSPHRASE, back_up, quietly, release, restore
@@ -106,6 +107,48 @@ async def test_a_backup_that_fails_leaves_the_last_one_and_never_replaces_anothe
     assert list(tmp_path.iterdir()) == [file] and file.read_bytes() == before
     with pytest.raises(Refusal, match="is not a backup"):
         await back_up(world, world.database.key_file)
+
+
+async def test_a_backup_needs_a_strong_passphrase_and_replaces_only_its_own_installations(
+    world, new_world, tmp_path
+):
+    file, database = tmp_path / "backup", world.database
+    for weak in ("a", "password1234", "fairhall backup"):
+        with pytest.raises(Refusal, match="passphrase is too easy"):
+            await saving.save(database.url, database.key_file, file, weak, quietly)
+    assert not file.exists()
+
+    before = (await back_up(await new_world(demo=False), file)).read_bytes()
+    with pytest.raises(Refusal, match="is another installation's backup"):
+        await back_up(world, file)
+    with pytest.raises(Refusal, match="does not open with this passphrase"):
+        await saving.save(database.url, database.key_file, file, f"not {PASSPHRASE}", quietly)
+    assert file.read_bytes() == before
+
+
+async def test_an_older_backup_with_a_weak_passphrase_still_restores(
+    world, new_database, tmp_path, monkeypatch
+):
+    with monkeypatch.context() as patched:
+        patched.setattr(passphrases, "require_strong", AsyncMock())
+        await saving.save(world.database.url, world.database.key_file, tmp_path / "backup", "a", quietly)
+    settings = Settings(database_url=(await new_database("template0")).owner_url, key_file=tmp_path / "keys")
+    assert restoring.restore(settings, tmp_path / "backup", "a", None, quietly).settings.demo
+
+
+async def test_a_backup_names_the_function_that_it_may_not_call(world, tmp_path):
+    await world.owner.execute("REVOKE EXECUTE ON FUNCTION pg_current_wal_lsn() FROM PUBLIC")
+    ended = run("backup", tmp_path / "backup", *world.database.flags, backup_passphrase=PASSPHRASE)
+    await world.owner.execute("GRANT EXECUTE ON FUNCTION pg_current_wal_lsn() TO PUBLIC")
+    assert "pg_current_wal_lsn()" in refusal_line(ended) and "rds.logical_replication" in ended.stderr
+
+
+@pytest.mark.parametrize("command", [("backup", "file"), ("audit",), ("hold",)])
+def test_the_demo_does_not_stand_in_for_an_installation_that_is_missing(tmp_path, command):
+    (demo := tmp_path / "fairhall/demo/postgres").mkdir(parents=True)
+    (demo / "PG_VERSION").touch()
+    environment = _environment({"backup_passphrase": PASSPHRASE}) | {"XDG_DATA_HOME": str(tmp_path)}
+    assert "add --demo" in refusal_line(run(*command, launch={"env": environment, "cwd": tmp_path}))
 
 
 async def test_the_commands_refuse_cleanly_and_a_killed_restore_can_be_run_again(world, tmp_path):

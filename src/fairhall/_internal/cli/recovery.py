@@ -14,7 +14,6 @@ from fairhall._internal.commandline import options
 from fairhall._internal.refusals import Malformed
 
 _VARIABLE = "FAIRHALL_BACKUP_PASSPHRASE"
-_SHORT = 12
 _HELD = "It is HELD: there is no play and no payment until an administrator releases it, in the Office's Overview."
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="The backup.")]
@@ -36,13 +35,12 @@ def backup(
     from fairhall._internal.store.backup import saving
     from fairhall._internal.store.cluster import OWNER_ROLE
 
-    settings = options.existing(
-        options.load(config, demo=demo, data_dir=data_dir, database_url=database_url, key_file=key_file)
+    settings = options.load(
+        config, demo=demo, data_dir=data_dir, database_url=database_url, key_file=key_file
     )
+    options.require_installation(settings)
     saving.require_replaceable(file)
     passphrase = _passphrase(twice=True)
-    if len(passphrase) < _SHORT:
-        options.say("This passphrase is short. Whoever guesses it and has the file has the keys.")
     with opening.private_cluster(settings, create=False) as cluster:
         if cluster is not None:
             url = cluster.url(OWNER_ROLE)
@@ -57,7 +55,9 @@ def backup(
 
 
 def restore(
-    file: File,
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE|FOLDER", help="A backup, or the folder of automatic backups.")
+    ],
     demo: options.Demo = None,
     data_dir: options.DataDir = None,
     database_url: options.DatabaseUrl = None,
@@ -73,19 +73,23 @@ def restore(
     settings = options.load(
         config, demo=demo, data_dir=data_dir, database_url=database_url, key_file=key_file
     )
-    if not os.path.isfile(file):  # noqa: PTH113 (Path.is_file raises on a closed folder.)
-        raise Malformed("unreadable", f"There is no file {file}.")
-    password = os.environ.get("FAIRHALL_SERVER_PASSWORD")
-    done = restoring.restore(settings, file, _passphrase(twice=False), password, options.counter("MB loaded"))
-    for table in done.left_out:
-        options.say(f"The table {table} is not Fairhall's, and was left out.")
+    progress = options.counter("MB loaded")
+    if os.path.isdir(file):  # noqa: PTH112 (Path.is_dir raises on a closed folder.)
+        done = restoring.restore_folder(settings, file, lambda: _passphrase(twice=False), progress)
+    elif os.path.isfile(file):  # noqa: PTH113
+        password = os.environ.get("FAIRHALL_SERVER_PASSWORD")
+        done = restoring.restore(settings, file, _passphrase(twice=False), password, progress)
+    else:
+        raise Malformed("unreadable", f"There is no file or folder {file}.")
+    for warning in done.warnings:
+        options.say(warning)
     where = (
         f"the database, with its keys in {done.settings.key_path}"
         if settings.database_url
         else done.settings.folder
     )
-    typer.echo(f"Restored the backup of {_utc(done.manifest.taken_at)} into {where}.")
-    if done.manifest.demo:
+    typer.echo(f"Restored the backup of {_utc(done.as_of)} into {where}.")
+    if done.settings.demo:
         typer.echo("It is a demo, and is served with --demo.")
     typer.echo(_HELD)
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from fairhall._internal import settings
-from fairhall._internal.refusals import Unavailable
+from fairhall._internal.refusals import Refusal, Unavailable
 from fairhall._internal.settings import Settings
 
 if TYPE_CHECKING:
@@ -75,15 +75,16 @@ def load(config: Path | None, **flags: object) -> Settings:
     return settings.load(config, **flags)
 
 
-def existing(chosen: Settings) -> Settings:
-    """The demo, if nothing else is there."""
+def require_installation(chosen: Settings) -> None:
+    """The demo never stands in for an installation that is missing. Someone who did mean it is told how to say so."""
     from fairhall._internal.store.cluster import Cluster
 
     demo = chosen.model_copy(update={"demo": True})
     if chosen.database_url is None and not Cluster(chosen.folder).exists and Cluster(demo.folder).exists:
-        say(f"Using the demo in {demo.folder}, since there is no other installation.")
-        return demo
-    return chosen
+        raise Refusal(
+            "no-installation",
+            f"There is no Fairhall data in {chosen.folder}. Name its folder in --data-dir, or add --demo for the demo.",
+        )
 
 
 def with_store(chosen: Settings, work: Callable[["Store"], Awaitable[T]]) -> T:
@@ -92,7 +93,7 @@ def with_store(chosen: Settings, work: Callable[["Store"], Awaitable[T]]) -> T:
     from fairhall._internal.store.cluster import Cluster
     from fairhall._internal.store.faults import OUTAGES, explain
 
-    chosen = existing(chosen)
+    require_installation(chosen)
 
     async def opened(cluster: Cluster | None) -> T:
         try:

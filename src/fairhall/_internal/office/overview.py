@@ -14,6 +14,8 @@ from fairhall._internal.rounds.game import Game
 from fairhall._internal.staff import pairs
 from fairhall._internal.staff.founders import RECOVERED
 from fairhall._internal.store import clock, durability, hold
+from fairhall._internal.store.backup import status
+from fairhall._internal.store.backup.status import BackupStatus
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.hold import Hold
 from fairhall._internal.store.sql import Query
@@ -61,6 +63,8 @@ class Overview:
     pair_advice: list[str]
     recoveries: list[str]
     """The standing alerts about an administrator who was made or reset with the key file."""
+    backups: BackupStatus | None
+    """For all venues. The demo has none."""
 
 
 class _Waiting(NamedTuple):
@@ -112,7 +116,17 @@ async def overview(store: Store, venue_id: int | None) -> Overview:
             [] if venue else await _warnings(tx, store),
             await pairs.operator_advice(tx),
             await tx.all(_STANDING_ALERTS(RECOVERED)),
+            None if venue or store.settings.demo else await _backups(tx, store),
         )
+
+
+async def _backups(tx: Tx, store: Store) -> BackupStatus:
+    found = await status.read(tx, store.settings)
+    return replace(
+        found,
+        backed_up_at=found.backed_up_at and OPERATOR.local(found.backed_up_at),
+        restore_tried_at=found.restore_tried_at and OPERATOR.local(found.restore_tried_at),
+    )
 
 
 _CLOCK_LEAD = Query[timedelta]("SELECT clock_lead_interval()")

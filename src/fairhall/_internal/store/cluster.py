@@ -42,22 +42,34 @@ _LOCK_WAIT_SECONDS = 7
 # Given on the command line, so that no edit of postgresql.conf can open the cluster or weaken a commit.
 _OPTIONS = (
     "-c listen_addresses=127.0.0.1 -c unix_socket_directories= "
-    "-c fsync=on -c synchronous_commit=on -c full_page_writes=on"
+    "-c fsync=on -c synchronous_commit=on -c full_page_writes=on "
+    # A backup that has stalled loses its slot at this size, and so cannot fill the data's disk with log.
+    "-c max_slot_wal_keep_size=1GB"
 )
+# With no archive to restore from, PostgreSQL replays pg_wal. An operator's own archive belongs to the original.
+_RECOVERY_OPTIONS = "-c restore_command=false -c hot_standby=off -c archive_mode=off"
+_MOST_LOG_BYTES = 10 * 2**20
 
 
 class Cluster:
     def __init__(self, folder: Path, postgres_bin: Path | None = None) -> None:
         self.folder = folder
         self._postgres_bin = postgres_bin
-        self._data = folder / "postgres"
+        self.data = folder / "postgres"
         self._access_file = folder / "cluster.json"
         self._log = folder / "postgres.log"
         self._postmaster_lock = folder / "postmaster.lock"
 
     @property
     def exists(self) -> bool:
-        return os.path.exists(self._data / "PG_VERSION")  # noqa: PTH110 (Path.exists raises on a closed folder.)
+        return os.path.exists(self.data / "PG_VERSION")  # noqa: PTH110 (Path.exists raises on a closed folder.)
+
+    def draft(self, name: str) -> "Cluster":
+        """Another cluster, inside this one's folder."""
+        return Cluster(self.folder / name, self._postgres_bin)
+
+    def program(self, name: str) -> Path:
+        return programs.find(self._postgres_bin, int((self.data / "PG_VERSION").read_text())) / name
 
     def password(self, role: str) -> str:
         return str(self._access()["passwords"][role])
@@ -101,6 +113,26 @@ class Cluster:
                 if self._status() == "ready" and not _answers(self._access()["port"]):
                     raise self._elsewhere("on a network that this command cannot reach")
 
+    def recover(self, passwords: dict[str, str]) -> None:
+        """Start from a base backup and its log, which are in `data`, and wait for as long as the replay takes."""
+        write_private(self._access_file, json.dumps({"port": 0, "passwords": passwords}), replace=True)
+        (self.data / "recovery.signal").touch()
+        self._start(_RECOVERY_OPTIONS)
+        while self._status() != "ready":
+            if self.postmaster() is None:
+                raise self._failure("PostgreSQL could not replay the backup")
+            time.sleep(0.05)
+
+    def rotate_log(self) -> None:
+        """PostgreSQL keeps the file open for appending, so it is copied and emptied, and not renamed."""
+        with suppress(OSError):
+            if self._log.stat().st_size > _MOST_LOG_BYTES:
+                with self._alone(), self._log.open("r+b") as log:
+                    if (size := log.seek(0, os.SEEK_END)) > _MOST_LOG_BYTES:
+                        log.seek(max(0, size - 2 * _MOST_LOG_BYTES))
+                        self._log.with_suffix(".log.1").write_bytes(log.read())
+                        log.truncate(0)
+
     def postmaster(self) -> psutil.Process | None:
         """The live server, if any. Its pid file outlasts a crash, and the number may since be another's."""
         with suppress(FileNotFoundError, IndexError, ValueError, psutil.Error):
@@ -111,7 +143,7 @@ class Cluster:
 
     def _works_here(self, process: psutil.Process) -> bool:
         try:
-            return self._data.samefile(process.cwd())
+            return self.data.samefile(process.cwd())
         except psutil.AccessDenied:
             # Root in a container may not read another user's working folder. The pid file has the start time.
             return abs(process.create_time() - int(self._pid_lines()[2])) < 5
@@ -122,7 +154,7 @@ class Cluster:
         return None
 
     def _pid_lines(self) -> list[str]:
-        return (self._data / "postmaster.pid").read_text().splitlines()
+        return (self.data / "postmaster.pid").read_text().splitlines()
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
@@ -146,10 +178,10 @@ class Cluster:
     def _runs_without_lock(self) -> bool:
         """A postmaster that release b6ff19e started has no lock, but it keeps the log open for writing."""
         return (
-            (self._data / "postmaster.pid").exists()
+            (self.data / "postmaster.pid").exists()
             and _lease_is_refused(self._log)
             # A network file system may refuse every lease, and a crashed cluster must still start there.
-            and not _lease_is_refused(self._data / "PG_VERSION")
+            and not _lease_is_refused(self.data / "PG_VERSION")
         )
 
     def _elsewhere(self, where: str) -> Unavailable:
@@ -186,27 +218,27 @@ class Cluster:
             options += ["--encoding=UTF8", "--locale=C", "--data-checksums", "--no-instructions"]
             if not self._run(initdb, draft, options, password.fileno()):
                 raise self._failure("PostgreSQL could not make a cluster")
-        draft.rename(self._data)
+        draft.rename(self.data)
         sync_folder(self.folder)
 
-    def _start(self) -> None:
+    def _start(self, more_options: str = "") -> None:
         # Closing this copy leaves the lock with PostgreSQL. Unlocking it would take it from PostgreSQL too.
         with self._postmaster_lock.open("a") as lock:
             if self._take_files(lock):
-                self._launch(lock)
+                self._launch(lock, f"{_OPTIONS} {more_options}")
 
-    def _launch(self, lock: IO[str]) -> None:
-        pg_ctl = programs.find(self._postgres_bin, int((self._data / "PG_VERSION").read_text())) / "pg_ctl"
+    def _launch(self, lock: IO[str], settings: str) -> None:
+        pg_ctl = self.program("pg_ctl")
         # PostgreSQL would take a zombie or a reused pid for a live server. It still refuses to start
         # while backends of the dead server hold its shared memory, hence the repeated tries.
-        (self._data / "postmaster.pid").unlink(missing_ok=True)
+        (self.data / "postmaster.pid").unlink(missing_ok=True)
         for _ in range(20):
             access = self._access()
             port = _free_port(access["port"])
             if port != access["port"]:
                 write_private(self._access_file, json.dumps(access | {"port": port}), replace=True)
-            options = ["start", "--silent", f"--timeout={_PATIENCE_SECONDS}", "-o", f"-p {port} {_OPTIONS}"]
-            if self._run(pg_ctl, self._data, options, lock.fileno()) or self.postmaster():
+            options = ["start", "--silent", f"--timeout={_PATIENCE_SECONDS}", "-o", f"-p {port} {settings}"]
+            if self._run(pg_ctl, self.data, options, lock.fileno()) or self.postmaster():
                 return
             time.sleep(0.25)
         raise self._failure("PostgreSQL did not start")

@@ -1,1 +1,2 @@
-"""Backups: the sealed file, what goes into it, and the way back out. docs/recovery.md gives the format."""
+"""Backups: the file that `fairhall backup` writes, the sets that the private cluster keeps by itself, and the way back
+out of each. docs/recovery.md gives the formats."""

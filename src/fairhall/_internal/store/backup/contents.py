@@ -16,6 +16,11 @@ TABLES = """
 
 SEQUENCES = "SELECT relname::text FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind = 'S'"
 
+NEWEST_MOMENT = """SELECT greatest(
+    (SELECT max(at) FROM node_heartbeats), (SELECT at FROM ledger_transactions ORDER BY id DESC LIMIT 1),
+    (SELECT at FROM trail ORDER BY id DESC LIMIT 1), (SELECT created_at FROM installation)
+)"""
+
 
 class Manifest(BaseModel):
     """The schema is not in a backup. The migrations make it again, up to `revision`."""

@@ -28,6 +28,10 @@ _MOST_BOX_BYTES = FRAME_BYTES + 4096
 _END = b"E"
 
 
+class CutShort(Malformed):
+    """The file ends before its last frame."""
+
+
 class Writer:
     def __init__(self, file: BinaryIO, passphrase: str) -> None:
         salt = secrets.token_bytes(16)
@@ -85,7 +89,7 @@ class Reader:
         if (length := int.from_bytes(prefix)) > _MOST_BOX_BYTES:
             raise changed
         if len(prefix + (box := self._file.read(length))) < 4 + length:
-            raise damaged("it is cut short")
+            raise CutShort("backup-damaged", "This backup is damaged: it is cut short.")
         try:
             plain, inflater = (
                 self._cipher.decrypt(place.to_bytes(12), box, self._header),

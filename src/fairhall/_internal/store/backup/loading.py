@@ -3,6 +3,7 @@
 import select
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from datetime import datetime
 
 import psycopg
 from psycopg.abc import Buffer
@@ -61,7 +62,7 @@ def loaded(
         for (name,) in db.execute(contents.SEQUENCES).fetchall():
             db.execute("SELECT setval(%s, %s, %s)", [name, *manifest.sequences[name]])
         migrate.upgrade(connection, "head", server_password)
-        db.execute("SELECT place_hold('It was restored from a backup.', %s)", [manifest.taken_at])
+        hold(db, manifest.taken_at)
         for name in ours:
             # An empty table is left alone, or the planner would take it to be empty for good.
             if db.execute(
@@ -69,6 +70,12 @@ def loaded(
             ).rowcount:
                 db.execute(SQL("ANALYZE {}").format(Identifier(name)))
         yield sorted(set(manifest.tables) - set(ours))
+
+
+def hold(db: psycopg.Connection, as_of: datetime) -> None:
+    db.execute("SELECT place_hold('It was restored from a backup.', %s)", [as_of])
+    # The backup may be of a system that was held already, with no loss known until now.
+    db.execute("UPDATE hold SET may_be_clean = false")
 
 
 @contextmanager

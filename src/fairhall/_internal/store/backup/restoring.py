@@ -6,14 +6,14 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from fairhall._internal.files import sync_folder, write_private
 from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.settings import Settings
 from fairhall._internal.store import keys, migrate
-from fairhall._internal.store.backup import loading
-from fairhall._internal.store.backup.contents import Manifest
+from fairhall._internal.store.backup import loading, replaying, sets
 from fairhall._internal.store.backup.envelope import Reader
 from fairhall._internal.store.cluster import OWNER_ROLE, RESTORE_DRAFT, SERVER_ROLE, Cluster
 
@@ -22,53 +22,95 @@ _ACCESS, _DATA = "cluster.json", "postgres"
 
 @dataclass(frozen=True)
 class Restored:
-    manifest: Manifest
+    as_of: datetime
     settings: Settings
-    left_out: list[str]
+    warnings: list[str]
 
 
 def restore(
     settings: Settings, path: Path, passphrase: str, server_password: str | None, progress: Callable[[], None]
 ) -> Restored:
-    try:
-        with path.open("rb") as file:
-            reader = Reader(file, passphrase)
-            manifest = loading.examine(reader)
-            if settings.demo and not manifest.demo:
-                raise Refusal("real-data", "This is a real installation's backup, so --demo is refused.")
-            settings = settings.model_copy(update={"demo": manifest.demo})
-            if settings.database_url is None:
-                return Restored(manifest, settings, _into_folder(settings, reader, manifest, progress))
-            _require_no_other_key(settings.key_path, manifest)
+    """From a file that `fairhall backup` wrote."""
+    with _explained(path), path.open("rb") as file:
+        reader = Reader(file, passphrase)
+        manifest = loading.examine(reader)
+        settings = _as_backed_up(settings, demo=manifest.demo)
+        if settings.database_url is None:
+            with _new_installation(settings, manifest.key_file) as draft, draft.in_use():
+                migrate.make_private_database(draft)
+                url, password = draft.url(OWNER_ROLE), draft.password(SERVER_ROLE)
+                with loading.loaded(reader, manifest, url, password, progress) as left_out:
+                    pass
+        else:
+            _require_no_other_key(settings.key_path, manifest.key_file)
             url = settings.database_url.get_secret_value()
             with loading.loaded(reader, manifest, url, server_password, progress) as left_out:
-                _write_key(settings.key_path, manifest)  # Before the commit, so the data is never without it.
-            return Restored(manifest, settings, left_out)
+                # Before the commit, so the data is never without it.
+                _write_key(settings.key_path, manifest.key_file)
+    warnings = [f"The table {table} is not Fairhall's, and was left out." for table in left_out]
+    return Restored(manifest.taken_at, settings, warnings)
+
+
+def restore_folder(
+    settings: Settings, folder: Path, ask_passphrase: Callable[[], str], progress: Callable[[], None]
+) -> Restored:
+    """From the newest set of automatic backups."""
+    if settings.database_url is not None:
+        raise Refusal(
+            "needs-data-dir",
+            "Restore a backup folder with --data-dir. From there, fairhall backup makes a file for any database.",
+        )
+    settings = _as_backed_up(settings, demo=False)
+    with _explained(folder):
+        one = sets.newest(folder)
+        try:
+            secret = sets.unlock(one, ask_passphrase)
+            about = sets.read_about(one, secret)
+            with (
+                _new_installation(settings, about.key_file) as draft,
+                replaying.replayed(one, secret, about, draft, progress) as (db, reached),
+            ):
+                migrate.migrate_private(draft)
+                with db.transaction():
+                    loading.hold(db, reached.as_of)
+        except Refusal as refusal:
+            older = [other for other in sets.listed(one.parent) if other < one and sets.is_whole(other)]
+            if refusal.code in ("backup-damaged", "cluster") and older:
+                raise Malformed(refusal.code, f"{refusal.sentence} Try the one before: {older[-1]}") from None
+            raise
+    return Restored(reached.as_of, settings, [reached.shortfall] if reached.shortfall else [])
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise Malformed(
             "restore-failed", f"Nothing was restored: {error.filename or path}: {error.strerror or error}."
         ) from None
 
 
-def _into_folder(
-    settings: Settings, reader: Reader, manifest: Manifest, progress: Callable[[], None]
-) -> list[str]:
+def _as_backed_up(settings: Settings, *, demo: bool) -> Settings:
+    if settings.demo and not demo:
+        raise Refusal("real-data", "This is a real installation's backup, so --demo is refused.")
+    return settings.model_copy(update={"demo": demo})
+
+
+@contextmanager
+def _new_installation(settings: Settings, key_file: str) -> Iterator[Cluster]:
+    """The block fills a draft and stops it. If it ends well, the draft becomes the folder's cluster."""
     folder = settings.folder
     _require_empty(settings)
-    _require_no_other_key(settings.key_path, manifest)
+    _require_no_other_key(settings.key_path, key_file)
     with _drafted(settings) as draft:
-        with draft.in_use():
-            migrate.make_private_database(draft)
-            url, password = draft.url(OWNER_ROLE), draft.password(SERVER_ROLE)
-            with loading.loaded(reader, manifest, url, password, progress) as left_out:
-                pass
+        yield draft
         draft.require_stopped()
         _require_empty(settings)  # A server may have been started here meanwhile.
-        _write_key(settings.key_path, manifest)
+        _write_key(settings.key_path, key_file)
         for name in (_ACCESS, _DATA):  # The last of these is what makes it an installation.
             (draft.folder / name).replace(folder / name)
             sync_folder(folder)
-    return left_out
 
 
 @contextmanager
@@ -91,6 +133,7 @@ def _drafted(settings: Settings) -> Iterator[Cluster]:
             shutil.rmtree(draft.folder, ignore_errors=True)
             yield draft
         finally:
+            draft.stop()
             shutil.rmtree(draft.folder, ignore_errors=True)
             if is_new:
                 with suppress(OSError):
@@ -110,11 +153,11 @@ def _require_empty(settings: Settings) -> None:
         )
 
 
-def _require_no_other_key(key_path: Path, manifest: Manifest) -> None:
+def _require_no_other_key(key_path: Path, key_file: str) -> None:
     """A key file from after the backup has every key that the backup needs, and is kept."""
     if not key_path.exists():
         return
-    there, saved = keys.load(key_path), keys.parse(manifest.key_file, "The backup's key file")
+    there, saved = keys.load(key_path), keys.parse(key_file, "The backup's key file")
     if saved.continues(there) and not there.continues(saved):
         raise Refusal("old-key-file", f"{key_path} is from before a rotation. Name a new file in --key-file.")
     if not there.continues(saved):
@@ -123,6 +166,6 @@ def _require_no_other_key(key_path: Path, manifest: Manifest) -> None:
         )
 
 
-def _write_key(key_path: Path, manifest: Manifest) -> None:
-    write_private(key_path, manifest.key_file)
-    _require_no_other_key(key_path, manifest)
+def _write_key(key_path: Path, key_file: str) -> None:
+    write_private(key_path, key_file)
+    _require_no_other_key(key_path, key_file)

@@ -1,17 +1,19 @@
 """Write a backup from one snapshot, while play goes on. It does not migrate the database."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from datetime import datetime
 from pathlib import Path
 
 import asyncpg
+from pydantic import ValidationError
 
 from fairhall._internal.files import drafting
 from fairhall._internal.refusals import Malformed, Refusal, Unavailable
 from fairhall._internal.settings import Settings
 from fairhall._internal.store import clock, key_changes, keys, schema, trail
-from fairhall._internal.store.backup import contents, envelope
+from fairhall._internal.store.backup import contents, envelope, passphrases
 from fairhall._internal.store.backup.contents import Manifest
 from fairhall._internal.store.backup.envelope import FRAME_BYTES, Writer
 from fairhall._internal.store.database import Store, Tx, connect
@@ -33,13 +35,15 @@ async def save(
 ) -> Manifest:
     """`progress` is called for each megabyte."""
     require_replaceable(path)
-    async with connect(url, 1) as pool, pool.acquire() as tx:
+    await passphrases.require_strong(passphrase)
+    async with _connected(url, path) as tx:
         standby = False
         try:
             standby = await tx.fetchval("SELECT pg_is_in_recovery()")
             await tx.execute(_SESSION)
             async with tx.transaction(isolation="repeatable_read", readonly=True):
                 manifest = await _manifest(tx, key_path)
+                _require_same_installation(path, passphrase, manifest)
                 with drafting(path, replace=True) as file:
                     writer = Writer(file, passphrase)
                     writer.write(contents.MANIFEST, manifest.model_dump_json().encode())
@@ -54,6 +58,20 @@ async def save(
             cause = ENDED_BY_REPLAY if hung_up else explain(error)
             raise Unavailable("backup-failed", f"No backup was written to {path}: {cause}") from None
     return manifest
+
+
+@asynccontextmanager
+async def _connected(url: str, path: Path) -> AsyncIterator[Tx]:
+    try:
+        async with connect(url, 1) as pool, pool.acquire() as tx:
+            yield tx
+    except asyncpg.PostgresError as error:
+        # Beyond logging in, all that a new connection asks is which timeline it is on.
+        raise Unavailable(
+            "backup-failed",
+            f"No backup was written to {path}: {explain(error)} Fairhall's role must be able to call "
+            "pg_current_wal_lsn() and pg_walfile_name(). On Aurora, that takes rds.logical_replication = 1.",
+        ) from None
 
 
 async def record(url: str, settings: Settings, saved: Manifest) -> bool:
@@ -86,6 +104,25 @@ def require_replaceable(path: Path) -> None:
     except OSError as error:
         raise Malformed("unwritable", f"Cannot write {path}: {error.strerror}.") from None
     raise Malformed("in-the-way", f"{path} is already there, and is not a backup. Name another file.")
+
+
+def _require_same_installation(path: Path, passphrase: str, new: Manifest) -> None:
+    if not (path.exists() and path.stat().st_size):
+        return
+    try:
+        with path.open("rb") as file:
+            old = Manifest.model_validate_json(
+                next(envelope.Reader(file, passphrase).frames(), (b"", b""))[1]
+            )
+    except (Malformed, ValidationError):
+        raise Malformed(
+            "in-the-way",
+            f"{path} does not open with this passphrase, so it may be another installation's backup. "
+            "Name another file, or remove it.",
+        ) from None
+    old_keys, new_keys = (keys.parse(one.key_file, "The backup's key file") for one in (old, new))
+    if (old_keys.fingerprint, old.demo) != (new_keys.fingerprint, new.demo):
+        raise Malformed("in-the-way", f"{path} is another installation's backup. Name another file.")
 
 
 async def _manifest(tx: Tx, key_path: Path) -> Manifest:

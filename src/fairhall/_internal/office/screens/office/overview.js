@@ -1,6 +1,7 @@
 import { sentenceOf } from "../../../http/screens/api.js";
 import { fill, h, sleep } from "../../../http/screens/dom.js";
 import { dateTime, money, timeOfDay, words } from "../../../http/screens/format.js";
+import { age, backupsNotice, backupsPanel } from "./backups.js";
 import { ceiling, dayChart, shares, total } from "./charts.js";
 import { holdNotice } from "./hold.js";
 import { pairAdvice } from "./pairs.js";
@@ -23,6 +24,7 @@ import { stopButton, stopNotices } from "./stops.js";
  * @property {string[]} warnings
  * @property {string[]} pair_advice
  * @property {string[]} recoveries
+ * @property {import("./backups.js").Backups | null} backups
  */
 
 const EVERY_MS = 5000;
@@ -46,7 +48,9 @@ export async function overview(office) {
     const { now, ...found } = await office.api.get(venue ? `/overview?venue_id=${venue.id}` : "/overview");
     clock.textContent = `${venue?.name ?? "All venues"}, live at ${timeOfDay(now)}`;
     // Drawing it again would take the focus from whoever is on one of its buttons.
-    if (shown !== (shown = JSON.stringify(found))) fill(live, ...picture(office, found));
+    const backupAge = age(found.backups?.backed_up_at ?? null, now);
+    const seen = JSON.stringify(found, (name, value) => (name === "backed_up_at" ? backupAge : value));
+    if (shown !== (shown = seen)) fill(live, ...picture(office, found, backupAge));
   }
 
   await refresh();
@@ -60,8 +64,8 @@ export async function overview(office) {
   ];
 }
 
-/** @param {import("./section.js").Office} office @param {Omit<Overview, "now">} found */
-function picture(office, found) {
+/** @param {import("./section.js").Office} office @param {Omit<Overview, "now">} found @param {string} backupAge */
+function picture(office, found, backupAge) {
   const { days, liabilities_cents: owed, games, stops, devices, lost_devices: lost, waiting, hold, warnings } = found;
   const today = days.at(-1);
   const [sales, prizes] = [total(today?.sales_cents ?? {}), total(today?.prizes_cents ?? {})];
@@ -92,6 +96,7 @@ function picture(office, found) {
         h("h2", {}, "The database needs attention"),
         warnings.map((warning) => h("p", {}, warning)),
       ),
+    found.backups && backupsNotice(office, found.backups),
     found.recoveries.length > 0 && recoveryNotice(found.recoveries),
     pairAdvice(found.pair_advice),
     stopNotices(office, stops),
@@ -125,7 +130,12 @@ function picture(office, found) {
           top,
         ),
       ),
-      panel("Liabilities", null, shares(owed)),
+      h(
+        "div",
+        { class: "stack" },
+        panel("Liabilities", null, shares(owed)),
+        found.backups && backupsPanel(office, found.backups, backupAge),
+      ),
       h(
         "div",
         { class: "stack" },

@@ -10,6 +10,7 @@ import { form } from "../../../http/screens/forms.js";
 import { startShift } from "../../../http/screens/staff.js";
 import { pairAdvice } from "../office/pairs.js";
 import { createVenue, pairingAdvice, venueFields } from "../office/records.js";
+import { askAboutBackups } from "./backups.js";
 import { found } from "./founders.js";
 import { askAboutStaff } from "./hiring.js";
 import { show } from "./steps.js";
@@ -71,7 +72,10 @@ function showCode(issued) {
   );
 }
 
-async function showDone() {
+async function finish() {
+  /** @type {{backups: import("../office/backups.js").Backups | null}} */
+  const { backups } = await api.get("/overview");
+  if (await askAboutBackups(api, backups, () => nextStep())) return;
   const [{ key_file: keyFile }, { advice }] = await Promise.all([api.get("/installation"), api.get("/staff/pairs")]);
   const links = ["Cashier", "Terminal", "Office"].map((name) =>
     h("a", { class: "button", href: `/${name.toLowerCase()}`, target: name !== "Office" && "_blank" }, name),
@@ -81,7 +85,8 @@ async function showDone() {
     { class: "note" },
     "The key file is ",
     h("code", {}, keyFile),
-    " on the server. Keep a copy somewhere safe: the database cannot be opened without it, and whoever has it can make an administrator.",
+    " on the server. The database cannot be opened without it, and whoever has it can make an administrator. ",
+    backups?.folder_chosen ? `The backups in ${backups.backup_folder} include it.` : "Keep a copy somewhere safe.",
   );
   show(
     null,
@@ -101,7 +106,7 @@ async function nextStep(issued) {
   if (!hall) askForHall();
   else if (await askAboutStaff(api, hall, () => nextStep())) return;
   else if (!devices[0]) askForTerminal(hall);
-  else if (devices.some((device) => device.paired)) await showDone();
+  else if (devices.some((device) => device.paired)) await finish();
   else showCode(issued?.code ? issued : await api.post(`/devices/${devices[0].id}/codes`));
 }
 

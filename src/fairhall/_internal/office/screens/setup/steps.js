@@ -2,7 +2,7 @@
 
 import { bar, byId, h, present } from "../../../http/screens/dom.js";
 
-const STEPS = ["Founders", "Second factors", "Hall", "Staff", "Terminal"];
+const STEPS = ["Founders", "Second factors", "Hall", "Staff", "Terminal", "Backups"];
 
 /**
  * @param {string | null} step Null once all are done.
@@ -23,7 +23,7 @@ export function show(step, title, advice, ...content) {
   );
   present(
     byId("screen"),
-    bar("Set up Fairhall", "Five steps to a working hall"),
+    bar("Set up Fairhall", "Six steps to a working hall"),
     h("main", { class: "centred" }, panel),
   );
 }
