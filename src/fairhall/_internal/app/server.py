@@ -26,6 +26,7 @@ from fairhall._internal.rounds import witness_settings
 from fairhall._internal.settings import Settings
 from fairhall._internal.staff import members
 from fairhall._internal.store import hold, opening
+from fairhall._internal.store.backup import automatic
 from fairhall._internal.store.cluster import Cluster
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.faults import OUTAGES, Fault, explain, fault_of
@@ -103,6 +104,7 @@ async def _serve(
     async with (
         opening.open_store(settings, cluster, serving=True) as store,
         demo_witness.running(store, url) as witness,
+        automatic.running(store, cluster),
     ):
         heartbeat = Heartbeat(store)
         # It comes first, so that no time is read from a clock that went back while no node ran.
@@ -183,6 +185,7 @@ async def _keep_running(cluster: Cluster) -> None:
     """Nobody else will restart a private cluster that has died."""
     while True:
         await asyncio.sleep(1)
+        await asyncio.to_thread(cluster.rotate_log)
         if cluster.postmaster() is None:
             _log.warning("The private PostgreSQL cluster has stopped. Starting it again.")
             try:
