@@ -94,7 +94,7 @@ CALLERS = [
         "GET /staff/confirmations, POST /staff/confirmations, POST /staff/{staff_id}/confirmations",
     ),
     (STAFF, "GET /staff/{staff_id}/confirmations"),
-    *((ADMIN, f"POST /changes/{kind}") for kind in ("lifted-bars", "splits", "business-days")),
+    *((ADMIN, f"POST /changes/{kind}") for kind in ("lifted-bars", "splits", "business-days", "backups")),
     (EMPLOYERS, "POST /changes/logins, POST /changes/roles"),
     (
         ADMIN,
@@ -154,7 +154,7 @@ DONE_ONCE = {
     *(f"POST /big/sessions/{{session_id}}/{act}" for act in ("cards", "refunds")),
     *(f"POST /invoices/{{number}}/{act}" for act in ("payments", "payments/{payment_id}/reversal")),
     *(f"POST /safe/{act}" for act in ("counts", "bankings")),
-    *(f"POST /changes/{kind}" for kind in ("splits", "business-days")),
+    *(f"POST /changes/{kind}" for kind in ("splits", "business-days", "backups")),
     "POST /claims",
     "POST /exclusions",
     *(f"POST /changes/{kind}" for kind in ("logins", "roles", "resets", "suspensions", "lifted-bars")),

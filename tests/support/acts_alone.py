@@ -1,5 +1,9 @@
 """Each act in the table of docs/security.md, as one caller would try it alone. A function is named after its row."""
 
+import tempfile
+from unittest.mock import patch
+
+from fairhall._internal.store.backup import places, status
 from tests.support import big, holdem, people
 from tests.support.callers import USERNAMES
 from tests.support.logins import STRONG, WHY, invite, staff_id
@@ -322,6 +326,12 @@ async def change_a_business_day(one):
     await one.propose(
         "/changes/business-days", venue_id=1, time_zone="America/Toronto", day_starts_at="04:00"
     )
+
+
+async def choose_where_backups_go(one):
+    # The demo does not back itself up, and this one has no data folder.
+    with patch.object(status, "is_automatic"), patch.object(places, "share_a_disk", return_value=False):
+        await one.propose("/changes/backups", backup_folder=tempfile.gettempdir(), passphrase=STRONG)
 
 
 async def lift_a_bar(one):

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from fairhall._internal.office.routine_audit import FULL_AUDIT_PASSED
+from fairhall._internal.store.backup.status import LAST_BACKUP_SQL
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
 
@@ -31,7 +32,9 @@ _FIGURES = Query[Vitals](
                (SELECT count(*) FROM alerts WHERE cleared_at IS NULL) AS alerts,
                EXISTS (SELECT FROM hold) AS held,
                extract(epoch FROM clock_lead_interval())::float AS clock_lead_seconds,
-               {_AGE.format("kind = 'backup-taken'")} AS backup_age_seconds,
+               extract(epoch FROM steady_clock() - coalesce(
+                   {LAST_BACKUP_SQL}, (SELECT created_at FROM installation)
+               ))::float AS backup_age_seconds,
                {_AGE.format("kind = 'audit-passed'")} AS audit_age_seconds,
                {_AGE.format(FULL_AUDIT_PASSED)} AS full_audit_age_seconds,
                (SELECT greatest(extract(epoch FROM steady_clock() - min(sealed_at)), 0)::float

@@ -55,17 +55,19 @@ async def matches(keys: Keys, secret: str, hashed: str | None) -> bool:
     return True
 
 
-async def require_strong(password: str, *own_words: str) -> None:
-    """zxcvbn's score of 3 is an estimate of at least a hundred million guesses."""
+async def require_strong(
+    password: str, *own_words: str, noun: str = "password", least_score: int = 3
+) -> None:
+    """zxcvbn's score of 3 is an estimate of at least a hundred million guesses, and 4 of ten thousand million."""
 
     def judge() -> None:
         from zxcvbn import zxcvbn  # Its dictionaries take memory, and few nodes ever need them.
 
         known = ["fairhall", *own_words, *" ".join(own_words).split()]
         found = zxcvbn(password[:_MOST_JUDGED], list(known))
-        if found["score"] < 3:
+        if found["score"] < least_score:
             sentences = (
-                "That password is too easy to guess.",
+                f"That {noun} is too easy to guess.",
                 found["feedback"]["warning"],
                 "Try four unrelated words.",
             )

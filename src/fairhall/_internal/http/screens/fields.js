@@ -7,7 +7,7 @@ import { readMoney } from "./format.js";
 /** @typedef {import("./dom.js").Child} Child */
 /** @typedef {import("./forms.js").Values} Values */
 
-const NEW_SECRETS = "pin new_pin password new_password";
+const NEW_SECRETS = "pin new_pin password new_password passphrase";
 
 let fields = 0;
 

@@ -23,6 +23,7 @@ Kind = Literal[
     "logins",
     "business-day",
     "split",
+    "backups",
 ]
 OF_LOGINS = ("login", "logins", "role", "reset", "suspension")
 

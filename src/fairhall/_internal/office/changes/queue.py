@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from fairhall._internal.accounts import holds
 from fairhall._internal.office.changes import (
     adjustments,
+    backups,
     bars,
     business_days,
     corrections,
@@ -46,6 +47,7 @@ _APPLY: dict[Kind, Callable[[Loader, Approved], Awaitable[Step[None]]]] = {
     "logins": roster.apply_logins,
     "business-day": business_days.apply_change,
     "split": splits.apply_split,
+    "backups": backups.apply_choice,
     "role": roster.apply_role,
     "reset": roster.apply_reset,
     "suspension": roster.apply_suspension,

@@ -1,6 +1,7 @@
 """Changes that take a reason and a second person. Each game's terms are among that game's own routes."""
 
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
@@ -15,12 +16,20 @@ from fairhall._internal.http.fields import (
     Name,
     Page,
     PathId,
+    Secret,
     Sum,
     WallTime,
     page,
 )
 from fairhall._internal.http.routing import api_router
-from fairhall._internal.office.changes import adjustments, business_days, corrections, queue, settings
+from fairhall._internal.office.changes import (
+    adjustments,
+    backups,
+    business_days,
+    corrections,
+    queue,
+    settings,
+)
 from fairhall._internal.office.changes.queue import Change
 from fairhall._internal.office.fields import Proposal
 from fairhall._internal.office.terms_routes import Preview
@@ -64,6 +73,11 @@ class BusinessDayChange(Proposal):
     venue_id: Id
     time_zone: Name
     day_starts_at: WallTime
+
+
+class BackupsChange(Proposal):
+    backup_folder: Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00-\x1f]+$")]
+    passphrase: Secret
 
 
 class Adjustment(Proposal):
@@ -155,6 +169,15 @@ async def propose_reversal(
         first=member,
     )
     return await queue.propose(store, retry, member, draft, *body.grounds)
+
+
+@router.post("/backups", status_code=201)
+async def propose_backups(admin: Administrator, retry: Once, store: TheStore, body: BackupsChange) -> Change:
+    """Where the private cluster backs itself up. It takes a second administrator or an auditor, if there is one."""
+    examined = await backups.examine(store.settings, Path(body.backup_folder), body.passphrase)
+    return await queue.propose(
+        store, retry, admin, partial(backups.draft_choice, examined=examined), *body.grounds
+    )
 
 
 @router.post("/business-days", status_code=201)
