@@ -1,10 +1,20 @@
 import re
+import tempfile
+from pathlib import Path
 
+import asyncpg
+import httpx
+import pytest
 from playwright.async_api import expect
 
+from fairhall._internal.store.cluster import OWNER_ROLE, Cluster
+from tests.support.forked import ForkedServer
 from tests.support.logins import app_code
+from tests.support.private_installation import until
+from tests.support.recovery import PASSPHRASE
 from tests.support.screens import add_app, box, button, fill, go, heading, keys, sign_in
-from tests.support.world import PIN
+from tests.support.server import run
+from tests.support.world import PIN, World
 
 PASSWORD = "a long password"
 HALL = "<b>x</b> & =1+1 Hall"
@@ -19,8 +29,26 @@ def login(username, password=PASSWORD):
     }
 
 
-async def test_a_first_start_leads_to_a_hall_that_can_play(new_world, browser):
-    world = await new_world(demo=False, served=True)
+@pytest.fixture
+async def first_start(tmp_path):
+    """A plain `serve` on an empty data folder."""
+    cluster = Cluster(tmp_path / "data")
+    with ForkedServer("--data-dir", cluster.folder, requests_per_second=10**6) as server:
+        owner = await asyncpg.connect(cluster.url(OWNER_ROLE))
+        async with httpx.AsyncClient(base_url=server.url, trust_env=False, timeout=30) as http:
+            yield World(None, None, http, owner, server)
+        await owner.close()
+        assert run("audit", "--data-dir", cluster.folder).returncode == 0
+
+
+@pytest.fixture
+def other_disk():
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        yield folder
+
+
+async def test_a_first_start_leads_to_a_hall_that_can_play(other_disk, first_start, browser, tmp_path):
+    world = first_start
     stranger = await browser.open(world, "/")
     await expect(box(stranger, "Setup code")).to_have_value("")
 
@@ -53,8 +81,10 @@ async def test_a_first_start_leads_to_a_hall_that_can_play(new_world, browser):
         await keys(page, PASSWORD, PASSWORD)
     await expect(heading(page, "Confirm their logins")).to_be_visible()
     await browser.look(page, "setup-confirm")
-    await box(page, "Their code, if they have one").fill(await app_code(world, apps["second"], 1))
-    await fill(page, {"Their username": "second", "Their password": f"another {PASSWORD}"})
+    used = await app_code(world, apps["second"], 1)
+    second = {"Their username": "second", "Their password": f"another {PASSWORD}"}
+    await box(page, "Their code, if they have one").fill(used)
+    await fill(page, second)
     await button(page, "We both confirm").click()
     await button(page, "Add terminal").click()
     code = await page.locator(".code").inner_text()
@@ -66,6 +96,29 @@ async def test_a_first_start_leads_to_a_hall_that_can_play(new_world, browser):
     await keys(terminal, code)
     await expect(heading(terminal, HALL)).to_be_visible()
     await button(page, "It is paired").click()
+
+    await button(page, "Later, in the Office").click()
+    await page.get_by_role("link", name="Office").click()
+    await expect(page.get_by_text("Backups are kept with the data and have no passphrase")).to_be_visible()
+    await browser.look(page, "office-backups-unchosen")
+    await button(page, "Choose a folder").click()
+    await expect(box(page, "Folder on the server")).to_be_visible()
+    await browser.look(page, "office-backups-choice")
+    await page.evaluate("sessionStorage.removeItem('put off backups')")
+    await page.goto(f"{world.server.url}/setup")
+
+    async def fresh_code():
+        return (code := await app_code(world, apps["second"], 1)) != used and code
+
+    await expect(heading(page, "Choose where backups go")).to_be_visible()
+    await box(page, "Their code, if they have one").fill(await until(fresh_code))
+    passphrase = dict.fromkeys(("Passphrase", "Passphrase again"), PASSPHRASE)
+    await fill(page, {"Folder on the server": f"{other_disk}/missing", **passphrase, **second})
+    await button(page, "Back up there").click()
+    await expect(page.get_by_text("Mount its disk, or make it first.")).to_be_visible()
+    await browser.look(page, "setup-backups")
+    await fill(page, {"Folder on the server": other_disk, **passphrase, **second})
+    await button(page, "Back up there").click()
     await expect(heading(page, "The hall is ready")).to_be_visible()
 
     counter = await browser.open(world, "/cashier")
@@ -86,8 +139,14 @@ async def test_a_first_start_leads_to_a_hall_that_can_play(new_world, browser):
     await sign_in(terminal, slip["account_number"])
     await button(terminal, re.compile("Starship")).click()
     await expect(heading(terminal, "Choose a pattern")).to_be_visible()
-    await expect(page.get_by_text(str(world.database.key_file))).to_be_visible()
+    await expect(page.get_by_text(str(tmp_path / "data/keys.json"))).to_be_visible()
     await browser.look(page, "setup-done")
+    await until(lambda: any(Path(other_disk).glob("*/*/base")))
+    await page.get_by_role("link", name="Office").click()
+    await expect(page.get_by_text("Less than a minute ago")).to_be_visible()
+    await expect(heading(page, "Backups need attention")).to_have_count(0)
+    await button(page, "Change folder or passphrase").scroll_into_view_if_needed()
+    await browser.look(page, "office-backups")
     assert await world.owner.fetchval("SELECT count(confirmed_at) FROM staff") == 4
     await browser.look(await browser.open(world, "/"), "home-real")
     reference = await browser.open(world, "/docs")

@@ -1,8 +1,7 @@
 """Write a backup from one snapshot, while play goes on. It does not migrate the database."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
@@ -36,7 +35,7 @@ async def save(
     """`progress` is called for each megabyte."""
     require_replaceable(path)
     await passphrases.require_strong(passphrase)
-    async with _connected(url, path) as tx:
+    async with connect(url, 1) as pool, pool.acquire() as tx:
         standby = False
         try:
             standby = await tx.fetchval("SELECT pg_is_in_recovery()")
@@ -58,20 +57,6 @@ async def save(
             cause = ENDED_BY_REPLAY if hung_up else explain(error)
             raise Unavailable("backup-failed", f"No backup was written to {path}: {cause}") from None
     return manifest
-
-
-@asynccontextmanager
-async def _connected(url: str, path: Path) -> AsyncIterator[Tx]:
-    try:
-        async with connect(url, 1) as pool, pool.acquire() as tx:
-            yield tx
-    except asyncpg.PostgresError as error:
-        # Beyond logging in, all that a new connection asks is which timeline it is on.
-        raise Unavailable(
-            "backup-failed",
-            f"No backup was written to {path}: {explain(error)} Fairhall's role must be able to call "
-            "pg_current_wal_lsn() and pg_walfile_name(). On Aurora, that takes rds.logical_replication = 1.",
-        ) from None
 
 
 async def record(url: str, settings: Settings, saved: Manifest) -> bool:
