@@ -71,7 +71,8 @@ class Copy:
         if base_has_ended:
             self._base.result()
         # In this order, the log holds the commit that the moment is from, and the key file every key that the log uses.
-        moment, flushed = self._value(contents.NEWEST_MOMENT), self._value(_FLUSHED)
+        moment: datetime = self._value(contents.NEWEST_MOMENT)
+        flushed: int = self._value(_FLUSHED)
         self._require_in_place()
         self._copy_keys()
         end = min(flushed, self._position + _PIECE_BYTES * _MOST_PIECES_IN_A_TURN)

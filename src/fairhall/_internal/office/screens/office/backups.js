@@ -25,7 +25,7 @@ export function backupFields(folder = "") {
       hint: "On another disk or a network share, such as /mnt/backups.",
     }),
     newSecret("Passphrase", "Passphrase", 12, "Four unrelated words make a strong one."),
-    h("p", { class: "note" }, "Write the passphrase down and keep it off this site. No backup opens without it."),
+    h("p", { class: "note" }, "Write the passphrase down and keep it in another building. No backup opens without it."),
   ];
 }
 

@@ -132,12 +132,7 @@ function picture(office, found, backupAge) {
           top,
         ),
       ),
-      h(
-        "div",
-        { class: "stack" },
-        panel("Liabilities", null, shares(owed)),
-        found.backups && backupsPanel(office, found.backups, backupAge),
-      ),
+      panel("Liabilities", null, shares(owed)),
       h(
         "div",
         { class: "stack" },
@@ -148,6 +143,7 @@ function picture(office, found, backupAge) {
           grid("Devices", ["Kind", "_Part up", ">Up"], deviceRows, "No device is paired."),
           lost.length > 0 && grid("Lost devices", ["Down", ">Last seen"], lostRows, ""),
         ),
+        found.backups && backupsPanel(office, found.backups, backupAge),
       ),
     ),
   ];

@@ -23,7 +23,7 @@ export async function askAboutBackups(api, backups, next) {
     [
       ...backupFields(),
       hasPair && group("The second administrator types this", secondLoginFields(true)),
-      h("p", { class: "muted small" }, "Until then, backups are kept with the data, and would be lost with its disk."),
+      h("p", { class: "muted small" }, "Until you choose, backups stay on the data's disk, and would be lost with it."),
     ],
     "Back up there",
     async (value) => {
