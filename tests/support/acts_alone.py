@@ -1,9 +1,13 @@
 """Each act in the table of docs/security.md, as one caller would try it alone. A function is named after its row."""
 
+import tempfile
+from unittest.mock import patch
+
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from fairhall._internal.proof.beacon import QUICKNET
 from fairhall._internal.rounds.witness_settings import Adopt, WitnessSettings
+from fairhall._internal.store.backup import places, status
 from fairhall._internal.store.pipeline import run
 from tests.support import big, holdem, people
 from tests.support.callers import USERNAMES
@@ -345,6 +349,12 @@ async def remove_the_witness(one):
     key = Ed25519PrivateKey.generate().public_key()
     await run(one.world.store, Adopt(WitnessSettings(True, "http://127.0.0.1:1", key, (), QUICKNET)))
     await one.propose("/changes/witness-removals")
+
+
+async def choose_where_backups_go(one):
+    # The demo does not back itself up, and this one has no data folder.
+    with patch.object(status, "is_automatic"), patch.object(places, "share_a_disk", return_value=False):
+        await one.propose("/changes/backups", backup_folder=tempfile.gettempdir(), passphrase=STRONG)
 
 
 async def lift_a_bar(one):

@@ -24,6 +24,7 @@ Kind = Literal[
     "business-day",
     "split",
     "witness-removal",
+    "backups",
 ]
 OF_LOGINS = ("login", "logins", "role", "reset", "suspension")
 
