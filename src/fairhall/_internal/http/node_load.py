@@ -1,20 +1,17 @@
 """What this node has in hand, and what it has done. These are plain numbers, because every request touches them."""
 
-import asyncio
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from math import inf
-from time import monotonic
 
 from fairhall._internal.http.deadlines import Deadlines
+from fairhall._internal.http.kept_marks import KeptMarks
 from fairhall._internal.http.rate_limits import MOST_DOWNLOADS, BadTokens
 from fairhall._internal.refusals import Overloaded
 from fairhall._internal.settings import Settings
 
-_STALL_SECONDS = 0.5
 BOUNDS_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, float("inf"))
 
 
@@ -32,26 +29,12 @@ class Load:
         self.logs_requests = settings.log_requests
         self.bad_tokens = BadTokens(settings.requests_per_second)
         self.deadlines = Deadlines()
+        self.marks = KeptMarks()
         self.requests = self.sockets = 0
         self.stopping = False
         self.shed: Counter[str] = Counter()
         self.tallies: defaultdict[tuple[str, str], Tally] = defaultdict(Tally)
         self._downloads: Counter[str] = Counter()
-        self._ticked_at, self._stall = inf, (0.0, 0.0)
-
-    async def watch_for_stalls(self) -> None:
-        while True:
-            if (now := monotonic()) - self._ticked_at > _STALL_SECONDS:
-                self._stall = self._ticked_at, now
-            self._ticked_at = now
-            await asyncio.sleep(_STALL_SECONDS / 5)
-
-    def arrival(self) -> float:
-        """The earliest that a request just read may have reached this machine. It may have lain unread in a stall."""
-        now, (began, ended) = monotonic(), self._stall
-        if now - self._ticked_at > _STALL_SECONDS:
-            return self._ticked_at
-        return began if now - ended < _STALL_SECONDS else now
 
     def record(self, method: str, route: str, status: int, seconds: float) -> None:
         tally = self.tallies[method, route]

@@ -18,7 +18,7 @@ from pydantic import TypeAdapter
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from fairhall._internal.http import access
+from fairhall._internal.http import access, arrivals
 from fairhall._internal.http.fields import Body, PathId
 from fairhall._internal.refusals import Malformed
 
@@ -31,6 +31,11 @@ _ID_SEGMENT = re.compile(r"/[0-9]+(?=/|$)")
 
 
 class Route(APIRoute):
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        super().__init__(path, endpoint, **options)
+        if any(hint is access.Arrived for hint in endpoint.__annotations__.values()):
+            arrivals.TIMED_PATHS.append(self.path_regex)
+
     @cached_property
     def _signature(self) -> "_Signature | None":
         signature = _Signature(self)
@@ -40,9 +45,9 @@ class Route(APIRoute):
         if self._signature is None or scope["method"] not in (self.methods or ()):
             await self._by_fastapi(scope, receive, send)
             return
-        body = await _whole_body(receive)
+        body = await whole_body(receive)
         if (answer := await self._signature.answer(scope, body)) is None:
-            await self._by_fastapi(scope, _replaying(body, receive), send)
+            await self._by_fastapi(scope, replaying(body, receive), send)
             return
         about = (
             [(b"content-length", b"%d" % len(answer)), (b"content-type", b"application/json")]
@@ -81,7 +86,7 @@ class RouteCache:
             self._found[shape] = route
 
 
-async def _whole_body(receive: Receive) -> bytes:
+async def whole_body(receive: Receive) -> bytes:
     parts = []
     while (message := await receive())["type"] == "http.request":
         parts.append(message.get("body", b""))
@@ -90,7 +95,7 @@ async def _whole_body(receive: Receive) -> bytes:
     raise ClientDisconnect
 
 
-def _replaying(body: bytes, receive: Receive) -> Receive:
+def replaying(body: bytes, receive: Receive) -> Receive:
     unread = [{"type": "http.request", "body": body}]
 
     async def from_the_start() -> Message:
@@ -137,8 +142,8 @@ class _Signature:
             return None
         state, (sent, arguments) = scope["app"].state, read
         for name in self._arrivals:
-            arguments[name] = state.load.arrival()
-        caller = arguments[self._caller] = await self._callers.admit(state, token)
+            arguments[name] = arrivals.of(scope)
+        caller = arguments[self._caller] = await self._callers.admit(scope, token)
         store = state.store
         for name in self._stores:
             arguments[name] = store
