@@ -93,7 +93,6 @@ async def _background_work(app: FastAPI) -> AsyncIterator[None]:
         app.state.hub.run(),
         app.state.links.run(),
         device_presence.keep_noting(timed, app.state.hub.devices),
-        app.state.load.watch_for_stalls(),
         Waiter(store.lane("beacon", 2)).run(),
         *(scheduler.work(timed, theirs, most) for theirs, most in _JOBS_AT_ONCE),
     ]

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Collection
 from functools import lru_cache
+from time import monotonic
 from typing import Any
 
 from uvicorn.protocols.http.httptools_impl import (
@@ -13,7 +14,7 @@ from uvicorn.protocols.http.httptools_impl import (
     RequestResponseCycle,
 )
 
-from fairhall._internal.http import problems
+from fairhall._internal.http import arrivals, problems
 from fairhall._internal.http.rate_limits import MOST_HEAD_BYTES, READING_SECONDS, SENDING_SECONDS
 from fairhall._internal.http.route import WHOLE_BODY_FOLLOWS
 
@@ -57,12 +58,14 @@ class Connection(HttpToolsProtocol):
     _too_large = False
     _last_seen: object = None
     _slow_seconds = 0
+    _answered_at = 0.0
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
         super()._start_asgi_task(cycle, lambda scope, receive, _: app(scope, receive, _Sender(cycle).send))
 
     def on_response_complete(self) -> None:
         """`tick` closes an idle connection, which saves uvicorn's timer for each request."""
+        self._answered_at = monotonic()
         if self.pipeline:
             super().on_response_complete()
         elif not self.transport.is_closing():
@@ -87,6 +90,12 @@ class Connection(HttpToolsProtocol):
     def on_body(self, body: bytes) -> None:
         self._outside_body = 0
         super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        """A mark that is queued behind another request gets no time yet, and so arrives when its turn comes."""
+        if not self.pipeline and arrivals.is_timed(self.scope.get("path", "")):
+            arrivals.note(self.scope, self.transport, not_before=self._answered_at)
+        super().on_message_complete()
 
     def resume_writing(self) -> None:
         self._slow_seconds = 0

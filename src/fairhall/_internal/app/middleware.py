@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fairhall._internal import time_limits
 from fairhall._internal.app import headers
-from fairhall._internal.http import problems, rate_limits
+from fairhall._internal.http import kept_marks, problems, rate_limits
 from fairhall._internal.http.node_load import Load
 
 _NEVER_SHED = ("/healthz", "/metrics")
@@ -60,6 +60,8 @@ class Middleware:
         answer = self._app
         if declared > most:
             answer = problems.problem(413, "too-large", f"A body is at most {most:,} bytes.")
+        elif kept_marks.is_mark(path, token, declared):
+            answer = load.marks.keeping(self._app, token)
         elif load.requests >= load.most_requests and path not in _NEVER_SHED:
             answer = problems.overloaded(load, "requests")
         elif token and load.bad_tokens.bars(address, token):

@@ -4,12 +4,13 @@ import json
 from typing import Annotated, Any, Protocol
 
 from fastapi import Depends, FastAPI, Header, Request
-from fastapi.datastructures import State
 from fastapi.dependencies.models import Dependant
 from fastapi.requests import HTTPConnection
 from fastapi.routing import RouteContext, iter_route_contexts
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from starlette.types import Scope
 
+from fairhall._internal.http import arrivals
 from fairhall._internal.refusals import Forbidden, Malformed, without_repeats
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.receipts import Retry
@@ -35,8 +36,7 @@ TheStore = Annotated[Store, Depends(_store)]
 
 
 async def _arrived(request: Request) -> float:
-    arrived: float = request.app.state.load.arrival()
-    return arrived
+    return arrivals.of(request.scope)
 
 
 Arrived = Annotated[float, Depends(_arrived)]
@@ -74,13 +74,18 @@ class Only:
         self.parts = frozenset(parts)
 
     async def __call__(self, request: Request, token: Token) -> Identified:
-        caller = await self.admit(request.app.state, token)
+        caller = await self.admit(request.scope, token)
         request.state.actor = caller.actor
         return caller
 
-    async def admit(self, state: State, token: str) -> Identified:
+    async def identify(self, scope: Scope, token: str) -> Identified:
+        state = scope["app"].state
         caller: Identified = await state.identify(state.store, token)
         state.rate_limit.count(caller.actor)
+        return caller
+
+    async def admit(self, scope: Scope, token: str) -> Identified:
+        caller = await self.identify(scope, token)
         if caller.part not in self.parts:
             if caller.part == UNENROLLED:
                 raise Forbidden("enrol-first", "Enrol a second factor before you do anything else.")
