@@ -68,6 +68,7 @@ class _Row(NamedTuple):
     id: int
     round_id: int
     serial: int
+    payment: int
     account_id: int
     prize_cents: Cents
     won_at: datetime
@@ -82,7 +83,7 @@ class _Row(NamedTuple):
     account_number: str
 
 
-_SELECT = """SELECT j.id, round_id, serial, account_id, prize_cents, won_at, expires_at, state, identity_box,
+_SELECT = """SELECT j.id, round_id, serial, payment, account_id, prize_cents, won_at, expires_at, state, identity_box,
                     expired_at, paid_at, r.number, v AS hall,
                     (SELECT o FROM venues o WHERE id = paid_venue_id) AS office,
                     (SELECT number FROM accounts WHERE id = j.account_id) AS account_number
@@ -94,9 +95,9 @@ _BY_ID_AND_SLIP = Query[_Row, int, bytes](f"{_SELECT} j.id = $1 AND control_dige
 _BY_ID_AND_ACCOUNT = Query[_Row, int, int](f"{_SELECT} j.id = $1 AND account_id = $2")
 _OF_ACCOUNT = Query[_Row, int](f"{_SELECT} account_id = $1 ORDER BY j.id")
 _LODGED_CLAIM = Query[int, Any]("SELECT id FROM prize_claims WHERE about = $1 AND state <> 'declined'")
-_INSERT = Write[int, int, int, int, int, datetime, datetime](
-    """INSERT INTO big_jackpots (id, round_id, serial, account_id, prize_cents, won_at, expires_at)
-       OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5, $6, $7)"""
+_INSERT = Write[int, int, int, int, int, datetime, datetime, int](
+    """INSERT INTO big_jackpots (id, round_id, serial, account_id, prize_cents, won_at, expires_at, payment)
+       OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5, $6, $7, $8)"""
 )
 _RECORD_WINNER = Write[int, bytes](
     "UPDATE big_jackpots SET state = 'registered', identity_box = $2 WHERE id = $1"
@@ -110,10 +111,14 @@ _MARK_EXPIRED = Write[int, datetime](
 )
 
 
-def create(plan: Plan, jackpot_id: int, hall: Venue, round_id: int, prize: Prize, account_id: int) -> None:
+def create(
+    plan: Plan, jackpot_id: int, hall: Venue, round_id: int, prize: Prize, account_id: int, payment: int = 0
+) -> None:
     local = hall.local(plan.now)
     expires_at = datetime.combine(clock.a_year_after(local.date()), local.timetz())
-    plan.write(_INSERT(jackpot_id, round_id, prize.win.card, account_id, prize.cents, plan.now, expires_at))
+    plan.write(
+        _INSERT(jackpot_id, round_id, prize.win.card, account_id, prize.cents, plan.now, expires_at, payment)
+    )
     scheduler.schedule(plan, NAME, EXPIRY_JOB, jackpot_id, expires_at)
     trail.record(plan, "jackpot-won", "system", hall.id, jackpot_id=jackpot_id, prize_cents=prize.cents)
 
@@ -320,7 +325,7 @@ def _discharge(
     entries: dict[str, int],
     transaction_id: int | None = None,
 ) -> None:
-    once = books.once(row.round_id, f"{row.serial}:{kind}")
+    once = books.once(row.round_id, f"{books.prize_name(row.serial, row.payment)}:{kind}")
     post(plan, Transaction(kind, origin, entries, NAME, row.round_id, once, id=transaction_id))
     trail.record(plan, kind, origin.actor, origin.venue_id, jackpot_id=row.id, prize_cents=row.prize_cents)
     events.account_changed(plan, row.account_id)
