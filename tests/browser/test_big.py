@@ -2,8 +2,9 @@ import re
 
 from playwright.async_api import expect
 
+from fairhall._internal.games.big.commands import marks
 from fairhall._internal.staff.credentials import DEMO_PASSWORD
-from tests.support.big import EVENING, Hall, Rig, balls_filling, card, pass_time
+from tests.support.big import EVENING, Hall, Rig, arriving_now, balls_filling, card, pass_time, playing
 from tests.support.forked import ForkedServer
 from tests.support.screens import (
     button,
@@ -212,6 +213,43 @@ async def test_the_console_takes_a_spoken_claim_and_a_void_and_a_jackpot_goes_fr
         await keys(cashier, slip)
         await expect(cashier.get_by_text("This Jackpot was paid at")).to_be_visible()
         await browser.look(cashier, "cashier-jackpot-paid")
+
+
+async def test_a_terminal_and_the_replay_show_what_the_reserve_paid_on_a_delayed_claim(
+    new_world, browser, monkeypatch
+):
+    world = await new_world(bingo=True, at=EVENING, idle_seconds=3600)
+    hall = await Hall.open(world)
+    await playing(hall, Rig(monkeypatch), balls_filling((card(1), 14), (card(10), 23)), 14)
+    claim = await arriving_now(hall, 0, 1)
+    await hall.until_call(23)
+    await hall.mark(1, 4)
+    await hall.wait(3)
+
+    with ForkedServer("--demo", *world.database.flags) as world.server:
+        terminal = await browser.open(world, "/terminal?demo=device_demo-harbour-3")
+        await sign_in(terminal, hall.accounts[0].number)
+        await button(terminal, re.compile("^BIG")).click()
+        await expect(button(terminal, "Last games")).to_be_visible()
+        await marks.mark(world.store, claim)
+        await pass_time(world, 2, work=False)
+        ending = terminal.get_by_role("dialog", name="JACKPOT!")
+        await expect(ending).to_contain_text("awarded the $10,001.65 that was still due")
+        await expect(terminal.locator(".balance")).to_contain_text("$100.15")
+        await browser.look(terminal, "terminal-delayed-claim")
+        await button(terminal, "Continue").click()
+        await expect(terminal.locator(".notices-bar", has_text="came in time")).to_contain_text(
+            "$10,000.00 Jackpot"
+        )
+        await browser.look(terminal, "terminal-delayed-notice")
+        await button(terminal, "Last games").click()
+        await expect(terminal.get_by_role("heading", name=re.compile(r"Won \$10,001.65"))).to_be_visible()
+
+        replay = await browser.open(world, "/disputes?demo=harbour-supervisor")
+        await fill(replay, {"Slip or account number": hall.accounts[0].number})
+        await button(replay, "Replay").click()
+        await expect(replay.get_by_text("so the reserve paid the $10,001.65")).to_be_visible()
+        await browser.look(replay, "disputes-delayed-claim")
 
 
 async def test_a_terminal_that_is_cut_off_says_that_the_game_goes_on_and_the_caller_sees_it(

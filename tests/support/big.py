@@ -1,9 +1,12 @@
 """Run BIG games on a stopped clock. Balls and cards are injected by patching, which no route or setting can do."""
 
+import time
 from datetime import timedelta
 
+from fairhall._internal.accounts import seats
 from fairhall._internal.games.big import halls
 from fairhall._internal.games.big import proof as derivation
+from fairhall._internal.games.big.commands import marks
 from fairhall._internal.games.big.halls import Programme
 from fairhall._internal.games.big.rules.terms import LAYOUT
 from tests.support.world import stop_clock
@@ -14,6 +17,9 @@ EVENING = "2026-06-01 20:00:00-07:00"
 def card(first):
     """Cards 1, 4, 7, 10 and 13 share no number."""
     return tuple(base + first + row for row in range(3) for base in (0, 15, 45))
+
+
+CARDS = [card(first) for first in (1, 4, 7, 10, 13)]
 
 
 def balls_filling(*wanted):
@@ -123,6 +129,34 @@ class Hall:
 
     async def balances(self):
         return [await account.balance() for account in self.accounts]
+
+
+async def playing(hall, rig, balls, call):
+    rig.cards, rig.balls = CARDS, balls
+    await hall.start()
+    await hall.until_call(call)
+
+
+async def arriving_now(hall, player, serial=None, *, seen=None, numbers=None):
+    """A mark that has reached the node, and that the node has yet to get round to. With no serial, it marks all."""
+    seat, lobby = (
+        await seats.identify(hall.world.store, hall.players[player].token),
+        await hall.players[player].get("/big"),
+    )
+    game = lobby["playing"] or lobby["last"]
+    called = game["balls"][:seen]
+    wanted = {
+        one["serial"]: {*one["numbers"]} & {*called} if numbers is None else numbers
+        for one in game["cards"]
+        if one["serial"] == serial
+    }
+    return marks.Mark(seat, hall.game_id, len(called), wanted or None, time.monotonic())
+
+
+async def findings(hall, player):
+    return " ".join(
+        (await hall.supervisor.post("/big/disputes", account=hall.accounts[player].number))["findings"]
+    )
 
 
 async def pass_time(world, seconds, heard=True, work=True, watched=True, cut_off=()):

@@ -10,8 +10,10 @@ import time
 from pathlib import Path
 
 import httpx
+import pytest
 
 FAIRHALL = (sys.executable, "-m", "fairhall")
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux says when unread data came.")
 
 
 def _environment(settings):

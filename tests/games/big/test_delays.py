@@ -2,52 +2,26 @@
 
 import asyncio
 import signal
-import time
 
 import httpx
 import pytest
 
-from fairhall._internal.accounts import seats
 from fairhall._internal.games.big.commands import marks
 from fairhall._internal.games.big.rules.terms import LAYOUT
-from fairhall._internal.refusals import Refusal
 from fairhall._internal.store.watch import watch
-from tests.support.big import Hall, balls_filling, card, pass_time
-from tests.support.server import Server
+from tests.support.big import CARDS, Hall, arriving_now, balls_filling, card, findings, pass_time, playing
+from tests.support.server import Server, on_linux
 from tests.support.world import Caller
 
-CARDS = [card(first) for first in (1, 4, 7, 10, 13)]
 FIRST = [*card(13)[:2], *card(1)[:3], *card(10)[:3]]
 LINES_ON_5_AND_8 = FIRST + [ball for ball in LAYOUT.balls if ball not in FIRST]
 """Card 1 is the first player's, and card 4 the second's."""
 FULL_ON_20_AND_29 = balls_filling((card(1), 20), (card(10), 29))
 
 
-async def playing(hall, rig, balls, call):
-    rig.cards, rig.balls = CARDS, balls
-    await hall.start()
-    await hall.until_call(call)
-
-
-async def arriving_now(hall, player, serial):
-    """A mark that has reached the node, and that the node has yet to get round to."""
-    seat, called = (
-        await seats.identify(hall.world.store, hall.players[player].token),
-        (await hall.view())["balls"],
-    )
-    numbers = {serial: {*CARDS[serial - 1]} & {*called}}
-    return marks.Mark(seat, hall.game_id, len(called), numbers, time.monotonic())
-
-
 async def winners(hall, prize, place="playing"):
     [found] = [one for one in (await hall.view(place))["prizes"] if one["name"] == prize]
     return [(winner["serial"], winner["call"]) for winner in found["winners"]]
-
-
-async def findings(hall, player):
-    return " ".join(
-        (await hall.supervisor.post("/big/disputes", account=hall.accounts[player].number))["findings"]
-    )
 
 
 async def test_a_held_account_delays_no_mark_in_its_hall_or_another(hall, rig):
@@ -63,7 +37,7 @@ async def test_a_held_account_delays_no_mark_in_its_hall_or_another(hall, rig):
     assert await winners(other, "part1") == [(1, 5)]
 
 
-@pytest.mark.parametrize("in_a_transaction", [True, False])
+@pytest.mark.parametrize("in_a_transaction", [True, pytest.param(False, marks=on_linux)])
 async def test_a_claim_on_a_frozen_node_wins_its_own_call(hall, rig, in_a_transaction):
     world = hall.world
     await playing(hall, rig, LINES_ON_5_AND_8, 5)
@@ -109,21 +83,6 @@ async def test_a_delayed_claim_that_ended_the_game_ends_it_on_its_own_call(hall,
         [(1, 20)],
         20,
     )
-
-
-async def test_a_claim_that_is_delayed_past_the_settlement_raises_an_alert(hall, rig):
-    await playing(hall, rig, FULL_ON_20_AND_29, 20)
-    delayed = await arriving_now(hall, 0, 1)
-    await hall.until_call(29)
-    await hall.mark(1, 4)
-    await hall.wait(3)
-    with pytest.raises(Refusal, match="is over"):
-        await marks.mark(hall.world.store, delayed)
-    alerts = await (await hall.world.staff("admin")).items("/alerts")
-    assert [alert["kind"] for alert in alerts if "during call 20" in alert["sentence"]] == [
-        "claim-passed-over"
-    ]
-    assert "settled without it" in await findings(hall, 0)
 
 
 async def test_while_a_winners_account_is_held_only_claims_that_were_in_time_join_it(hall, rig):

@@ -3,8 +3,9 @@
 from functools import partial
 from typing import NamedTuple
 
-from fairhall._internal.games.big import books, stored
+from fairhall._internal.games.big import books, delayed_claims, stored
 from fairhall._internal.games.big import proof as derivation
+from fairhall._internal.games.big.commands import delayed_payments
 from fairhall._internal.games.big.rules import claims, prizes
 from fairhall._internal.games.big.rules.prizes import HALL_POOLS
 from fairhall._internal.games.big.stored import Stored
@@ -39,6 +40,20 @@ _CHECKS = Checks(
             WHERE {_IN_SCOPE} AND state <> 'void' GROUP BY 1, 2
         ) held USING (round_id, account)
         WHERE coalesce(paid, 0) <> coalesce(cost, 0) ORDER BY 1, 2""",
+        "big_delayed_claims round_id={round_id}: card {serial} could not have been claimed so on call {call}.": f"""
+        SELECT round_id, serial, call
+        FROM big_delayed_claims d JOIN big_games USING (round_id) JOIN big_cards c USING (round_id, serial)
+        WHERE {_IN_SCOPE} AND NOT (
+            state = 'finished' AND has_delayed_claim AND call BETWEEN 1 AND cardinality(balls)
+            AND d.marked <@ c.marked AND d.marked <@ numbers AND d.marked <@ balls[:call] AND EXISTS (
+                SELECT FROM big_moments m
+                WHERE (m.round_id, m.account_id, m.call, kind) = (d.round_id, c.account_id, d.call, 'passed-over')
+            )
+        ) ORDER BY 1, 2, 3""",
+        "big_delayed_claims round_id={round_id}: a claim waits, and no job will pay it.": f"""
+        SELECT DISTINCT round_id FROM big_delayed_claims WHERE payment IS NULL AND NOT EXISTS (
+            SELECT FROM due_work WHERE (game, job, subject) = ('big', '{delayed_payments.JOB}', round_id)
+        ) ORDER BY 1""",
         "big_jackpot_pool: it holds {cents} cents, and the ledger {posted}.": f"""
         SELECT * FROM big_jackpot_pool, (
             SELECT {_JACKPOT_BEFORE} + coalesce(sum(amount_cents), 0) AS posted
@@ -76,6 +91,7 @@ class _Hall(NamedTuple):
 class _Jackpot(NamedTuple):
     round_id: int
     serial: int
+    payment: int
     prize_cents: int
     expired: bool
     paid: bool
@@ -97,7 +113,7 @@ _HALLS = ScopedQuery(
 )
 _JACKPOTS = ScopedQuery(
     _Jackpot,
-    f"""SELECT round_id, serial, prize_cents, state = 'expired' OR expired_at IS NOT NULL AS expired,
+    f"""SELECT round_id, serial, payment, prize_cents, state = 'expired' OR expired_at IS NOT NULL AS expired,
                state = 'paid' AS paid FROM big_jackpots WHERE {_IN_SCOPE} ORDER BY 1, 2""",
 )
 _POSTED = postings.Posted(stored.NAME, skipping=("stake", "refund"))
@@ -153,7 +169,7 @@ async def _check_game(
     if game.balls != (derivation.draw_balls(*game.round.draw_inputs) if is_drawn else [])[: len(game.balls)]:
         yield f"{name}: its balls are not the ones that its seed draws."
     due: dict[str, dict[str, int]] = {}
-    claimable: dict[int, int] = {}
+    claimable: dict[str, int] = {}
     if game.state == "finished" and game.header:
         header, (claimed, _) = Header.model_validate_json(game.header), await stored.claimed(tx, game)
         wins = claims.decide(game.terms, cards, game.balls, claimed).wins
@@ -167,15 +183,24 @@ async def _check_game(
         owners = {card.serial: card.account_id for card in held}
         due = postings.named(game.round, books.settlement_entries(game.terms, settled, owners))
         claimable = {
-            prize.win.card: prize.cents for prize in settled.prizes if books.is_claim(game.terms, prize)
+            str(prize.win.card): prize.cents for prize in settled.prizes if books.is_claim(game.terms, prize)
         }
-    if {serial: cents for _, serial, cents, *_ in jackpots} != claimable:
+    for payment in await delayed_claims.payments(tx, game):
+        if payment.is_made:
+            due |= books.delayed_entries(game, payment)
+            claimable |= {
+                books.prize_name(prize.win.card, payment.number): prize.cents
+                for prize in payment.prizes
+                if books.is_claim(game.terms, prize)
+            }
+    named = {books.prize_name(row.serial, row.payment): row for row in jackpots}
+    if {won: row.prize_cents for won, row in named.items()} != claimable:
         yield f"big_jackpots round_id={game.id}: its claims are not the Jackpots that were won, which are {claimable}."
-    for _, serial, cents, expired, paid in jackpots:
+    for won, (*_, cents, expired, paid) in named.items():
         if expired:
-            due[books.once(game.id, f"{serial}:expiry")] = {books.CLAIMS: -cents, books.EXPIRED: cents}
+            due[books.once(game.id, f"{won}:expiry")] = {books.CLAIMS: -cents, books.EXPIRED: cents}
         if paid:
             source = books.EXPIRED if expired else books.CLAIMS
-            due[books.once(game.id, f"{serial}:jackpot-claim")] = {source: -cents, postings.CASH: cents}
+            due[books.once(game.id, f"{won}:jackpot-claim")] = {source: -cents, postings.CASH: cents}
     async for finding in postings.compare(posted, game.id, due, name):
         yield finding

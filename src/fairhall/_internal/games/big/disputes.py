@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from fairhall._internal.accounts import accounts
-from fairhall._internal.games.big import halls, stored, terminal_presence, views
+from fairhall._internal.games.big import delayed_claims, halls, stored, terminal_presence, views
 from fairhall._internal.games.big.rules.claims import JACKPOT
 from fairhall._internal.games.big.stored import GameRow, Stored
 from fairhall._internal.games.big.views import BigGame, OwnCard, PrizeView
@@ -47,6 +47,7 @@ _MOMENTS = Query[_MomentRow, int, int](
 )
 
 
+_DELAYS = ("delayed", "passed-over")
 _BY_NUMBER = Query[GameRow, int, int](f"{stored.SELECT} hall_id = $1 AND number = $2")
 
 
@@ -63,6 +64,7 @@ async def replay(store: Store, supervisor: Staff, typed: str, number: int | None
             raise NotFound("unknown-game", "This account has no cards in such a game of BIG Bingo.")
         rows = await tx.all(_MOMENTS(view.id, account.id))
         gaps = (await terminal_presence.gaps(tx, chosen[0]))[account.id]
+        is_paid_up = all(payment.is_made for payment in await delayed_claims.payments(tx, chosen[0]))
     moments = [
         GameMoment(call, hall.venue.local(at), kind, marks and {int(s): marks[s] for s in marks})
         for call, at, kind, marks in rows
@@ -77,11 +79,11 @@ async def replay(store: Store, supervisor: Staff, typed: str, number: int | None
         f"A mark came at {_time(m.at)}, after the game had ended." for m in moments if m.kind == "late"
     ]
     findings = findings or ["No card of theirs had a pattern while it was open."]
-    findings += [
+    delays = [
         f"A claim reached the server during call {m.call}, and the server did not record it until {_time(m.at)}. "
-        + ("It counted for that call." if m.kind == "delayed" else "The game had been settled without it.")
+        + ("It counted for that call." if m.kind == "delayed" else _outcome(view, m.call, is_paid_up))
         for m in moments
-        if m.kind in ("delayed", "passed-over")
+        if m.kind in _DELAYS
     ]
     findings += [_describe_gap(gap, moments) for gap in gaps]
     findings += [
@@ -89,7 +91,18 @@ async def replay(store: Store, supervisor: Staff, typed: str, number: int | None
         for m in moments
         if m.kind == "false-claim"
     ]
-    return Replay([game.number for game in latest], view, moments, findings)
+    return Replay([game.number for game in latest], view, moments, delays + findings)
+
+
+def _outcome(game: BigGame, call: int, is_paid_up: bool) -> str:
+    """Of a claim that was recorded after its game had ended."""
+    if game.state == "void":
+        return "The game had been voided, so nothing was paid."
+    paid = [prize.prize_cents for card in game.cards for prize in card.delayed_prizes if prize.call == call]
+    if paid:
+        return f"The game had been settled without it, so the reserve paid the {dollars(sum(paid))} that it was due."
+    rest = "it was due nothing more" if is_paid_up else "what it is due is about to be paid"
+    return f"The game had been settled without it, and {rest}."
 
 
 def _describe_gap(gap: terminal_presence.Gap, moments: list[GameMoment]) -> str:
@@ -118,9 +131,15 @@ def _finding(game: Stored, prize: PrizeView, card: OwnCard, moments: list[GameMo
         story += "and was never fully marked."
     else:
         last = marks[marked_on - 1][1]
-        story += f"and its last mark came at {_time(last.at)}, during call {last.call}."
-    if won := next((winner for winner in prize.winners if winner.serial == card.serial), None):
-        return f"{story} It won {dollars(won.prize_cents)}."
+        # A delayed mark's time is when it was recorded, which is not when it came.
+        is_delayed = any(m.kind in _DELAYS and m.call == last.call for m in moments)
+        when = "" if is_delayed else f"at {_time(last.at)}, "
+        story += f"and its last mark came {when}during call {last.call}."
+    won = sum(winner.prize_cents for winner in prize.winners if winner.serial == card.serial)
+    if delayed := sum(one.prize_cents for one in card.delayed_prizes if one.name == prize.name):
+        return f"{story} It won {dollars(won + delayed)}, of which the reserve paid {dollars(delayed)}."
+    if any(winner.serial == card.serial for winner in prize.winners):
+        return f"{story} It won {dollars(won)}."
     if game.state == "void":
         return f"{story} The game was voided, so nothing was paid."
     closing = next((m for m in moments if closed_on and (m.call > closed_on or m.kind == "finished")), None)

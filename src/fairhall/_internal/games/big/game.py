@@ -1,7 +1,7 @@
 """BIG Bingo, as the rest of Fairhall sees it."""
 
 from fairhall._internal.games.big import audit, halls, live_events, reports, stored
-from fairhall._internal.games.big.commands import engine, jackpots, sales, voiding
+from fairhall._internal.games.big.commands import delayed_payments, engine, jackpots, sales, voiding
 from fairhall._internal.rounds.game import Game
 
 GAME = Game(
@@ -21,7 +21,11 @@ GAME = Game(
     accounting=reports.ACCOUNTING,
     trace=jackpots.trace,
     round_word="game",
-    jobs={stored.JOB: engine.Advance, jackpots.EXPIRY_JOB: jackpots.Expire},
+    jobs={
+        stored.JOB: engine.Advance,
+        jackpots.EXPIRY_JOB: jackpots.Expire,
+        delayed_payments.JOB: delayed_payments.Pay,
+    },
     personal=(jackpots.WINNERS,),
     screens={"console": "Caller's console", "hall-display": "Hall display", "disputes": "Dispute replay"},
     events=live_events.KINDS,

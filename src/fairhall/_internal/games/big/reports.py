@@ -13,6 +13,7 @@ from fairhall._internal.games.big.rules.kinds import Prescription
 from fairhall._internal.games.big.rules.prizes import HALL_POOLS
 from fairhall._internal.games.big.rules.terms import Extra, Funder, Terms
 from fairhall._internal.games.big.stored import NAME, PRICE_SQL, RULEBOOK, UNSTARTED
+from fairhall._internal.ledger import chart
 from fairhall._internal.ledger.totals import Period
 from fairhall._internal.money import dollars, percent
 from fairhall._internal.rounds.accounting import (
@@ -119,15 +120,19 @@ async def _performance(tx: Tx, store: Store, period: Period) -> list[Performance
         )
         pooled += sold * _pool_part(terms)
         cost += sold / terms.price_cents * float(rules.jackpot_cost(terms))
+    delayed = -period.moved(chart.RESERVE, "prize", terms=books.DELAYED)
+    paid_afterwards = [Performance("Delayed claims", stakes, delayed)] if delayed else []
     if not stakes:
-        return []
+        return paid_afterwards
     # A pool pays all that it is given, sooner or later, so its band is what was carried in and out.
     rounding = len(HALL_POOLS) * sum(move.entries for move in splits)
     pool_band = max(0, pooled - period.closing[books.POOLS] - rounding), pooled + period.opening[books.POOLS]
     extras = sum(
         move.debit_cents
         for move in period.moves
-        if (move.game, move.kind) == (NAME, "prize") and move.account in get_args(Funder)
+        if (move.game, move.kind) == (NAME, "prize")
+        and move.account in get_args(Funder)
+        and move.terms != books.DELAYED
     )
     # The cost is of cards claimed in time and not forestalled, so only the upper bound holds.
     return [
@@ -140,6 +145,7 @@ async def _performance(tx: Tx, store: Store, period: Period) -> list[Performance
             (0, bands.prize_band(bets)[1]),
         ),
         *([Performance("Bonus and Contingency", stakes, extras)] if extras else []),
+        *paid_afterwards,
     ]
 
 

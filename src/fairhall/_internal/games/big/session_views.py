@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import NamedTuple
 
-from fairhall._internal.games.big import halls, stored
+from fairhall._internal.games.big import delayed_claims, halls, stored
 from fairhall._internal.games.big import proof as derivation
 from fairhall._internal.games.big.halls import Hall, SessionPlan
 from fairhall._internal.games.big.rules.kinds import STANDARD
+from fairhall._internal.games.big.rules.prizes import Prize
 from fairhall._internal.games.big.stored import RULEBOOK, GameRow, State, Stored
 from fairhall._internal.money import portion
 from fairhall._internal.proof.record import Header
@@ -119,7 +120,7 @@ class PastSession:
 
 @dataclass(frozen=True)
 class GameLine:
-    """Its money is that of its record, so it has none until it has finished."""
+    """Its money is that of its record and of any delayed claims, so it has none until it has finished."""
 
     number: int
     name: str
@@ -173,19 +174,21 @@ async def report(store: Store, session_id: int, hall_id: int | None) -> SessionR
             await stored.read(tx, store, _OF_SESSION(session_id)),
         )
         turnout = await tx.all(_TURNOUT([game.id for game in games]))
+        delayed = {game.id: await delayed_claims.paid(tx, game) for game in games}
     players, cards = Counter(row.round_id for row in turnout), Counter[int]()
     for row in turnout:
         cards[row.round_id] += row.cards
     finished = {game.id for game in games if game.state == "finished"}
-    lines = [_line(game, players[game.id], cards[game.id]) for game in games]
+    lines = [_line(game, players[game.id], cards[game.id], delayed[game.id]) for game in games]
     came = {row.account_id for row in turnout if row.round_id in finished}
     return SessionReport(_local(hall, session), hall.venue.name, len(came), lines)
 
 
-def _line(game: Stored, players: int, cards: int) -> GameLine:
+def _line(game: Stored, players: int, cards: int, delayed: list[Prize]) -> GameLine:
     is_finished = game.state == "finished"
     sales = cards * game.terms.price_cents if is_finished else 0
     prizes = derivation.prizes_cents(Header.model_validate_json(game.header)) if game.header else 0
+    prizes += sum(prize.cents for prize in delayed)
     money = sales, prizes, portion(sales, game.terms.jackpot_rate)
     return GameLine(game.number, game.kind or STANDARD, game.state, players, cards, len(game.balls), *money)
 

@@ -71,6 +71,7 @@ class Stored:
     session_id: int | None
     intermission_minutes: int
     not_before: datetime | None
+    has_delayed_claim: bool
     header: str | None
 
     @property
@@ -123,6 +124,7 @@ class GameRow(NamedTuple):
     session_id: int | None
     intermission_minutes: int
     not_before: datetime | None
+    has_delayed_claim: bool
 
 
 SELECT = f"SELECT r AS round, {', '.join(GameRow._fields[1:])} FROM big_games g JOIN rounds r ON id = round_id WHERE"

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from fairhall._internal.accounts.seats import Seat
-from fairhall._internal.games.big import books, halls, session_views, stored
+from fairhall._internal.games.big import books, delayed_claims, halls, session_views, stored
 from fairhall._internal.games.big.halls import MOST_GAMES, Hall, Programme
 from fairhall._internal.games.big.rules import claims, prizes
 from fairhall._internal.games.big.rules.claims import JACKPOT
@@ -48,10 +48,22 @@ class PrizeView:
 
 
 @dataclass(frozen=True)
+class DelayedPrize:
+    """What the reserve has paid on a claim that came in time, and that the game was settled without."""
+
+    name: str
+    call: int
+    level: int | None
+    prize_cents: int
+    must_be_claimed: bool
+
+
+@dataclass(frozen=True)
 class OwnCard:
     serial: int
     numbers: Card
     marked: list[int]
+    delayed_prizes: list[DelayedPrize]
 
 
 @dataclass(frozen=True)
@@ -174,10 +186,29 @@ async def _game_views(
     public = await _public_view(db, hall, game, carried)
     views = dict.fromkeys(askers, public)
     if wanted := [(game.id, account_id) for account_id in askers if account_id]:
+        delayed = await _delayed_prizes(db, game)
         for account_id, held in (await stored.holdings(db, wanted)).items():
-            own = [OwnCard(card.serial, card.numbers, sorted(card.marked)) for card in held]
+            own = [
+                OwnCard(card.serial, card.numbers, sorted(card.marked), delayed.get(card.serial, []))
+                for card in held
+            ]
             views[account_id] = replace(public, cards=own)
     return views
+
+
+async def _delayed_prizes(db: Reader, game: Stored) -> dict[int, list[DelayedPrize]]:
+    """By card."""
+    found: dict[int, list[DelayedPrize]] = {}
+    for prize in await delayed_claims.paid(db, game):
+        view = DelayedPrize(
+            name=prize.win.prize,
+            call=prize.win.call,
+            level=prize.win.level,
+            prize_cents=prize.cents,
+            must_be_claimed=books.is_claim(game.terms, prize),
+        )
+        found.setdefault(prize.win.card, []).append(view)
+    return found
 
 
 async def _public_view(db: Reader, hall: Hall, game: Stored, carried: dict[str, int]) -> BigGame:

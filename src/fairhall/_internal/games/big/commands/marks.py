@@ -6,19 +6,19 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 from fairhall._internal.accounts import seats
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games.big import stored, terminal_presence
-from fairhall._internal.games.big.commands import delays
+from fairhall._internal.games.big.commands import delayed_payments, delays
 from fairhall._internal.games.big.commands.delays import Arrival
 from fairhall._internal.games.big.rules import claims
 from fairhall._internal.games.big.stored import JOB, NAME, UNSTARTED, HeldCard, Stored
-from fairhall._internal.refusals import NotFound, Overloaded, Refusal
+from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.store import alerts, events, locks, pipeline
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.faults import OUTAGES
 from fairhall._internal.store.locks import Kind, Lock
 from fairhall._internal.store.pipeline import BatchCommand, Command, Loader, Plan, run
 from fairhall._internal.store.sql import BulkWrite, Query, Write, array_text
@@ -34,7 +34,9 @@ _NOTE = BulkWrite[dict[str, object]](
        AS (round_id bigint, call int2, at timestamptz, kind text, account_id bigint, marks jsonb)"""
 )
 _CLAIM = Write[int, int, int, list[int]](
-    "INSERT INTO big_claims VALUES ($1, $2, $3, $4) ON CONFLICT (round_id, call, serial) DO UPDATE SET marked = $4"
+    """INSERT INTO big_claims AS c (round_id, call, serial, marked) VALUES ($1, $2, $3, $4)
+       ON CONFLICT (round_id, call, serial) DO UPDATE
+       SET marked = ARRAY(SELECT DISTINCT unnest(c.marked || excluded.marked) ORDER BY 1)"""
 )
 _NOTE_HEARD = BulkWrite[int](
     """UPDATE big_games SET heard = true WHERE round_id = ANY (ARRAY(
@@ -47,11 +49,21 @@ _NOTE_LATE = Write[int, int, int, datetime](
     """INSERT INTO big_moments (round_id, account_id, call, at, kind) SELECT $1, $2, $3, $4, 'late'
        WHERE NOT EXISTS (SELECT FROM big_moments WHERE round_id = $1 AND account_id = $2 AND kind = 'late')"""
 )
-_NOTE_DELAYED = Write[int]("UPDATE big_games SET has_delayed_claim = true WHERE round_id = $1")
-_MOST_TRIES = 3
+_NOTE_DELAYED = Write[int](
+    "UPDATE big_games SET has_delayed_claim = true WHERE round_id = $1 AND NOT has_delayed_claim"
+)
+# A repeat of the request adds nothing to the replay.
+_NOTE_DELAY = Write[int, int, int, datetime, str](
+    """INSERT INTO big_moments (round_id, account_id, call, at, kind) SELECT $1, $2, $3, $4, $5
+       WHERE NOT EXISTS (
+           SELECT FROM big_moments WHERE round_id = $1 AND account_id = $2 AND call = $3::int2 AND kind = $5
+       )"""
+)
+_OWN_CONNECTIONS = 3
 _LET_THROUGH_SECONDS = 1
 _under_way: dict[int, set[asyncio.Future[None]]] = {}
 """By game, the marks that this node has received and not yet recorded."""
+_lanes: WeakKeyDictionary[Store, Store] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -68,6 +80,7 @@ class _Marking(NamedTuple):
     """By account."""
     on_arrival: dict[int, Stored]
     """By account, the game as it stood when a mark arrived, where it has moved on since."""
+    cards_on_arrival: dict[int, list[HeldCard]]
 
 
 @dataclass(frozen=True)
@@ -101,72 +114,73 @@ class Mark(BatchCommand[_Marking, Marked]):
         arrivals = {
             mark.seat.account_id: Arrival(game, mark.seen, mark.arrived)
             for mark in batch
-            if (game := games.get(mark.game_id)) and (mark.seen < len(game.balls) or game.over_at)
+            if (game := games.get(mark.game_id))
+            and (mark.seen < len(game.balls) or game.over_at or game.state == "void")
         }
-        return _Marking(games, cards, await delays.games_on_arrival(tx, arrivals))
+        then = await delays.games_on_arrival(tx, arrivals)
+        return _Marking(games, cards, then, await delays.cards_on_arrival(tx, then, cards))
 
     def decide(self, marking: _Marking, plan: Plan) -> Marked | Refusal:
-        game, held = marking.games.get(self.game_id), marking.cards[self.seat.account_id]
+        account_id = self.seat.account_id
+        game, held = marking.games.get(self.game_id), marking.cards[account_id]
         if game is None or game.hall_id != self.seat.venue.id:
             raise stored.unknown(self.game_id)
-        seats.note_activity(plan, self.seat.token_digest)
-        then = marking.on_arrival.get(self.seat.account_id, game)
-        if held and game.state not in UNSTARTED and (game.state != "playing" or then.over_at):
-            self._note_too_late(plan, game, then, held)
+        then = marking.on_arrival.get(account_id, game)
+        held_then = marking.cards_on_arrival.get(account_id)
+        if then is game:  # A delayed mark says nothing of whether the player is still there.
+            seats.note_activity(plan, self.seat.token_digest)
+        if held and game.state not in UNSTARTED and (then.state != "playing" or then.over_at):
+            plan.write(_NOTE_LATE(game.id, account_id, len(game.balls), plan.now))
             return _not_in_play(game)
         require_in_play(then)
         wanted = _checked(held, then.balls[: self.seen], self.numbers)
-        if not game.heard:
+        if game.state == "void":
+            if claiming(then, with_marks(held_then or held, wanted)):
+                self._note_voided(plan, then)
+            return _not_in_play(game)
+        is_settled = game.state == "finished"
+        if not (game.heard or is_settled):
             plan.write(_NOTE_HEARD(game.hall_id))
-        marked = record(plan, "mark", then, held, wanted)
-        if marked.claimed:
+        marked = record(plan, "mark", then, held, wanted, held_then=held_then)
+        if marked.claimed and not is_settled:
             scheduler.hasten_if_free(plan, NAME, JOB, game.hall_id)  # It tells the hall who has won.
-        if marked.claimed and marked.call < len(game.balls):
+        if marked.claimed and (is_settled or marked.call < len(game.balls)):
+            kind = "passed-over" if is_settled else "delayed"
             plan.write(_NOTE_DELAYED(game.id))
-            plan.write(
-                stored.ADD_MOMENT(game.id, marked.call, plan.now, "delayed", self.seat.account_id, None)
-            )
+            plan.write(_NOTE_DELAY(game.id, account_id, marked.call, plan.now, kind))
         return marked
 
-    def _note_too_late(self, plan: Plan, game: Stored, then: Stored, held: list[HeldCard]) -> None:
-        account_id, hall = self.seat.account_id, self.seat.venue
-        was_in_time = then.state == "playing" and not then.over_at
-        if not (
-            was_in_time
-            and claiming(then, with_marks(held, _checked(held, then.balls[: self.seen], self.numbers)))
-        ):
-            plan.write(_NOTE_LATE(game.id, account_id, len(game.balls), plan.now))
-            return
-        plan.write(stored.ADD_MOMENT(game.id, len(then.balls), plan.now, "passed-over", account_id, None))
+    def _note_voided(self, plan: Plan, then: Stored) -> None:
+        """A void game pays no prize (10a). But whoever voided it could not see this claim, so someone must look."""
+        account_id, call = self.seat.account_id, len(then.balls)
+        plan.write(_NOTE_DELAY(then.id, account_id, call, plan.now, "passed-over"))
         sentence = (
-            f"In BIG Bingo game {game.number} at {hall.name}, a claim by account {self.seat.account_number} reached "
-            f"the server during call {len(then.balls)}, and the game was settled before the server could record it. "
-            "Replay the game under Disputes, and pay what is due as an adjustment."
+            f"In BIG Bingo game {then.number} at {self.seat.venue.name}, a claim by account {self.seat.account_number} "
+            f"reached the server during call {call}, and the game was voided before the server could record it. "
+            "Every card was refunded, and no prize was paid."
         )
-        alerts.raise_alert(plan, "claim-passed-over", f"{game.id} {account_id}", sentence)
+        alerts.raise_alert(plan, delayed_payments.ALERT, f"{then.id} {account_id}", sentence)
+
+
+def lane(store: Store) -> Store:
+    """Marks have connections and queues of their own, so that no other request can make one wait."""
+    if store not in _lanes:
+        pool = store.pool
+        own = _lanes[store] = store.lane("marks", _OWN_CONNECTIONS, pool.wait_seconds, pool.limits)
+        own.pool.waiting_room = pool.waiting_room or pool
+    return _lanes[store]
 
 
 async def mark(store: Store, asked: Mark) -> Marked:
-    """A mark that loses its connection is tried again here, because the terminal's own retry would arrive later."""
     recorded: asyncio.Future[None] = asyncio.get_running_loop().create_future()
     _under_way.setdefault(asked.game_id, set()).add(recorded)
     try:
-        for _ in range(_MOST_TRIES - 1):
-            try:
-                return await _run(store, asked)
-            except OUTAGES as error:
-                if store.pool.away or isinstance(error, Overloaded):
-                    raise
-        return await _run(store, asked)
+        marked = await run(lane(store), asked)
     finally:
         recorded.set_result(None)
         _under_way[asked.game_id].remove(recorded)
         if not _under_way[asked.game_id]:
             del _under_way[asked.game_id]
-
-
-async def _run(store: Store, asked: Mark) -> Marked:
-    marked = await run(store, asked)
     if marked.claimed:
         scheduler.look_now()
     return marked
@@ -233,13 +247,19 @@ def with_marks(held: list[HeldCard], wanted: Mapping[int, Collection[int]]) -> l
 
 
 def record(
-    plan: Plan, kind: str, game: Stored, held: list[HeldCard], wanted: Mapping[int, Collection[int]]
+    plan: Plan,
+    kind: str,
+    game: Stored,
+    held: list[HeldCard],
+    wanted: Mapping[int, Collection[int]],
+    *,
+    held_then: list[HeldCard] | None = None,
 ) -> Marked:
-    """`held` is all of one account's cards."""
+    """`held` is all of one account's cards. A delayed mark is judged by `game` and `held_then` as it found them."""
     before, after = {card.serial: card.marked for card in held}, with_marks(held, wanted)
     marked, call = {card.serial: sorted(card.marked) for card in after}, len(game.balls)
     new = {c.serial: sorted(c.marked - before[c.serial]) for c in after if c.marked != before[c.serial]}
-    winners = claiming(game, after)
+    winners = claiming(game, with_marks(held_then, wanted) if held_then else after)
     for serial in new:
         plan.write(_MARK(game.id, serial, array_text(marked[serial])))
     if new or winners:
@@ -251,9 +271,13 @@ def record(
             "account_id": held[0].account_id,
         }
         plan.write(_NOTE({**moment, "marks": new}))
+    is_recorded = game.header is not None  # Its signed record can take no more claims.
     for card in winners:
-        plan.write(_CLAIM(game.id, call, card.serial, sorted(card.marked)))
-    if winners:
+        if is_recorded:
+            delayed_payments.add(plan, game.id, call, card)
+        else:
+            plan.write(_CLAIM(game.id, call, card.serial, sorted(card.marked)))
+    if winners and not is_recorded:
         events.announce(plan, events.stream("venue", game.hall_id), "big-claim", round_id=game.id, call=call)
     return Marked(call, marked, [card.serial for card in winners])
 
@@ -273,14 +297,9 @@ def _checked(
 
 
 def claiming(game: Stored, cards: list[HeldCard]) -> list[HeldCard]:
-    """Those that cover an open pattern. A delayed mark's cards may have later balls marked, and those do not count."""
-    by_then = (card if card.marked.issubset(game.balls) else _up_to(game, card) for card in cards)
+    """Those that cover an open pattern."""
     return [
         card
-        for card in by_then
+        for card in cards
         if any(claims.covers(pattern, card.numbers, card.marked) for pattern in game.open_patterns)
     ]
-
-
-def _up_to(game: Stored, card: HeldCard) -> HeldCard:
-    return card._replace(marked=card.marked.intersection(game.balls))

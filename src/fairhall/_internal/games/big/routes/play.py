@@ -2,14 +2,18 @@
 
 from typing import Annotated
 
+from fastapi import Depends
 from pydantic import Field
+from starlette.types import Scope
 
+from fairhall._internal.accounts import seats
 from fairhall._internal.accounts.callers import InHall, Seated
 from fairhall._internal.accounts.seats import Seat
 from fairhall._internal.games.big import views
-from fairhall._internal.games.big.commands import marks, sales
+from fairhall._internal.games.big.commands import delays, marks, sales
 from fairhall._internal.games.big.routes.fields import MOST_CARDS
-from fairhall._internal.http.access import Arrived, Once, TheStore
+from fairhall._internal.http import arrivals
+from fairhall._internal.http.access import Arrived, Identified, Once, Only, TheStore
 from fairhall._internal.http.fields import Amount, Body, Count, Cursor, Limit, Page, PathId, page
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.staff.callers import Terminal
@@ -19,6 +23,18 @@ from fairhall._internal.store.pipeline import run
 router = api_router("BIG Bingo", "/big")
 
 Call = Annotated[int, Field(strict=True, ge=0, le=45)]
+
+
+class _OnArrival(Only):
+    """A player as they were when their mark arrived. Marks are limited by how many wait, and not by their rate."""
+
+    async def identify(self, scope: Scope, token: str) -> Identified:
+        if not token.startswith(seats.TOKEN_PREFIX):
+            return await super().identify(scope, token)
+        return await delays.seat_on_arrival(marks.lane(scope["app"].state.store), token, arrivals.of(scope))
+
+
+Marker = Annotated[Seat, Depends(_OnArrival("player"))]
 
 
 class Order(Body):
@@ -89,8 +105,11 @@ async def refund_big_cards(
 
 @router.post("/games/{game_id}/marks")
 async def mark_big_cards(
-    arrived: Arrived, seat: Seated, store: TheStore, game_id: PathId, body: Marks
+    arrived: Arrived, seat: Marker, store: TheStore, game_id: PathId, body: Marks
 ) -> marks.Marked:
-    """A card whose marks then cover an open pattern is claimed. It counts for the call that was open as it arrived."""
+    """A card whose marks then cover an open pattern is claimed. It counts for the call that was open as it arrived.
+
+    If the game has been settled since then, the reserve pays the claim within seconds.
+    """
     named = None if body.cards is None else {card.serial: card.numbers for card in body.cards}
     return await marks.mark(store, marks.Mark(seat, game_id, body.call, named, arrived))

@@ -6,7 +6,7 @@ import { fanfare } from "../../../accounts/screens/terminal/fanfare.js";
 import { sound } from "../../../http/screens/comfort.js";
 import { h, table } from "../../../http/screens/dom.js";
 import { dateTime, money, plural, shortMoney } from "../../../http/screens/format.js";
-import { LAYOUT, noPrizes, prizeName, stillCard, winsOf } from "./parts.js";
+import { LAYOUT, delayNote, noPrizes, prizeName, stillCard, winsOf } from "./parts.js";
 
 /** @typedef {import("./types.js").Game} Game */
 
@@ -47,6 +47,7 @@ export function showEnding(game) {
   const detail = [
     h("p", { class: "figure" }, money(wonCents(game))),
     h("p", {}, `${[...new Set(wins.map(({ prize }) => prizeName(prize)))].join(", ")}, on a stake of ${stake}`),
+    ...delayNote(game),
     claims.length > 0 && h("p", { class: "note" }, `Take your slip and your ID to the cashier to claim ${jackpots}.`),
   ];
   return fanfare(wins.some(({ winner }) => winner.level) ? "JACKPOT!" : "You Win", detail, "Continue");

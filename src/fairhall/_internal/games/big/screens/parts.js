@@ -89,11 +89,27 @@ export function pause({ held, outage, waiting_because: waiting }) {
       : "";
 }
 
-/** @param {Game} game @param {number} serial */
+/** With what the reserve has paid on a delayed claim. @param {Game} game @param {number} serial */
 export function winsOf(game, serial) {
+  const delayed = game.cards.find((card) => card.serial === serial)?.delayed_prizes ?? [];
   return game.prizes.flatMap((prize) =>
-    prize.winners.filter((winner) => winner.serial === serial).map((winner) => ({ prize, winner })),
+    [
+      ...prize.winners.filter((winner) => winner.serial === serial),
+      ...delayed.filter(({ name }) => name === prize.name),
+    ].map((winner) => ({ prize, winner })),
   );
+}
+
+/** What the reserve has paid this player on claims that the game was settled without. @param {Game | null} game */
+export function delayedCents(game) {
+  return (game?.cards ?? []).flatMap((card) => card.delayed_prizes).reduce((sum, won) => sum + won.prize_cents, 0);
+}
+
+/** @param {Game} game */
+export function delayNote(game) {
+  const cents = delayedCents(game);
+  const text = `Your claim in game ${game.number} came in time, but our server was slow to record it. You have now been awarded the ${money(cents)} that was still due.`;
+  return cents > 0 ? [h("p", { class: "note" }, text)] : [];
 }
 
 /** A card that is only looked at. @param {number[]} numbers @param {import("../../../accounts/screens/terminal/bingo.js").Look} look */

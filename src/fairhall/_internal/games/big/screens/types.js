@@ -1,6 +1,7 @@
 /** @typedef {{serial: number, numbers: number[], call: number, level: number | null, prize_cents: number, must_be_claimed: boolean}} Winner */
 /** @typedef {{name: string, pattern: {title: string, placements: number[][]}, prize_cents: number, within_calls: number | null, least_sales_cents: number, open: boolean, winners: Winner[]}} Prize */
-/** @typedef {{serial: number, numbers: number[], marked: number[]}} Card */
+/** @typedef {{name: string, call: number, level: number | null, prize_cents: number, must_be_claimed: boolean}} DelayedPrize */
+/** @typedef {{serial: number, numbers: number[], marked: number[], delayed_prizes: DelayedPrize[]}} Card */
 
 /**
  * @typedef {object} Game

@@ -19,6 +19,8 @@ const KINDS = {
   outage: "The hall loses the game",
   restart: "The call starts again",
   late: "A mark arrives, too late to count",
+  delayed: "A claim that arrived during this call is recorded, and counts for it",
+  "passed-over": "A claim that arrived during this call is recorded, after the game has ended",
   "false-claim": "A spoken claim is checked, and is false",
   "cut-off": "Their terminal did not answer this call: it is cut off",
   "signed-out": "They were signed out during this call",

@@ -8,7 +8,7 @@ import { Pending } from "../../../../http/screens/pending.js";
 import { buyScreen } from "../buy.js";
 import { showEnding, showHelp, showRecall } from "../dialogs.js";
 import { LiveHall } from "../hall.js";
-import { logo } from "../parts.js";
+import { delayNote, delayedCents, logo } from "../parts.js";
 import { playScreen } from "../play.js";
 
 /** @typedef {import("../../../../accounts/screens/terminal/seat.js").Seat} Seat */
@@ -88,6 +88,7 @@ async function enter(seat) {
   /** @type {ReturnType<typeof buyScreen>} */
   let screen;
   let showing = -1;
+  let delayed = delayedCents(live.hall.last);
   let signal = new AbortController().signal;
 
   live.changed = () => {
@@ -111,7 +112,11 @@ async function enter(seat) {
     if (last?.cards.length && sessionStorage.getItem(UNSEEN) === String(last.id) && !mine) {
       sessionStorage.removeItem(UNSEEN);
       showEnding(last);
+    } else if (last && !mine && delayedCents(last) > delayed) {
+      dismissAll(); // The player may still be reading that they did not win.
+      showEnding(last);
     }
+    delayed = delayedCents(last);
     const held = mine ?? (live.hall.selling?.cards.length ? live.hall.selling : null);
     if (held) sessionStorage.setItem(UNSEEN, String(held.id));
     else sessionStorage.removeItem(UNSEEN);
@@ -136,11 +141,16 @@ async function needsPlayer(seat) {
   return true;
 }
 
-/** A Jackpot that is too large to credit stays in view until it is paid. @param {Seat} seat */
+/**
+ * A Jackpot that is too large to credit stays in view until it is paid. A delayed claim's prize is told here too,
+ * because no dialog may cover the player's next game.
+ * @param {Seat} seat
+ */
 async function notices(seat) {
   /** @type {import("../types.js").Jackpot[]} */
   const won = (await seat.api.get("/big/jackpots")).items;
-  return won
+  const { last } = (await freshHall(seat)).hall;
+  const jackpots = won
     .filter(({ state }) => ["won", "registered"].includes(state))
     .map(({ state, prize_cents: cents, game_number: game, serial, sentence }) =>
       h(
@@ -150,6 +160,7 @@ async function notices(seat) {
         state === "won" ? "Take your slip and your ID to the cashier." : sentence,
       ),
     );
+  return [...(last ? delayNote(last) : []), ...jackpots];
 }
 
 /** @type {import("../../../../accounts/screens/terminal/seat.js").Game} */
