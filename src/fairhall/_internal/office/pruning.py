@@ -18,6 +18,7 @@ _KEPT = {
     "events": ("at", timedelta(days=7)),
     "proposals": ("expires_at", timedelta(days=30)),
     "seats": ("active_at", timedelta(days=7)),
+    "ended_seats": ("ended_at", timedelta(days=1)),
     "staff_sessions": ("expires_at", timedelta()),
     "node_heartbeats": ("at", timedelta(days=30)),
     "sign_in_codes": ("expires_at", timedelta()),
