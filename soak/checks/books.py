@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from soak.checks import delayed
 from soak.checks.rounds import Records, prize_cents
 from soak.checks.tables import Tables
 from soak.findings import Doubled, Lost, miscounted
@@ -19,7 +20,7 @@ def check_money(journal: Journal, tables: Tables, records: Records) -> Iterator[
                 told,
                 found,
             )
-    owed = _owed(journal, records)
+    owed = _owed(journal, records) + _owed_by_the_reserve(journal, tables, records)
     for account, round_id in {*owed, *tables.settled}:
         if (due := owed[account, round_id]) != (paid := tables.settled[account, round_id]):
             finding = Lost if paid < due else Doubled
@@ -42,6 +43,22 @@ def _owed(journal: Journal, records: Records) -> Counter[tuple[str, int]]:
         if wager.credited_to and (record := records.get(round_id)):
             void = record["header"]["status"] == "void"
             owed[wager.credited_to, round_id] += wager.stake_cents if void else prize_cents(record, serial)
+    return owed
+
+
+def _owed_by_the_reserve(journal: Journal, tables: Tables, records: Records) -> Counter[tuple[str, int]]:
+    """No record holds a delayed claim, so it is taken from its table, and judged here with the record's own."""
+    owed: Counter[tuple[str, int]] = Counter()
+    for round_id in tables.delayed_claims.keys() & records.keys():
+        owners = {
+            serial: wager.credited_to
+            for (sold_in, serial), wager in journal.wagers.items()
+            if sold_in == round_id and wager.credited_to
+        }
+        for account, cents in delayed.credited(
+            records[round_id], tables.delayed_claims[round_id], owners
+        ).items():
+            owed[account, round_id] = cents
     return owed
 
 

@@ -3,16 +3,17 @@
 import asyncio
 import json
 import time
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import asyncpg
 
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.store.faults import OUTAGES
+from soak.checks.delayed import DelayedClaim
 from soak.journal import Movement
 
 _MOVEMENTS = """
@@ -32,6 +33,9 @@ _UNRECORDED = """
     UNION ALL SELECT round_id, 'ball ' || call, to_json(ball)
     FROM big_games, unnest(balls) WITH ORDINALITY called (ball, call) WHERE state = 'void'"""
 _DELAYED = "SELECT round_id FROM big_games WHERE has_delayed_claim AND state = 'finished'"
+_DELAYED_CLAIMS = (
+    "SELECT round_id, payment, call, serial, marked FROM big_delayed_claims WHERE payment IS NOT NULL"
+)
 
 Mark = tuple[int, int, int]
 """A round, a serial and a number."""
@@ -50,6 +54,8 @@ class Tables:
     unrecorded: dict[tuple[int, str], object]
     delayed: Sequence[int] = ()
     """The BIG games in which a claim was counted for an earlier call than the one during which it was recorded."""
+    delayed_claims: Mapping[int, Sequence[DelayedClaim]] = field(default_factory=dict)
+    """By round, the claims that a game was settled without, and that have since been judged."""
 
 
 async def read(url: str) -> Tables:
@@ -63,6 +69,9 @@ async def read(url: str) -> Tables:
             else:
                 requested[Movement(holder, kind, round_id, cents)] += 1
         events = await db.fetch("SELECT stream, number, kind, data FROM events")
+        delayed_claims = defaultdict(list)
+        for round_id, *claim in await db.fetch(_DELAYED_CLAIMS):
+            delayed_claims[round_id].append(DelayedClaim(*claim))
         return Tables(
             requested,
             settled,
@@ -72,6 +81,7 @@ async def read(url: str) -> Tables:
             {(stream, number): (kind, json.loads(data)) for stream, number, kind, data in events},
             {(round_id, what): json.loads(value) for round_id, what, value in await db.fetch(_UNRECORDED)},
             [row[0] for row in await db.fetch(_DELAYED)],
+            delayed_claims,
         )
     finally:
         await db.close()

@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 from soak.checks import books, rounds
+from soak.checks.delayed import DelayedClaim
 from soak.checks.tables import Tables
+from soak.findings import Doubled, Lost
 from soak.journal import Journal, Movement, Wager
 
 EXAMPLE = Path(__file__).parents[2] / "docs/example/record.json"
@@ -94,6 +96,30 @@ def test_a_record_that_differs_is_named(journal):
 
 def test_a_run_in_which_a_game_never_finished_fails(journal):
     assert [s.split()[3] for s in rounds.check_ended(journal, {ROUND: RECORD})] == ["big", "starship"]
+
+
+def test_the_reserve_must_pay_a_delayed_claim_just_what_it_was_due():
+    """Card 2 has a line from call 14. Part 1 is 90 cents, and card 9 is made to win it on call 15."""
+    record = json.loads((EXAMPLE.parent / "jackpot.json").read_text())
+    game = record["header"]["round"]
+    record["header"]["claims"][0]["call"] = 15
+    journal = Journal(accounts={"2"}, wagers={(game, 2): Wager(50, credited_to="2")})
+    won = rounds.prize_cents(record, 2)
+
+    def objections(paid, *claims):
+        tables = replace(
+            TABLES,
+            requested=Counter(),
+            settled=Counter({("2", game): won + paid}),
+            balances={"2": won + paid},
+            delayed_claims={game: claims},
+        )
+        return [type(found) for found in books.check_money(journal, tables, {game: record})][:1]
+
+    tie, first = (DelayedClaim(payment, call, 2, [7, 20, 53]) for payment, call in ((1, 15), (2, 14)))
+    assert objections(45, tie) == objections(90, tie, first) == []
+    assert objections(45) == objections(90, tie) == [Doubled]
+    assert objections(0, tie) == [Lost]
 
 
 def test_a_ball_past_the_end_needs_a_delayed_claim_and_must_follow_from_the_seed():
