@@ -108,7 +108,9 @@ export function topUp(pending, visit) {
 function askToPay(pending, visit, title, fields, verb, path, more = () => ({})) {
   const shown = [about(visit), ...fields, pin(visit)];
   if (!visit.account.is_older_than_loss)
-    return ask(title, [...shown, optionalIdentity()], verb, (value) => pending.send(path, { ...proofAndId(visit, value), ...more(value) }));
+    return ask(title, [...shown, optionalIdentity()], verb, (value) =>
+      pending.send(path, { ...proofAndId(visit, value), ...more(value) }),
+    );
   /** @param {Values} value */
   const send = (value) => payOlderPaper(pending, value, path, { ...proof(visit, value), ...more(value) });
   return ask(title, [...shown, ...olderPaperFields()], verb, send, "wide");

@@ -19,7 +19,9 @@ const CHECKS = [
 export function holdNotice({ api, member, change }, { reason, as_of: asOf, may_be_clean: mayBeClean }) {
   /** @param {import("../../../http/screens/forms.js").Values} value @param {boolean} isClean */
   const send = (value, isClean) =>
-    withSecond(api, value, (second) => api.post("/hold/release", { note: value("note"), nothing_lost: isClean, second }));
+    withSecond(api, value, (second) =>
+      api.post("/hold/release", { note: value("note"), nothing_lost: isClean, second }),
+    );
   function release() {
     const fields = [
       h(
@@ -71,7 +73,13 @@ export function holdNotice({ api, member, change }, { reason, as_of: asOf, may_b
 export function clockNotice({ api, member, change }, { last_time: last, clock_says: says }) {
   function confirm() {
     const fields = [
-      h("p", {}, "Fairhall's time jumps to ", h("strong", {}, dateTime(says)), " for good. Whatever ends before then ends: tickets, exclusions and draws. It is refused unless this computer's clock agrees."),
+      h(
+        "p",
+        {},
+        "Fairhall's time jumps to ",
+        h("strong", {}, dateTime(says)),
+        " for good. Whatever ends before then ends: tickets, exclusions and draws. It is refused unless this computer's clock agrees.",
+      ),
       secondPersonFields(SECOND),
     ];
     /** @param {import("../../../http/screens/forms.js").Values} value */
@@ -85,8 +93,19 @@ export function clockNotice({ api, member, change }, { last_time: last, clock_sa
     "section",
     { class: "error stack", "aria-label": "The clock" },
     h("h2", {}, "Play is paused: is the server's clock right?"),
-    h("p", {}, `The last time that Fairhall knew was ${dateTime(last)}. The clock now says `, h("strong", {}, dateTime(says)), "."),
-    h("p", {}, "If it is wrong, put it right, and play goes on by itself. If it is right, an administrator and a second manager confirm it."),
-    member.role === "administrator" && h("div", { class: "row" }, change("Confirm the time", confirm, { class: "primary" })),
+    h(
+      "p",
+      {},
+      `The last time that Fairhall knew was ${dateTime(last)}. The clock now says `,
+      h("strong", {}, dateTime(says)),
+      ".",
+    ),
+    h(
+      "p",
+      {},
+      "If it is wrong, put it right, and play goes on by itself. If it is right, an administrator and a second manager confirm it.",
+    ),
+    member.role === "administrator" &&
+      h("div", { class: "row" }, change("Confirm the time", confirm, { class: "primary" })),
   );
 }

@@ -3,7 +3,7 @@
 from fairhall._internal.store.migrations import run_sql
 
 revision = "0019"
-down_revision = "0015"
+down_revision = "0018"
 
 
 def upgrade() -> None:

@@ -23,9 +23,19 @@ export function askToPay(pending, controlNumber, ticket, isOlder) {
     bigFigure(`${name} on ticket ${ticket.draw}-${ticket.serial}`, money(cents)),
   );
   prize.addEventListener("keydown", (event) => event.key === "Enter" && prize.closest("form")?.requestSubmit());
-  const [title, path, body] = [`Pay this ${name.toLowerCase()}?`, "/holdem/payments", { control_number: controlNumber }];
+  const [title, path, body] = [
+    `Pay this ${name.toLowerCase()}?`,
+    "/holdem/payments",
+    { control_number: controlNumber },
+  ];
   if (!isOlder) return ask(title, [prize], "Pay", () => pending.send(path, body));
-  return ask(title, [prize, ...olderPaperFields()], "Pay", (value) => payOlderPaper(pending, value, path, body), "wide");
+  return ask(
+    title,
+    [prize, ...olderPaperFields()],
+    "Pay",
+    (value) => payOlderPaper(pending, value, path, body),
+    "wide",
+  );
 }
 
 /** @param {Payment} payment @param {Pending | null} pending Null for a copy. */
