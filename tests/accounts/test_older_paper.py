@@ -42,11 +42,13 @@ async def test_an_older_ticket_and_voucher_take_id_and_a_second_person_and_newer
         "POST", "/holdem/sales", holdem.slip(first_draw=draw) | voucher
     )
     assert refusal(sale) == (409, "voucher-older")
+    part = {"account": voucher["voucher"], "amount_cents": 5}
+    await only_with_id_and_a_second_person(clerk, "/accounts/cash-outs", part, "anchor-supervisor")
     cashed = await only_with_id_and_a_second_person(
         clerk, "/accounts/closures", {"account": voucher["voucher"]}, "anchor-supervisor"
     )
-    assert cashed["cash_cents"] == 50_000
-    assert await world.owner.fetchval("SELECT count(*) FROM overrides WHERE kind = 'pay-older'") == 2
+    assert cashed["cash_cents"] == 49_995
+    assert await world.owner.fetchval("SELECT count(*) FROM overrides WHERE kind = 'pay-older'") == 3
 
     await clerk.post("/accounts/closures", account=(await holdem.voucher(world))["voucher"])
     [newer] = await holdem.buy(clerk, first_draw=draw)

@@ -7,6 +7,7 @@ from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from tests.support.big import EVENING, Hall, Rig, arriving_now, balls_filling, card, pass_time, playing
 from tests.support.forked import ForkedServer
 from tests.support.screens import (
+    box,
     button,
     centre,
     fill,
@@ -190,14 +191,15 @@ async def test_the_console_takes_a_spoken_claim_and_a_void_and_a_jackpot_goes_fr
         await expect(heading(office, "Your till")).to_be_visible()
         await keys(office, slip)
         await button(office, "Correct the ID").click()
-        await keys(office, *ID.values(), "Two digits swapped", "prize-supervisor")
+        await fill(office, ID | {"Reason": "Two digits swapped", "Their username": "prize-supervisor"})
         await fill(office, {"Their password": DEMO_PASSWORD})
         await button(office, "Correct").click()
         await button(office, "It matches").click()
         await button(office, "Close").click()
         await reload_with_the_answer_lost(office, "/claims")
         await button(office, "Lodge a claim").click()
-        await keys(office, *ID.values())
+        await fill(office, ID)
+        await office.get_by_role("dialog").locator("button[type=submit]").click()
         await button(office, "Close").click()
         await button(office, "Print the form").click()
         text, _ = await browser.read_paper(office, "paper-payout-form")

@@ -93,4 +93,4 @@ def test_it_serves_the_demo_from_the_default_folder(installed, who):
             assert http.get(f"/static/{file.relative_to(STATIC)}").content == file.read_bytes()
         tally = simulate(server, 1, "--game", "starship", **how)
         assert (tally["rounds"]["starship"], tally["errors"]) == (1, 0)
-    assert run("audit", **how).stdout.endswith("The books balance to the cent.\n")
+    assert run("audit", "--demo", **how).stdout.endswith("The books balance to the cent.\n")

@@ -27,6 +27,7 @@ from tests.support.holdem import ID
 from tests.support.listening import app_of
 from tests.support.office import approved_claim, close_days, report, start_office_jobs
 from tests.support.people import alerts, enrol, identity
+from tests.support.recovery import hold, release
 from tests.support.server import on_linux, run
 from tests.support.world import Caller, ok, refusal
 
@@ -257,6 +258,20 @@ async def test_a_jackpot_within_the_limit_is_credited(hall, rig):
     await wake(hall, await passed_over(hall, rig, 16))
     assert await hall.balances() == [BEFORE + POOLS + 100_000, BEFORE + POOLS]
     assert await credited_by_the_soaks_count(hall) == {"first": POOLS + 100_000}
+
+
+async def test_a_payment_that_a_recovery_may_have_lost_is_not_cashed_on_trust(hall, rig):
+    world, account = hall.world, hall.accounts[0]
+    await marks.mark(world.store, await passed_over(hall, rig))
+    await account.cashier.post("/accounts/cash-outs", **account.login, amount_cents=None)
+    await hold(world)
+    await release(world)
+    await world.run_to(await world.owner.fetchval("SELECT clock() + '3 s'"))
+    cashier = await world.staff("harbour-cashier")
+    assert await cashier.refused("/accounts/cash-outs", **account.login, amount_cents=None) == (
+        409,
+        "id-needed",
+    )
 
 
 async def test_a_large_jackpot_becomes_a_claim_and_leaves_the_jackpot_pool_alone(hall, rig):

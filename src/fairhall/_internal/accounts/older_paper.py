@@ -1,10 +1,11 @@
 """What may have been paid in time that a recovery lost is not paid on trust. At first it takes ID and two staff."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fairhall._internal.accounts import overrides
 from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.overrides import Grounds
+from fairhall._internal.money import dollars
 from fairhall._internal.people.identities import Identity
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.staff import second_person
@@ -25,13 +26,18 @@ _MARK_ACCOUNTS = Write[()](
            JOIN ledger_entries ON transaction_id = t.id WHERE r.ended_at IS NULL
        )"""
 )
-_TRUST = Write[int]("UPDATE accounts SET is_older_than_loss = false WHERE id = $1")
+_SET_OLDER = Write[int, bool]("UPDATE accounts SET is_older_than_loss = $2 WHERE id = $1")
 _IS_OLDER = Query[bool, int]("SELECT EXISTS (SELECT FROM epochs WHERE last_round_id >= $1)")
 
 
 def mark_accounts(plan: Plan) -> None:
     """At a release, before its rounds are voided."""
     plan.write(_MARK_ACCOUNTS())
+
+
+def mark_account(plan: Plan, account_id: int) -> None:
+    """For an account that is credited, after the release, with a prize of an older round."""
+    plan.write(_SET_OLDER(account_id, True))
 
 
 async def is_of_older_round(db: Reader, round_id: int) -> bool:
@@ -70,6 +76,11 @@ class Payout:
         overrides.record(plan, grounds, transaction_id, amount_cents=cents, rank="colleague", **about)
 
     def vouch_for_account(self, plan: Plan, account: Account, cents: int, transaction_id: int | None) -> None:
-        if account.is_older_than_loss:
-            self.vouch_for(plan, f"account {account.number}", cents, transaction_id, account_id=account.id)
-            plan.write(_TRUST(account.id))
+        """The second person is shown the whole balance, since the rest of an account's is trusted from then on."""
+        if not account.is_older_than_loss:
+            return
+        reason = f"{self.reason or _WHY} It holds {dollars(account.balance_cents)}."[-300:]
+        payout = replace(self, reason=reason.strip())
+        payout.vouch_for(plan, f"account {account.number}", cents, transaction_id, account_id=account.id)
+        if account.kind != "voucher" or cents >= account.balance_cents:
+            plan.write(_SET_OLDER(account.id, False))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import NamedTuple
 
-from fairhall._internal.accounts import accounts, reopening
+from fairhall._internal.accounts import accounts, older_paper, reopening
 from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.games.big import books, delayed_claims, halls, stored
 from fairhall._internal.games.big.commands import jackpots
@@ -52,6 +52,7 @@ class _Due(NamedTuple):
     winners: list[Account]
     reopenings: list[Step[None]]
     jackpot_ids: list[int]
+    is_older_than_loss: bool
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ class Pay(Command[_Due | None, None]):
             payment=payment,
             winners=winners,
             reopenings=[await reopening.reopen(tx, account) for account in winners if account.closed_at],
+            is_older_than_loss=await older_paper.is_of_older_round(tx, game.id),
             jackpot_ids=await tx.new_ids(
                 "big_jackpots", sum(books.is_claim(game.terms, prize) for prize in payment.prizes)
             ),
@@ -101,6 +103,8 @@ class Pay(Command[_Due | None, None]):
             if books.is_claim(game.terms, prize):
                 jackpots.create(plan, due.jackpot_ids.pop(0), hall, game.id, prize, owner, payment.number)
         for account in due.winners:
+            if due.is_older_than_loss:
+                older_paper.mark_account(plan, account.id)
             _tell(plan, due, account, cents[account.id])
 
 
