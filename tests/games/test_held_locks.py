@@ -8,7 +8,7 @@ import pytest
 from fairhall._internal.games.big.commands import engine
 from fairhall._internal.games.holdem.stored import SALES
 from fairhall._internal.rounds import scheduler
-from fairhall._internal.staff import members
+from fairhall._internal.staff import credentials
 from fairhall._internal.store import locks
 from fairhall._internal.store.locks import Kind, Task
 from fairhall._internal.store.pipeline import run
@@ -110,8 +110,8 @@ async def lock_and_request(kind, world, harbour, rig):
             await world.owner.execute("UPDATE big_games SET heard = true, window_ends_at = clock()")
             return locks.exclusive(kind, "big:jackpot"), engine.Advance(harbour.id)
         case Kind.WRONG_TRIES:
-            login = {"username": "auditor", "password": "not the password"}
-            return locks.exclusive(kind, members.guess_limit(world.store, "auditor").subject), (
+            login = {"username": "summit-cashier", "password": "not the password"}
+            return locks.exclusive(kind, credentials.guess_limit(world.store, "summit-cashier").subject), (
                 world.caller(),
                 "POST",
                 "/staff-session",

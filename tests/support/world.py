@@ -22,7 +22,7 @@ from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
 
 PIN = "4821"
-ACCEPT_JUMP = "SELECT advance_clock(NULL, false) WHERE clock() > last_heartbeat() + '2 min'"
+ACCEPT_JUMP = "SELECT count(advance_clock(NULL, false)) WHERE clock() > last_heartbeat() + '2 min'"
 """As if no node had run in the time that a test skips."""
 
 
