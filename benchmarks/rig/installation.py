@@ -26,7 +26,7 @@ from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.settings import Settings
 from fairhall._internal.staff import logins, members
 from fairhall._internal.staff.members import Staff
-from fairhall._internal.store import opening
+from fairhall._internal.store import opening, trail
 from fairhall._internal.store.cluster import OWNER_ROLE, Cluster
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
@@ -66,6 +66,8 @@ class Installation:
             self.store.keys.digest("token", token),
             role not in members.JUNIOR,
         )
+        if role not in members.JUNIOR:  # Or the audit would find a confirmation that nobody gave.
+            await trail.record_alone(self.store, "login-confirmed", "benchmark", None, staff_id=staff_id)
         return staff_id, token
 
     async def seat(self, hall: Venue, players: int, cents: int) -> list[str]:
@@ -189,7 +191,7 @@ def terminal_token(player_token: str) -> str:
 @asynccontextmanager
 async def installation() -> AsyncIterator[Installation]:
     with tempfile.TemporaryDirectory() as folder:
-        settings = Settings(data_dir=Path(folder))
+        settings = Settings(data_dir=Path(folder) / "data")
         with Cluster(settings.folder).in_use():
             cluster = Cluster(settings.folder)
             async with opening.open_store(settings, cluster, serving=True) as store:
