@@ -155,12 +155,6 @@ def _protection(rows: list[_Setting], venue: Venue, now: datetime) -> Protection
     return Protection(limits, venue.local(until) if until and until > now else None, rows[0].reminder_minutes)
 
 
-async def require_not_excluded(tx: Loader, account: Account) -> None:
-    """For what leads up to a stake, such as being dealt cards."""
-    if account.guarded:
-        (await read(tx, account.id, account.venue, tx.now)).require_room("loss", 0)
-
-
 _SET_LIMIT = Write[int, str, int, int | None, datetime | None, int | None](
     """INSERT INTO account_limits (account_id, kind, days, cents, loosens_at, loosened_cents)
        VALUES ($1, $2, $3, $4, $5, $6)
