@@ -7,7 +7,7 @@ from playwright.async_api import expect
 
 from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from tests.support.logins import STRONG, invite
-from tests.support.screens import AUTHENTICATOR, add_app, box, button, fill, go, heading, keys
+from tests.support.screens import add_app, box, button, fill, go, heading, keys
 from tests.support.small_hall import POSTS, SmallHall, password_of
 
 
@@ -99,10 +99,7 @@ async def test_a_small_hall_gets_its_pairs_back_from_its_screens(new_world, brow
 
 
 async def test_someone_with_only_a_passkey_seconds_a_safes_count_from_their_own_screen(hall, browser):
-    own = await browser.context.new_page()
-    device = await browser.context.new_cdp_session(own)
-    await device.send("WebAuthn.enable")
-    await device.send("WebAuthn.addVirtualAuthenticator", {"options": AUTHENTICATOR})
+    own = await browser.page_with_authenticator()
     await own.goto(f"http://localhost:{hall.server.port}/approvals?demo=harbour-cashier")
     await button(own, "Second factor").click()
     await button(own, "Add a passkey").click()

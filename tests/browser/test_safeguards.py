@@ -15,17 +15,14 @@ from tests.support import holdem
 from tests.support.logins import STRONG
 from tests.support.people import BORN, identity
 from tests.support.proofs import signed_afresh
-from tests.support.screens import AUTHENTICATOR, box, button, fill, heading, keys, press
+from tests.support.screens import box, button, fill, heading, keys, press
 from tests.support.server import run
 from tests.support.starship import played
 from tests.support.world import PIN, override, refusal
 
 
 async def test_a_passkey_is_made_signs_in_once_for_each_challenge_and_only_on_its_own_host(hall, browser):
-    page = await browser.context.new_page()
-    device = await browser.context.new_cdp_session(page)
-    await device.send("WebAuthn.enable")
-    await device.send("WebAuthn.addVirtualAuthenticator", {"options": AUTHENTICATOR})
+    page = await browser.page_with_authenticator()
     await page.goto(f"http://localhost:{hall.server.port}/office?demo=auditor")
     await button(page, "Second factor").click()
     await button(page, "Add a passkey").click()

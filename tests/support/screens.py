@@ -37,6 +37,13 @@ class Browser:
         if message.type == "error" and (missing or not expected):
             self.errors.append(f"{message.text} {message.location['url']}")
 
+    async def page_with_authenticator(self):
+        page = await self.context.new_page()
+        device = await self.context.new_cdp_session(page)
+        await device.send("WebAuthn.enable")
+        await device.send("WebAuthn.addVirtualAuthenticator", {"options": AUTHENTICATOR})
+        return page
+
     async def open(self, world, path):
         page = await self.context.new_page()
         await page.goto(world.server.url + path)
