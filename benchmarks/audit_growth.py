@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.comparing import Comparison, require
 from benchmarks.rig import history as days
 from benchmarks.rig.history import History, history
-from fairhall._internal.office import audit
+from fairhall._internal.office.audit import audit
 
 USUAL, LONG, TURNS = 2, 20, 7
 

@@ -13,7 +13,7 @@ from benchmarks.rig.bystanders import p99_during, timed
 from benchmarks.rig.clients import Http
 from benchmarks.rig.installation import Installation, installation, terminal_token
 from benchmarks.rig.live import Live
-from fairhall._internal.store import passwords
+from fairhall._internal.store.secrets import passwords
 
 SIGN_INS, SCREENS = 300, 1000
 

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 def _forget_keys() -> None:
     """Every request looks new."""
-    from fairhall._internal.store.receipts import Retry
+    from fairhall._internal.store.pipeline.stored_answers import Retry
 
     honest = Retry.__init__
 
@@ -20,9 +20,9 @@ def _forget_keys() -> None:
 
 def _answer_early() -> None:
     """A commit returns before its log is written."""
-    from fairhall._internal.store import sessions
+    from fairhall._internal.store.connection import connecting
 
-    sessions.SESSION["synchronous_commit"] = "off"
+    connecting.SESSION["synchronous_commit"] = "off"
 
 
 def _draw_again() -> None:
@@ -35,7 +35,7 @@ def _draw_again() -> None:
 
 def _trust_any_database() -> None:
     """A node never asks whether its database has gone back in time."""
-    from fairhall._internal.store import continuity
+    from fairhall._internal.store.continuity import continuity
 
     async def accept(*_: object) -> None:
         pass

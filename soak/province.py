@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 import psutil
 
 from fairhall._internal.proof import encoding
-from fairhall._internal.store import keys
-from fairhall._internal.store.cluster import SERVER_ROLE, Cluster
-from fairhall._internal.store.migrate import migrate_private
+from fairhall._internal.store.install.cluster import SERVER_ROLE, Cluster
+from fairhall._internal.store.install.migrate import migrate_private
+from fairhall._internal.store.secrets import keys
 from soak import moments
 from soak.installation import Installation
 from soak.outsiders import Outsiders

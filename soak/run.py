@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
-from fairhall._internal.store.cluster import Cluster
+from fairhall._internal.store.install.cluster import Cluster
 from soak import faults, play, province, venues, verdict
 from soak.checks import tables
 from soak.journal import Journal

@@ -8,9 +8,9 @@ import httpx
 from pydantic import SecretStr
 
 from fairhall._internal.app.assembly import create_app
-from fairhall._internal.office import setup
+from fairhall._internal.office.setup import setup
 from fairhall._internal.settings import Settings
-from fairhall._internal.store import opening
+from fairhall._internal.store.install import opening
 from soak.client import Client
 from soak.installation import Installation
 from soak.journal import Journal

@@ -14,16 +14,17 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from fairhall._internal.app.assembly import attach, create_app
-from fairhall._internal.office import setup
+from fairhall._internal.office.setup import setup
 from fairhall._internal.rounds import beacon_client
 from fairhall._internal.settings import Settings
-from fairhall._internal.store import cluster as private_cluster
-from fairhall._internal.store import opening, passwords, throttle
-from fairhall._internal.store.cluster import OWNER_ROLE, SERVER_ROLE, Cluster
-from fairhall._internal.store.migrate import migrate
+from fairhall._internal.store.install import cluster as private_cluster
+from fairhall._internal.store.install import opening
+from fairhall._internal.store.install.cluster import OWNER_ROLE, SERVER_ROLE, Cluster
+from fairhall._internal.store.install.migrate import migrate
+from fairhall._internal.store.secrets import passwords, throttle
 from tests.support import examples
-from tests.support.forked import ForkedServer
-from tests.support.postgres import Postgres, hand_over
+from tests.support.servers.forked import ForkedServer
+from tests.support.servers.postgres import Postgres, hand_over
 from tests.support.witness import outside
 from tests.support.world import Database, World, stop_clock
 

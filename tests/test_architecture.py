@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 from fairhall._internal import registry
@@ -38,6 +39,17 @@ def test_at_most_eight_files_outside_the_games_folders_name_a_game():
         file for file in SOURCES if not game_of(file) and NAMES_A_GAME.search((PACKAGE / file).read_text())
     ]
     assert Path("_internal/registry.py") in naming and len(naming) <= 8, naming
+
+
+def test_no_folder_has_more_than_twenty_source_files():
+    files = [file for top in ("src", "tests", "benchmarks", "soak") for file in (ROOT / top).rglob("*")]
+    counts = Counter(
+        file.parent.relative_to(ROOT)
+        for file in files
+        if file.suffix in (".py", ".js", ".ts", ".css", ".html")
+        and not {"migrations", "libraries"} & {*file.parts}
+    )
+    assert {folder: count for folder, count in counts.items() if count > 20} == {}
 
 
 def test_no_script_or_style_reaches_into_another_game():

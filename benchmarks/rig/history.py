@@ -25,7 +25,8 @@ from fairhall._internal.games.holdem.rules.terms import MOST_HANDS
 from fairhall._internal.games.holdem.ticket_status import status_of
 from fairhall._internal.http.rate_limits import RateLimit
 from fairhall._internal.money import Cents
-from fairhall._internal.office import days, jobs
+from fairhall._internal.office import jobs
+from fairhall._internal.office.books import days
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.staff import members
 from fairhall._internal.staff.members import Staff

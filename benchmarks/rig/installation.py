@@ -16,19 +16,23 @@ from typing import Any
 import asyncpg
 
 from benchmarks.comparing import require
-from fairhall._internal.accounts import accounts, seats, slips
+from fairhall._internal.accounts import accounts, slips
 from fairhall._internal.accounts.accounts import AccountKind
 from fairhall._internal.accounts.cash import AtCounter
+from fairhall._internal.accounts.seats import seats
 from fairhall._internal.money import Cents
-from fairhall._internal.office import chain, setup, venue_import
-from fairhall._internal.office.audit import audit
+from fairhall._internal.office.audit import chain
+from fairhall._internal.office.audit.audit import audit
+from fairhall._internal.office.imports import venue_import
+from fairhall._internal.office.setup import setup
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.settings import Settings
 from fairhall._internal.staff import logins, members
 from fairhall._internal.staff.members import Staff
-from fairhall._internal.store import opening, trail
-from fairhall._internal.store.cluster import OWNER_ROLE, Cluster
+from fairhall._internal.store import trail
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.install import opening
+from fairhall._internal.store.install.cluster import OWNER_ROLE, Cluster
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.venues import devices
 from fairhall._internal.venues.venues import Venue, VenueKind, VenuePlan

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from benchmarks.comparing import Comparison
 from benchmarks.rig import clients
 from benchmarks.rig.installation import Installation
-from fairhall._internal.office import chain
-from fairhall._internal.store import programs
-from fairhall._internal.store.cluster import OWNER_ROLE
+from fairhall._internal.office.audit import chain
+from fairhall._internal.store.install import programs
+from fairhall._internal.store.install.cluster import OWNER_ROLE
 
 CLIENTS = 32
 TURNS, SECONDS, WARM_UP = 5, 4, 1

@@ -12,7 +12,7 @@ from typing import Any
 import asyncpg
 
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.store.faults import OUTAGES
+from fairhall._internal.store.connection.faults import OUTAGES
 from soak.checks.delayed import DelayedClaim
 from soak.journal import Movement
 

@@ -16,9 +16,9 @@ from urllib.parse import quote
 import asyncpg
 import httpx
 
-from fairhall._internal.store import programs
-from fairhall._internal.store.cluster import DATABASE, OWNER_ROLE, SERVER_ROLE
-from fairhall._internal.store.migrate import migrate
+from fairhall._internal.store.install import programs
+from fairhall._internal.store.install.cluster import DATABASE, OWNER_ROLE, SERVER_ROLE
+from fairhall._internal.store.install.migrate import migrate
 from soak.failover import account, shipped
 from soak.failover.machine import Machine
 from soak.failover.shipped import Ports

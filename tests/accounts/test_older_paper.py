@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support import holdem, people
+from tests.support import people
+from tests.support.games import holdem
 from tests.support.recovery import SECOND_MANAGER, hold, release
 from tests.support.world import override, refusal
 

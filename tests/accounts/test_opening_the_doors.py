@@ -6,9 +6,9 @@ import pytest
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 
 from benchmarks.rig.installation import Installation, terminal_token
-from fairhall._internal.store import passwords
+from fairhall._internal.store.secrets import passwords
 from fairhall._internal.venues import venues
-from tests.support.starship import Play
+from tests.support.games.starship import Play
 from tests.support.world import PIN, refusal
 
 PLAYERS = 300

@@ -4,7 +4,7 @@ import string
 
 import pytest
 
-from fairhall._internal.store import passwords
+from fairhall._internal.store.secrets import passwords
 from tests.support.people import BORN
 from tests.support.world import override
 

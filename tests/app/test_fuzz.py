@@ -14,10 +14,10 @@ from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from fairhall._internal.store import alerts
 from tests.http.test_access import ALLOWED, ANYONE, one_of_each
 from tests.support import fuzz
-from tests.support.big import Hall
-from tests.support.holdem import ADULT, ID, OPENING, buy, make_draw, paper, raising, voucher
+from tests.support.games.big import Hall
+from tests.support.games.holdem import ADULT, ID, OPENING, buy, make_draw, paper, raising, voucher
+from tests.support.games.starship import Play, played
 from tests.support.office import balance_tills, shares
-from tests.support.starship import Play, played
 from tests.support.world import PIN, override
 
 EXAMPLES, SEED = int(os.environ.get("FUZZ_EXAMPLES", 0)), int(os.environ.get("FUZZ_SEED", 1))

@@ -9,10 +9,10 @@ import httpx
 
 from fairhall._internal.app import logs
 from fairhall._internal.staff.credentials import DEMO_PASSWORD
-from tests.support.holdem import PASSWORD, web_player
-from tests.support.relay import relayed
-from tests.support.server import Server
-from tests.support.starship import Play, peek
+from tests.support.games.holdem import PASSWORD, web_player
+from tests.support.games.starship import Play, peek
+from tests.support.servers.relay import relayed
+from tests.support.servers.server import Server
 from tests.support.world import refusal
 
 PIN, WRONG_PIN = "73916482", "82640517"

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from tests.support.screens import Browser
+from tests.support.browser.screens import Browser
 
 _PROGRAMS = (
     "chromium",

@@ -7,10 +7,10 @@ from playwright.async_api import expect
 
 from fairhall._internal.money import dollars, read_dollars
 from fairhall._internal.staff.credentials import DEMO_PASSWORD
-from tests.support.big import pass_time
-from tests.support.holdem import OPENING, at, deal
+from tests.support.browser.screens import box, button, choose_cards, fill, heading, keys, press, rig, sign_in
+from tests.support.games.big import pass_time
+from tests.support.games.holdem import OPENING, at, deal
 from tests.support.office import read_csv
-from tests.support.screens import box, button, choose_cards, fill, heading, keys, press, rig, sign_in
 from tests.support.world import PIN
 
 HALL, PUB = "<b>x", "=1+1"

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.support.screens import box, button, centre, choose_cards, fill, heading, sign_in, tap
+from tests.support.browser.screens import box, button, centre, choose_cards, fill, heading, sign_in, tap
 from tests.support.world import PIN
 
 TERMINAL = "/terminal?demo=device_demo-harbour-1"

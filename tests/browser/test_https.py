@@ -16,9 +16,9 @@ from fairhall._internal import listening
 from fairhall._internal.listening.authority import Authority
 from fairhall._internal.listening.certificates import Given
 from fairhall._internal.listening.entrance import Entrance
-from tests.support.certificates import signed
-from tests.support.https import HttpsServer, run_trust, trusting
-from tests.support.screens import Browser, button, choose_cards, go, heading, sign_in
+from tests.support.browser.screens import Browser, button, choose_cards, go, heading, sign_in
+from tests.support.servers.certificates import signed
+from tests.support.servers.https import HttpsServer, run_trust, trusting
 
 IS_DEBIANS = Path("/etc/chromium").is_dir()
 

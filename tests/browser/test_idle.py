@@ -8,9 +8,9 @@ from playwright.async_api import expect
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.venues import offers, opening_times
 from fairhall._internal.venues.hours import Window
-from tests.support import holdem
-from tests.support.big import EVENING, Hall, pass_time
-from tests.support.screens import button, heading, sign_in
+from tests.support.browser.screens import button, heading, sign_in
+from tests.support.games import holdem
+from tests.support.games.big import EVENING, Hall, pass_time
 
 LONGER_THAN_A_POLL_MS = 5000
 

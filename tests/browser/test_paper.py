@@ -4,8 +4,8 @@ import re
 
 from playwright.async_api import expect
 
-from tests.support.holdem import OPENING
-from tests.support.screens import box, button, keys, press
+from tests.support.browser.screens import box, button, keys, press
+from tests.support.games.holdem import OPENING
 
 OPERATOR = "The Consolidated Charitable Gaming Association of the Lower Mainland <b>Limited."
 LONGEST_URL = "https://" + "x" * 60 + ("." + "y" * 59) * 2 + ".example.org"

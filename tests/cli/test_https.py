@@ -19,10 +19,10 @@ from fairhall._internal import settings
 from fairhall._internal.app import network
 from fairhall._internal.refusals import Malformed
 from fairhall._internal.staff.credentials import DEMO_PASSWORD
-from tests.support.certificates import certify
-from tests.support.https import HttpsServer, recipe, run_trust, trusting
-from tests.support.postgres import unused_port
-from tests.support.server import FAIRHALL, refusal_line, run, simulate
+from tests.support.servers.certificates import certify
+from tests.support.servers.https import HttpsServer, recipe, run_trust, trusting
+from tests.support.servers.postgres import unused_port
+from tests.support.servers.server import FAIRHALL, refusal_line, run, simulate
 from tests.support.world import ok, refusal
 
 LOGIN = {"username": "admin", "password": DEMO_PASSWORD}

@@ -6,7 +6,7 @@ import pytest
 from fairhall._internal.cli.judge import judge
 from fairhall._internal.refusals import Malformed
 from tests.support.files import CASES, cases
-from tests.support.server import refusal_line, run
+from tests.support.servers.server import refusal_line, run
 
 STARSHIP = cases("starship.jsonl")[0]
 HOLDEM = cases("holdem.jsonl")[0]

@@ -11,12 +11,12 @@ import asyncpg
 import httpx
 import psutil
 
-from fairhall._internal.store.cluster import OWNER_ROLE, Cluster
-from tests.support import holdem
+from fairhall._internal.store.install.cluster import OWNER_ROLE, Cluster
+from tests.support.games import holdem
 from tests.support.logins import STRONG, WHY, approve, enrol_app, invite
-from tests.support.private_installation import until
 from tests.support.recovery import PASSPHRASE
-from tests.support.server import Server, run
+from tests.support.servers.private_installation import until
+from tests.support.servers.server import Server, run
 from tests.support.world import PIN, World
 
 LEDGER = """SELECT id, at, kind, game, (SELECT array_agg((account, amount_cents)::text ORDER BY account, amount_cents)

@@ -10,7 +10,7 @@ from fairhall._internal.games.starship.rules.tables import PUBLISHED
 from fairhall._internal.refusals import Malformed
 from tests.support.files import CASES
 from tests.support.lab import ADD_LAB, WITHOUT_LAB, invoke
-from tests.support.server import refusal_line, run
+from tests.support.servers.server import refusal_line, run
 
 pytestmark = pytest.mark.xdist_group("numba")
 

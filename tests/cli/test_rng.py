@@ -9,7 +9,7 @@ from fairhall._internal.games.holdem import proof as holdem
 from fairhall._internal.games.holdem.rules import cards
 from fairhall._internal.refusals import Malformed
 from tests.support.lab import ADD_LAB, WITHOUT_LAB, invoke
-from tests.support.server import refusal_line, run
+from tests.support.servers.server import refusal_line, run
 
 
 @pytest.fixture

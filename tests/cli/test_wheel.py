@@ -16,7 +16,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from tests.support.files import ROOT
-from tests.support.server import Server, refusal_line, run, simulate
+from tests.support.servers.server import Server, refusal_line, run, simulate
 
 pytestmark = [pytest.mark.timeout(420), pytest.mark.xdist_group("wheel")]
 

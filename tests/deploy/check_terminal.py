@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import paper
-from tests.support.holdem import OPENING
-from tests.support.terminal import RECIPE, printed, printer, terminal, until
+from tests.support.browser import paper
+from tests.support.browser.terminal import RECIPE, printed, printer, terminal, until
+from tests.support.games.holdem import OPENING
 
 pytestmark = pytest.mark.timeout(300)
 

@@ -9,8 +9,8 @@ import websockets
 
 from fairhall._internal.http import rate_limits
 from fairhall._internal.store import events
-from tests.support.nginx import nginx
-from tests.support.server import Server
+from tests.support.servers.nginx import nginx
+from tests.support.servers.server import Server
 from tests.support.world import PIN, ok, refusal
 
 HELD = "LOCK ledger_transactions IN SHARE MODE"

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 import yaml
 
-from tests.support import metrics
 from tests.support.files import ROOT
+from tests.support.servers import metrics
 
 RULES_FILE = ROOT / "deploy" / "prometheus-rules.yml"
 [GROUP] = yaml.safe_load(RULES_FILE.read_bytes())["groups"]

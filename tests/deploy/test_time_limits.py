@@ -7,9 +7,9 @@ from dataclasses import astuple, replace
 import pytest
 
 from fairhall._internal import time_limits
-from fairhall._internal.store import pool
+from fairhall._internal.store.connection import pool
 from fairhall._internal.time_limits import LONG, LONG_PATHS, ORDINARY
-from tests.support.nginx import DEPLOY
+from tests.support.servers.nginx import DEPLOY
 from tests.support.world import ok, refusal
 
 

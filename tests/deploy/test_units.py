@@ -9,10 +9,10 @@ import time
 import httpx
 import pytest
 
-from tests.support import metrics
 from tests.support.files import ROOT
-from tests.support.postgres import url_of
-from tests.support.server import FAIRHALL, Server, refusal_line, run
+from tests.support.servers import metrics
+from tests.support.servers.postgres import url_of
+from tests.support.servers.server import FAIRHALL, Server, refusal_line, run
 
 DEPLOY = ROOT / "deploy"
 UNITS = sorted([*DEPLOY.glob("fairhall*.service"), *DEPLOY.glob("fairhall*.timer")])

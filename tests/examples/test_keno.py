@@ -10,11 +10,11 @@ import httpx
 import pytest
 from playwright.async_api import expect
 
-from fairhall._internal.store.cluster import OWNER_ROLE, Cluster
+from fairhall._internal.store.install.cluster import OWNER_ROLE, Cluster
 from tests.browser.conftest import browser  # noqa: F401 (It is a fixture.)
+from tests.support.browser.screens import button
 from tests.support.files import ROOT
-from tests.support.screens import button
-from tests.support.server import Server, run
+from tests.support.servers.server import Server, run
 from tests.support.world import World
 
 KENO = (sys.executable, "-m", "examples.games.keno")

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 from pydantic_core import to_jsonable_python
 
-from fairhall._internal.accounts import seats
 from fairhall._internal.accounts.gate import Payer
+from fairhall._internal.accounts.seats import seats
 from fairhall._internal.games.big.commands import engine, marks, sales
 from fairhall._internal.games.holdem.commands.sales import Sell, Slip
 from fairhall._internal.games.starship import stored
@@ -20,9 +20,9 @@ from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import scheduler, sealing, steps
 from fairhall._internal.staff import logins
 from fairhall._internal.store.pipeline import run
-from fairhall._internal.store.receipts import Retry
-from tests.support import holdem
-from tests.support.big import EVENING, Hall
+from fairhall._internal.store.pipeline.stored_answers import Retry
+from tests.support.games import holdem
+from tests.support.games.big import EVENING, Hall
 
 WAVES = 150
 # A refusal leaves an id unused in a different place, and a control number is random.

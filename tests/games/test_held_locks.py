@@ -10,10 +10,10 @@ from fairhall._internal.games.holdem.stored import SALES
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.staff import credentials
 from fairhall._internal.store import locks
-from fairhall._internal.store.locks import Kind, Task
+from fairhall._internal.store.locks import LockKind, Task
 from fairhall._internal.store.pipeline import run
 from fairhall._internal.time_limits import ORDINARY
-from tests.support.big import EVENING, Hall, Rig, balls_filling, card
+from tests.support.games.big import EVENING, Hall, Rig, balls_filling, card
 
 SECONDS = 5
 SLIP = {"first_draw": 5, "hands": 1, "draws": 1, "total_cents": 200, "age_confirmed": True}
@@ -34,30 +34,30 @@ async def lock_and_request(kind, world, harbour, rig):
     )
     await harbour.open_sales()
     match kind:
-        case Kind.JOB:
+        case LockKind.JOB:
             return scheduler.lock("big", "advance", harbour.id), (harbour.caller, "POST", "/big/games")
-        case Kind.TASK:
+        case LockKind.TASK:
             return locks.task(Task.ROSTER), (admin, "PUT", f"/staff/{clerk_id}/standing", {"active": False})
-        case Kind.REQUEST:
+        case LockKind.REQUEST:
             return locks.exclusive(kind, "alert 1"), (
                 admin,
                 "PUT",
                 "/alerts/1/clearing",
                 {"note": "Looked into"},
             )
-        case Kind.CLOSE:
+        case LockKind.CLOSE:
             return locks.exclusive(kind, pub), close
-        case Kind.DEVICE:
+        case LockKind.DEVICE:
             device = await value("SELECT device_id FROM seats WHERE account_id = $1", account_id)
             return locks.exclusive(kind, device), (world.terminal(), "POST", "/player-session", account.login)
-        case Kind.ACCOUNT:
+        case LockKind.ACCOUNT:
             return locks.account(account_id), (
                 account.cashier,
                 "POST",
                 "/accounts/top-ups",
                 account.login | {"amount_cents": 100},
             )
-        case Kind.PERSON:
+        case LockKind.PERSON:
             session = await world.caller().post(
                 "/web-players", **WEB_LOGIN, name="Test Player", born_on="1980-01-01"
             )
@@ -69,9 +69,9 @@ async def lock_and_request(kind, world, harbour, rig):
                 "/accounts/top-ups",
                 login | {"amount_cents": 100, "age_confirmed": True},
             )
-        case Kind.TILL:
+        case LockKind.TILL:
             return locks.exclusive(kind, clerk_id), sale
-        case Kind.PRIZE:
+        case LockKind.PRIZE:
             [ticket] = (await clerk.post("/holdem/sales", **SLIP))["tickets"]
             return locks.exclusive(kind, "ticket 1"), (
                 clerk,
@@ -79,29 +79,29 @@ async def lock_and_request(kind, world, harbour, rig):
                 "/holdem/payments",
                 {"control_number": ticket["control_number"]},
             )
-        case Kind.WAGERS:
+        case LockKind.WAGERS:
             return locks.exclusive(kind), sale
-        case Kind.TALLIES:
+        case LockKind.TALLIES:
             return locks.exclusive(kind), close
-        case Kind.VENUE:
+        case LockKind.VENUE:
             return locks.exclusive(kind, pub), sale
-        case Kind.ROUND:
+        case LockKind.ROUND:
             return locks.exclusive(kind, harbour.game_id), (
                 harbour.players[0],
                 "POST",
                 f"{harbour.path}/cards",
                 {"cards": 3, "total_cents": 150},
             )
-        case Kind.CARDS:
+        case LockKind.CARDS:
             return locks.exclusive(kind, account_id), (
                 harbour.players[0],
                 "POST",
                 f"{harbour.path}/marks",
                 {"call": 0},
             )
-        case Kind.STREAM:
+        case LockKind.STREAM:
             return SALES, sale
-        case Kind.POOL:
+        case LockKind.POOL:
             rig.cards, rig.balls = [card(1)], balls_filling((card(1), 9))
             await harbour.start()
             await harbour.until_call(9)
@@ -109,7 +109,7 @@ async def lock_and_request(kind, world, harbour, rig):
             await world.owner.execute("DELETE FROM due_work WHERE game = 'big' AND subject = $1", harbour.id)
             await world.owner.execute("UPDATE big_games SET heard = true, window_ends_at = clock()")
             return locks.exclusive(kind, "big:jackpot"), engine.Advance(harbour.id)
-        case Kind.WRONG_TRIES:
+        case LockKind.WRONG_TRIES:
             login = {"username": "summit-cashier", "password": "not the password"}
             return locks.exclusive(kind, credentials.guess_limit(world.store, "summit-cashier").subject), (
                 world.caller(),
@@ -119,7 +119,7 @@ async def lock_and_request(kind, world, harbour, rig):
             )
 
 
-@pytest.mark.parametrize("kind", Kind)
+@pytest.mark.parametrize("kind", LockKind)
 async def test_unrelated_sales_marks_and_calls_go_on(new_world, monkeypatch, kind):
     world = await new_world(bingo=True, at=EVENING)
     await world.owner.execute("DELETE FROM due_work WHERE game = 'big'")
@@ -140,9 +140,9 @@ async def test_unrelated_sales_marks_and_calls_go_on(new_world, monkeypatch, kin
         for call in (1, 2):
             await summit.wait(3)
             assert (await summit.mark(0))["call"] == call
-            if kind not in (Kind.WAGERS, Kind.STREAM):  # Those are every sale's own.
+            if kind not in (LockKind.WAGERS, LockKind.STREAM):  # Those are every sale's own.
                 await shop.post("/holdem/sales", **SLIP)
         assert not waiting.done()
         await asyncio.sleep(ends - time.monotonic())
     answer = await waiting
-    assert kind is Kind.POOL or answer.status_code < 500 or answer.json()["code"] == "busy"
+    assert kind is LockKind.POOL or answer.status_code < 500 or answer.json()["code"] == "busy"

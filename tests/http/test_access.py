@@ -25,7 +25,7 @@ from tests.support.callers import (
     documented,
     one_of_each,
 )
-from tests.support.starship import Play, played
+from tests.support.games.starship import Play, played
 from tests.support.world import PIN, override, refusal
 
 # Each line is one set of callers, and then the routes that are theirs alone.

@@ -11,9 +11,10 @@ import websockets
 from fairhall._internal.http import rate_limits
 from fairhall._internal.refusals import Overloaded
 from fairhall._internal.rounds.routes import records
-from fairhall._internal.store import batching, passwords
-from tests.support.listening import app_of, listening
-from tests.support.starship import played
+from fairhall._internal.store import batching
+from fairhall._internal.store.secrets import passwords
+from tests.support.games.starship import played
+from tests.support.servers.listening import app_of, listening
 from tests.support.world import PIN, ok, refusal
 
 

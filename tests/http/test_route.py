@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fairhall._internal.http import route
-from tests.support.starship import Play
+from tests.support.games.starship import Play
 
 JSON = "application/json"
 

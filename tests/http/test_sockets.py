@@ -8,11 +8,11 @@ from types import SimpleNamespace
 import pytest
 import websockets
 
-from fairhall._internal.accounts import live_links
+from fairhall._internal.accounts.seats import live_links
 from fairhall._internal.http import sockets
 from fairhall._internal.store import events
-from tests.support.holdem import web_player
-from tests.support.listening import app_of, listening
+from tests.support.games.holdem import web_player
+from tests.support.servers.listening import app_of, listening
 
 
 @pytest.fixture

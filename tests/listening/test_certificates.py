@@ -9,9 +9,9 @@ from fairhall._internal.listening import certificates
 from fairhall._internal.listening.authority import Authority
 from fairhall._internal.listening.certificates import Given, Own
 from fairhall._internal.refusals import Malformed
-from fairhall._internal.store.keys import Keys
-from tests.support.certificates import certify, signed
-from tests.support.https import trusting
+from fairhall._internal.store.secrets.keys import Keys
+from tests.support.servers.certificates import certify, signed
+from tests.support.servers.https import trusting
 
 AUTHORITY = Authority(bytes(range(32)))
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from fairhall._internal.store import opening
-from tests.support import holdem
-from tests.support.holdem import PASSWORD, at
+from fairhall._internal.store.install import opening
+from tests.support.games import holdem
+from tests.support.games.holdem import PASSWORD, at
 from tests.support.world import PIN
 
 

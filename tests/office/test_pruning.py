@@ -1,6 +1,6 @@
 from fairhall._internal.office import pruning
 from fairhall._internal.store import events
-from tests.support.holdem import at
+from tests.support.games.holdem import at
 from tests.support.world import ok
 
 TABLES = ("retry_keys", "events", "seats", "staff_sessions", "wrong_tries", "proposals")

@@ -8,10 +8,11 @@ import re
 
 import pytest
 
-from tests.support import acts_alone, big, holdem
+from tests.support import acts_alone
 from tests.support.alone import MONEY_AND_POWER, Alone
 from tests.support.callers import ANYONE, USERNAMES, documented, one_of_each
 from tests.support.files import ROOT
+from tests.support.games import big, holdem
 from tests.support.world import refusal
 
 ROWS = [

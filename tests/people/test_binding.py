@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from tests.support.holdem import ADULT, OPENING, PASSWORD, slip, web_player
+from tests.support.games.holdem import ADULT, OPENING, PASSWORD, slip, web_player
+from tests.support.games.starship import Play
 from tests.support.logins import WHY, approve
 from tests.support.people import BORN, decide_doubt, enrol, fund, identity, sell_some, winners_among
-from tests.support.starship import Play
 from tests.support.world import PIN, Account, ok, override
 
 OPEN = {"amount_cents": 2000, "pin": PIN, **ADULT}

@@ -3,9 +3,9 @@
 import httpx
 
 from tests.promises import releases
-from tests.support.holdem import web_player
+from tests.support.games.holdem import web_player
 from tests.support.people import decide_doubt, enrol, identity
-from tests.support.server import Server, run
+from tests.support.servers.server import Server, run
 from tests.support.world import World, override
 
 LAST_WITHOUT_BINDING = "76fdbeb"

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.holdem import ADULT, OPENING, at, slip, web_player
+from tests.support.games.holdem import ADULT, OPENING, at, slip, web_player
 from tests.support.logins import WHY, approve
 from tests.support.office import approved_claim
 from tests.support.people import BORN, alerts, decide_doubt, enrol, fund, identity, sell_some, winners_among

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.large_register import CROWDED, sheet
 from fairhall._internal.people import names
-from fairhall._internal.store.keys import Keys
+from fairhall._internal.store.secrets.keys import Keys
 from tests.support.people import enrol
 from tests.support.world import ok
 

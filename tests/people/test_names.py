@@ -9,7 +9,7 @@ from fairhall._internal.people import register
 from fairhall._internal.people.identities import Identity
 from fairhall._internal.people.names import Match, compare
 from tests.support.files import cases
-from tests.support.holdem import OPENING, PASSWORD, web_player
+from tests.support.games.holdem import OPENING, PASSWORD, web_player
 from tests.support.people import BORN, decide_doubt, fund, identity, sell_some, winners_among
 from tests.support.world import ok, override
 

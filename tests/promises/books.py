@@ -3,7 +3,7 @@
 import json
 
 from tests.promises import mid_play
-from tests.support.server import run
+from tests.support.servers.server import run
 
 
 def check(facts, flags, out):

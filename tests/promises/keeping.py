@@ -14,11 +14,11 @@ from contextlib import closing
 import httpx
 import psycopg
 
-from fairhall._internal.store.cluster import Cluster
+from fairhall._internal.store.install.cluster import Cluster
 from tests.promises import folder, mid_play
 from tests.promises.clock import Clock
 from tests.promises.mid_play import PASSWORD, PIN
-from tests.support.server import Server, run, simulate
+from tests.support.servers.server import Server, run, simulate
 
 _PASSPHRASE = "play-money-only"
 

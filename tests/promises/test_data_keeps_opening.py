@@ -17,7 +17,7 @@ from tests.promises import releases
 from tests.promises.mid_play import Api, includes
 from tests.support.files import ROOT
 from tests.support.recovery import SECOND_MANAGER
-from tests.support.server import Server, run
+from tests.support.servers.server import Server, run
 from tests.support.world import override
 
 each_release = pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pyotp
 
 from tests.promises import folder, mid_play, releases
 from tests.support.logins import STRONG, WHY
-from tests.support.server import Server, run
+from tests.support.servers.server import Server, run
 from tests.support.world import PIN, refusal
 
 # For each kept login: whether it is confirmed, and whether its owner must choose another password.

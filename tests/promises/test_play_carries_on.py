@@ -6,7 +6,7 @@ import httpx
 
 from tests.promises import books, folder, mid_play, releases
 from tests.promises.clock import Clock
-from tests.support.server import Server
+from tests.support.servers.server import Server
 
 
 @releases.each_kept("mid-play*")

@@ -5,7 +5,7 @@ import pytest
 from tests.promises import books, mid_play, releases
 from tests.promises.clock import Clock
 from tests.support.files import ROOT
-from tests.support.server import Server, refusal_line, run
+from tests.support.servers.server import Server, refusal_line, run
 
 
 @pytest.mark.parametrize(

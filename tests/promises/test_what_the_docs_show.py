@@ -19,8 +19,8 @@ from fairhall._internal.witness import service
 from fairhall._internal.witness.journal import Journal
 from fairhall._internal.witness.signing import Witness
 from tests.promises import interfaces
-from tests.support import metrics
 from tests.support.files import ROOT
+from tests.support.servers import metrics
 
 PAGES = {file.name: file.read_text("utf-8") for file in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 _BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)

@@ -9,11 +9,11 @@ from fairhall._internal.proof.keyring import Keyring
 from fairhall._internal.proof.record import digest
 from fairhall._internal.proof.verifier import verify
 from fairhall._internal.refusals import Refusal
-from tests.support import holdem
-from tests.support.big import Hall
 from tests.support.files import ROOT
+from tests.support.games import holdem
+from tests.support.games.big import Hall
+from tests.support.games.starship import played, some_win
 from tests.support.proofs import each_value_changed, signed_afresh
-from tests.support.starship import played, some_win
 
 EXAMPLE = ROOT / "docs" / "example"
 

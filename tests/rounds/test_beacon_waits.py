@@ -11,8 +11,8 @@ from fairhall._internal.rounds import beacon_client, witness_settings
 from fairhall._internal.rounds.beacon_client import Trouble
 from fairhall._internal.rounds.sealing import WAITING
 from fairhall._internal.settings import Settings
-from tests.support.big import EVENING, Hall, pass_time
-from tests.support.holdem import ADULT, OPENING, at, buy, make_draw, raising, slip
+from tests.support.games.big import EVENING, Hall, pass_time
+from tests.support.games.holdem import ADULT, OPENING, at, buy, make_draw, raising, slip
 from tests.support.witness import DOWN, hanging, lying_relay
 
 FORGED = {

@@ -8,9 +8,9 @@ import pytest
 
 from fairhall._internal.games.holdem import proof as derivation
 from fairhall._internal.rounds import scheduler
-from fairhall._internal.store import sessions, watch
-from fairhall._internal.store.faults import OUTAGES
-from tests.support import holdem
+from fairhall._internal.store.connection import connecting, watch
+from fairhall._internal.store.connection.faults import OUTAGES
+from tests.support.games import holdem
 
 LIMIT = 0.3
 
@@ -18,7 +18,7 @@ LIMIT = 0.3
 async def test_a_draw_is_settled_by_a_node_that_computes_for_longer_than_the_idle_limit(
     new_world, monkeypatch
 ):
-    monkeypatch.setitem(sessions.SESSION, "idle_in_transaction_session_timeout", f"{LIMIT}s")
+    monkeypatch.setitem(connecting.SESSION, "idle_in_transaction_session_timeout", f"{LIMIT}s")
     monkeypatch.setattr(scheduler, "IDLE_TRANSACTION_SECONDS", LIMIT)
     world = await new_world(at=holdem.OPENING)
     await world.catch_up()
@@ -49,7 +49,7 @@ async def test_a_draw_is_settled_by_a_node_that_computes_for_longer_than_the_idl
 async def test_a_node_that_freezes_in_mid_statement_loses_its_locks_at_its_longer_limit_too(world):
     frozen = await asyncpg.connect(world.database.url)
     await frozen.execute("BEGIN")
-    await frozen.execute(sessions.idle_limit(1))
+    await frozen.execute(connecting.idle_limit(1))
     await frozen.prepare("SELECT 1")  # PostgreSQL now waits for the rest, and counts the session as active.
     watching = asyncio.create_task(watch.watch(world.store.pool))
     await world.until("SELECT count(*) = 0 FROM pg_stat_activity WHERE pid = $1", frozen.get_server_pid())

@@ -1,10 +1,10 @@
 import json
 
 from fairhall._internal.proof.record import canonical
-from tests.support import holdem
+from tests.support.games import holdem
+from tests.support.games.starship import Play, played
 from tests.support.proofs import defined_path
-from tests.support.server import refusal_line, run
-from tests.support.starship import Play, played
+from tests.support.servers.server import refusal_line, run
 from tests.support.world import refusal
 
 

@@ -2,10 +2,10 @@ import asyncio
 
 import pytest
 
-from tests.support import holdem
-from tests.support.big import Hall
-from tests.support.holdem import ADULT, OPENING, slip
-from tests.support.starship import Play
+from tests.support.games import holdem
+from tests.support.games.big import Hall
+from tests.support.games.holdem import ADULT, OPENING, slip
+from tests.support.games.starship import Play
 from tests.support.world import refusal
 
 STOPPED = 409, "sales-stopped"

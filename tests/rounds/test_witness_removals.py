@@ -16,10 +16,10 @@ from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.rounds.witness_settings import Adopt
 from fairhall._internal.store import locks, pipeline
 from tests.rounds.test_beacon_waits import alerts, check
-from tests.support.holdem import OPENING, at, make_draw
+from tests.support.games.holdem import OPENING, at, make_draw
 from tests.support.logins import WHY
 from tests.support.office import second
-from tests.support.server import Server, run
+from tests.support.servers.server import Server, run
 from tests.support.witness import REMOVALS, switch_off_unsigned
 
 ANOTHER_KEY = Ed25519PrivateKey.generate().public_key()

@@ -10,7 +10,7 @@ from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from fairhall._internal.staff.logins import Login
 from fairhall._internal.store import locks
 from tests.support.callers import documented
-from tests.support.holdem import OPENING, at
+from tests.support.games.holdem import OPENING, at
 from tests.support.logins import (
     STRONG,
     WHY,
@@ -25,7 +25,7 @@ from tests.support.logins import (
     take_over,
 )
 from tests.support.people import alerts
-from tests.support.server import run
+from tests.support.servers.server import run
 from tests.support.world import override, refusal
 
 

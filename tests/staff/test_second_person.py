@@ -2,11 +2,12 @@
 
 import pytest
 
-from fairhall._internal.office.setup import setup_code
+from fairhall._internal.office.setup.setup import setup_code
 from fairhall._internal.staff import proposals
 from fairhall._internal.staff.founders import RecoverAdministrator
 from fairhall._internal.store.pipeline import run
-from tests.support import big, holdem, people
+from tests.support import people
+from tests.support.games import big, holdem
 from tests.support.logins import STRONG, WHY, confirm, enrol_app, invite, staff_id
 from tests.support.world import ok, override, refusal
 

@@ -1,4 +1,4 @@
-from fairhall._internal.office.setup import setup_code
+from fairhall._internal.office.setup.setup import setup_code
 from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from tests.support.logins import STRONG, WHY, enrol_app, invite, staff_id, take_over
 from tests.support.world import refusal

@@ -6,12 +6,13 @@ from datetime import timedelta
 import pytest
 
 from fairhall._internal.store import clock as store_clock
-from fairhall._internal.store import heartbeat
-from fairhall._internal.store.heartbeat import Heartbeat
-from tests.support import holdem, people
-from tests.support.big import EVENING, Hall
-from tests.support.postgres import until_alert
+from fairhall._internal.store.continuity import heartbeat
+from fairhall._internal.store.continuity.heartbeat import Heartbeat
+from tests.support import people
+from tests.support.games import holdem
+from tests.support.games.big import EVENING, Hall
 from tests.support.recovery import SECOND_MANAGER, hold
+from tests.support.servers.postgres import until_alert
 from tests.support.small_hall import SmallHall
 from tests.support.world import PIN, refusal
 

@@ -9,12 +9,13 @@ from fairhall._internal.proof.beacon import QUICKNET
 from fairhall._internal.rounds.witness_settings import Adopt, WitnessSettings
 from fairhall._internal.store.backup import places, status
 from fairhall._internal.store.pipeline import run
-from tests.support import big, holdem, people
+from tests.support import people
 from tests.support.callers import USERNAMES
+from tests.support.games import big, holdem
+from tests.support.games.starship import Play
 from tests.support.logins import STRONG, WHY, invite, staff_id
 from tests.support.office import balance_tills, second
 from tests.support.recovery import hold
-from tests.support.starship import Play
 from tests.support.world import PIN
 
 

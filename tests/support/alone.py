@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from tests.support import big, holdem, people
+from tests.support import people
 from tests.support.callers import USERNAMES
+from tests.support.games import big, holdem
 from tests.support.logins import WHY, staff_id
 from tests.support.office import second
 from tests.support.world import ok, override, refusal

@@ -1,6 +1,6 @@
 """Every kind of caller."""
 
-from tests.support.holdem import web_player
+from tests.support.games.holdem import web_player
 
 HALL = {"cashier", "supervisor at hall"}
 RETAILER = {"clerk", "supervisor at retailer"}

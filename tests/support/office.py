@@ -6,7 +6,7 @@ import io
 from fairhall._internal.office import jobs
 from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from fairhall._internal.store.pipeline import run
-from tests.support.holdem import ID
+from tests.support.games.holdem import ID
 
 
 def second(username="harbour-supervisor"):

@@ -1,6 +1,6 @@
 """People's names at counters, and the exclusion register."""
 
-from tests.support.holdem import ADULT, buy, make_draw
+from tests.support.games.holdem import ADULT, buy, make_draw
 
 BORN = "1990-05-17"
 

@@ -5,7 +5,7 @@ import asyncio
 from fairhall._internal.settings import Settings
 from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from fairhall._internal.store.backup import restoring, saving
-from fairhall._internal.store.hold import place
+from fairhall._internal.store.continuity.system_hold import place
 
 PASSPHRASE = "a café by the harbour"
 SECOND_MANAGER = {"username": "auditor", "password": DEMO_PASSWORD}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
-from fairhall._internal.office.setup import setup_code
+from fairhall._internal.office.setup.setup import setup_code
 from tests.support.logins import WHY, app_code, enrol_app, held_code
 
 POSTS = {

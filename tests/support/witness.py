@@ -21,7 +21,7 @@ from fairhall._internal.witness.following import Follower
 from fairhall._internal.witness.journal import Journal
 from fairhall._internal.witness.signing import Witness
 from fairhall._internal.witness.stand_in import StandIn
-from tests.support.holdem import at, make_draw
+from tests.support.games.holdem import at, make_draw
 from tests.support.proofs import defined_root
 
 DOWN = Response(status_code=503)

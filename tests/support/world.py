@@ -13,8 +13,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from fairhall._internal.app.reference.live_events import KINDS
 from fairhall._internal.office import jobs
-from fairhall._internal.office.audit import audit
-from fairhall._internal.office.audit import run as run_audit
+from fairhall._internal.office.audit.audit import audit
+from fairhall._internal.office.audit.audit import run as run_audit
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from fairhall._internal.store import pipeline

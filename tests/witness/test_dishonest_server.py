@@ -9,9 +9,9 @@ import pytest
 from fairhall import Refusal, verify
 from fairhall._internal.proof.record import Header, Result, canonical, commitment
 from fairhall._internal.proof.witnessing import sealed_in
-from fairhall._internal.store import rotation
+from fairhall._internal.store.secrets import rotation
 from fairhall._internal.witness import examining
-from tests.support.holdem import OPENING, at, buy, make_draw
+from tests.support.games.holdem import OPENING, at, buy, make_draw
 from tests.support.recovery import hold, release
 
 

@@ -15,7 +15,7 @@ from fairhall._internal.proof.beacon import QUICKNET
 from fairhall._internal.proof.keyring import Keyring
 from fairhall._internal.proof.witnessing import Sealed, SealRequest, Statement
 from fairhall._internal.witness.stand_in import StandIn
-from tests.support.server import FAIRHALL, refusal_line, run
+from tests.support.servers.server import FAIRHALL, refusal_line, run
 
 OPERATOR = Ed25519PrivateKey.generate()
 

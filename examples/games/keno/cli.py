@@ -29,8 +29,8 @@ def keno_tables(data_dir: options.DataDir = None) -> None:
     """Add the game's tables to a demo's data folder."""
     import psycopg
 
-    from fairhall._internal.store import opening
-    from fairhall._internal.store.cluster import OWNER_ROLE
+    from fairhall._internal.store.install import opening
+    from fairhall._internal.store.install.cluster import OWNER_ROLE
 
     settings = options.load(None, demo=True, data_dir=data_dir)
 

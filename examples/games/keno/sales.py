@@ -7,15 +7,15 @@ from examples.games.keno import rules, stored
 from examples.games.keno.stored import NAME, Draw
 from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.gate import Gate, Payer
-from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.money import Cents, dollars
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import Query, Write
 
 _INSERT = Write[int, int, int, list[int]]("INSERT INTO keno_tickets VALUES ($1, $2, $3, $4)")

@@ -11,13 +11,13 @@ from fairhall._internal.rounds.rulebook import Rulebook
 from fairhall._internal.rounds.steps import Round, RoundRow
 from fairhall._internal.store import locks
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.locks import Kind
+from fairhall._internal.store.locks import LockKind
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
 
 NAME = "keno"
 RULEBOOK = Rulebook(NAME, Terms())
-SALES = locks.exclusive(Kind.STREAM, NAME)
+SALES = locks.exclusive(LockKind.STREAM, NAME)
 """A sale and the seal both take this, so no ticket is sold after the seal."""
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.big import EVENING, Hall, Rig, card
+from tests.support.games.big import EVENING, Hall, Rig, card
 
 
 @pytest.fixture

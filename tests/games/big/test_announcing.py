@@ -1,7 +1,7 @@
 """What a hall's screens are told, so that they need not ask."""
 
 from fairhall._internal.games.big.stored import JOB, NAME
-from tests.support.big import Hall, balls_filling, card, pass_time
+from tests.support.games.big import Hall, balls_filling, card, pass_time
 
 
 async def kinds(hall, after):

@@ -1,6 +1,6 @@
 """What the console and the replay can tell a player who says that they should have won."""
 
-from tests.support.big import balls_filling, card, pass_time
+from tests.support.games.big import balls_filling, card, pass_time
 from tests.support.office import second
 
 

@@ -12,7 +12,7 @@ from fairhall._internal.games.big.commands import delays, marks
 from fairhall._internal.refusals import Refusal
 from soak.checks import delayed as soak_delayed
 from soak.checks import tables as soak_tables
-from tests.support.big import (
+from tests.support.games.big import (
     Hall,
     arriving_now,
     balls_filling,
@@ -22,13 +22,13 @@ from tests.support.big import (
     pass_time,
     playing,
 )
-from tests.support.forked import ForkedServer
-from tests.support.holdem import ID
-from tests.support.listening import app_of
+from tests.support.games.holdem import ID
 from tests.support.office import approved_claim, close_days, report, start_office_jobs
 from tests.support.people import alerts, enrol, identity
 from tests.support.recovery import hold, release
-from tests.support.server import on_linux, run
+from tests.support.servers.forked import ForkedServer
+from tests.support.servers.listening import app_of
+from tests.support.servers.server import on_linux, run
 from tests.support.world import Caller, ok, refusal
 
 BEFORE, POOLS = 9850, 45 + 45 + 75

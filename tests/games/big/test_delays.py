@@ -8,9 +8,18 @@ import pytest
 
 from fairhall._internal.games.big.commands import marks
 from fairhall._internal.games.big.rules.terms import LAYOUT
-from fairhall._internal.store.watch import watch
-from tests.support.big import CARDS, Hall, arriving_now, balls_filling, card, findings, pass_time, playing
-from tests.support.server import Server, on_linux
+from fairhall._internal.store.connection.watch import watch
+from tests.support.games.big import (
+    CARDS,
+    Hall,
+    arriving_now,
+    balls_filling,
+    card,
+    findings,
+    pass_time,
+    playing,
+)
+from tests.support.servers.server import Server, on_linux
 from tests.support.world import Caller
 
 FIRST = [*card(13)[:2], *card(1)[:3], *card(10)[:3]]

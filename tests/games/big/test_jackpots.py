@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from fairhall._internal.office import erasure
-from tests.support.big import Hall, balls_filling, books, card, pass_time
-from tests.support.holdem import ID
+from fairhall._internal.office.privacy import erasure
+from tests.support.games.big import Hall, balls_filling, books, card, pass_time
+from tests.support.games.holdem import ID
 from tests.support.office import approved_claim
 from tests.support.people import decide_doubt, enrol, identity
 from tests.support.world import PIN, ok, override, refusal

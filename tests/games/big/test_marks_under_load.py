@@ -15,11 +15,11 @@ from fairhall._internal.games.big.commands import marks
 from fairhall._internal.http import kept_marks, rate_limits
 from fairhall._internal.http.rate_limits import BadTokens, RateLimit
 from fairhall._internal.refusals import Contended, Overloaded
-from fairhall._internal.store.faults import Fault
+from fairhall._internal.store.connection.faults import Fault
 from fairhall._internal.time_limits import ORDINARY
-from tests.support.big import balls_filling, card, playing
-from tests.support.listening import app_of, listening
-from tests.support.server import on_linux
+from tests.support.games.big import balls_filling, card, playing
+from tests.support.servers.listening import app_of, listening
+from tests.support.servers.server import on_linux
 from tests.support.world import ok, refusal
 
 CLAIM = {"call": 3, "cards": [{"serial": 1, "numbers": card(1)[:3]}]}

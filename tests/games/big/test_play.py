@@ -3,8 +3,8 @@ import json
 
 from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from fairhall._internal.store import locks
-from fairhall._internal.store.locks import Kind
-from tests.support.big import Hall, balls_filling, books, card, pass_time
+from fairhall._internal.store.locks import LockKind
+from tests.support.games.big import Hall, balls_filling, books, card, pass_time
 from tests.support.office import start_office_jobs
 from tests.support.world import ok, refusal
 
@@ -312,7 +312,7 @@ async def test_a_mark_waits_for_its_own_halls_call_and_holds_up_no_other_halls(h
     await hall.until_call(2)
     for one in (hall, other):
         await one.mark(0)
-    async with hall.world.holding(locks.exclusive(Kind.ROUND, hall.game_id)):
+    async with hall.world.holding(locks.exclusive(LockKind.ROUND, hall.game_id)):
         waiting = asyncio.create_task(hall.mark(1))
         await hall.world.until_blocked(1)
         assert ((await asyncio.wait_for(other.mark(1), 10))["call"], waiting.done()) == (2, False)

@@ -2,9 +2,9 @@ from datetime import datetime, time
 
 from fairhall._internal.games.big.halls import Programme
 from fairhall._internal.venues.venues import Venue
-from tests.support.big import Hall, books, card
+from tests.support.games.big import Hall, books, card
+from tests.support.games.starship import Play, some_win
 from tests.support.office import start_office_jobs
-from tests.support.starship import Play, some_win
 from tests.support.world import ok, refusal
 
 

@@ -5,7 +5,7 @@ import pytest
 from fairhall._internal.games.big import halls
 from fairhall._internal.games.big.halls import Programme
 from fairhall._internal.staff.credentials import DEMO_PASSWORD
-from tests.support.big import EVENING, Hall, books
+from tests.support.games.big import EVENING, Hall, books
 from tests.support.office import start_office_jobs
 from tests.support.recovery import hold, release
 from tests.support.world import ok, refusal

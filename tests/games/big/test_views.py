@@ -1,8 +1,8 @@
 import asyncio
 
-from fairhall._internal.accounts import seats
+from fairhall._internal.accounts.seats import seats
 from fairhall._internal.games.big import views
-from tests.support.big import Hall
+from tests.support.games.big import Hall
 
 
 async def test_screens_that_share_a_read_see_their_own_hall_and_only_their_own_cards(world, hall):

@@ -6,12 +6,12 @@ import time
 
 import pytest
 
-from fairhall._internal.accounts import seats
+from fairhall._internal.accounts.seats import seats
 from fairhall._internal.games.big.commands import engine, marks
 from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from fairhall._internal.store.pipeline import run
-from tests.support.big import Hall, balls_filling, books
 from tests.support.files import cases
+from tests.support.games.big import Hall, balls_filling, books
 
 CASES = cases("big.jsonl")
 OWED_TO_THE_FIRST = """SELECT balance_cents + (SELECT coalesce(sum(prize_cents), 0) FROM big_jackpots)

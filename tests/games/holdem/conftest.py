@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.holdem import OPENING
+from tests.support.games.holdem import OPENING
 
 
 @pytest.fixture

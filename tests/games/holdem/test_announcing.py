@@ -1,6 +1,6 @@
 """What the screens are told, so that they need not ask."""
 
-from tests.support.holdem import at, buy, raising
+from tests.support.games.holdem import at, buy, raising
 
 
 async def told(world):

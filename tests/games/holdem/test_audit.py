@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.holdem import ADULT, at, buy, make_draw, paper, raising, web_player
+from tests.support.games.holdem import ADULT, at, buy, make_draw, paper, raising, web_player
 
 
 @pytest.fixture

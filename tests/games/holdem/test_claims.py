@@ -2,7 +2,18 @@ import asyncio
 
 import pytest
 
-from tests.support.holdem import ADULT, ID, OPENING, at, balances, buy, make_draw, paper, raising, web_player
+from tests.support.games.holdem import (
+    ADULT,
+    ID,
+    OPENING,
+    at,
+    balances,
+    buy,
+    make_draw,
+    paper,
+    raising,
+    web_player,
+)
 from tests.support.office import approved_claim
 from tests.support.world import ok, override, refusal
 

@@ -1,6 +1,6 @@
 import json
 
-from tests.support.server import refusal_line, run
+from tests.support.servers.server import refusal_line, run
 
 WHEEL = {"category": "straight-flush", "rank": 10, "cards": ["5h", "4h", "3h", "2h", "Ah"]}
 

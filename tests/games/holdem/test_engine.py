@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from fairhall._internal.games.holdem.commands import settling
 from fairhall._internal.games.holdem.rules import prizes
-from tests.support.holdem import (
+from tests.support.games.holdem import (
     ADULT,
     OPENING,
     at,

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from tests.support.holdem import ADULT, at, buy, paper, raising, voucher, web_player
+from tests.support.games.holdem import ADULT, at, buy, paper, raising, voucher, web_player
 from tests.support.world import ok, refusal
 
 

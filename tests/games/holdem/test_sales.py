@@ -8,8 +8,8 @@ from fairhall._internal.games.holdem.commands.sales import Sell, Slip
 from fairhall._internal.games.holdem.stored import SALES
 from fairhall._internal.staff import logins
 from fairhall._internal.store.pipeline import run
-from fairhall._internal.store.receipts import Retry
-from tests.support.holdem import ADULT, at, balances, buy, make_draw, paper, slip, voucher, web_player
+from fairhall._internal.store.pipeline.stored_answers import Retry
+from tests.support.games.holdem import ADULT, at, balances, buy, make_draw, paper, slip, voucher, web_player
 from tests.support.world import ok, refusal
 
 KEY = "one-and-the-same"

@@ -1,6 +1,6 @@
 """Tickets that did not print."""
 
-from tests.support.holdem import ID, at, buy, make_draw, raising, voucher
+from tests.support.games.holdem import ID, at, buy, make_draw, raising, voucher
 from tests.support.world import override
 
 

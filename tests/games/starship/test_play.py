@@ -6,7 +6,7 @@ import pytest
 from fairhall._internal.games.starship.rules.patterns import PATTERNS
 from fairhall._internal.games.starship.rules.tables import PUBLISHED, Rules, Tier
 from fairhall._internal.games.starship.stored import RULEBOOK
-from tests.support.starship import Play, any_win, played, some_win
+from tests.support.games.starship import Play, any_win, played, some_win
 from tests.support.world import ok, refusal
 
 

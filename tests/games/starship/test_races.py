@@ -5,7 +5,7 @@ import asyncio
 import httpx
 import pytest
 
-from tests.support.starship import Play, any_win, peek
+from tests.support.games.starship import Play, any_win, peek
 from tests.support.world import ok, refusal
 
 KEY = "one-and-the-same"

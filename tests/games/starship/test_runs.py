@@ -3,7 +3,7 @@
 import pytest
 
 from fairhall._internal.games.starship.rules.game import MOST_IN_A_RUN
-from tests.support.starship import Play, no_win, peek, some_win
+from tests.support.games.starship import Play, no_win, peek, some_win
 from tests.support.world import ok, refusal
 
 

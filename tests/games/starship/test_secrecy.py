@@ -14,7 +14,7 @@ import websockets
 
 from fairhall._internal.games.starship.commands import play as playing
 from fairhall._internal.rounds import steps
-from tests.support.starship import Play, peek, some_win
+from tests.support.games.starship import Play, peek, some_win
 from tests.support.world import refusal
 
 SEED = bytes(range(64))

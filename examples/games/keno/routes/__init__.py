@@ -12,7 +12,7 @@ from fairhall._internal.accounts.callers import Seated
 from fairhall._internal.http.access import Once, TheStore
 from fairhall._internal.http.fields import Amount, Body, Count
 from fairhall._internal.http.routing import api_router
-from fairhall._internal.office import terms_routes
+from fairhall._internal.office.changes import terms_routes
 
 router = api_router("Little Keno", "/keno")
 

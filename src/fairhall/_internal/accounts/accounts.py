@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from typing import Literal, NamedTuple
 
-from fairhall._internal.accounts import holds, numbers
+from fairhall._internal.accounts import disputed_sums, numbers
 from fairhall._internal.ledger import chart
 from fairhall._internal.money import Cents
 from fairhall._internal.refusals import NotFound, Refusal
@@ -73,7 +73,7 @@ _BY_IDS = Query[Account, Collection[int]](
     f"""SELECT id, kind, number, (SELECT v FROM venues v WHERE id = a.venue_id) AS venue,
                coalesce((SELECT balance_cents FROM ledger_balances WHERE account = 'player:' || a.id), 0)
                    AS balance_cents,
-               CASE WHEN guarded THEN {holds.HELD_SQL} ELSE 0 END AS held_cents, guarded, closed_at,
+               CASE WHEN guarded THEN {disputed_sums.HELD_SQL} ELSE 0 END AS held_cents, guarded, closed_at,
                (SELECT token_digest FROM seats WHERE account_id = a.id) AS seat_digest, is_older_than_loss
         FROM accounts a WHERE id = ANY ($1)"""
 )

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import Depends
 
-from fairhall._internal.accounts import seats
-from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.accounts.seats import seats
+from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.http.access import Only
 from fairhall._internal.refusals import Unidentified
 from fairhall._internal.staff import logins

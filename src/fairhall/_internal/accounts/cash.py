@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-from fairhall._internal.accounts import accounts, holds, pins, slips
+from fairhall._internal.accounts import accounts, disputed_sums, pins, slips
 from fairhall._internal.accounts.accounts import Account, Presented
-from fairhall._internal.accounts.cash_watch import CashWatch
-from fairhall._internal.accounts.deposit_checks import DepositCheck
 from fairhall._internal.accounts.older_paper import Payout, Proof
+from fairhall._internal.accounts.protection.cash_watch import CashWatch
+from fairhall._internal.accounts.protection.deposit_checks import DepositCheck
 from fairhall._internal.accounts.slips import Act, Receipt
 from fairhall._internal.ledger import posting
 from fairhall._internal.ledger.posting import Transaction, post
@@ -20,10 +20,10 @@ from fairhall._internal.settings import Settings
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import events, locks, trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
-from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.tills import tills
 from fairhall._internal.tills.tills import OwnTill
 
@@ -80,7 +80,7 @@ class AtCounter:
         self.identified.record(plan)
         if amount == 0:
             return replace(self.receipt, transaction_id=None)
-        holds.require_free(balance, self.account.held_cents, amount)
+        disputed_sums.require_free(balance, self.account.held_cents, amount)
         entries = {self.account.ledger: -amount} | tills.payout(
             plan.settings, self.till.holder, self.till.id, amount
         )

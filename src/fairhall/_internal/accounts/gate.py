@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from fairhall._internal.accounts import accounts, cash, holds, protection, seats
+from fairhall._internal.accounts import accounts, cash, disputed_sums
 from fairhall._internal.accounts.accounts import Account
-from fairhall._internal.accounts.protection import Protection
-from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.accounts.protection import protection
+from fairhall._internal.accounts.protection.protection import Protection
+from fairhall._internal.accounts.seats import seats
+from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.ledger import chart, posting
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import Cents, dollars
@@ -15,7 +17,7 @@ from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.locks import Lock, LockKind
 from fairhall._internal.store.pipeline import Loader, Plan
 from fairhall._internal.tills import tills
 from fairhall._internal.tills.tills import OwnTill
@@ -23,7 +25,7 @@ from fairhall._internal.venues import offers
 from fairhall._internal.venues.devices import Device
 from fairhall._internal.venues.venues import Venue
 
-WAGERS = locks.shared(Kind.WAGERS)
+WAGERS = locks.shared(LockKind.WAGERS)
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,9 @@ class Payer:
     seat_digest: bytes | None = field(default=None, repr=False)
 
     def locks(self) -> list[Lock]:
-        own = locks.shared(Kind.TILL, self.clerk.id) if self.clerk else locks.account(self.account_id or 0)
+        own = (
+            locks.shared(LockKind.TILL, self.clerk.id) if self.clerk else locks.account(self.account_id or 0)
+        )
         return [own, WAGERS, posting.venue_lock(self.venue.id)]
 
     @classmethod
@@ -140,6 +144,6 @@ class Gate:
             raise Refusal(
                 "not-enough", f"This costs {dollars(total)}, and the balance is {dollars(balance)}."
             )
-        holds.require_free(balance, account.held_cents, total)
+        disputed_sums.require_free(balance, account.held_cents, total)
         self.staked[account.id] += total
         return account.ledger

@@ -17,12 +17,12 @@ from fairhall._internal.refusals import Refusal
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import events, locks
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
-from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.store.sql import Query
 
 LAPSED_SQL = """(SELECT -coalesce(sum(amount_cents), 0)::bigint FROM ledger_entries

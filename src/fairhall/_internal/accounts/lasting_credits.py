@@ -10,9 +10,9 @@ from typing import NamedTuple
 from fairhall._internal.ledger import chart
 from fairhall._internal.ledger.reading import SUBJECT_SQL
 from fairhall._internal.store.audit_scope import id_in
-from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.store.sql import BulkWrite, Query
 
 

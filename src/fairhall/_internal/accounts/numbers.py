@@ -10,7 +10,7 @@ from barcode.charsets import code128
 from stdnum import damm
 
 from fairhall._internal.refusals import Malformed
-from fairhall._internal.store.keys import Keys
+from fairhall._internal.store.secrets.keys import Keys
 
 ACCOUNT_DIGITS = 10
 CONTROL_DIGITS = 28  # One names the paper, 26 are random (86 bits), and one checks.

@@ -5,8 +5,9 @@ from fairhall._internal.accounts.accounts import AccountKind, Presented
 from fairhall._internal.refusals import Forbidden, Malformed
 from fairhall._internal.staff import credentials
 from fairhall._internal.staff.members import Staff
-from fairhall._internal.store import passwords, throttle, trail
+from fairhall._internal.store import trail
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.secrets import passwords, throttle
 from fairhall._internal.venues.devices import Device
 
 SHORTEST = 4

@@ -9,7 +9,7 @@ from fairhall._internal.accounts.accounts import Account, AccountKind
 from fairhall._internal.money import Cents
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store.pipeline import Loader, Plan
-from fairhall._internal.store.receipts import PrintedOnce
+from fairhall._internal.store.pipeline.stored_answers import PrintedOnce
 from fairhall._internal.store.sql import Query, Write
 
 Act = Literal["open", "top-up", "cash-out", "close", "replace-slip", "reset-pin", "restore-credits"]

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import NamedTuple
 
-from fairhall._internal.accounts import holds, lapsing, numbers
+from fairhall._internal.accounts import disputed_sums, lapsing, numbers
 from fairhall._internal.accounts.accounts import EXCLUDED_SQL, AccountKind, Presented
 from fairhall._internal.money import Cents
-from fairhall._internal.people import holders
+from fairhall._internal.people import registrants
 from fairhall._internal.people.identities import Holder
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.sql import Query
@@ -60,7 +60,7 @@ _SELECT = f"""
     SELECT a.id, a.kind, a.number, a.opened_at, a.closed_at, coalesce(b.balance_cents, 0) AS balance_cents,
            s.last_digits, d.name AS terminal, w.holder_box, {lapsing.LAPSED_SQL} AS lapsed_cents,
            {EXCLUDED_SQL} AS excluded_until,
-           {holds.HELD_SQL} AS held_cents, a.is_older_than_loss
+           {disputed_sums.HELD_SQL} AS held_cents, a.is_older_than_loss
     FROM accounts a
     LEFT JOIN slips s ON s.account_id = a.id AND s.replaced_at IS NULL
     LEFT JOIN ledger_balances b ON b.account = 'player:' || a.id
@@ -93,7 +93,7 @@ def _summary(store: Store, venue: Venue, row: _Row) -> Summary:
         row.closed_at and venue.local(row.closed_at),
         row.last_digits and numbers.masked(row.last_digits),
         row.terminal,
-        holders.decrypt(store.keys, row.id, row.holder_box) if row.holder_box else None,
+        registrants.decrypt(store.keys, row.id, row.holder_box) if row.holder_box else None,
         row.lapsed_cents,
         row.excluded_until and venue.local(row.excluded_until),
         min(row.held_cents, row.balance_cents),

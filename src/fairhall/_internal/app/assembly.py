@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from importlib import import_module, metadata
-from pkgutil import iter_modules
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, cast
 
@@ -15,7 +15,7 @@ from starlette.types import ASGIApp
 
 from fairhall._internal import registry
 from fairhall._internal.accounts.callers import identify
-from fairhall._internal.accounts.live_links import Links
+from fairhall._internal.accounts.seats.live_links import Links
 from fairhall._internal.app import pages, probes, static_files
 from fairhall._internal.app.middleware import Middleware
 from fairhall._internal.app.reference import document
@@ -28,8 +28,8 @@ from fairhall._internal.http.routing import API
 from fairhall._internal.office import jobs
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.rounds.beacon_waits import Waiter
+from fairhall._internal.store.connection.watch import watch
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.watch import watch
 from fairhall._internal.time_limits import ORDINARY
 from fairhall._internal.venues import device_presence
 
@@ -48,6 +48,19 @@ class _App(FastAPI):
         return self.openapi_schema or document.complete(super().openapi(), self)
 
 
+def route_modules() -> list[str]:
+    """Each game's `routes`, and then each area's: any `routes.py`, and each module in a folder named `routes`."""
+    package = Path(__file__).parents[1]
+    files = [
+        file.relative_to(package).with_suffix("")
+        for area in _AREAS
+        for pattern in ("routes.py", "routes/[a-z]*.py")
+        for file in sorted((package / area).rglob(pattern))
+    ]
+    games = [f"{game}.routes" for game in registry.PACKAGES.values()]
+    return games + [".".join(("fairhall._internal", *file.parts)) for file in files]
+
+
 def create_app(store: Store) -> FastAPI:
     app = _App(
         title="Fairhall",
@@ -61,12 +74,7 @@ def create_app(store: Store) -> FastAPI:
     )
     app.state = cast(State, SimpleNamespace())  # Starlette's own is ten times slower to read.
     attach(app, store)
-    routers: list[APIRouter] = [registry.part(name, "routes").router for name in registry.PACKAGES]
-    for area in _AREAS:
-        package = import_module(f"fairhall._internal.{area}.routes")
-        routers += [
-            import_module(f"{package.__name__}.{one.name}").router for one in iter_modules(package.__path__)
-        ]
+    routers: list[APIRouter] = [import_module(name).router for name in route_modules()]
     for router in (*routers, pages.router, probes.router):
         app.router.routes.extend(router.routes)
     static_files.serve(app)

@@ -11,7 +11,7 @@ from fairhall._internal import time_limits
 from fairhall._internal.app.reference import page
 from fairhall._internal.http.access import TheStore
 from fairhall._internal.listening.authority import Authority
-from fairhall._internal.office import demo
+from fairhall._internal.office.setup import demo
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.rounds import witness_settings
 from fairhall._internal.rounds.catalogue import GAMES
@@ -25,9 +25,9 @@ _SCREENS = {
     "cashier": ("accounts", "Cashier"),
     "terminal": ("accounts", "Terminal"),
     "verify": ("rounds", "Check a draw"),
-    "approvals": ("office", "Approvals"),
+    "approvals": ("office/changes", "Approvals"),
     "office": ("office", "Office"),
-    "setup": ("office", "Set up"),
+    "setup": ("office/setup", "Set up"),
 } | {path: (f"games/{name}", title) for name, game in GAMES.items() for path, title in game.screens.items()}
 
 router = APIRouter(include_in_schema=False)

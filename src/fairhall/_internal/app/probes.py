@@ -15,14 +15,14 @@ from prometheus_client.utils import floatToGoString
 
 from fairhall._internal.http.access import TheStore
 from fairhall._internal.http.node_load import BOUNDS_SECONDS, Load
-from fairhall._internal.office import health_figures
+from fairhall._internal.office.reports import health_figures
 from fairhall._internal.refusals import Forbidden, Unavailable
-from fairhall._internal.store import durability
+from fairhall._internal.store.connection.faults import OUTAGES, DatabaseFault, Fault
+from fairhall._internal.store.connection.hosts import READ_ONLY_SQL
+from fairhall._internal.store.connection.pool import Pool
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.durability import Durability
-from fairhall._internal.store.faults import OUTAGES, DatabaseFault, Fault
-from fairhall._internal.store.hosts import READ_ONLY_SQL
-from fairhall._internal.store.pool import Pool
+from fairhall._internal.store.install import durability
+from fairhall._internal.store.install.durability import Durability
 from fairhall._internal.store.sql import Query
 from fairhall._internal.time_limits import ORDINARY
 

@@ -21,17 +21,18 @@ from fairhall._internal.http.node_load import Load
 from fairhall._internal.http.rate_limits import MOST_FRAME_BYTES
 from fairhall._internal.http.sockets import Socket
 from fairhall._internal.listening.entrance import Entrance
-from fairhall._internal.office import setup
+from fairhall._internal.office.setup import setup
 from fairhall._internal.refusals import Refusal, Unavailable
 from fairhall._internal.rounds import witness_settings
 from fairhall._internal.settings import Settings
 from fairhall._internal.staff import members
-from fairhall._internal.store import hold, opening
 from fairhall._internal.store.backup import automatic
-from fairhall._internal.store.cluster import Cluster
+from fairhall._internal.store.connection.faults import OUTAGES, Fault, explain, fault_of
+from fairhall._internal.store.continuity import system_hold
+from fairhall._internal.store.continuity.heartbeat import Heartbeat
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.faults import OUTAGES, Fault, explain, fault_of
-from fairhall._internal.store.heartbeat import Heartbeat
+from fairhall._internal.store.install import opening
+from fairhall._internal.store.install.cluster import Cluster
 
 _log = logging.getLogger("fairhall")
 _news = logging.getLogger("fairhall.node")
@@ -195,7 +196,7 @@ async def _greeting(store: Store, url: str, https: network.Https | None) -> str:
         lines.append(f"Shared rounds are drawn from {beacon}, under the witness at {witness.url}/")
         if not static_files.has_libraries():
             lines.append("Browsers cannot check the beacon's signatures until `make libraries` has been run.")
-    if await hold.current(store.pool):
+    if await system_hold.current(store.pool):
         lines.append(
             f"It is HELD, with no play and no payments. An administrator releases it at {url}/office"
         )

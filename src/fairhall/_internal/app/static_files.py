@@ -1,4 +1,4 @@
-"""Serve the screens' scripts and styles, which lie in each area's and each game's `screens` folder.
+"""Serve the screens' scripts and styles, which lie in each subject's and each game's `screens` folder.
 
 A file's address is `/static/` and its path in the package, so a relative import means the same on disk as in a browser.
 Shared screens reach the games through the modules that are made here, and so name none of them.
@@ -14,14 +14,14 @@ from fairhall._internal import registry
 from fairhall._internal.rounds.catalogue import GAMES
 
 _PACKAGE = Path(__file__).parent.parent
-_AREAS = ("http", "accounts", "rounds", "office", "app")
 _HOOKS = ("terminal.js", "terminal.css", "desk.js", "office.js", "checks.js", "verify.js", "verify.css")
 """What a game may have in `screens/hooks`. The `.d.ts` files in `games` give each one's type."""
 
 
 def folders() -> dict[str, Path]:
     """By the address that each is served at."""
-    shared = {f"/static/{area}/screens": _PACKAGE / area / "screens" for area in _AREAS}
+    found = {folder.relative_to(_PACKAGE): folder for folder in _PACKAGE.rglob("screens")}
+    shared = {f"/static/{path}": folder for path, folder in found.items() if path.parts[0] != "games"}
     return shared | {f"/static/games/{name}/screens": registry.folder(name) / "screens" for name in GAMES}
 
 

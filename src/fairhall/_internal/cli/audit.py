@@ -31,8 +31,8 @@ def audit(
     as_json: options.AsJson = False,
 ) -> None:
     """Recompute the books and check every invariant. Exit status 1 names what is wrong."""
-    from fairhall._internal.office import audit as books
-    from fairhall._internal.office import checkpoints
+    from fairhall._internal.office.audit import audit as books
+    from fairhall._internal.office.audit import checkpoints
 
     kept = [line for given in checkpoint or () for line in checkpoints.find(_text_of(given))]
     settings = options.load(
@@ -66,7 +66,7 @@ def checkpoint(
     config: options.Config = None,
 ) -> None:
     """Print a signed checkpoint of the ledger and the trail, to keep somewhere else."""
-    from fairhall._internal.office import chain
+    from fairhall._internal.office.audit import chain
 
     settings = options.load(
         config, demo=demo, data_dir=data_dir, database_url=database_url, key_file=key_file

@@ -11,7 +11,7 @@ from fairhall._internal.refusals import Refusal
 
 def new_key(file: Annotated[Path, typer.Argument(help="Where to write it.", show_default=False)]) -> None:
     """Make a key file, to hand to every node before the first start."""
-    from fairhall._internal.store import keys
+    from fairhall._internal.store.secrets import keys
 
     if file.exists():
         raise Refusal("key-file", f"{file} exists already, and is left alone.")
@@ -27,7 +27,7 @@ def rotate_keys(
     config: options.Config = None,
 ) -> None:
     """Change the signing and encryption keys, while play goes on. The old key vouches for the new one."""
-    from fairhall._internal.store import rotation
+    from fairhall._internal.store.secrets import rotation
 
     settings = options.load(
         config, demo=demo, data_dir=data_dir, database_url=database_url, key_file=key_file

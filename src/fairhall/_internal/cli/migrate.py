@@ -17,8 +17,8 @@ def migrate(
 
     If the role fairhall_server is missing it is made, with the password in FAIRHALL_SERVER_PASSWORD.
     """
-    from fairhall._internal.store import migrate as migrations
-    from fairhall._internal.store import opening, schema
+    from fairhall._internal.store.install import migrate as migrations
+    from fairhall._internal.store.install import opening, schema
 
     settings = options.load(config, demo=demo, data_dir=data_dir, database_url=database_url)
     with opening.private_cluster(settings, create=True) as cluster:

@@ -31,9 +31,9 @@ def backup(
 
     The passphrase comes from FAIRHALL_BACKUP_PASSPHRASE, or is asked for.
     """
-    from fairhall._internal.store import opening
     from fairhall._internal.store.backup import saving
-    from fairhall._internal.store.cluster import OWNER_ROLE
+    from fairhall._internal.store.install import opening
+    from fairhall._internal.store.install.cluster import OWNER_ROLE
 
     settings = options.load(
         config, demo=demo, data_dir=data_dir, database_url=database_url, key_file=key_file
@@ -106,7 +106,7 @@ def hold(
     A server does this by itself after a promotion or a recovery. Use it for a copy of the database's files, such as
     a disk's snapshot, which nothing tells from the original.
     """
-    from fairhall._internal.store.hold import place
+    from fairhall._internal.store.continuity.system_hold import place
 
     settings = options.load(
         config, demo=demo, data_dir=data_dir, database_url=database_url, key_file=key_file

@@ -55,7 +55,7 @@ def erase(
     config: options.Config = None,
 ) -> None:
     """Erase the personal details that are older than the setting erase_after_days. A server does this daily."""
-    from fairhall._internal.office import erasure
+    from fairhall._internal.office.privacy import erasure
 
     settings = options.load(
         config, demo=demo, data_dir=data_dir, database_url=database_url, key_file=key_file

@@ -77,7 +77,7 @@ def load(config: Path | None, **flags: object) -> Settings:
 
 def require_installation(chosen: Settings) -> None:
     """The demo never stands in for an installation that is missing. Someone who did mean it is told how to say so."""
-    from fairhall._internal.store.cluster import Cluster
+    from fairhall._internal.store.install.cluster import Cluster
 
     demo = chosen.model_copy(update={"demo": True})
     if chosen.database_url is None and not Cluster(chosen.folder).exists and Cluster(demo.folder).exists:
@@ -89,9 +89,9 @@ def require_installation(chosen: Settings) -> None:
 
 def with_store(chosen: Settings, work: Callable[["Store"], Awaitable[T]]) -> T:
     """Work on an installation that exists, whether or not its server is running."""
-    from fairhall._internal.store import opening
-    from fairhall._internal.store.cluster import Cluster
-    from fairhall._internal.store.faults import OUTAGES, explain
+    from fairhall._internal.store.connection.faults import OUTAGES, explain
+    from fairhall._internal.store.install import opening
+    from fairhall._internal.store.install.cluster import Cluster
 
     require_installation(chosen)
 

@@ -2,11 +2,11 @@
 export const GAMES: Record<
   string,
   {
-    editTerms: import("../office/screens/office/terms.js").Editor;
+    editTerms: import("../office/changes/screens/terms.js").Editor;
     whenWithdrawn?: string;
     /** Parts of the Office that are the game's own, by title. */
     parts?: (
       member: import("../http/screens/types.js").Staff,
-    ) => Record<string, import("../office/screens/office/section.js").Part | false>;
+    ) => Record<string, import("../office/screens/section.js").Part | false>;
   }
 >;

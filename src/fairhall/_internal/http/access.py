@@ -13,7 +13,7 @@ from starlette.types import Scope
 from fairhall._internal.http import arrivals
 from fairhall._internal.refusals import Forbidden, Malformed, without_repeats
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.pipeline.stored_answers import Retry
 
 UNENROLLED = "unenrolled staff"
 """The part of someone whose time to enrol a second factor has run out."""

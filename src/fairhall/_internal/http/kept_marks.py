@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from fairhall._internal.http import arrivals
 from fairhall._internal.http.route import replaying, whole_body
 from fairhall._internal.refusals import Overloaded, Refusal, Throttled
-from fairhall._internal.store.faults import OUTAGES, DatabaseFault
+from fairhall._internal.store.connection.faults import OUTAGES, DatabaseFault
 
 MOST_MARKS = 20_000
 MOST_OF_ONE_PLAYER = 32

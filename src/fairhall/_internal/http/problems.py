@@ -15,7 +15,7 @@ from fairhall._internal import refusals
 from fairhall._internal.http import field_errors
 from fairhall._internal.http.node_load import Load
 from fairhall._internal.refusals import Overloaded, Refusal, Throttled
-from fairhall._internal.store.faults import OUTAGES, Fault, fault_of, timed_out
+from fairhall._internal.store.connection.faults import OUTAGES, Fault, fault_of, timed_out
 
 MEDIA_TYPE = "application/problem+json"
 

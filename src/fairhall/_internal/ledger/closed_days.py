@@ -3,7 +3,7 @@
 from datetime import date
 
 from fairhall._internal.store import locks
-from fairhall._internal.store.locks import Kind
+from fairhall._internal.store.locks import LockKind
 from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import BulkWrite, Query
@@ -21,5 +21,5 @@ async def closed_through(db: Reader, venue_id: int) -> date | None:
 
 def close(plan: Plan, venue_id: int, day: date) -> None:
     """It is a bulk write so that it comes after the day's last postings, which must be made before it."""
-    plan.require(locks.exclusive(Kind.VENUE, venue_id))
+    plan.require(locks.exclusive(LockKind.VENUE, venue_id))
     plan.write(_CLOSE(venue_id, day))

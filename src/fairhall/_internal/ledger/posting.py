@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fairhall._internal.store import locks
-from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.locks import Lock, LockKind
 from fairhall._internal.store.pipeline import Loader, Plan
 from fairhall._internal.store.sql import BulkWrite
 
@@ -41,7 +41,7 @@ _POST = BulkWrite[dict[str, object]]("SELECT ledger_post($1)")
 @lru_cache(maxsize=16_384)
 def venue_lock(venue_id: int) -> Lock:
     """Whatever posts at a venue takes this, and its close of day takes it exclusive."""
-    return locks.shared(Kind.VENUE, venue_id)
+    return locks.shared(LockKind.VENUE, venue_id)
 
 
 async def reserve_id(tx: Loader) -> int:

@@ -1,1 +1,1 @@
-"""What spans the games: the close of day, changes, claims, reports, the audit, and setting up."""
+"""What spans the games. Each folder is one subject of the back office, with its commands, routes and screens."""

@@ -3,7 +3,10 @@
 from collections.abc import Collection
 from datetime import timedelta
 
-from fairhall._internal.office import alerts, chain, days, erasure, pruning
+from fairhall._internal.office import pruning
+from fairhall._internal.office.audit import alerts, chain
+from fairhall._internal.office.books import days
+from fairhall._internal.office.privacy import erasure
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.pipeline import Command, Loader, Plan

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from fairhall._internal.people import binding, enrolment, exclusions, register, shown_ids
+from fairhall._internal.people import binding, exclusions, register, register_changes, shown_ids
 from fairhall._internal.people.identities import Identity
 from fairhall._internal.people.name_doubts import Asker
 from fairhall._internal.people.shown_ids import ShownId
@@ -92,7 +92,7 @@ async def _enrol_one(tx: Loader) -> Step[None] | None:
         return None
     owner, enrolled = shown_ids.owner(await shown_ids.of_account(tx, tx.keys, old.account_id)), None
     if owner and old.excluded_until > tx.now:
-        enrolled = await enrolment.of_self_excluded(
+        enrolled = await register_changes.of_self_excluded(
             tx, owner, old.excluded_until, actor="system", venue_id=None
         )
 

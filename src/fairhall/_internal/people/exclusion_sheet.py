@@ -8,11 +8,11 @@ from datetime import date, datetime, time, timedelta
 from functools import partial
 
 from fairhall._internal import dates, sheets, text
-from fairhall._internal.people import enrolment, identities, terms
-from fairhall._internal.people.enrolment import Enrolee
+from fairhall._internal.people import exclusion_ends, identities, register_changes
 from fairhall._internal.people.identities import Identity
 from fairhall._internal.people.pacing import paced
-from fairhall._internal.people.register import Kind
+from fairhall._internal.people.register import ExclusionKind
+from fairhall._internal.people.register_changes import Enrolee
 from fairhall._internal.refusals import Malformed
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import clock
@@ -34,7 +34,7 @@ _COLUMNS = {
     "document": ("kind of id", "id type", "document type"),
     "id number": ("document number", "id no", "licence number", "license number", "passport number"),
 }
-_KINDS: dict[str, Kind] = dict.fromkeys(
+_KINDS: dict[str, ExclusionKind] = dict.fromkeys(
     ("", "voluntary", "self", "selfexclusion", "selfexcluded"), "voluntary"
 )
 _KINDS |= dict.fromkeys(("barred", "bar", "ban", "banned", "involuntary"), "barred")
@@ -49,7 +49,7 @@ class ExclusionLine:
     line: int
     name: str
     born_on: date | None
-    kind: Kind | None
+    kind: ExclusionKind | None
     first_day: date | None
     last_day: date | None
     for_life: bool
@@ -86,9 +86,10 @@ async def import_sheet(store: Store, admin: Staff, data: bytes) -> ExclusionImpo
         )
         async for line in paced(lines)
         if line.kind
-        and (ends_at := _start_of(line.last_day + timedelta(1)) if line.last_day else terms.LIFE) > now
+        and (ends_at := _start_of(line.last_day + timedelta(1)) if line.last_day else exclusion_ends.LIFE)
+        > now
     ]
-    added = len((await run(store, enrolment.Enrol(admin, enrolees))).entries)
+    added = len((await run(store, register_changes.Enrol(admin, enrolees))).entries)
     return ExclusionImport(added, len(lines) - added)
 
 
@@ -108,7 +109,7 @@ def _read(row: sheets.Row, day_first: bool | None, today: date) -> ExclusionLine
     first_day = cells.optional("from", day(_LONGEST_AGO, 0))
     for_life = sheets.plain(row.cells["until"]) in _FOR_LIFE
     last_day = None if for_life else cells.required("until", day(_LONGEST_AGO, _LONGEST))
-    if last_day and last_day.year == terms.LIFE.year:
+    if last_day and last_day.year == exclusion_ends.LIFE.year:
         for_life, last_day = True, None
     document, number = cells.optional("document", sheets.one_line), cells.optional("id number", _number)
     errors = cells.errors
@@ -153,7 +154,7 @@ def _name(typed: str) -> str:
     return text.one_line(typed)
 
 
-def _kind(typed: str) -> Kind:
+def _kind(typed: str) -> ExclusionKind:
     if sheets.plain(typed) not in _KINDS:
         raise ValueError(f"{typed[:40]!r} is neither voluntary nor barred")
     return _KINDS[sheets.plain(typed)]

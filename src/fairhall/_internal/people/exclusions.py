@@ -12,14 +12,14 @@ from fairhall._internal.people.pacing import paced
 from fairhall._internal.people.register import Entry
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import alerts, locks, trail
-from fairhall._internal.store.keys import Keys
-from fairhall._internal.store.locks import Kind, Task
+from fairhall._internal.store.locks import LockKind, Task
 from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.secrets.keys import Keys
 
 LOCK = locks.task(Task.EXCLUSIONS)
 """Whatever changes the register holds it."""
-SHARED_LOCK = locks.shared(Kind.TASK, Task.EXCLUSIONS.value)
+SHARED_LOCK = locks.shared(LockKind.TASK, Task.EXCLUSIONS.value)
 """Whatever ties an ID to an account holds it. Otherwise that and a new entry could each miss the other."""
 
 

@@ -6,13 +6,13 @@ from datetime import datetime
 
 from fairhall._internal.people import (
     binding,
-    enrolment,
+    exclusion_ends,
     exclusions,
-    holders,
     identities,
     name_doubts,
+    register_changes,
+    registrants,
     shown_ids,
-    terms,
 )
 from fairhall._internal.people.identities import Identity
 from fairhall._internal.people.name_doubts import Asker, Question
@@ -46,7 +46,7 @@ class Identified:
     def deposit_refusal(self, plan: Plan, member: Staff, account_id: int | None) -> Refusal | None:
         """A command returns it, and does not raise it, so that what it leaves behind is kept."""
         if entry := max(self.entries, key=lambda entry: entry.ends_at, default=None):
-            term = terms.in_words(OPERATOR.local(entry.ends_at))
+            term = exclusion_ends.in_words(OPERATOR.local(entry.ends_at))
             exclusions.note_enforced(plan, member, entry, account_id=account_id)
             return Refusal("excluded", f"This person is on the exclusion register {term}. Take no deposit.")
         for question in self.doubts:
@@ -57,8 +57,8 @@ class Identified:
 async def identify(tx: Loader, member: Staff, account_id: int, shown: Identity) -> Identified:
     """The account may be one that this command is opening."""
     identities.require_adult(tx, shown)
-    if web := await holders.of(tx, tx.keys, account_id):
-        await holders.require_own_id(tx, web, shown)
+    if web := await registrants.of(tx, tx.keys, account_id):
+        await registrants.require_own_id(tx, web, shown)
     await tx.lock_late([locks.account(account_id)])
     known = await shown_ids.of_account(tx, tx.keys, account_id)
     if shown_ids.spelling(shown) in {shown_ids.spelling(one.person) for one in known}:
@@ -70,7 +70,7 @@ async def identify(tx: Loader, member: Staff, account_id: int, shown: Identity) 
     steps = [await binding.bind(tx, own.entries, asker=None, just_shown=new)]
     excluded_until = await tx.first(_EXCLUDED_UNTIL(account_id))
     if excluded_until and excluded_until > tx.now and shown_ids.owner(known) is None:
-        enrolled = await enrolment.of_self_excluded(
+        enrolled = await register_changes.of_self_excluded(
             tx, new, excluded_until, actor=member.actor, venue_id=member.venue_id
         )
         entries += enrolled.entries
@@ -107,7 +107,7 @@ async def at_deposit(tx: Loader, member: Staff, account_id: int, shown: Identity
         return await identify(tx, member, account_id, shown)
     if known := await shown_ids.of_account(tx, tx.keys, account_id):
         return await _look_up(tx, known)
-    if web := await holders.of(tx, tx.keys, account_id):
+    if web := await registrants.of(tx, tx.keys, account_id):
         return await identify(tx, member, account_id, Identity.without_document(web.holder))
     return Identified()
 

@@ -14,9 +14,9 @@ from fairhall._internal.people.noted_refusals import Noted
 from fairhall._internal.refusals import Forbidden, Malformed, Refusal
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks, trail
-from fairhall._internal.store.keys import Keys
-from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.locks import Lock, LockKind
 from fairhall._internal.store.pipeline import Loader, Plan
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.venues.venues import OPERATOR
 
 ERASED = "Erased"
@@ -118,7 +118,7 @@ def require_adult(at: Loader | Plan, shown: Identity) -> None:
 
 
 def lock(digest: bytes) -> Lock:
-    return locks.exclusive(Kind.PERSON, digest.hex())
+    return locks.exclusive(LockKind.PERSON, digest.hex())
 
 
 class WrongIdentity(Forbidden, Noted):

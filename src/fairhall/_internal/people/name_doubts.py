@@ -16,10 +16,10 @@ from fairhall._internal.staff.proposals import Request
 from fairhall._internal.staff.second_person import Pair
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.keys import Keys
-from fairhall._internal.store.locks import Kind
+from fairhall._internal.store.locks import LockKind
 from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.text import ascii_words
 from fairhall._internal.venues.venues import OPERATOR
@@ -162,7 +162,7 @@ async def listed(
 
 async def settle(tx: Loader, pair: Pair, doubt_id: int, same: bool, note: str) -> tuple[Question, Step[None]]:
     """Not for whoever ran into the doubt. The trail gets the decision and its reason, and neither name."""
-    await tx.lock([*pair.locks(), locks.exclusive(Kind.REQUEST, f"doubt {doubt_id}")])
+    await tx.lock([*pair.locks(), locks.exclusive(LockKind.REQUEST, f"doubt {doubt_id}")])
     if (row := await tx.first(_BY_ID(doubt_id))) is None:
         raise NotFound("unknown-doubt", f"There is no doubt {doubt_id}.")
     member, meeting = pair.first, await pair.first_half(tx, row.staff_id, row.at)

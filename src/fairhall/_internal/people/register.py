@@ -11,12 +11,12 @@ from fairhall._internal.people import names, search_keys
 from fairhall._internal.people.identities import Holder, Identity
 from fairhall._internal.people.name_doubts import Question
 from fairhall._internal.people.pacing import paced
-from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.store.sql import Change, Query, Write
 from fairhall._internal.venues.venues import OPERATOR
 
-Kind = Literal["voluntary", "barred"]
+ExclusionKind = Literal["voluntary", "barred"]
 
 _SEARCHED_AT_ONCE = 500
 _WHOSE = "the person in entry {} of the register"
@@ -27,7 +27,7 @@ class RegisterEntry:
     """A term for life ends in the year 9999. One that ends at midnight has the day before as its last."""
 
     id: int
-    kind: Kind
+    kind: ExclusionKind
     person: Holder
     starts_at: datetime
     ends_at: datetime
@@ -37,7 +37,7 @@ class RegisterEntry:
 @dataclass(frozen=True)
 class Entry:
     id: int
-    kind: Kind
+    kind: ExclusionKind
     person: Identity
     starts_at: datetime
     ends_at: datetime
@@ -76,7 +76,7 @@ def entry_asked_about(question: Question) -> int | None:
 
 class _Row(NamedTuple):
     id: int
-    kind: Kind
+    kind: ExclusionKind
     person_box: bytes
     starts_at: datetime
     ends_at: datetime

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fairhall._internal.people import names
 from fairhall._internal.people.identities import Identity
 from fairhall._internal.people.pacing import paced
-from fairhall._internal.store.keys import Keys
+from fairhall._internal.store.secrets.keys import Keys
 
 _BITS = 63
 """Of a `bigint`, without its sign."""

@@ -10,9 +10,9 @@ from fairhall._internal.people.identities import Identity
 from fairhall._internal.people.name_doubts import Asker
 from fairhall._internal.people.names import Match
 from fairhall._internal.people.pacing import paced
-from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.store.sql import Query, Write
 
 

@@ -13,9 +13,9 @@ from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.rounds import steps, witness_removals
 from fairhall._internal.rounds.game import Game
 from fairhall._internal.rounds.steps import RoundRow
-from fairhall._internal.store import key_changes
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.secrets import key_changes
 from fairhall._internal.store.sql import Query
 
 _EVERY_PLACE = range(2**62)

@@ -11,9 +11,9 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from fairhall._internal.store import locks, pipeline
+from fairhall._internal.store.connection.faults import OUTAGES
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.faults import OUTAGES
-from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.locks import Lock, LockKind
 from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.time_limits import IDLE_TRANSACTION_SECONDS
@@ -75,7 +75,7 @@ _MOST_OVERDUE = Query[Due, list[str], datetime, list[str]](
 
 def lock(game: str, job: str, subject: int) -> Lock:
     """It keeps the job from running."""
-    return locks.exclusive(Kind.JOB, f"{game} {job} {subject}")
+    return locks.exclusive(LockKind.JOB, f"{game} {job} {subject}")
 
 
 def schedule(plan: Plan, game: str, job: str, subject: int = 0, at: datetime | None = None) -> None:

@@ -27,9 +27,9 @@ from fairhall._internal.proof.record import (
     key_id,
 )
 from fairhall._internal.store import trail
-from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.pipeline import Loader, Plan
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.store.sql import BulkWrite, Query, Write
 
 RESTORED = "The system was restored."

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fairhall._internal.refusals import Forbidden
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import events, locks, trail
-from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.locks import Lock, LockKind
 from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
@@ -43,7 +43,7 @@ class StopSales(Command[None, None]):
     reason: str
 
     def locks(self) -> list[Lock]:
-        return [locks.exclusive(Kind.WAGERS)]
+        return [locks.exclusive(LockKind.WAGERS)]
 
     async def load(self, tx: Loader) -> None:
         if venue_id := self.member.reach(self.venue_id):
@@ -76,7 +76,7 @@ class ResumeSales(Command[_Placed | None, None]):
     stop_id: int
 
     def locks(self) -> list[Lock]:
-        return [locks.exclusive(Kind.WAGERS)]
+        return [locks.exclusive(LockKind.WAGERS)]
 
     async def load(self, tx: Loader) -> _Placed | None:
         return await tx.first(_BY_ID(self.stop_id))

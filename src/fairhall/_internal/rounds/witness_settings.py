@@ -15,12 +15,12 @@ from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.settings import Settings
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.alerts import raise_alert
-from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.locks import Lock, LockKind
 from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
 
-LOCK, SEALING = locks.exclusive(Kind.TASK, "witness"), locks.shared(Kind.TASK, "witness")
+LOCK, SEALING = locks.exclusive(LockKind.TASK, "witness"), locks.shared(LockKind.TASK, "witness")
 """A seal's time is then before a change's exactly if it had the old setting, and verifiers rely on that."""
 
 

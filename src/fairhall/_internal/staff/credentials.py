@@ -3,9 +3,10 @@
 from datetime import datetime
 
 from fairhall._internal.refusals import Malformed
-from fairhall._internal.store import locks, passwords, throttle
+from fairhall._internal.store import locks
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.pipeline import Plan
+from fairhall._internal.store.secrets import passwords, throttle
 from fairhall._internal.store.sql import Write
 
 DEMO_PASSWORD = "play-money-only"

@@ -1,8 +1,8 @@
 """A login and a second person, as a request gives them."""
 
 from fairhall._internal.http.fields import Body, Id, Number, Secret, Username
+from fairhall._internal.staff.factors.passkeys import Json
 from fairhall._internal.staff.logins import Login
-from fairhall._internal.staff.passkeys import Json
 from fairhall._internal.staff.second_person import Offered
 
 

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.staff import (
+    appointments,
     confirmations,
     credentials,
-    factors,
     members,
-    posts,
     sign_in_codes,
     suspensions,
 )
+from fairhall._internal.staff.appointments import Recruit
+from fairhall._internal.staff.factors import factors
 from fairhall._internal.staff.members import Role, Staff
-from fairhall._internal.staff.posts import Recruit
 from fairhall._internal.store import alerts, locks, trail
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan
@@ -42,13 +42,13 @@ class Found(Command[tuple[bool, list[Staff]], None]):
     async def load(self, tx: Loader) -> tuple[bool, list[Staff]]:
         if not self.is_demo and await members.any_exist(tx):
             return True, []
-        return False, [await posts.reserve(tx, recruit) for recruit in self.password_hashes]
+        return False, [await appointments.reserve(tx, recruit) for recruit in self.password_hashes]
 
     def decide(self, loaded: tuple[bool, list[Staff]], plan: Plan) -> None:
         (is_set_up, people), actor = loaded, "demo" if self.is_demo else "setup"
         if is_set_up:
             raise Refusal("already-set-up", "Fairhall is already set up. Sign in instead.")
-        posts.hire(plan, actor, people)
+        appointments.hire(plan, actor, people)
         for member, password_hash in zip(people, self.password_hashes.values(), strict=True):
             credentials.store_password(plan, member.id, password_hash)
             confirmations.grant(plan, actor, member, _ALWAYS)
@@ -75,7 +75,7 @@ class RecoverAdministrator(Command[_Recovered, str]):
         if (member := await members.named(tx, self.username)) or self.name is None:
             return _Recovered(member, is_new=False)
         return _Recovered(
-            await posts.reserve(tx, Recruit(self.username, self.name, Role.ADMINISTRATOR, None)), True
+            await appointments.reserve(tx, Recruit(self.username, self.name, Role.ADMINISTRATOR, None)), True
         )
 
     def decide(self, found: _Recovered, plan: Plan) -> str:
@@ -86,7 +86,7 @@ class RecoverAdministrator(Command[_Recovered, str]):
         if member.role is not Role.ADMINISTRATOR:
             raise Refusal("not-an-administrator", f"{member.username} is not an administrator's login.")
         if found.is_new:
-            posts.hire(plan, _COMMAND_LINE, [member])
+            appointments.hire(plan, _COMMAND_LINE, [member])
         elif not member.active:
             suspensions.set_active(plan, _COMMAND_LINE, member, active=True)
         factors.remove_all(plan, member.id)

@@ -8,13 +8,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fairhall._internal.refusals import Forbidden, Malformed, Refusal, Unidentified
-from fairhall._internal.staff import credentials, factors, members
+from fairhall._internal.staff import credentials, members
+from fairhall._internal.staff.factors import factors
+from fairhall._internal.staff.factors.passkeys import Json
 from fairhall._internal.staff.members import Role, Staff
-from fairhall._internal.staff.passkeys import Json
-from fairhall._internal.store import locks, passwords, pipeline, throttle, trail
+from fairhall._internal.store import locks, pipeline, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan
+from fairhall._internal.store.secrets import passwords, throttle
 from fairhall._internal.store.sql import Query, Write, often_read, unsized
 from fairhall._internal.venues.venues import Venue
 

@@ -15,10 +15,10 @@ from fairhall._internal.staff import members
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.staff.seconders import Rank, Seconders
 from fairhall._internal.store import locks, trail
-from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import venues
 
@@ -78,7 +78,7 @@ class Proposal(NamedTuple):
     second_id: int | None
     proposer_moved: bool
     is_vouched: bool
-    """The proposer's login has been confirmed, and has had the same post, ever since it proposed this."""
+    """The proposer's login has been confirmed, and has had the same role and venue, ever since it proposed this."""
 
     @property
     def seconders(self) -> Seconders:
@@ -125,7 +125,7 @@ _USE = Write[int]("UPDATE proposals SET state = 'used' WHERE id = $1")
 
 
 def lock(proposal_id: int) -> Lock:
-    return locks.exclusive(locks.Kind.REQUEST, f"proposal {proposal_id}")
+    return locks.exclusive(locks.LockKind.REQUEST, f"proposal {proposal_id}")
 
 
 async def find(db: Reader, proposal_id: int) -> Proposal | None:

@@ -19,10 +19,10 @@ from fairhall._internal.staff.members import Staff
 from fairhall._internal.staff.proposals import Proposal, Request
 from fairhall._internal.staff.seconders import Seconders
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.secrets.keys import Keys
 
 Offered = Login | int | None
 """The second person's login, or the id of their approval."""

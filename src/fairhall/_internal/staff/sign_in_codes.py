@@ -9,11 +9,12 @@ from typing import NamedTuple
 from fairhall._internal.refusals import Forbidden
 from fairhall._internal.staff import credentials, members, typed_codes
 from fairhall._internal.staff.members import Staff
-from fairhall._internal.store import locks, throttle, trail
+from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.secrets import throttle
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues.venues import OPERATOR
 

@@ -10,12 +10,12 @@ from typing import Any, TypeAlias
 from fairhall._internal.refusals import Refusal, Unavailable
 from fairhall._internal.settings import Settings
 from fairhall._internal.store.batching import Answer, Ask, Batcher
-from fairhall._internal.store.faults import OUTAGES, Unusable
-from fairhall._internal.store.hosts import Hosts
-from fairhall._internal.store.keys import Keys
-from fairhall._internal.store.known_commits import KnownCommits
-from fairhall._internal.store.pool import Pool
-from fairhall._internal.store.sessions import Connection, idle_limit
+from fairhall._internal.store.connection.connecting import Connection, idle_limit
+from fairhall._internal.store.connection.faults import OUTAGES, Unusable
+from fairhall._internal.store.connection.hosts import Hosts
+from fairhall._internal.store.connection.pool import Pool
+from fairhall._internal.store.continuity.known_commits import KnownCommits
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.time_limits import TimeLimits
 
 Tx: TypeAlias = Connection

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 
-class Kind(Enum):
+class LockKind(Enum):
     """From first to last. A value is the kind's class among PostgreSQL's advisory locks.
 
     SQL functions in the migrations take some locks by these numbers, so none may change. What many commands need
@@ -61,9 +61,9 @@ class Task(Enum):
     FOLDER_STAMP = 20
 
 
-_KINDS = tuple(Kind)
+_KINDS = tuple(LockKind)
 _RANKS = {kind._value_: rank for rank, kind in enumerate(_KINDS)}
-_ACCOUNT_RANK = _RANKS[Kind.ACCOUNT.value]
+_ACCOUNT_RANK = _RANKS[LockKind.ACCOUNT.value]
 _ADVISORY_RANGE = 2**31
 CLASSES = tuple(kind.value for kind in _KINDS)
 """By rank."""
@@ -77,7 +77,7 @@ class Lock(NamedTuple):
     is_shared: bool
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> LockKind:
         return _KINDS[self.rank]
 
     @property
@@ -88,12 +88,12 @@ class Lock(NamedTuple):
         return f"{self.kind.name} {self.number}{' (shared)' * self.is_shared}"
 
 
-def exclusive(kind: Kind, subject: int | str = 0) -> Lock:
+def exclusive(kind: LockKind, subject: int | str = 0) -> Lock:
     return Lock(_RANKS[kind._value_], _number(subject), False)
 
 
 @lru_cache(maxsize=16_384)  # Each sale names four.
-def shared(kind: Kind, subject: int | str = 0) -> Lock:
+def shared(kind: LockKind, subject: int | str = 0) -> Lock:
     return Lock(_RANKS[kind._value_], _number(subject), True)
 
 
@@ -107,7 +107,7 @@ def account(account_id: int) -> Lock:
 
 
 def task(which: Task) -> Lock:
-    return exclusive(Kind.TASK, which.value)
+    return exclusive(LockKind.TASK, which.value)
 
 
 ROSTER = task(Task.ROSTER)

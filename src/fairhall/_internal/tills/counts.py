@@ -14,11 +14,11 @@ from fairhall._internal.staff.proposals import Request
 from fairhall._internal.staff.second_person import FirstHalf, Offered, Pair
 from fairhall._internal.store import alerts, trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, run
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.tills import tills
 from fairhall._internal.tills.tills import OwnTill

@@ -16,11 +16,11 @@ from fairhall._internal.staff.second_person import Offered, Pair
 from fairhall._internal.staff.seconders import Seconders
 from fairhall._internal.store import alerts, locks, trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
-from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.locks import Lock, LockKind
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import details, venues
 
@@ -106,7 +106,7 @@ class _Record(Command[_Before, SafeEntry]):
 
     def locks(self) -> list[Lock]:
         """No float or drop can then come between the reading of the balance and the posting."""
-        return [*self.pair.locks(), locks.exclusive(Kind.VENUE, self.pair.first.workplace.id)]
+        return [*self.pair.locks(), locks.exclusive(LockKind.VENUE, self.pair.first.workplace.id)]
 
     async def load(self, tx: Loader) -> _Before:
         venue_id = self.pair.first.workplace.id

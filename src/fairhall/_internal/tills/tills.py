@@ -12,7 +12,7 @@ from fairhall._internal.refusals import Refusal
 from fairhall._internal.settings import Settings
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import clock, locks
-from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.locks import Lock, LockKind
 from fairhall._internal.store.pipeline import Loader, Plan, Stale
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
@@ -69,7 +69,7 @@ class OwnTill:
 
     def use(self, plan: Plan, actor: str | None = None) -> Origin:
         """The origin of a posting that goes through it."""
-        plan.require(locks.shared(Kind.TILL, self.holder.id))
+        plan.require(locks.shared(LockKind.TILL, self.holder.id))
         if not self.is_open:
             plan.write(_OPEN(self.id, self.holder.workplace.id, self.holder.id))
             self.is_open = True
@@ -78,12 +78,12 @@ class OwnTill:
 
 def locks_for(member: Staff) -> list[Lock]:
     """For moving cash through this person's till."""
-    return [locks.shared(Kind.TILL, member.id), posting.venue_lock(member.workplace.id)]
+    return [locks.shared(LockKind.TILL, member.id), posting.venue_lock(member.workplace.id)]
 
 
 def counting_lock(staff_id: int) -> Lock:
     """No cash moves through this person's till while it is held."""
-    return locks.exclusive(Kind.TILL, staff_id)
+    return locks.exclusive(LockKind.TILL, staff_id)
 
 
 async def own(tx: Loader, member: Staff) -> OwnTill:

@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from fairhall._internal.store import events, locks, trail
-from fairhall._internal.store.locks import Kind
+from fairhall._internal.store.locks import LockKind
 from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
@@ -56,7 +56,7 @@ async def begin_next(tx: Loader, venue: Venue) -> Step[Venue]:
     waiting = await details.get(tx, venue.id)
     if (zone := waiting.next_time_zone) is None or (starts := waiting.next_day_starts_at) is None:
         return lambda _: venue
-    await tx.lock_late([locks.exclusive(Kind.VENUE, venue.id)])
+    await tx.lock_late([locks.exclusive(LockKind.VENUE, venue.id)])
 
     def decide(plan: Plan) -> Venue:
         plan.write(_KEEP_PAST(venue.id, plan.now, venue.time_zone, venue.day_starts_at))

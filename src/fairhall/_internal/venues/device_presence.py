@@ -9,8 +9,8 @@ from itertools import cycle
 from typing import NamedTuple
 
 from fairhall._internal.store import pipeline
+from fairhall._internal.store.connection.faults import OUTAGES
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.faults import OUTAGES
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues.venues import Venue

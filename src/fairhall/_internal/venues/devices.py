@@ -8,11 +8,12 @@ from datetime import timedelta
 from typing import Literal, NamedTuple, TypeVar
 
 from fairhall._internal.refusals import Malformed, NotFound, Refusal, Unidentified
-from fairhall._internal.store import events, locks, search, throttle, trail
+from fairhall._internal.store import events, locks, search, trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.locks import Lock, LockKind
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.secrets import throttle
 from fairhall._internal.store.sql import Query, Write, unsized
 from fairhall._internal.venues import details, venues
 from fairhall._internal.venues.venues import Venue
@@ -165,7 +166,7 @@ class PrintCodes(Command[_ToPrint, list[PairingCode]]):
 
 
 def lock(device_id: int) -> Lock:
-    return locks.exclusive(Kind.DEVICE, device_id)
+    return locks.exclusive(LockKind.DEVICE, device_id)
 
 
 _BY_CODE = Query[Device, bytes](f"{_SELECT} AND code_digest = $1 AND code_expires_at > steady_clock()")

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.store import events, trail
-from fairhall._internal.store.hold import Held
+from fairhall._internal.store.continuity.system_hold import Held
 from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write

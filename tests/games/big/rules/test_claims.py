@@ -5,7 +5,7 @@ import pytest
 from fairhall._internal.games.big.rules import claims, prizes
 from fairhall._internal.games.big.rules.claims import Claim
 from fairhall._internal.games.big.rules.terms import PATTERNS, Extra, Terms
-from tests.support.big import balls_filling, card
+from tests.support.games.big import balls_filling, card
 
 POOLS = {"part1": 100, "part2": 200, "consolation": 600}
 TWINS = {1: card(1), 2: card(1)[3:] + card(1)[:3]}

@@ -3,7 +3,7 @@
 from fairhall._internal.games.big.rules import delayed
 from fairhall._internal.games.big.rules.claims import Claim
 from fairhall._internal.games.big.rules.terms import LAYOUT, Terms
-from tests.support.big import card
+from tests.support.games.big import card
 
 CARDS = {1: card(1), 2: card(4), 3: card(7), 4: card(10)}
 LINES = [number for numbers in CARDS.values() for number in numbers[:3]]

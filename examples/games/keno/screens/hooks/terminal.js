@@ -1,6 +1,6 @@
 // Keno at a terminal: its tile in the menu, and a board to pick from.
 
-import { tellRefusal } from "../../../../http/screens/dialog.js";
+import { tellRefusal } from "../../../../http/screens/forms/dialog.js";
 import { button, h, oneAtATime } from "../../../../http/screens/dom.js";
 import { money } from "../../../../http/screens/format.js";
 import { Pending } from "../../../../http/screens/pending.js";

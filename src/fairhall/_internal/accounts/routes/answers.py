@@ -9,8 +9,7 @@ from fairhall._internal.accounts.callers import MoneyMover
 from fairhall._internal.http.access import KEY_PATTERN, TheStore
 from fairhall._internal.http.fields import Body
 from fairhall._internal.http.routing import api_router
-from fairhall._internal.store import idempotency
-from fairhall._internal.store.pipeline import run
+from fairhall._internal.store.pipeline import idempotency, run
 
 router = api_router("Retries")
 

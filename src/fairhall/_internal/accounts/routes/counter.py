@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from fairhall._internal.accounts import accounts, cash, lapsing, lookups, recovery, summaries
+from fairhall._internal.accounts import accounts, cash, lapsing, lookups, replacements, summaries
 from fairhall._internal.accounts.fields import OverrideBody, PayoutBody, Reference
 from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.accounts.summaries import Summary
@@ -115,12 +115,12 @@ async def cash_out(cashier: CashHandler, retry: Once, store: TheStore, body: Cas
 
 @router.post("/accounts/slip-replacements", status_code=201)
 async def replace_slip(cashier: Cashier, retry: Once, store: TheStore, body: WithPinAndOverride) -> Receipt:
-    return await recovery.replace_slip(store, retry, cashier, body.account, body.pin, body.override)
+    return await replacements.replace_slip(store, retry, cashier, body.account, body.pin, body.override)
 
 
 @router.post("/accounts/pin-resets", status_code=201)
 async def reset_pin(cashier: CashHandler, retry: Once, store: TheStore, body: PinReset) -> Receipt:
-    return await recovery.reset_pin(store, retry, cashier, body.account, body.new_pin, body.override)
+    return await replacements.reset_pin(store, retry, cashier, body.account, body.new_pin, body.override)
 
 
 @router.post("/accounts/restorations", status_code=201)

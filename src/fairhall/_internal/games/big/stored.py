@@ -19,7 +19,7 @@ from fairhall._internal.rounds.steps import Round, RoundRow
 from fairhall._internal.rules.bingo import Card, Pattern
 from fairhall._internal.store import events, locks
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.locks import Lock, LockKind
 from fairhall._internal.store.pipeline import Loader, Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Read, Write
@@ -180,7 +180,7 @@ def unknown(game_id: int) -> NotFound:
 
 def lock(game_id: int) -> Lock:
     """For any change to a game but a mark. Marks hold it shared, so each falls wholly in one call."""
-    return locks.exclusive(Kind.ROUND, game_id)
+    return locks.exclusive(LockKind.ROUND, game_id)
 
 
 class _CardRow(NamedTuple):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
-from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.games.big import books, delayed_claims, halls, session_views, stored
 from fairhall._internal.games.big.halls import MOST_GAMES, Hall, Programme
 from fairhall._internal.games.big.rules import claims, prizes

@@ -19,7 +19,7 @@ from fairhall._internal.rounds.rulebook import Rulebook
 from fairhall._internal.rounds.steps import Round, RoundRow
 from fairhall._internal.store import clock, locks
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.locks import Kind
+from fairhall._internal.store.locks import LockKind
 from fairhall._internal.store.pipeline import Loader, Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import BulkWrite, Query, Read, Write
@@ -27,7 +27,7 @@ from fairhall._internal.time_limits import BATCH_IDLE_SECONDS
 
 NAME = "holdem"
 RULEBOOK = Rulebook(NAME, Terms(), demo=Terms(interval_seconds=60))
-SALES = locks.exclusive(Kind.STREAM, NAME)
+SALES = locks.exclusive(LockKind.STREAM, NAME)
 """Sales, raises and the cut-off all take this, so serials have no gaps and nothing is sold after the cut-off."""
 RIVER = 4
 

@@ -16,8 +16,8 @@ from fairhall._internal.games.holdem.tickets import Ticket
 from fairhall._internal.money import Cents, dollars
 from fairhall._internal.store import clock
 from fairhall._internal.store.database import Store
+from fairhall._internal.store.pipeline.stored_answers import PrintedOnce
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.receipts import PrintedOnce
 
 State = Literal["undrawn", "lost", "won", "paid", "expired", "refundable", "refunded"]
 

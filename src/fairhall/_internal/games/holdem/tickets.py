@@ -11,10 +11,10 @@ from fairhall._internal.games.holdem.stored import Draw
 from fairhall._internal.money import Cents
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.store import locks
-from fairhall._internal.store.keys import Keys
-from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.locks import Lock, LockKind
+from fairhall._internal.store.pipeline.stored_answers import PrintedOnce
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.receipts import PrintedOnce
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues.venues import Venue
 
@@ -113,7 +113,7 @@ _VOID_PAPER = Query[_VoidPaper, bytes](
 
 
 def lock(ticket: Ticket) -> Lock:
-    return locks.exclusive(Kind.PRIZE, f"ticket {ticket.id}")
+    return locks.exclusive(LockKind.PRIZE, f"ticket {ticket.id}")
 
 
 async def by_paper(db: Reader, control_digest: bytes) -> Ticket:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.games.holdem import stored, tickets, timing
 from fairhall._internal.games.holdem.rules import cards, prizes
 from fairhall._internal.games.holdem.rules.prizes import Pools, Prize

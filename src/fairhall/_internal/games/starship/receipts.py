@@ -9,7 +9,7 @@ from fairhall._internal.games.starship.stored import State, Stored
 from fairhall._internal.games.starship.views import Run, Turn
 from fairhall._internal.money import Cents
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.receipts import Receipt
+from fairhall._internal.store.pipeline.stored_answers import Receipt
 
 
 @dataclass(frozen=True)

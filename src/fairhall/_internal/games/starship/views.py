@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from fairhall._internal.accounts.accounts import Account
-from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.games.starship import stored
 from fairhall._internal.games.starship.rules import odds
 from fairhall._internal.games.starship.rules.tables import MOST_CARDS, Table, Tier

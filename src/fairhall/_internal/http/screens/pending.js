@@ -1,5 +1,5 @@
 import { Refusal, randomHex } from "./api.js";
-import { tell } from "./dialog.js";
+import { tell } from "./forms/dialog.js";
 import { h, sleep } from "./dom.js";
 import { unsettleAll } from "./taps.js";
 

@@ -1,7 +1,7 @@
 // Letters that press buttons. A letter in the middle of a scan presses nothing.
 
 import { button, h } from "./dom.js";
-import { ifPressedAlone } from "./scans.js";
+import { ifPressedAlone } from "./paper/scans.js";
 
 /** @param {string} label @param {string} letter @param {() => unknown} action @param {Record<string, unknown>} [attributes] */
 export function shortcut(label, letter, action, attributes = {}) {

@@ -7,7 +7,7 @@
     /** @type {HTMLElement} */ (document.getElementById("too-old")).removeAttribute("hidden");
     return;
   }
-  ["/static/http/screens/taps.js", "/static/http/screens/scans.js", main].forEach(function (address) {
+  ["/static/http/screens/taps.js", "/static/http/screens/paper/scans.js", main].forEach(function (address) {
     document.head.append(Object.assign(document.createElement("script"), { type: "module", src: address }));
   });
 })();

@@ -13,10 +13,10 @@ from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, run
-from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.sql import Write
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.venues import Venue

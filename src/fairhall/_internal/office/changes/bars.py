@@ -1,7 +1,7 @@
 """Lifting a bar before its term. Someone who asked to be kept out cannot be let back in early by anyone."""
 
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
-from fairhall._internal.people import enrolment, register, terms
+from fairhall._internal.people import exclusion_ends, register, register_changes
 from fairhall._internal.people.register import Entry
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.store.pipeline import Loader, Step
@@ -10,7 +10,7 @@ from fairhall._internal.venues.venues import OPERATOR
 
 async def draft_lifting(tx: Loader, entry_id: int) -> Draft:
     """A change goes on the trail, so it names the entry and not the person."""
-    term = terms.in_words(OPERATOR.local((await _bar(tx, entry_id)).ends_at))
+    term = exclusion_ends.in_words(OPERATOR.local((await _bar(tx, entry_id)).ends_at))
     effect = Effect("Barred", term.capitalize(), "Until now")
     return Draft(
         "lift-bar", f"Lift the bar in entry {entry_id} of the register", None, [effect], {"entry": entry_id}
@@ -18,7 +18,7 @@ async def draft_lifting(tx: Loader, entry_id: int) -> Draft:
 
 
 async def apply_lifting(tx: Loader, change: Approved) -> Step[None]:
-    return await enrolment.lift(tx, await _bar(tx, change.new["entry"]))
+    return await register_changes.lift(tx, await _bar(tx, change.new["entry"]))
 
 
 async def _bar(tx: Loader, entry_id: int) -> Entry:

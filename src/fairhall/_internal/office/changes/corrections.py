@@ -18,7 +18,7 @@ from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.settings import Settings
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import events, locks
-from fairhall._internal.store.locks import Kind
+from fairhall._internal.store.locks import LockKind
 from fairhall._internal.store.pipeline import Command, Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
@@ -125,7 +125,7 @@ class Preview(Command[Draft, Draft]):
 
 async def apply_reversal(tx: Loader, change: Approved) -> Step[None]:
     mistake, account = await _lock(tx, change.new["transaction_id"])
-    await tx.lock([locks.shared(Kind.TILL, mistake.staff_id), posting.venue_lock(mistake.venue_id)])
+    await tx.lock([locks.shared(LockKind.TILL, mistake.staff_id), posting.venue_lock(mistake.venue_id)])
     remedy, till_id = await _remedy(tx, mistake, account, change.new["correct_cents"]), mistake.till_id
     is_open = till_id in (await tills.open_ones(tx, [mistake.staff_id])).values()
     venue = await details.get(tx, mistake.venue_id)

@@ -9,7 +9,7 @@ from fairhall._internal.proof.record import Json
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.staff.seconders import Rank, Seconders
 
-Kind = Literal[
+ChangeKind = Literal[
     "terms",
     "offer",
     "lapsing",
@@ -38,7 +38,7 @@ class Effect:
 
 @dataclass(frozen=True)
 class Draft:
-    kind: Kind
+    kind: ChangeKind
     title: str
     venue_id: int | None
     effects: list[Effect]

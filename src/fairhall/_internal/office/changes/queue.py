@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
-from fairhall._internal.accounts import holds
+from fairhall._internal.accounts import disputed_sums
 from fairhall._internal.office.changes import (
     adjustments,
     backups,
@@ -18,7 +18,7 @@ from fairhall._internal.office.changes import (
     splits,
     witness,
 )
-from fairhall._internal.office.changes.drafts import DRAFT, OF_LOGINS, Approved, Draft, Effect, Kind
+from fairhall._internal.office.changes.drafts import DRAFT, OF_LOGINS, Approved, ChangeKind, Draft, Effect
 from fairhall._internal.people import exclusions
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.rounds import witness_settings
@@ -29,17 +29,17 @@ from fairhall._internal.staff.proposals import Approval, Decision
 from fairhall._internal.staff.second_person import Pair
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock, Task
 from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, Step, run
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import Query
 from fairhall._internal.venues.venues import OPERATOR, Venue
 
 State = Literal["waiting", "applied", "declined", "withdrawn"]
 
-_APPLY: dict[Kind, Callable[[Loader, Approved], Awaitable[Step[None]]]] = {
+_APPLY: dict[ChangeKind, Callable[[Loader, Approved], Awaitable[Step[None]]]] = {
     "terms": settings.apply_terms,
     "offer": settings.apply_offer,
     "lapsing": settings.apply_lapsing,
@@ -61,7 +61,7 @@ _APPLY: dict[Kind, Callable[[Loader, Approved], Awaitable[Step[None]]]] = {
 @dataclass(frozen=True)
 class Change:
     id: int
-    kind: Kind
+    kind: ChangeKind
     title: str
     effects: list[Effect]
     warnings: list[str]
@@ -122,13 +122,13 @@ class _Pending:
     async def settle(self, tx: Loader, second: Staff | None, state: proposals.State) -> Step[None]:
         approved = Approved(self.id, self.first, second, self.draft.new)
         apply = await _APPLY[self.draft.kind](tx, approved) if state == "applied" else None
-        held_account = await holds.account_held_by(tx, self.id)
+        held_account = await disputed_sums.account_held_by(tx, self.id)
 
         def decide(plan: Plan) -> None:
             if apply:
                 apply(plan)
             if held_account:
-                holds.lift(plan, self.id, held_account)
+                disputed_sums.lift(plan, self.id, held_account)
             proposals.settle(plan, self.id, state, second)
             self.record(plan, f"change-{state}", second)
 
@@ -136,7 +136,7 @@ class _Pending:
 
     def wait(self, plan: Plan) -> None:
         if self.draft.held_cents:
-            holds.place(plan, self.id, self.draft.new["account_id"], self.draft.held_cents)
+            disputed_sums.place(plan, self.id, self.draft.new["account_id"], self.draft.held_cents)
         self.record(plan, "change-proposed", None)
 
     def record(self, plan: Plan, kind: str, second: Staff | None) -> None:

@@ -6,19 +6,19 @@ from dataclasses import replace
 from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.staff import (
+    appointments,
     confirmations,
     credentials,
     directory,
-    factors,
     members,
     pairs,
-    posts,
     sign_in_codes,
     suspensions,
 )
+from fairhall._internal.staff.appointments import Recruit
 from fairhall._internal.staff.directory import ListedStaff
+from fairhall._internal.staff.factors import factors
 from fairhall._internal.staff.members import JUNIOR, OVERSEERS, Role, Staff
-from fairhall._internal.staff.posts import Recruit
 from fairhall._internal.staff.suspensions import Suspension
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.pipeline import Loader, Plan, Step
@@ -33,8 +33,11 @@ _UNCONFIRMED = "The login is unconfirmed until two managers each say that its ow
 async def draft_login(tx: Loader, first: Staff, invited: Recruit) -> Draft:
     first.require_employs(invited.role, invited.venue_id)
     await tx.lock([locks.ROSTER])
-    new = await posts.reserve(tx, invited)
-    effects = [Effect("Username", None, new.username), Effect("Post", None, posts.title(new.role, new.venue))]
+    new = await appointments.reserve(tx, invited)
+    effects = [
+        Effect("Username", None, new.username),
+        Effect("Post", None, appointments.title(new.role, new.venue)),
+    ]
     draft = Draft(
         "login", f"A login for {new.name}", new.venue_id, effects, invited._asdict(), [_UNCONFIRMED]
     )
@@ -42,7 +45,7 @@ async def draft_login(tx: Loader, first: Staff, invited: Recruit) -> Draft:
 
 
 async def apply_login(tx: Loader, change: Approved) -> Step[None]:
-    new = await posts.reserve(tx, Recruit(**change.new))
+    new = await appointments.reserve(tx, Recruit(**change.new))
     return lambda plan: _invite(plan, change, [new])
 
 
@@ -52,7 +55,7 @@ async def draft_logins(tx: Loader, invited: Sequence[Recruit]) -> Draft:
         raise Refusal("no-change", "All of those logins are there already.")
     places = {venue.id: venue for venue in await details.listed(tx)}
     effects = [
-        Effect(f"{name} ({username})", None, posts.title(role, places.get(venue_id or 0)))
+        Effect(f"{name} ({username})", None, appointments.title(role, places.get(venue_id or 0)))
         for username, name, role, venue_id in invited
         if role not in JUNIOR
     ]
@@ -72,14 +75,14 @@ async def apply_logins(tx: Loader, change: Approved) -> Step[None]:
     for venue_id in {one.venue_id for one in invited if one.venue_id}:
         places[venue_id].require_trading()
     people = [
-        posts.new_login(staff_id, one, places.get(one.venue_id or 0))
+        appointments.new_login(staff_id, one, places.get(one.venue_id or 0))
         for staff_id, one in zip(await tx.new_ids("staff", len(invited)), invited, strict=True)
     ]
     return lambda plan: _invite(plan, change, people)
 
 
 def _invite(plan: Plan, change: Approved, people: Sequence[Staff]) -> None:
-    posts.hire(plan, change.actor, people)
+    appointments.hire(plan, change.actor, people)
     for new in people:
         sign_in_codes.issue(plan, new.id, change.first)
 
@@ -91,7 +94,7 @@ async def draft_role(tx: Loader, first: Staff, staff_id: int, role: Role, venue_
         "role",
         f"A new post for {_who(member)}",
         member.venue_id,
-        [Effect("Post", posts.title(member.role, member.venue), posts.title(role, venue))],
+        [Effect("Post", appointments.title(member.role, member.venue), appointments.title(role, venue))],
         {"staff_id": staff_id, "role": role, "venue_id": venue_id, "old": [member.role, member.venue_id]},
     )
     return _by_one(draft) if {member.role, role} <= JUNIOR else _by_two(draft, first, member)
@@ -103,7 +106,7 @@ async def apply_role(tx: Loader, change: Approved) -> Step[None]:
         raise _overtaken(member)
     await tx.lock([tills.counting_lock(member.id)])
     await _new_workplace(tx, change.first, member, role, change.new["venue_id"])
-    return lambda plan: posts.move(plan, member.id, role, change.new["venue_id"])
+    return lambda plan: appointments.move(plan, member.id, role, change.new["venue_id"])
 
 
 async def _new_workplace(
@@ -117,7 +120,7 @@ async def _new_workplace(
         raise Refusal("last-administrator", "The last administrator cannot be given another post.")
     if await tills.open_ones(db, [member.id]):
         raise Refusal("till-open", f"{member.name} has a till open. It must be counted first.")
-    return await posts.workplace(db, role, venue_id)
+    return await appointments.workplace(db, role, venue_id)
 
 
 async def draft_reset(tx: Loader, first: Staff, staff_id: int, password: bool, second_factor: bool) -> Draft:

@@ -4,11 +4,12 @@ from collections.abc import Collection
 from datetime import date, datetime, timedelta
 from typing import Any, NamedTuple
 
-from fairhall._internal.accounts import cash_watch
+from fairhall._internal.accounts.protection import cash_watch
 from fairhall._internal.ledger.totals import Scope
-from fairhall._internal.office import chain, claims
+from fairhall._internal.office.audit import chain
+from fairhall._internal.office.audit.trail_text import Names
+from fairhall._internal.office.claims import claims
 from fairhall._internal.office.reports.tables import Report, Rows, cents, count, text
-from fairhall._internal.office.trail_text import Names
 from fairhall._internal.people.identities import Identity
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.database import Store, Tx

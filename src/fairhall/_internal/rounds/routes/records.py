@@ -14,7 +14,7 @@ from fairhall._internal.proof import encoding
 from fairhall._internal.proof.record import Record, WagerProof
 from fairhall._internal.rounds import records
 from fairhall._internal.rounds.catalogue import GAMES
-from fairhall._internal.store import key_changes
+from fairhall._internal.store.secrets import key_changes
 
 router = api_router("Public")
 

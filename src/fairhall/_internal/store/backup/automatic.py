@@ -16,9 +16,9 @@ from fairhall._internal.refusals import Refusal
 from fairhall._internal.store import alerts, pipeline
 from fairhall._internal.store.backup import status
 from fairhall._internal.store.backup.jobs import Job, Pace, Report
-from fairhall._internal.store.cluster import Cluster
+from fairhall._internal.store.connection.faults import OUTAGES
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.faults import OUTAGES
+from fairhall._internal.store.install.cluster import Cluster
 
 PACE = Pace()
 

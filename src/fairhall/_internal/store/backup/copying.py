@@ -18,11 +18,11 @@ import psycopg
 
 from fairhall._internal.files import drafting, sync_folder
 from fairhall._internal.refusals import Unavailable
-from fairhall._internal.store import keys
 from fairhall._internal.store.backup import contents, passphrases, places, sets
 from fairhall._internal.store.backup.envelope import FRAME_BYTES, Writer
 from fairhall._internal.store.backup.passphrases import KeyPair
-from fairhall._internal.store.cluster import DATABASE, OWNER_ROLE, SERVER_ROLE, Cluster
+from fairhall._internal.store.install.cluster import DATABASE, OWNER_ROLE, SERVER_ROLE, Cluster
+from fairhall._internal.store.secrets import keys
 
 _PIECE_BYTES = FRAME_BYTES // 2
 _MOST_PIECES_IN_A_TURN = 128

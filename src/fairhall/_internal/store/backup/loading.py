@@ -12,10 +12,10 @@ from psycopg.sql import SQL, Identifier
 from pydantic import ValidationError
 
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.store import migrate, schema
 from fairhall._internal.store.backup import contents
 from fairhall._internal.store.backup.contents import Manifest
 from fairhall._internal.store.backup.envelope import FRAME_BYTES, Reader, damaged
+from fairhall._internal.store.install import migrate, schema
 
 
 def examine(reader: Reader) -> Manifest:

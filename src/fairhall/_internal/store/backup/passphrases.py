@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives import hpke
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from pydantic import BaseModel, ConfigDict, Field
 
-from fairhall._internal.store import passwords
 from fairhall._internal.store.backup.envelope import Reader, Writer, damaged
+from fairhall._internal.store.secrets import passwords
 
 _SUITE = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.AES_256_GCM)
 _INFO = b"fairhall/backup-set"

@@ -14,10 +14,10 @@ from typing import Any
 import psycopg
 
 from fairhall._internal.refusals import Malformed, Unavailable
-from fairhall._internal.store import keys
 from fairhall._internal.store.backup import contents, places, sets
 from fairhall._internal.store.backup.envelope import CutShort, Reader, damaged
-from fairhall._internal.store.cluster import OWNER_ROLE, Cluster
+from fairhall._internal.store.install.cluster import OWNER_ROLE, Cluster
+from fairhall._internal.store.secrets import keys
 
 TRIAL = "backup.trial"
 _PLACE_BYTES = 24 + 4  # A piece of log begins with its segment's name and its offset there.

@@ -12,10 +12,11 @@ from pathlib import Path
 from fairhall._internal.files import sync_folder, write_private
 from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.settings import Settings
-from fairhall._internal.store import keys, migrate
 from fairhall._internal.store.backup import loading, replaying, sets
 from fairhall._internal.store.backup.envelope import Reader
-from fairhall._internal.store.cluster import OWNER_ROLE, RESTORE_DRAFT, SERVER_ROLE, Cluster
+from fairhall._internal.store.install import migrate
+from fairhall._internal.store.install.cluster import OWNER_ROLE, RESTORE_DRAFT, SERVER_ROLE, Cluster
+from fairhall._internal.store.secrets import keys
 
 _ACCESS, _DATA = "cluster.json", "postgres"
 

@@ -11,12 +11,14 @@ from pydantic import ValidationError
 from fairhall._internal.files import drafting
 from fairhall._internal.refusals import Malformed, Refusal, Unavailable
 from fairhall._internal.settings import Settings
-from fairhall._internal.store import clock, key_changes, keys, schema, trail
+from fairhall._internal.store import clock, trail
 from fairhall._internal.store.backup import contents, envelope, passphrases
 from fairhall._internal.store.backup.contents import Manifest
 from fairhall._internal.store.backup.envelope import FRAME_BYTES, Writer
+from fairhall._internal.store.connection.faults import ENDED_BY_REPLAY, OUTAGES, explain, first_cause
 from fairhall._internal.store.database import Store, Tx, connect
-from fairhall._internal.store.faults import ENDED_BY_REPLAY, OUTAGES, explain, first_cause
+from fairhall._internal.store.install import schema
+from fairhall._internal.store.secrets import key_changes, keys
 from fairhall._internal.time_limits import ORDINARY
 
 _FIRST_WITH_KEY_CHANGES = "0011"

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from fairhall._internal.files import sync_folder, write_private
 from fairhall._internal.store.backup import places, sets
-from fairhall._internal.store.cluster import Cluster
+from fairhall._internal.store.install.cluster import Cluster
 
 _DAYS, _DAYS_ON_THE_DATAS_DISK = 7, 2
 

@@ -10,8 +10,8 @@ from fairhall._internal.refusals import Unavailable
 from fairhall._internal.settings import Settings
 from fairhall._internal.store.backup.jobs import Report
 from fairhall._internal.store.backup.places import Choice
-from fairhall._internal.store.keys import Keys
 from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.store.sql import Changes, Query, Write
 
 LAST_BACKUP_SQL = """greatest(

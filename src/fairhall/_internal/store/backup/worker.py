@@ -18,7 +18,7 @@ from fairhall._internal.store.backup import places, replaying
 from fairhall._internal.store.backup.copying import Copy
 from fairhall._internal.store.backup.jobs import Job, Report
 from fairhall._internal.store.backup.series import Series
-from fairhall._internal.store.cluster import OWNER_ROLE, Cluster
+from fairhall._internal.store.install.cluster import OWNER_ROLE, Cluster
 
 _FAILURES = (Refusal, OSError, psycopg.Error)
 _BUSY_TURN_SECONDS = 0.25

@@ -10,8 +10,8 @@ from typing import Any, Generic, Self, TypeAlias, TypeVar
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline.loader import Loader
+from fairhall._internal.store.pipeline.stored_answers import Receipt
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.receipts import Receipt
 from fairhall._internal.store.sql import Changes
 
 State = TypeVar("State")

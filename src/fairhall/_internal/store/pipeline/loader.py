@@ -5,10 +5,10 @@ from collections.abc import AsyncIterator, Awaitable, Collection, Coroutine, Gen
 from datetime import datetime
 from typing import Any, NamedTuple, TypeVar, overload
 
+from fairhall._internal.store.connection.connecting import Queries, idle_limit
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.locks import CLASSES, Lock
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.sessions import Queries, idle_limit
 from fairhall._internal.store.sql import Query, Read
 
 Row = TypeVar("Row")

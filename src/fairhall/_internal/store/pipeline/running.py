@@ -13,13 +13,13 @@ from typing import Any, NamedTuple, TypeVar, cast
 import asyncpg
 
 from fairhall._internal.refusals import Contended, Overloaded, Refusal
+from fairhall._internal.store.connection.faults import OUTAGES
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.faults import OUTAGES
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline.command import BatchCommand, Command, Plan
 from fairhall._internal.store.pipeline.loader import Busy, Loader, Stale
+from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.pipeline.transaction import Blocked, Entry, Patience, transact
-from fairhall._internal.store.receipts import Retry
 from fairhall._internal.time_limits import BATCH_IDLE_SECONDS
 
 Answer = TypeVar("Answer")

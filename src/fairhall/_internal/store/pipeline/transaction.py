@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.store import receipts
+from fairhall._internal.store.connection.pool import Pool
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import stored_answers
 from fairhall._internal.store.pipeline.command import BatchCommand, Command, Plan, ReadBack
 from fairhall._internal.store.pipeline.loader import Loader
+from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.pipeline.writing import write_all
-from fairhall._internal.store.pool import Pool
-from fairhall._internal.store.receipts import Retry
 
 
 class Entry(NamedTuple):
@@ -82,12 +82,12 @@ async def _carry_out(
     )
     plans = {place: Plan(loader) for place in ready}
     unsent: list[tuple[Retry, int]] = []
-    kept: set[receipts.Name] = set()
+    kept: set[stored_answers.Name] = set()
     for place, entry in ready.items():
         retry, plan = entry.retry, plans[place]
         try:
             if retry and retry.name in kept:
-                raise receipts.Repeated
+                raise stored_answers.Repeated
             outcome = entry.command.decide(state, plan)
         except Refusal as refusal:
             outcome = refusal
@@ -98,13 +98,15 @@ async def _carry_out(
             if isinstance(outcome, ReadBack):
                 unsent.append((retry, place))
             else:
-                plan.write(receipts.keep(store.keys, retry, outcome, entry.command.receipt(outcome)))
+                plan.write(stored_answers.keep(store.keys, retry, outcome, entry.command.receipt(outcome)))
     decided()
     await write_all(tx, (plan.changes for plan in plans.values()))
     for place, outcome in outcomes.items():
         if isinstance(outcome, ReadBack):
             outcomes[place] = await outcome.read(loader)
-    await write_all(tx, [[receipts.keep(store.keys, retry, outcomes[place]) for retry, place in unsent]])
+    await write_all(
+        tx, [[stored_answers.keep(store.keys, retry, outcomes[place]) for retry, place in unsent]]
+    )
     return [outcomes[place] for place in range(len(entries))]
 
 
@@ -114,7 +116,7 @@ async def _lock(loader: Loader, entries: Sequence[Entry], patience: Patience) ->
     keyed = [(place, entry.retry.name) for place, entry in enumerate(entries) if entry.retry]
     waited_for = locks if patience.waits_for is None else patience.waits_for
     busy, spent = await loader.take(locks, waited_for, [name for _, name in keyed], patience.write_seconds)
-    stopped: dict[int, object] = {keyed[one][0]: receipts.Repeated() for one in spent}
+    stopped: dict[int, object] = {keyed[one][0]: stored_answers.Repeated() for one in spent}
     for place, entry in enumerate(entries if busy else ()):
         if place not in stopped and (theirs := frozenset(lock for lock in entry.locks if lock.place in busy)):
             stopped[place] = Blocked(theirs)

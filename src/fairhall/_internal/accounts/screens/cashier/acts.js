@@ -1,6 +1,6 @@
 // The dialogs in which a counter changes an account. Each resolves to a receipt, or to nothing if it is cancelled.
 
-import { ask } from "../../../http/screens/dialog.js";
+import { ask } from "../../../http/screens/forms/dialog.js";
 import { h } from "../../../http/screens/dom.js";
 import {
   checkbox,
@@ -10,15 +10,15 @@ import {
   readNewPin,
   readNewSecret,
   secret,
-} from "../../../http/screens/fields.js";
+} from "../../../http/screens/forms/fields.js";
 import { accountNumber, money, readMoney } from "../../../http/screens/format.js";
-import { optionalIdentity, readOptionalIdentity } from "../../../http/screens/identity.js";
-import { olderPaperFields, overrideFields, payOlderPaper, sendOverride } from "../../../http/screens/override.js";
-import { protectionDialog } from "../../../http/screens/protection.js";
+import { optionalIdentity, readOptionalIdentity } from "../../../people/screens/identity.js";
+import { olderPaperFields, overrideFields, payOlderPaper, sendOverride } from "../override.js";
+import { protectionDialog } from "../protection.js";
 import { minimumAge } from "../../../http/screens/page.js";
 
 /** @typedef {import("../../../http/screens/pending.js").Pending} Pending */
-/** @typedef {import("../../../http/screens/forms.js").Values} Values */
+/** @typedef {import("../../../http/screens/forms/forms.js").Values} Values */
 /** @typedef {import("./types.js").Visit} Visit */
 /** @typedef {(pending: Pending, visit: Visit) => Promise<import("./types.js").Receipt | undefined>} Act */
 

@@ -1,7 +1,7 @@
 import { sentenceOf } from "../../../http/screens/api.js";
-import { modal } from "../../../http/screens/dialog.js";
+import { modal } from "../../../http/screens/forms/dialog.js";
 import { button, fill, h, table } from "../../../http/screens/dom.js";
-import { field } from "../../../http/screens/fields.js";
+import { field } from "../../../http/screens/forms/fields.js";
 import { accountNumber, dateTime, money } from "../../../http/screens/format.js";
 
 /**

@@ -1,8 +1,8 @@
-import { handOver } from "../../../http/screens/demo-papers.js";
+import { handOver } from "../../../http/screens/paper/demo-papers.js";
 import { facts, h } from "../../../http/screens/dom.js";
 import { accountNumber, dateTime, money } from "../../../http/screens/format.js";
-import { asCopy, controlNumber, paper, print } from "../../../http/screens/paper.js";
-import { bigFigure, printout, receiptDialog } from "../../../http/screens/printout.js";
+import { asCopy, controlNumber, paper, print } from "../../../http/screens/paper/paper.js";
+import { bigFigure, printout, receiptDialog } from "../../../http/screens/paper/printout.js";
 import { shortcut } from "../../../http/screens/shortcuts.js";
 
 /** @typedef {import("./types.js").Receipt} Receipt */

@@ -1,7 +1,7 @@
 import { GAMES } from "../../../games/manifests.js";
 import { button, fill, h, table } from "../../../http/screens/dom.js";
 import { accountNumber, dateTime, gameTitle, money, signedMoney, words } from "../../../http/screens/format.js";
-import { paper, print } from "../../../http/screens/paper.js";
+import { paper, print } from "../../../http/screens/paper/paper.js";
 
 /** @typedef {import("../../../http/screens/api.js").Api} Api */
 /** @typedef {import("./types.js").Line} Line */

@@ -1,9 +1,9 @@
 // The recall and the rules, which every game at a terminal has.
 
-import { tell } from "../../../http/screens/dialog.js";
+import { tell } from "../../../http/screens/forms/dialog.js";
 import { button, fill, h } from "../../../http/screens/dom.js";
 import { helpLine } from "../../../http/screens/page.js";
-import { proofLink, qrCodes } from "../../../http/screens/proof.js";
+import { proofLink, qrCodes } from "../../../rounds/screens/proof.js";
 
 /** @typedef {import("../../../http/screens/dom.js").Child} Child */
 

@@ -1,4 +1,4 @@
-import { modal } from "../../../http/screens/dialog.js";
+import { modal } from "../../../http/screens/forms/dialog.js";
 import { button } from "../../../http/screens/dom.js";
 
 /**

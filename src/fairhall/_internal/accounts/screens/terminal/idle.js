@@ -1,5 +1,5 @@
 import { GAMES } from "../../../games/terminal.js";
-import { modal } from "../../../http/screens/dialog.js";
+import { modal } from "../../../http/screens/forms/dialog.js";
 import { button, h } from "../../../http/screens/dom.js";
 
 const WARNING_SECONDS = 30;

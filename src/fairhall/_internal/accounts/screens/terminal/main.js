@@ -1,12 +1,12 @@
 import { Api } from "../../../http/screens/api.js";
 import { keepAwake } from "../../../http/screens/awake.js";
 import { forgetPreferences } from "../../../http/screens/comfort.js";
-import { followAsDevice, paired } from "../../../http/screens/device.js";
+import { followAsDevice, paired } from "../../../venues/screens/device.js";
 import { bar, byId, h, present } from "../../../http/screens/dom.js";
-import { secret } from "../../../http/screens/fields.js";
-import { form } from "../../../http/screens/forms.js";
-import { withKeypad } from "../../../http/screens/keypad.js";
-import { readScan, scanField } from "../../../http/screens/scans.js";
+import { secret } from "../../../http/screens/forms/fields.js";
+import { form } from "../../../http/screens/forms/forms.js";
+import { withKeypad } from "../../../http/screens/forms/keypad.js";
+import { readScan, scanField } from "../../../http/screens/paper/scans.js";
 import { foot, hear, takeSeat } from "./seat.js";
 
 const { api, device } = await paired("terminal", "Terminal");

@@ -3,13 +3,13 @@
 import { GAMES as BY_NAME } from "../../../games/terminal.js";
 import { Api } from "../../../http/screens/api.js";
 import { comfortToggles } from "../../../http/screens/comfort.js";
-import { dismissAll } from "../../../http/screens/dialog.js";
+import { dismissAll } from "../../../http/screens/forms/dialog.js";
 import { bar, button, byId, fill, h, present } from "../../../http/screens/dom.js";
 import { money } from "../../../http/screens/format.js";
 import { follow } from "../../../http/screens/live.js";
 import { helpLine, minimumAge } from "../../../http/screens/page.js";
-import { exclusionNotice, ownProtection } from "../../../http/screens/protection.js";
-import { heldNotice, visitMeter } from "../../../http/screens/visit.js";
+import { exclusionNotice, ownProtection } from "../protection.js";
+import { heldNotice, visitMeter } from "../visit.js";
 import { watchIdle } from "./idle.js";
 
 /**

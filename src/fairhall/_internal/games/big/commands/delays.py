@@ -11,8 +11,8 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple, TypeVar
 
-from fairhall._internal.accounts import seats
-from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.accounts.seats import seats
+from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.games.big import stored
 from fairhall._internal.games.big.stored import HeldCard, Stored
 from fairhall._internal.refusals import Unidentified

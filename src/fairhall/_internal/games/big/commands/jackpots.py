@@ -22,12 +22,12 @@ from fairhall._internal.rounds.accounting import Claimable, Trace
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import clock, events, locks, trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
-from fairhall._internal.store.keys import Keys
-from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.locks import Lock, LockKind
 from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import PrintedOnce, Retry
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.receipts import PrintedOnce, Retry
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.store.sql import Query, Read, Write
 from fairhall._internal.tills import tills
 from fairhall._internal.venues.venues import Venue
@@ -314,7 +314,7 @@ async def trace(db: Reader, store: Store, typed: str) -> Trace | None:
 
 
 def _lock(jackpot_id: int) -> Lock:
-    return locks.exclusive(Kind.PRIZE, f"jackpot {jackpot_id}")
+    return locks.exclusive(LockKind.PRIZE, f"jackpot {jackpot_id}")
 
 
 def _discharge(

@@ -8,8 +8,8 @@ from datetime import datetime
 from typing import NamedTuple, Self
 from weakref import WeakKeyDictionary
 
-from fairhall._internal.accounts import seats
-from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.accounts.seats import seats
+from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.games.big import stored, terminal_presence
 from fairhall._internal.games.big.commands import delayed_payments, delays
 from fairhall._internal.games.big.commands.delays import Arrival
@@ -19,7 +19,7 @@ from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.store import alerts, events, locks, pipeline
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.locks import Lock, LockKind
 from fairhall._internal.store.pipeline import BatchCommand, Command, Loader, Plan, run
 from fairhall._internal.store.sql import BulkWrite, Query, Write, array_text
 from fairhall._internal.venues.devices import Device
@@ -99,7 +99,10 @@ class Mark(BatchCommand[_Marking, Marked]):
     """When it reached this node, by `time.monotonic`."""
 
     def locks(self) -> list[Lock]:
-        return [locks.shared(Kind.ROUND, self.game_id), locks.exclusive(Kind.CARDS, self.seat.account_id)]
+        return [
+            locks.shared(LockKind.ROUND, self.game_id),
+            locks.exclusive(LockKind.CARDS, self.seat.account_id),
+        ]
 
     def subject(self) -> int:
         return self.seat.account_id

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple, Self
 
-from fairhall._internal.accounts import seats
 from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.gate import WAGERS, Gate, Payer
-from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.accounts.seats import seats
+from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.games.big import books, halls, stored
 from fairhall._internal.games.big import proof as derivation
 from fairhall._internal.games.big.rules import terms
@@ -21,11 +21,11 @@ from fairhall._internal.refusals import Refusal
 from fairhall._internal.rules.bingo import Card
 from fairhall._internal.store import events, locks
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import BatchCommand, Loader, Plan, Stale, Step, run
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import Query, Write
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fairhall._internal.accounts import seats
 from fairhall._internal.accounts.gate import Gate, Payer
-from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.accounts.seats import seats
+from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.games.big import halls, stored
 from fairhall._internal.games.big.commands import sales
 from fairhall._internal.games.big.rules import terms
@@ -14,10 +14,10 @@ from fairhall._internal.money import Cents, dollars
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rules.bingo import Card
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
-from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from fairhall._internal.games.big.stored import Stored
 from fairhall._internal.ledger import posting
 from fairhall._internal.rounds import postings, steps
 from fairhall._internal.store import events, locks
-from fairhall._internal.store.locks import Kind
+from fairhall._internal.store.locks import LockKind
 from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.store.sql import Query, Write
 
@@ -40,7 +40,7 @@ async def settle(tx: Loader, game: Stored, decision: Decision) -> Step[datetime]
     hall, (claimed, _) = await halls.get(tx, game.hall_id), await stored.claimed(tx, game)
     previous = await steps.previous_header(tx, game.round.place)
     jackpot_ids = await tx.new_ids("big_jackpots", sum(win.prize == JACKPOT for win in decision.wins))
-    await tx.lock([locks.exclusive(Kind.POOL, books.JACKPOT_POOL)])
+    await tx.lock([locks.exclusive(LockKind.POOL, books.JACKPOT_POOL)])
     pools = hall.carried | {JACKPOT: await tx.one(_JACKPOT_POOL())}
 
     def decide(plan: Plan) -> datetime:

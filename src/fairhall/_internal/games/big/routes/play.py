@@ -6,9 +6,9 @@ from fastapi import Depends
 from pydantic import Field
 from starlette.types import Scope
 
-from fairhall._internal.accounts import seats
 from fairhall._internal.accounts.callers import InHall, Seated
-from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.accounts.seats import seats
+from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.games.big import views
 from fairhall._internal.games.big.commands import delays, marks, sales
 from fairhall._internal.games.big.routes.fields import MOST_CARDS

@@ -9,12 +9,12 @@ from fairhall._internal.games.big.game import GAME
 from fairhall._internal.games.big.halls import Programme
 from fairhall._internal.games.big.routes.fields import MOST_CARDS, Pace
 from fairhall._internal.games.big.rules import terms as rules
-from fairhall._internal.games.big.rules.kinds import Kind, Prescription
+from fairhall._internal.games.big.rules.kinds import GameKind, Prescription
 from fairhall._internal.games.big.rules.terms import Extra, ExtraKind, Funder, Level, Terms
 from fairhall._internal.http.access import TheStore
 from fairhall._internal.http.fields import Amount, Body, Id, Name, Rate, Sum, WallTime
 from fairhall._internal.http.routing import api_router
-from fairhall._internal.office import terms_routes
+from fairhall._internal.office.changes import terms_routes
 from fairhall._internal.rules.bingo import Pattern
 from fairhall._internal.staff.callers import HallSupervisor
 
@@ -105,7 +105,7 @@ class BigTerms(terms_routes.TermsBody):
 
     def rules(self) -> Prescription:
         made = _patterns(self)
-        made["kinds"] = tuple(Kind(**dict(kind) | _patterns(kind)) for kind in self.kinds)
+        made["kinds"] = tuple(GameKind(**dict(kind) | _patterns(kind)) for kind in self.kinds)
         made["levels"] = tuple(Level(**dict(level)) for level in self.levels or ()) or Terms.levels
         made["extras"] = tuple(
             Extra(pattern=_pattern(extra.pattern), **extra.model_dump(exclude={"pattern"}))

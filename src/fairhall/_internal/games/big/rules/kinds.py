@@ -12,7 +12,7 @@ STANDARD = "Standard"
 
 
 @dataclass(frozen=True)
-class Kind:
+class GameKind:
     """Its Jackpots, limits, Bonus and Contingency are the standard game's."""
 
     name: str
@@ -32,7 +32,7 @@ class Kind:
 class Prescription(Terms):
     """One version of all that the operator prescribes. A record holds only its own game's `Terms`."""
 
-    kinds: tuple[Kind, ...] = ()
+    kinds: tuple[GameKind, ...] = ()
 
     def terms_of(self, name: str | None) -> Terms:
         own = vars(self) | (vars({kind.name: kind for kind in self.kinds}[name]) if name else {})

@@ -2,7 +2,7 @@
 
 import { bingoCard, cardGrid } from "../../../accounts/screens/terminal/bingo.js";
 import { sound } from "../../../http/screens/comfort.js";
-import { tellRefusal } from "../../../http/screens/dialog.js";
+import { tellRefusal } from "../../../http/screens/forms/dialog.js";
 import { button, fill, h, oneAtATime } from "../../../http/screens/dom.js";
 import { money, plural, shortMoney } from "../../../http/screens/format.js";
 import { LAYOUT, comingList, gameName, logo, noPrizes, prizeList, turnout } from "./parts.js";

@@ -1,19 +1,19 @@
 // A Jackpot above $1,000: the cashier binds it to the winner's ID, and the Prize Payout Office pays it.
 
 import { Refusal } from "../../../http/screens/api.js";
-import { handOver } from "../../../http/screens/demo-papers.js";
-import { ask, tell } from "../../../http/screens/dialog.js";
+import { handOver } from "../../../http/screens/paper/demo-papers.js";
+import { ask, tell } from "../../../http/screens/forms/dialog.js";
 import { button, facts, h } from "../../../http/screens/dom.js";
-import { group, secret } from "../../../http/screens/fields.js";
+import { group, secret } from "../../../http/screens/forms/fields.js";
 import { dateTime, money } from "../../../http/screens/format.js";
-import { identityFields, readIdentity } from "../../../http/screens/identity.js";
-import { overrideFields, sendOverride } from "../../../http/screens/override.js";
-import { controlNumber, declaration, paper, print } from "../../../http/screens/paper.js";
-import { bigFigure, printout } from "../../../http/screens/printout.js";
+import { identityFields, readIdentity } from "../../../people/screens/identity.js";
+import { overrideFields, sendOverride } from "../../../accounts/screens/override.js";
+import { controlNumber, declaration, paper, print } from "../../../http/screens/paper/paper.js";
+import { bigFigure, printout } from "../../../http/screens/paper/printout.js";
 import { shortcut } from "../../../http/screens/shortcuts.js";
 
 /** @typedef {import("../../../accounts/screens/cashier/desk.js").Desk} Desk */
-/** @typedef {import("../../../http/screens/forms.js").Values} Values */
+/** @typedef {import("../../../http/screens/forms/forms.js").Values} Values */
 /** @typedef {import("./types.js").Jackpot} Jackpot */
 
 const playersPin = () => group("The player types this", secret("PIN", "pin"));

@@ -3,7 +3,7 @@
 import { ballName, bingoCard, calledBalls, cardGrid, nearest } from "../../../accounts/screens/terminal/bingo.js";
 import { Refusal } from "../../../http/screens/api.js";
 import { sound } from "../../../http/screens/comfort.js";
-import { tellRefusal } from "../../../http/screens/dialog.js";
+import { tellRefusal } from "../../../http/screens/forms/dialog.js";
 import { button, fill, h } from "../../../http/screens/dom.js";
 import { money, plural } from "../../../http/screens/format.js";
 import { reportLink } from "../../../http/screens/link.js";

@@ -1,9 +1,9 @@
 // A session's report, on the screen and on the receipt printer.
 
-import { modal } from "../../../http/screens/dialog.js";
+import { modal } from "../../../http/screens/forms/dialog.js";
 import { button, facts, h, table } from "../../../http/screens/dom.js";
 import { dateTime, money, plural } from "../../../http/screens/format.js";
-import { clearPrinter, paper, print } from "../../../http/screens/paper.js";
+import { clearPrinter, paper, print } from "../../../http/screens/paper/paper.js";
 
 /** @typedef {{id: number, business_day: string, opened_at: string, ended_at: string | null}} PastSession */
 /** @typedef {{number: number, name: string, state: import("./types.js").Game["state"], players: number, cards_sold: number, calls: number, sales_cents: number, prizes_cents: number, to_jackpot_cents: number}} Line */

@@ -1,9 +1,9 @@
 // Buying cards for every game that is left in the session, and handing them back.
 
-import { modal } from "../../../http/screens/dialog.js";
+import { modal } from "../../../http/screens/forms/dialog.js";
 import { button, h, table } from "../../../http/screens/dom.js";
 import { money, plural, shortMoney } from "../../../http/screens/format.js";
-import { form } from "../../../http/screens/forms.js";
+import { form } from "../../../http/screens/forms/forms.js";
 
 /**
  * @param {import("./types.js").Session} session

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from pydantic_core import to_jsonable_python
 
 from fairhall._internal.accounts import numbers, older_paper
-from fairhall._internal.accounts.cash_watch import CashWatch
 from fairhall._internal.accounts.older_paper import Payout, Proof
+from fairhall._internal.accounts.protection.cash_watch import CashWatch
 from fairhall._internal.games.holdem import books, stored, tickets
 from fairhall._internal.games.holdem.stored import NAME, Draw
 from fairhall._internal.games.holdem.ticket_status import Standing, read, status_of
@@ -26,10 +26,10 @@ from fairhall._internal.settings import Settings
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import events, locks, pipeline, trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
-from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.locks import Lock, LockKind
 from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
-from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.tills import tills
 from fairhall._internal.tills.tills import OwnTill
@@ -103,7 +103,7 @@ class Payable:
     async def load(cls, tx: Loader, clerk: Staff, found: Ticket) -> "Payable":
         """The draw's lock keeps its prizes from expiring meanwhile."""
         await tx.lock(
-            [*tills.locks_for(clerk), tickets.lock(found), locks.shared(Kind.ROUND, found.round_id)]
+            [*tills.locks_for(clerk), tickets.lock(found), locks.shared(LockKind.ROUND, found.round_id)]
         )
         return cls(
             await tickets.again(tx, found),
@@ -213,7 +213,7 @@ class Expire(Command[int, None]):
     round_id: int
 
     def locks(self) -> list[Lock]:
-        return [locks.exclusive(Kind.ROUND, self.round_id)]
+        return [locks.exclusive(LockKind.ROUND, self.round_id)]
 
     async def load(self, tx: Loader) -> int:
         return await tx.one(_UNCLAIMED(self.round_id, books.UNCLAIMED)) or 0

@@ -17,7 +17,7 @@ from fairhall._internal.games.holdem.stored import NAME, RIVER, RULEBOOK, Draw
 from fairhall._internal.rounds import postings, scheduler, steps
 from fairhall._internal.rounds.sealing import Sealer
 from fairhall._internal.store import events, locks
-from fairhall._internal.store.locks import Kind
+from fairhall._internal.store.locks import LockKind
 from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step
 from fairhall._internal.store.sql import BulkWrite, Write
 from fairhall._internal.venues import offers
@@ -117,7 +117,7 @@ async def _deal(tx: Loader, pending: list[Draw]) -> Step[datetime]:
     if timing.was_missed(draw) or draw.street == RIVER:
         return await settling.settle(tx, draw)
     await tx.lock(
-        [locks.exclusive(Kind.ROUND, draw.round.id)]
+        [locks.exclusive(LockKind.ROUND, draw.round.id)]
     )  # No printer failure is recorded once a card shows.
     return partial(_show_street, draw)
 

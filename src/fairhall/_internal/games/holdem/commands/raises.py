@@ -5,7 +5,7 @@ from datetime import datetime
 
 from fairhall._internal.accounts import numbers
 from fairhall._internal.accounts.gate import Gate, Payer
-from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.games.holdem import stored, tickets
 from fairhall._internal.games.holdem.rules.terms import SHARE_CENTS, raise_price
 from fairhall._internal.games.holdem.stored import NAME, Draw
@@ -15,10 +15,10 @@ from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
-from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.sql import Write
 from fairhall._internal.venues.devices import Device
 

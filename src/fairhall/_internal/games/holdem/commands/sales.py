@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.gate import WAGERS, Gate, Payer
-from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.games.holdem import stored, tickets
 from fairhall._internal.games.holdem.rules.terms import MOST_DRAWS, SHARE_CENTS, slip_price
 from fairhall._internal.games.holdem.stored import NAME, Draw
@@ -17,11 +17,11 @@ from fairhall._internal.money import Cents, dollars, portion
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import BatchCommand, Loader, Plan, Step, run
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import BulkWrite, Query
 from fairhall._internal.venues.devices import Device
 

@@ -18,7 +18,7 @@ from fairhall._internal.rounds import postings, scheduler, steps
 from fairhall._internal.rounds.sealing import Sealer
 from fairhall._internal.store import events, locks
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.locks import Kind
+from fairhall._internal.store.locks import LockKind
 from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Write
@@ -57,7 +57,7 @@ async def settle(tx: Loader, draw: Draw) -> Step[datetime]:
         await steps.previous_header(tx, draw.round.place),
         await Winners.load(tx, draw, settled),
     )
-    await tx.lock([locks.exclusive(Kind.ROUND, draw.round.id)])
+    await tx.lock([locks.exclusive(LockKind.ROUND, draw.round.id)])
     failed_to_print = await unprinted.in_draw(tx, draw)
 
     def decide(plan: Plan) -> datetime:

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from fairhall._internal.accounts import accounts, numbers, overrides
-from fairhall._internal.accounts.cash_watch import CashWatch
 from fairhall._internal.accounts.overrides import Grounds, Override
+from fairhall._internal.accounts.protection.cash_watch import CashWatch
 from fairhall._internal.games.holdem import stored, tickets
 from fairhall._internal.games.holdem.commands import claims
 from fairhall._internal.games.holdem.commands.claims import Payable, Payment
@@ -26,12 +26,12 @@ from fairhall._internal.staff.members import Staff
 from fairhall._internal.staff.seconders import Rank
 from fairhall._internal.store import clock, locks, trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
-from fairhall._internal.store.keys import Keys
-from fairhall._internal.store.locks import Kind, Lock
+from fairhall._internal.store.locks import Lock, LockKind
 from fairhall._internal.store.pipeline import Command, Composite, Loader, Plan, Step, run
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues.devices import Device
 
@@ -109,7 +109,7 @@ class _RecordFailure(Command[_Failure, Noted]):
     def locks(self) -> list[Lock]:
         return [
             *map(tickets.lock, self.found),
-            *(locks.shared(Kind.ROUND, one.round_id) for one in self.found),
+            *(locks.shared(LockKind.ROUND, one.round_id) for one in self.found),
         ]
 
     async def load(self, tx: Loader) -> _Failure:

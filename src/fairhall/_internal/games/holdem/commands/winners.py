@@ -13,7 +13,7 @@ from fairhall._internal.games.holdem.stored import NAME, Draw
 from fairhall._internal.ledger import chart, posting
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.store import clock, locks
-from fairhall._internal.store.locks import Kind
+from fairhall._internal.store.locks import LockKind
 from fairhall._internal.store.pipeline import Loader, Plan
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import venues
@@ -79,7 +79,7 @@ class Winners:
         site = await venues.web_site(tx) if on_the_web else None
         accounts = [locks.account(winner.account_id) for winner in on_the_web]
         await tx.lock(
-            [*accounts, locks.exclusive(Kind.TALLIES), *([posting.venue_lock(site.id)] if site else [])]
+            [*accounts, locks.exclusive(LockKind.TALLIES), *([posting.venue_lock(site.id)] if site else [])]
         )
         return cls(draw, tallies, on_the_web, site)
 

@@ -32,7 +32,7 @@ from fairhall._internal.http.fields import (
 )
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.money import Cents
-from fairhall._internal.office import terms_routes
+from fairhall._internal.office.changes import terms_routes
 from fairhall._internal.staff.callers import PrizePayer, TicketPrinter
 
 router = api_router("Pacific Hold'em Poker", "/holdem")

@@ -1,12 +1,12 @@
 // Recording tickets that did not print. The failure goes to the server first, since the deal does not wait for a name.
 
-import { demoPapers } from "../../../http/screens/demo-papers.js";
-import { ask, tell } from "../../../http/screens/dialog.js";
+import { demoPapers } from "../../../http/screens/paper/demo-papers.js";
+import { ask, tell } from "../../../http/screens/forms/dialog.js";
 import { h } from "../../../http/screens/dom.js";
-import { checkbox, field, group } from "../../../http/screens/fields.js";
+import { checkbox, field, group } from "../../../http/screens/forms/fields.js";
 import { plural } from "../../../http/screens/format.js";
-import { keypad } from "../../../http/screens/keypad.js";
-import { readScan, scanField } from "../../../http/screens/scans.js";
+import { keypad } from "../../../http/screens/forms/keypad.js";
+import { readScan, scanField } from "../../../http/screens/paper/scans.js";
 
 /** @typedef {import("../../../http/screens/api.js").Api} Api */
 

@@ -1,12 +1,12 @@
 // Tickets go to the printer once. There is no button that prints them again.
 
-import { handOver } from "../../../http/screens/demo-papers.js";
+import { handOver } from "../../../http/screens/paper/demo-papers.js";
 import { facts, h, sleep } from "../../../http/screens/dom.js";
 import { dateTime, money, plural, timeOfDay } from "../../../http/screens/format.js";
 import { isDemo } from "../../../http/screens/page.js";
-import { controlNumber, paper, print } from "../../../http/screens/paper.js";
-import { printout } from "../../../http/screens/printout.js";
-import { qrCodes } from "../../../http/screens/proof.js";
+import { controlNumber, paper, print } from "../../../http/screens/paper/paper.js";
+import { printout } from "../../../http/screens/paper/printout.js";
+import { qrCodes } from "../../../rounds/screens/proof.js";
 import { shortcut } from "../../../http/screens/shortcuts.js";
 import { cardRow, cardText } from "./cards.js";
 import { reportFailure } from "./printer-failure.js";

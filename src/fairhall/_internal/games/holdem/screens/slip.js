@@ -4,7 +4,7 @@ import { Refusal } from "../../../http/screens/api.js";
 import { h } from "../../../http/screens/dom.js";
 import { money, plural, shortMoney, timeOfDay } from "../../../http/screens/format.js";
 
-/** @typedef {import("../../../http/screens/forms.js").Values} Values */
+/** @typedef {import("../../../http/screens/forms/forms.js").Values} Values */
 
 const SHARE_CENTS = 200;
 const ONE_TO_FIVE = [1, 2, 3, 4, 5];

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from fairhall._internal.accounts.accounts import Account
-from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.games.starship import books, stored, views
 from fairhall._internal.games.starship import proof as derivation
 from fairhall._internal.games.starship.commands import voiding
@@ -18,11 +18,11 @@ from fairhall._internal.ledger.posting import Origin
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import postings, steps
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Loader, Plan, Step, run
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.receipts import Retry
 from fairhall._internal.store.sql import Query
 
 

@@ -15,9 +15,9 @@ from fairhall._internal.games.starship.rules import game as rules
 from fairhall._internal.games.starship.views import Run
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.pipeline import Plan, run
-from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 
 
 @dataclass(frozen=True)

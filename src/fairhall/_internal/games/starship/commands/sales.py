@@ -17,10 +17,10 @@ from fairhall._internal.proof.record import leaf
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import steps
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.idempotency import repeatable
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Loader, Plan, run
-from fairhall._internal.store.receipts import Retry
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
 
 
 @dataclass(frozen=True)

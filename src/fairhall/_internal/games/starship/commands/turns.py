@@ -4,10 +4,10 @@ from collections.abc import Collection, Coroutine, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
-from fairhall._internal.accounts import seats
 from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.gate import Gate, Payer
-from fairhall._internal.accounts.seats import Seat
+from fairhall._internal.accounts.seats import seats
+from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.games.starship import stored
 from fairhall._internal.games.starship.stored import NAME, Stored
 from fairhall._internal.refusals import NotFound

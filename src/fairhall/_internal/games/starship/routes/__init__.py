@@ -14,7 +14,7 @@ from fairhall._internal.http.access import Once, TheStore
 from fairhall._internal.http.fields import Amount, Body, Count, Cursor, Flag, Limit, Name, Page, PathId, page
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.money import Cents
-from fairhall._internal.office import terms_routes
+from fairhall._internal.office.changes import terms_routes
 from fairhall._internal.refusals import Malformed
 from fairhall._internal.store.pipeline import run
 

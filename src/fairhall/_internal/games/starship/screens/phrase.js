@@ -3,12 +3,12 @@
 // The bytes and the cards are shown before the phrase is typed. Otherwise a terminal could choose them to suit it.
 
 import { Refusal, randomHex } from "../../../http/screens/api.js";
-import { modal } from "../../../http/screens/dialog.js";
+import { modal } from "../../../http/screens/forms/dialog.js";
 import { button, fill, h } from "../../../http/screens/dom.js";
-import { field } from "../../../http/screens/fields.js";
-import { form } from "../../../http/screens/forms.js";
-import { keypad } from "../../../http/screens/keypad.js";
-import { proofLink, qrCodes } from "../../../http/screens/proof.js";
+import { field } from "../../../http/screens/forms/fields.js";
+import { form } from "../../../http/screens/forms/forms.js";
+import { keypad } from "../../../http/screens/forms/keypad.js";
+import { proofLink, qrCodes } from "../../../rounds/screens/proof.js";
 import { MOST_PHRASE, tidyPhrase, withPhrase } from "../../../rounds/screens/verify/checks/phrase.js";
 
 /** @typedef {import("./types.js").Game} Game */
@@ -70,7 +70,7 @@ export function askPhrase(api, game) {
   return modal(
     `Add a phrase to game ${game.id}`,
     (close) => {
-      /** @param {import("../../../http/screens/forms.js").Values} value */
+      /** @param {import("../../../http/screens/forms/forms.js").Values} value */
       async function add(value) {
         if (!crypto.subtle) throw new Refusal(422, "unable", NO_HASH);
         const phrase = tidyPhrase(value("phrase"));

@@ -1,29 +1,29 @@
 import { GAMES } from "../../../games/office.js";
 import { sentenceOf } from "../../../http/screens/api.js";
 import { byId, fill, h, sleep } from "../../../http/screens/dom.js";
-import { paperWidthButton } from "../../../http/screens/paper-width.js";
+import { paperWidthButton } from "../../../http/screens/paper/paper-width.js";
 import { Pending } from "../../../http/screens/pending.js";
-import { startShift } from "../../../http/screens/staff.js";
-import { audit } from "./audit.js";
-import { changes } from "./changes.js";
-import { claimQueue } from "./claims.js";
-import { day } from "./day.js";
-import { devices } from "./devices.js";
-import { find } from "./find.js";
-import { games, hours } from "./games.js";
-import { invoices } from "./invoices.js";
-import { overview } from "./overview.js";
-import { players } from "./players.js";
-import { isInvoiced } from "./records.js";
-import { showRecovered } from "./recovery.js";
-import { reports } from "./reports.js";
-import { safe } from "./safe.js";
-import { office } from "./section.js";
-import { splits } from "./splits.js";
-import { staff } from "./staff.js";
-import { venues } from "./venues.js";
+import { startShift } from "../../../staff/screens/shift.js";
+import { audit } from "../../audit/screens/audit.js";
+import { changes } from "../../changes/screens/changes.js";
+import { claimQueue } from "../../claims/screens/claims.js";
+import { day } from "../../books/screens/day.js";
+import { devices } from "../../directory/screens/devices.js";
+import { find } from "../../search/screens/find.js";
+import { games, hours } from "../../changes/screens/games.js";
+import { invoices } from "../../books/screens/invoices.js";
+import { overview } from "../../reports/screens/overview.js";
+import { players } from "../../privacy/screens/players.js";
+import { isInvoiced } from "../../directory/screens/entry-forms.js";
+import { showRecovered } from "../recovered-requests.js";
+import { reports } from "../../reports/screens/reports.js";
+import { safe } from "../../books/screens/safe.js";
+import { office } from "../section.js";
+import { splits } from "../../books/screens/splits.js";
+import { staff } from "../../directory/screens/staff.js";
+import { venues } from "../../directory/screens/venues.js";
 
-/** @typedef {import("./section.js").Part} Part */
+/** @typedef {import("../section.js").Part} Part */
 
 const { api, member, bar } = await startShift("Office", ["administrator", "auditor", "supervisor"]);
 const everywhere = member.venue === null;

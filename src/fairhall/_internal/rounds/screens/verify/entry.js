@@ -3,8 +3,8 @@
 import { GAMES } from "../../../games/verify.js";
 import { Refusal } from "../../../http/screens/api.js";
 import { h } from "../../../http/screens/dom.js";
-import { field } from "../../../http/screens/fields.js";
-import { form } from "../../../http/screens/forms.js";
+import { field } from "../../../http/screens/forms/fields.js";
+import { form } from "../../../http/screens/forms/forms.js";
 import { MOST_PHRASE } from "./checks/phrase.js";
 import { linkTo } from "./link.js";
 

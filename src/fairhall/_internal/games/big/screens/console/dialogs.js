@@ -1,8 +1,8 @@
-import { ask, askFirst, tell } from "../../../../http/screens/dialog.js";
+import { ask, askFirst, tell } from "../../../../http/screens/forms/dialog.js";
 import { h } from "../../../../http/screens/dom.js";
-import { field, row, searchSelect } from "../../../../http/screens/fields.js";
+import { field, row, searchSelect } from "../../../../http/screens/forms/fields.js";
 import { accountNumber, plural } from "../../../../http/screens/format.js";
-import { secondIfNeeded, secondPersonFields, withSecond } from "../../../../http/screens/second-person.js";
+import { secondIfNeeded, secondPersonFields, withSecond } from "../../../../staff/screens/second-person.js";
 import { showSessionReport } from "../session-report.js";
 
 /** @typedef {import("../../../../http/screens/api.js").Api} Api */

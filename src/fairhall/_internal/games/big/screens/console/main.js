@@ -1,7 +1,7 @@
 import { keepAwake } from "../../../../http/screens/awake.js";
-import { tellRefusal } from "../../../../http/screens/dialog.js";
+import { tellRefusal } from "../../../../http/screens/forms/dialog.js";
 import { button, byId, fill, h, oneAtATime } from "../../../../http/screens/dom.js";
-import { startShift } from "../../../../http/screens/staff.js";
+import { startShift } from "../../../../staff/screens/shift.js";
 import { LiveHall } from "../hall.js";
 import {
   ballAndCount,

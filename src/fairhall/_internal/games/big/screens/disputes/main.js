@@ -1,10 +1,10 @@
 import { ballName, cardGrid } from "../../../../accounts/screens/terminal/bingo.js";
 import { button, byId, fill, h, present, table } from "../../../../http/screens/dom.js";
-import { field, row } from "../../../../http/screens/fields.js";
+import { field, row } from "../../../../http/screens/forms/fields.js";
 import { words } from "../../../../http/screens/format.js";
-import { form } from "../../../../http/screens/forms.js";
-import { readScan, scanField } from "../../../../http/screens/scans.js";
-import { startShift } from "../../../../http/screens/staff.js";
+import { form } from "../../../../http/screens/forms/forms.js";
+import { readScan, scanField } from "../../../../http/screens/paper/scans.js";
+import { startShift } from "../../../../staff/screens/shift.js";
 import { LAYOUT, stillCard } from "../parts.js";
 
 /** @typedef {{call: number, at: string, kind: string, marks: Record<string, number[]> | null}} Moment */

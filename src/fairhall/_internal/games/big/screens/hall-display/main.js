@@ -1,7 +1,7 @@
 import { ballName, nearest } from "../../../../accounts/screens/terminal/bingo.js";
 import { keepAwake } from "../../../../http/screens/awake.js";
 import { comfortToggles, silenceNotice, sound } from "../../../../http/screens/comfort.js";
-import { followAsDevice, paired } from "../../../../http/screens/device.js";
+import { followAsDevice, paired } from "../../../../venues/screens/device.js";
 import { bar, byId, fill, h } from "../../../../http/screens/dom.js";
 import { money, plural } from "../../../../http/screens/format.js";
 import { hasSimulatedPlayers, helpLine, minimumAge } from "../../../../http/screens/page.js";

@@ -1,6 +1,6 @@
 // Which of BIG Bingo's screens a terminal shows. The server's view decides, so a reload or another seat finds the same game.
 
-import { dismissAll } from "../../../../http/screens/dialog.js";
+import { dismissAll } from "../../../../http/screens/forms/dialog.js";
 import { button, h } from "../../../../http/screens/dom.js";
 import { money } from "../../../../http/screens/format.js";
 import { warnWhenCutOff } from "../../../../http/screens/link.js";

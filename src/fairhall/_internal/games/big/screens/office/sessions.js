@@ -1,12 +1,12 @@
 // A hall's session for each weekday, and the reports of those that it has played.
 
-import { ask, askFirst } from "../../../../http/screens/dialog.js";
+import { ask, askFirst } from "../../../../http/screens/forms/dialog.js";
 import { button, fill, h } from "../../../../http/screens/dom.js";
-import { checkbox, field, group, numberField, row, select } from "../../../../http/screens/fields.js";
+import { checkbox, field, group, numberField, row, select } from "../../../../http/screens/forms/fields.js";
 import { dateTime, plural, shortMoney } from "../../../../http/screens/format.js";
 import { paged } from "../../../../http/screens/paged.js";
-import { chosenVenue, venueChooser } from "../../../../office/screens/office/picker.js";
-import { grid, panel, tools } from "../../../../office/screens/office/section.js";
+import { chosenVenue, venueChooser } from "../../../../office/screens/picker.js";
+import { grid, panel, tools } from "../../../../office/screens/section.js";
 import { showSessionReport } from "../session-report.js";
 
 /** @typedef {{kind: string | null, name: string, price_cents: number, patterns: string[]}} Kind */
@@ -19,7 +19,7 @@ const FIRST_GAME = { kind: null, intermission_minutes: 0 };
 /** @param {string} day */
 const code = (day) => day.slice(0, 3).toLowerCase();
 
-/** @type {import("../../../../office/screens/office/section.js").Part} */
+/** @type {import("../../../../office/screens/section.js").Part} */
 export async function sessions(office) {
   const { api, change, oversee } = office;
   const hall = chosenVenue(office);
@@ -50,7 +50,7 @@ export async function sessions(office) {
         ),
       ),
     ];
-    /** @param {import("../../../../http/screens/forms.js").Values} value */
+    /** @param {import("../../../../http/screens/forms/forms.js").Values} value */
     const save = (value) =>
       api.send("PUT", `${path}/plans`, {
         weekdays: WEEK.map(code).filter(value),

@@ -11,11 +11,11 @@ import {
   readFigures,
   row,
   select,
-} from "../../../../http/screens/fields.js";
+} from "../../../../http/screens/forms/fields.js";
 import { readMoney, words } from "../../../../http/screens/format.js";
-import { listEditor } from "../../../../office/screens/office/list-editor.js";
+import { listEditor } from "../../../../office/screens/list-editor.js";
 
-/** @typedef {import("../../../../http/screens/forms.js").Values} Values */
+/** @typedef {import("../../../../http/screens/forms/forms.js").Values} Values */
 /** @typedef {{title: string, placements: number[][]}} Pattern */
 /** @typedef {{kind: string, pattern: Pattern, prize_cents: number, within_calls: number | null, funded_by: string, least_sales_cents: number, venue_ids: number[] | null}} Extra */
 
@@ -171,7 +171,7 @@ function extraEditor(name, extra) {
   return { element, read };
 }
 
-/** @type {import("../../../../office/screens/office/terms.js").Editor} */
+/** @type {import("../../../../office/changes/screens/terms.js").Editor} */
 export function editTerms(terms) {
   const parts = partsEditor("", terms);
   const [extras, kinds] = [listEditor("extra", terms.extras, extraEditor), listEditor("kind", terms.kinds, kindEditor)];

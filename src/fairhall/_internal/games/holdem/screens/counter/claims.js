@@ -1,12 +1,17 @@
 // Paying a prize, on its ticket or for one that never printed.
 
-import { ask, modal } from "../../../../http/screens/dialog.js";
+import { ask, modal } from "../../../../http/screens/forms/dialog.js";
 import { button, facts, h, table } from "../../../../http/screens/dom.js";
 import { dateTime, money, words } from "../../../../http/screens/format.js";
-import { olderPaperFields, overrideFields, payOlderPaper, sendOverride } from "../../../../http/screens/override.js";
+import {
+  olderPaperFields,
+  overrideFields,
+  payOlderPaper,
+  sendOverride,
+} from "../../../../accounts/screens/override.js";
 import { paged } from "../../../../http/screens/paged.js";
-import { paper } from "../../../../http/screens/paper.js";
-import { bigFigure, receiptDialog } from "../../../../http/screens/printout.js";
+import { paper } from "../../../../http/screens/paper/paper.js";
+import { bigFigure, receiptDialog } from "../../../../http/screens/paper/printout.js";
 import { owed } from "../result.js";
 
 /** @typedef {import("../../../../http/screens/pending.js").Pending} Pending */
@@ -69,7 +74,7 @@ export async function payUnprinted(pending) {
     { class: "note" },
     `Ticket ${draw}-${serial} ${state === "won" ? "wins" : "is refunded"} ${money(owed(chosen.ticket).cents)}. The ID must be in the name of ${chosen.customer}.`,
   );
-  /** @param {import("../../../../http/screens/forms.js").Values} value */
+  /** @param {import("../../../../http/screens/forms/forms.js").Values} value */
   const send = (value) => sendOverride(pending, value, "/holdem/unprinted/payments", { draw, serial });
   return ask("Pay without a ticket", [about, ...overrideFields()], "Pay", send, "wide");
 }

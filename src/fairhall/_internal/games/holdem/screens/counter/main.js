@@ -1,13 +1,13 @@
 import { ageCheck, sellVoucher } from "../../../../accounts/screens/cashier/acts.js";
 import { Desk } from "../../../../accounts/screens/cashier/desk.js";
-import { ask } from "../../../../http/screens/dialog.js";
+import { ask } from "../../../../http/screens/forms/dialog.js";
 import { h, oneAtATime } from "../../../../http/screens/dom.js";
 import { money } from "../../../../http/screens/format.js";
-import { bigFigure } from "../../../../http/screens/printout.js";
+import { bigFigure } from "../../../../http/screens/paper/printout.js";
 import { shortcut } from "../../../../http/screens/shortcuts.js";
-import { startShift } from "../../../../http/screens/staff.js";
-import { claimQueue, lodgeClaim } from "../../../../office/screens/office/claims.js";
-import { office } from "../../../../office/screens/office/section.js";
+import { startShift } from "../../../../staff/screens/shift.js";
+import { claimQueue, lodgeClaim } from "../../../../office/claims/screens/claims.js";
+import { office } from "../../../../office/screens/section.js";
 import { GAMES } from "../../../desk.js";
 import { LiveBoard, meters } from "../board.js";
 import { issueTickets } from "../printing.js";

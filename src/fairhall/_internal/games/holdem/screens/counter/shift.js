@@ -1,7 +1,7 @@
 import { facts, h } from "../../../../http/screens/dom.js";
 import { dateTime, money, words } from "../../../../http/screens/format.js";
-import { paper, print } from "../../../../http/screens/paper.js";
-import { bigFigure, printout } from "../../../../http/screens/printout.js";
+import { paper, print } from "../../../../http/screens/paper/paper.js";
+import { bigFigure, printout } from "../../../../http/screens/paper/printout.js";
 import { shortcut } from "../../../../http/screens/shortcuts.js";
 
 /** @typedef {{kind: string, count: number, cash_cents: number, commission_cents: number}} Takings */
@@ -16,7 +16,7 @@ const NAMES = {
   "cash-out": "Cash-outs",
 };
 
-/** @param {import("../../../../http/screens/staff.js").Shift} shift */
+/** @param {import("../../../../staff/screens/shift.js").Shift} shift */
 export async function showShiftTotal({ api, member }) {
   /** @type {{business_day: string, at: string, takings: Takings[]}} */
   const { business_day: day, at, takings } = await api.get("/tills/shift");

@@ -2,10 +2,10 @@
 
 import { keepAwake } from "../../../../http/screens/awake.js";
 import { silenceNotice, sound } from "../../../../http/screens/comfort.js";
-import { followAsDevice, paired } from "../../../../http/screens/device.js";
+import { followAsDevice, paired } from "../../../../venues/screens/device.js";
 import { bar, byId, fill, h } from "../../../../http/screens/dom.js";
 import { money } from "../../../../http/screens/format.js";
-import { bigFigure } from "../../../../http/screens/printout.js";
+import { bigFigure } from "../../../../http/screens/paper/printout.js";
 import { LiveBoard, meters } from "../board.js";
 import { foot } from "../help.js";
 import { ticketResult } from "../result.js";

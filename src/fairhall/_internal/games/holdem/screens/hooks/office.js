@@ -1,6 +1,6 @@
-import { moneyField, numberField, rateField, readFigures, row } from "../../../../http/screens/fields.js";
+import { moneyField, numberField, rateField, readFigures, row } from "../../../../http/screens/forms/fields.js";
 
-/** @type {import("../../../../office/screens/office/terms.js").Editor} */
+/** @type {import("../../../../office/changes/screens/terms.js").Editor} */
 function editTerms(terms) {
   /** @param {string} label @param {string} name */
   const whole = (label, name) => numberField(label, name, terms[name]);

@@ -2,9 +2,9 @@
 
 import { Api, Refusal } from "../../../../http/screens/api.js";
 import { h } from "../../../../http/screens/dom.js";
-import { field } from "../../../../http/screens/fields.js";
+import { field } from "../../../../http/screens/forms/fields.js";
 import { words } from "../../../../http/screens/format.js";
-import { form } from "../../../../http/screens/forms.js";
+import { form } from "../../../../http/screens/forms/forms.js";
 import { linkTo } from "../../../../rounds/screens/verify/link.js";
 import { part } from "../../../../rounds/screens/verify/replay.js";
 import { cardRow } from "../cards.js";

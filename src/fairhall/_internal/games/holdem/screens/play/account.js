@@ -1,13 +1,13 @@
 import { describe } from "../../../../accounts/screens/cashier/statement.js";
 import { Api, saveJson } from "../../../../http/screens/api.js";
-import { ask, tellRefusal } from "../../../../http/screens/dialog.js";
+import { ask, tellRefusal } from "../../../../http/screens/forms/dialog.js";
 import { button, h, oneAtATime, table } from "../../../../http/screens/dom.js";
-import { field, newSecret, readNewSecret, secret } from "../../../../http/screens/fields.js";
+import { field, newSecret, readNewSecret, secret } from "../../../../http/screens/forms/fields.js";
 import { accountNumber, dateTime, money, signedMoney } from "../../../../http/screens/format.js";
-import { form } from "../../../../http/screens/forms.js";
+import { form } from "../../../../http/screens/forms/forms.js";
 import { paged } from "../../../../http/screens/paged.js";
-import { bigFigure } from "../../../../http/screens/printout.js";
-import { ownProtection } from "../../../../http/screens/protection.js";
+import { bigFigure } from "../../../../http/screens/paper/printout.js";
+import { ownProtection } from "../../../../accounts/screens/protection.js";
 import { begin, farewell, signOut } from "./session.js";
 import { minimumAge } from "../../../../http/screens/page.js";
 

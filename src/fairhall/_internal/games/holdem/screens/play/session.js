@@ -1,7 +1,7 @@
 // The web player, if one is signed in.
 
 import { Api } from "../../../../http/screens/api.js";
-import { tell } from "../../../../http/screens/dialog.js";
+import { tell } from "../../../../http/screens/forms/dialog.js";
 import { h } from "../../../../http/screens/dom.js";
 import { Pending } from "../../../../http/screens/pending.js";
 

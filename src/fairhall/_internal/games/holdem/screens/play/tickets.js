@@ -1,4 +1,4 @@
-import { ask } from "../../../../http/screens/dialog.js";
+import { ask } from "../../../../http/screens/forms/dialog.js";
 import { button, h } from "../../../../http/screens/dom.js";
 import { money } from "../../../../http/screens/format.js";
 import { cardRow } from "../cards.js";

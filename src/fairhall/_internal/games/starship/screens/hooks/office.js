@@ -1,13 +1,13 @@
 import { Refusal } from "../../../../http/screens/api.js";
 import { h } from "../../../../http/screens/dom.js";
-import { moneyField, numberField, row, select } from "../../../../http/screens/fields.js";
+import { moneyField, numberField, row, select } from "../../../../http/screens/forms/fields.js";
 import { readMoney, shortMoney } from "../../../../http/screens/format.js";
 
 /** @typedef {{name: string, pattern: {title: string}, price_cents: number, tiers: {within_calls: number, prize_cents: number}[]}} Table */
 
 const MOST_TIERS = 8;
 
-/** One table is shown at a time, and changes to any of them are kept. @type {import("../../../../office/screens/office/terms.js").Editor} */
+/** One table is shown at a time, and changes to any of them are kept. @type {import("../../../../office/changes/screens/terms.js").Editor} */
 function editTerms(/** @type {{tables: Table[]}} */ { tables }) {
   /** @param {Table} table */
   const places = (table) => [...Array(Math.min(MOST_TIERS, table.tiers.length + 1)).keys()];
@@ -36,7 +36,7 @@ function editTerms(/** @type {{tables: Table[]}} */ { tables }) {
     sheets.forEach((sheet, at) => (sheet.hidden = String(at) !== /** @type {HTMLSelectElement} */ (target).value)),
   );
 
-  /** @param {import("../../../../http/screens/forms.js").Values} value @param {Table} table @param {number} at */
+  /** @param {import("../../../../http/screens/forms/forms.js").Values} value @param {Table} table @param {number} at */
   function readTiers(value, table, at) {
     return places(table).flatMap((place) => {
       const [calls, prize] = [value(`calls-${at}-${place}`), value(`prize-${at}-${place}`).trim()];
@@ -52,7 +52,7 @@ function editTerms(/** @type {{tables: Table[]}} */ { tables }) {
 
   return {
     fields: [chooser, ...sheets],
-    read: (/** @type {import("../../../../http/screens/forms.js").Values} */ value) => ({
+    read: (/** @type {import("../../../../http/screens/forms/forms.js").Values} */ value) => ({
       tables: tables.map((table, at) => ({
         name: table.name,
         price_cents: table.price_cents,

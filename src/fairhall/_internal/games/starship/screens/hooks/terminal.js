@@ -1,6 +1,6 @@
 // Which of Starship's screens to show. The server's lobby decides, so a reload or another terminal finds the same game.
 
-import { tellRefusal } from "../../../../http/screens/dialog.js";
+import { tellRefusal } from "../../../../http/screens/forms/dialog.js";
 import { button, h } from "../../../../http/screens/dom.js";
 import { chooseCards } from "../choose.js";
 import { showHelp } from "../help.js";

@@ -1,0 +1,1 @@
+"""Protecting players: limits, self-exclusion, and watching large sums of cash."""

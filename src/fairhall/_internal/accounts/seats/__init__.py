@@ -1,0 +1,1 @@
+"""Players who are signed in, at a terminal or on the web."""

@@ -1,0 +1,1 @@
+"""The audit, the hash chain and its checkpoints, and alerts."""

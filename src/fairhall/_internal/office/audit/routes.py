@@ -1,0 +1,74 @@
+"""Audits and alerts."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Request
+from pydantic import Field
+
+from fairhall._internal.http.access import TheStore
+from fairhall._internal.http.fields import Body, Cursor, Limit, Page, PathId, Reason, page
+from fairhall._internal.http.routing import api_router
+from fairhall._internal.office.audit import alerts, audit, checkpoints
+from fairhall._internal.refusals import Refusal
+from fairhall._internal.staff import second_person
+from fairhall._internal.staff.callers import Overseer
+from fairhall._internal.staff.fields import Seconded
+from fairhall._internal.store.pipeline import run
+
+router = api_router("Oversight")
+
+
+@dataclass(frozen=True)
+class Audits:
+    running: bool
+    """On this node."""
+    latest: list[audit.Past]
+
+
+class NewAudit(Body):
+    """Text that holds checkpoints which were kept outside the database."""
+
+    checkpoints: Annotated[str, Field(max_length=60_000)] = ""
+    routine: bool = Field(False, description="Check only what is new since the last audit that passed.")
+
+
+class Clearing(Seconded):
+    note: Reason
+
+
+def _is_running(request: Request) -> bool:
+    task: asyncio.Task[None] | None = request.app.state.audit
+    return task is not None and not task.done()
+
+
+@router.get("/audits")
+async def list_audits(_: Overseer, store: TheStore, request: Request) -> Audits:
+    return Audits(_is_running(request), await audit.latest(store.pool))
+
+
+@router.post("/audits", status_code=202)
+async def start_audit(member: Overseer, store: TheStore, request: Request, body: NewAudit) -> None:
+    """Unless it is `routine`, its time grows with the whole history. Its result joins the list."""
+    kept = checkpoints.find(body.checkpoints) if body.checkpoints.strip() else []
+    if _is_running(request):
+        raise Refusal("audit-running", "An audit is already running. Wait for its result.")
+    request.app.state.audit = asyncio.create_task(
+        audit.run_aside(store, member.actor, kept, routine=body.routine)
+    )
+
+
+@router.get("/alerts")
+async def list_alerts(
+    _: Overseer, store: TheStore, waiting: bool = True, cursor: Cursor = 0, limit: Limit = 50
+) -> Page[alerts.Alert]:
+    """Newest first."""
+    return page(await alerts.listed(store.pool, waiting, cursor, limit + 1), limit, lambda alert: alert.id)
+
+
+@router.put("/alerts/{alert_id}/clearing", status_code=204)
+async def clear_alert(member: Overseer, store: TheStore, alert_id: PathId, body: Clearing) -> None:
+    """Nobody clears an alert about their own act. If that leaves nobody, it takes a manager as `second`."""
+    pair = await second_person.pair(store, member, body.offered)
+    await run(store, alerts.Clear(pair, alert_id, body.note))

@@ -1,0 +1,1 @@
+"""This subject's part of the API. Each module has a `router`."""

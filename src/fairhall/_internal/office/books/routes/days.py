@@ -1,0 +1,38 @@
+"""The close of a venue's business day."""
+
+from fairhall._internal.http.access import TheStore
+from fairhall._internal.http.downloads import LongStore
+from fairhall._internal.http.fields import Body, Cursor, Day, Limit, Page, PathId, page
+from fairhall._internal.http.routing import api_router
+from fairhall._internal.office.books import days
+from fairhall._internal.staff.callers import Bookkeeper, Manager
+
+router = api_router("Books")
+
+
+class Close(Body):
+    """The day is named, so that a repeat cannot close the next one."""
+
+    business_day: Day
+
+
+@router.get("/venues/{venue_id}/day")
+async def read_day(member: Bookkeeper, store: TheStore, venue_id: PathId) -> days.Day:
+    """The open business day, and what closing it now would do."""
+    member.reach(venue_id)
+    return await days.present(store, venue_id)
+
+
+@router.post("/venues/{venue_id}/closes")
+async def close_day(member: Manager, store: LongStore, venue_id: PathId, body: Close) -> days.ClosedDay:
+    """It is done once. The same day again gives the same answer."""
+    return await days.close(store, member, venue_id, body.business_day)
+
+
+@router.get("/venues/{venue_id}/closes")
+async def list_closes(
+    member: Bookkeeper, store: TheStore, venue_id: PathId, cursor: Cursor = 0, limit: Limit = 20
+) -> Page[days.ClosedDay]:
+    """Newest first."""
+    member.reach(venue_id)
+    return page(await days.listed(store.pool, venue_id, cursor, limit + 1), limit, lambda closed: closed.id)

@@ -1,0 +1,25 @@
+// The operator's own code for each account of the journal.
+
+import { ask } from "../../../http/screens/forms/dialog.js";
+import { h } from "../../../http/screens/dom.js";
+import { field } from "../../../http/screens/forms/fields.js";
+
+/** @param {import("../../../http/screens/api.js").Api} api */
+export async function editAccountCodes(api) {
+  /** @type {{account: string, code: string | null}[]} */
+  const accounts = (await api.get("/account-codes")).items;
+  const fields = [
+    h("p", { class: "muted" }, "As your accounting package knows them. One with no code goes by its name."),
+    h(
+      "div",
+      { class: "many-fields" },
+      accounts.map(({ account, code }) => field(account, account, { value: code, required: false })),
+    ),
+  ];
+  /** @param {import("../../../http/screens/forms/forms.js").Values} value */
+  const save = (value) => {
+    const codes = Object.fromEntries(accounts.map(({ account }) => [account, value(account).trim() || null]));
+    return api.send("PUT", "/account-codes", { codes });
+  };
+  return ask("Account codes", fields, "Save", save, "full");
+}

@@ -1,0 +1,54 @@
+// Whatever waits for a second person: an act at a counter, or a change.
+
+import { facts, h } from "../../../http/screens/dom.js";
+import { dateTime, money } from "../../../http/screens/format.js";
+import { effects } from "./proposals.js";
+import { tools } from "../../screens/section.js";
+
+/** @typedef {{act: string, subject: string, reason: string | null, identity: {name: string, document: string} | null, amount_cents: number | null}} Request */
+/** @typedef {import("./proposals.js").Preview & {id: number, asked_by: import("../../../http/screens/types.js").Staff, at: string, request: Request, takes: string, may_approve: boolean, may_decline: boolean}} Waiting */
+
+/** How each act at a counter begins its title. A change's subject is its whole title. @type {Record<string, string>} */
+const ACTS = {
+  "replace-slip": "Replace the slip of",
+  "reset-pin": "Reset the PIN of",
+  "restore-credits": "Restore the lapsed credits of",
+  "pay-unprinted": "Pay, without its paper,",
+  "correct-identity": "Correct the winner's ID on",
+  "count-safe": "Agree the count of",
+  "void-game": "Void",
+  "sign-off-till": "Sign off",
+  "decide-claim": "Agree to",
+  "decide-name": "Agree that",
+  "clear-alert": "Clear the alert:",
+  "release-hold": "Release",
+  "confirm-time": "Confirm that it is now",
+  "pay-older": "Pay, though it is from before a recovery,",
+};
+
+/** @param {import("../../screens/section.js").Office} office @param {Waiting} waiting */
+export function waitingCard({ api, member, oversee }, waiting) {
+  const { id, asked_by: first, request } = waiting;
+  const title = [ACTS[request.act], request.subject].filter(Boolean).join(" ");
+  /** @param {boolean} approved */
+  const decide = (approved) => () => api.send("PUT", `/approvals/${id}/decision`, { approved });
+  const about = facts([
+    ["Request", id],
+    ["Asked by", [first.name, first.venue?.name, dateTime(waiting.at)].filter(Boolean).join(", ")],
+    request.amount_cents !== null && ["Amount", money(request.amount_cents)],
+    request.reason !== null && ["Reason", request.reason],
+    request.identity !== null && ["ID shown", `${request.identity.name} (${request.identity.document})`],
+    !waiting.may_approve && ["Waits for", waiting.takes.replace(/^./, (letter) => letter.toUpperCase())],
+  ]);
+  return h(
+    "article",
+    { class: "card-like stack", "aria-label": title },
+    h("h3", {}, title),
+    effects(waiting),
+    about,
+    tools(
+      waiting.may_decline && oversee(first.id === member.id ? "Withdraw" : "Decline", decide(false)),
+      waiting.may_approve && oversee("Approve", decide(true), { class: "primary" }),
+    ),
+  );
+}

@@ -1,0 +1,1 @@
+"""Large prizes, which are claimed at a Prize Payout Office."""

@@ -1,0 +1,307 @@
+"""A claim at a Prize Payout Office: lodged with ID, its form signed, approved by a second person, and paid."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from fairhall._internal.accounts import numbers
+from fairhall._internal.accounts.protection.cash_watch import CashWatch
+from fairhall._internal.money import round_cash
+from fairhall._internal.people import exclusions
+from fairhall._internal.people.identities import Identity
+from fairhall._internal.people.noted_refusals import noting
+from fairhall._internal.refusals import Malformed, NotFound, Refusal
+from fairhall._internal.rounds.accounting import Claimable, PrizePaper
+from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.staff.members import Staff
+from fairhall._internal.staff.proposals import Request
+from fairhall._internal.staff.second_person import FirstHalf, Pair
+from fairhall._internal.staff.seconders import Seconders
+from fairhall._internal.store import locks, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Lock, LockKind
+from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
+from fairhall._internal.store.pipeline.idempotency import repeatable
+from fairhall._internal.store.pipeline.stored_answers import Retry
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.secrets.keys import Keys
+from fairhall._internal.store.sql import BulkWrite, Query, Write
+from fairhall._internal.venues.venues import Venue
+
+State = Literal["lodged", "signed", "approved", "declined", "paid"]
+
+Loaded = TypeVar("Loaded")
+_WAITS_FOR: dict[State, str] = {
+    "lodged": "waits for its signed form",
+    "signed": "waits for approval",
+    "approved": "has been approved, and waits to be paid",
+    "declined": "was declined",
+    "paid": "has been paid",
+}
+
+
+@dataclass(frozen=True)
+class PrizeClaim:
+    id: int
+    office: str
+    title: str
+    prize_cents: int
+    cash_cents: int
+    claimant: str
+    document: str
+    """The kind of ID, and the end of its number."""
+    claim_form: str
+    state: State
+    lodged_by: str
+    lodged_at: datetime
+    decided_by: str | None
+    note: str | None
+    transaction_id: int | None
+    paid_by: str | None = None
+    paid_at: datetime | None = None
+
+
+class _Row(NamedTuple):
+    id: int
+    game: str
+    control_digest: bytes
+    title: str
+    prize_cents: int
+    identity_box: bytes
+    claim_form: str
+    state: State
+    lodged_by: int
+    lodged_at: datetime
+    note: str | None
+    transaction_id: int | None
+    paid_at: datetime | None
+    about: dict[str, int]
+    office: Venue
+    lodger: str
+    decider: str | None
+    payer: str | None
+    played_at: datetime
+
+
+_SELECT = """SELECT p.id, game, control_digest, title, prize_cents, identity_box, claim_form, state, lodged_by,
+                    lodged_at, note, transaction_id, paid_at, about, v AS office,
+                    (SELECT name FROM staff WHERE id = lodged_by) AS lodger,
+                    (SELECT name FROM staff WHERE id = decided_by) AS decider,
+                    (SELECT name FROM staff WHERE id = paid_by) AS payer, coalesce(played_at, lodged_at) AS played_at
+             FROM prize_claims p JOIN venues v ON v.id = venue_id WHERE ($1::bigint IS NULL OR venue_id = $1) AND"""
+_BY_ID = Query[_Row, int | None, int](f"{_SELECT} p.id = $2")
+_LISTED = Query[_Row, int | None, bool, int, int](
+    f"{_SELECT} (state NOT IN ('paid', 'declined')) = $2 AND p.id < $3 ORDER BY p.id DESC LIMIT $4"
+)
+_LODGED = Query[int, Any]("SELECT id FROM prize_claims WHERE about = $1 AND state <> 'declined'")
+_INSERT = Write[int, int, str, bytes, str, int, bytes, str, int, datetime, Any, datetime](
+    """INSERT INTO prize_claims (
+           id, venue_id, game, control_digest, title, prize_cents, identity_box, claim_form, lodged_by, lodged_at,
+           about, played_at
+       ) OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)"""
+)
+_MARK_SIGNED = Write[int]("UPDATE prize_claims SET state = 'signed' WHERE id = $1")
+_DECIDE = Write[int, State, int, str | None](
+    "UPDATE prize_claims SET state = $2, decided_by = $3, note = $4 WHERE id = $1"
+)
+_MARK_PAID = BulkWrite[int, int, datetime, int](
+    """UPDATE prize_claims c SET (state, paid_by, paid_at, transaction_id) = ('paid', paid.by, paid.at, paid.posted)
+       FROM unnest($1::bigint[], $2::bigint[], $3::timestamptz[], $4::bigint[]) paid (id, by, at, posted)
+       WHERE c.id = paid.id"""
+)
+
+
+@repeatable
+async def lodge(store: Store, retry: Retry, officer: Staff, typed: str, claimant: Identity) -> PrizeClaim:
+    digits, digest = numbers.read(typed, numbers.CONTROL_DIGITS), numbers.digest(store.keys, typed)
+    game = next((name for name, paper in _papers().items() if paper.first_digit == digits[0]), None)
+    if game is None:
+        raise Malformed("wrong-paper", "A claim is made on a winning ticket or a Jackpot's cashier's slip.")
+    async with noting(store, officer):
+        return await run(store, _Lodge(officer, game, digest, claimant), retry)
+
+
+class _Lodging(NamedTuple):
+    claim_id: int
+    prize: Claimable
+    warn_of_exclusion: Step[None]
+    could_be_approved: bool
+
+
+@dataclass(frozen=True)
+class _Lodge(Command[_Lodging, PrizeClaim]):
+    officer: Staff
+    game: str
+    control_digest: bytes
+    claimant: Identity
+
+    async def load(self, tx: Loader) -> _Lodging:
+        prize = await _papers()[self.game].examine(tx, self.control_digest, self.claimant)
+        # The claim is on the prize, whose slip may have been replaced since.
+        if earlier := await tx.first(_LODGED(prize.about)):
+            raise Refusal(
+                "already-lodged", f"Claim {earlier} is already lodged for this prize. It is in the queue."
+            )
+        warn = await exclusions.check_claim(tx, self.claimant, prize.title, prize.played_at, **prize.about)
+        return _Lodging(
+            await tx.new_id("prize_claims"), prize, warn, await self._seconders.exist(tx, self.officer)
+        )
+
+    @property
+    def _seconders(self) -> Seconders:
+        return Seconders("senior", self.officer.venue_id)
+
+    def decide(self, state: _Lodging, plan: Plan) -> PrizeClaim:
+        (claim_id, prize, warn_of_exclusion, _), officer, digest = state, self.officer, self.control_digest
+        if not state.could_be_approved:
+            raise self._seconders.nobody()
+        title, cents, about = prize.title, prize.prize_cents, prize.about
+        warn_of_exclusion(plan)
+        box, form = self.claimant.encrypted(plan.keys, f"payout {digest.hex()}"), plan.settings.claim_form
+        paper, office = (self.game, digest, title, cents, box, form), officer.workplace
+        plan.write(_INSERT(claim_id, office.id, *paper, officer.id, plan.now, about, prize.played_at))
+        row = _Row(
+            claim_id,
+            *paper,
+            "lodged",
+            officer.id,
+            plan.now,
+            None,
+            None,
+            None,
+            about,
+            office,
+            officer.name,
+            None,
+            None,
+            prize.played_at,
+        )
+        return _moved_on(plan, officer, row)
+
+
+@dataclass(frozen=True)
+class _ClaimCommand(Command[Loaded, PrizeClaim]):
+    member: Staff
+    claim_id: int
+
+    def locks(self) -> list[Lock]:
+        return [locks.exclusive(LockKind.REQUEST, f"claim {self.claim_id}")]
+
+    async def _find(self, db: Reader, *states: State) -> _Row:
+        if (row := await db.first(_BY_ID(self.member.venue_id, self.claim_id))) is None:
+            raise NotFound("unknown-claim", f"There is no claim {self.claim_id} here.")
+        if row.state not in states:
+            raise Refusal(f"claim-{row.state}", f"Claim {self.claim_id} {_WAITS_FOR[row.state]}.")
+        return row
+
+
+class ReceiveForm(_ClaimCommand[_Row]):
+    async def load(self, tx: Loader) -> _Row:
+        return await self._find(tx, "lodged", "signed")
+
+    def decide(self, row: _Row, plan: Plan) -> PrizeClaim:
+        if row.state == "signed":
+            return _view(plan, row)
+        plan.write(_MARK_SIGNED(row.id))
+        return _moved_on(plan, self.member, row._replace(state="signed"))
+
+
+@dataclass(frozen=True)
+class Decide(_ClaimCommand[tuple[_Row, FirstHalf]]):
+    """A claim can be declined at any time before it is paid. Its paper can then be lodged again."""
+
+    approved: bool
+    note: str | None
+    pair: Pair
+
+    def locks(self) -> list[Lock]:
+        return [*super().locks(), *self.pair.locks()]
+
+    async def load(self, tx: Loader) -> tuple[_Row, FirstHalf]:
+        if not (self.approved or self.note):
+            raise Malformed("reason-needed", "Say why the claim is declined.")
+        row = await (
+            self._find(tx, "signed") if self.approved else self._find(tx, "lodged", "signed", "approved")
+        )
+        return row, await self.pair.first_half(tx, row.lodged_by, row.lodged_at)
+
+    def decide(self, loaded: tuple[_Row, FirstHalf], plan: Plan) -> PrizeClaim:
+        row, lodger = loaded
+        subject = f"{'approve' if self.approved else 'decline'} claim {row.id}, for {row.title}"
+        request = Request("decide-claim", subject, self.note, amount_cents=row.prize_cents)
+        second = self.pair.complete(plan, lodger, row.office.id, request)
+        state: State = "approved" if self.approved else "declined"
+        plan.write(_DECIDE(row.id, state, self.member.id, self.note))
+        return _moved_on(
+            plan, self.member, row._replace(state=state, note=self.note, decider=self.member.name), second
+        )
+
+
+@repeatable
+async def pay(store: Store, retry: Retry, officer: Staff, claim_id: int) -> PrizeClaim:
+    async with noting(store, officer):
+        return await run(store, _Pay(officer, claim_id), retry)
+
+
+class _Pay(_ClaimCommand[tuple[_Row, CashWatch, Step[int]]]):
+    async def load(self, tx: Loader) -> tuple[_Row, CashWatch, Step[int]]:
+        row = await self._find(tx, "approved")
+        shown = claimant(tx.keys, row.control_digest, row.identity_box)
+        # A list that reaches back may have been imported since it was lodged.
+        await exclusions.check_claim(tx, shown, row.title, row.played_at, **row.about)
+        watch = await CashWatch.load(tx, None, shown)
+        return row, watch, await _papers()[row.game].pay(tx, self.member, row.about, row.lodged_at)
+
+    def decide(self, state: tuple[_Row, CashWatch, Step[int]], plan: Plan) -> PrizeClaim:
+        row, watch, pay_prize = state
+        posted = pay_prize(plan)
+        watch.record(plan, self.member, posted, "out", row.prize_cents)
+        plan.write(_MARK_PAID(row.id, self.member.id, plan.now, posted))
+        paid = row._replace(state="paid", payer=self.member.name, paid_at=plan.now, transaction_id=posted)
+        return _moved_on(plan, self.member, paid)
+
+
+async def listed(
+    store: Store, venue_id: int | None, waiting: bool, before: int, limit: int
+) -> list[PrizeClaim]:
+    return [
+        _view(store, row) for row in await store.pool.all(_LISTED(venue_id, waiting, before or 2**62, limit))
+    ]
+
+
+def _papers() -> dict[str, PrizePaper]:
+    return {name: paper for name, game in GAMES.items() if (paper := game.accounting.paper)}
+
+
+def _moved_on(plan: Plan, member: Staff, row: _Row, second: str | None = None) -> PrizeClaim:
+    details = {"claim": row.id, "paper": row.title, "prize_cents": row.prize_cents, "note": row.note}
+    trail.record(
+        plan, f"claim-{row.state}", member.actor, row.office.id, second=second, **details, **row.about
+    )
+    return _view(plan, row)
+
+
+def _view(node: Store | Plan, row: _Row) -> PrizeClaim:
+    office, shown = row.office, claimant(node.keys, row.control_digest, row.identity_box)
+    return PrizeClaim(
+        row.id,
+        office.name,
+        row.title,
+        row.prize_cents,
+        round_cash(row.prize_cents, node.settings.cash_step_cents),
+        shown.name,
+        shown.masked,
+        row.claim_form,
+        row.state,
+        row.lodger,
+        office.local(row.lodged_at),
+        row.decider,
+        row.note,
+        row.transaction_id,
+        row.payer,
+        row.paid_at and office.local(row.paid_at),
+    )
+
+
+def claimant(keys: Keys, control_digest: bytes, box: bytes) -> Identity:
+    return Identity.decrypted(keys, f"payout {control_digest.hex()}", box)

@@ -1,0 +1,131 @@
+// The Prize Payout Office's queue: lodged with ID, its form signed, approved by a second person, and paid.
+
+import { ask } from "../../../http/screens/forms/dialog.js";
+import { button, facts, h } from "../../../http/screens/dom.js";
+import { field } from "../../../http/screens/forms/fields.js";
+import { dateTime, money, words } from "../../../http/screens/format.js";
+import { identityFields, readIdentity } from "../../../people/screens/identity.js";
+import { paged } from "../../../http/screens/paged.js";
+import { declaration, paper, print } from "../../../http/screens/paper/paper.js";
+import { bigFigure, receiptDialog } from "../../../http/screens/paper/printout.js";
+import { secondIfNeeded } from "../../../staff/screens/second-person.js";
+import { grid, panel, tag, tools } from "../../screens/section.js";
+
+/** @typedef {{id: number, office: string, title: string, prize_cents: number, cash_cents: number, claimant: string, document: string, claim_form: string, state: string, lodged_by: string, lodged_at: string, decided_by: string | null, note: string | null, transaction_id: number | null, paid_by: string | null, paid_at: string | null}} Claim */
+
+/** @type {Record<string, string>} */
+const WAITS = { lodged: "Waits for its signed form", signed: "Waits for approval", approved: "Approved: ready to pay" };
+
+/** @param {Claim} claim */
+function details(claim) {
+  return facts([
+    ["Claim", claim.id],
+    ["On", claim.title],
+    ["Prize", money(claim.prize_cents)],
+    ["Claimant", claim.claimant],
+    ["ID", claim.document],
+    ["Lodged", `${dateTime(claim.lodged_at)}, by ${claim.lodged_by}`],
+    claim.decided_by !== null && ["Approved by", claim.decided_by],
+    claim.paid_at !== null && ["Paid", `${dateTime(claim.paid_at)}, by ${claim.paid_by}`],
+    claim.paid_at !== null && ["Cash paid", money(claim.cash_cents)],
+    claim.transaction_id !== null && ["Transaction", claim.transaction_id],
+  ]);
+}
+
+/** @param {import("../../../http/screens/pending.js").Pending} pending @param {string} controlNumber @param {number} cents */
+export function lodgeClaim(pending, controlNumber, cents) {
+  const advice = h("p", { class: "muted" }, "Keep the paper with the claim.");
+  /** @param {import("../../../http/screens/forms/forms.js").Values} value */
+  const send = (value) => pending.complete("/claims", { control_number: controlNumber, identity: readIdentity(value) });
+  return ask(`Lodge a claim for ${money(cents)}`, [identityFields(), advice], "Lodge", send, "wide");
+}
+
+/** @param {Claim} claim @param {import("../../../http/screens/pending.js").Pending | null} pending Null for a copy. */
+export async function showPaid(claim, pending) {
+  const sheet = () => paper(claim.office, "Prize receipt", details(claim));
+  await receiptDialog("Prize paid", sheet, bigFigure("Cash to pay", money(claim.cash_cents)), pending);
+  pending?.finish(false);
+}
+
+/** @param {import("../../screens/section.js").Office} office */
+export async function claimQueue({ api, pending, member, change }) {
+  const [handles, approves] = [member.venue !== null, ["supervisor", "administrator"].includes(member.role)];
+
+  /** @param {Claim} claim */
+  function card(claim) {
+    const [path, { state }] = [`/claims/${claim.id}`, claim];
+    const form = () => print(paper(claim.office, "Prize claim form", details(claim), declaration(claim.claim_form)));
+    /** @param {string} verb @param {boolean} approved @param {import("../../../http/screens/dom.js").Child} content */
+    const decide = (verb, approved, content) => {
+      const { element, send } = secondIfNeeded();
+      return ask(`${verb} this claim`, [content, element], verb, (value) =>
+        send(api, value, (second) =>
+          api.send("PUT", `${path}/decision`, { approved, note: value("note") || null, second }),
+        ),
+      );
+    };
+    const decline = () => decide("Decline", false, field("Reason", "note", { minlength: 3, maxlength: 300 }));
+    const approve = () =>
+      api.send("PUT", `${path}/decision`, { approved: true }).catch((error) => {
+        if (!error.ask) throw error;
+        return decide("Approve", true, details(claim));
+      });
+    const pay = () =>
+      ask(`Pay ${money(claim.prize_cents)}?`, [details(claim)], "Pay", () => pending.send(`${path}/payment`, {})).then(
+        (paid) => paid && showPaid(paid, pending),
+      );
+    const primary = { class: "primary" };
+    const buttons = [
+      approves && change("Decline", decline),
+      state === "lodged" && handles && button("Print the form", form),
+      state === "lodged" && handles && change("The form is signed", () => api.send("PUT", `${path}/form`), primary),
+      state === "signed" && approves && change("Approve", approve, primary),
+      state === "approved" && handles && change("Pay", pay, primary),
+    ];
+    const top = h(
+      "div",
+      { class: "row spread" },
+      h("h3", {}, `${money(claim.prize_cents)} to ${claim.claimant}`),
+      h("span", { class: `tag ${state === "approved" ? "on" : ""}` }, WAITS[state]),
+    );
+    return h(
+      "article",
+      { class: "card-like stack", "aria-label": `Claim ${claim.id}` },
+      top,
+      details(claim),
+      tools(buttons),
+    );
+  }
+
+  /** @param {Claim} claim */
+  const cells = (claim) => [
+    claim.id,
+    [claim.claimant, h("p", { class: "muted small" }, claim.title)],
+    money(claim.prize_cents),
+    [tag(claim.state === "paid", words(claim.state)), h("p", { class: "muted small" }, claim.note)],
+    claim.state === "paid" && button("Receipt", () => showPaid(claim, null), { class: "quiet slim" }),
+  ];
+  const headings = ["Claim", "Claimant", ">Prize", "Outcome", "_Actions"];
+  return [
+    panel(
+      "Claims in the queue",
+      null,
+      await paged(
+        api,
+        "/claims",
+        (found) => found.map(card),
+        "No claim is waiting. Scan a winning paper at the counter to lodge one.",
+      ),
+    ),
+    panel(
+      "Paid and declined",
+      null,
+      await paged(
+        api,
+        "/claims?waiting=false",
+        (found) => grid("Past claims", headings, found.map(cells), ""),
+        "No claim has been paid or declined yet.",
+      ),
+    ),
+  ];
+}

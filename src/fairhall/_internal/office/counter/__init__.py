@@ -1,0 +1,1 @@
+"""What a counter does that involves every game."""

@@ -1,0 +1,1 @@
+"""Managing venues, staff and devices."""

@@ -1,0 +1,116 @@
+"""Devices. An auditor may read them. An administrator manages all, and a supervisor their own venue's."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Request
+from pydantic import Field
+
+from fairhall._internal.http.access import TheStore
+from fairhall._internal.http.downloads import SHEET_BODY, LongStore
+from fairhall._internal.http.fields import (
+    Body,
+    Cursor,
+    Flag,
+    Id,
+    Limit,
+    Name,
+    Page,
+    PathId,
+    VenueFilter,
+    Words,
+    page,
+    whole,
+)
+from fairhall._internal.http.qr_codes import rows_of
+from fairhall._internal.http.routing import api_router
+from fairhall._internal.office.imports import device_import
+from fairhall._internal.staff.callers import Administrator, Bookkeeper, Employer
+from fairhall._internal.store.pipeline import run
+from fairhall._internal.venues import devices
+from fairhall._internal.venues.devices import Device, DeviceKind, PairingCode
+
+router = api_router("Office")
+
+
+class NewDevice(Body):
+    venue_id: Id
+    kind: DeviceKind
+    name: Name
+
+
+class CodesToPrint(Body):
+    device_ids: Annotated[list[Id], Field(min_length=1, max_length=100)]
+    site: Annotated[str, Field(pattern=r"^https?://[A-Za-z0-9.:\[\]-]{1,200}$")]
+    replace: Flag = Field(False, description="End the codes that are still good, and make new ones.")
+
+
+@dataclass(frozen=True)
+class PrintedCode:
+    pairing: PairingCode
+    link: str
+    rows: list[str]
+    """The link's QR code. In each row, 1 is dark."""
+
+
+@router.get("/devices")
+async def list_devices(
+    member: Bookkeeper,
+    store: TheStore,
+    q: Words = "",
+    venue_id: VenueFilter = None,
+    cursor: Cursor = 0,
+    limit: Limit = 50,
+) -> Page[Device]:
+    found = await devices.listed(store.pool, q, cursor, limit + 1, member.reach(venue_id))
+    return page(found, limit, lambda device: device.id)
+
+
+@router.post("/devices", status_code=201)
+async def create_device(manager: Employer, store: TheStore, body: NewDevice) -> PairingCode:
+    manager.reach(body.venue_id)
+    return await run(store, devices.AddDevice(manager.actor, body.venue_id, body.kind, body.name))
+
+
+@router.post("/devices/import-previews", openapi_extra=SHEET_BODY)
+async def preview_device_import(
+    _: Administrator, store: LongStore, request: Request
+) -> Page[device_import.DeviceLine]:
+    """Each row as it would be imported, with its errors. Columns: venue, kind and name."""
+    return whole(await device_import.preview(store.pool, await request.body()))
+
+
+@router.post("/devices/imports", status_code=201, openapi_extra=SHEET_BODY)
+async def import_devices(
+    admin: Administrator, store: LongStore, request: Request
+) -> device_import.DeviceImport:
+    """Every row, or none. A device that is already there is left alone. Then ask for `/devices/printed-codes`."""
+    return await device_import.import_sheet(store, admin.actor, await request.body())
+
+
+@router.post("/devices/{device_id}/codes", status_code=201)
+async def issue_pairing_code(manager: Employer, store: TheStore, device_id: PathId) -> PairingCode:
+    return await run(store, devices.IssueCode(manager.actor, manager.venue_id, device_id))
+
+
+@router.post("/devices/printed-codes", status_code=201)
+async def issue_printed_codes(manager: Employer, store: TheStore, body: CodesToPrint) -> Page[PrintedCode]:
+    """Pairing codes that last a week, each with a link and its QR code.
+
+    A device whose code is still good keeps it and is left out of the answer, unless `replace` is true.
+    """
+
+    def printed(issued: PairingCode) -> PrintedCode:
+        link = f"{body.site}/{issued.device.kind}#pair={issued.code}"
+        return PrintedCode(issued, link, rows_of(link, mask=2))
+
+    codes = await run(
+        store, devices.PrintCodes(manager.actor, manager.venue_id, body.device_ids, body.replace)
+    )
+    return whole(await asyncio.to_thread(lambda: list(map(printed, codes))))
+
+
+@router.delete("/devices/{device_id}", status_code=204)
+async def revoke_device(manager: Employer, store: TheStore, device_id: PathId) -> None:
+    await run(store, devices.Revoke(manager.actor, manager.venue_id, device_id))

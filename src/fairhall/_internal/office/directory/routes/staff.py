@@ -1,0 +1,68 @@
+"""Staff. An auditor may read them. An administrator manages all, and a supervisor their own venue's junior staff."""
+
+from fastapi import Request
+
+from fairhall._internal.http.access import TheStore
+from fairhall._internal.http.downloads import SHEET_BODY, LongStore
+from fairhall._internal.http.fields import (
+    Body,
+    Cursor,
+    Flag,
+    Limit,
+    Page,
+    PathId,
+    VenueFilter,
+    Words,
+    page,
+    whole,
+)
+from fairhall._internal.http.routing import api_router
+from fairhall._internal.office.imports import staff_import
+from fairhall._internal.staff import directory, suspensions
+from fairhall._internal.staff.callers import Administrator, Bookkeeper, Employer
+from fairhall._internal.staff.members import Staff
+from fairhall._internal.store.pipeline import run
+
+router = api_router("Office")
+
+
+class StaffStanding(Body):
+    active: Flag
+
+
+@router.get("/staff")
+async def list_staff(
+    member: Bookkeeper,
+    store: TheStore,
+    q: Words = "",
+    venue_id: VenueFilter = None,
+    cursor: Cursor = 0,
+    limit: Limit = 50,
+) -> Page[directory.ListedStaff]:
+    found = await directory.listed(store.pool, q, cursor, limit + 1, member.reach(venue_id))
+    return page(found, limit, lambda one: one.id)
+
+
+@router.post("/staff/import-previews", openapi_extra=SHEET_BODY)
+async def preview_staff_import(
+    _: Administrator, store: LongStore, request: Request
+) -> Page[staff_import.StaffLine]:
+    """Each row as it would be imported, with its errors. Columns: username, name, role and venue."""
+    return whole(await staff_import.preview(store.pool, await request.body()))
+
+
+@router.post("/staff/imports", status_code=201, openapi_extra=SHEET_BODY)
+async def import_staff(admin: Administrator, store: LongStore, request: Request) -> staff_import.StaffImport:
+    """Every row, or none. A login that is already there is left alone. The one-time codes are in `/sign-in-codes`."""
+    return await staff_import.import_sheet(store, admin, await request.body())
+
+
+@router.put("/staff/{staff_id}/standing")
+async def set_staff_standing(
+    manager: Employer, store: TheStore, staff_id: PathId, body: StaffStanding
+) -> Staff:
+    """Suspending signs the person out at once, and a restored login is unconfirmed.
+
+    An administrator or an auditor is suspended through `/changes/suspensions`, by two managers.
+    """
+    return await run(store, suspensions.SetActive(manager, staff_id, body.active))

@@ -1,0 +1,108 @@
+"""Venues. An auditor may read them, and an administrator may change them."""
+
+from datetime import time
+from typing import Annotated
+
+from fastapi import Request
+from pydantic import AfterValidator, Field, StringConstraints
+
+from fairhall._internal.http.access import TheStore
+from fairhall._internal.http.downloads import SHEET_BODY, LongStore
+from fairhall._internal.http.fields import (
+    Body,
+    Cursor,
+    Limit,
+    Name,
+    Page,
+    PathId,
+    WallTime,
+    Words,
+    page,
+    whole,
+)
+from fairhall._internal.http.routing import api_router
+from fairhall._internal.office.directory import retiring
+from fairhall._internal.office.imports import venue_import
+from fairhall._internal.staff.callers import Administrator, Overseer
+from fairhall._internal.store.pipeline import run
+from fairhall._internal.text import one_line
+from fairhall._internal.venues import details, venues
+from fairhall._internal.venues.details import Cycle, Details, ListedVenue
+from fairhall._internal.venues.venues import Venue, VenueKind
+
+router = api_router("Office")
+
+
+class NewVenue(Body):
+    kind: VenueKind
+    name: Name
+    time_zone: Name = "America/Vancouver"
+    day_starts_at: WallTime = time(4)
+
+
+class NewName(Body):
+    name: Name
+
+
+_Line = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, max_length=details.MOST_CHARACTERS),
+    AfterValidator(lambda typed: typed and one_line(typed)),
+]
+
+
+class VenueDetails(Body):
+    """Without `invoice_cycle`, it stays as it is."""
+
+    address: _Line = ""
+    contact: _Line = ""
+    invoice_cycle: Cycle | None = None
+    days_to_pay: Annotated[int, Field(strict=True, ge=0, le=120)] = details.DAYS_TO_PAY
+
+
+@router.get("/venues")
+async def list_venues(
+    _: Overseer, store: TheStore, q: Words = "", cursor: Cursor = 0, limit: Limit = 50
+) -> Page[ListedVenue]:
+    return page(await details.listed(store.pool, q, cursor, limit + 1), limit, lambda venue: venue.id)
+
+
+@router.post("/venues", status_code=201)
+async def create_venue(admin: Administrator, store: TheStore, body: NewVenue) -> Venue:
+    """Without `time_zone` it has the setting `draw_day_zone`, whose default is the one shown."""
+    zone = body.time_zone if "time_zone" in body.model_fields_set else store.settings.draw_day_zone
+    plan = venues.VenuePlan(body.kind, body.name, zone, body.day_starts_at)
+    return (await venue_import.create(store, admin.actor, [venue_import.Place(plan)]))[0]
+
+
+@router.put("/venues/{venue_id}/name")
+async def rename_venue(admin: Administrator, store: TheStore, venue_id: PathId, body: NewName) -> Venue:
+    return await run(store, venues.Rename(admin.actor, venue_id, body.name))
+
+
+@router.post("/venues/import-previews", openapi_extra=SHEET_BODY)
+async def preview_venue_import(
+    _: Administrator, store: LongStore, request: Request
+) -> Page[venue_import.ImportLine]:
+    """Each row as it would be imported, with its errors. It needs the columns name and kind."""
+    return whole(await venue_import.preview(store, await request.body()))
+
+
+@router.post("/venues/imports", status_code=201, openapi_extra=SHEET_BODY)
+async def import_venues(admin: Administrator, store: LongStore, request: Request) -> Page[Venue]:
+    """Every row, or none."""
+    return whole(await venue_import.import_sheet(store, admin.actor, await request.body()))
+
+
+@router.put("/venues/{venue_id}/details")
+async def edit_venue(
+    admin: Administrator, store: TheStore, venue_id: PathId, body: VenueDetails
+) -> ListedVenue:
+    """Its zone and its start of day change through `/changes/business-days`."""
+    return await run(store, details.Edit(admin.actor, venue_id, Details(**dict(body))))
+
+
+@router.put("/venues/{venue_id}/retirement")
+async def retire_venue(admin: Administrator, store: TheStore, venue_id: PathId, body: Body) -> ListedVenue:
+    """For good. A refusal lists what is still to be settled."""
+    return await run(store, retiring.Retire(admin.actor, venue_id))

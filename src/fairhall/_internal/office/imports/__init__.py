@@ -1,0 +1,1 @@
+"""Venues, staff and devices from spreadsheets."""

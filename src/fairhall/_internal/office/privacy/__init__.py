@@ -1,0 +1,1 @@
+"""Players' personal details: the exclusion register's routes, copies of their data, and erasure."""

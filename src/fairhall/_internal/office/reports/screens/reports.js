@@ -1,0 +1,126 @@
+import { tellRefusal } from "../../../http/screens/forms/dialog.js";
+import { button, h, table } from "../../../http/screens/dom.js";
+import { field, select } from "../../../http/screens/forms/fields.js";
+import { dateTime, money, words } from "../../../http/screens/format.js";
+import { form } from "../../../http/screens/forms/forms.js";
+import { print } from "../../../http/screens/paper/paper.js";
+import { editAccountCodes } from "../../books/screens/account-codes.js";
+import { letterhead } from "../../screens/letterhead.js";
+import { chosenVenue, venueFilter } from "../../screens/picker.js";
+import { DAY } from "../../directory/screens/entry-forms.js";
+import { panel } from "../../screens/section.js";
+
+/** @typedef {{name: string, title: string, kind: string}} Column */
+/** @typedef {Record<string, string | number | null>} Row */
+/** @typedef {{title: string, note: string, venue: string, first_day: string | null, last_day: string | null, made_at: string, columns: Column[], rows: Row[], totals: Row, whole: boolean}} Report */
+
+const NAMES = [
+  "trial-balance",
+  "journal",
+  "tills",
+  "liabilities",
+  "unclaimed",
+  "jackpots",
+  "game-performance",
+  "retailers",
+  "invoices",
+  "large-payments",
+  "large-cash",
+  "events",
+];
+
+/** On small stakes one top prize is many times the takings, and the band's exact edge says nothing. The CSV keeps it. */
+const WIDEST_BAND = 500;
+/** A time or a name stays on one line, however much room a long cell in its table asks for. */
+const SHORT_TEXT = 20;
+
+/** @type {{name: string, from: string, to: string} | undefined} */
+let asked;
+
+/** @param {import("../../screens/section.js").Office} office */
+export async function reports(office) {
+  const { api, redraw } = office;
+  const venue = chosenVenue(office);
+  asked ??= await latestDay(api, venue?.id);
+  const filters = Object.entries({ from: asked.from, to: asked.to, venue_id: String(venue?.id ?? "") });
+  const query = new URLSearchParams(filters.filter(([, given]) => given));
+  const { name } = asked;
+  /** @type {Report} */
+  const report = await api.get(`/reports/${name}?${query}`);
+
+  const where = venueFilter(office);
+  const fields = [
+    select(
+      "Report",
+      "name",
+      NAMES.map((one) => [one, words(one)]),
+      name,
+    ),
+    field("From", "from", { ...DAY, value: asked.from }),
+    field("To", "to", { ...DAY, value: asked.to }),
+    where?.element,
+  ];
+  const chooser = form(fields, "Run", async (value) => {
+    const before = asked;
+    await where?.keep();
+    asked = { name: value("name"), from: value("from"), to: value("to") };
+    await Promise.resolve(redraw()).catch((error) => {
+      asked = before;
+      throw error;
+    });
+  });
+  chooser.className = "filters";
+  chooser.querySelector("select")?.addEventListener("change", () => chooser.requestSubmit());
+
+  const about = `${report.venue} · ${report.first_day ?? "The beginning"} to ${report.last_day ?? "now"} · Made ${dateTime(report.made_at)}`;
+  const notes = () => [
+    h("p", { class: "muted small" }, report.note),
+    !report.whole &&
+      h("p", { class: "note" }, `Only the first ${report.rows.length} rows are here. The CSV has them all.`),
+  ];
+  const sheet = () => letterhead(report.title, { landscape: true }, h("p", {}, about), figures(report), notes());
+  const buttons = [
+    name === "journal" && !office.member.venue && office.change("Account codes", () => editAccountCodes(api)),
+    button("Print", () => print(sheet())),
+    button("Download CSV", () => api.download(`/reports/${name}/csv?${query}`).catch(tellRefusal)),
+  ];
+  const shown = h(
+    "div",
+    { class: "scroll report", tabindex: 0, role: "region", "aria-label": report.title },
+    figures(report),
+  );
+  return [chooser, panel(report.title, buttons, h("p", { class: "muted" }, about), shown, notes())];
+}
+
+/** The last day on which anything was sold, which after a close is not the open one. @param {import("../../../http/screens/api.js").Api} api @param {number} [venueId] */
+async function latestDay(api, venueId) {
+  /** @type {{days: import("./overview.js").Takings[]}} */
+  const { days } = await api.get(venueId ? `/overview?venue_id=${venueId}` : "/overview");
+  const { day } = days.findLast((one) => Object.values(one.sales_cents).some(Boolean)) ?? days.at(-1) ?? { day: "" };
+  return { name: "trial-balance", from: day, to: day };
+}
+
+/** @param {Report} report */
+function figures({ columns, rows, totals }) {
+  if (!rows.length) return h("p", { class: "empty" }, "There is nothing in this period.");
+  /** @param {Row} row */
+  const cells = (row) => columns.map((column) => shown(column, row[column.name] ?? null));
+  const element = table(
+    columns.map(({ title, kind }) => (kind === "text" ? title : `>${title}`)),
+    rows.map(cells),
+  );
+  if (Object.keys(totals).length) {
+    const sums = cells(totals).map((sum, place) =>
+      place ? h("td", { class: "amount" }, sum) : h("th", { scope: "row" }, "Total"),
+    );
+    element.append(h("tfoot", {}, h("tr", {}, sums)));
+  }
+  return element;
+}
+
+/** @param {Column} column @param {string | number | null} cell */
+function shown({ name, kind }, cell) {
+  if (typeof cell !== "number") return cell && h("span", { class: cell.length > SHORT_TEXT ? "long" : "short" }, cell);
+  if (name.startsWith("high") && cell > WIDEST_BAND) return `Over ${WIDEST_BAND}%`;
+  return kind === "cents" ? money(cell) : kind === "percent" ? `${cell.toFixed(2)}%` : String(cell);
+}

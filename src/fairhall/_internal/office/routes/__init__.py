@@ -1,1 +1,0 @@
-"""This area's part of the API. Each module has a `router`."""

@@ -1,0 +1,80 @@
+// Choosing one venue among thousands, by typing part of its name.
+
+import { Refusal } from "../../http/screens/api.js";
+import { fill, h } from "../../http/screens/dom.js";
+import { field } from "../../http/screens/forms/fields.js";
+import { form } from "../../http/screens/forms/forms.js";
+
+/** @typedef {import("../../http/screens/types.js").Venue} Venue */
+
+const CHOSEN = "office venue";
+const MOST_NAMED = 4;
+let lists = 0;
+
+/** @param {import("../../http/screens/api.js").Api} api @param {Record<string, unknown>} [options] */
+export function venuePicker(api, options = {}) {
+  const suggestions = h("datalist", { id: `venues-${++lists}` });
+  /** @param {string} words @returns {Promise<Venue[]>} */
+  const search = async (words) => (await api.get(`/venues?${new URLSearchParams({ q: words, limit: "200" })}`)).items;
+  const element = field("Venue", "venue", {
+    list: suggestions.id,
+    required: false,
+    oninput: suggest,
+    onfocus: suggest,
+    ...options,
+  });
+  const input = /** @type {HTMLInputElement} */ (element.querySelector("input"));
+  element.append(suggestions);
+
+  async function suggest() {
+    const found = await search(input.value);
+    fill(
+      suggestions,
+      found.slice(0, 20).map(({ name }) => h("option", { value: name })),
+    );
+  }
+
+  /** Null when it is left empty. */
+  async function read() {
+    const typed = input.value.trim();
+    if (!typed) return null;
+    const found = await search(typed);
+    const venue = found.find(({ name }) => name.toLowerCase() === typed.toLowerCase()) ?? (found[1] ? null : found[0]);
+    if (!venue) {
+      const names =
+        found
+          .slice(0, MOST_NAMED)
+          .map(({ name }) => name)
+          .join(", ") + (found[MOST_NAMED] ? " and more" : "");
+      const sentence = found[1] ? `Several venues match “${typed}”: ${names}.` : `No venue matches “${typed}”.`;
+      throw new Refusal(404, "unknown-venue", sentence, { venue: sentence });
+    }
+    return venue;
+  }
+
+  return { element, read };
+}
+
+/** The venue that the Office is looking at. A supervisor has only their own. @param {import("./section.js").Office} office @returns {Venue | null} */
+export function chosenVenue({ member }) {
+  return member.venue ?? JSON.parse(sessionStorage.getItem(CHOSEN) ?? "null");
+}
+
+/** The field that sets the chosen venue, for a form that has other filters too. @param {import("./section.js").Office} office */
+export function venueFilter(office) {
+  if (office.member.venue) return null;
+  const { element, read } = venuePicker(office.api, { value: chosenVenue(office)?.name, placeholder: "All venues" });
+  return { element, keep: async () => sessionStorage.setItem(CHOSEN, JSON.stringify(await read())) };
+}
+
+/** @param {import("./section.js").Office} office */
+export function venueChooser(office) {
+  const filter = venueFilter(office);
+  if (!filter) return null;
+  const element = form([filter.element], "Show", async () => {
+    await filter.keep();
+    await office.redraw();
+  });
+  element.className = "filters";
+  return element;
+}

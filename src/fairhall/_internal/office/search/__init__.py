@@ -1,0 +1,1 @@
+"""Finding any account, ticket or round, and telling its history."""

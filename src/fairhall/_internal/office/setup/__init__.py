@@ -1,0 +1,1 @@
+"""A new installation: its founders, or the demo's venues and staff."""

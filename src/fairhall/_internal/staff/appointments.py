@@ -1,0 +1,88 @@
+"""Making a login, and appointing it to a role at a venue."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from fairhall._internal.refusals import Malformed, Refusal
+from fairhall._internal.staff import confirmations, credentials, members, proposals
+from fairhall._internal.staff.factors import factor_deadlines
+from fairhall._internal.staff.members import Role, Staff
+from fairhall._internal.store import locks, trail
+from fairhall._internal.store.pipeline import Loader, Plan
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Write
+from fairhall._internal.venues import details, venues
+from fairhall._internal.venues.venues import Venue
+
+_WORKPLACES = {
+    Role.CASHIER: ("hall",),
+    Role.CALLER: ("hall",),
+    Role.CLERK: ("retailer",),
+    Role.SUPERVISOR: ("hall", "retailer", "payout-office"),
+    Role.PAYOUT_OFFICER: ("payout-office",),
+}
+
+
+class Recruit(NamedTuple):
+    username: str
+    name: str
+    role: Role
+    venue_id: int | None
+
+
+_INSERT = Write[int, str, str, Role, int | None](
+    "INSERT INTO staff (id, username, name, role, venue_id) OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5)"
+)
+_MOVE = Write[int, str, int | None]("UPDATE staff SET role = $2, venue_id = $3 WHERE id = $1")
+
+
+async def reserve(tx: Loader, recruit: Recruit) -> Staff:
+    """This login as it will be, with its id, or a refusal if it cannot be made."""
+    venue = await workplace(tx, recruit.role, recruit.venue_id)
+    if await members.named(tx, recruit.username):
+        raise Refusal("name-taken", f"The username {recruit.username} is taken.")
+    return new_login(await tx.new_id("staff"), recruit, venue)
+
+
+def new_login(staff_id: int, recruit: Recruit, venue: Venue | None) -> Staff:
+    return Staff(staff_id, recruit.username, recruit.name, Role(recruit.role), active=True, venue=venue)
+
+
+def hire(plan: Plan, actor: str, people: Collection[Staff]) -> None:
+    """The logins start unconfirmed and with no password. Like writes go together, to save round trips."""
+    plan.require(locks.ROSTER)
+    for new in people:
+        plan.write(_INSERT(new.id, new.username, new.name, new.role, new.venue_id))
+        trail.record(plan, "staff-created", actor, new.venue_id, staff_id=new.id, role=new.role)
+    for new in people:
+        factor_deadlines.review(plan, new.id)
+
+
+def move(plan: Plan, staff_id: int, role: Role, venue_id: int | None) -> None:
+    """The person is signed out. A confirmed login stays confirmed, since the same person has it."""
+    plan.write(_MOVE(staff_id, role, venue_id))
+    plan.write(credentials.END_SESSIONS(staff_id))
+    confirmations.forget_unfinished(plan, staff_id)
+    proposals.note_move(plan, staff_id)
+    factor_deadlines.review(plan, staff_id)
+
+
+async def workplace(db: Reader, role: Role, venue_id: int | None) -> Venue | None:
+    """The venue, if this role can work there."""
+    venue = None if venue_id is None else await venues.get(db, venue_id)
+    check_workplace(role, venue)
+    if venue:
+        await details.require_trading(db, venue.id)
+    return venue
+
+
+def check_workplace(role: Role, venue: Venue | None) -> None:
+    kinds = _WORKPLACES.get(role)
+    if kinds is None and venue is not None:
+        raise Malformed("wrong-venue", f"An {role} works for every venue, so choose none.")
+    if kinds is not None and (venue is None or venue.kind not in kinds):
+        raise Malformed("wrong-venue", f"A {role} works at a {' or '.join(kinds)}. Choose one.")
+
+
+def title(role: Role, venue: Venue | None) -> str:
+    return role.replace("-", " ").capitalize() + (f" at {venue.name}" if venue else "")

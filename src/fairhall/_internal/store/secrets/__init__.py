@@ -1,0 +1,1 @@
+"""The key file, PINs and passwords, and limits on wrong tries."""
