@@ -1,4 +1,4 @@
-# Patroni on one of three data nodes, as /etc/patroni/patroni.yml. docs/failover.md fills in the words in capitals.
+# Patroni on one of three data nodes, as /etc/patroni/patroni.yml. docs/operating/failover.md fills in the words in capitals.
 scope: fairhall
 name: NODE_NAME
 

@@ -1,4 +1,4 @@
-# Alert rules for Prometheus. docs/monitoring.md says what to do about each.
+# Alert rules for Prometheus. docs/operating/monitoring.md says what to do about each.
 # Every node reports the whole installation's figures, so max() and min() make one alert of them.
 groups:
   - name: fairhall

@@ -1,1 +1,1 @@
-"""Three nodes play all three games while things break. docs/faults.md has the method."""
+"""Three nodes play all three games while things break. docs/evidence/faults.md has the method."""

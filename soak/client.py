@@ -1,4 +1,5 @@
-"""A caller that sends each try to a random node, retries as docs/api.md says, and sends some requests twice."""
+"""A caller that sends each try to a random node, retries as docs/reference/api.md says, and sends some
+requests twice."""
 
 import asyncio
 import secrets

@@ -1,4 +1,5 @@
-"""What import-linter and mypy cannot see of docs/architecture.md, and that import-linter does see the rest."""
+"""What import-linter and mypy cannot see of docs/contributing/architecture.md, and that import-linter does
+see the rest."""
 
 import ast
 import re
@@ -28,7 +29,9 @@ def game_of(file):
 
 
 async def test_the_command_in_the_docs_runs(world):
-    [code] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.DOTALL)
+    [code] = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/contributing/architecture.md").read_text(), re.DOTALL
+    )
     names = vars(venues) | vars(locks) | {"locks": locks, "run": run, "store": world.store}
     await eval(compile(code, "architecture.md", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
     assert names["renamed"].name == (await venues.get(world.store.pool, 1)).name == "Quayside Hall"

@@ -1,4 +1,4 @@
-"""docs/clauses.md has a row for every clause, and names only code and tests that exist."""
+"""docs/evidence/clauses.md has a row for every clause, and names only code and tests that exist."""
 
 import ast
 import re
@@ -11,7 +11,7 @@ from fairhall import _internal
 
 PACKAGE = Path(_internal.__file__).parent
 TESTS = Path(__file__).parent
-PAGE = TESTS.parent / "docs" / "clauses.md"
+PAGE = TESTS.parent / "docs/evidence/clauses.md"
 
 CLAUSES = {
     "Starship": """
@@ -83,4 +83,4 @@ def test_every_name_on_the_page_exists(game):
         for reference in references(cell)
         if not exists(folder, reference)
     ]
-    assert not missing, f"docs/clauses.md names what has moved or gone: {missing}"
+    assert not missing, f"docs/evidence/clauses.md names what has moved or gone: {missing}"

@@ -20,7 +20,7 @@ def cases(game):
 
 def test_the_manuals_examples_run_as_they_are_written(monkeypatch):
     monkeypatch.chdir(ROOT)
-    failed, tried = doctest.testfile("docs/python.md", module_relative=False, encoding="utf-8")
+    failed, tried = doctest.testfile("docs/reference/python.md", module_relative=False, encoding="utf-8")
     assert (failed, tried > 10) == (0, True)
 
 

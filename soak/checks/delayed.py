@@ -1,4 +1,4 @@
-"""What the reserve owed on BIG claims that their game was settled without, by the rules in docs/big.md."""
+"""What the reserve owed on BIG claims that their game was settled without, by the rules in docs/games/big.md."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""What was sold, shown and paid, against the signed records, read as docs/records.md describes them."""
+"""What was sold, shown and paid, against the signed records, read as docs/reference/records.md describes them."""
 
 import json
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Three data nodes on loopback, set up as docs/failover.md says, and what their Patronis say of them."""
+"""Three data nodes on loopback, set up as docs/operating/failover.md says, and what their Patronis say of them."""
 
 import asyncio
 import secrets

@@ -1,4 +1,7 @@
-"""The recipe in docs/terminals.md. It is slow and needs root, so `make terminal` runs it and `make test` does not."""
+"""The recipe in docs/operating/terminals.md.
+
+It is slow and needs root, so `make terminal` runs it and `make test` does not.
+"""
 
 import os
 import subprocess

@@ -13,7 +13,7 @@ from tests.support.servers import metrics
 RULES_FILE = ROOT / "deploy" / "prometheus-rules.yml"
 [GROUP] = yaml.safe_load(RULES_FILE.read_bytes())["groups"]
 RULES = {rule["alert"]: rule for rule in GROUP["rules"]}
-GUIDE = (ROOT / "docs" / "monitoring.md").read_text()
+GUIDE = (ROOT / "docs/operating/monitoring.md").read_text()
 
 # Twenty minutes of a healthy node, in promtool's notation, with a sample each minute.
 HEALTHY = {

@@ -17,7 +17,7 @@ from tests.support.world import ok, refusal
 def test_each_part_waits_longer_than_the_one_behind_it_and_the_docs_say_so(limits):
     seconds = astuple(limits)
     assert list(seconds) == sorted(set(seconds))
-    assert " | ".join(map(str, seconds)) in (DEPLOY.parent / "docs/deploying.md").read_text()
+    assert " | ".join(map(str, seconds)) in (DEPLOY.parent / "docs/operating/deploying.md").read_text()
 
 
 def test_nginx_has_the_tables_limits_for_the_tables_paths():

@@ -66,7 +66,7 @@ def test_systemd_accepts_them(machine):
 def test_the_steps_leave_a_node_able_to_read_the_databases_authority_and_no_secret(machine):
     """A node is a user of its own, and has only the rights that everyone has."""
     steps = re.search(
-        r"## Setting up.*?```sh\n(.*?)```", (ROOT / "docs/deploying.md").read_text(), re.DOTALL
+        r"## Setting up.*?```sh\n(.*?)```", (ROOT / "docs/operating/deploying.md").read_text(), re.DOTALL
     )[1]
     folder = machine / "etc"
     script = "\n".join(line for line in steps.splitlines() if "/etc/fairhall" in line)

@@ -1,4 +1,4 @@
-"""Each limit in docs/api.md, and what a node does when it is full."""
+"""Each limit in docs/reference/api.md, and what a node does when it is full."""
 
 import asyncio
 import json

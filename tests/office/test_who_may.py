@@ -1,4 +1,4 @@
-"""The table in docs/security.md, tried row by row as each kind of caller alone.
+"""The table in docs/reference/security.md, tried row by row as each kind of caller alone.
 
 Each act is given all that it needs but a second person. The caller then offers themselves as that person in each way
 that there is. What the table says takes two must change nothing, and all else must go through.
@@ -17,7 +17,7 @@ from tests.support.world import refusal
 
 ROWS = [
     line.strip("| ").split(" | ")
-    for line in (ROOT / "docs/security.md").read_text().split("## Who may do")[1].splitlines()
+    for line in (ROOT / "docs/reference/security.md").read_text().split("## Who may do")[1].splitlines()
 ]
 GROUPS = dict(row for row in ROWS if len(row) == 2)
 TABLE = {row[0]: row[1:] for row in ROWS if len(row) == 4 and "`" in row[1]}

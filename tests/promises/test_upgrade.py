@@ -1,4 +1,5 @@
-"""The steps of docs/upgrading.md, from an earlier release's own running code, with all three games in play."""
+"""The steps of docs/operating/upgrading.md, from an earlier release's own running code, with all three games
+in play."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Whatever README.md and docs/*.md name exists, so that a program that follows them works."""
+"""Whatever README.md and the pages in docs/ name exists, so that a program that follows them works."""
 
 import importlib
 import inspect
@@ -22,7 +22,10 @@ from tests.promises import interfaces
 from tests.support.files import ROOT
 from tests.support.servers import metrics
 
-PAGES = {file.name: file.read_text("utf-8") for file in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {
+    file.relative_to(ROOT).as_posix(): file.read_text("utf-8")
+    for file in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))
+}
 _BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 _TEXT = "\n".join(PAGES.values())
 SPANS = set(re.findall(r"`([^`\n]+)`", _BLOCK.sub("", _TEXT)))
@@ -113,7 +116,7 @@ def test_every_flag_that_stands_alone_is_a_commands_or_a_scripts():
 
 
 def test_every_setting_and_variable_exists():
-    assert first_cells("running.md", "Settings") - Settings.model_fields.keys() == set()
+    assert first_cells("docs/operating/running.md", "Settings") - Settings.model_fields.keys() == set()
     settings = {f"FAIRHALL_{name.upper()}" for name in Settings.model_fields}
     assert found(r"FAIRHALL_\w+", [_TEXT]) - settings - words_in("src") == set()
 
@@ -127,7 +130,7 @@ async def test_every_metric_is_served_and_every_other_name_is_in_the_source(new_
     }
     async with httpx.AsyncClient(transport=httpx.ASGITransport(witness)) as http:
         served |= found(r"# TYPE (\w+)", [(await http.get("http://127.0.0.1/metrics")).text])
-    listed = first_cells("monitoring.md", "Metrics")
+    listed = first_cells("docs/operating/monitoring.md", "Metrics")
     assert {f"fairhall_{name}" for name in listed} - served == set()
     # These are the settings, fields and metrics that a sentence names.
     named = found(r"^[a-z][a-z0-9]*(?:_[a-z0-9]+)+$", SPANS) - listed - served - POSTGRESQLS_NAMES
@@ -137,7 +140,9 @@ async def test_every_metric_is_served_and_every_other_name_is_in_the_source(new_
 def test_every_python_name_exists_and_takes_the_arguments_that_it_is_shown_with():
     for name in found(r"^fairhall(?:\.\w+)+$", SPANS):
         pkgutil.resolve_name(name)
-    for module in found(r"\n## `(fairhall\.\w+)`", [PAGES["python.md"]]):
-        for function, arguments in found(r"(\w+)\((.*)\)", first_cells("python.md", f"`{module}`")):
+    for module in found(r"\n## `(fairhall\.\w+)`", [PAGES["docs/reference/python.md"]]):
+        for function, arguments in found(
+            r"(\w+)\((.*)\)", first_cells("docs/reference/python.md", f"`{module}`")
+        ):
             taken = inspect.signature(getattr(importlib.import_module(module), function)).parameters
             assert set(re.findall(r"\w+", arguments)) <= taken.keys(), function

@@ -79,7 +79,7 @@ def test_the_worked_example_checks_out_and_is_as_the_docs_give_it():
     found = verify.check_record(
         text, public_key=key, witness_key=witness, beacon_info=info, require_witness=True
     )
-    seal, docs = json.loads(text)["header"]["seal"], (ROOT / "docs" / "records.md").read_text()
+    seal, docs = json.loads(text)["header"]["seal"], (ROOT / "docs/reference/records.md").read_text()
     assert found.beacon_round == seal["beacon"]["round"]
     assert all(
         value in docs for value in (seal["entropy"], seal["beacon"]["signature"], str(found.beacon_round))

@@ -100,7 +100,7 @@ def test_the_reason_names_the_value_and_what_it_should_be():
 def test_the_worked_example_is_valid_and_is_the_one_that_the_page_describes():
     record = read_record((EXAMPLE / "record.json").read_bytes())
     verify(record, read_key((EXAMPLE / "public-key.pem").read_bytes()))
-    header, page = record.header, (ROOT / "docs" / "records.md").read_text()
+    header, page = record.header, (ROOT / "docs/reference/records.md").read_text()
     for value in (header.commitment, header.seal.root, digest(header), " ".join(header.outcome["dealt"])):
         assert value in page
 

@@ -1,4 +1,7 @@
-"""Each act in the table of docs/security.md, as one caller would try it alone. A function is named after its row."""
+"""Each act in the table of docs/reference/security.md, as one caller would try it alone.
+
+A function is named after its row.
+"""
 
 import tempfile
 from unittest.mock import patch

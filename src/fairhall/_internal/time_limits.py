@@ -1,6 +1,7 @@
 """How long each part waits for the part behind it. Each gives up later than that one, so it hears the cause.
 
-The screens are given their column in their page. A test holds deploy/nginx.conf and docs/deploying.md to the rest.
+The screens are given their column in their page. A test holds deploy/nginx.conf and
+docs/operating/deploying.md to the rest.
 """
 
 import re

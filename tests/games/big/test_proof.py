@@ -8,7 +8,7 @@ SEED = bytes(range(64))
 
 
 def test_the_derivation_is_frozen():
-    """Every published record depends on it. docs/records.md gives the same example."""
+    """Every published record depends on it. docs/reference/records.md gives the same example."""
     assert deal_card(SEED, 1) == (7, 23, 48, 11, 16, 53, 4, 22, 51)
     assert draw_balls(SEED, bytes(32), bytes(32))[:8] == [52, 7, 17, 60, 51, 49, 14, 26]
 

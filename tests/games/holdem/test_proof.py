@@ -7,7 +7,7 @@ SEED = bytes(range(64))
 
 
 def test_the_derivation_is_frozen():
-    """Every published record depends on it. docs/records.md gives the same example."""
+    """Every published record depends on it. docs/reference/records.md gives the same example."""
     assert (
         " ".join(names(draw_table_cards(SEED, bytes(32), bytes(32))))
         == "Ac Qs 3h 2c 9c 2d 4c Qh 4h 5h 7h 8s Ks 9d Td 8d"

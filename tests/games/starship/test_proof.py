@@ -8,7 +8,7 @@ SEED = bytes(range(64))
 
 
 def test_the_derivation_is_frozen():
-    """Every published record depends on it. docs/records.md gives the same example."""
+    """Every published record depends on it. docs/reference/records.md gives the same example."""
     assert (
         " ".join(map(str, deal_card(SEED, 1)))
         == "1 28 45 57 74 15 20 36 50 67 9 23 0 48 65 8 27 39 46 71 12 22 32 49 66"

@@ -1,4 +1,5 @@
-"""A machine set up as docs/terminals.md says, with a virtual display and a printer that writes its dots to a file."""
+"""A machine set up as docs/operating/terminals.md says, with a virtual display and a printer that writes its
+dots to a file."""
 
 import os
 import shutil

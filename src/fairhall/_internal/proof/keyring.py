@@ -1,4 +1,7 @@
-"""The keys that an installation has signed with, each vouched for by the one before. docs/records.md has the form."""
+"""The keys that an installation has signed with, each vouched for by the one before.
+
+docs/reference/records.md has the form.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

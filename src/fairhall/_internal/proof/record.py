@@ -1,4 +1,4 @@
-"""The record format. docs/records.md is its specification."""
+"""The record format. docs/reference/records.md is its specification."""
 
 import calendar
 import json

@@ -1,4 +1,7 @@
-"""What the operator and the witness each sign, and the check of a record against it. docs/records.md has the forms."""
+"""What the operator and the witness each sign, and the check of a record against it.
+
+docs/reference/records.md has the forms.
+"""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass

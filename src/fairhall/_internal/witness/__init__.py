@@ -1,4 +1,4 @@
-"""The witness: a service that someone other than the operator runs. docs/witness.md describes it."""
+"""The witness: a service that someone other than the operator runs. docs/operating/witness.md describes it."""
 
 MARGIN_SECONDS = 2
 """How far the witness's clock may be behind, unless it is told otherwise."""

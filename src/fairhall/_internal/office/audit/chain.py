@@ -26,7 +26,7 @@ def _or_null(value: str) -> str:
     return f"coalesce({value}::text, 'null')"
 
 
-# Part of the stored format: a change here would break every chain. docs/audit.md describes it.
+# Part of the stored format: a change here would break every chain. docs/reference/audit.md describes it.
 CONTENT = Query[str, list[int], list[int]](f"""
     SELECT concat(
         (SELECT string_agg(line, E'\\n' ORDER BY place) FROM unnest($1::bigint[]) WITH ORDINALITY n (wanted, place),

@@ -1,4 +1,7 @@
-"""The one way to change anything: lock, load, decide, write, commit, answer. docs/architecture.md shows it whole."""
+"""The one way to change anything: lock, load, decide, write, commit, answer.
+
+docs/contributing/architecture.md shows it whole.
+"""
 
 from fairhall._internal.store.pipeline.command import BatchCommand, Command, Composite, Plan, ReadBack, Step
 from fairhall._internal.store.pipeline.loader import Loader, Stale

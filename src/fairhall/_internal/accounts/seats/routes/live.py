@@ -1,4 +1,4 @@
-"""The WebSocket of live events. docs/api.md describes its frames."""
+"""The WebSocket of live events. docs/reference/api.md describes its frames."""
 
 import asyncio
 from collections.abc import Sequence

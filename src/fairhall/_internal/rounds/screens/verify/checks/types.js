@@ -1,4 +1,4 @@
-// The record, as docs/records.md specifies it. This folder follows that page, and shares nothing with the Python.
+// The record, as docs/reference/records.md specifies it. This folder follows that page, and shares nothing with the Python.
 
 /** @typedef {{key_id: string, epoch: number, signed_at: string, signature: string}} WitnessSignature */
 /** @typedef {{chain_hash: string, round: number, signature: string}} BeaconRound */
