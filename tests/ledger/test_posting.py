@@ -6,6 +6,7 @@ import pytest
 
 from fairhall._internal.ledger import posting, reading, totals
 from fairhall._internal.ledger.posting import Origin, Transaction
+from fairhall._internal.paging import ABOVE_ALL
 
 ORIGIN = Origin("test", datetime(2026, 1, 1, tzinfo=UTC), date(2026, 1, 1), None)
 
@@ -34,7 +35,7 @@ async def move(world):
 
 async def test_a_players_lines_carry_the_balance_after_them(world, move):
     await move({"player:1": -25, "house": 25}, {"player:1": 5, "house": -5, "unused": 0})
-    lines = await reading.statement(world.store.pool, "player:1", UTC, None, 10)
+    lines = await reading.statement(world.store.pool, "player:1", UTC, ABOVE_ALL, 10)
     assert [(line.line, line.amount_cents, line.balance_cents) for line in lines] == [
         (3, 5, 40),
         (2, -25, 35),

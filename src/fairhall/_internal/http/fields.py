@@ -1,17 +1,14 @@
 """The kinds of field that requests have, each with its limits."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date, time
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Any
 
-from fastapi import Path, Query
+from fastapi import Depends, Path, Query
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
 from fairhall._internal.money import Cents
+from fairhall._internal.paging import Paging
 from fairhall._internal.text import MOST_NAME, MOST_USERNAME, one_line, username
-
-T = TypeVar("T")
 
 _LARGEST_ID = 2**53
 
@@ -75,27 +72,24 @@ WallTime = Annotated[time, AfterValidator(_wall_time)]
 Id = Annotated[int, Field(strict=True, ge=1, le=_LARGEST_ID)]
 
 PathId = Annotated[int, Path(ge=1, le=_LARGEST_ID)]
-Cursor = Annotated[int, Query(ge=0, le=_LARGEST_ID, description="The `next` of the page before.")]
 VenueFilter = Annotated[
     int | None, Query(ge=1, lt=2**31, description="Without it: all venues, or a supervisor's own.")
 ]
 Words = Annotated[
     str, Query(max_length=80, pattern=r"^[^\x00]*$", description="Only those with each of these words.")
 ]
-Limit = Annotated[int, Query(ge=1, le=200)]
 
 
-@dataclass(frozen=True)
-class Page(Generic[T]):
-    items: list[T]
-    next: int | None
+def paged(usual_limit: int) -> Any:
+    """A list's `cursor` and `limit`, as one argument."""
+
+    async def asked(
+        cursor: Annotated[int, Query(ge=0, le=_LARGEST_ID, description="The `next` of the page before.")] = 0,
+        limit: Annotated[int, Query(ge=1, le=200)] = usual_limit,
+    ) -> Paging:
+        return Paging(cursor, limit)
+
+    return Depends(asked)
 
 
-def page(fetched: list[T], limit: int, cursor_of: Callable[[T], int]) -> Page[T]:
-    """`fetched` was asked for with one row more than the limit, to learn whether a page follows."""
-    return Page(fetched[:limit], cursor_of(fetched[limit - 1]) if len(fetched) > limit else None)
-
-
-def whole(items: list[T]) -> Page[T]:
-    """For a list that is always short. It has the shape of any other, so it can be given pages later."""
-    return Page(items, None)
+Paged = Annotated[Paging, paged(50)]

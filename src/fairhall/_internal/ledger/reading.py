@@ -40,7 +40,7 @@ _STATEMENT = Query[Line, str, int, int](
 )
 
 
-async def statement(db: Reader, player: str, zone: tzinfo, before: int | None, limit: int) -> list[Line]:
+async def statement(db: Reader, player: str, zone: tzinfo, before: int, limit: int) -> list[Line]:
     """A player's lines, newest first."""
-    rows = await db.all(_STATEMENT(player, before or 2**63 - 1, limit))
+    rows = await db.all(_STATEMENT(player, before, limit))
     return [replace(row, at=row.at.astimezone(zone)) for row in rows]

@@ -138,7 +138,7 @@ def ask(plan: Plan, asker: Asker, question: Question, *, is_player_here: bool = 
 async def listed(
     store: Store, venue_id: int | None, waiting: bool, before: int, limit: int
 ) -> list[NameDoubt]:
-    rows = await store.pool.all(_LISTED(venue_id, waiting, before or 2**62, limit))
+    rows = await store.pool.all(_LISTED(venue_id, waiting, before, limit))
     askers, doubts = await members.by_ids(store.pool, {row.staff_id for row in rows}), []
     for row in rows:
         question, asker = _question(store.keys, row), askers[row.staff_id]

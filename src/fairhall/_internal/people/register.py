@@ -141,7 +141,7 @@ async def spelt_alike(db: Reader, keys: Keys, people: Sequence[Identity]) -> lis
 
 async def search(db: Reader, keys: Keys, typed: str, before: int, limit: int) -> list[Entry]:
     """Those in force, newest first: by the starts of a name's words with any date of birth, or else by a number."""
-    before, (name, born_on) = before or 2**62, _without_date(typed)
+    name, born_on = _without_date(typed)
     born, prefixes = (
         search_keys.born_digest(keys, born_on) if born_on else None,
         search_keys.prefixes(keys, name),

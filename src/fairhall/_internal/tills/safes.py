@@ -66,10 +66,7 @@ async def read(db: Reader, venue_id: int) -> Safe:
 
 async def entries(db: Reader, venue_id: int, before: int, limit: int) -> list[SafeEntry]:
     venue = await venues.get(db, venue_id)
-    return [
-        replace(one, at=venue.local(one.at))
-        for one in await db.all(_LISTED(venue_id, before or 2**62, limit))
-    ]
+    return [replace(one, at=venue.local(one.at)) for one in await db.all(_LISTED(venue_id, before, limit))]
 
 
 @repeatable

@@ -8,6 +8,7 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from fairhall._internal.paging import Paging
 from fairhall._internal.proof.record import key_id
 from fairhall._internal.witness.following import Follower
 from fairhall._internal.witness.signing import Witness
@@ -67,14 +68,14 @@ def read(
     last: date | None = None,
 ) -> Status:
     """The totals are of rounds that ended from `first` to `last`, in UTC."""
-    journal = witness.journal
+    journal, paging = witness.journal, Paging(before or 0, MOST_FAULTS)
     found = journal.run(
         """SELECT id, at, code, stream, coalesce(name, stream), epoch, number, sentence
            FROM faults LEFT JOIN names USING (stream) WHERE id < ? ORDER BY id DESC LIMIT ?""",
-        before or 2**62,
-        MOST_FAULTS + 1,
+        paging.before,
+        paging.rows,
     )
-    faults = [Fault(id_, _moment(at), *rest) for id_, at, *rest in found[:MOST_FAULTS]]
+    faults = paging.page([Fault(id_, _moment(at), *rest) for id_, at, *rest in found], lambda fault: fault.id)
     totals = journal.run(
         """SELECT stream, coalesce(name, stream),
                   sum(replayed), sum(witnessed), sum(void), sum(sales_cents), sum(prizes_cents),
@@ -87,8 +88,8 @@ def read(
     return Status(
         rounds=journal.value("SELECT max(rowid) FROM seals") or 0,  # None is ever deleted.
         unpublished=journal.value("SELECT count(*) FROM seals WHERE NOT is_published"),
-        faults=faults,
-        next=faults[-1].id if len(found) > MOST_FAULTS else None,
+        faults=faults.items,
+        next=faults.next,
         faults_by_code=dict(journal.run("SELECT code, count(*) FROM faults GROUP BY 1")),
         streams=[replace(Totals(*row), last_sealed_at=row[-1] and _moment(row[-1])) for row in totals],
         watching=follower.url,

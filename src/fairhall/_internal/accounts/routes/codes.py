@@ -7,9 +7,10 @@ from typing import Annotated
 from pydantic import Field
 
 from fairhall._internal.accounts.callers import CodeShower
-from fairhall._internal.http.fields import Body, Page, whole
+from fairhall._internal.http.fields import Body
 from fairhall._internal.http.qr_codes import rows_of
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.paging import Page, whole
 
 router = api_router("Counter")
 

@@ -7,9 +7,10 @@ from fairhall._internal.accounts.fields import OverrideBody, PayoutBody, Referen
 from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.accounts.summaries import Summary
 from fairhall._internal.http.access import Once, TheStore
-from fairhall._internal.http.fields import Amount, Cursor, Flag, Limit, Page, Secret, page
+from fairhall._internal.http.fields import Amount, Flag, Paged, Secret
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.ledger import chart, reading
+from fairhall._internal.paging import Page
 from fairhall._internal.people.fields import MayShowId
 from fairhall._internal.staff.callers import CashHandler, Cashier, Clerk, Kiosk
 from fairhall._internal.store import clock
@@ -79,26 +80,26 @@ async def look_up_voucher(kiosk: Kiosk, store: TheStore, body: Reference) -> Sum
 
 @router.get("/accounts")
 async def list_open_accounts(
-    cashier: Cashier, store: TheStore, opened_on: date | None = None, cursor: Cursor = 0, limit: Limit = 50
+    cashier: Cashier, store: TheStore, paging: Paged, opened_on: date | None = None
 ) -> Page[Summary]:
     """This hall's open accounts from one business day: today, unless another is named."""
     hall = cashier.workplace
     day = opened_on or hall.business_day(await clock.now(store.pool))
-    return page(
-        await summaries.opened_on(store, hall, day, cursor, limit + 1), limit, lambda account: account.id
+    return paging.page(
+        await summaries.opened_on(store, hall, day, paging.after, paging.rows), lambda account: account.id
     )
 
 
 @router.post("/accounts/statements")
 async def read_statement(
-    cashier: CashHandler, store: TheStore, body: Reference, cursor: Cursor = 0, limit: Limit = 50
+    cashier: CashHandler, store: TheStore, body: Reference, paging: Paged
 ) -> Page[reading.Line]:
     """Newest first. Each line carries the balance after it."""
     account = await lookups.find_again(store, cashier, body.account)
     lines = await reading.statement(
-        store.pool, chart.player(account.id), account.venue.zone, cursor, limit + 1
+        store.pool, chart.player(account.id), account.venue.zone, paging.before, paging.rows
     )
-    return page(lines, limit, lambda line: line.line)
+    return paging.page(lines, lambda line: line.line)
 
 
 @router.post("/accounts/top-ups", status_code=201)

@@ -160,7 +160,7 @@ _TURNOUT = Query[_Turnout, Collection[int]](
 
 async def past(db: Reader, hall_id: int, before: int, limit: int) -> list[PastSession]:
     hall = await halls.require(db, hall_id)
-    return [_local(hall, session) for session in await db.all(_SESSIONS(hall_id, before or 2**62, limit))]
+    return [_local(hall, session) for session in await db.all(_SESSIONS(hall_id, before, limit))]
 
 
 async def report(store: Store, session_id: int, hall_id: int | None) -> SessionReport:

@@ -13,6 +13,7 @@ from fairhall._internal.games.big.rules.claims import JACKPOT
 from fairhall._internal.games.big.rules.terms import Level
 from fairhall._internal.games.big.session_views import OpenSession
 from fairhall._internal.games.big.stored import NAME, GameRow, State, Stored
+from fairhall._internal.paging import ABOVE_ALL
 from fairhall._internal.proof.record import Header
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import sealing
@@ -161,10 +162,15 @@ async def lobbies(
 
 
 async def played_by(
-    db: Reader, store: Store, account_id: int, states: tuple[State, ...], before: int = 0, limit: int = 10
+    db: Reader,
+    store: Store,
+    account_id: int,
+    states: tuple[State, ...],
+    before: int = ABOVE_ALL,
+    limit: int = 10,
 ) -> list[Stored]:
     """Newest first. More are looked at than are wanted, since one may be in play and a whole session on sale."""
-    return await stored.read(db, store, _PLAYED_BY(account_id, before or 2**62, limit, states))
+    return await stored.read(db, store, _PLAYED_BY(account_id, before, limit, states))
 
 
 async def recall(store: Store, seat: Seat, before: int, limit: int) -> list[BigGame]:

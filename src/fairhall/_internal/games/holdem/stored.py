@@ -13,6 +13,7 @@ from fairhall._internal.games.holdem.rules.table import Table
 from fairhall._internal.games.holdem.rules.terms import Terms
 from fairhall._internal.games.holdem.schedule import Schedule
 from fairhall._internal.ledger.posting import Origin
+from fairhall._internal.paging import ABOVE_ALL
 from fairhall._internal.proof.record import Header, Json
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.rounds.rulebook import Rulebook
@@ -153,8 +154,8 @@ async def unsettled(db: Reader, store: Store) -> list[Draw]:
     return await _read(db, store, _UNSETTLED())
 
 
-async def last_settled(db: Reader, store: Store, count: int, before: int | None = None) -> list[Draw]:
-    return await _read(db, store, _LAST_SETTLED(before or 2**62, count))
+async def last_settled(db: Reader, store: Store, count: int, before: int = ABOVE_ALL) -> list[Draw]:
+    return await _read(db, store, _LAST_SETTLED(before, count))
 
 
 async def on_sale(tx: Loader, numbers: Collection[int]) -> list[Draw]:

@@ -131,7 +131,7 @@ _OWN_TICKETS = Query[Ticket, int, int, int](
 
 async def own_tickets(store: Store, seat: Seat, before: int, limit: int) -> list[Standing]:
     async with store.snapshot() as tx:
-        found = await tx.all(_OWN_TICKETS(seat.account_id, before or 2**62, limit))
+        found = await tx.all(_OWN_TICKETS(seat.account_id, before, limit))
         draws, now = (
             await stored.by_rounds(tx, store, {ticket.round_id for ticket in found}),
             await clock.now(tx),

@@ -119,10 +119,7 @@ async def unfinished(db: Reader, store: Store, *account_ids: int) -> dict[int, S
 
 
 async def last_finished(db: Reader, store: Store, account_id: int, before: int, limit: int) -> list[Stored]:
-    return [
-        await from_row(db, store, row)
-        for row in await db.all(_LAST_FINISHED(account_id, before or 2**62, limit))
-    ]
+    return [await from_row(db, store, row) for row in await db.all(_LAST_FINISHED(account_id, before, limit))]
 
 
 async def sealed_wagers(db: Reader, store: Store, round_id: int, places: range) -> list[Json]:

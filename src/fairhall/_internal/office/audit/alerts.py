@@ -63,7 +63,7 @@ _CLEAR = Write[int, int, datetime, str](
 
 
 async def listed(db: Reader, waiting: bool, before: int, limit: int) -> list[Alert]:
-    found = await db.all(_LISTED(waiting, before or 2**62, limit))
+    found = await db.all(_LISTED(waiting, before, limit))
     return [replace(alert, at=OPERATOR.local(alert.at)) for alert in found]
 
 

@@ -8,9 +8,10 @@ from fastapi import Request
 from pydantic import Field
 
 from fairhall._internal.http.access import TheStore
-from fairhall._internal.http.fields import Body, Cursor, Limit, Page, PathId, Reason, page
+from fairhall._internal.http.fields import Body, Paged, PathId, Reason
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office.audit import alerts, audit, checkpoints
+from fairhall._internal.paging import Page
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.staff import second_person
 from fairhall._internal.staff.callers import Overseer
@@ -61,10 +62,12 @@ async def start_audit(member: Overseer, store: TheStore, request: Request, body:
 
 @router.get("/alerts")
 async def list_alerts(
-    _: Overseer, store: TheStore, waiting: bool = True, cursor: Cursor = 0, limit: Limit = 50
+    _: Overseer, store: TheStore, paging: Paged, waiting: bool = True
 ) -> Page[alerts.Alert]:
     """Newest first."""
-    return page(await alerts.listed(store.pool, waiting, cursor, limit + 1), limit, lambda alert: alert.id)
+    return paging.page(
+        await alerts.listed(store.pool, waiting, paging.before, paging.rows), lambda alert: alert.id
+    )
 
 
 @router.put("/alerts/{alert_id}/clearing", status_code=204)

@@ -216,7 +216,7 @@ def _refund_first(refund: Step[int], plan: Plan) -> bool:
 
 
 async def listed(db: Reader, venue_id: int, before: int, limit: int) -> list[ClosedDay]:
-    return list(map(_view, await db.all(_LISTED(venue_id, before or 2**62, limit))))
+    return list(map(_view, await db.all(_LISTED(venue_id, before, limit))))
 
 
 def _view(row: _ClosedRow) -> ClosedDay:

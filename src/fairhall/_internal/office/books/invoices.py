@@ -117,7 +117,7 @@ async def listed(
 ) -> list[Invoice]:
     """Newest first. Whether one is overdue turns on its venue's own date, so that is not asked of the database."""
     found: list[Invoice] = []
-    while rows := await db.all(_LISTED(venue_id, before or 2**62, limit, which != "all")):
+    while rows := await db.all(_LISTED(venue_id, before, limit, which != "all")):
         page = list(map(_view, rows))
         found += [one for one in page if which != "overdue" or one.days_overdue]
         if len(found) >= limit or len(rows) < limit:

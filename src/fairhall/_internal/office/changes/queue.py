@@ -241,7 +241,7 @@ async def get(db: Reader, change_id: int) -> Change:
 
 
 async def listed(db: Reader, venue_id: int | None, waiting: bool, before: int, limit: int) -> list[Change]:
-    return list(map(_view, await db.all(_LISTED(venue_id, waiting, before or 2**62, limit))))
+    return list(map(_view, await db.all(_LISTED(venue_id, waiting, before, limit))))
 
 
 async def _is_being_set_up(db: Reader, draft: Draft) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from fairhall._internal.office.changes.drafts import DRAFT, Effect
+from fairhall._internal.paging import ABOVE_ALL
 from fairhall._internal.people import name_doubts
 from fairhall._internal.staff import directory, members, proposals
 from fairhall._internal.staff.members import Role, Staff
@@ -46,7 +47,9 @@ async def listed(store: Store, member: Staff, everything: bool) -> list[Waiting]
 
 async def count(store: Store, member: Staff) -> Counts:
     doubts = (
-        await name_doubts.listed(store, member.venue_id, True, 0, _MOST_NAMES) if member.is_senior else []
+        await name_doubts.listed(store, member.venue_id, True, ABOVE_ALL, _MOST_NAMES)
+        if member.is_senior
+        else []
     )
     return Counts(
         approvals=sum(one.awaits(member) for one in await proposals.waiting(store.pool, member)),

@@ -264,9 +264,7 @@ class _Pay(_ClaimCommand[tuple[_Row, CashWatch, Step[int]]]):
 async def listed(
     store: Store, venue_id: int | None, waiting: bool, before: int, limit: int
 ) -> list[PrizeClaim]:
-    return [
-        _view(store, row) for row in await store.pool.all(_LISTED(venue_id, waiting, before or 2**62, limit))
-    ]
+    return [_view(store, row) for row in await store.pool.all(_LISTED(venue_id, waiting, before, limit))]
 
 
 def _papers() -> dict[str, PrizePaper]:

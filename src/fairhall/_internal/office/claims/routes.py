@@ -1,10 +1,11 @@
 """The Prize Payout Office's queue of claims."""
 
 from fairhall._internal.http.access import Once, TheStore
-from fairhall._internal.http.fields import Body, Cursor, Flag, Limit, Number, Page, PathId, Reason, page
+from fairhall._internal.http.fields import Body, Flag, Number, Paged, PathId, Reason
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office.claims import claims
 from fairhall._internal.office.claims.claims import PrizeClaim
+from fairhall._internal.paging import Page
 from fairhall._internal.people.fields import IdentityBody
 from fairhall._internal.staff import second_person
 from fairhall._internal.staff.callers import ClaimApprover, ClaimReader, PayoutOfficer
@@ -28,12 +29,11 @@ class ClaimDecision(Seconded):
 
 @router.get("")
 async def list_claims(
-    member: ClaimReader, store: TheStore, waiting: bool = True, cursor: Cursor = 0, limit: Limit = 50
+    member: ClaimReader, store: TheStore, paging: Paged, waiting: bool = True
 ) -> Page[PrizeClaim]:
     """Newest first."""
-    return page(
-        await claims.listed(store, member.venue_id, waiting, cursor, limit + 1),
-        limit,
+    return paging.page(
+        await claims.listed(store, member.venue_id, waiting, paging.before, paging.rows),
         lambda claim: claim.id,
     )
 

@@ -8,10 +8,10 @@ from fairhall._internal.accounts.routes.counter import Closure
 from fairhall._internal.accounts.slips import Receipt
 from fairhall._internal.accounts.summaries import Summary
 from fairhall._internal.http.access import Once, TheStore
-from fairhall._internal.http.fields import Page, whole
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office.changes import corrections
 from fairhall._internal.office.counter import account_closing
+from fairhall._internal.paging import Page, whole
 from fairhall._internal.staff.callers import CashHandler
 
 router = api_router("Counter")

@@ -11,6 +11,7 @@ from fairhall._internal.accounts.protection.protection import Protection
 from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.ledger import chart, reading
 from fairhall._internal.office.privacy import erasure
+from fairhall._internal.paging import ABOVE_ALL
 from fairhall._internal.people import (
     exclusions,
     identities,
@@ -184,7 +185,9 @@ async def _account(tx: Tx, keys: Keys, account_id: int) -> AccountCopy:
     number, kind, username, opened_at, closed_at, venue = await tx.one(_ACCOUNT(account_id))
     web, ledger = await registrants.of(tx, keys, account_id), chart.player(account_id)
     lines: list[reading.Line] = []
-    while page := await reading.statement(tx, ledger, venue.zone, lines[-1].line if lines else None, _PAGE):
+    while page := await reading.statement(
+        tx, ledger, venue.zone, lines[-1].line if lines else ABOVE_ALL, _PAGE
+    ):
         lines += page
     return AccountCopy(
         account_number=number,

@@ -12,13 +12,14 @@ from fairhall._internal.accounts import lookups
 from fairhall._internal.accounts.callers import AnyPlayer
 from fairhall._internal.http.access import Once, TheStore
 from fairhall._internal.http.downloads import SHEET_BODY, LongStore
-from fairhall._internal.http.fields import Body, Cursor, Flag, Id, Limit, Page, PathId, Reason, page, whole
+from fairhall._internal.http.fields import Body, Flag, Id, Paged, PathId, Reason
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office.changes import bars, queue
 from fairhall._internal.office.changes.fields import Proposal
 from fairhall._internal.office.changes.queue import Change
 from fairhall._internal.office.privacy import data_copies
 from fairhall._internal.office.privacy.data_copies import DataCopy
+from fairhall._internal.paging import Page, whole
 from fairhall._internal.people import (
     exclusion_ends,
     exclusion_sheet,
@@ -93,23 +94,21 @@ async def enrol_person(
 
 
 @router.get("/exclusions")
-async def list_exclusions(
-    member: Overseer, store: TheStore, cursor: Cursor = 0, limit: Limit = 50
-) -> Page[RegisterEntry]:
+async def list_exclusions(member: Overseer, store: TheStore, paging: Paged) -> Page[RegisterEntry]:
     """Those in force, newest first. Reading them goes on the trail."""
-    return await search_register(member, store, RegisterSearch(words=""), cursor, limit)
+    return await search_register(member, store, RegisterSearch(words=""), paging)
 
 
 @router.post("/exclusions/searches")
 async def search_register(
-    member: Overseer, store: TheStore, body: RegisterSearch, cursor: Cursor = 0, limit: Limit = 50
+    member: Overseer, store: TheStore, body: RegisterSearch, paging: Paged
 ) -> Page[RegisterEntry]:
     """Those in force that match, newest first. The trail gets the entries that were read, and not the words."""
-    if found := await register.search(store.pool, store.keys, body.words, cursor, limit + 1):
+    if found := await register.search(store.pool, store.keys, body.words, paging.before, paging.rows):
         await lookups.note(
-            store, member, None, subject="The register", entries=[one.id for one in found[:limit]]
+            store, member, None, subject="The register", entries=[one.id for one in found[: paging.limit]]
         )
-    return page([entry.view for entry in found], limit, lambda entry: entry.id)
+    return paging.page([entry.view for entry in found], lambda entry: entry.id)
 
 
 @router.post("/exclusions/checks")
@@ -154,11 +153,11 @@ async def propose_lifting_bar(admin: Administrator, retry: Once, store: TheStore
 
 @router.get("/name-doubts")
 async def list_name_doubts(
-    member: Manager, store: TheStore, waiting: bool = True, cursor: Cursor = 0, limit: Limit = 50
+    member: Manager, store: TheStore, paging: Paged, waiting: bool = True
 ) -> Page[NameDoubt]:
     """Near names, newest first."""
-    found = await name_doubts.listed(store, member.venue_id, waiting, cursor, limit + 1)
-    return page(found, limit, lambda doubt: doubt.id)
+    found = await name_doubts.listed(store, member.venue_id, waiting, paging.before, paging.rows)
+    return paging.page(found, lambda doubt: doubt.id)
 
 
 @router.put("/name-doubts/{doubt_id}/decision", status_code=204)

@@ -118,7 +118,7 @@ async def postings(
 ) -> list[Posting]:
     """Newest first, for an account or else a round."""
     query = _OF_ACCOUNT if account_id else _OF_ROUND
-    rows = await db.all(query(account_id or round_id or 0, before or 2**62, limit, member.venue_id))
+    rows = await db.all(query(account_id or round_id or 0, before, limit, member.venue_id))
     names = Names(db)
     return [
         Posting(

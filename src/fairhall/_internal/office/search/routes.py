@@ -6,9 +6,10 @@ from fastapi import Query
 
 from fairhall._internal.accounts import lookups
 from fairhall._internal.http.access import TheStore
-from fairhall._internal.http.fields import Body, Cursor, Limit, Name, Page, page
+from fairhall._internal.http.fields import Body, Name, Paged
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office.search import histories
+from fairhall._internal.paging import Page
 from fairhall._internal.refusals import Malformed
 from fairhall._internal.staff.callers import Bookkeeper
 
@@ -33,15 +34,14 @@ async def look_up(member: Bookkeeper, store: TheStore, body: Lookup) -> historie
 async def list_transactions(
     member: Bookkeeper,
     store: TheStore,
+    paging: Paged,
     account_id: Subject = None,
     round_id: Subject = None,
-    cursor: Cursor = 0,
-    limit: Limit = 50,
 ) -> Page[histories.Posting]:
     """An account's or a round's, newest first."""
     if (account_id is None) == (round_id is None):
         raise Malformed("malformed", "Give account_id or round_id.")
-    found = await histories.postings(store.pool, member, account_id, round_id, cursor, limit + 1)
+    found = await histories.postings(store.pool, member, account_id, round_id, paging.before, paging.rows)
     if account_id and found:
         await lookups.note_once(store, member, account_id)
-    return page(found, limit, lambda posting: posting.cursor)
+    return paging.page(found, lambda posting: posting.cursor)

@@ -7,8 +7,9 @@ from fastapi import Path, Query
 from pydantic import Field
 
 from fairhall._internal.http.access import TheStore
-from fairhall._internal.http.fields import Body, Flag, Id, Name, Page, PathId, Reason, VenueFilter, whole
+from fairhall._internal.http.fields import Body, Flag, Id, Name, PathId, Reason, VenueFilter
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.paging import Page, whole
 from fairhall._internal.rounds import stops
 from fairhall._internal.rounds.catalogue import GAMES, named
 from fairhall._internal.staff.callers import Administrator, Bookkeeper, Manager

@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import Path, Query
 
 from fairhall._internal.http.access import Address, TheStore
-from fairhall._internal.http.fields import Page, whole
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.paging import Page, whole
 from fairhall._internal.proof import encoding, removals
 from fairhall._internal.proof.beacon import Beacon
 from fairhall._internal.proof.keyring import Keyring

@@ -5,8 +5,9 @@ from typing import Annotated
 from pydantic import AwareDatetime, Field
 
 from fairhall._internal.http.access import TheStore
-from fairhall._internal.http.fields import Body, Cursor, Id, Limit, Page, PathId, page, whole
+from fairhall._internal.http.fields import Body, Id, Paged, PathId
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.paging import Page, whole
 from fairhall._internal.staff import confirmations, directory, members, pairs, second_person
 from fairhall._internal.staff.callers import Bookkeeper, OwnLogin
 from fairhall._internal.staff.directory import ListedStaff
@@ -40,11 +41,11 @@ async def _confirm(
 
 
 @router.get("/staff/confirmations")
-async def list_logins_to_confirm(
-    manager: Bookkeeper, store: TheStore, cursor: Cursor = 0, limit: Limit = 50
-) -> Page[ListedStaff]:
+async def list_logins_to_confirm(manager: Bookkeeper, store: TheStore, paging: Paged) -> Page[ListedStaff]:
     """The unconfirmed logins whose owners have chosen a password, and which wait for the caller's word."""
-    return page(await directory.to_confirm(store.pool, manager, cursor, limit + 1), limit, lambda one: one.id)
+    return paging.page(
+        await directory.to_confirm(store.pool, manager, paging.after, paging.rows), lambda one: one.id
+    )
 
 
 @router.post("/staff/confirmations", status_code=201)

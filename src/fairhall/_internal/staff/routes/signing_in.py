@@ -1,8 +1,9 @@
 """Signing staff in and out, and pairing devices."""
 
 from fairhall._internal.http.access import Address, TheStore, Token
-from fairhall._internal.http.fields import Body, Cursor, Limit, Number, Page, Secret, page
+from fairhall._internal.http.fields import Body, Number, Paged, Secret
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.paging import Page
 from fairhall._internal.staff import logins, sign_in_codes
 from fairhall._internal.staff.callers import AnyDevice, Bookkeeper, OwnLogin
 from fairhall._internal.staff.fields import LoginBody, StaffLogin
@@ -57,11 +58,11 @@ async def choose_password(address: Address, store: TheStore, body: FirstPassword
 
 @router.get("/sign-in-codes")
 async def list_sign_in_codes(
-    member: Bookkeeper, store: TheStore, cursor: Cursor = 0, limit: Limit = 50
+    member: Bookkeeper, store: TheStore, paging: Paged
 ) -> Page[sign_in_codes.SignInCode]:
     """The one-time codes that the caller is to hand over. Each is listed until it is used."""
-    return page(
-        await sign_in_codes.held_by(store, member, cursor, limit + 1), limit, lambda code: code.staff.id
+    return paging.page(
+        await sign_in_codes.held_by(store, member, paging.after, paging.rows), lambda code: code.staff.id
     )
 
 

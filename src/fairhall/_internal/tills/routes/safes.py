@@ -1,10 +1,11 @@
 """A venue's safe."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from fairhall._internal.http.access import Once, TheStore
-from fairhall._internal.http.fields import Amount, Body, Cursor, Limit, Name, Page, PathId, Reason, Sum, page
+from fairhall._internal.http.fields import Amount, Body, Name, PathId, Reason, Sum, paged
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.paging import Page, Paging
 from fairhall._internal.staff.callers import Bookkeeper, Supervisor
 from fairhall._internal.staff.fields import Seconded
 from fairhall._internal.tills import safes
@@ -34,11 +35,13 @@ async def read_safe(member: Bookkeeper, store: TheStore, venue_id: PathId) -> sa
 
 @router.get("/venues/{venue_id}/safe/entries")
 async def list_safe_entries(
-    member: Bookkeeper, store: TheStore, venue_id: PathId, cursor: Cursor = 0, limit: Limit = 20
+    member: Bookkeeper, store: TheStore, venue_id: PathId, paging: Annotated[Paging, paged(20)]
 ) -> Page[SafeEntry]:
     """Its counts, deposits and withdrawals, newest first."""
     member.reach(venue_id)
-    return page(await safes.entries(store.pool, venue_id, cursor, limit + 1), limit, lambda entry: entry.id)
+    return paging.page(
+        await safes.entries(store.pool, venue_id, paging.before, paging.rows), lambda entry: entry.id
+    )
 
 
 @router.post("/safe/counts", status_code=201)

@@ -1,20 +1,9 @@
 """Tills, from the float to the sign-off."""
 
 from fairhall._internal.http.access import Once, TheStore
-from fairhall._internal.http.fields import (
-    Amount,
-    Body,
-    Cursor,
-    Id,
-    Limit,
-    Page,
-    PathId,
-    Reason,
-    Sum,
-    VenueFilter,
-    page,
-)
+from fairhall._internal.http.fields import Amount, Body, Id, Paged, PathId, Reason, Sum, VenueFilter
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.paging import Page
 from fairhall._internal.staff.callers import (
     CashHandler,
     Clerk,
@@ -57,14 +46,13 @@ class SignOff(Seconded):
 async def list_tills(
     member: CounterOrOverseer,
     store: TheStore,
+    paging: Paged,
     venue_id: VenueFilter = None,
     counted: bool | None = None,
-    cursor: Cursor = 0,
-    limit: Limit = 50,
 ) -> Page[Till]:
     """Those not yet signed off, oldest first. Counter staff get only their own."""
-    found = await counts.unsigned(store.pool, member, venue_id, counted, cursor, limit + 1)
-    return page(found, limit, lambda till: till.id)
+    found = await counts.unsigned(store.pool, member, venue_id, counted, paging.after, paging.rows)
+    return paging.page(found, lambda till: till.id)
 
 
 @router.get("/shift")

@@ -3,9 +3,10 @@
 from fairhall._internal.accounts.callers import AnyPlayer
 from fairhall._internal.accounts.seats import seats, web_players
 from fairhall._internal.http.access import Address, TheStore
-from fairhall._internal.http.fields import Body, Cursor, Day, Limit, Name, Number, Page, Secret, page
+from fairhall._internal.http.fields import Body, Day, Name, Number, Paged, Secret
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.ledger import chart, reading
+from fairhall._internal.paging import Page
 from fairhall._internal.people.identities import Holder
 from fairhall._internal.staff.callers import Terminal
 from fairhall._internal.staff.fields import LoginBody
@@ -42,13 +43,11 @@ async def sign_web_player_in(address: Address, store: TheStore, body: LoginBody)
 
 
 @router.get("/player-session/statement")
-async def read_own_statement(
-    seat: AnyPlayer, store: TheStore, cursor: Cursor = 0, limit: Limit = 50
-) -> Page[reading.Line]:
+async def read_own_statement(seat: AnyPlayer, store: TheStore, paging: Paged) -> Page[reading.Line]:
     lines = await reading.statement(
-        store.pool, chart.player(seat.account_id), seat.venue.zone, cursor, limit + 1
+        store.pool, chart.player(seat.account_id), seat.venue.zone, paging.before, paging.rows
     )
-    return page(lines, limit, lambda line: line.line)
+    return paging.page(lines, lambda line: line.line)
 
 
 @router.get("/player-session")

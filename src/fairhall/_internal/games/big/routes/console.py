@@ -8,8 +8,9 @@ from fairhall._internal.games.big import disputes
 from fairhall._internal.games.big.commands import console
 from fairhall._internal.games.big.routes.fields import Pace
 from fairhall._internal.http.access import TheStore
-from fairhall._internal.http.fields import Body, Flag, Id, Page, PathId, Reason, whole
+from fairhall._internal.http.fields import Body, Flag, Id, PathId, Reason
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.paging import Page, whole
 from fairhall._internal.staff.callers import BingoCaller, HallSupervisor
 from fairhall._internal.staff.fields import Seconded
 

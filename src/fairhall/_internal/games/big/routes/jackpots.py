@@ -5,8 +5,9 @@ from fairhall._internal.accounts.fields import OverrideBody, Reference
 from fairhall._internal.games.big.commands import jackpots
 from fairhall._internal.games.big.commands.jackpots import Jackpot
 from fairhall._internal.http.access import Once, TheStore
-from fairhall._internal.http.fields import Body, Number, Page, PathId, Secret, whole
+from fairhall._internal.http.fields import Body, Number, PathId, Secret
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.paging import Page, whole
 from fairhall._internal.people.fields import IdentityBody
 from fairhall._internal.staff.callers import Cashier, JackpotHandler, PayoutOfficer
 

@@ -14,8 +14,9 @@ from fairhall._internal.games.big.commands import delays, marks, sales
 from fairhall._internal.games.big.routes.fields import MOST_CARDS
 from fairhall._internal.http import arrivals
 from fairhall._internal.http.access import Arrived, Identified, Once, Only, TheStore
-from fairhall._internal.http.fields import Amount, Body, Count, Cursor, Limit, Page, PathId, page
+from fairhall._internal.http.fields import Amount, Body, Count, PathId, paged
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.paging import Page, Paging
 from fairhall._internal.staff.callers import Terminal
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store.pipeline import run
@@ -76,10 +77,10 @@ async def report_big_heard(terminal: Terminal, store: TheStore) -> None:
 
 @router.get("/games")
 async def list_big_games(
-    seat: Seated, store: TheStore, cursor: Cursor = 0, limit: Limit = 10
+    seat: Seated, store: TheStore, paging: Annotated[Paging, paged(10)]
 ) -> Page[views.BigGame]:
     """This account's finished and void games, newest first."""
-    return page(await views.recall(store, seat, cursor, limit + 1), limit, lambda game: game.id)
+    return paging.page(await views.recall(store, seat, paging.before, paging.rows), lambda game: game.id)
 
 
 @router.post("/games/{game_id}/cards", status_code=201)

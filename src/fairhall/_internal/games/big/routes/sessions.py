@@ -13,8 +13,9 @@ from fairhall._internal.games.big.halls import MOST_GAMES, PlannedGame, SessionP
 from fairhall._internal.games.big.routes.fields import MOST_CARDS
 from fairhall._internal.games.big.session_views import HallPlans, PastSession, SessionReport
 from fairhall._internal.http.access import Once, Only, TheStore
-from fairhall._internal.http.fields import Amount, Body, Cursor, Limit, Name, Page, PathId, WallTime, page
+from fairhall._internal.http.fields import Amount, Body, Name, PathId, WallTime, paged
 from fairhall._internal.http.routing import api_router
+from fairhall._internal.paging import Page, Paging
 from fairhall._internal.staff.callers import BingoCaller
 from fairhall._internal.staff.members import Role, Staff
 from fairhall._internal.venues.hours import Weekday
@@ -63,12 +64,12 @@ async def set_big_plan(member: Planner, store: TheStore, venue_id: PathId, body:
 
 @router.get("/halls/{venue_id}/sessions")
 async def list_big_sessions(
-    member: Reader, store: TheStore, venue_id: PathId, cursor: Cursor = 0, limit: Limit = 20
+    member: Reader, store: TheStore, venue_id: PathId, paging: Annotated[Paging, paged(20)]
 ) -> Page[PastSession]:
     """Newest first."""
     member.reach(venue_id)
-    return page(
-        await session_views.past(store.pool, venue_id, cursor, limit + 1), limit, lambda session: session.id
+    return paging.page(
+        await session_views.past(store.pool, venue_id, paging.before, paging.rows), lambda session: session.id
     )
 
 

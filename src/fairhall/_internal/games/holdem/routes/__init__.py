@@ -19,20 +19,19 @@ from fairhall._internal.http.fields import (
     Amount,
     Body,
     Count,
-    Cursor,
     Flag,
     Id,
-    Limit,
     Number,
-    Page,
+    Paged,
     PathId,
     PersonName,
     Rate,
-    page,
+    paged,
 )
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.money import Cents
 from fairhall._internal.office.changes import terms_routes
+from fairhall._internal.paging import Page, Paging
 from fairhall._internal.staff.callers import PrizePayer, TicketPrinter
 
 router = api_router("Pacific Hold'em Poker", "/holdem")
@@ -114,10 +113,10 @@ async def read_holdem(_: Address, store: TheStore) -> HoldemLobby:
 
 @router.get("/draws")
 async def list_holdem_draws(
-    _: Address, store: TheStore, cursor: Cursor = 0, limit: Limit = 20
+    _: Address, store: TheStore, paging: Annotated[Paging, paged(20)]
 ) -> Page[HoldemDraw]:
     """Newest first."""
-    return page(await views.results(store, cursor, limit + 1), limit, lambda draw: draw.number)
+    return paging.page(await views.results(store, paging.before, paging.rows), lambda draw: draw.number)
 
 
 @router.get("/draws/{number}")
@@ -151,11 +150,11 @@ async def raise_holdem_ticket(
 
 
 @router.get("/tickets")
-async def list_holdem_tickets(
-    seat: WebPlayer, store: TheStore, cursor: Cursor = 0, limit: Limit = 50
-) -> Page[Standing]:
+async def list_holdem_tickets(seat: WebPlayer, store: TheStore, paging: Paged) -> Page[Standing]:
     """Newest first."""
-    return page(await views.own_tickets(store, seat, cursor, limit + 1), limit, lambda ticket: ticket.id)
+    return paging.page(
+        await views.own_tickets(store, seat, paging.before, paging.rows), lambda ticket: ticket.id
+    )
 
 
 @router.post("/counter-checks")
@@ -179,10 +178,12 @@ async def record_holdem_printer_failure(
 
 @router.get("/unprinted")
 async def list_unprinted_holdem_tickets(
-    clerk: PrizePayer, store: TheStore, cursor: Cursor = 0, limit: Limit = 50
+    clerk: PrizePayer, store: TheStore, paging: Paged
 ) -> Page[unprinted.Unprinted]:
     """Those not yet paid, newest first. The ones that lost come after all the others."""
-    return page(await unprinted.listed(store, clerk, cursor, limit + 1), limit, lambda found: found.cursor)
+    return paging.page(
+        await unprinted.listed(store, clerk, paging.after, paging.rows), lambda found: found.cursor
+    )
 
 
 @router.post("/unprinted/payments", status_code=201)

@@ -11,10 +11,11 @@ from fairhall._internal.games.starship.game import GAME
 from fairhall._internal.games.starship.rules.tables import MOST_CARDS, PUBLISHED, Rules, Table, Tier
 from fairhall._internal.games.starship.views import Run, StarshipGame, StarshipLobby, Turn
 from fairhall._internal.http.access import Once, TheStore
-from fairhall._internal.http.fields import Amount, Body, Count, Cursor, Flag, Limit, Name, Page, PathId, page
+from fairhall._internal.http.fields import Amount, Body, Count, Flag, Name, PathId, paged
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.money import Cents
 from fairhall._internal.office.changes import terms_routes
+from fairhall._internal.paging import Page, Paging
 from fairhall._internal.refusals import Malformed
 from fairhall._internal.store.pipeline import run
 
@@ -107,10 +108,10 @@ async def read_starship(seat: Seated, store: TheStore) -> StarshipLobby:
 
 @router.get("/games")
 async def list_starship_games(
-    seat: Seated, store: TheStore, cursor: Cursor = 0, limit: Limit = 10
+    seat: Seated, store: TheStore, paging: Annotated[Paging, paged(10)]
 ) -> Page[StarshipGame]:
     """This account's finished games, newest first."""
-    return page(await views.recall(store, seat, cursor, limit + 1), limit, lambda game: game.id)
+    return paging.page(await views.recall(store, seat, paging.before, paging.rows), lambda game: game.id)
 
 
 @router.post("/games")

@@ -1,10 +1,13 @@
 """The close of a venue's business day."""
 
+from typing import Annotated
+
 from fairhall._internal.http.access import TheStore
 from fairhall._internal.http.downloads import LongStore
-from fairhall._internal.http.fields import Body, Cursor, Day, Limit, Page, PathId, page
+from fairhall._internal.http.fields import Body, Day, PathId, paged
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office.books import days
+from fairhall._internal.paging import Page, Paging
 from fairhall._internal.staff.callers import Bookkeeper, Manager
 
 router = api_router("Books")
@@ -31,8 +34,10 @@ async def close_day(member: Manager, store: LongStore, venue_id: PathId, body: C
 
 @router.get("/venues/{venue_id}/closes")
 async def list_closes(
-    member: Bookkeeper, store: TheStore, venue_id: PathId, cursor: Cursor = 0, limit: Limit = 20
+    member: Bookkeeper, store: TheStore, venue_id: PathId, paging: Annotated[Paging, paged(20)]
 ) -> Page[days.ClosedDay]:
     """Newest first."""
     member.reach(venue_id)
-    return page(await days.listed(store.pool, venue_id, cursor, limit + 1), limit, lambda closed: closed.id)
+    return paging.page(
+        await days.listed(store.pool, venue_id, paging.before, paging.rows), lambda closed: closed.id
+    )

@@ -11,18 +11,14 @@ from fairhall._internal.http.downloads import LongStore, ReportStore
 from fairhall._internal.http.fields import (
     Amount,
     Body,
-    Cursor,
     Day,
     Flag,
     Id,
-    Limit,
     Name,
-    Page,
+    Paged,
     PathId,
     Reason,
     VenueFilter,
-    page,
-    whole,
 )
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office.books import account_codes, billing, invoices, payments, splits
@@ -33,6 +29,7 @@ from fairhall._internal.office.changes import queue
 from fairhall._internal.office.changes.fields import Proposal
 from fairhall._internal.office.changes.queue import Change
 from fairhall._internal.office.changes.splits import draft_split
+from fairhall._internal.paging import Page, whole
 from fairhall._internal.staff.callers import Administrator, Bookkeeper, Overseer
 from fairhall._internal.store.pipeline import run
 
@@ -97,14 +94,13 @@ async def issue_invoices(admin: Administrator, store: LongStore, body: InvoiceRu
 async def list_invoices(
     member: Bookkeeper,
     store: TheStore,
+    paging: Paged,
     which: Annotated[InvoiceFilter, Query(description="Those that are overdue are also unpaid.")] = "all",
     venue_id: VenueFilter = None,
-    cursor: Cursor = 0,
-    limit: Limit = 50,
 ) -> Page[Invoice]:
     """Newest first."""
-    found = await invoices.listed(store.pool, member.reach(venue_id), which, cursor, limit + 1)
-    return page(found, limit, lambda invoice: invoice.issued.number)
+    found = await invoices.listed(store.pool, member.reach(venue_id), which, paging.before, paging.rows)
+    return paging.page(found, lambda invoice: invoice.issued.number)
 
 
 @router.get("/invoices/{number}")

@@ -6,9 +6,10 @@ from pydantic import Field
 
 from fairhall._internal.accounts import overrides
 from fairhall._internal.http.access import TheStore
-from fairhall._internal.http.fields import Body, Flag, Id, Page, PathId, Reason, Sum, whole
+from fairhall._internal.http.fields import Body, Flag, Id, PathId, Reason, Sum
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office.changes import queue, waiting
+from fairhall._internal.paging import Page, whole
 from fairhall._internal.people.fields import IdentityBody
 from fairhall._internal.staff import proposals
 from fairhall._internal.staff.callers import AnyStaff, CounterOrOverseer

@@ -7,20 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from fairhall._internal.http.access import Once, TheStore
-from fairhall._internal.http.fields import (
-    Body,
-    Cursor,
-    Flag,
-    Id,
-    Limit,
-    Name,
-    Page,
-    PathId,
-    Secret,
-    Sum,
-    WallTime,
-    page,
-)
+from fairhall._internal.http.fields import Body, Flag, Id, Name, Paged, PathId, Secret, Sum, WallTime
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office.changes import (
     adjustments,
@@ -34,6 +21,7 @@ from fairhall._internal.office.changes import (
 from fairhall._internal.office.changes.fields import Proposal
 from fairhall._internal.office.changes.queue import Change
 from fairhall._internal.office.changes.terms_routes import Preview
+from fairhall._internal.paging import Page
 from fairhall._internal.rounds.catalogue import named
 from fairhall._internal.staff.callers import (
     Administrator,
@@ -112,12 +100,11 @@ class ChangeDecision(Body):
 
 @router.get("")
 async def list_changes(
-    member: Bookkeeper, store: TheStore, waiting: bool = True, cursor: Cursor = 0, limit: Limit = 50
+    member: Bookkeeper, store: TheStore, paging: Paged, waiting: bool = True
 ) -> Page[Change]:
     """Newest first."""
-    return page(
-        await queue.listed(store.pool, member.venue_id, waiting, cursor, limit + 1),
-        limit,
+    return paging.page(
+        await queue.listed(store.pool, member.venue_id, waiting, paging.before, paging.rows),
         lambda change: change.id,
     )
 

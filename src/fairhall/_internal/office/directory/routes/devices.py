@@ -9,23 +9,11 @@ from pydantic import Field
 
 from fairhall._internal.http.access import TheStore
 from fairhall._internal.http.downloads import SHEET_BODY, LongStore
-from fairhall._internal.http.fields import (
-    Body,
-    Cursor,
-    Flag,
-    Id,
-    Limit,
-    Name,
-    Page,
-    PathId,
-    VenueFilter,
-    Words,
-    page,
-    whole,
-)
+from fairhall._internal.http.fields import Body, Flag, Id, Name, Paged, PathId, VenueFilter, Words
 from fairhall._internal.http.qr_codes import rows_of
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office.imports import device_import
+from fairhall._internal.paging import Page, whole
 from fairhall._internal.staff.callers import Administrator, Bookkeeper, Employer
 from fairhall._internal.store.pipeline import run
 from fairhall._internal.venues import devices
@@ -58,13 +46,12 @@ class PrintedCode:
 async def list_devices(
     member: Bookkeeper,
     store: TheStore,
+    paging: Paged,
     q: Words = "",
     venue_id: VenueFilter = None,
-    cursor: Cursor = 0,
-    limit: Limit = 50,
 ) -> Page[Device]:
-    found = await devices.listed(store.pool, q, cursor, limit + 1, member.reach(venue_id))
-    return page(found, limit, lambda device: device.id)
+    found = await devices.listed(store.pool, q, paging.after, paging.rows, member.reach(venue_id))
+    return paging.page(found, lambda device: device.id)
 
 
 @router.post("/devices", status_code=201)

@@ -4,20 +4,10 @@ from fastapi import Request
 
 from fairhall._internal.http.access import TheStore
 from fairhall._internal.http.downloads import SHEET_BODY, LongStore
-from fairhall._internal.http.fields import (
-    Body,
-    Cursor,
-    Flag,
-    Limit,
-    Page,
-    PathId,
-    VenueFilter,
-    Words,
-    page,
-    whole,
-)
+from fairhall._internal.http.fields import Body, Flag, Paged, PathId, VenueFilter, Words
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office.imports import staff_import
+from fairhall._internal.paging import Page, whole
 from fairhall._internal.staff import directory, suspensions
 from fairhall._internal.staff.callers import Administrator, Bookkeeper, Employer
 from fairhall._internal.staff.members import Staff
@@ -34,13 +24,12 @@ class StaffStanding(Body):
 async def list_staff(
     member: Bookkeeper,
     store: TheStore,
+    paging: Paged,
     q: Words = "",
     venue_id: VenueFilter = None,
-    cursor: Cursor = 0,
-    limit: Limit = 50,
 ) -> Page[directory.ListedStaff]:
-    found = await directory.listed(store.pool, q, cursor, limit + 1, member.reach(venue_id))
-    return page(found, limit, lambda one: one.id)
+    found = await directory.listed(store.pool, q, paging.after, paging.rows, member.reach(venue_id))
+    return paging.page(found, lambda one: one.id)
 
 
 @router.post("/staff/import-previews", openapi_extra=SHEET_BODY)

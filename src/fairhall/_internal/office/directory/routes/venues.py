@@ -8,21 +8,11 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from fairhall._internal.http.access import TheStore
 from fairhall._internal.http.downloads import SHEET_BODY, LongStore
-from fairhall._internal.http.fields import (
-    Body,
-    Cursor,
-    Limit,
-    Name,
-    Page,
-    PathId,
-    WallTime,
-    Words,
-    page,
-    whole,
-)
+from fairhall._internal.http.fields import Body, Name, Paged, PathId, WallTime, Words
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.office.directory import retiring
 from fairhall._internal.office.imports import venue_import
+from fairhall._internal.paging import Page, whole
 from fairhall._internal.staff.callers import Administrator, Overseer
 from fairhall._internal.store.pipeline import run
 from fairhall._internal.text import one_line
@@ -61,10 +51,8 @@ class VenueDetails(Body):
 
 
 @router.get("/venues")
-async def list_venues(
-    _: Overseer, store: TheStore, q: Words = "", cursor: Cursor = 0, limit: Limit = 50
-) -> Page[ListedVenue]:
-    return page(await details.listed(store.pool, q, cursor, limit + 1), limit, lambda venue: venue.id)
+async def list_venues(_: Overseer, store: TheStore, paging: Paged, q: Words = "") -> Page[ListedVenue]:
+    return paging.page(await details.listed(store.pool, q, paging.after, paging.rows), lambda venue: venue.id)
 
 
 @router.post("/venues", status_code=201)
