@@ -64,6 +64,11 @@ async def faults(db, statement):
         await wrong_columns(db, hints[0], prepared.get_attributes()) if isinstance(statement, Query) else []
     )
     hints = hints[isinstance(statement, Query) :]
+    if statement.names:
+        fields = columns_of(hints[0]) if len(hints) == 1 else {}
+        if unknown := [name for name in statement.names if name not in fields]:
+            return [*found, f"its row has no {unknown}"]
+        hints = [fields[name] for name in statement.names]
     if len(hints) != len(prepared.get_parameters()):
         return [*found, f"takes {len(prepared.get_parameters())} parameters"]
     for number, (hint, parameter) in enumerate(zip(hints, prepared.get_parameters(), strict=True), 1):
@@ -94,6 +99,8 @@ class Named(NamedTuple):
         (Query[int], "SELECT sum(id) FROM venues", "sum is numeric"),
         (Write[str], "DELETE FROM venues WHERE id = $1", "$1 is int8"),
         (Write[()], "DELETE FROM venues WHERE id = $1", "takes 1 parameters"),
+        (Write[Named], "UPDATE venues SET name = $name WHERE id = $number", "its row has no ['number']"),
+        (Write[Named], "UPDATE venues SET keeps_credits = $name WHERE id = $id", "$1 is bool"),
     ],
 )
 async def test_a_wrong_declaration_is_found(world, monkeypatch, kind, text, fault):

@@ -4,6 +4,21 @@
     venue = await db.first(_BY_ID(7))
 
 A row type is a `NamedTuple` or a dataclass whose fields are the columns, in order, or else one column's own type.
+
+Two values of one type could be swapped unseen, so a write of five or more values takes one row, and names its fields:
+
+    @dataclass(kw_only=True)
+    class _NewTicket:
+        round_id: int
+        serial: int
+        ...
+
+    _INSERT = Write[_NewTicket]("INSERT INTO tickets (round_id, serial, ...) VALUES ($round_id, $serial, ...)")
+    plan.write(_INSERT(_NewTicket(round_id=draw.id, serial=serial, ...)))
+
+A row type that exists already will do, and the SQL need not use all its fields. A bulk write says `$serial::bigint[]`.
+Tests hold the rest: an INSERT names its columns, `$serial` goes to the column `serial` if the statement has one,
+and a row of five or more fields is built by keyword.
 """
 
 import dataclasses
@@ -11,6 +26,7 @@ import re
 from collections.abc import Callable, Iterable
 from enum import EnumType
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from types import NoneType, UnionType
 from typing import (
     Any,
@@ -30,6 +46,15 @@ Parameters = TypeVarTuple("Parameters")
 DECLARED: list["Statement"] = []
 """Every statement of the modules that have been imported."""
 
+PLANNED_APART = "OFFSET 0"
+"""Ends a subquery that PostgreSQL must run as it is written, instead of merging it into the query around it.
+
+Merged, a few look-ups by index can become a scan of the whole table, and a function can be called again for each row.
+"""
+
+_INERT = re.compile(r"'[^']*'|--.*")
+"""Quoted text and comments."""
+_NAMED_VALUE = re.compile(rf"{_INERT.pattern}|\$([a-z_]\w*)")
 _OFTEN_READ: set[type] = set()
 _MOST_REMEMBERED = 16_384
 
@@ -38,7 +63,14 @@ class Statement:
     __orig_class__: Any
 
     def __init__(self, text: str) -> None:
-        self.text = text
+        self.names: list[str] = list(dict.fromkeys(filter(None, _NAMED_VALUE.findall(text))))
+        """The fields that the SQL names, in the order of the numbers that `text` has in their place."""
+        if self.names and (len(self.names) == 1 or re.search(r"\$\d", text)):
+            raise ValueError(f"A statement either numbers its values, or names two or more: {text}")
+        self.text = _NAMED_VALUE.sub(
+            lambda found: f"${self.names.index(found[1]) + 1}" if found[1] else found[0], text
+        )
+        self._values_of = attrgetter(*self.names) if self.names else None
         DECLARED.append(self)
 
     @property
@@ -49,7 +81,7 @@ class Statement:
 
 class Query(Statement, Generic[Row, *Parameters]):
     def __call__(self, *arguments: *Parameters) -> "Read[Row]":
-        return Read(self, arguments)
+        return Read(self, self._values_of(*arguments) if self._values_of else arguments)
 
     @cached_property
     def make_row(self) -> Callable[[Any], Row]:
@@ -61,7 +93,7 @@ class Write(Statement, Generic[*Parameters]):
     """A change, which only the pipeline runs."""
 
     def __call__(self, *arguments: *Parameters) -> "Change":
-        return Change(self, arguments)
+        return Change(self, self._values_of(*arguments) if self._values_of else arguments)
 
 
 class BulkWrite(Write[*Parameters]):

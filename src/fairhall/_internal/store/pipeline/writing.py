@@ -52,6 +52,6 @@ def _joined(*statements: Statement) -> str:
     for place, statement in enumerate(statements):
         text = renumbered(statement.text, before)
         parts.append(f"w{place} AS ({text}{'' if text.startswith('SELECT') else ' RETURNING 1'})")
-        before += len(statement.types)
+        before += len(statement.names or statement.types)
     counts = (f"(SELECT count(*) FROM w{place})" for place in range(len(statements)))
     return f"WITH {', '.join(parts)} SELECT {', '.join(counts)}"

@@ -63,12 +63,26 @@ _HELD = Query[_Held, Collection[int], Collection[int]](
               (SELECT count(*) FROM holdem_tickets WHERE account_id = account AND round_id = r.id) AS tickets
        FROM rounds r, unnest($1::bigint[]) account WHERE stream = 'holdem' AND number = ANY ($2::bigint[])"""
 )
-_INSERT = BulkWrite[int, int, int | None, bytes | None, str | None, str, int, datetime](
+
+
+@dataclass(kw_only=True)
+class _NewTicket:
+    round_id: int
+    serial: int
+    account_id: int | None
+    control_digest: bytes | None
+    last_digits: str | None
+    issued_by: str
+    venue_id: int
+    issued_at: datetime
+
+
+_INSERT = BulkWrite[_NewTicket](
     """INSERT INTO holdem_tickets
            (round_id, serial, account_id, control_digest, last_digits, issued_by, venue_id, issued_at, shares)
        SELECT *, 1 FROM unnest(
-           $1::bigint[], $2::bigint[], $3::bigint[], $4::bytea[], $5::text[], $6::text[], $7::bigint[],
-           $8::timestamptz[]
+           $round_id::bigint[], $serial::bigint[], $account_id::bigint[], $control_digest::bytea[],
+           $last_digits::text[], $issued_by::text[], $venue_id::bigint[], $issued_at::timestamptz[]
        )"""
 )
 
@@ -142,7 +156,18 @@ class Sell(BatchCommand[_OnSale, Purchase]):
         serial = on_sale.last_serials[round_id] = on_sale.last_serials[round_id] + 1
         control_number, digest, digits = tickets.new_paper(plan.keys, payer.venue)
         plan.write(
-            _INSERT(round_id, serial, payer.account_id, digest, digits, payer.actor, payer.venue.id, plan.now)
+            _INSERT(
+                _NewTicket(
+                    round_id=round_id,
+                    serial=serial,
+                    account_id=payer.account_id,
+                    control_digest=digest,
+                    last_digits=digits,
+                    issued_by=payer.actor,
+                    venue_id=payer.venue.id,
+                    issued_at=plan.now,
+                )
+            )
         )
         plan.write(stored.COUNT_SOLD(round_id, 1, 1))
         return tickets.issued(draw, serial, 1, payer.venue, control_number)
