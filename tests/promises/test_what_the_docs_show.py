@@ -11,7 +11,7 @@ import httpx
 import pytest
 import typer.main
 
-from fairhall._internal.app import pages, probes
+from fairhall._internal.app.assembly import routes_by_owner
 from fairhall._internal.cli.main import app
 from fairhall._internal.proof.beacon import QUICKNET
 from fairhall._internal.settings import Settings
@@ -71,9 +71,9 @@ def witness(tmp_path):
 
 
 def test_every_route_exists(witness):
-    others = (*pages.router.routes, *probes.router.routes, *witness.routes)
-    routes = {(method, route.path) for route in others for method in route.methods or ["GET"]} | {
-        ("GET", "/api/v1/live")
+    others = (*(route for its in routes_by_owner().values() for route in its), *witness.routes)
+    routes = {
+        (method, route.path) for route in others for method in getattr(route, "methods", None) or ["GET"]
     }
     routes |= {
         (method.upper(), path) for path, methods in interfaces.served()["paths"].items() for method in methods

@@ -11,11 +11,18 @@ start without the server.
 - `players`: its simulated player
 """
 
+from collections.abc import Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
-PACKAGES = {name: f"fairhall._internal.games.{name}" for name in ("starship", "big", "holdem")}
+from fairhall._internal.refusals import Refusal
+
+_NAMES = ("starship", "big", "holdem")
+PACKAGES = {name: f"fairhall._internal.games.{name}" for name in _NAMES}
+
+PRODUCT = "Fairhall itself"
+"""The owner of whatever is no game's."""
 
 
 def part(game: str, name: Literal["game", "proof", "judge", "routes", "cli", "players"]) -> Any:
@@ -24,3 +31,17 @@ def part(game: str, name: Literal["game", "proof", "judge", "routes", "cli", "pl
 
 def folder(game: str) -> Path:
     return Path(import_module(PACKAGES[game]).__path__[0])
+
+
+def check_unshared(kind: str, names: Mapping[str, Iterable[str]]) -> None:
+    """Refuse a name that has two owners. `names` is by owner, which is a game or `PRODUCT`."""
+    owners: dict[str, str] = {}
+    for owner, its in names.items():
+        for name in its:
+            if owners.setdefault(name, owner) != owner:
+                raise clash(f"{kind} {name!r}", owners[name], owner)
+
+
+def clash(what: str, *owners: str) -> Refusal:
+    both = " and ".join(owner if owner == PRODUCT else f"the game {owner}" for owner in owners)
+    return Refusal("name-clash", f"Both {both} claim the {what}. Only one can have it.")

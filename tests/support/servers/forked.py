@@ -7,12 +7,14 @@ import multiprocessing
 import os
 import sys
 
+from fairhall._internal import registry
 from fairhall._internal.app.assembly import route_modules
 from tests.support.servers.server import FAIRHALL, Server
 
+_ROUTES = [*route_modules(), *(f"{game}.routes" for game in registry.PACKAGES.values())]
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    ["fairhall._internal.cli.main", "fairhall._internal.app.server", *route_modules(), __name__]
+    ["fairhall._internal.cli.main", "fairhall._internal.app.server", *_ROUTES, __name__]
 )
 
 

@@ -11,12 +11,13 @@ from typing import Any, cast
 from fastapi import APIRouter, FastAPI
 from fastapi.datastructures import State
 from fastapi.middleware.asyncexitstack import AsyncExitStackMiddleware
+from starlette.routing import BaseRoute
 from starlette.types import ASGIApp
 
 from fairhall._internal import registry
 from fairhall._internal.accounts.callers import identify
 from fairhall._internal.accounts.seats.live_links import Links
-from fairhall._internal.app import pages, probes, static_files
+from fairhall._internal.app import clashes, pages, probes, static_files
 from fairhall._internal.app.middleware import Middleware
 from fairhall._internal.app.reference import document
 from fairhall._internal.http import access
@@ -28,6 +29,7 @@ from fairhall._internal.http.routing import API
 from fairhall._internal.office import jobs
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.rounds.beacon_waits import Waiter
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.connection.watch import watch
 from fairhall._internal.store.database import Store
 from fairhall._internal.time_limits import ORDINARY
@@ -49,7 +51,7 @@ class _App(FastAPI):
 
 
 def route_modules() -> list[str]:
-    """Each game's `routes`, and then each area's: any `routes.py`, and each module in a folder named `routes`."""
+    """The areas' routes: any `routes.py`, and each module in a folder named `routes`."""
     package = Path(__file__).parents[1]
     files = [
         file.relative_to(package).with_suffix("")
@@ -57,11 +59,23 @@ def route_modules() -> list[str]:
         for pattern in ("routes.py", "routes/[a-z]*.py")
         for file in sorted((package / area).rglob(pattern))
     ]
-    games = [f"{game}.routes" for game in registry.PACKAGES.values()]
-    return games + [".".join(("fairhall._internal", *file.parts)) for file in files]
+    return [".".join(("fairhall._internal", *file.parts)) for file in files]
+
+
+def routes_by_owner() -> dict[str, list[BaseRoute]]:
+    """Each game's API and pages, and then the product's."""
+    routers: dict[str, list[APIRouter]] = {
+        name: [registry.part(name, "routes").router, pages.of_game(game)] for name, game in GAMES.items()
+    }
+    areas = [import_module(name).router for name in route_modules()]
+    routers[registry.PRODUCT] = [*areas, pages.router, probes.router]
+    return {owner: [route for one in its for route in one.routes] for owner, its in routers.items()}
 
 
 def create_app(store: Store) -> FastAPI:
+    routes = routes_by_owner()
+    clashes.check_manifests(GAMES)
+    clashes.check_routes(routes)
     app = _App(
         title="Fairhall",
         version=metadata.version("fairhall"),
@@ -74,9 +88,8 @@ def create_app(store: Store) -> FastAPI:
     )
     app.state = cast(State, SimpleNamespace())  # Starlette's own is ten times slower to read.
     attach(app, store)
-    routers: list[APIRouter] = [import_module(name).router for name in route_modules()]
-    for router in (*routers, pages.router, probes.router):
-        app.router.routes.extend(router.routes)
+    for owned in routes.values():
+        app.router.routes.extend(owned)
     static_files.serve(app)
     access.deny_by_default(app, API)
     return app

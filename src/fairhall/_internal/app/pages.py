@@ -1,6 +1,5 @@
 """The screens' shells. Everything that a screen shows beyond its shell comes from the API."""
 
-from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
@@ -14,13 +13,13 @@ from fairhall._internal.listening.authority import Authority
 from fairhall._internal.office.setup import demo
 from fairhall._internal.refusals import NotFound
 from fairhall._internal.rounds import witness_settings
-from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.rounds.game import Game
 from fairhall._internal.staff import members
 
 _TEMPLATES = Jinja2Templates(Path(__file__).parent / "templates")
 _TEMPLATES.env.globals["time_limits"] = time_limits
 
-# By path: the area or game whose `screens` folder holds it, and its title.
+# By path: the area whose `screens` folder holds it, and its title.
 _SCREENS = {
     "cashier": ("accounts", "Cashier"),
     "terminal": ("accounts", "Terminal"),
@@ -28,7 +27,7 @@ _SCREENS = {
     "approvals": ("office/changes", "Approvals"),
     "office": ("office", "Office"),
     "setup": ("office/setup", "Set up"),
-} | {path: (f"games/{name}", title) for name, game in GAMES.items() for path, title in game.screens.items()}
+}
 
 router = APIRouter(include_in_schema=False)
 
@@ -77,13 +76,19 @@ async def authority_certificate(request: Request) -> Response:
     return Response(_authority(request).pem, media_type="application/x-x509-ca-cert")
 
 
-def _shell(folder: str, title: str) -> Callable[..., Awaitable[Response]]:
+def of_game(game: Game) -> APIRouter:
+    own = APIRouter(include_in_schema=False)
+    for path, title in game.screens.items():
+        _add_screen(own, path, f"games/{game.name}", title)
+    return own
+
+
+def _add_screen(to: APIRouter, path: str, area: str, title: str) -> None:
+    @to.get(f"/{path}", name=f"{path} page")
     async def shell(request: Request, store: TheStore) -> Response:
-        context = {"settings": store.settings, "folder": folder, "title": title}
+        context = {"settings": store.settings, "folder": f"/static/{area}/screens/{path}", "title": title}
         return _TEMPLATES.TemplateResponse(request, "screen.html", context)
 
-    return shell
 
-
-for _name, (_area, _title) in _SCREENS.items():
-    router.add_api_route(f"/{_name}", _shell(f"/static/{_area}/screens/{_name}", _title))
+for _path, (_area, _title) in _SCREENS.items():
+    _add_screen(router, _path, _area, _title)

@@ -122,9 +122,9 @@ async def _serve(
         heartbeat = Heartbeat(store)
         # It comes first, so that no time is read from a clock that went back while no node ran.
         await heartbeat.once()
+        app = create_app(store)  # It refuses games that clash, before they store anything.
         await setup.prepare(store, witness)
         await setup.record_start(store)
-        app = create_app(store)
         https = app.state.https = network.https(store, listener)
         entrance = Entrance(https.certificate, settings.proxy, side_door) if https else None
         config = uvicorn.Config(

@@ -9,6 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 from typer.exceptions import TyperException
+from typer.main import get_command_name
 
 from fairhall._internal import registry
 from fairhall._internal.cli import (
@@ -30,7 +31,7 @@ from fairhall._internal.refusals import Refusal
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
-for _command in (
+_COMMANDS = (
     serve.serve,
     migrate.migrate,
     keys.new_key,
@@ -47,7 +48,8 @@ for _command in (
     verify.verify,
     witness.witness,
     simulate.simulate,
-):
+)
+for _command in _COMMANDS:
     app.command()(_command)
 _odds = typer.Typer(help="A game's odds sheet, from the production rules.")
 for _name in registry.PACKAGES:
@@ -73,12 +75,24 @@ def fairhall(
         typer.echo(context.get_help())
 
 
+def _check_subcommands() -> None:
+    """Of two subcommands with one name, Typer would keep the last."""
+    owned = {name: getattr(registry.part(name, "cli"), "COMMANDS", ()) for name in registry.PACKAGES}
+    names = {
+        owner: [get_command_name(command.__name__) for command in commands]
+        for owner, commands in ({registry.PRODUCT: _COMMANDS} | owned).items()
+    }
+    names[registry.PRODUCT] += [str(group.name) for group in app.registered_groups]
+    registry.check_unshared("subcommand", names)
+
+
 def main() -> NoReturn:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) is not signal.SIG_IGN:
             signal.signal(stop, lambda number, frame: sys.exit(128 + number))  # So the cluster is stopped.
     try:
+        _check_subcommands()
         sys.exit(app(prog_name="fairhall", standalone_mode=False) or 0)
     except Refusal as refusal:
         _refuse(refusal.code, refusal.sentence)

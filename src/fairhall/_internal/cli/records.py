@@ -2,11 +2,14 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fairhall._internal.commandline import options
+
+if TYPE_CHECKING:
+    from fairhall._internal.store.database import Store
 
 
 def records(
@@ -23,16 +26,22 @@ def records(
     config: options.Config = None,
 ) -> None:
     """Write each ended round's signed record to OUT/GAME, and the public key to OUT/public-key.pem."""
-    from fairhall._internal.rounds.catalogue import GAMES, named
-    from fairhall._internal.rounds.records import export
+    from fairhall._internal.rounds.catalogue import GAMES, named, unregistered
+    from fairhall._internal.rounds.records import export, left_out
 
     games = {name: named(name) for name in game or GAMES}
     settings = options.load(
         config, demo=demo, data_dir=data_dir, database_url=database_url, key_file=key_file
     )
-    progress = options.counter("records written")
-    counts = options.with_store(
-        settings, lambda store: export(store, games, out, since and since.replace(tzinfo=UTC), progress)
-    )
+    start, progress = since and since.replace(tzinfo=UTC), options.counter("records written")
+
+    async def write(store: "Store") -> tuple[dict[str, int], list[str]]:
+        counts = await export(store, games, out, start, progress)
+        return counts, [] if game else await left_out(store, games, start)
+
+    counts, missed = options.with_store(settings, write)
     for name, count in counts.items():
         typer.echo(f"{name}: {count:,}")
+    for name in missed:
+        typer.echo(f"WRONG  {name}: none written. {unregistered(name).sentence}")
+    raise typer.Exit(1 if missed else 0)

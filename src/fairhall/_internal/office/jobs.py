@@ -8,7 +8,7 @@ from fairhall._internal.office.audit import alerts, chain
 from fairhall._internal.office.books import days
 from fairhall._internal.office.privacy import erasure
 from fairhall._internal.rounds import scheduler
-from fairhall._internal.rounds.catalogue import GAMES
+from fairhall._internal.rounds.catalogue import GAMES, unregistered
 from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import opening_times
@@ -30,15 +30,25 @@ OFFICE: scheduler.Jobs = {
 _UNSCHEDULED = Query[Venue, str, str](
     "SELECT * FROM venues WHERE NOT EXISTS (SELECT FROM due_work WHERE (game, job, subject) = ($1, $2, id))"
 )
+# Every game that was ever registered has terms. Starting from those few rows spares a scan of the rounds.
+_OTHER_GAME = Query[str, list[str]](
+    """SELECT game FROM rule_versions v WHERE game <> ALL ($1)
+       AND (EXISTS (SELECT FROM game_offers WHERE game = v.game) OR EXISTS (SELECT FROM rounds WHERE game = v.game))
+       ORDER BY game LIMIT 1"""
+)
 
 
-class Install(Command[list[Venue], None]):
+class Install(Command[tuple[list[Venue], str | None], None]):
     """Store each game's first terms, and schedule whatever is not scheduled. It runs at every start."""
 
-    async def load(self, tx: Loader) -> list[Venue]:
-        return await tx.all(_UNSCHEDULED(_OFFICE, days.JOB))
+    async def load(self, tx: Loader) -> tuple[list[Venue], str | None]:
+        return await tx.all(_UNSCHEDULED(_OFFICE, days.JOB)), await tx.first(_OTHER_GAME(list(GAMES)))
 
-    def decide(self, unscheduled: list[Venue], plan: Plan) -> None:
+    def decide(self, state: tuple[list[Venue], str | None], plan: Plan) -> None:
+        unscheduled, other_game = state
+        if other_game:
+            # Its stakes would never be played out, and days would be closed and invoiced without its takings.
+            raise unregistered(other_game)
         for game in GAMES.values():
             game.install(plan)
         for job in (chain.JOB, alerts.JOB, pruning.JOB, erasure.JOB, opening_times.JOB):

@@ -115,6 +115,10 @@ class Accounting:
     luck: Callable[[Reader, Scope], Awaitable[dict[int, Luck]]] | None = None
     paper: PrizePaper | None = None
 
+    @property
+    def accounts(self) -> tuple[str, ...]:
+        return *self.liabilities, *self.revenue, *self.other_accounts
+
 
 @dataclass(frozen=True)
 class Trace:

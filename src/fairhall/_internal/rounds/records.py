@@ -23,6 +23,10 @@ _WAGER_COUNT = Query[int | None, int]("SELECT wager_count FROM rounds WHERE id =
 _ENDED_SINCE = Query[RoundRow, list[str], datetime | None](
     "SELECT * FROM rounds WHERE game = ANY ($1) AND ended_at >= coalesce($2::timestamptz, '-infinity') ORDER BY id"
 )
+_OTHER_GAMES = Query[str, list[str], datetime | None](
+    """SELECT DISTINCT game FROM rounds
+       WHERE game <> ALL ($1) AND ended_at >= coalesce($2::timestamptz, '-infinity') ORDER BY game"""
+)
 
 
 async def published(store: Store, games: Mapping[str, Game], round_id: int) -> Iterator[bytes]:
@@ -76,6 +80,12 @@ async def export(
             counts[row.game] += 1
             progress()
     return counts
+
+
+async def left_out(store: Store, games: Mapping[str, Game], since: datetime | None) -> list[str]:
+    """The other games that have records, which an export of these does not write."""
+    async with store.snapshot() as tx:
+        return await tx.all(_OTHER_GAMES(list(games), since))
 
 
 def _write_key(folder: Path, ring: Keyring) -> None:

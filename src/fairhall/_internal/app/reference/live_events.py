@@ -3,7 +3,7 @@
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.events import EventKind
 
-KINDS = {
+SHARED = {
     "offer-changed": EventKind(
         ("everyone", "venue"),
         ("game",),
@@ -13,4 +13,5 @@ KINDS = {
     "account-changed": EventKind(
         ("account",), (), "Its balance, limits or seat changed away from this screen."
     ),
-} | {name: kind for game in GAMES.values() for name, kind in game.events.items()}
+}
+KINDS = SHARED | {name: kind for game in GAMES.values() for name, kind in game.events.items()}

@@ -13,36 +13,15 @@ from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
 
-ACCOUNTS = sorted(
-    {
-        *(chart.BANK, chart.VENUE_BANKS, chart.RECEIVABLES, "tills", "safes", "retailers"),
-        *(
-            chart.HALL_SHARES,
-            chart.CHARITY_SHARES,
-            chart.CHARITIES,
-            "players:hall",
-            "players:voucher",
-            "players:web",
-        ),
-        *(
-            chart.ADJUSTMENTS,
-            chart.CASH_ROUNDING,
-            chart.CORRECTION_LOSSES,
-            chart.LAPSED,
-            chart.OVER_SHORT,
-            chart.RESERVE,
-        ),
-        *(
-            account
-            for game in GAMES.values()
-            for account in (
-                *game.accounting.liabilities,
-                *game.accounting.revenue,
-                *game.accounting.other_accounts,
-            )
-        ),
-    }
+SHARED = (
+    *(chart.BANK, chart.VENUE_BANKS, chart.RECEIVABLES, "tills", "safes", "retailers"),
+    *(chart.HALL_SHARES, chart.CHARITY_SHARES, chart.CHARITIES),
+    *("players:hall", "players:voucher", "players:web"),
+    *(chart.ADJUSTMENTS, chart.CASH_ROUNDING, chart.CORRECTION_LOSSES),
+    *(chart.LAPSED, chart.OVER_SHORT, chart.RESERVE),
 )
+"""The lines that are no game's."""
+ACCOUNTS = sorted({*SHARED, *(account for game in GAMES.values() for account in game.accounting.accounts)})
 
 
 @dataclass(frozen=True)
