@@ -178,7 +178,7 @@ async def test_large_downloads_are_few_and_small_records_do_not_wait_for_them(wo
 async def test_the_queues_for_hashes_and_batches_are_bounded(monkeypatch):
     monkeypatch.setattr(passwords, "_PLACES", threading.BoundedSemaphore(1))
     monkeypatch.setattr(batching, "_MOST_WAITING", 1)
-    gate, batcher = threading.Event(), batching.Batcher(lambda asks: asyncio.sleep(0, asks), ())
+    gate, batcher = threading.Event(), batching.for_reads(lambda asks: asyncio.sleep(0, asks), ())
 
     async def submit():
         return await batcher.submit(PIN)

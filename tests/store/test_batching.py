@@ -1,7 +1,7 @@
 import asyncio
 
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.store.batching import Batcher
+from fairhall._internal.store.batching import Batcher, for_reads
 
 
 def recording(batches, spoiler=None):
@@ -11,7 +11,7 @@ def recording(batches, spoiler=None):
             raise ValueError("spoiled")
         return [ask.upper() for ask in asks]
 
-    return Batcher(handle, (Refusal,))
+    return for_reads(handle, (Refusal,))
 
 
 async def test_an_ask_that_undoes_its_batch_is_the_only_one_refused():
@@ -28,8 +28,56 @@ async def test_a_queue_that_is_held_up_holds_up_no_other():
             await released.wait()
         return asks
 
-    batcher = Batcher(handle, ())
+    batcher = for_reads(handle, ())
     slow = batcher.submit("slow", queue=1)
     assert (await batcher.submit("quick", queue=2), slow.done()) == ("quick", False)
     released.set()
     assert await slow == "slow"
+
+
+async def test_no_batch_has_two_asks_with_one_subject_and_they_keep_their_order():
+    batches = []
+
+    async def handle(batch):
+        batches.append("".join(batch.asks))
+        return batch.asks
+
+    await asyncio.gather(*map(Batcher(handle, subject=str.lower).submit, "aAbaB"))
+    assert batches == ["ab", "AB", "a"]
+
+
+async def test_a_batch_that_makes_way_lets_the_next_begin_and_is_answered_later():
+    released, batches = asyncio.Event(), []
+
+    async def handle(batch):
+        batches.append(batch)
+        if "stuck" in batch.asks:
+            await released.wait()
+        return batch.asks
+
+    batcher = Batcher(handle)
+    stuck = batcher.submit("stuck")
+    await asyncio.sleep(0)
+    behind = batcher.submit("behind")
+    assert not (await asyncio.wait([behind], timeout=0.01))[0]
+    batches[0].make_way()
+    assert (await behind, stuck.done()) == ("behind", False)
+    released.set()
+    assert await stuck == "stuck"
+    batches[1].make_way()  # A timer may call it after its batch has ended.
+    assert await batcher.submit("later") == "later"
+
+
+async def test_answers_are_kept_back_until_the_next_batch_lets_them_go():
+    seen = []
+
+    async def handle(batch):
+        seen.append(first.done())
+        batch.answer_the_last()
+        seen.append(first.done())
+        return batch.asks
+
+    batcher = Batcher(handle, subject=len, keep_back_seconds=3600)
+    first, second = batcher.submit("a"), batcher.submit("b")
+    assert (await first, await second) == ("a", "b")
+    assert seen == [False, False, False, True]

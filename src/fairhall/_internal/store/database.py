@@ -1,6 +1,5 @@
 """The pool of connections, with the keys and settings that go with it."""
 
-import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
@@ -9,7 +8,7 @@ from typing import Any, TypeAlias
 
 from fairhall._internal.refusals import Refusal, Unavailable
 from fairhall._internal.settings import Settings
-from fairhall._internal.store.batching import Answer, Ask, Batcher
+from fairhall._internal.store.batching import Answer, Ask, Batcher, for_reads
 from fairhall._internal.store.connection.connecting import Connection, idle_limit
 from fairhall._internal.store.connection.faults import OUTAGES, Unusable
 from fairhall._internal.store.connection.hosts import Hosts
@@ -28,11 +27,8 @@ class Store:
     settings: Settings
     url: str
     known: KnownCommits = field(default_factory=KnownCommits)
-    queues: dict[object, Any] = field(default_factory=dict)
-    """The pipeline's, of commands that wait for a batch."""
-    tasks: set[asyncio.Task[None]] = field(default_factory=set)
-    """Its batches in progress, which would otherwise be collected as garbage."""
-    _batchers: dict[object, Batcher[Any, Any]] = field(default_factory=dict)
+    batchers: dict[object, Batcher[Any, Any]] = field(default_factory=dict)
+    """By the function that handles their batches."""
 
     def __repr__(self) -> str:
         return "Store()"  # The URL holds a password.
@@ -41,15 +37,15 @@ class Store:
         self, name: str, size: int, wait_seconds: float | None = None, limits: TimeLimits | None = None
     ) -> "Store":
         """The same installation through connections of its own. Without `limits` they last as long as the work."""
-        return replace(self, pool=self.pool.lane(name, size, wait_seconds, limits), queues={}, _batchers={})
+        return replace(self, pool=self.pool.lane(name, size, wait_seconds, limits), batchers={})
 
     def batcher(
         self, handle: Callable[["Store", Sequence[Ask]], Awaitable[Sequence[Answer | Refusal]]]
     ) -> Batcher[Ask, Answer]:
         """This node's one queue for a read that serves many requests at once."""
-        if handle not in self._batchers:
-            self._batchers[handle] = Batcher(partial(handle, self), (Refusal, *OUTAGES))
-        return self._batchers[handle]
+        if handle not in self.batchers:
+            self.batchers[handle] = for_reads(partial(handle, self), (Refusal, *OUTAGES))
+        return self.batchers[handle]
 
     @asynccontextmanager
     async def snapshot(self) -> AsyncIterator[Tx]:

@@ -6,13 +6,15 @@ until the time limit, and then fails with `Contended`, which a client may retry.
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, TypeVar, cast
 
 import asyncpg
 
-from fairhall._internal.refusals import Contended, Overloaded, Refusal
+from fairhall._internal.refusals import Contended, Refusal
+from fairhall._internal.store.batching import Batch, Batcher
 from fairhall._internal.store.connection.faults import OUTAGES
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
@@ -24,12 +26,12 @@ from fairhall._internal.time_limits import BATCH_IDLE_SECONDS
 
 Answer = TypeVar("Answer")
 
-_MOST_IN_A_BATCH, _MOST_QUEUED = 200, 4000
 _STRANGER_SECONDS = 0.1
 """The longest that a batch, or the queue behind it, is held up by a row that only one command needs."""
 _MOST_TRIES = 4
 _ANSWER_SECONDS = 0.01
-"""The longest that answers are kept back for the sake of the next batch."""
+"""The longest that a batch's answers are kept back. A node has nothing to do while the database writes the next batch,
+so they go out then, when sending them and reading their callers' next requests holds up no lock."""
 
 # Another transaction got there first. The next load will see what it did.
 _OVERTAKEN = (Stale, asyncpg.UniqueViolationError, asyncpg.DeadlockDetectedError)
@@ -95,12 +97,15 @@ def _left(deadline: float) -> float:
 
 async def _in_a_batch(store: Store, entry: Entry, common: frozenset[Lock], deadline: float) -> object:
     """Commands that are blocked by the same locks wait for them together."""
+    if _transact_batch not in store.batchers:
+        store.batchers[_transact_batch] = Batcher(
+            partial(_transact_batch, store), subject=_subject, keep_back_seconds=_ANSWER_SECONDS
+        )
     waits_for = common
     while True:
-        name = type(entry.command), common, waits_for
-        if name not in store.queues:
-            store.queues[name] = _Queue(store, name, waits_for, is_for_waiting=waits_for != common)
-        outcome = await store.queues[name].join(entry, deadline)
+        outcome: object = await store.batchers[_transact_batch].submit(
+            _Queued(entry, deadline, common, waits_for), queue=(type(entry.command), common, waits_for)
+        )
         if outcome is _APART:
             return await run_alone(store, entry, deadline, may_wait=True, idle_seconds=BATCH_IDLE_SECONDS)
         if not isinstance(outcome, Blocked):
@@ -115,97 +120,39 @@ _APART = object()
 class _Queued(NamedTuple):
     entry: Entry
     deadline: float
-    outcome: asyncio.Future[object]
+    common: frozenset[Lock]
+    waits_for: frozenset[Lock]
+    """The common locks, and any that have blocked it."""
 
 
-class _Queue:
-    """Nobody waits for company. Whatever arrives during one batch makes up the next.
+def _subject(queued: _Queued) -> Hashable:
+    return cast("BatchCommand[Any, Any]", queued.entry.command).subject()
 
-    A node has nothing to do while the database writes a batch. So if another batch is waiting, the answers to the last
-    go out during that one's write, when sending them and reading their callers' next requests holds up no lock.
-    """
 
-    def __init__(
-        self, store: Store, name: object, waits_for: frozenset[Lock], *, is_for_waiting: bool
-    ) -> None:
-        self._store, self._name, self._waits_for = store, name, waits_for
-        self._pool = (is_for_waiting and store.pool.waiting_room) or store.pool
-        self._queued: list[_Queued] = []
-        self._ready: list[tuple[_Queued, object]] = []
-        asyncio.get_running_loop().call_soon(self._start_next)
+async def _transact_batch(store: Store, batch: Batch[_Queued]) -> Sequence[object]:
+    queued, first = batch.asks, batch.asks[0]
+    is_alone, is_locked = len(queued) == 1, False
 
-    def join(self, entry: Entry, deadline: float) -> asyncio.Future[object]:
-        if len(self._queued) >= _MOST_QUEUED:
-            raise Overloaded("batches")
-        self._queued.append(_Queued(entry, deadline, asyncio.get_running_loop().create_future()))
-        return self._queued[-1].outcome
+    def note_locked() -> None:
+        nonlocal is_locked
+        is_locked = True
+        if is_alone:  # If it is stuck on a row of its own, it is left to wait.
+            asyncio.get_running_loop().call_later(_STRANGER_SECONDS, batch.make_way)
 
-    def _start_next(self) -> None:
-        if not self._queued:
-            del self._store.queues[self._name]
-            return
-        task = asyncio.create_task(self._answer(self._next_batch()))
-        self._store.tasks.add(task)
-        task.add_done_callback(self._store.tasks.discard)
-
-    def _next_batch(self) -> list[_Queued]:
-        batch: dict[object, _Queued] = {}
-        waiting, self._queued = self._queued, []
-        for one in waiting:
-            subject = cast(BatchCommand[Any, Any], one.entry.command).subject() or one.outcome
-            if subject in batch or len(batch) == _MOST_IN_A_BATCH:
-                self._queued.append(one)
-            else:
-                batch[subject] = one
-        return list(batch.values())
-
-    async def _answer(self, batch: list[_Queued]) -> None:
-        is_alone, is_locked, has_made_way = len(batch) == 1, False, False
-
-        def make_way() -> None:
-            nonlocal has_made_way
-            if not has_made_way:
-                has_made_way = True
-                self._start_next()
-
-        def note_locked() -> None:
-            nonlocal is_locked
-            is_locked = True
-            if is_alone:  # If it is stuck on a row of its own, it is left to wait.
-                asyncio.get_running_loop().call_later(_STRANGER_SECONDS, make_way)
-
-        limit = _left(min(one.deadline for one in batch))
-        patience = Patience(
-            self._waits_for, limit, None if is_alone else _STRANGER_SECONDS, BATCH_IDLE_SECONDS
+    pool = (first.waits_for != first.common and store.pool.waiting_room) or store.pool
+    limit = _left(min(one.deadline for one in queued))
+    patience = Patience(first.waits_for, limit, None if is_alone else _STRANGER_SECONDS, BATCH_IDLE_SECONDS)
+    try:
+        return await transact(
+            store, pool, [one.entry for one in queued], patience, note_locked, batch.answer_the_last
         )
-        outcomes: Sequence[object]
-        try:
-            outcomes = await transact(
-                self._store, self._pool, [one.entry for one in batch], patience, note_locked, self._hand_out
-            )
-        except asyncpg.LockNotAvailableError:
-            now = time.monotonic()
-            again = _APART if is_locked else Blocked(frozenset())
-            outcomes = [Contended() if one.deadline <= now + _STRANGER_SECONDS else again for one in batch]
-        except (Busy, *_OVERTAKEN):
-            outcomes = [_APART] * len(batch)
-        except Exception as error:
-            is_everyones = is_alone or isinstance(error, (Refusal, *OUTAGES))
-            outcomes = [error if is_everyones else _APART] * len(batch)
-        self._hand_out()
-        self._ready = ready = list(zip(batch, outcomes, strict=True))
-        if self._queued and not has_made_way:
-            asyncio.get_running_loop().call_later(_ANSWER_SECONDS, _hand_out, ready)
-        else:
-            self._hand_out()
-        make_way()
-
-    def _hand_out(self) -> None:
-        _hand_out(self._ready)
-
-
-def _hand_out(ready: list[tuple[_Queued, object]]) -> None:
-    for one, outcome in ready:
-        if not one.outcome.cancelled():
-            one.outcome.set_result(outcome)
-    ready.clear()
+    except asyncpg.LockNotAvailableError:
+        now = time.monotonic()
+        again = _APART if is_locked else Blocked(frozenset())
+        return [Contended() if one.deadline <= now + _STRANGER_SECONDS else again for one in queued]
+    except (Busy, *_OVERTAKEN):
+        return [_APART] * len(queued)
+    except Exception as error:
+        if is_alone or isinstance(error, (Refusal, *OUTAGES)):
+            raise
+        return [_APART] * len(queued)
