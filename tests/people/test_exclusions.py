@@ -213,6 +213,16 @@ async def test_an_untidy_list_is_read_as_a_clean_one_and_adds_nobody_twice(world
     ]
 
 
+async def test_a_repeated_row_is_an_error_and_the_preview_names_a_term_that_is_covered(world):
+    head, row = "name,date of birth,until\n", "Test Person,1975-11-23,2040-03-04\n"
+    repeated = await send_sheet(world, head + row + row.upper())
+    assert refusal(repeated) == (422, "bad-rows") and "Line 3: Line 2 has the same person" in repeated.text
+    shorter, over = row.replace("2040", "2039"), row.replace("2040", "2020")
+    assert ok(await send_sheet(world, head + row + shorter + over)) == {"added": 1, "passed_over": 2}
+    lines = ok(await send_sheet(world, head + row + row.replace("2040", "2041"), "import-previews"))["items"]
+    assert ["already covers" in line["warnings"][-1] for line in lines] == [True, False]
+
+
 async def test_a_spreadsheets_dates_short_years_and_words_for_life_are_read(world):
     sheet = """name,date of birth,until,ID number
 First Sample,31182,2030-03-04,

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
@@ -77,26 +77,27 @@ class _Headings:
     warnings: list[str]
 
 
-def read(data: bytes, columns: Columns, optional: Collection[str] = (), *, notes: bool = False) -> list[Row]:
+def read(
+    data: bytes,
+    columns: Columns,
+    optional: Collection[str] = (),
+    *,
+    notes: bool = False,
+    most_rows: int = MOST_ROWS,
+    most_bytes: int = MOST_BYTES,
+) -> list[Row]:
     """Titles above the headings, blank rows and repeated headings are passed over, and other columns with a warning.
 
     With `notes`, a heading may end in a note in brackets. That is unsafe where a note could name a unit.
     """
+    if len(data) > most_bytes:
+        raise Malformed("too-large", f"A sheet is at most {most_bytes:,} bytes.")
     text, warnings = _decode(data)
     headings = _find_headings(text, columns, optional, notes)
-    rows = list(islice(_rows(text, headings, columns, (*warnings, *headings.warnings)), MOST_ROWS + 1))
-    if len(rows) > MOST_ROWS:
-        raise Malformed("row-count", f"A sheet has at most {MOST_ROWS:,} rows.")
+    rows = list(islice(_rows(text, headings, columns, (*warnings, *headings.warnings)), most_rows + 1))
+    if len(rows) > most_rows:
+        raise Malformed("row-count", f"A sheet has at most {most_rows:,} rows.")
     return rows
-
-
-def require_no_errors(lines: Iterable[tuple[int, Sequence[str]]]) -> None:
-    """For an import that is all or nothing. Each row is its line and its errors."""
-    if wrong := [(line, errors[0]) for line, errors in lines if errors]:
-        line, error = wrong[0]
-        raise Malformed(
-            "bad-rows", f"Nothing was imported. Rows with errors: {len(wrong):,}. Line {line}: {error}"
-        )
 
 
 def one_line(typed: str, most: int = MOST_NAME) -> str:
@@ -130,15 +131,13 @@ def plain(words: str) -> str:
 
 
 def _decode(data: bytes) -> tuple[str, list[str]]:
-    if len(data) > MOST_BYTES:
-        raise Malformed("too-large", f"A sheet is at most {MOST_BYTES:,} bytes.")
     decoded = UnicodeDammit(data, user_encodings=list(_ENCODINGS))
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
     if "\0" in text:
         raise Malformed("not-csv", "This is not a CSV file. In the spreadsheet, save it as CSV UTF-8.")
     name = _ENCODINGS.get(encoding, encoding.upper())
     warning = f"The file is not UTF-8, and was read as {name}. If accents look wrong, save it as CSV UTF-8."
-    return text, [warning] * (encoding != "utf-8")
+    return text, [] if encoding == "utf-8" else [warning]
 
 
 def _find_headings(text: str, columns: Columns, optional: Collection[str], notes: bool) -> _Headings:

@@ -1,23 +1,24 @@
 """A list of excluded people, from a spreadsheet. All of it is added or none, and nobody is added twice."""
 
-import asyncio
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import partial
 
 from fairhall._internal import dates, sheets, text
-from fairhall._internal.people import exclusion_ends, identities, register_changes
+from fairhall._internal.people import exclusion_ends, exclusions, identities, register_changes
 from fairhall._internal.people.identities import Identity
 from fairhall._internal.people.pacing import paced
 from fairhall._internal.people.register import ExclusionKind
 from fairhall._internal.people.register_changes import Enrolee
-from fairhall._internal.refusals import Malformed
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import clock
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.pipeline import run
+from fairhall._internal.store.importing import Importer, LeftAlone, Match
+from fairhall._internal.store.pipeline import Loader, Plan, Step
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.venues.venues import OPERATOR
 
 _NAME_PARTS = ("first name", "middle name", "last name")
@@ -40,6 +41,8 @@ _KINDS: dict[str, ExclusionKind] = dict.fromkeys(
 _KINDS |= dict.fromkeys(("barred", "bar", "ban", "banned", "involuntary"), "barred")
 _FOR_LIFE = {"life", "forlife", "lifetime", "permanent", "permanently", "indefinite", "never", "forever"}
 _LONG, _LONGEST, _LONGEST_AGO = 5, 100, 50
+_OVER = LeftAlone("This exclusion is over, and is passed over.")
+_COVERED = LeftAlone("The register or an earlier row already covers this term, so it is passed over.")
 
 
 @dataclass(frozen=True)
@@ -65,32 +68,60 @@ class ExclusionImport:
     passed_over: int
 
 
-async def preview(store: Store, data: bytes) -> list[ExclusionLine]:
-    today = OPERATOR.local(await clock.now(store.pool)).date()
-    optional = ("name", *_NAME_PARTS, "from", "kind", "document", "id number")
-    if not (rows := await asyncio.to_thread(sheets.read, data, _COLUMNS, optional)):
-        raise Malformed("row-count", "The sheet has headings, and nobody below them.")
-    day_first = dates.is_day_first(row.cells[column] for row in rows for column in _DATES)
-    return [_read(row, day_first, today) async for row in paced(rows)]
+@dataclass(frozen=True)
+class ExclusionSheet(Importer[ExclusionLine, ExclusionImport]):
+    admin: Staff
+    keys: Keys
 
+    columns = _COLUMNS
+    optional = _COLUMNS.keys() - {"date of birth", "until"}
+    nothing = "nobody"
+    sameness = "the same person, kind and term"
+    lock = exclusions.LOCK
 
-async def import_sheet(store: Store, admin: Staff, data: bytes) -> ExclusionImport:
-    lines, now = await preview(store, data), await clock.now(store.pool)
-    sheets.require_no_errors([(line.line, line.errors) for line in lines])
-    enrolees = [
-        Enrolee(
-            person=Identity(line.name, line.document, line.number, line.born_on),
-            kind=line.kind,
-            term=ends_at,
-            starts_at=_start_of(line.first_day) if line.first_day else None,
+    async def reader(self, store: Store, rows: Sequence[sheets.Row]) -> Callable[[sheets.Row], ExclusionLine]:
+        day_first = dates.is_day_first(row.cells[column] for row in rows for column in _DATES)
+        return partial(_read, day_first=day_first, today=OPERATOR.local(await clock.now(store.pool)).date())
+
+    def key(self, line: ExclusionLine) -> Hashable:
+        """One person may have several terms, and namesakes who share a birthday may differ only in their IDs."""
+        if line.errors:
+            return None
+        return line.name.casefold(), line.born_on, line.number, line.kind, line.first_day, line.last_day
+
+    async def compare(self, db: Reader, lines: Sequence[ExclusionLine], now: datetime) -> list[Match]:
+        running = {line.line: _enrolee(line) async for line in paced(lines) if _ends_at(line) > now}
+        covered = await register_changes.covered(db, self.keys, list(running.values()), now)
+        matches = {
+            line: _COVERED if is_covered else None for line, is_covered in zip(running, covered, strict=True)
+        }
+        return [matches.get(line.line, _OVER) for line in lines]
+
+    async def add(
+        self, tx: Loader, new: Sequence[ExclusionLine], left_alone: Sequence[ExclusionLine]
+    ) -> Step[ExclusionImport]:
+        enrolment = await register_changes.by_staff(
+            tx, self.admin, [_enrolee(line) async for line in paced(new)]
         )
-        async for line in paced(lines)
-        if line.kind
-        and (ends_at := _start_of(line.last_day + timedelta(1)) if line.last_day else exclusion_ends.LIFE)
-        > now
-    ]
-    added = len((await run(store, register_changes.Enrol(admin, enrolees))).entries)
-    return ExclusionImport(added, len(lines) - added)
+
+        def decide(plan: Plan) -> ExclusionImport:
+            enrolment.record(plan)
+            return ExclusionImport(added=len(new), passed_over=len(left_alone))
+
+        return decide
+
+
+def _enrolee(line: ExclusionLine) -> Enrolee:
+    return Enrolee(
+        person=Identity(line.name, line.document, line.number, line.born_on),
+        kind=line.kind or "voluntary",
+        term=_ends_at(line),
+        starts_at=_start_of(line.first_day) if line.first_day else None,
+    )
+
+
+def _ends_at(line: ExclusionLine) -> datetime:
+    return _start_of(line.last_day + timedelta(1)) if line.last_day else exclusion_ends.LIFE
 
 
 def _start_of(day: date) -> datetime:
@@ -119,8 +150,6 @@ def _read(row: sheets.Row, day_first: bool | None, today: date) -> ExclusionLine
         errors.append("From: An exclusion cannot begin in the future. Leave it empty to begin now.")
     if last_day and last_day.year > today.year + _LONGEST:
         errors.append(f"Until: A term is at most {_LONGEST} years. For a longer one, write Life.")
-    elif last_day and last_day < today:
-        warnings.append("This exclusion is over, and is passed over.")
     elif kind == "voluntary" and (for_life or (last_day and last_day.year > today.year + _LONG)):
         warnings.append(f"This is for more than {_LONG} years, and nobody will be able to shorten it.")
     if not row.cells["kind"]:

@@ -28,6 +28,8 @@ from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step, run
 from fairhall._internal.store.pipeline.idempotency import repeatable
 from fairhall._internal.store.pipeline.stored_answers import Retry
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.store.sql import Changes, Write
 from fairhall._internal.venues.venues import OPERATOR
 
@@ -40,6 +42,15 @@ class Enrolee:
     """How long from now, or when it ends."""
     starts_at: datetime | None = None
     """For someone who was on another list before."""
+
+    def entry(self, entry_id: int, now: datetime) -> Entry:
+        return Entry(
+            id=entry_id,
+            kind=self.kind,
+            person=self.person,
+            starts_at=min(self.starts_at or now, now),
+            ends_at=now + self.term if isinstance(self.term, timedelta) else self.term,
+        )
 
 
 @dataclass(frozen=True)
@@ -76,9 +87,7 @@ class Enrol(Composite[Enrolled]):
         today, member = OPERATOR.local(tx.now).date(), self.member
         for born_on in {one.person.born_on for one in self.enrolees if one.person.born_on}:
             identities.age(born_on, today)
-        new = await _add(
-            tx, self.enrolees, actor=member.actor, venue_id=member.venue_id, asker=Asker.of(member)
-        )
+        new = await by_staff(tx, member, await _not_yet_covered(tx, self.enrolees))
         answer = Enrolled([entry.view async for entry in paced(new.entries)])
 
         def decide(plan: Plan) -> Enrolled:
@@ -88,13 +97,25 @@ class Enrol(Composite[Enrolled]):
         return decide
 
 
+async def by_staff(tx: Loader, member: Staff, enrolees: Sequence[Enrolee]) -> Enrolment:
+    """The caller holds the register's lock, and has left out those who are `covered`."""
+    return await _add(tx, enrolees, actor=member.actor, venue_id=member.venue_id, asker=Asker.of(member))
+
+
 async def of_self_excluded(
     tx: Loader, owner: ShownId, until: datetime, *, actor: str, venue_id: int | None
 ) -> Enrolment:
     """A player whose ID has been seen, and who excludes themselves, goes on the register for that term."""
     await tx.lock_late([exclusions.LOCK])
     enrolee = Enrolee(owner.person, "voluntary", until)
-    return await _add(tx, [enrolee], actor=actor, venue_id=venue_id, asker=None, just_shown=owner)
+    return await _add(
+        tx,
+        await _not_yet_covered(tx, [enrolee]),
+        actor=actor,
+        venue_id=venue_id,
+        asker=None,
+        just_shown=owner,
+    )
 
 
 async def _add(
@@ -107,7 +128,9 @@ async def _add(
     just_shown: ShownId | None = None,
 ) -> Enrolment:
     """The rows are made while loading, which can pause for others. In `decide`, thousands would hold up the node."""
-    new, rows = await _not_yet_covered(tx, enrolees), Changes()
+    ids = await tx.new_ids("exclusions", len(enrolees))
+    new = [one.entry(entry_id, tx.now) async for entry_id, one in paced(zip(ids, enrolees, strict=True))]
+    rows = Changes()
     async for entry in paced(new):
         rows.write(register.insertion(tx.keys, entry, asker.staff_id if asker else None))
         term = exclusion_ends.in_words(OPERATOR.local(entry.ends_at))
@@ -122,7 +145,13 @@ async def _add(
     return Enrolment(new, record)
 
 
-async def _not_yet_covered(tx: Loader, enrolees: Sequence[Enrolee]) -> list[Entry]:
+async def _not_yet_covered(tx: Loader, enrolees: Sequence[Enrolee]) -> list[Enrolee]:
+    found = await covered(tx, tx.keys, enrolees, tx.now)
+    return [one for one, is_covered in zip(enrolees, found, strict=True) if not is_covered]
+
+
+async def covered(db: Reader, keys: Keys, enrolees: Sequence[Enrolee], now: datetime) -> list[bool]:
+    """For each, whether the register or an earlier one of these has the same person for the whole of that term."""
     known: defaultdict[Hashable, list[Entry]] = defaultdict(list)
 
     def label(entry: Entry, number: str) -> Hashable:
@@ -133,24 +162,16 @@ async def _not_yet_covered(tx: Loader, enrolees: Sequence[Enrolee]) -> list[Entr
         for number in {"", entry.person.plain_number}:
             known[label(entry, number)].append(entry)
 
-    async for old in paced(await register.spelt_alike(tx, tx.keys, [one.person for one in enrolees])):
+    async for old in paced(await register.spelt_alike(db, keys, [one.person for one in enrolees])):
         remember(old)
-    new = []
-    async for entry_id, one in paced(
-        zip(await tx.new_ids("exclusions", len(enrolees)), enrolees, strict=True)
-    ):
-        entry = Entry(
-            id=entry_id,
-            kind=one.kind,
-            person=one.person,
-            starts_at=min(one.starts_at or tx.now, tx.now),
-            ends_at=tx.now + one.term if isinstance(one.term, timedelta) else one.term,
-        )
+    found = []
+    async for one in paced(enrolees):
+        entry = one.entry(0, now)
         same = known[label(entry, entry.person.plain_number)]
-        if not any(old.starts_at <= entry.starts_at and old.ends_at >= entry.ends_at for old in same):
+        found.append(any(old.starts_at <= entry.starts_at and old.ends_at >= entry.ends_at for old in same))
+        if not found[-1]:
             remember(entry)
-            new.append(entry)
-    return new
+    return found
 
 
 async def lift(tx: Loader, bar: Entry) -> Step[None]:

@@ -166,11 +166,12 @@ async def propose(
     return await run(store, _Propose(await second_person.pair(store, first, login), drawn_up, reason), retry)
 
 
-async def propose_unkeyed(
-    store: Store, first: Staff, drawn_up: Callable[[Loader], Awaitable[Draft]], reason: str
-) -> Change:
-    """For a draft that notices a repeat by itself."""
-    return await run(store, _Propose(Pair(first), drawn_up, reason))
+async def proposal(
+    tx: Loader, first: Staff, drawn_up: Callable[[Loader], Awaitable[Draft]], reason: str
+) -> Step[ReadBack[Change]]:
+    """As a step of another command."""
+    proposing = _Propose(Pair(first), drawn_up, reason)
+    return partial(proposing.decide, await proposing.load(tx))
 
 
 @dataclass(frozen=True)

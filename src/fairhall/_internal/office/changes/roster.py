@@ -51,8 +51,6 @@ async def apply_login(tx: Loader, change: Approved) -> Step[None]:
 
 async def draft_logins(tx: Loader, invited: Sequence[Recruit]) -> Draft:
     """A whole sheet. Its cashiers, callers and clerks are counted, and the rest are listed."""
-    if not invited:
-        raise Refusal("no-change", "All of those logins are there already.")
     places = {venue.id: venue for venue in await details.listed(tx)}
     effects = [
         Effect(f"{name} ({username})", None, appointments.title(role, places.get(venue_id or 0)))

@@ -1,16 +1,17 @@
 """Devices from a spreadsheet. All of them are added, or none. Their pairing codes are made when they are printed."""
 
-import asyncio
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
 from typing import get_args
 
 from fairhall._internal import sheets
 from fairhall._internal.office.imports.sheet_venues import VenueFinder
-from fairhall._internal.refusals import Malformed
 from fairhall._internal.store import locks
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.locks import Lock
-from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.importing import Clash, Importer, LeftAlone, Match
+from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.venues import details, devices
 from fairhall._internal.venues.devices import Device, DeviceKind
@@ -37,10 +38,6 @@ class DeviceLine:
     errors: list[str]
     warnings: list[str]
 
-    @property
-    def key(self) -> tuple[int, str]:
-        return self.venue.id if self.venue else 0, self.name.casefold()
-
 
 @dataclass(frozen=True)
 class DeviceImport:
@@ -50,72 +47,55 @@ class DeviceImport:
     added: int
 
 
-async def preview(db: Reader, data: bytes) -> list[DeviceLine]:
-    return (await _compare(db, data))[0]
-
-
-async def _compare(db: Reader, data: bytes) -> tuple[list[DeviceLine], dict[tuple[int, str], Device]]:
-    """The sheet's rows, and the devices that its venues already have."""
-    lines = await asyncio.to_thread(_read_sheet, data, VenueFinder(await details.listed(db)))
-    there = await _there(db, lines)
-    return [_against(line, there.get(line.key)) for line in lines], there
-
-
-async def import_sheet(store: Store, actor: str, data: bytes) -> DeviceImport:
-    return await run(store, _AddDevices(actor, data))
-
-
 @dataclass(frozen=True)
-class _AddDevices(Command[tuple[list[Device], list[Device]], DeviceImport]):
+class DeviceSheet(Importer[DeviceLine, DeviceImport]):
     actor: str
-    data: bytes
 
-    def locks(self) -> list[Lock]:
-        return [locks.ROSTER]
+    columns = _COLUMNS
+    notes = True
+    nothing = "no device"
+    sameness = "the same name at this venue"
+    lock = locks.ROSTER
 
-    async def load(self, tx: Loader) -> tuple[list[Device], list[Device]]:
-        lines, there = await _compare(tx, self.data)
-        sheets.require_no_errors((line.line, line.errors) for line in lines)
-        ids = iter(await tx.new_ids("devices", sum(line.is_new for line in lines)))
-        new = [
-            Device(next(ids), line.kind, line.name, False, line.venue)
-            for line in lines
-            if line.is_new and line.kind and line.venue
+    async def reader(self, store: Store, rows: Sequence[sheets.Row]) -> Callable[[sheets.Row], DeviceLine]:
+        return partial(_read, find=VenueFinder(await details.listed(store.pool)))
+
+    def key(self, line: DeviceLine) -> Hashable:
+        return (line.venue.id, line.name.casefold()) if line.venue and line.name else None
+
+    async def compare(self, db: Reader, lines: Sequence[DeviceLine], now: datetime) -> list[Match]:
+        there = await _at_venues_of(db, lines)
+        return [_match(line, there.get(self.key(line))) for line in lines]
+
+    async def add(
+        self, tx: Loader, new: Sequence[DeviceLine], left_alone: Sequence[DeviceLine]
+    ) -> Step[DeviceImport]:
+        there = await _at_venues_of(tx, left_alone)
+        added = [
+            Device(id=device_id, kind=line.kind, name=line.name, paired=False, venue=line.venue)
+            for device_id, line in zip(await tx.new_ids("devices", len(new)), new, strict=True)
+            if line.kind and line.venue
         ]
-        return [there[line.key] for line in lines if not line.is_new], new
 
-    def decide(self, state: tuple[list[Device], list[Device]], plan: Plan) -> DeviceImport:
-        old, new = state
-        for device in new:
-            devices.insert(plan, self.actor, device)
-        return DeviceImport(old + new, None, len(new))
+        def decide(plan: Plan) -> DeviceImport:
+            for device in added:
+                devices.insert(plan, self.actor, device)
+            return DeviceImport([there[self.key(line)] for line in left_alone] + added, None, len(added))
+
+        return decide
 
 
-async def _there(db: Reader, lines: list[DeviceLine]) -> dict[tuple[int, str], Device]:
+async def _at_venues_of(db: Reader, lines: Sequence[DeviceLine]) -> dict[Hashable, Device]:
     found = await devices.at_venues(db, {line.venue.id for line in lines if line.venue})
     return {(device.venue.id, device.name.casefold()): device for device in found}
 
 
-def _against(line: DeviceLine, device: Device | None) -> DeviceLine:
-    if device is None or line.errors:
-        return line
+def _match(line: DeviceLine, device: Device | None) -> Match:
+    if device is None:
+        return None
     if device.kind == line.kind:
-        return replace(
-            line,
-            is_new=False,
-            warnings=[*line.warnings, "This device is already there, and is left as it is."],
-        )
-    return replace(line, errors=[f"{device.venue.name} already has a {device.kind} with this name."])
-
-
-def _read_sheet(data: bytes, find: VenueFinder) -> list[DeviceLine]:
-    if not (rows := sheets.read(data, _COLUMNS, notes=True)):
-        raise Malformed("row-count", "The sheet has headings, and no device below them.")
-    lines, first_lines = [_read(row, find) for row in rows], dict[tuple[int, str], int]()
-    for line in lines:
-        if not line.errors and (first := first_lines.setdefault(line.key, line.line)) != line.line:
-            line.errors.append(f"Line {first} has the same name at this venue.")
-    return lines
+        return LeftAlone("This device is already there, and is left as it is.")
+    return Clash(f"{device.venue.name} already has a {device.kind} with this name.")
 
 
 def _read(row: sheets.Row, find: VenueFinder) -> DeviceLine:

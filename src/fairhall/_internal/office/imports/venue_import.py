@@ -1,10 +1,9 @@
 """New venues, one at a time or from a spreadsheet. All of them are made, or none."""
 
-import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from datetime import time
+from datetime import datetime, time
 from functools import cache, partial
 from typing import NamedTuple, get_args
 
@@ -14,7 +13,9 @@ from fairhall._internal.refusals import Malformed
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store import clock, trail
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.importing import Clash, Importer, Match
+from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
+from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import details, offers, venues
 from fairhall._internal.venues.details import MOST_CHARACTERS, Cycle, Details
@@ -93,34 +94,45 @@ class _Existing(NamedTuple):
 _EXISTING = Query[_Existing]("SELECT name, kind FROM venues")
 
 
-async def preview(store: Store, data: bytes) -> list[ImportLine]:
-    read = await asyncio.to_thread(_read_sheet, data, store.settings.draw_day_zone)
-    existing = await store.pool.all(_EXISTING())
-    taken = {row.name.casefold(): "There is already a venue with this name." for row in existing}
-    has_site, lines = any(row.kind == "web" for row in existing), []
-    for line in read:
-        if line.name.casefold() in taken:
-            line.errors.append(taken[line.name.casefold()])
-        elif line.name:
-            taken[line.name.casefold()] = f"Line {line.line} has the same name."
-        if line.place and line.place.plan.kind == "web":
-            line.errors.extend(["There can be only one web site."] * has_site)
-            has_site = True
-        lines.append(line)
-    return lines
+@dataclass(frozen=True)
+class VenueSheet(Importer[ImportLine, list[Venue]]):
+    actor: str
 
+    columns = _COLUMNS
+    optional = _COLUMNS.keys() - {"name", "kind"}
+    notes = True
+    nothing = "no venue"
+    sameness = "the same name"
+    lock = None
 
-async def import_sheet(store: Store, actor: str, data: bytes) -> list[Venue]:
-    lines = await preview(store, data)
-    sheets.require_no_errors((line.line, line.errors) for line in lines)
-    return await create(store, actor, [line.place for line in lines if line.place])
+    async def reader(self, store: Store, rows: Sequence[sheets.Row]) -> Callable[[sheets.Row], ImportLine]:
+        return partial(_read, home_zone=store.settings.draw_day_zone)
 
+    def key(self, line: ImportLine) -> Hashable:
+        return line.name.casefold() or None
 
-def _read_sheet(data: bytes, home_zone: str) -> list[ImportLine]:
-    rows = sheets.read(data, _COLUMNS, optional=_COLUMNS.keys() - {"name", "kind"}, notes=True)
-    if not rows:
-        raise Malformed("row-count", "The sheet has headings, and no venue below them.")
-    return [_read(row, home_zone) for row in rows]
+    async def compare(self, db: Reader, lines: Sequence[ImportLine], now: datetime) -> list[Match]:
+        """No row is known to be a venue that is there: two pubs can share a name, and a row need give little else."""
+        existing = await db.all(_EXISTING())
+        taken, has_site = (
+            {row.name.casefold() for row in existing},
+            any(row.kind == "web" for row in existing),
+        )
+        matches: list[Match] = []
+        for line in lines:
+            is_site = line.place is not None and line.place.plan.kind == "web"
+            if self.key(line) in taken:
+                matches.append(Clash("There is already a venue with this name."))
+            else:
+                matches.append(Clash("There can be only one web site.") if is_site and has_site else None)
+            has_site |= is_site
+        return matches
+
+    async def add(
+        self, tx: Loader, new: Sequence[ImportLine], left_alone: Sequence[ImportLine]
+    ) -> Step[list[Venue]]:
+        adding = _AddVenues(self.actor, [line.place for line in new if line.place])
+        return partial(adding.decide, await adding.load(tx))
 
 
 def _read(row: sheets.Row, home_zone: str) -> ImportLine:

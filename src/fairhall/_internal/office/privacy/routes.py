@@ -22,14 +22,13 @@ from fairhall._internal.office.privacy.data_copies import DataCopy
 from fairhall._internal.paging import Page, whole
 from fairhall._internal.people import (
     exclusion_ends,
-    exclusion_sheet,
     exclusions,
     identities,
     name_doubts,
     register,
     register_changes,
 )
-from fairhall._internal.people.exclusion_sheet import ExclusionImport, ExclusionLine
+from fairhall._internal.people.exclusion_sheet import ExclusionImport, ExclusionLine, ExclusionSheet
 from fairhall._internal.people.fields import IdentityBody, PersonBody
 from fairhall._internal.people.name_doubts import NameDoubt
 from fairhall._internal.people.register import ExclusionKind, RegisterEntry
@@ -42,7 +41,7 @@ from fairhall._internal.staff.callers import (
     Overseer,
 )
 from fairhall._internal.staff.fields import Seconded
-from fairhall._internal.store import clock
+from fairhall._internal.store import clock, importing
 from fairhall._internal.store.pipeline import run
 from fairhall._internal.venues.venues import OPERATOR
 
@@ -128,19 +127,19 @@ async def check_register(member: CounterOrOverseer, store: TheStore, body: Perso
 
 @router.post("/exclusions/import-previews", openapi_extra=SHEET_BODY)
 async def preview_exclusion_import(
-    _: Administrator, store: LongStore, request: Request
+    admin: Administrator, store: LongStore, request: Request
 ) -> Page[ExclusionLine]:
     """Each row as it would be imported.
 
     Columns: name, date of birth, until, and perhaps from, kind, document and ID number.
     """
-    return whole(await exclusion_sheet.preview(store, await request.body()))
+    return whole(await importing.preview(store, ExclusionSheet(admin, store.keys), await request.body()))
 
 
 @router.post("/exclusions/imports", status_code=201, openapi_extra=SHEET_BODY)
 async def import_exclusions(admin: Administrator, store: LongStore, request: Request) -> ExclusionImport:
     """Every row, or none. A row that the register already covers, or whose term is over, is passed over."""
-    return await exclusion_sheet.import_sheet(store, admin, await request.body())
+    return await importing.import_sheet(store, ExclusionSheet(admin, store.keys), await request.body())
 
 
 @router.post("/changes/lifted-bars", status_code=201)

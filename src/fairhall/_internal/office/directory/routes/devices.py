@@ -15,6 +15,7 @@ from fairhall._internal.http.routing import api_router
 from fairhall._internal.office.imports import device_import
 from fairhall._internal.paging import Page, whole
 from fairhall._internal.staff.callers import Administrator, Bookkeeper, Employer
+from fairhall._internal.store import importing
 from fairhall._internal.store.pipeline import run
 from fairhall._internal.venues import devices
 from fairhall._internal.venues.devices import Device, DeviceKind, PairingCode
@@ -62,10 +63,10 @@ async def create_device(manager: Employer, store: TheStore, body: NewDevice) -> 
 
 @router.post("/devices/import-previews", openapi_extra=SHEET_BODY)
 async def preview_device_import(
-    _: Administrator, store: LongStore, request: Request
+    admin: Administrator, store: LongStore, request: Request
 ) -> Page[device_import.DeviceLine]:
     """Each row as it would be imported, with its errors. Columns: venue, kind and name."""
-    return whole(await device_import.preview(store.pool, await request.body()))
+    return whole(await importing.preview(store, device_import.DeviceSheet(admin.actor), await request.body()))
 
 
 @router.post("/devices/imports", status_code=201, openapi_extra=SHEET_BODY)
@@ -73,7 +74,7 @@ async def import_devices(
     admin: Administrator, store: LongStore, request: Request
 ) -> device_import.DeviceImport:
     """Every row, or none. A device that is already there is left alone. Then ask for `/devices/printed-codes`."""
-    return await device_import.import_sheet(store, admin.actor, await request.body())
+    return await importing.import_sheet(store, device_import.DeviceSheet(admin.actor), await request.body())
 
 
 @router.post("/devices/{device_id}/codes", status_code=201)

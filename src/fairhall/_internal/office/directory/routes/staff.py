@@ -11,6 +11,7 @@ from fairhall._internal.paging import Page, whole
 from fairhall._internal.staff import directory, suspensions
 from fairhall._internal.staff.callers import Administrator, Bookkeeper, Employer
 from fairhall._internal.staff.members import Staff
+from fairhall._internal.store import importing
 from fairhall._internal.store.pipeline import run
 
 router = api_router("Office")
@@ -34,16 +35,16 @@ async def list_staff(
 
 @router.post("/staff/import-previews", openapi_extra=SHEET_BODY)
 async def preview_staff_import(
-    _: Administrator, store: LongStore, request: Request
+    admin: Administrator, store: LongStore, request: Request
 ) -> Page[staff_import.StaffLine]:
     """Each row as it would be imported, with its errors. Columns: username, name, role and venue."""
-    return whole(await staff_import.preview(store.pool, await request.body()))
+    return whole(await importing.preview(store, staff_import.StaffSheet(admin), await request.body()))
 
 
 @router.post("/staff/imports", status_code=201, openapi_extra=SHEET_BODY)
 async def import_staff(admin: Administrator, store: LongStore, request: Request) -> staff_import.StaffImport:
     """Every row, or none. A login that is already there is left alone. The one-time codes are in `/sign-in-codes`."""
-    return await staff_import.import_sheet(store, admin, await request.body())
+    return await importing.import_sheet(store, staff_import.StaffSheet(admin), await request.body())
 
 
 @router.put("/staff/{staff_id}/standing")

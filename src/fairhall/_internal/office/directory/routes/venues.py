@@ -14,6 +14,7 @@ from fairhall._internal.office.directory import retiring
 from fairhall._internal.office.imports import venue_import
 from fairhall._internal.paging import Page, whole
 from fairhall._internal.staff.callers import Administrator, Overseer
+from fairhall._internal.store import importing
 from fairhall._internal.store.pipeline import run
 from fairhall._internal.text import one_line
 from fairhall._internal.venues import details, venues
@@ -70,16 +71,18 @@ async def rename_venue(admin: Administrator, store: TheStore, venue_id: PathId, 
 
 @router.post("/venues/import-previews", openapi_extra=SHEET_BODY)
 async def preview_venue_import(
-    _: Administrator, store: LongStore, request: Request
+    admin: Administrator, store: LongStore, request: Request
 ) -> Page[venue_import.ImportLine]:
     """Each row as it would be imported, with its errors. It needs the columns name and kind."""
-    return whole(await venue_import.preview(store, await request.body()))
+    return whole(await importing.preview(store, venue_import.VenueSheet(admin.actor), await request.body()))
 
 
 @router.post("/venues/imports", status_code=201, openapi_extra=SHEET_BODY)
 async def import_venues(admin: Administrator, store: LongStore, request: Request) -> Page[Venue]:
     """Every row, or none."""
-    return whole(await venue_import.import_sheet(store, admin.actor, await request.body()))
+    return whole(
+        await importing.import_sheet(store, venue_import.VenueSheet(admin.actor), await request.body())
+    )
 
 
 @router.put("/venues/{venue_id}/details")

@@ -1,0 +1,183 @@
+"""The one way to import a sheet: a preview that changes nothing, and then all of its rows or none.
+
+Every kind of sheet treats a repeat alike, and none changes what is already there:
+
+- A row that repeats an earlier row of its sheet is an error, since one of the two may be a slip for something else.
+- A row that is known to be there already is left alone with a warning, so that a sheet can be sent again.
+- A row that would take the place of something else is an error.
+"""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
+
+from fairhall._internal import sheets
+from fairhall._internal.refusals import Malformed
+from fairhall._internal.store import clock
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, Step, run
+from fairhall._internal.store.reader import Reader
+
+
+class PreviewLine(Protocol):
+    """A row as its preview shows it. If it has a field `is_new`, that is made false for a row that is left alone."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @property
+    def line(self) -> int: ...
+
+    @property
+    def errors(self) -> list[str]: ...
+
+    @property
+    def warnings(self) -> list[str]: ...
+
+
+Line = TypeVar("Line", bound=PreviewLine)
+Answer = TypeVar("Answer")
+
+
+class LeftAlone(NamedTuple):
+    warning: str
+
+
+class Clash(NamedTuple):
+    error: str
+
+
+Match = LeftAlone | Clash | None
+"""How a row stands to what is already there. A new row has none."""
+
+
+class Importer(ABC, Generic[Line, Answer]):
+    """A kind of sheet."""
+
+    columns: ClassVar[sheets.Columns]
+    optional: ClassVar[Collection[str]] = ()
+    notes: ClassVar[bool] = False
+    """Whether a heading may end in a note in brackets. That is unsafe where a note could name a unit."""
+    most_rows: ClassVar[int] = sheets.MOST_ROWS
+    most_bytes: ClassVar[int] = sheets.MOST_BYTES
+    """Its two routes must also be listed in `http.rate_limits.LARGER_BODIES`."""
+    nothing: ClassVar[str]
+    """Completes "The sheet has headings, and ... below them"."""
+    sameness: ClassVar[str]
+    """Completes "Line 2 has ...", of a row with the same `key`."""
+    lock: ClassVar[Lock | None]
+    """Held from `compare` to the commit. With none, `add` must itself refuse a row that has appeared meanwhile."""
+
+    @abstractmethod
+    async def reader(self, store: Store, rows: Sequence[sheets.Row]) -> Callable[[sheets.Row], Line]:
+        """How to read each of these rows. What it returns is called in a thread."""
+
+    @abstractmethod
+    def key(self, line: Line) -> Hashable:
+        """What makes two rows the same. None if too little of this one could be read."""
+
+    @abstractmethod
+    async def compare(self, db: Reader, lines: Sequence[Line], now: datetime) -> Sequence[Match]:
+        """A match for each of these lines, which have no errors."""
+
+    @abstractmethod
+    async def add(
+        self, tx: Loader, new: Sequence[Line], left_alone: Sequence[Line]
+    ) -> Step[Answer | ReadBack[Answer]]: ...
+
+
+async def preview(store: Store, importer: Importer[Line, Any], data: bytes) -> list[Line]:
+    lines = await _read(store, importer, data)
+    return (await _compare(store.pool, importer, lines, await clock.now(store.pool))).lines
+
+
+async def import_sheet(store: Store, importer: Importer[Line, Answer], data: bytes) -> Answer:
+    lines, compared = await _read(store, importer, data), None
+    if importer.lock is None:
+        compared = await _compare(store.pool, importer, lines, await clock.now(store.pool))
+    return await run(store, _Import(importer, lines, compared))
+
+
+async def _read(store: Store, importer: Importer[Line, Any], data: bytes) -> list[Line]:
+    rows = await asyncio.to_thread(
+        sheets.read,
+        data,
+        importer.columns,
+        importer.optional,
+        notes=importer.notes,
+        most_rows=importer.most_rows,
+        most_bytes=importer.most_bytes,
+    )
+    if not rows:
+        raise Malformed("row-count", f"The sheet has headings, and {importer.nothing} below them.")
+    return await asyncio.to_thread(_read_rows, importer, await importer.reader(store, rows), rows)
+
+
+def _read_rows(
+    importer: Importer[Line, Any], read: Callable[[sheets.Row], Line], rows: Sequence[sheets.Row]
+) -> list[Line]:
+    lines, first_lines = list(map(read, rows)), dict[Hashable, int]()
+    for line in lines:
+        key = importer.key(line)
+        if key is not None and (first := first_lines.setdefault(key, line.line)) != line.line:
+            line.errors.append(f"Line {first} has {importer.sameness}.")
+    return lines
+
+
+@dataclass(frozen=True)
+class _Compared(Generic[Line]):
+    lines: list[Line]
+    new: list[Line]
+    left_alone: list[Line]
+    wrong: list[Line]
+
+
+async def _compare(
+    db: Reader, importer: Importer[Line, Any], lines: Sequence[Line], now: datetime
+) -> _Compared[Line]:
+    """The lines that were read are not changed, because a command may be loaded more than once."""
+    matches = iter(await importer.compare(db, [line for line in lines if not line.errors], now))
+    compared = _Compared[Line]([], [], [], [])
+    for line in lines:
+        match = None if line.errors else next(matches)
+        if isinstance(match, Clash):
+            shown, group = replace(line, errors=[match.error]), compared.wrong
+        elif isinstance(match, LeftAlone):
+            is_new = {"is_new": False} if hasattr(line, "is_new") else {}
+            shown = replace(line, warnings=[*line.warnings, match.warning], **is_new)
+            group = compared.left_alone
+        else:
+            shown, group = line, compared.wrong if line.errors else compared.new
+        group.append(shown)
+        compared.lines.append(shown)
+    return compared
+
+
+@dataclass(frozen=True)
+class _Import(Command[list[Line] | Step[Answer | ReadBack[Answer]], Answer], Generic[Line, Answer]):
+    """Its state is the lines that are wrong, or else the step that adds the new ones."""
+
+    importer: Importer[Line, Answer]
+    lines: Sequence[Line]
+    compared: _Compared[Line] | None
+
+    def locks(self) -> list[Lock]:
+        return [self.importer.lock] if self.importer.lock else []
+
+    async def load(self, tx: Loader) -> list[Line] | Step[Answer | ReadBack[Answer]]:
+        compared = self.compared or await _compare(tx, self.importer, self.lines, tx.now)
+        return compared.wrong or await self.importer.add(tx, compared.new, compared.left_alone)
+
+    def decide(
+        self, state: list[Line] | Step[Answer | ReadBack[Answer]], plan: Plan
+    ) -> Answer | ReadBack[Answer]:
+        if isinstance(state, list):
+            first = state[0]
+            raise Malformed(
+                "bad-rows",
+                f"Nothing was imported. Rows with errors: {len(state):,}. Line {first.line}: {first.errors[0]}",
+            )
+        return state(plan)
