@@ -6,8 +6,11 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from collections import Counter
 from pathlib import Path
+
+import pytest
 
 from fairhall._internal import registry
 from fairhall._internal.store import locks
@@ -22,6 +25,9 @@ SOURCES = [
     for file in PACKAGE.rglob("*")
     if file.is_file() and not {"__pycache__", "migrations", "libraries"} & {*file.parts}
 ]
+_CONTRACTS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
+[_LAYERS] = (one["layers"] for one in _CONTRACTS if one.get("containers") == ["fairhall._internal"])
+DEPTHS = {name.strip(): depth for depth, layer in enumerate(_LAYERS) for name in layer.split("|")}
 
 
 def game_of(file):
@@ -55,11 +61,38 @@ def test_no_folder_has_more_than_twenty_source_files():
     assert {folder: count for folder, count in counts.items() if count > 20} == {}
 
 
-def test_no_script_or_style_reaches_into_another_game():
-    for file in (file for file in SOURCES if file.suffix in (".js", ".css")):
-        for address in re.findall(r'(?:from |import[ (])"([^"]+)"', (PACKAGE / file).read_text()):
-            target = (PACKAGE / file.parent / address).resolve().relative_to(PACKAGE)
-            assert game_of(target) in (None, game_of(file)), file
+def forbidden_imports(file, text):
+    """What a script or style imports from a layer above or beside its own, or from another game."""
+    for address in re.findall(r'(?:from |import[ (])"([^"]+)"', text):
+        target = (PACKAGE / file.parent / address).resolve().relative_to(PACKAGE)
+        own, other = file.parts[1], target.parts[1]
+        if target.parent == Path("_internal/games"):
+            continue  # The server makes these modules from the games' hooks, for the screens below the games.
+        if game_of(target) not in (None, game_of(file)) or (other != own and DEPTHS[other] <= DEPTHS[own]):
+            yield f"{file} imports {target}"
+
+
+def test_a_script_or_style_imports_only_from_its_own_layer_and_those_below_it():
+    screens = [file for file in SOURCES if file.suffix in (".js", ".css")]
+    assert [
+        found for file in screens for found in forbidden_imports(file, (PACKAGE / file).read_text())
+    ] == []
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "is_forbidden"),
+    [
+        ("accounts/screens/a.js", 'import { b } from "../../office/screens/b.js";', True),
+        ("accounts/screens/a.js", '/** @type {import("../../rounds/screens/b.js").B} */', True),
+        ("accounts/screens/a.css", '@import "../../games/one/screens/b.css";', True),
+        ("http/screens/a.js", 'import "../../commandline/screens/b.js";', True),
+        ("games/one/screens/a.js", 'import { b } from "../../two/screens/b.js";', True),
+        ("accounts/screens/a.js", 'import { GAMES } from "../../games/terminal.js";', False),
+        ("office/screens/a.js", 'import { b } from "../../accounts/screens/b.js";', False),
+    ],
+)
+def test_an_import_across_the_layers_is_found(file, text, is_forbidden):
+    assert bool(list(forbidden_imports(Path("_internal", file), text))) == is_forbidden
 
 
 def test_only_the_store_runs_sql_that_has_no_declared_types():

@@ -21,7 +21,7 @@ _TEMPLATES.env.globals["time_limits"] = time_limits
 
 # By path: the area whose `screens` folder holds it, and its title.
 _SCREENS = {
-    "cashier": ("accounts", "Cashier"),
+    "cashier": ("office/counter", "Cashier"),
     "terminal": ("accounts", "Terminal"),
     "verify": ("rounds", "Check a draw"),
     "approvals": ("office/changes", "Approvals"),

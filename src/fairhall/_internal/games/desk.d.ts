@@ -1,2 +1,2 @@
 // Each game at a counter. The server makes this module from the games' `screens/hooks/desk.js`.
-export const GAMES: Record<string, import("../accounts/screens/cashier/desk.js").PrizePaper>;
+export const GAMES: Record<string, import("../office/counter/screens/cashier/desk.js").PrizePaper>;

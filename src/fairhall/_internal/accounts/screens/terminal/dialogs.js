@@ -3,7 +3,7 @@
 import { tell } from "../../../http/screens/forms/dialog.js";
 import { button, fill, h } from "../../../http/screens/dom.js";
 import { helpLine } from "../../../http/screens/page.js";
-import { proofLink, qrCodes } from "../../../rounds/screens/proof.js";
+import { proofLink, qrCodes } from "../../../http/screens/paper/proof.js";
 
 /** @typedef {import("../../../http/screens/dom.js").Child} Child */
 

@@ -12,7 +12,7 @@ import { controlNumber, declaration, paper, print } from "../../../http/screens/
 import { bigFigure, printout } from "../../../http/screens/paper/printout.js";
 import { shortcut } from "../../../http/screens/shortcuts.js";
 
-/** @typedef {import("../../../accounts/screens/cashier/desk.js").Desk} Desk */
+/** @typedef {import("../../../office/counter/screens/cashier/desk.js").Desk} Desk */
 /** @typedef {import("../../../http/screens/forms/forms.js").Values} Values */
 /** @typedef {import("./types.js").Jackpot} Jackpot */
 
@@ -89,7 +89,7 @@ function askCorrection({ pending }, jackpot, paper, atHall) {
   );
 }
 
-/** @param {Desk} desk @param {import("../../../accounts/screens/cashier/types.js").Visit} visit */
+/** @param {Desk} desk @param {import("../../../office/counter/screens/cashier/types.js").Visit} visit */
 export async function jackpotPanels(desk, { reference }) {
   /** @type {Jackpot[]} */
   const won = (await desk.api.post("/big/jackpots/lookups", { account: reference })).items;

@@ -6,7 +6,7 @@ import { dateTime, money, plural, timeOfDay } from "../../../http/screens/format
 import { isDemo } from "../../../http/screens/page.js";
 import { controlNumber, paper, print } from "../../../http/screens/paper/paper.js";
 import { printout } from "../../../http/screens/paper/printout.js";
-import { qrCodes } from "../../../rounds/screens/proof.js";
+import { qrCodes } from "../../../http/screens/paper/proof.js";
 import { shortcut } from "../../../http/screens/shortcuts.js";
 import { cardRow, cardText } from "./cards.js";
 import { reportFailure } from "./printer-failure.js";

@@ -2,7 +2,7 @@
 
 import { h } from "../../../http/screens/dom.js";
 import { money, plural, timeOfDay } from "../../../http/screens/format.js";
-import { proofLink } from "../../../rounds/screens/proof.js";
+import { proofLink } from "../../../http/screens/paper/proof.js";
 import { cardRow } from "./cards.js";
 
 /** @typedef {import("./types.js").Standing} Standing */

@@ -8,7 +8,7 @@ import { button, fill, h } from "../../../http/screens/dom.js";
 import { field } from "../../../http/screens/forms/fields.js";
 import { form } from "../../../http/screens/forms/forms.js";
 import { keypad } from "../../../http/screens/forms/keypad.js";
-import { proofLink, qrCodes } from "../../../rounds/screens/proof.js";
+import { proofLink, qrCodes } from "../../../http/screens/paper/proof.js";
 import { MOST_PHRASE, tidyPhrase, withPhrase } from "../../../rounds/screens/verify/checks/phrase.js";
 
 /** @typedef {import("./types.js").Game} Game */

@@ -1,6 +1,6 @@
 // A copy of what is held about a person, on paper or in a file.
 
-import { describe } from "../../../accounts/screens/cashier/statement.js";
+import { describe } from "../../counter/screens/cashier/statement.js";
 import { saveJson } from "../../../http/screens/api.js";
 import { ask, modal } from "../../../http/screens/forms/dialog.js";
 import { button, facts, h, table } from "../../../http/screens/dom.js";
@@ -23,7 +23,7 @@ import { tools } from "../../screens/section.js";
  * @property {string} opened_at
  * @property {string | null} closed_at
  * @property {import("../../../accounts/screens/protection.js").Protection} protection
- * @property {import("../../../accounts/screens/cashier/types.js").Line[]} statement
+ * @property {import("../../counter/screens/cashier/types.js").Line[]} statement
  * @property {{at: string, kind: string, venue: string | null, address: string | null}[]} history
  */
 /**

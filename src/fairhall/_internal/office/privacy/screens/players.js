@@ -1,6 +1,6 @@
 // The exclusion register, and a person's copy of their data.
 
-import { registerDialog } from "../../../accounts/screens/cashier/register.js";
+import { registerDialog } from "../../counter/screens/cashier/register.js";
 import { tell } from "../../../http/screens/forms/dialog.js";
 import { h } from "../../../http/screens/dom.js";
 import { plural, term, words } from "../../../http/screens/format.js";

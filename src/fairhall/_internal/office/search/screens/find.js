@@ -1,4 +1,4 @@
-import { describe } from "../../../accounts/screens/cashier/statement.js";
+import { describe } from "../../counter/screens/cashier/statement.js";
 import { tellRefusal } from "../../../http/screens/forms/dialog.js";
 import { button, facts, h } from "../../../http/screens/dom.js";
 import { dateTime, money, signedMoney } from "../../../http/screens/format.js";

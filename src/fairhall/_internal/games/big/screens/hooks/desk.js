@@ -9,7 +9,7 @@ import {
   showSlipAtHall,
 } from "../jackpots.js";
 
-/** @type {import("../../../../accounts/screens/cashier/desk.js").PrizePaper} */
+/** @type {import("../../../../office/counter/screens/cashier/desk.js").PrizePaper} */
 const paper = {
   isOne: isJackpotSlip,
   paths: /^\/big\//,

@@ -1,5 +1,5 @@
-import { ageCheck, sellVoucher } from "../../../../accounts/screens/cashier/acts.js";
-import { Desk } from "../../../../accounts/screens/cashier/desk.js";
+import { ageCheck, sellVoucher } from "../../../../office/counter/screens/cashier/acts.js";
+import { Desk } from "../../../../office/counter/screens/cashier/desk.js";
 import { ask } from "../../../../http/screens/forms/dialog.js";
 import { h, oneAtATime } from "../../../../http/screens/dom.js";
 import { money } from "../../../../http/screens/format.js";

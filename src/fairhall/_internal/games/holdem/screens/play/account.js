@@ -1,4 +1,4 @@
-import { describe } from "../../../../accounts/screens/cashier/statement.js";
+import { describe } from "../../../../office/counter/screens/cashier/statement.js";
 import { Api, saveJson } from "../../../../http/screens/api.js";
 import { ask, tellRefusal } from "../../../../http/screens/forms/dialog.js";
 import { button, h, oneAtATime, table } from "../../../../http/screens/dom.js";
@@ -72,7 +72,7 @@ export async function accountPanels(session) {
     {},
     "To add money or cash out, give this number at any retailer's counter. Bring your ID. You will type your password there.",
   );
-  /** @param {import("../../../../accounts/screens/cashier/types.js").Line[]} lines */
+  /** @param {import("../../../../office/counter/screens/cashier/types.js").Line[]} lines */
   const statement = (lines) =>
     table(
       ["Entry", ">Amount", ">Balance"],

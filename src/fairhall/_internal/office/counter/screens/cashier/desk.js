@@ -1,22 +1,22 @@
 // What every counter has: a scan box, a till, and a desk on which one customer's business lies at a time.
 
-import { demoPapers } from "../../../http/screens/paper/demo-papers.js";
-import { tellRefusal } from "../../../http/screens/forms/dialog.js";
-import { byId, fill, h, present } from "../../../http/screens/dom.js";
-import { accountNumber, dateTime, money, term } from "../../../http/screens/format.js";
-import { paperWidthButton } from "../../../http/screens/paper/paper-width.js";
-import { Pending } from "../../../http/screens/pending.js";
-import { scanBox } from "../../../http/screens/paper/scanner.js";
-import { shortcut } from "../../../http/screens/shortcuts.js";
-import { showRecovered } from "../../../office/screens/recovered-requests.js";
-import { ownTill } from "../../../office/books/screens/tills.js";
+import { demoPapers } from "../../../../http/screens/paper/demo-papers.js";
+import { tellRefusal } from "../../../../http/screens/forms/dialog.js";
+import { byId, fill, h, present } from "../../../../http/screens/dom.js";
+import { accountNumber, dateTime, money, term } from "../../../../http/screens/format.js";
+import { paperWidthButton } from "../../../../http/screens/paper/paper-width.js";
+import { Pending } from "../../../../http/screens/pending.js";
+import { scanBox } from "../../../../http/screens/paper/scanner.js";
+import { shortcut } from "../../../../http/screens/shortcuts.js";
+import { showRecovered } from "../../../screens/recovered-requests.js";
+import { ownTill } from "../../../books/screens/tills.js";
 import * as acts from "./acts.js";
 import { correctionsPanel, lineAction, readCorrections } from "./corrections.js";
 import { showCopy, showReceipt } from "./receipt.js";
 import { registerDialog } from "./register.js";
 import { printStatement, statement } from "./statement.js";
 
-/** @typedef {import("../../../http/screens/dom.js").Child} Child */
+/** @typedef {import("../../../../http/screens/dom.js").Child} Child */
 /** @typedef {import("./types.js").Receipt} Receipt */
 /** @typedef {import("./types.js").Visit} Visit */
 
@@ -71,7 +71,7 @@ export class Desk {
   );
 
   /**
-   * @param {import("../../../staff/screens/shift.js").Shift} shift
+   * @param {import("../../../../staff/screens/shift.js").Shift} shift
    * @param {{label: string, advice: string, papers: string, scanned: (number: string) => Promise<unknown>, also?: (visit: Visit) => Promise<Child>}} scanning
    */
   constructor(shift, scanning) {

@@ -1,12 +1,12 @@
-import { sentenceOf } from "../../../http/screens/api.js";
-import { modal } from "../../../http/screens/forms/dialog.js";
-import { button, fill, h, table } from "../../../http/screens/dom.js";
-import { field } from "../../../http/screens/forms/fields.js";
-import { accountNumber, dateTime, money } from "../../../http/screens/format.js";
+import { sentenceOf } from "../../../../http/screens/api.js";
+import { modal } from "../../../../http/screens/forms/dialog.js";
+import { button, fill, h, table } from "../../../../http/screens/dom.js";
+import { field } from "../../../../http/screens/forms/fields.js";
+import { accountNumber, dateTime, money } from "../../../../http/screens/format.js";
 
 /**
  * Pick from a day's open accounts, for a player who has lost the number with the slip.
- * @param {import("../../../http/screens/api.js").Api} api
+ * @param {import("../../../../http/screens/api.js").Api} api
  * @returns {Promise<string | undefined>} The account's number.
  */
 export async function findAccount(api) {

@@ -1,9 +1,9 @@
-import { handOver } from "../../../http/screens/paper/demo-papers.js";
-import { facts, h } from "../../../http/screens/dom.js";
-import { accountNumber, dateTime, money } from "../../../http/screens/format.js";
-import { asCopy, controlNumber, paper, print } from "../../../http/screens/paper/paper.js";
-import { bigFigure, printout, receiptDialog } from "../../../http/screens/paper/printout.js";
-import { shortcut } from "../../../http/screens/shortcuts.js";
+import { handOver } from "../../../../http/screens/paper/demo-papers.js";
+import { facts, h } from "../../../../http/screens/dom.js";
+import { accountNumber, dateTime, money } from "../../../../http/screens/format.js";
+import { asCopy, controlNumber, paper, print } from "../../../../http/screens/paper/paper.js";
+import { bigFigure, printout, receiptDialog } from "../../../../http/screens/paper/printout.js";
+import { shortcut } from "../../../../http/screens/shortcuts.js";
 
 /** @typedef {import("./types.js").Receipt} Receipt */
 /** @typedef {import("./types.js").Correction} Correction */
@@ -67,7 +67,7 @@ function sheet(receipt, forPrinter, correction = undefined) {
   );
 }
 
-/** Show a receipt until the cashier is done with it. @param {Receipt} receipt @param {import("../../../http/screens/pending.js").Pending} pending */
+/** Show a receipt until the cashier is done with it. @param {Receipt} receipt @param {import("../../../../http/screens/pending.js").Pending} pending */
 export function showReceipt(receipt, pending) {
   const { done, cash } = wording(receipt);
   const { control_number: digits } = receipt;

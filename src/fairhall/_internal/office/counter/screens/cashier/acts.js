@@ -1,7 +1,7 @@
 // The dialogs in which a counter changes an account. Each resolves to a receipt, or to nothing if it is cancelled.
 
-import { ask } from "../../../http/screens/forms/dialog.js";
-import { h } from "../../../http/screens/dom.js";
+import { ask } from "../../../../http/screens/forms/dialog.js";
+import { h } from "../../../../http/screens/dom.js";
 import {
   checkbox,
   group,
@@ -10,15 +10,20 @@ import {
   readNewPin,
   readNewSecret,
   secret,
-} from "../../../http/screens/forms/fields.js";
-import { accountNumber, money, readMoney } from "../../../http/screens/format.js";
-import { optionalIdentity, readOptionalIdentity } from "../../../people/screens/identity.js";
-import { olderPaperFields, overrideFields, payOlderPaper, sendOverride } from "../override.js";
-import { protectionDialog } from "../protection.js";
-import { minimumAge } from "../../../http/screens/page.js";
+} from "../../../../http/screens/forms/fields.js";
+import { accountNumber, money, readMoney } from "../../../../http/screens/format.js";
+import { optionalIdentity, readOptionalIdentity } from "../../../../people/screens/identity.js";
+import {
+  olderPaperFields,
+  overrideFields,
+  payOlderPaper,
+  sendOverride,
+} from "../../../../accounts/screens/override.js";
+import { protectionDialog } from "../../../../accounts/screens/protection.js";
+import { minimumAge } from "../../../../http/screens/page.js";
 
-/** @typedef {import("../../../http/screens/pending.js").Pending} Pending */
-/** @typedef {import("../../../http/screens/forms/forms.js").Values} Values */
+/** @typedef {import("../../../../http/screens/pending.js").Pending} Pending */
+/** @typedef {import("../../../../http/screens/forms/forms.js").Values} Values */
 /** @typedef {import("./types.js").Visit} Visit */
 /** @typedef {(pending: Pending, visit: Visit) => Promise<import("./types.js").Receipt | undefined>} Act */
 
@@ -102,7 +107,7 @@ export function topUp(pending, visit) {
 
 /**
  * @param {Pending} pending @param {Visit} visit @param {string} title
- * @param {import("../../../http/screens/dom.js").Child[]} fields @param {string} verb
+ * @param {import("../../../../http/screens/dom.js").Child[]} fields @param {string} verb
  * @param {string} path @param {(value: Values) => object} [more] The rest of the request.
  */
 function askToPay(pending, visit, title, fields, verb, path, more = () => ({})) {

@@ -1,7 +1,7 @@
-import { GAMES } from "../../../games/desk.js";
-import { tellRefusal } from "../../../http/screens/forms/dialog.js";
-import { shortcut } from "../../../http/screens/shortcuts.js";
-import { startShift } from "../../../staff/screens/shift.js";
+import { GAMES } from "../../../../games/desk.js";
+import { tellRefusal } from "../../../../http/screens/forms/dialog.js";
+import { shortcut } from "../../../../http/screens/shortcuts.js";
+import { startShift } from "../../../../staff/screens/shift.js";
 import { openAccount } from "./acts.js";
 import { Desk } from "./desk.js";
 import { findAccount } from "./find.js";

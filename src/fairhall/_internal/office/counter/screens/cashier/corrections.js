@@ -1,18 +1,18 @@
 // An account's corrections at the counter: those that wait for a supervisor, and the receipts of those that were made.
 
-import { tellRefusal } from "../../../http/screens/forms/dialog.js";
-import { button, facts, h, oneAtATime } from "../../../http/screens/dom.js";
-import { accountNumber, dateTime, money } from "../../../http/screens/format.js";
-import { paper, print } from "../../../http/screens/paper/paper.js";
-import { printout } from "../../../http/screens/paper/printout.js";
-import { shortcut } from "../../../http/screens/shortcuts.js";
-import { askReversal, isCorrectable } from "../../../office/changes/screens/proposals.js";
+import { tellRefusal } from "../../../../http/screens/forms/dialog.js";
+import { button, facts, h, oneAtATime } from "../../../../http/screens/dom.js";
+import { accountNumber, dateTime, money } from "../../../../http/screens/format.js";
+import { paper, print } from "../../../../http/screens/paper/paper.js";
+import { printout } from "../../../../http/screens/paper/printout.js";
+import { shortcut } from "../../../../http/screens/shortcuts.js";
+import { askReversal, isCorrectable } from "../../../changes/screens/proposals.js";
 
 /** @typedef {import("./types.js").Correction} Correction */
 /** @typedef {import("./types.js").Visit} Visit */
 /** @typedef {import("./desk.js").Desk} Desk */
 
-/** @param {import("../../../http/screens/api.js").Api} api @param {string} reference @returns {Promise<Correction[]>} */
+/** @param {import("../../../../http/screens/api.js").Api} api @param {string} reference @returns {Promise<Correction[]>} */
 export async function readCorrections(api, reference) {
   return (await api.post("/accounts/corrections", { account: reference })).items;
 }

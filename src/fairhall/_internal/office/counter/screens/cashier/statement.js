@@ -1,9 +1,9 @@
-import { GAMES } from "../../../games/manifests.js";
-import { button, fill, h, table } from "../../../http/screens/dom.js";
-import { accountNumber, dateTime, gameTitle, money, signedMoney, words } from "../../../http/screens/format.js";
-import { paper, print } from "../../../http/screens/paper/paper.js";
+import { GAMES } from "../../../../games/manifests.js";
+import { button, fill, h, table } from "../../../../http/screens/dom.js";
+import { accountNumber, dateTime, gameTitle, money, signedMoney, words } from "../../../../http/screens/format.js";
+import { paper, print } from "../../../../http/screens/paper/paper.js";
 
-/** @typedef {import("../../../http/screens/api.js").Api} Api */
+/** @typedef {import("../../../../http/screens/api.js").Api} Api */
 /** @typedef {import("./types.js").Line} Line */
 /** @typedef {import("./types.js").Visit} Visit */
 
@@ -13,12 +13,12 @@ export function describe({ kind, game, round_number: number }) {
   return `${gameTitle(game)} ${kind}${number ? `, ${GAMES[game]?.roundWord ?? "game"} ${number}` : ""}`;
 }
 
-/** @param {Api} api @param {Visit} visit @param {number} cursor @returns {Promise<import("../../../http/screens/types.js").Page<Line>>} */
+/** @param {Api} api @param {Visit} visit @param {number} cursor @returns {Promise<import("../../../../http/screens/types.js").Page<Line>>} */
 function page(api, visit, cursor) {
   return api.post(`/accounts/statements?limit=100&cursor=${cursor}`, { account: visit.reference });
 }
 
-/** The newest lines, with a button for more. @param {Api} api @param {Visit} visit @param {(line: Line) => import("../../../http/screens/dom.js").Child} action */
+/** The newest lines, with a button for more. @param {Api} api @param {Visit} visit @param {(line: Line) => import("../../../../http/screens/dom.js").Child} action */
 export async function statement(api, visit, action) {
   const element = h("div", { class: "statement scroll", tabindex: 0, role: "region", "aria-label": "Statement lines" });
   /** @param {Line[]} shown @param {number} cursor */

@@ -1,14 +1,14 @@
 // The exclusion register at a counter: look a person up, and enrol them.
 
-import { ask, modal, tell } from "../../../http/screens/forms/dialog.js";
-import { button, fill, h } from "../../../http/screens/dom.js";
-import { checkbox, field, row, select } from "../../../http/screens/forms/fields.js";
-import { term } from "../../../http/screens/format.js";
-import { form } from "../../../http/screens/forms/forms.js";
-import { birthField } from "../../../people/screens/identity.js";
+import { ask, modal, tell } from "../../../../http/screens/forms/dialog.js";
+import { button, fill, h } from "../../../../http/screens/dom.js";
+import { checkbox, field, row, select } from "../../../../http/screens/forms/fields.js";
+import { term } from "../../../../http/screens/format.js";
+import { form } from "../../../../http/screens/forms/forms.js";
+import { birthField } from "../../../../people/screens/identity.js";
 
-/** @typedef {import("../../../http/screens/pending.js").Pending} Pending */
-/** @typedef {import("../../../http/screens/types.js").Staff} Staff */
+/** @typedef {import("../../../../http/screens/pending.js").Pending} Pending */
+/** @typedef {import("../../../../http/screens/types.js").Staff} Staff */
 /** @typedef {{name: string, born_on: string, document: string | null, number: string | null}} Person */
 /** @typedef {{entry: number, kind: string, ends_at: string, is_certain: boolean}} Match */
 
@@ -49,7 +49,7 @@ export function registerDialog(pending, member) {
     ),
     result,
   ];
-  /** @param {import("../../../http/screens/forms/forms.js").Values} value @returns {Person} */
+  /** @param {import("../../../../http/screens/forms/forms.js").Values} value @returns {Person} */
   const read = (value) => ({
     name: value("name"),
     born_on: value("born"),
@@ -88,7 +88,7 @@ async function enrol(pending, member, person) {
     row(select("Why", "kind", kinds), select("For", "days", TERMS)),
     checkbox("The name and date are as on their ID. A voluntary term cannot be shortened.", "sure", { required: true }),
   ];
-  /** @param {import("../../../http/screens/forms/forms.js").Values} value */
+  /** @param {import("../../../../http/screens/forms/forms.js").Values} value */
   const send = (value) =>
     pending.complete("/exclusions", {
       ...person,

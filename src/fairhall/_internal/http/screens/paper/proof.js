@@ -1,8 +1,8 @@
 // The way from a ticket or a game to the page that checks it.
 
-import { h } from "../../http/screens/dom.js";
-import { isDemo, publicUrl } from "../../http/screens/page.js";
-import { qrCode } from "../../http/screens/paper/qr.js";
+import { h } from "../dom.js";
+import { isDemo, publicUrl } from "../page.js";
+import { qrCode } from "./qr.js";
 
 /** It is all in the fragment, which a browser does not send. @param {Record<string, string | number>} shown */
 export function proofLink(shown) {
@@ -10,7 +10,7 @@ export function proofLink(shown) {
   return `${publicUrl}/verify#${new URLSearchParams(pairs)}`;
 }
 
-/** @param {import("../../http/screens/api.js").Api} api @param {string[]} links @returns {Promise<(() => Element)[]>} Each draws its code. */
+/** @param {import("../api.js").Api} api @param {string[]} links @returns {Promise<(() => Element)[]>} Each draws its code. */
 export async function qrCodes(api, links) {
   /** @type {{rows: string[]}[]} */
   const codes = (await api.post("/qr-codes", { links })).items;
