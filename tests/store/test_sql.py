@@ -1,18 +1,21 @@
-"""Every statement's declared types, against the real schema. Whether a column can be null is not compared."""
+"""Every statement against the real schema: its declared types, and that a query writes nothing.
 
-import pkgutil
+Whether a column can be null is not compared.
+"""
+
+import re
 from collections.abc import Collection
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from importlib import import_module
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 from uuid import UUID
 
 import pytest
 
-import fairhall._internal
 from fairhall._internal.store import sql
-from fairhall._internal.store.sql import BulkWrite, Query, Write, columns_of, without_none
+from fairhall._internal.store.sql import BulkWrite, Query, Write, changes_rows, columns_of, without_none
+from tests.store import source
+from tests.support.files import ROOT
 
 POSTGRESQL = {
     int: ("int2", "int4", "int8", "oid"),
@@ -77,11 +80,19 @@ async def faults(db, statement):
     return found
 
 
-async def test_every_statement_takes_and_gives_what_it_declares(world):
-    for module in pkgutil.walk_packages(fairhall._internal.__path__, "fairhall._internal."):
-        if not {"migrations", "lab"} & {*module.name.split(".")}:
-            import_module(module.name)
-    wrong = {one.text: found for one in list(sql.DECLARED) if (found := await faults(world.owner, one))}
+@pytest.fixture
+async def db(world):
+    """The schema with the examples' tables, and every statement declared. What a test adds to it is rolled back."""
+    source.modules()
+    await world.owner.execute("BEGIN")
+    for file in sorted((ROOT / "examples").rglob("*.sql")):
+        await world.owner.execute(file.read_text())
+    yield world.owner
+    await world.owner.execute("ROLLBACK")
+
+
+async def test_every_statement_takes_and_gives_what_it_declares(db):
+    wrong = {one.text: found for one in list(sql.DECLARED) if (found := await faults(db, one))}
     assert not wrong, "\n".join(f"{found}: {text[:80]!r}" for text, found in wrong.items())
     assert len(sql.DECLARED) > 300
 
@@ -106,3 +117,95 @@ class Named(NamedTuple):
 async def test_a_wrong_declaration_is_found(world, monkeypatch, kind, text, fault):
     monkeypatch.setattr(sql, "DECLARED", [])
     assert await faults(world.owner, kind(text)) == [fault]
+
+
+# Besides reading, a query may lock rows with FOR UPDATE or FOR SHARE, and call these. PostgreSQL marks many harmless
+# functions as volatile, so those are listed too, and any other of its volatile functions is taken for a write.
+MAY_CALL = re.compile(
+    r"""pg_(try_)?advisory_\w+  # The locks of `take_locks`.
+      | nextval               # An id for a row that `decide` may add.
+      | set_config            # A setting of this transaction.
+      # The rest only read.
+      | clock_timestamp | pg_control_\w+ | pg_(current|last)_wal_\w+ | pg_is_in_recovery
+      | pg_relation_size | pg_sequence_last_value
+    """,
+    re.VERBOSE,
+)
+
+
+def calls(text):
+    return set(re.findall(r"(\w+)\(", text))
+
+
+async def writing_functions(db):
+    """PostgreSQL's own that may write, the schema's that do, and those that call any of them."""
+    volatile = await db.fetch(
+        """SELECT proname FROM pg_proc WHERE provolatile = 'v' AND pronamespace = 'pg_catalog'::regnamespace
+           AND prorettype NOT IN ('trigger'::regtype, 'tsm_handler'::regtype)"""
+    )
+    own = await db.fetch(
+        """SELECT proname, pg_get_functiondef(oid) FROM pg_proc
+           WHERE pronamespace = 'public'::regnamespace AND prokind = 'f'"""
+    )
+    found = {name for [name] in volatile if not MAY_CALL.fullmatch(name)}
+    found |= {name for name, text in own if changes_rows(text)}
+    while callers := {name for name, text in own if calls(text) & found} - found:
+        found |= callers
+    return found
+
+
+async def writes(db, text, functions):
+    """The tables that PostgreSQL's plan changes, and those of these functions that it calls, through views too."""
+    nulls = ", ".join("NULL" for _ in (await db.prepare(text)).get_parameters())
+    await db.execute(f"SET LOCAL plan_cache_mode = force_generic_plan; PREPARE examined AS {text}")
+    plan = await db.fetchval(f"EXPLAIN (VERBOSE, FORMAT YAML) EXECUTE examined{nulls and f'({nulls})'}")
+    await db.execute("DEALLOCATE examined")
+    tables = re.findall(r'Node Type: "ModifyTable".*?Relation Name: "(\w+)"', plan, re.DOTALL)
+    return [*tables, *sorted(calls(f"{text} {plan}") & functions)]
+
+
+async def test_no_query_writes(db):
+    functions = await writing_functions(db)
+    queries = [one.text for one in sql.DECLARED if isinstance(one, Query)]
+    wrong = {text: found for text in queries if (found := await writes(db, text, functions))}
+    assert not wrong, "\n".join(f"{found}: {text[:80]!r}" for text, found in wrong.items())
+
+
+async def test_a_hidden_write_is_found(db):
+    await db.execute(
+        """CREATE FUNCTION looks_harmless() RETURNS void LANGUAGE plpgsql STABLE
+               AS $$ BEGIN PERFORM write_trail('[]'); END $$;
+           CREATE VIEW harmless AS SELECT looks_harmless()::text"""
+    )
+    expected = {
+        "WITH gone AS (DELETE FROM visits WHERE account_id = $1 RETURNING 1) SELECT * FROM gone": ["visits"],
+        "SELECT ledger_post($1)": ["ledger_post"],
+        "SELECT setval($1::text, 1)": ["setval"],
+        "SELECT * FROM harmless": ["looks_harmless"],
+        "SELECT nextval($1::text) FROM venues FOR UPDATE": [],
+    }
+    functions = await writing_functions(db)
+    assert {text: await writes(db, text, functions) for text in expected} == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "UPDATE venues SET name = 'x' RETURNING id",
+        "update venues as v\nset name = 'x' returning id",
+        "WITH new AS (INSERT INTO outages (began_at) VALUES (now()) RETURNING 1) SELECT * FROM new",
+        "WITH gone AS (DELETE FROM venues RETURNING id) SELECT id FROM gone",
+    ],
+)
+def test_a_query_that_writes_cannot_be_declared(text):
+    with pytest.raises(ValueError, match="may not write"):
+        Query[int](text)
+
+
+def test_named_values_are_numbered_in_the_order_that_they_appear(monkeypatch):
+    monkeypatch.setattr(sql, "DECLARED", [])
+    rename = Write[Named]("UPDATE venues SET name = $name WHERE id = $id AND name NOT IN ($name, '$id')")
+    assert rename.text == "UPDATE venues SET name = $1 WHERE id = $2 AND name NOT IN ($1, '$id')"
+    assert rename(Named(id=7, name="Quayside")).arguments == ("Quayside", 7)
+    with pytest.raises(ValueError, match="either numbers"):
+        Write[Named]("UPDATE venues SET name = $1 WHERE id = $id")

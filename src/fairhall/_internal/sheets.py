@@ -163,7 +163,9 @@ def _find_headings(text: str, columns: Columns, optional: Collection[str], notes
                     for cell, name, as_written in zip(cells, found, exact, strict=True)
                     if cell and not as_written
                 ]
-                return _Headings(separator, last_line, cells, found, warnings)
+                return _Headings(
+                    separator=separator, last_line=last_line, cells=cells, columns=found, warnings=warnings
+                )
             fewest_missing = min(fewest_missing, missing, key=len)
     raise Malformed(
         "headings",

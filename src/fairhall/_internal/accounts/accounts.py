@@ -103,9 +103,20 @@ async def load_presented(db: Reader, presented: Presented) -> Account:
     return account
 
 
-_INSERT = Write[int, str, str, int, str | None, datetime, date](
+@dataclass(kw_only=True)
+class _NewRow:
+    id: int
+    number: str
+    kind: str
+    venue_id: int
+    pin_hash: str | None
+    opened_at: datetime
+    opened_on: date
+
+
+_INSERT = Write[_NewRow](
     """INSERT INTO accounts (id, number, kind, venue_id, pin_hash, opened_at, opened_on) OVERRIDING SYSTEM VALUE
-       VALUES ($1, $2, $3, $4, $5, $6, $7)"""
+       VALUES ($id, $number, $kind, $venue_id, $pin_hash, $opened_at, $opened_on)"""
 )
 
 
@@ -113,15 +124,22 @@ async def reserve(tx: Loader, kind: AccountKind, home: Venue) -> Account:
     """A new account, which `insert` then stores. If its random number is taken, the pipeline tries again."""
     account_id = await tx.new_id("accounts")
     await tx.lock_if_free([locks.account(account_id)])
-    return Account(account_id, kind, numbers.new_account_number(), home, Cents(0))
+    return Account(
+        id=account_id, kind=kind, number=numbers.new_account_number(), venue=home, balance_cents=Cents(0)
+    )
 
 
 def insert(plan: Plan, new: Account, pin_hash: str | None) -> None:
-    plan.write(
-        _INSERT(
-            new.id, new.number, new.kind, new.venue.id, pin_hash, plan.now, new.venue.business_day(plan.now)
-        )
+    row = _NewRow(
+        id=new.id,
+        number=new.number,
+        kind=new.kind,
+        venue_id=new.venue.id,
+        pin_hash=pin_hash,
+        opened_at=plan.now,
+        opened_on=new.venue.business_day(plan.now),
     )
+    plan.write(_INSERT(row))
 
 
 class _Found(NamedTuple):
@@ -158,7 +176,14 @@ async def _search(store: Store, venue: Venue, digits: str) -> Presented | None:
             "slip-replaced", f"This slip is void. It was replaced on {venue.when(found.replaced_at)}."
         )
     return Presented(
-        found.id, found.number, found.kind, found.venue_id, venue, by_slip, found.slip_id, found.pin_hash
+        id=found.id,
+        number=found.number,
+        kind=found.kind,
+        home_id=found.venue_id,
+        venue=venue,
+        by_slip=by_slip,
+        slip_id=found.slip_id,
+        pin_hash=found.pin_hash,
     )
 
 

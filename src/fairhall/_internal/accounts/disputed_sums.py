@@ -11,7 +11,7 @@ HELD_SQL = "(SELECT coalesce(sum(cents), 0)::bigint FROM account_holds WHERE acc
 """What is held of the account `a`. It may be more than its balance."""
 
 
-_PLACE = Write[int, int, int]("INSERT INTO account_holds VALUES ($1, $2, $3)")
+_PLACE = Write[int, int, int]("INSERT INTO account_holds (change_id, account_id, cents) VALUES ($1, $2, $3)")
 _LIFT = Write[int]("DELETE FROM account_holds WHERE change_id = $1")
 _ACCOUNT_HELD = Query[int, int]("SELECT account_id FROM account_holds WHERE change_id = $1")
 GUARD = Write[int]("UPDATE accounts SET guarded = true WHERE id = $1")

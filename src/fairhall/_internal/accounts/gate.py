@@ -88,7 +88,14 @@ class Gate:
             tills.own_all(tx, [payer.clerk for payer in payers if payer.clerk]),
             offers.closures(tx, game, [payer.venue for payer in payers], tx.now),
         )
-        return cls(game, found, protections, own_tills, closures, is_staking)
+        return cls(
+            game=game,
+            accounts=found,
+            protections=protections,
+            tills=own_tills,
+            closures=closures,
+            is_staking=is_staking,
+        )
 
     def balance(self, account_id: int) -> Cents:
         return Cents(self.accounts[account_id].balance_cents - self.staked[account_id])
@@ -123,7 +130,12 @@ class Gate:
             if commissions and payer.venue.kind == "retailer":
                 earned = commissions[round_id]
                 entries |= {chart.commission(self.game): -earned, chart.retailer(payer.venue.id): earned}
-            post(plan, Transaction(kind, origin, entries, self.game, round_id, terms=terms))
+            post(
+                plan,
+                Transaction(
+                    kind=kind, origin=origin, entries=entries, game=self.game, round_id=round_id, terms=terms
+                ),
+            )
 
     def _charge(self, payer: Payer, total: int) -> str:
         """Returns the ledger account that pays."""

@@ -13,7 +13,7 @@ from fairhall._internal.store.audit_scope import id_in
 from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.secrets.keys import Keys
-from fairhall._internal.store.sql import BulkWrite, Query
+from fairhall._internal.store.sql import PLANNED_APART, BulkWrite, Query
 
 
 class Line(NamedTuple):
@@ -69,21 +69,23 @@ _LINES = Query[Line, str, Collection[str], int](
                kind IN ('refund', 'reversal') AND EXISTS (
                    SELECT FROM ledger_transactions o
                    WHERE (o.round_id = t.round_id OR o.id = {id_in("t.once", "reversal")})
-                     AND (SELECT line FROM ledger_entries WHERE transaction_id = o.id AND account = $1) <= $3 OFFSET 0
+                     AND (SELECT line FROM ledger_entries WHERE transaction_id = o.id AND account = $1) <= $3
+                         {PLANNED_APART}
                ) AS undoes_an_earlier_line
-        FROM ledger_entries, LATERAL (SELECT * FROM ledger_transactions WHERE id = transaction_id OFFSET 0) t
+        FROM ledger_entries, LATERAL (SELECT * FROM ledger_transactions WHERE id = transaction_id {PLANNED_APART}) t
         WHERE account = $1 AND line > $3 ORDER BY line"""
 )
 _EMPTIED = Query[Carried, Collection[int], date](
-    """SELECT id AS account_id, lines AS line, balance_cents AS cents FROM unnest($1::bigint[]) id,
-           LATERAL (SELECT * FROM ledger_balances WHERE account = 'player:' || id OFFSET 0) b
+    f"""SELECT id AS account_id, lines AS line, balance_cents AS cents FROM unnest($1::bigint[]) id,
+           LATERAL (SELECT * FROM ledger_balances WHERE account = 'player:' || id {PLANNED_APART}) b
        WHERE balance_cents = 0 AND (
            SELECT business_day FROM ledger_transactions t
            WHERE t.id = (SELECT transaction_id FROM ledger_entries WHERE account = b.account AND line = b.lines)
        ) <= $2"""
 )
 _KEEP = BulkWrite[int, int, int, bytes](
-    """INSERT INTO lasting_credits SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::bytea[])
+    """INSERT INTO lasting_credits (account_id, line, cents, digest)
+       SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::bigint[], $4::bytea[])
        ON CONFLICT (account_id) DO UPDATE
        SET (line, cents, digest) = (excluded.line, excluded.cents, excluded.digest)"""
 )

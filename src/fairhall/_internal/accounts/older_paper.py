@@ -71,7 +71,12 @@ class Payout:
         if self.shown is None:
             raise Refusal("id-needed", f"{_WHY} Record the player's ID, with a second person.")
         grounds = Grounds(
-            self.pair, "pay-older", subject, self.reason or _WHY, self.shown, amount_cents=cents
+            pair=self.pair,
+            act="pay-older",
+            subject=subject,
+            reason=self.reason or _WHY,
+            identity=self.shown,
+            amount_cents=cents,
         )
         overrides.record(plan, grounds, transaction_id, amount_cents=cents, rank="colleague", **about)
 

@@ -35,7 +35,13 @@ class Grounds:
 
     @property
     def request(self) -> Request:
-        return Request(self.act, self.subject, self.reason, as_requested(self.identity), self.amount_cents)
+        return Request(
+            act=self.act,
+            subject=self.subject,
+            reason=self.reason,
+            identity=as_requested(self.identity),
+            amount_cents=self.amount_cents,
+        )
 
 
 async def prepare(
@@ -59,9 +65,20 @@ def as_requested(identity: Identity) -> dict[str, str | None]:
     return {name: value and str(value) for name, value in asdict(identity).items()}
 
 
-_INSERT = Write[str, str, int, int, str, bytes, int | None](
+@dataclass(kw_only=True)
+class _NewOverride:
+    kind: str
+    subject: str
+    staff_id: int
+    second_staff_id: int
+    reason: str
+    identity_box: bytes
+    transaction_id: int | None
+
+
+_INSERT = Write[_NewOverride](
     """INSERT INTO overrides (kind, subject, staff_id, second_staff_id, reason, identity_box, transaction_id)
-       VALUES ($1, $2, $3, $4, $5, $6, $7)"""
+       VALUES ($kind, $subject, $staff_id, $second_staff_id, $reason, $identity_box, $transaction_id)"""
 )
 
 
@@ -78,7 +95,16 @@ def record(
     first, act, subject, reason = grounds.pair.first, grounds.act, grounds.subject, grounds.reason
     second = grounds.pair.require(plan, grounds.request, Seconders(rank, first.venue_id))
     box = grounds.identity.encrypted(plan.keys, subject)
-    plan.write(_INSERT(act, subject, first.id, second.id, reason, box, transaction_id))
+    row = _NewOverride(
+        kind=act,
+        subject=subject,
+        staff_id=first.id,
+        second_staff_id=second.id,
+        reason=reason,
+        identity_box=box,
+        transaction_id=transaction_id,
+    )
+    plan.write(_INSERT(row))
     trail.record(
         plan, act, first.actor, first.venue_id, subject=subject, second=second.actor, reason=reason, **about
     )

@@ -62,12 +62,12 @@ async def blank_receipt(tx: Loader, act: Act, cashier: Staff, account: Account) 
     digits = await tx.first(_LAST_DIGITS(account.id))
     venue, slip = account.venue, numbers.masked(digits) if digits else None
     return Receipt(
-        act,
-        venue.local(tx.now),
-        venue.name,
-        cashier.name,
-        account.kind,
-        account.number,
-        account.balance_cents,
-        slip,
+        act=act,
+        at=venue.local(tx.now),
+        venue=venue.name,
+        cashier=cashier.name,
+        kind=account.kind,
+        account_number=account.number,
+        balance_cents=account.balance_cents,
+        slip=slip,
     )

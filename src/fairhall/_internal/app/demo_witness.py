@@ -33,5 +33,9 @@ async def running(store: Store, server_url: str) -> AsyncIterator[WitnessSetting
             for app in apps
         ]
         yield WitnessSettings(
-            settings.demo_witness, url, journal.signer.public_key(), (relay_url,), relay.beacon
+            is_on=settings.demo_witness,
+            url=url,
+            key=journal.signer.public_key(),
+            relay_urls=(relay_url,),
+            beacon=relay.beacon,
         )

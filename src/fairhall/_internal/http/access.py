@@ -129,7 +129,12 @@ def read_json(body: bytes) -> object:
 
 
 def retry_of(store: Store, actor: str, key: str, path: str, sent: object) -> Retry:
-    return Retry(actor, key.strip('"'), path, store.keys.digest("request", _ENCODER.encode(sent)))
+    return Retry(
+        actor=actor,
+        key=key.strip('"'),
+        route=path,
+        fingerprint=store.keys.digest("request", _ENCODER.encode(sent)),
+    )
 
 
 Once = Annotated[Retry, Depends(_retry)]

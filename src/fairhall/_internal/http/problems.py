@@ -58,7 +58,17 @@ def problem(
     ask: dict[str, object] | None = None,
 ) -> JSONResponse:
     title = code.replace("-", " ").capitalize()
-    body = asdict(Problem(f"urn:fairhall:problem:{code}", title, status, code, detail, fields, ask))
+    body = asdict(
+        Problem(
+            type=f"urn:fairhall:problem:{code}",
+            title=title,
+            status=status,
+            code=code,
+            detail=detail,
+            fields=fields,
+            ask=ask,
+        )
+    )
     return JSONResponse(
         {name: part for name, part in body.items() if part is not None}, status, headers, MEDIA_TYPE
     )

@@ -3,6 +3,7 @@
 from fairhall._internal.ledger.totals import DAY_KEY
 from fairhall._internal.store.audit_scope import IS_FULL, in_days
 from fairhall._internal.store.findings import Checks
+from fairhall._internal.store.sql import PLANNED_APART
 
 # Each player with new entries, and the line before the first of them. The full audit finds no such line.
 _OPENING = """(
@@ -49,7 +50,7 @@ check = Checks(
         SELECT DISTINCT business_day, account, kind FROM (
             SELECT {DAY_KEY}, entries, debit_cents, credit_cents
             FROM (SELECT id FROM ledger_transactions WHERE {in_days("business_day")}) t,
-                LATERAL (SELECT * FROM ledger_lines WHERE transaction_id = t.id OFFSET 0) l
+                LATERAL (SELECT * FROM ledger_lines WHERE transaction_id = t.id {PLANNED_APART}) l
             UNION ALL SELECT {DAY_KEY}, -entries, -debit_cents, -credit_cents FROM ledger_moves
             WHERE {in_days("business_day")}
         ) both_ways GROUP BY {DAY_KEY}

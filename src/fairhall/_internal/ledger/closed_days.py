@@ -10,7 +10,7 @@ from fairhall._internal.store.sql import BulkWrite, Query
 
 _CLOSED_THROUGH = Query[date, int]("SELECT closed_through FROM ledger_locks WHERE venue_id = $1")
 _CLOSE = BulkWrite[int, date](
-    """INSERT INTO ledger_locks SELECT * FROM unnest($1::bigint[], $2::date[])
+    """INSERT INTO ledger_locks (venue_id, closed_through) SELECT * FROM unnest($1::bigint[], $2::date[])
        ON CONFLICT (venue_id) DO UPDATE SET closed_through = excluded.closed_through"""
 )
 

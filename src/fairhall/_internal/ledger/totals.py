@@ -10,7 +10,7 @@ from fairhall._internal.ledger import chart
 from fairhall._internal.store.database import Tx
 from fairhall._internal.store.pipeline import Plan
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.sql import Query, Write
+from fairhall._internal.store.sql import PLANNED_APART, Query, Write
 
 Calendar = Literal["business_day", "operator_day"]
 
@@ -152,21 +152,37 @@ _GAME_DAYS = {
 async def game_days(db: Reader, scope: Scope) -> list[tuple[date, Move]]:
     """The games' moves day by day, with the venues taken together."""
     rows = await db.all(_GAME_DAYS[scope.calendar](scope.venue_id, scope.first, scope.last))
-    return [(row.day, Move(scope.venue_id, row.game, row.kind, None, *row[3:])) for row in rows]
+    return [
+        (
+            row.day,
+            Move(
+                venue_id=scope.venue_id,
+                game=row.game,
+                kind=row.kind,
+                terms=None,
+                account=row.account,
+                entries=row.entries,
+                debit_cents=row.debit_cents,
+                credit_cents=row.credit_cents,
+            ),
+        )
+        for row in rows
+    ]
 
 
 _ADD = Write[list[int]](
     f"""WITH moves AS (
             SELECT {DAY_KEY}, {_SUMS} FROM unnest($1::bigint[]) taken,
-                LATERAL (SELECT * FROM ledger_lines WHERE transaction_id = taken OFFSET 0) l
+                LATERAL (SELECT * FROM ledger_lines WHERE transaction_id = taken {PLANNED_APART}) l
             GROUP BY {DAY_KEY}
         ), days AS (
-            INSERT INTO ledger_days AS d SELECT * FROM moves
+            INSERT INTO ledger_days AS d ({DAY_KEY}, entries, debit_cents, credit_cents) SELECT * FROM moves
             ON CONFLICT ({DAY_KEY}) DO UPDATE SET
                 entries = d.entries + excluded.entries, debit_cents = d.debit_cents + excluded.debit_cents,
                 credit_cents = d.credit_cents + excluded.credit_cents
         )
-        INSERT INTO ledger_totals AS t SELECT venue_id, account, sum(credit_cents - debit_cents)
+        INSERT INTO ledger_totals AS t (venue_id, account, balance_cents)
+        SELECT venue_id, account, sum(credit_cents - debit_cents)
         FROM moves GROUP BY 1, 2
         ON CONFLICT (account, venue_id) DO UPDATE SET balance_cents = t.balance_cents + excluded.balance_cents"""
 )

@@ -145,7 +145,9 @@ async def require_match(
     """`whose` completes "Is this…?" for a supervisor, who decides if the names are near and nothing else differs."""
     differences = recorded.differences(shown)
     if differences == ["name"] and names.compare(recorded.name, shown.name) is Match.NEAR:
-        question = Question(whose, recorded.name, shown.name, names.plain(shown.number))
+        question = Question(
+            whose=whose, known=recorded.name, given=shown.name, id_number=names.plain(shown.number)
+        )
         if (is_same := await name_doubts.decision(tx, tx.keys, question)) is None:
             raise WrongIdentity(name_doubts.ADVICE, differences, question, **about)
         if is_same:

@@ -103,10 +103,23 @@ _DECISIONS = Query[_Decision, Collection[bytes]](
     "SELECT digest, is_same FROM name_doubts WHERE digest = ANY ($1) AND is_same IS NOT NULL"
 )
 # A question that waits follows the player to another venue.
-_ASK = Write[bytes, bytes, datetime, int, int | None, bool](
-    """INSERT INTO name_doubts AS d (digest, question_box, at, staff_id, venue_id) VALUES ($1, $2, $3, $4, $5)
-       ON CONFLICT (digest) DO UPDATE SET (at, staff_id, venue_id) = ($3, $4, $5)
-       WHERE $6 AND d.is_same IS NULL AND d.venue_id IS DISTINCT FROM $5"""
+
+
+@dataclass(kw_only=True)
+class _Asking:
+    digest: bytes
+    question_box: bytes
+    at: datetime
+    staff_id: int
+    venue_id: int | None
+    is_player_here: bool
+
+
+_ASK = Write[_Asking](
+    """INSERT INTO name_doubts AS d (digest, question_box, at, staff_id, venue_id)
+       VALUES ($digest, $question_box, $at, $staff_id, $venue_id)
+       ON CONFLICT (digest) DO UPDATE SET (at, staff_id, venue_id) = ($at, $staff_id, $venue_id)
+       WHERE $is_player_here AND d.is_same IS NULL AND d.venue_id IS DISTINCT FROM $venue_id"""
 )
 _DECIDE = Write[int, bool, int]("UPDATE name_doubts SET is_same = $2, decided_by = $3 WHERE id = $1")
 
@@ -130,9 +143,15 @@ async def is_same(tx: Loader, question: Question) -> bool:
 
 def ask(plan: Plan, asker: Asker, question: Question, *, is_player_here: bool = True) -> None:
     box = plan.keys.encrypt(_QUESTION.dump_json(question), _PLACE)
-    plan.write(
-        _ASK(question.digest(plan.keys), box, plan.now, asker.staff_id, asker.venue_id, is_player_here)
+    row = _Asking(
+        digest=question.digest(plan.keys),
+        question_box=box,
+        at=plan.now,
+        staff_id=asker.staff_id,
+        venue_id=asker.venue_id,
+        is_player_here=is_player_here,
     )
+    plan.write(_ASK(row))
 
 
 async def listed(
@@ -170,7 +189,9 @@ async def settle(tx: Loader, pair: Pair, doubt_id: int, same: bool, note: str) -
 
     def decide(plan: Plan) -> None:
         verdict = f"{question.given} {'is' if same else 'is not'} {question.whose}"
-        second = pair.complete(plan, meeting, row.venue_id, Request("decide-name", verdict, note))
+        second = pair.complete(
+            plan, meeting, row.venue_id, Request(act="decide-name", subject=verdict, reason=note)
+        )
         if row.is_same not in (None, same) and member.role is not Role.ADMINISTRATOR:
             raise Refusal(
                 "already-decided", "This has been decided the other way. An administrator can reverse it."

@@ -98,10 +98,28 @@ _SEARCH = Query[_Row, int, int, bytes | None, int](
 )
 _NUMBERED = Query[_Row, int, bytes, int](f"{_IN_FORCE} AND (number_digest = $2 OR id = $3)")
 _UNINDEXED = Query[_Row, int](f"{_SELECT} letters IS NULL ORDER BY id LIMIT $1")
-_INSERT = Write[int, str, bytes, datetime, datetime, int | None, bytes | None, bytes | None, int, int, int](
+
+
+@dataclass(kw_only=True)
+class _NewExclusion:
+    id: int
+    kind: str
+    person_box: bytes
+    starts_at: datetime
+    ends_at: datetime
+    staff_id: int | None
+    born_digest: bytes | None
+    number_digest: bytes | None
+    letters: int
+    words: int
+    prefixes: int
+
+
+_INSERT = Write[_NewExclusion](
     """INSERT INTO exclusions (
            id, kind, person_box, starts_at, ends_at, staff_id, born_digest, number_digest, letters, words, prefixes
-       ) OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)"""
+       ) OVERRIDING SYSTEM VALUE VALUES ($id, $kind, $person_box, $starts_at, $ends_at, $staff_id,
+           $born_digest, $number_digest, $letters, $words, $prefixes)"""
 )
 _INDEX = Write[int, int, int, int](
     "UPDATE exclusions SET letters = $2, words = $3, prefixes = $4 WHERE id = $1"
@@ -111,7 +129,20 @@ _INDEX = Write[int, int, int, int](
 def insertion(keys: Keys, entry: Entry, staff_id: int | None) -> Change:
     box, prefixes = entry.person.sealed(keys, _place(entry.id)), search_keys.prefixes(keys, entry.person.name)
     found_by = search_keys.of(keys, entry.person)
-    return _INSERT(entry.id, entry.kind, box, entry.starts_at, entry.ends_at, staff_id, *found_by, prefixes)
+    row = _NewExclusion(
+        id=entry.id,
+        kind=entry.kind,
+        person_box=box,
+        starts_at=entry.starts_at,
+        ends_at=entry.ends_at,
+        staff_id=staff_id,
+        born_digest=found_by.born_digest,
+        number_digest=found_by.number_digest,
+        letters=found_by.letters,
+        words=found_by.words,
+        prefixes=prefixes,
+    )
+    return _INSERT(row)
 
 
 def indexing(keys: Keys, entry: Entry) -> Change:

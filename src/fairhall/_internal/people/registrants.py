@@ -67,4 +67,10 @@ async def require_own_id(tx: Loader, account: WebAccount, shown: Identity) -> No
 
 
 def _read(keys: Keys, row: _Row) -> WebAccount:
-    return WebAccount(row.id, row.number, decrypt(keys, row.id, row.holder_box), *row[3:])
+    return WebAccount(
+        id=row.id,
+        number=row.number,
+        holder=decrypt(keys, row.id, row.holder_box),
+        closed_at=row.closed_at,
+        is_funded=row.is_funded,
+    )

@@ -51,10 +51,27 @@ _NAMES_OF_NUMBER = Query[_Row, bytes](
     f"""SELECT DISTINCT ON (digest) 0 AS position, {_COLUMNS} FROM shown_ids {_WITH_ACCOUNT}
         WHERE number_digest = $1 ORDER BY digest"""
 )
-_INSERT = Write[int, bytes, bytes, bytes | None, bytes | None, int, int, datetime, int, int | None](
+
+
+@dataclass(kw_only=True)
+class _NewShownId:
+    account_id: int
+    identity_box: bytes
+    digest: bytes
+    born_digest: bytes | None
+    number_digest: bytes | None
+    letters: int
+    words: int
+    at: datetime
+    staff_id: int
+    venue_id: int | None
+
+
+_INSERT = Write[_NewShownId](
     """INSERT INTO shown_ids (
            account_id, identity_box, digest, born_digest, number_digest, letters, words, at, staff_id, venue_id
-       ) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (account_id, digest) DO NOTHING"""
+       ) VALUES ($account_id, $identity_box, $digest, $born_digest, $number_digest, $letters, $words, $at,
+           $staff_id, $venue_id) ON CONFLICT (account_id, digest) DO NOTHING"""
 )
 
 
@@ -69,7 +86,19 @@ def insert(plan: Plan, shown: ShownId, at: datetime) -> None:
         plan.keys.digest("shown id", spelling(shown.person)),
         search_keys.of(plan.keys, shown.person),
     )
-    plan.write(_INSERT(shown.account_id, box, digest, *found_by, at, *shown.seen_by))
+    row = _NewShownId(
+        account_id=shown.account_id,
+        identity_box=box,
+        digest=digest,
+        born_digest=found_by.born_digest,
+        number_digest=found_by.number_digest,
+        letters=found_by.letters,
+        words=found_by.words,
+        at=at,
+        staff_id=shown.seen_by.staff_id,
+        venue_id=shown.seen_by.venue_id,
+    )
+    plan.write(_INSERT(row))
 
 
 async def of_account(db: Reader, keys: Keys, account_id: int) -> list[ShownId]:

@@ -22,7 +22,8 @@ class Files:
             files = _json_files(path) if path.is_dir() else [path]
             with scratch.needing_room():
                 self._found.executemany(
-                    "INSERT OR IGNORE INTO files VALUES (?, ?)", ((given, bytes(file)) for file in files)
+                    "INSERT OR IGNORE INTO files (given, name) VALUES (?, ?)",
+                    ((given, bytes(file)) for file in files),
                 )
         if not len(self):
             raise Malformed("no-records", f"There is no .json file in {', '.join(map(str, paths))}.")

@@ -88,16 +88,21 @@ class Lapses:
 
     def __init__(self, removals: Iterable[Removal]) -> None:
         self._db = scratch.tables(self, _SCHEMA)
-        self._db.executemany("INSERT OR IGNORE INTO removals VALUES (?)", [[one.at] for one in removals])
+        self._db.executemany("INSERT OR IGNORE INTO removals (at) VALUES (?)", [[one.at] for one in removals])
 
     def add(self, header: Header) -> None:
         if not ((chain := header.chain) and header.seal):
             return
         row = chain.stream, chain.epoch, chain.number, header.seal.sealed_at
         if header.format > 1:
-            self._db.execute("INSERT INTO witnessed VALUES (?, ?, ?, ?)", row)
+            self._db.execute(
+                "INSERT INTO witnessed (stream, epoch, number, sealed_at) VALUES (?, ?, ?, ?)", row
+            )
         elif header.status == "finished":
-            self._db.execute("INSERT OR IGNORE INTO unwitnessed VALUES (?, ?, ?, ?)", row)
+            self._db.execute(
+                "INSERT OR IGNORE INTO unwitnessed (stream, epoch, number, sealed_at) VALUES (?, ?, ?, ?)",
+                row,
+            )
 
     def sentences(self) -> Iterator[str]:
         for stream, count, first, last in self._db.execute(_UNEXCUSED):

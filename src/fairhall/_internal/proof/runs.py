@@ -58,8 +58,18 @@ class Runs:
             first = derivations.named(header.game).first_pools(header)
             passed = [{pool: side[pool] for pool in first} for side in (header.pools_in, header.pools_out)]
             pools = json.dumps([first, *passed])
-        link = _Link(chain.stream, chain.epoch, chain.number, chain.previous, digest(header), pools)
-        self._db.execute("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?, ?)", link)
+        link = _Link(
+            stream=chain.stream,
+            epoch=chain.epoch,
+            number=chain.number,
+            previous=chain.previous,
+            digest=digest(header),
+            pools=pools,
+        )
+        self._db.execute(
+            "INSERT OR IGNORE INTO links (stream, epoch, number, previous, digest, pools) VALUES (?, ?, ?, ?, ?, ?)",
+            link,
+        )
 
     def spans(self) -> list[Span]:
         streams = self._db.execute("SELECT DISTINCT stream FROM links ORDER BY 1").fetchall()
@@ -94,7 +104,9 @@ class Runs:
                 )
             is_known, left = True, pools_out
         if is_known:
-            self._db.execute("INSERT INTO carried VALUES (?, ?)", [link.digest, json.dumps(left)])
+            self._db.execute(
+                "INSERT INTO carried (digest, pools) VALUES (?, ?)", [link.digest, json.dumps(left)]
+            )
         return fault
 
     def _parent(self, first: _Link) -> _Link | None:
@@ -117,7 +129,9 @@ class Runs:
                 lost = self._from(
                     stream, epoch, heir.number if parent is None or parent.epoch == epoch else low
                 )
-            yield Span(stream, epoch, low, high, lost.number if lost else None)
+            yield Span(
+                stream=stream, epoch=epoch, first=low, last=high, abandoned_from=lost.number if lost else None
+            )
             if lost is None or lost.number > low:
                 heir = self._from(stream, epoch, low)
 

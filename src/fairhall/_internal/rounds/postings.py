@@ -30,13 +30,13 @@ def settle(plan: Plan, round_: Round, origin: Origin, moves: Moves, terms: str |
         plan,
         *(
             Transaction(
-                what if isinstance(what, str) else "prize",
-                origin,
-                entries,
-                round_.game,
-                round_.id,
-                once(round_.game, round_.id, what),
-                terms or str(round_.rule_version),
+                kind=what if isinstance(what, str) else "prize",
+                origin=origin,
+                entries=entries,
+                game=round_.game,
+                round_id=round_.id,
+                once=once(round_.game, round_.id, what),
+                terms=terms or str(round_.rule_version),
             )
             for what, entries in moves.items()
             if any(entries.values())

@@ -15,7 +15,7 @@ from fairhall._internal.store.connection.faults import OUTAGES
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock, LockKind
 from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
-from fairhall._internal.store.sql import Query, Write
+from fairhall._internal.store.sql import PLANNED_APART, Query, Write
 from fairhall._internal.time_limits import IDLE_TRANSACTION_SECONDS
 
 Job = Callable[[int], Command[Any, datetime | None]]
@@ -49,7 +49,7 @@ class Due(NamedTuple):
 _NAMED = "(game, job, subject) = ($1, $2, $3)"
 # Looking first keeps a starting node from waiting on one that is at work.
 _SCHEDULE = Write[str, str, int, datetime](
-    f"""INSERT INTO due_work SELECT $1::text, $2::text, $3::bigint, $4
+    f"""INSERT INTO due_work (game, job, subject, due_at) SELECT $1::text, $2::text, $3::bigint, $4
         WHERE NOT EXISTS (SELECT FROM due_work WHERE {_NAMED}) ON CONFLICT DO NOTHING"""
 )
 _MOVE = Write[str, str, int, datetime](f"UPDATE due_work SET due_at = $4 WHERE {_NAMED}")
@@ -59,8 +59,20 @@ _HASTEN_IF_FREE = Write[str, str, int, datetime](
         AND EXISTS (SELECT FROM due_work WHERE {_NAMED} AND due_at > $4 FOR UPDATE SKIP LOCKED)"""
 )
 _END = Write[str, str, int](f"DELETE FROM due_work WHERE {_NAMED}")
-_PUT_OFF = Write[str, str, int, datetime, timedelta](
-    f"UPDATE due_work SET due_at = steady_clock() + $5 WHERE {_NAMED} AND due_at = $4"
+
+
+@dataclass(kw_only=True)
+class _PutOff:
+    game: str
+    job: str
+    subject: int
+    due_at: datetime
+    wait: timedelta
+
+
+_PUT_OFF = Write[_PutOff](
+    """UPDATE due_work SET due_at = steady_clock() + $wait
+       WHERE (game, job, subject) = ($game, $job, $subject) AND due_at = $due_at"""
 )
 _IS_DUE_WITHIN = Query[bool, str, str, int, timedelta](
     f"SELECT due_at <= steady_clock() + $4 FROM due_work WHERE {_NAMED}"
@@ -176,7 +188,8 @@ async def _put_off(store: Store, due: Due, error: Exception) -> None:
         failed, due.job, due.game, due.subject, type(error).__name__, exc_info=None if is_outage else error
     )
     wait = _AFTER_OUTAGE if is_outage else _AFTER_FAULT
-    await pipeline.write(store, lambda plan: plan.write(_PUT_OFF(*due, wait)))
+    later = _PUT_OFF(_PutOff(game=due.game, job=due.job, subject=due.subject, due_at=due.due_at, wait=wait))
+    await pipeline.write(store, lambda plan: plan.write(later))
     if not await store.pool.first(_IS_DUE_WITHIN(*due.name, wait)):
         del _cut_off[due.name]  # Another node has done the step.
 
@@ -219,9 +232,9 @@ class _Backlog(NamedTuple):
 
 
 _BACKLOG = Query[_Backlog, list[str], timedelta](
-    """SELECT count(*) FILTER (WHERE due_at <= now) AS overdue,
+    f"""SELECT count(*) FILTER (WHERE due_at <= now) AS overdue,
               min(due_at - now) FILTER (WHERE due_at > now - interval '50 ms') AS wait
-       FROM due_work, (SELECT steady_clock() OFFSET 0) c (now) WHERE game = ANY ($1) AND due_at < now + $2"""
+       FROM due_work, (SELECT steady_clock() {PLANNED_APART}) c (now) WHERE game = ANY ($1) AND due_at < now + $2"""
 )
 
 

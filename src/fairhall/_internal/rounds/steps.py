@@ -74,15 +74,15 @@ class RoundRow(NamedTuple):
             parts = self.root, self.wager_count or 0, self.entropy, self.entropy_source, self.sealed_at
             seal = _seal(*parts, **self.evidence or {})
         return Round(
-            self.id,
-            self.game,
-            self.rule_version,
-            Place(self.stream, self.epoch or 1, self.number or 0) if self.stream else None,
-            self.opened_at,
-            self.commitment,
-            keys.decrypt(self.seed_box, _seed_place(self.commitment)),
-            seal,
-            self.ended_at,
+            id=self.id,
+            game=self.game,
+            rule_version=self.rule_version,
+            place=Place(self.stream, self.epoch or 1, self.number or 0) if self.stream else None,
+            opened_at=self.opened_at,
+            commitment=self.commitment,
+            seed=keys.decrypt(self.seed_box, _seed_place(self.commitment)),
+            seal=seal,
+            ended_at=self.ended_at,
         )
 
 
@@ -119,19 +119,47 @@ class Round:
         return self.seed, bytes.fromhex(self.seal.root), bytes.fromhex(self.seal.entropy)
 
 
-_COMMIT = BulkWrite[int, str, int, int | None, datetime, bytes, bytes, str | None, int | None, int | None](
+@dataclass(kw_only=True)
+class _NewRound:
+    id: int
+    game: str
+    rule_version: int
+    venue_id: int | None
+    opened_at: datetime
+    commitment: bytes
+    seed_box: bytes
+    stream: str | None
+    epoch: int | None
+    number: int | None
+
+
+_COMMIT = BulkWrite[_NewRound](
     """INSERT INTO rounds (id, game, rule_version, venue_id, opened_at, commitment, seed_box, stream, epoch, number)
        OVERRIDING SYSTEM VALUE SELECT * FROM unnest(
-           $1::bigint[], $2::text[], $3::int[], $4::bigint[], $5::timestamptz[], $6::bytea[], $7::bytea[], $8::text[],
-           $9::bigint[], $10::bigint[]
+           $id::bigint[], $game::text[], $rule_version::int[], $venue_id::bigint[], $opened_at::timestamptz[],
+           $commitment::bytea[], $seed_box::bytea[], $stream::text[], $epoch::bigint[], $number::bigint[]
        )"""
 )
-_SEAL = BulkWrite[int, bytes, int, bytes | None, str, datetime, bytes | None](
+
+
+@dataclass(kw_only=True)
+class _Sealing:
+    id: int
+    root: bytes
+    count: int
+    entropy: bytes | None
+    source: str
+    at: datetime
+    branches: bytes | None
+
+
+_SEAL = BulkWrite[_Sealing](
     """UPDATE rounds SET (root, wager_count, entropy, entropy_source, sealed_at, branches) =
            (new.root, new.count, new.entropy, new.source, new.at, new.branches)
-       FROM unnest($1::bigint[], $2::bytea[], $3::bigint[], $4::bytea[], $5::text[], $6::timestamptz[], $7::bytea[])
+       FROM unnest($id::bigint[], $root::bytea[], $count::bigint[], $entropy::bytea[], $source::text[],
+           $at::timestamptz[], $branches::bytea[])
            new (id, root, count, entropy, source, at, branches)
-       WHERE rounds.id = new.id AND rounds.id = ANY ($1)"""
+       WHERE rounds.id = new.id AND rounds.id = ANY ($id)"""
 )
 _REVEAL = BulkWrite[int, datetime, str, bytes](
     """UPDATE rounds SET (ended_at, header, signature) = (new.at, new.header, new.signature)
@@ -149,13 +177,42 @@ def commit(
     promise = commitment(seed)
     box = plan.keys.encrypt(seed, _seed_place(promise))
     stream, epoch, number = (place.stream, place.epoch, place.number) if place else (None, None, None)
-    plan.write(_COMMIT(round_id, game, rule_version, venue_id, plan.now, promise, box, stream, epoch, number))
-    return Round(round_id, game, rule_version, place, plan.now, promise, seed)
+    row = _NewRound(
+        id=round_id,
+        game=game,
+        rule_version=rule_version,
+        venue_id=venue_id,
+        opened_at=plan.now,
+        commitment=promise,
+        seed_box=box,
+        stream=stream,
+        epoch=epoch,
+        number=number,
+    )
+    plan.write(_COMMIT(row))
+    return Round(
+        id=round_id,
+        game=game,
+        rule_version=rule_version,
+        place=place,
+        opened_at=plan.now,
+        commitment=promise,
+        seed=seed,
+    )
 
 
 def seal(plan: Plan, round_: Round, wagers: Tree, entropy: bytes | None, source: str) -> Round:
     """A shared round is sealed through `sealing.py`, which knows whether its entropy must wait for the beacon."""
-    plan.write(_SEAL(round_.id, wagers.root, wagers.count, entropy, source, plan.now, _branches(wagers)))
+    row = _Sealing(
+        id=round_.id,
+        root=wagers.root,
+        count=wagers.count,
+        entropy=entropy,
+        source=source,
+        at=plan.now,
+        branches=_branches(wagers),
+    )
+    plan.write(_SEAL(row))
     return replace(round_, seal=_seal(wagers.root, wagers.count, entropy, source, plan.now))
 
 

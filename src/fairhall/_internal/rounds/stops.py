@@ -27,9 +27,18 @@ class Stop:
     at: datetime
 
 
-_STOP = Write[str | None, int | None, str, int, bool](
-    """INSERT INTO sales_stops (game, venue_id, reason, staff_id) VALUES ($1, $2, $3, $4)
-       ON CONFLICT (game, venue_id) DO UPDATE SET reason = $3, staff_id = $4 WHERE $5"""
+@dataclass(kw_only=True)
+class _NewStop:
+    game: str | None
+    venue_id: int | None
+    reason: str
+    staff_id: int
+    replaces_another: bool
+
+
+_STOP = Write[_NewStop](
+    """INSERT INTO sales_stops (game, venue_id, reason, staff_id) VALUES ($game, $venue_id, $reason, $staff_id)
+       ON CONFLICT (game, venue_id) DO UPDATE SET reason = $reason, staff_id = $staff_id WHERE $replaces_another"""
 )
 
 
@@ -52,7 +61,14 @@ class StopSales(Command[None, None]):
     def decide(self, state: None, plan: Plan) -> None:
         member, venue_id = self.member, self.member.reach(self.venue_id)
         # An administrator's stop takes over a supervisor's, which the supervisor could lift.
-        plan.write(_STOP(self.game, venue_id, self.reason, member.id, member.venue is None))
+        row = _NewStop(
+            game=self.game,
+            venue_id=venue_id,
+            reason=self.reason,
+            staff_id=member.id,
+            replaces_another=member.venue is None,
+        )
+        plan.write(_STOP(row))
         trail.record(plan, "sales-stopped", member.actor, venue_id, game=self.game, reason=self.reason)
         _announce(plan, self.game, venue_id)
 

@@ -58,7 +58,9 @@ def given(settings: Settings) -> WitnessSettings | None:
         )
     beacon = read_info(folders.read(settings.beacon_info)) if settings.beacon_info else QUICKNET
     relays = tuple(_relay(url, beacon) for url in settings.beacon_url)
-    return WitnessSettings(True, settings.witness_url, keys[0], relays, beacon)
+    return WitnessSettings(
+        is_on=True, url=settings.witness_url, key=keys[0], relay_urls=relays, beacon=beacon
+    )
 
 
 def _relay(url: str, beacon: Beacon) -> str:
@@ -81,14 +83,33 @@ class _Row(NamedTuple):
 
     def read(self) -> WitnessSettings:
         key = Ed25519PublicKey.from_public_bytes(self.public_key)
-        return WitnessSettings(self.is_on, self.url, key, tuple(self.relay_urls), Beacon(**self.beacon))
+        return WitnessSettings(
+            is_on=self.is_on,
+            url=self.url,
+            key=key,
+            relay_urls=tuple(self.relay_urls),
+            beacon=Beacon(**self.beacon),
+        )
 
 
 _NEWEST_FIRST = Query[_Row, int | None](
     f"SELECT {', '.join(_Row._fields)} FROM witness_settings ORDER BY id DESC LIMIT $1"
 )
-_ADD = Write[datetime, bool, str, bytes, list[str], Json](
-    f"INSERT INTO witness_settings (at, {', '.join(_Row._fields)}) VALUES ($1, $2, $3, $4, $5, $6)"
+
+
+@dataclass(kw_only=True)
+class _NewSettings:
+    at: datetime
+    is_on: bool
+    url: str
+    public_key: bytes
+    relay_urls: list[str]
+    beacon: Json
+
+
+_ADD = Write[_NewSettings](
+    """INSERT INTO witness_settings (at, is_on, url, public_key, relay_urls, beacon)
+       VALUES ($at, $is_on, $url, $public_key, $relay_urls, $beacon)"""
 )
 
 
@@ -106,7 +127,15 @@ async def ever_used(db: Reader) -> Witnesses:
 
 def add(plan: Plan, new: WitnessSettings) -> None:
     key, relays = new.key.public_bytes_raw(), list(new.relay_urls)
-    plan.write(_ADD(plan.now, new.is_on, new.url, key, relays, asdict(new.beacon)))
+    row = _NewSettings(
+        at=plan.now,
+        is_on=new.is_on,
+        url=new.url,
+        public_key=key,
+        relay_urls=relays,
+        beacon=asdict(new.beacon),
+    )
+    plan.write(_ADD(row))
 
 
 @dataclass(frozen=True)

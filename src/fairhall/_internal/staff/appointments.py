@@ -1,6 +1,7 @@
 """Making a login, and appointing it to a role at a venue."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from fairhall._internal.refusals import Malformed, Refusal
@@ -30,8 +31,18 @@ class Recruit(NamedTuple):
     venue_id: int | None
 
 
-_INSERT = Write[int, str, str, Role, int | None](
-    "INSERT INTO staff (id, username, name, role, venue_id) OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5)"
+@dataclass(kw_only=True)
+class _NewLogin:
+    id: int
+    username: str
+    name: str
+    role: Role
+    venue_id: int | None
+
+
+_INSERT = Write[_NewLogin](
+    """INSERT INTO staff (id, username, name, role, venue_id)
+       OVERRIDING SYSTEM VALUE VALUES ($id, $username, $name, $role, $venue_id)"""
 )
 _MOVE = Write[int, str, int | None]("UPDATE staff SET role = $2, venue_id = $3 WHERE id = $1")
 
@@ -45,14 +56,22 @@ async def reserve(tx: Loader, recruit: Recruit) -> Staff:
 
 
 def new_login(staff_id: int, recruit: Recruit, venue: Venue | None) -> Staff:
-    return Staff(staff_id, recruit.username, recruit.name, Role(recruit.role), active=True, venue=venue)
+    return Staff(
+        id=staff_id,
+        username=recruit.username,
+        name=recruit.name,
+        role=Role(recruit.role),
+        active=True,
+        venue=venue,
+    )
 
 
 def hire(plan: Plan, actor: str, people: Collection[Staff]) -> None:
     """The logins start unconfirmed and with no password. Like writes go together, to save round trips."""
     plan.require(locks.ROSTER)
     for new in people:
-        plan.write(_INSERT(new.id, new.username, new.name, new.role, new.venue_id))
+        row = _NewLogin(id=new.id, username=new.username, name=new.name, role=new.role, venue_id=new.venue_id)
+        plan.write(_INSERT(row))
         trail.record(plan, "staff-created", actor, new.venue_id, staff_id=new.id, role=new.role)
     for new in people:
         factor_deadlines.review(plan, new.id)

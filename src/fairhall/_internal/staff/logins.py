@@ -40,7 +40,9 @@ class StaffSession:
 
 
 _END_EXPIRED = Write[int]("DELETE FROM staff_sessions WHERE staff_id = $1 AND expires_at <= steady_clock()")
-_START = Write[bytes, int, timedelta]("INSERT INTO staff_sessions VALUES ($1, $2, steady_clock() + $3)")
+_START = Write[bytes, int, timedelta](
+    "INSERT INTO staff_sessions (token_digest, staff_id, expires_at) VALUES ($1, $2, steady_clock() + $3)"
+)
 
 
 _PASSWORD_HASH = "SELECT password_hash FROM staff WHERE username = $1 AND active"

@@ -105,12 +105,27 @@ _WAITING = Query[Proposal, int | None, int](
         AND ($1::bigint IS NULL OR p.venue_id = $1 OR (p.venue_id IS NULL AND rank = 'manager') OR first.venue_id = $1)
         ORDER BY draft IS NOT NULL, p.id LIMIT $2"""
 )
-_INSERT = Write[
-    int, int, datetime, Rank, int | None, list[int], Any, str | None, bytes | None, datetime | None
-](
+
+
+@dataclass(kw_only=True)
+class _NewProposal:
+    id: int
+    proposed_by: int
+    proposed_at: datetime
+    rank: Rank
+    venue_id: int | None
+    barred_ids: list[int]
+    draft: Any
+    reason: str | None
+    request_box: bytes | None
+    expires_at: datetime | None
+
+
+_INSERT = Write[_NewProposal](
     """INSERT INTO proposals (
            id, proposed_by, proposed_at, rank, venue_id, barred_ids, draft, reason, request_box, expires_at
-       ) OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)"""
+       ) OVERRIDING SYSTEM VALUE VALUES ($id, $proposed_by, $proposed_at, $rank, $venue_id, $barred_ids,
+           $draft, $reason, $request_box, $expires_at)"""
 )
 _SETTLE = Write[int, State, int | None, datetime](
     "UPDATE proposals SET state = $2, decided_by = $3, decided_at = $4 WHERE id = $1"
@@ -156,20 +171,19 @@ def add(
     first.require_confirmed()
     box = plan.keys.encrypt(_REQUEST.dump_json(request), f"approval for {first.id}") if request else None
     ends, barred = plan.now + _REQUEST_LIFE if request else None, list(seconders.barred_ids)
-    plan.write(
-        _INSERT(
-            proposal_id,
-            first.id,
-            plan.now,
-            seconders.rank,
-            seconders.venue_id,
-            barred,
-            draft,
-            reason,
-            box,
-            ends,
-        )
+    row = _NewProposal(
+        id=proposal_id,
+        proposed_by=first.id,
+        proposed_at=plan.now,
+        rank=seconders.rank,
+        venue_id=seconders.venue_id,
+        barred_ids=barred,
+        draft=draft,
+        reason=reason,
+        request_box=box,
+        expires_at=ends,
     )
+    plan.write(_INSERT(row))
 
 
 def settle(plan: Plan, proposal_id: int, state: State, by: Staff | None) -> None:

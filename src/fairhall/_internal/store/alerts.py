@@ -1,13 +1,28 @@
 """Raising an alert: something that a person must look into. The office lists and clears them."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import timedelta
 
 from fairhall._internal.store import pipeline
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.sql import Changes, Write
 
-_RAISE = Write[str, str, str, timedelta, list[int]]("SELECT raise_alert($1, $2, $3, $4, $5)")
+
+@dataclass(kw_only=True)
+class _NewAlert:
+    kind: str
+    subject: str
+    words: str
+    quiet: timedelta
+    whose: list[int]
+
+
+_RAISE = Write[_NewAlert](
+    """SELECT raise_alert(
+           its_kind => $kind, its_subject => $subject, words => $words, quiet => $quiet, whose => $whose
+       )"""
+)
 
 
 def raise_alert(
@@ -23,7 +38,8 @@ def raise_alert(
 
     `staff_ids` are those whose act it is about. They cannot clear it alone.
     """
-    plan.write(_RAISE(kind, subject, sentence, quiet, list(staff_ids)))
+    row = _NewAlert(kind=kind, subject=subject, words=sentence, quiet=quiet, whose=list(staff_ids))
+    plan.write(_RAISE(row))
 
 
 async def raise_alert_alone(

@@ -33,7 +33,7 @@ class Summary(NamedTuple):
 
 _LAST = Query[Summary, str]("SELECT state_digest, sales_digest, at FROM announced WHERE subject = $1")
 _KEEP = Write[str, bytes, bytes, datetime](
-    """INSERT INTO announced VALUES ($1, $2, $3, $4)
+    """INSERT INTO announced (subject, state_digest, sales_digest, at) VALUES ($1, $2, $3, $4)
        ON CONFLICT (subject) DO UPDATE SET state_digest = $2, sales_digest = $3, at = $4"""
 )
 

@@ -18,7 +18,7 @@ Two values of one type could be swapped unseen, so a write of five or more value
 
 A row type that exists already will do, and the SQL need not use all its fields. A bulk write says `$serial::bigint[]`.
 Tests hold the rest: an INSERT names its columns, `$serial` goes to the column `serial` if the statement has one,
-and a row of five or more fields is built by keyword.
+and a row of five or more fields is built by keyword, apart from a few first values whose types all differ.
 """
 
 import dataclasses
@@ -55,6 +55,9 @@ Merged, a few look-ups by index can become a scan of the whole table, and a func
 _INERT = re.compile(r"'[^']*'|--.*")
 """Quoted text and comments."""
 _NAMED_VALUE = re.compile(rf"{_INERT.pattern}|\$([a-z_]\w*)")
+_CHANGES_ROWS = re.compile(
+    r"\b(?:(?:INSERT|MERGE)\s+INTO|DELETE\s+FROM|TRUNCATE|UPDATE\s+(?:[\w.]+\s+){1,4}SET)\b", re.IGNORECASE
+)
 _OFTEN_READ: set[type] = set()
 _MOST_REMEMBERED = 16_384
 
@@ -80,6 +83,15 @@ class Statement:
 
 
 class Query(Statement, Generic[Row, *Parameters]):
+    """It changes nothing, so a command's `load` may run it. `tests/store/test_sql.py` names what it may do besides."""
+
+    def __init__(self, text: str) -> None:
+        if changes_rows(text):
+            raise ValueError(
+                f"A Query may not write. Declare a Write, and add it to the plan in decide: {text}"
+            )
+        super().__init__(text)
+
     def __call__(self, *arguments: *Parameters) -> "Read[Row]":
         return Read(self, self._values_of(*arguments) if self._values_of else arguments)
 
@@ -90,7 +102,7 @@ class Query(Statement, Generic[Row, *Parameters]):
 
 
 class Write(Statement, Generic[*Parameters]):
-    """A change, which only the pipeline runs."""
+    """A change. No reader runs one, so a command can only add it to its plan."""
 
     def __call__(self, *arguments: *Parameters) -> "Change":
         return Change(self, self._values_of(*arguments) if self._values_of else arguments)
@@ -132,6 +144,11 @@ def often_read(kind: type[Row]) -> type[Row]:
     """For a frozen row type whose rows seldom change. Each is still read, but equal rows then share one object."""
     _OFTEN_READ.add(kind)
     return kind
+
+
+def changes_rows(text: str) -> bool:
+    """Whether the SQL itself does. The functions that it calls are not looked into."""
+    return bool(_CHANGES_ROWS.search(_INERT.sub("", text)))
 
 
 def columns_of(kind: Any) -> dict[str, Any]:

@@ -273,7 +273,9 @@ class _SignOff(Command[tuple[_TillRow, FirstHalf], Till]):
                 "reason-needed", f"Say why it is {dollars(abs(over))} {'over' if over > 0 else 'short'}."
             )
         subject = f"till {till.id}, of {till.holder}"
-        request = Request("sign-off-till", subject, reason, amount_cents=first.counted_cents + found)
+        request = Request(
+            act="sign-off-till", subject=subject, reason=reason, amount_cents=first.counted_cents + found
+        )
         second = self.pair.complete(plan, counter, till.venue.id, request)
         _bank(plan, till.venue.origin(member.actor, plan.now, till.id), found, found)
         plan.write(_SIGN(till.id, member.id, plan.now, reason))
@@ -343,28 +345,33 @@ def _view(row: _TillRow) -> Till:
     venue, moved = row.venue, dict.fromkeys(tills.HOUSEKEEPING, 0) | row.moved
     counted, over = moved["count"], -moved["over-short"]
     return Till(
-        row.id,
-        venue.name,
-        row.staff_id,
-        row.holder,
-        venue.local(row.opened_at),
-        -moved["float"],
-        -moved["fill"],
-        moved["drop"],
-        None
+        id=row.id,
+        venue=venue.name,
+        staff_id=row.staff_id,
+        holder=row.holder,
+        opened_at=venue.local(row.opened_at),
+        float_cents=-moved["float"],
+        fills_cents=-moved["fill"],
+        drops_cents=moved["drop"],
+        count=None
         if row.closed_at is None or row.counted_by is None
         else Count(
-            venue.local(row.closed_at),
-            row.counted_by,
-            counted,
-            counted - over,
-            over,
-            row.reason,
-            row.signer,
+            at=venue.local(row.closed_at),
+            counted_by_id=row.counted_by,
+            counted_cents=counted,
+            expected_cents=counted - over,
+            over_cents=over,
+            reason=row.reason,
+            signed_by=row.signer,
         ),
-        [
+        transfers=[
             TillTransfer(
-                posted, venue.local(at), kind, cents if kind == "drop" else -cents, is_correction, corrected
+                transaction_id=posted,
+                at=venue.local(at),
+                kind=kind,
+                amount_cents=cents if kind == "drop" else -cents,
+                is_correction=is_correction,
+                corrected=corrected,
             )
             for posted, at, kind, cents, is_correction, corrected in row.transfers
         ],

@@ -54,8 +54,25 @@ _LISTED = Query[SafeEntry, int, int, int](
        FROM safe_entries e JOIN staff s ON s.id = staff_id LEFT JOIN staff second ON second.id = second_id
        WHERE e.venue_id = $1 AND e.id < $2 ORDER BY e.id DESC LIMIT $3"""
 )
-_INSERT = Write[int, int, datetime, str, int, int, str | None, int, int | None](
-    "INSERT INTO safe_entries OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)"
+
+
+@dataclass(kw_only=True)
+class _NewEntry:
+    id: int
+    venue_id: int
+    at: datetime
+    kind: str
+    change_cents: int
+    balance_cents: int
+    note: str | None
+    staff_id: int
+    second_id: int | None
+
+
+_INSERT = Write[_NewEntry](
+    """INSERT INTO safe_entries (id, venue_id, at, kind, change_cents, balance_cents, note, staff_id, second_id)
+       OVERRIDING SYSTEM VALUE
+       VALUES ($id, $venue_id, $at, $kind, $change_cents, $balance_cents, $note, $staff_id, $second_id)"""
 )
 
 
@@ -123,7 +140,12 @@ class _Record(Command[_Before, SafeEntry]):
                 "not-enough", f"The safe should hold only {dollars(held)}. If it has more, count it first."
             )
         if self.kind == "count":
-            request = Request("count-safe", f"the safe at {venue.name}", self.note, amount_cents=self.cents)
+            request = Request(
+                act="count-safe",
+                subject=f"the safe at {venue.name}",
+                reason=self.note,
+                amount_cents=self.cents,
+            )
             second = self.pair.require(plan, request, Seconders("colleague", venue.id))
         kind, other = (COUNT, chart.OVER_SHORT) if self.kind == "count" else (BANKING, chart.VENUE_BANKS)
         if change:
@@ -131,8 +153,18 @@ class _Record(Command[_Before, SafeEntry]):
             post(
                 plan, Transaction(kind, venue.origin(member.actor, plan.now), moved, once=f"safe:{entry_id}")
             )
-        figures = self.kind, change, held + change, self.note
-        plan.write(_INSERT(entry_id, venue.id, plan.now, *figures, member.id, second.id if second else None))
+        row = _NewEntry(
+            id=entry_id,
+            venue_id=venue.id,
+            at=plan.now,
+            kind=self.kind,
+            change_cents=change,
+            balance_cents=held + change,
+            note=self.note,
+            staff_id=member.id,
+            second_id=second.id if second else None,
+        )
+        plan.write(_INSERT(row))
         about = {"change_cents": change, "note": self.note, "second": second and second.actor}
         trail.record(plan, f"safe-{self.kind}", member.actor, venue.id, **about)
         if second and abs(change) >= plan.settings.large_payment_cents:
@@ -141,5 +173,12 @@ class _Record(Command[_Before, SafeEntry]):
                 plan, "safe-difference", str(entry_id), sentence, staff_ids=[member.id, second.id]
             )
         return SafeEntry(
-            entry_id, venue.local(plan.now), *figures, member.name, second.name if second else None
+            id=entry_id,
+            at=venue.local(plan.now),
+            kind=self.kind,
+            change_cents=change,
+            balance_cents=held + change,
+            note=self.note,
+            made_by=member.name,
+            counted_with=second.name if second else None,
         )

@@ -70,14 +70,32 @@ def _in_its_zone(venue: ListedVenue) -> ListedVenue:
     return replace(venue, retired_at=venue.local(venue.retired_at)) if venue.retired_at else venue
 
 
-_KEEP = Write[int, str, str, Cycle | None, int](
-    """INSERT INTO venue_details (venue_id, address, contact, invoice_cycle, days_to_pay) VALUES ($1, $2, $3, $4, $5)
-       ON CONFLICT (venue_id) DO UPDATE SET (address, contact, invoice_cycle, days_to_pay) = ($2, $3, $4, $5)"""
+@dataclass(kw_only=True)
+class _NewDetails:
+    venue_id: int
+    address: str
+    contact: str
+    invoice_cycle: Cycle | None
+    days_to_pay: int
+
+
+_KEEP = Write[_NewDetails](
+    """INSERT INTO venue_details (venue_id, address, contact, invoice_cycle, days_to_pay)
+       VALUES ($venue_id, $address, $contact, $invoice_cycle, $days_to_pay)
+       ON CONFLICT (venue_id) DO UPDATE
+       SET (address, contact, invoice_cycle, days_to_pay) = ($address, $contact, $invoice_cycle, $days_to_pay)"""
 )
 
 
 def keep(plan: Plan, actor: str, venue_id: int, details: Details) -> None:
-    plan.write(_KEEP(venue_id, details.address, details.contact, details.invoice_cycle, details.days_to_pay))
+    row = _NewDetails(
+        venue_id=venue_id,
+        address=details.address,
+        contact=details.contact,
+        invoice_cycle=details.invoice_cycle,
+        days_to_pay=details.days_to_pay,
+    )
+    plan.write(_KEEP(row))
     trail.record(plan, "venue-edited", actor, venue_id, **asdict(details))
 
 

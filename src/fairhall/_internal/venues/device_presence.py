@@ -45,7 +45,7 @@ class _Lost(NamedTuple):
 
 
 _NOTE = Write[list[int]](
-    """INSERT INTO device_sightings SELECT unnest($1::bigint[]), (SELECT steady_clock())
+    """INSERT INTO device_sightings (device_id, seen_at) SELECT unnest($1::bigint[]), (SELECT steady_clock())
        ON CONFLICT (device_id) DO UPDATE SET seen_at = excluded.seen_at"""
 )
 _TALLIES = Query[Tally, int | None, timedelta](

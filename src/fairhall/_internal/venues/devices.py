@@ -90,7 +90,9 @@ class AddDevice(Command[Device, PairingCode]):
         await details.require_trading(tx, venue.id)
         if await tx.one(_NAME_TAKEN(venue.id, self.name)):
             raise Refusal("name-taken", f"{venue.name} already has a device named {self.name}.")
-        return Device(await tx.new_id("devices"), self.kind, self.name, False, venue)
+        return Device(
+            id=await tx.new_id("devices"), kind=self.kind, name=self.name, paired=False, venue=venue
+        )
 
     def decide(self, device: Device, plan: Plan) -> PairingCode:
         insert(plan, self.actor, device)
@@ -228,7 +230,10 @@ _BY_TOKENS = Query[_Identified, Sequence[bytes]](
 
 
 async def _identify_all(store: Store, digests: Sequence[bytes]) -> list[Device | Refusal]:
-    found = {row.digest: Device(*row[1:]) for row in await store.pool.all(_BY_TOKENS(digests))}
+    found = {
+        row.digest: Device(id=row.id, kind=row.kind, name=row.name, paired=row.paired, venue=row.venue)
+        for row in await store.pool.all(_BY_TOKENS(digests))
+    }
     return [
         found.get(digest) or Unidentified("not-paired", "This device is not paired with a venue.")
         for digest in digests

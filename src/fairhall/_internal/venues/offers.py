@@ -123,7 +123,7 @@ async def at_venues(db: Reader, venue_ids: Collection[int]) -> list[Offer]:
 
 
 _SET_SWITCH = Write[str, bool](
-    "INSERT INTO game_switches VALUES ($1, $2) ON CONFLICT (game) DO UPDATE SET enabled = $2"
+    "INSERT INTO game_switches (game, enabled) VALUES ($1, $2) ON CONFLICT (game) DO UPDATE SET enabled = $2"
 )
 
 
@@ -145,7 +145,8 @@ class Switch(Command[bool, None]):
 
 
 _OFFER = Write[str, int, Any](
-    "INSERT INTO game_offers VALUES ($1, $2, $3) ON CONFLICT (game, venue_id) DO UPDATE SET hours = $3"
+    """INSERT INTO game_offers (game, venue_id, hours)
+       VALUES ($1, $2, $3) ON CONFLICT (game, venue_id) DO UPDATE SET hours = $3"""
 )
 
 

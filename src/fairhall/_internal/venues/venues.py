@@ -54,7 +54,9 @@ class Venue:
         return datetime.combine(day, self.day_starts_at, self.zone).astimezone(UTC)
 
     def origin(self, actor: str, moment: datetime, till_id: int | None = None) -> Origin:
-        return Origin(actor, moment, self.business_day(moment), self.id, till_id)
+        return Origin(
+            actor=actor, at=moment, business_day=self.business_day(moment), venue_id=self.id, till_id=till_id
+        )
 
 
 @lru_cache(maxsize=256)
@@ -63,7 +65,7 @@ def _local(moment: datetime, _fold: int, time_zone: str) -> datetime:
     return moment.astimezone(clock.zone(time_zone))
 
 
-OPERATOR = Venue(0, "web", "All venues", "America/Vancouver", time(4))
+OPERATOR = Venue(id=0, kind="web", name="All venues", time_zone="America/Vancouver", day_starts_at=time(4))
 """The clock and the business day of whatever belongs to no one venue."""
 
 
@@ -75,8 +77,9 @@ class VenuePlan:
     day_starts_at: time = OPERATOR.day_starts_at
 
 
-_INSERT = Write[int, str, str, str, time](
-    "INSERT INTO venues (id, kind, name, time_zone, day_starts_at) OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5)"
+_INSERT = Write[Venue](
+    """INSERT INTO venues (id, kind, name, time_zone, day_starts_at)
+       OVERRIDING SYSTEM VALUE VALUES ($id, $kind, $name, $time_zone, $day_starts_at)"""
 )
 _CLASHING = Query[int, list[str], list[str]](
     """SELECT (ordinality - 1)::int FROM unnest($1::text[], $2::text[]) WITH ORDINALITY new (name, kind)
@@ -94,14 +97,20 @@ async def reserve(tx: Loader, planned: Sequence[VenuePlan]) -> list[Venue]:
         raise Refusal("name-taken", f"There is already {other} named {planned[place].name}.")
     ids = await tx.new_ids("venues", len(planned))
     return [
-        Venue(venue_id, new.kind, new.name, new.time_zone, new.day_starts_at)
+        Venue(
+            id=venue_id,
+            kind=new.kind,
+            name=new.name,
+            time_zone=new.time_zone,
+            day_starts_at=new.day_starts_at,
+        )
         for venue_id, new in zip(ids, planned, strict=True)
     ]
 
 
 def insert(plan: Plan, actor: str, venues: Sequence[Venue]) -> None:
     for venue in venues:
-        plan.write(_INSERT(venue.id, venue.kind, venue.name, venue.time_zone, venue.day_starts_at))
+        plan.write(_INSERT(venue))
         trail.record(plan, "venue-created", actor, venue.id, name=venue.name, time_zone=venue.time_zone)
 
 

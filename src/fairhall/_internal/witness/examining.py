@@ -83,7 +83,8 @@ def note(journal: Journal, replayed: Replayed) -> None:
                 journal.report("fork", place, f"{place} has two different records, both signed.")
             return
         journal.run(
-            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            """INSERT INTO records (stream, epoch, number, status, is_valid, beacon_due_at, header, signature)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
             *(
                 *place,
                 header.status,
@@ -174,7 +175,8 @@ def _add_up(journal: Journal, place: Place, replayed: Replayed) -> None:
     header = replayed.signed.header
     is_void = header.status == "void"
     journal.run(
-        """INSERT INTO totals VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6) ON CONFLICT (stream, day) DO UPDATE SET
+        """INSERT INTO totals (stream, day, replayed, witnessed, void, sales_cents, prizes_cents)
+           VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6) ON CONFLICT (stream, day) DO UPDATE SET
                replayed = replayed + 1, witnessed = witnessed + ?3, void = void + ?4,
                sales_cents = sales_cents + ?5, prizes_cents = prizes_cents + ?6""",
         *(place.stream, header.ended_at[:10], replayed.beacon_due_at is not None, is_void),

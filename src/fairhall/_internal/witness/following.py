@@ -176,7 +176,7 @@ class Follower:
             self._open_gap(start, to.number - self._journal.has_record(to))
             if to.epoch > cursor.epoch and first == to.number and self._journal.has_record(to):
                 examining.check_links(self._journal, to, begins_epoch=True)
-            self._journal.run("REPLACE INTO cursors VALUES (?, ?, ?)", *to)
+            self._journal.run("REPLACE INTO cursors (stream, epoch, number) VALUES (?, ?, ?)", *to)
         return to
 
     def _open_gap(self, first: Place, last: int) -> None:
@@ -184,7 +184,9 @@ class Follower:
             first = first._replace(number=first.number + 1)
         if first.number <= last:
             missing = f"number {last}" if first.number == last else f"numbers {first.number} to {last}"
-            self._journal.run("INSERT OR IGNORE INTO gaps VALUES (?, ?, ?, ?)", *first, last)
+            self._journal.run(
+                "INSERT OR IGNORE INTO gaps (stream, epoch, number, last) VALUES (?, ?, ?, ?)", *first, last
+            )
             self._journal.report(
                 "gap", first, f"The run of {first.stream} has a gap: there is no record of {missing}."
             )

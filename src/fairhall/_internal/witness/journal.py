@@ -88,7 +88,7 @@ class Journal:
                 f"PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; {_SCHEMA}"
             )
             self.run(
-                "INSERT OR IGNORE INTO identity VALUES (1, ?)",
+                "INSERT OR IGNORE INTO identity (only_row, private_key) VALUES (1, ?)",
                 Ed25519PrivateKey.generate().private_bytes_raw(),
             )
             self.signer = Ed25519PrivateKey.from_private_bytes(self.value("SELECT private_key FROM identity"))
@@ -136,7 +136,8 @@ class Journal:
 
     def report(self, code: str, place: Place, sentence: str) -> None:
         self.run(
-            "INSERT OR IGNORE INTO faults VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            """INSERT OR IGNORE INTO faults (id, at, code, stream, epoch, number, sentence)
+               VALUES (NULL, ?, ?, ?, ?, ?, ?)""",
             time.time(),
             code,
             *place,

@@ -78,7 +78,12 @@ class Witness:
             )
         texts = request.model_dump_json(), statement.model_dump_json()
         journal.run(
-            "INSERT INTO seals VALUES (?, ?, ?, ?, ?, ?, ?, 0)", *place, seal.commitment, *texts, self.clock()
+            """INSERT INTO seals (stream, epoch, number, commitment, request, statement, signed_at, is_published)
+               VALUES (?, ?, ?, ?, ?, ?, ?, 0)""",
+            *place,
+            seal.commitment,
+            *texts,
+            self.clock(),
         )
         return statement
 

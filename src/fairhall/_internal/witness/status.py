@@ -1,7 +1,7 @@
 """What a witness has seen, for people and for monitors."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
 from prometheus_client import generate_latest
@@ -75,7 +75,20 @@ def read(
         paging.before,
         paging.rows,
     )
-    faults = paging.page([Fault(id_, _moment(at), *rest) for id_, at, *rest in found], lambda fault: fault.id)
+    listed = [
+        Fault(
+            id=id_,
+            at=_moment(at),
+            code=code,
+            stream=stream,
+            name=name,
+            epoch=epoch,
+            number=number,
+            sentence=sentence,
+        )
+        for id_, at, code, stream, name, epoch, number, sentence in found
+    ]
+    faults = paging.page(listed, lambda fault: fault.id)
     totals = journal.run(
         """SELECT stream, coalesce(name, stream),
                   sum(replayed), sum(witnessed), sum(void), sum(sales_cents), sum(prizes_cents),
@@ -91,7 +104,19 @@ def read(
         faults=faults.items,
         next=faults.next,
         faults_by_code=dict(journal.run("SELECT code, count(*) FROM faults GROUP BY 1")),
-        streams=[replace(Totals(*row), last_sealed_at=row[-1] and _moment(row[-1])) for row in totals],
+        streams=[
+            Totals(
+                stream=stream,
+                name=name,
+                replayed=replayed,
+                witnessed=witnessed,
+                void=void,
+                sales_cents=sales,
+                prizes_cents=prizes,
+                last_sealed_at=sealed_at and _moment(sealed_at),
+            )
+            for stream, name, replayed, witnessed, void, sales, prizes, sealed_at in totals
+        ],
         watching=follower.url,
         read_at=_moment(follower.read_at) if follower.read_at else None,
         key_id=key_id(journal.signer.public_key()),

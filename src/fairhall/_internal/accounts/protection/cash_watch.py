@@ -48,24 +48,30 @@ _REPORT = Write[int, int, bytes](
     """UPDATE cash_moves SET is_reported = true, person_cents = $2, identity_box = coalesce(identity_box, $3)
        WHERE transaction_id = $1"""
 )
-_INSERT = Write[
-    int,
-    datetime,
-    str,
-    int,
-    int | None,
-    int | None,
-    int | None,
-    bool,
-    bool,
-    bytes | None,
-    bytes | None,
-    bytes | None,
-](
+
+
+@dataclass(kw_only=True)
+class _NewMove:
+    transaction_id: int
+    at: datetime
+    direction: str
+    cents: int
+    account_id: int | None
+    account_cents: int | None
+    person_cents: int | None
+    is_reported: bool
+    is_id_shown: bool
+    identity_box: bytes | None
+    born_digest: bytes | None
+    number_digest: bytes | None
+
+
+_INSERT = Write[_NewMove](
     """INSERT INTO cash_moves (
            transaction_id, at, direction, cents, account_id, account_cents, person_cents, is_reported, is_id_shown,
            identity_box, born_digest, number_digest
-       ) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)"""
+       ) VALUES ($transaction_id, $at, $direction, $cents, $account_id, $account_cents, $person_cents,
+           $is_reported, $is_id_shown, $identity_box, $born_digest, $number_digest)"""
 )
 
 
@@ -113,23 +119,23 @@ class CashWatch:
         if direction == "out":
             self._require_id(plan, total)
         is_reported = total >= plan.settings.cash_report_cents
-        sums = own, total if person else None, is_reported
         box = person.encrypted(plan.keys, f"cash {transaction_id}") if person else None
         born, number = _digests(plan.keys, person) if person else (None, None)
-        plan.write(
-            _INSERT(
-                transaction_id,
-                plan.now,
-                direction,
-                cents,
-                account_id,
-                *sums,
-                self.is_id_shown,
-                box,
-                born,
-                number,
-            )
+        row = _NewMove(
+            transaction_id=transaction_id,
+            at=plan.now,
+            direction=direction,
+            cents=cents,
+            account_id=account_id,
+            account_cents=own,
+            person_cents=total if person else None,
+            is_reported=is_reported,
+            is_id_shown=self.is_id_shown,
+            identity_box=box,
+            born_digest=born,
+            number_digest=number,
         )
+        plan.write(_INSERT(row))
         if is_reported and not any(move.is_reported for move in earlier):
             whose = f"account {self.account.number}" if self.account and own == total else "one person"
             _raise_alert(plan, member, transaction_id, direction, total, whose)

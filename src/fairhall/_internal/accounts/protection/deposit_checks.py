@@ -83,7 +83,9 @@ async def _other_accounts(
             continue
         guard = await _protection(tx, account, other.id)
         matters = guard.limits or not other.closed_at
-        question = Question(f"the holder of account {other.number}", other.holder.name, own.holder.name)
+        question = Question(
+            whose=f"the holder of account {other.number}", known=other.holder.name, given=own.holder.name
+        )
         if (other_id, Match.SAME) in matches or (matters and await name_doubts.is_same(tx, question)):
             found.append((other, guard))
     return found

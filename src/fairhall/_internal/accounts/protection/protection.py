@@ -23,7 +23,7 @@ from fairhall._internal.store import events, locks, trail
 from fairhall._internal.store.locks import Lock
 from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, Step
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.sql import Query, Write
+from fairhall._internal.store.sql import PLANNED_APART, Query, Write
 from fairhall._internal.venues.venues import Venue
 
 State = TypeVar("State")
@@ -114,8 +114,9 @@ _SETTINGS = Query[_Setting, list[int], datetime](
                l.kind, days, cents, loosens_at, loosened_cents,
                CASE l.kind WHEN 'loss' THEN {_used_sql("loss")} WHEN 'deposit' THEN {_used_sql("deposit")} END
                    AS used_cents
-        FROM accounts a LEFT JOIN LATERAL (SELECT * FROM account_limits WHERE account_id = a.id OFFSET 0) l ON true
-        WHERE a.id = ANY ($1) ORDER BY a.id, l.kind, days"""
+        FROM accounts a LEFT JOIN LATERAL (
+            SELECT * FROM account_limits WHERE account_id = a.id {PLANNED_APART}
+        ) l ON true WHERE a.id = ANY ($1) ORDER BY a.id, l.kind, days"""
 )
 
 
@@ -124,7 +125,7 @@ _FOR_STAKES = Query[_Setting, list[int], datetime, bool](
                l.kind, days, cents, loosens_at, loosened_cents,
                CASE WHEN l.kind IS NOT NULL THEN {_used_sql("loss")} END AS used_cents
         FROM accounts a LEFT JOIN LATERAL (
-            SELECT * FROM account_limits WHERE account_id = a.id AND kind = 'loss' AND $3 OFFSET 0
+            SELECT * FROM account_limits WHERE account_id = a.id AND kind = 'loss' AND $3 {PLANNED_APART}
         ) l ON true WHERE a.id = ANY ($1) AND guarded ORDER BY a.id, days"""
 )
 
@@ -151,15 +152,35 @@ def _protection(rows: list[_Setting], venue: Venue, now: datetime) -> Protection
             cents, loosens_at, loosened = loosened, None, None
         if kind and days and cents is not None:
             left = max(0, cents - max(0, used or 0))
-            limits.append(Limit(kind, days, cents, left, loosens_at and venue.local(loosens_at), loosened))
+            limits.append(
+                Limit(
+                    kind=kind,
+                    days=days,
+                    cents=cents,
+                    left_cents=left,
+                    loosens_at=loosens_at and venue.local(loosens_at),
+                    loosened_cents=loosened,
+                )
+            )
     until = rows[0].excluded_until
     return Protection(limits, venue.local(until) if until and until > now else None, rows[0].reminder_minutes)
 
 
-_SET_LIMIT = Write[int, str, int, int | None, datetime | None, int | None](
+@dataclass(kw_only=True)
+class _NewLimit:
+    account_id: int
+    kind: str
+    days: int
+    cents: int | None
+    loosens_at: datetime | None
+    loosened_cents: int | None
+
+
+_SET_LIMIT = Write[_NewLimit](
     """INSERT INTO account_limits (account_id, kind, days, cents, loosens_at, loosened_cents)
-       VALUES ($1, $2, $3, $4, $5, $6)
-       ON CONFLICT (account_id, kind, days) DO UPDATE SET cents = $4, loosens_at = $5, loosened_cents = $6"""
+       VALUES ($account_id, $kind, $days, $cents, $loosens_at, $loosened_cents)
+       ON CONFLICT (account_id, kind, days) DO UPDATE
+       SET cents = $cents, loosens_at = $loosens_at, loosened_cents = $loosened_cents"""
 )
 _EXCLUDE = Write[int, datetime](
     "UPDATE accounts SET excluded_until = greatest(excluded_until, $2) WHERE id = $1"
@@ -209,11 +230,20 @@ class SetLimit(_Adjust):
         old = next((limit for limit in found.limits if (limit.kind, limit.days) == (kind, days)), None)
         if old and (cents is None or cents > old.cents):
             asked_before = old.loosens_at if old.loosened_cents == cents else None
-            plan.write(
-                _SET_LIMIT(account.id, kind, days, old.cents, asked_before or plan.now + COOLING_OFF, cents)
+            row = _NewLimit(
+                account_id=account.id,
+                kind=kind,
+                days=days,
+                cents=old.cents,
+                loosens_at=asked_before or plan.now + COOLING_OFF,
+                loosened_cents=cents,
             )
+            plan.write(_SET_LIMIT(row))
         else:
-            plan.write(_SET_LIMIT(account.id, kind, days, cents, None, None))
+            row = _NewLimit(
+                account_id=account.id, kind=kind, days=days, cents=cents, loosens_at=None, loosened_cents=None
+            )
+            plan.write(_SET_LIMIT(row))
         return self._changed(
             plan, account, "limit-set", limit=kind, days=days, old_cents=old and old.cents, new_cents=cents
         )

@@ -54,7 +54,12 @@ async def read_own_protection(seat: AnyPlayer, store: TheStore) -> Protection:
 
 @router.put("/player-session/limits")
 async def set_own_limit(seat: AnyPlayer, store: TheStore, body: NewLimit) -> Protection:
-    return await run(store, protection.SetLimit(seat.actor, seat, body.kind, body.days, body.limit_cents))
+    return await run(
+        store,
+        protection.SetLimit(
+            actor=seat.actor, whose=seat, kind=body.kind, days=body.days, cents=body.limit_cents
+        ),
+    )
 
 
 @router.put("/player-session/exclusion")
@@ -81,7 +86,10 @@ async def read_account_protection(cashier: CashHandler, store: TheStore, body: R
 async def set_account_limit(cashier: CashHandler, store: TheStore, body: LimitAtCounter) -> Protection:
     presented = await pins.at_counter(store, cashier, body.account, body.pin)
     return await run(
-        store, protection.SetLimit(cashier.actor, presented, body.kind, body.days, body.limit_cents)
+        store,
+        protection.SetLimit(
+            actor=cashier.actor, whose=presented, kind=body.kind, days=body.days, cents=body.limit_cents
+        ),
     )
 
 
@@ -90,4 +98,9 @@ async def exclude_account(cashier: CashHandler, store: TheStore, body: Exclusion
     """If ID is shown, or has been for this account, its person goes on the register for the term."""
     presented = await pins.at_counter(store, cashier, body.account, body.pin)
     async with noting(store, cashier):
-        return await run(store, protection.Exclude(cashier.actor, presented, body.days, cashier, body.shown))
+        return await run(
+            store,
+            protection.Exclude(
+                actor=cashier.actor, whose=presented, days=body.days, cashier=cashier, shown=body.shown
+            ),
+        )

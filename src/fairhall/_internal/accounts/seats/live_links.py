@@ -17,7 +17,7 @@ from fairhall._internal.http.sockets import Socket, text_frame
 from fairhall._internal.refusals import Overloaded, Refusal
 from fairhall._internal.store.connection.faults import OUTAGES
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.sql import Query
+from fairhall._internal.store.sql import PLANNED_APART, Query
 
 HEARTBEAT_SECONDS = 10
 
@@ -35,7 +35,7 @@ class _Checked(NamedTuple):
 
 # `identify` has the last word, but it builds a caller for each token, which is dear for thousands that are alive.
 _CHECK = Query[_Checked, Collection[bytes], timedelta, timedelta](
-    """SELECT now, ARRAY(SELECT digest FROM unnest($1::bytea[]) digest WHERE NOT coalesce(
+    f"""SELECT now, ARRAY(SELECT digest FROM unnest($1::bytea[]) digest WHERE NOT coalesce(
            (SELECT revoked_at IS NULL FROM devices WHERE token_digest = digest LIMIT 1),
            (SELECT CASE WHEN device_id IS NULL THEN now - active_at < $3 ELSE now - active_at < $2
                             AND device_token_digest = (SELECT token_digest FROM devices WHERE id = device_id) END
@@ -43,7 +43,7 @@ _CHECK = Query[_Checked, Collection[bytes], timedelta, timedelta](
            (SELECT expires_at > now AND (SELECT active FROM staff WHERE id = staff_id)
             FROM staff_sessions WHERE token_digest = digest LIMIT 1),
            false
-       )) AS doubtful FROM (SELECT steady_clock() OFFSET 0) c (now)"""
+       )) AS doubtful FROM (SELECT steady_clock() {PLANNED_APART}) c (now)"""
 )
 
 

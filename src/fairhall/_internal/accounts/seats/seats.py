@@ -98,12 +98,25 @@ _END_OLD_VISIT = Write[int, str, datetime](
        )) <= $3"""
 )
 _JOIN_VISIT = Write[int, str, datetime](
-    """INSERT INTO visits VALUES ($1, $3, coalesce((SELECT lines FROM ledger_balances WHERE account = $2), 0), $3)
+    """INSERT INTO visits (account_id, started_at, lines_before, signed_in_at)
+       VALUES ($1, $3, coalesce((SELECT lines FROM ledger_balances WHERE account = $2), 0), $3)
        ON CONFLICT (account_id) DO UPDATE SET signed_in_at = $3"""
 )
-_SIT = Write[int, int | None, bytes | None, bytes, datetime](
+
+
+@dataclass(kw_only=True)
+class _NewSeat:
+    account_id: int
+    device_id: int | None
+    device_token_digest: bytes | None
+    token_digest: bytes
+    active_at: datetime
+
+
+_SIT = Write[_NewSeat](
     """INSERT INTO seats (account_id, device_id, device_token_digest, token_digest, active_at, started_at, lines_before)
-       SELECT $1, $2, $3, $4, $5, started_at, lines_before FROM visits WHERE account_id = $1"""
+       SELECT $account_id, $device_id, $device_token_digest, $token_digest, $active_at, started_at, lines_before
+       FROM visits WHERE account_id = $account_id"""
 )
 
 
@@ -129,7 +142,11 @@ class _TakeSeat(Command[tuple[Account, _Terminal], PlayerSession]):
     def decide(self, state: tuple[Account, _Terminal], plan: Plan) -> ReadBack[PlayerSession]:
         (account, terminal), token = state, TOKEN_PREFIX + secrets.token_urlsafe(32)
         seat = Seat(
-            account.id, account.number, account.venue, self.device_id, plan.keys.digest("token", token)
+            account_id=account.id,
+            account_number=account.number,
+            venue=account.venue,
+            device_id=self.device_id,
+            token_digest=plan.keys.digest("token", token),
         )
         for sitter in {account.id if account.seat_digest else None, terminal.occupant_id}:
             if sitter:
@@ -137,7 +154,14 @@ class _TakeSeat(Command[tuple[Account, _Terminal], PlayerSession]):
         # Only a long break starts another visit, so no sign-in hides a loss.
         plan.write(_END_OLD_VISIT(account.id, account.ledger, plan.now - _BETWEEN_VISITS))
         plan.write(_JOIN_VISIT(account.id, account.ledger, plan.now))
-        plan.write(_SIT(account.id, self.device_id, terminal.token_digest, seat.token_digest, plan.now))
+        row = _NewSeat(
+            account_id=account.id,
+            device_id=self.device_id,
+            device_token_digest=terminal.token_digest,
+            token_digest=seat.token_digest,
+            active_at=plan.now,
+        )
+        plan.write(_SIT(row))
         trail.record(plan, "player-signed-in", self.source, account.venue.id, account_id=account.id)
 
         async def session(db: Reader) -> PlayerSession:
@@ -173,7 +197,9 @@ async def _identify_all(store: Store, digests: Sequence[bytes]) -> list[Seat | R
     """A seat at a terminal lasts only as long as the pairing that it was taken under."""
     found: dict[bytes, Seat | Refusal] = {}
     for digest, account_id, number, home, device_id, idle in await store.pool.all(_BY_TOKENS(digests)):
-        found[digest] = Seat(account_id, number, home, device_id, digest)
+        found[digest] = Seat(
+            account_id=account_id, account_number=number, venue=home, device_id=device_id, token_digest=digest
+        )
         if idle.total_seconds() >= _idle_seconds(store.settings, home):
             found[digest] = Unidentified("idle", "You were signed out because the screen was idle.")
     return [found.get(digest) or unseated() for digest in digests]
@@ -208,14 +234,14 @@ async def player(db: Reader, settings: Settings, seat: Seat) -> Player:
     if (visit := await db.first(_VISIT(seat.token_digest, chart.player(seat.account_id)))) is None:
         raise unseated()
     return Player(
-        seat.account_number,
-        visit.balance_cents,
-        _idle_seconds(settings, seat.venue),
-        visit.reminder_minutes,
-        visit.excluded_until and seat.venue.local(visit.excluded_until),
-        int(visit.played.total_seconds()),
-        visit.net_cents,
-        min(visit.held_cents, visit.balance_cents),
+        account_number=seat.account_number,
+        balance_cents=visit.balance_cents,
+        idle_seconds=_idle_seconds(settings, seat.venue),
+        reminder_minutes=visit.reminder_minutes,
+        excluded_until=visit.excluded_until and seat.venue.local(visit.excluded_until),
+        seconds_played=int(visit.played.total_seconds()),
+        net_cents=visit.net_cents,
+        held_cents=min(visit.held_cents, visit.balance_cents),
     )
 
 

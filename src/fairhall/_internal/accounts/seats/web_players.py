@@ -24,10 +24,18 @@ from fairhall._internal.venues.venues import Venue
 async def register(store: Store, login: Login, holder: Holder, address: str) -> PlayerSession:
     site = await venues.web_site(store.pool)
     await throttle.spend(
-        store, throttle.Limit(f"registering from {address}", 20, 60, forgiven_by_success=False)
+        store,
+        throttle.Limit(
+            subject=f"registering from {address}", tries=20, minutes=60, forgiven_by_success=False
+        ),
     )
     password_hash = await pins.hash_new(store, "web", login.password)
-    await run(store, _Register(site, login.username, password_hash, holder, address))
+    await run(
+        store,
+        _Register(
+            site=site, username=login.username, password_hash=password_hash, holder=holder, address=address
+        ),
+    )
     return await sign_in(store, login, address)
 
 
@@ -82,7 +90,18 @@ async def sign_in(store: Store, login: Login, address: str) -> PlayerSession:
     site, source = await venues.web_site(store.pool), f"address:{address}"
     row = await store.pool.first(_BY_USERNAME(login.username))
     presented = (
-        Presented(row.id, row.number, "web", site.id, site, False, None, row.pin_hash) if row else None
+        Presented(
+            id=row.id,
+            number=row.number,
+            kind="web",
+            home_id=site.id,
+            venue=site,
+            by_slip=False,
+            slip_id=None,
+            pin_hash=row.pin_hash,
+        )
+        if row
+        else None
     )
     limit = pins.guess_limit(store, site.id, presented.number if presented else f"unknown {login.username}")
     if not (await pins.matches(store, source, site.id, limit, presented, login.password) and presented):

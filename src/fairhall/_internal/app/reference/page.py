@@ -70,13 +70,13 @@ def arrange(document: Json) -> Json:
 def _operation(method: str, path: str, found: Json, schemas: Json) -> Operation:
     status = min(found["responses"])
     return Operation(
-        found["operationId"],
-        method,
-        path.removeprefix("/api/v1"),
-        found["summary"],
-        _prose(found.get("description")),
-        found["x-callers"],
-        [
+        id=found["operationId"],
+        method=method,
+        path=path.removeprefix("/api/v1"),
+        summary=found["summary"],
+        about=_prose(found.get("description")),
+        callers=found["x-callers"],
+        parameters=[
             Field(
                 f"{one['name']} ({one['in']})",
                 _kind(one["schema"]),
@@ -85,9 +85,9 @@ def _operation(method: str, path: str, found: Json, schemas: Json) -> Operation:
             )
             for one in found.get("parameters", ())
         ],
-        _content(found.get("requestBody", {}), schemas),
-        status,
-        _content(found["responses"][status], schemas),
+        request=_content(found.get("requestBody", {}), schemas),
+        status=status,
+        answer=_content(found["responses"][status], schemas),
     )
 
 

@@ -56,7 +56,9 @@ def outcomes() -> Outcomes:
     from fairhall._internal.games.holdem import proof
     from fairhall._internal.games.holdem.rules.table import SET_ASIDE
 
-    return Outcomes(proof.draw_table_cards, cards.DECK, cards.name, SET_ASIDE, "cards")
+    return Outcomes(
+        derive=proof.draw_table_cards, values=cards.DECK, name=cards.name, length=SET_ASIDE, noun="cards"
+    )
 
 
 def hand(

@@ -98,10 +98,11 @@ def _prizes(prizes: Mapping[str, Estimate], draws: int) -> Section:
     }
     spans = {_TITLES[prize]: (low, value, high) for prize, (low, value, high) in apart.items()}
     return Section(
-        "The odds of each prize",
-        f"For one ticket, over {draws:,} draws with all 630 pairs sold. The published odds are given as approximate.",
-        ["Prize", "1 in", "95% interval", "Published", "Difference", "Published is"],
-        [
+        title="The odds of each prize",
+        note=f"For one ticket, over {draws:,} draws with all 630 pairs sold. "
+        "The published odds are given as approximate.",
+        headings=["Prize", "1 in", "95% interval", "Published", "Difference", "Published is"],
+        rows=[
             [
                 _TITLES[prize],
                 _seen(chance.value),
@@ -112,17 +113,18 @@ def _prizes(prizes: Mapping[str, Estimate], draws: int) -> Section:
             ]
             for prize, chance in prizes.items()
         ],
-        Intervals("Difference from the published odds, %", spans),
+        chart=Intervals("Difference from the published odds, %", spans),
     )
 
 
 def _sales(terms: Terms, sales: Sequence[Sale], draws: int) -> Section:
     return Section(
-        "By tickets sold",
-        f"One ticket's odds, as 1 in so many, over {draws:,} draws. B and C go to the best tickets sold, so they are "
+        title="By tickets sold",
+        note=f"One ticket's odds, as 1 in so many, over {draws:,} draws. "
+        "B and C go to the best tickets sold, so they are "
         "easier to win among few. The return is that of both pools, with the jackpot's restarts.",
-        ["Tickets", "A", "B", "C", "C, 95% interval", "Any", "Return"],
-        [
+        headings=["Tickets", "A", "B", "C", "C, 95% interval", "Any", "Return"],
+        rows=[
             [
                 str(sale.tickets),
                 *(_seen(sale.prizes[prize].value, 3) for prize in "ABC"),
@@ -132,7 +134,7 @@ def _sales(terms: Terms, sales: Sequence[Sale], draws: int) -> Section:
             ]
             for sale in sales
         ],
-        Lines(
+        chart=Lines(
             "Tickets sold",
             "1 in",
             {
@@ -148,12 +150,13 @@ def _worth(hands: StartingHands, draws: int) -> Section:
     worth, ranks = {hand: estimate.value for hand, estimate in hands.worth.items()}, RANKS[::-1]
     cells, aces = [f"{value:.2f}" for value in worth.values()], hands.worth["AA"]
     return Section(
-        "The worth of each starting hand",
-        f"What a share takes from the pool, in average shares, over {draws:,} draws with all 630 pairs sold. Suited "
+        title="The worth of each starting hand",
+        note=f"What a share takes from the pool, in average shares, over {draws:,} draws "
+        "with all 630 pairs sold. Suited "
         f"hands are above the diagonal. For two aces the 95% interval is {aces.low:.2f} to {aces.high:.2f}.",
-        ["", *ranks],
-        [[rank, *cells[row * len(ranks) :][: len(ranks)]] for row, rank in enumerate(ranks)],
-        Grid(worth),
+        headings=["", *ranks],
+        rows=[[rank, *cells[row * len(ranks) :][: len(ranks)]] for row, rank in enumerate(ranks)],
+        chart=Grid(worth),
     )
 
 
@@ -163,13 +166,14 @@ def _raising(terms: Terms, gains: Mapping[str, Gains], sets: int) -> Section:
         "Many times": {_KNOWLEDGE[name]: gain.sold_often for name, gain in gains.items()},
     }
     return Section(
-        "Raising well",
-        f"What the pool returns on all that one player stakes, if they raise to {dollars(MOST_SHARES * SHARE_CENTS)} "
+        title="Raising well",
+        note=f"What the pool returns on all that one player stakes, "
+        f"if they raise to {dollars(MOST_SHARES * SHARE_CENTS)} "
         f"whenever it pays and nobody else raises. Without raising it returns {rate(terms.pool_rate)}. A raise gains "
         "less in a small draw, where it shares with few but itself. Each choice is measured on draws that it was "
         f"not learnt from, and the set-aside cards over {sets:,} sets.",
-        ["The player knows", "Each pair is sold", "Tickets raised", "Return", "95% interval"],
-        [
+        headings=["The player knows", "Each pair is sold", "Tickets raised", "Return", "95% interval"],
+        rows=[
             [
                 known,
                 crowd,
@@ -180,7 +184,7 @@ def _raising(terms: Terms, gains: Mapping[str, Gains], sets: int) -> Section:
             for crowd, strategies in crowds.items()
             for known, strategy in strategies.items()
         ],
-        Bars(
+        chart=Bars(
             "Return, %",
             ["Never raising", *(f"Knowing {known.lower()}" for known in _KNOWLEDGE.values())],
             {

@@ -60,11 +60,11 @@ def result(dealt: list[Card], settlement: Settlement) -> Result:
         for award in settlement.awards
     ]
     return Result(
-        {"dealt": cards.names(dealt)},
-        [],
-        awards,
-        asdict(settlement.carried_in),
-        asdict(settlement.carried_out),
+        outcome={"dealt": cards.names(dealt)},
+        claims=[],
+        prizes=awards,
+        pools_in=asdict(settlement.carried_in),
+        pools_out=asdict(settlement.carried_out),
     )
 
 

@@ -51,7 +51,12 @@ def appraise(terms: Terms) -> Appraisal:
 async def _performance(tx: Tx, store: Store, period: Period) -> list[Performance]:
     if period.scope.venue_id:  # A draw is no one venue's, but its tickets are.
         found = (await _luck(tx, period.scope)).values()
-        return [Performance("Tickets sold here", luck.shares * SHARE_CENTS, luck.won_cents) for luck in found]
+        return [
+            Performance(
+                part="Tickets sold here", stakes_cents=luck.shares * SHARE_CENTS, prizes_cents=luck.won_cents
+            )
+            for luck in found
+        ]
     splits = [move for move in period.moves if (move.account, move.kind) == (books.STAKES, "split")]
     stakes, pooled, to_jackpot = sum(move.debit_cents for move in splits), 0.0, 0.0
     for move in splits:
@@ -69,8 +74,20 @@ async def _performance(tx: Tx, store: Store, period: Period) -> list[Performance
         + period.moved(books.JACKPOT, "jackpot-seed", "jackpot-restart")
     )
     return [
-        Performance("Pool", stakes, -period.moved(books.POOL, "award"), pooled, pool_band),
-        Performance("Bad Beat", stakes, -period.moved(books.JACKPOT, "award"), to_jackpot, (0, available)),
+        Performance(
+            part="Pool",
+            stakes_cents=stakes,
+            prizes_cents=-period.moved(books.POOL, "award"),
+            expected_cents=pooled,
+            band_cents=pool_band,
+        ),
+        Performance(
+            part="Bad Beat",
+            stakes_cents=stakes,
+            prizes_cents=-period.moved(books.JACKPOT, "award"),
+            expected_cents=to_jackpot,
+            band_cents=(0, available),
+        ),
     ]
 
 
@@ -95,7 +112,11 @@ async def _luck(db: Reader, scope: Scope) -> dict[int, Luck]:
     rows = await db.all(_LUCK(scope.first, scope.last, scope.venue_id))
     return {
         venue_id: Luck(
-            shares, winning, cents, expected, bands.most_by_chance(expected, variance, MOST_SHARES)
+            shares=shares,
+            winning_shares=winning,
+            won_cents=cents,
+            expected_shares=expected,
+            most_shares=bands.most_by_chance(expected, variance, MOST_SHARES),
         )
         for venue_id, shares, winning, cents, expected, variance in rows
     }

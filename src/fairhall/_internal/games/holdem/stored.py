@@ -140,11 +140,20 @@ _BY_NUMBER = Query[DrawRow, int](f"{_SELECT} stream = 'holdem' AND number = $1")
 async def _read(db: Reader, store: Store, query: Read[DrawRow]) -> list[Draw]:
     return [
         Draw(
-            row.round.opened(store.keys),
-            row.round.number or 0,
-            await RULEBOOK.rules(db, store, row.round.rule_version),
-            *row[1:],
-            row.round.header,
+            round=row.round.opened(store.keys),
+            number=row.round.number or 0,
+            terms=await RULEBOOK.rules(db, store, row.round.rule_version),
+            state=row.state,
+            closes_at=row.closes_at,
+            draws_at=row.draws_at,
+            tickets_sold=row.tickets_sold,
+            shares_sold=row.shares_sold,
+            hands_box=row.hands_box,
+            dealt_at=row.dealt_at,
+            street=row.street,
+            expired_at=row.expired_at,
+            time_zone=row.time_zone,
+            signed=row.round.header,
         )
         for row in await db.all(query)
     ]

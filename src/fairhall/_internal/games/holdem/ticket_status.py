@@ -72,23 +72,23 @@ def status_of(ticket: Ticket, draw: Draw, now: datetime) -> Standing:
     prize = Cents(sum(showdown.prizes_cents.values()) if showdown else 0)
     state, sentence = _state(ticket, draw, prize, now)
     return Standing(
-        ticket.id,
-        draw.number,
-        ticket.serial,
-        draw.round.id,
-        draw.round.commitment.hex(),
-        ticket.last_digits and numbers.masked(ticket.last_digits),
-        draw.draw_day,
-        draw.schedule.local(draw.draws_at),
-        draw.schedule.local(draw.closes_at),
-        Cents(ticket.shares * SHARE_CENTS),
-        draw.is_on_sale(now) and ticket.shares < MOST_SHARES,
-        state,
-        sentence,
-        prize,
-        draw.last_claim_day,
-        cards.names(pocket) if showdown or ticket.control_digest is None else None,
-        showdown,
+        id=ticket.id,
+        draw=draw.number,
+        serial=ticket.serial,
+        round_id=draw.round.id,
+        commitment=draw.round.commitment.hex(),
+        paper=ticket.last_digits and numbers.masked(ticket.last_digits),
+        draw_day=draw.draw_day,
+        draws_at=draw.schedule.local(draw.draws_at),
+        closes_at=draw.schedule.local(draw.closes_at),
+        stake_cents=Cents(ticket.shares * SHARE_CENTS),
+        can_raise=draw.is_on_sale(now) and ticket.shares < MOST_SHARES,
+        state=state,
+        sentence=sentence,
+        prize_cents=prize,
+        last_claim_day=draw.last_claim_day,
+        pocket=cards.names(pocket) if showdown or ticket.control_digest is None else None,
+        showdown=showdown,
     )
 
 
@@ -100,12 +100,12 @@ def _showdown(draw: Draw, pocket: Pocket, shares: int) -> Showdown:
     table = draw.table
     hand = table.hand(pocket)
     return Showdown(
-        cards.names(table.board),
-        HandView.of(hand),
-        HandView.of(table.to_beat),
-        explain.deciding_place(hand, table.to_beat),
-        explain.explain(table, pocket, draw.awards),
-        prizes.ticket_prizes(draw.awards, pocket, shares),
+        board=cards.names(table.board),
+        hand=HandView.of(hand),
+        to_beat=HandView.of(table.to_beat),
+        deciding_place=explain.deciding_place(hand, table.to_beat),
+        explanation=explain.explain(table, pocket, draw.awards),
+        prizes_cents=prizes.ticket_prizes(draw.awards, pocket, shares),
     )
 
 

@@ -67,18 +67,18 @@ class Purchase:
 
 def issued(draw: Draw, serial: int, shares: int, venue: Venue, control_number: str | None) -> Issued:
     return Issued(
-        draw.number,
-        serial,
-        draw.draw_day,
-        venue.local(draw.draws_at),
-        venue.local(draw.closes_at),
-        draw.last_claim_day,
-        draw.round.id,
-        draw.round.commitment.hex(),
-        Cents(shares * SHARE_CENTS),
-        cards.names(draw.pocket(serial)),
-        control_number,
-        control_number and numbers.bars(control_number),
+        draw=draw.number,
+        serial=serial,
+        draw_day=draw.draw_day,
+        draws_at=venue.local(draw.draws_at),
+        closes_at=venue.local(draw.closes_at),
+        last_claim_day=draw.last_claim_day,
+        round_id=draw.round.id,
+        commitment=draw.round.commitment.hex(),
+        stake_cents=Cents(shares * SHARE_CENTS),
+        pocket=cards.names(draw.pocket(serial)),
+        control_number=control_number,
+        barcode=control_number and numbers.bars(control_number),
     )
 
 

@@ -53,13 +53,13 @@ async def trace(db: Reader, store: Store, typed: str) -> Trace | None:
         facts |= {"Cards": " ".join(found.pocket or ()), "Why": " ".join(found.showdown.explanation)}
     venue_ids = {venue_id for *_, venue_id in issues} | {(ticket.paid_venue or ticket.venue).id}
     return Trace(
-        f"Hold'em ticket {found.draw}-{found.serial}",
-        facts,
-        moments,
-        about,
-        ticket.round_id,
-        ticket.account_id,
-        venue_ids,
+        title=f"Hold'em ticket {found.draw}-{found.serial}",
+        facts=facts,
+        moments=moments,
+        about=about,
+        round_id=ticket.round_id,
+        account_id=ticket.account_id,
+        venue_ids=venue_ids,
     )
 
 

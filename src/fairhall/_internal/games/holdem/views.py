@@ -97,17 +97,17 @@ async def lobby(db: Reader, store: Store, pending: list[Draw], now: datetime) ->
     waiting = next((draw for draw in pending if draw.state != "dealing"), None)
     local = Schedule(store.settings.draw_day_zone).local
     return HoldemLobby(
-        local(now),
-        None if on_sale else "No draws are on sale.",
-        terms,
-        store.settings.retailer_limit_cents,
-        (funds[0] if funds else carried).jackpot,
-        local(timing.making_time(waiting, pending, now)) if waiting else None,
-        next((view for view in views if view.state == "dealing"), None),
-        [view for view in views if view.state != "dealing"],
-        [_view(draw) for draw in recent],
-        await events.latest(db, NAME),
-        await _waiting_because(db, waiting, now) if waiting else None,
+        now=local(now),
+        closed_because=None if on_sale else "No draws are on sale.",
+        terms=terms,
+        retailer_limit_cents=store.settings.retailer_limit_cents,
+        jackpot_cents=(funds[0] if funds else carried).jackpot,
+        next_draw_at=local(timing.making_time(waiting, pending, now)) if waiting else None,
+        dealing=next((view for view in views if view.state == "dealing"), None),
+        coming=[view for view in views if view.state != "dealing"],
+        recent=[_view(draw) for draw in recent],
+        event_number=await events.latest(db, NAME),
+        waiting_because=await _waiting_because(db, waiting, now) if waiting else None,
     )
 
 
@@ -142,22 +142,24 @@ async def own_tickets(store: Store, seat: Seat, before: int, limit: int) -> list
 def _view(draw: Draw, pool_cents: int | None = None) -> HoldemDraw:
     settled, rivered = draw.state == "settled", draw.street == RIVER
     return HoldemDraw(
-        draw.round.id,
-        draw.number,
-        draw.state,
-        draw.round.commitment.hex(),
-        draw.draw_day,
-        draw.schedule.local(draw.closes_at),
-        draw.schedule.local(draw.draws_at),
-        draw.dealt_at and draw.schedule.local(draw.dealt_at),
-        draw.tickets_sold,
-        prizes.fund(draw.terms, Pools(**draw.header.pools_in), draw.shares_sold).pool
+        id=draw.round.id,
+        number=draw.number,
+        state=draw.state,
+        commitment=draw.round.commitment.hex(),
+        draw_day=draw.draw_day,
+        closes_at=draw.schedule.local(draw.closes_at),
+        draws_at=draw.schedule.local(draw.draws_at),
+        made_at=draw.dealt_at and draw.schedule.local(draw.dealt_at),
+        tickets_sold=draw.tickets_sold,
+        pool_cents=prizes.fund(draw.terms, Pools(**draw.header.pools_in), draw.shares_sold).pool
         if settled
         else pool_cents,
-        draw.street,
-        [cards.names(pocket) for pocket in draw.table.opponents] if draw.street else [],
-        cards.names(draw.table.board[: _BOARD_SHOWN[draw.street]]) if draw.street else [],
-        draw.table.top_opponent if rivered else None,
-        HandView.of(draw.table.to_beat) if rivered else None,
-        [AwardView(award.prize, award.shares, award.share_cents) for award in draw.awards] if settled else [],
+        street=draw.street,
+        opponents=[cards.names(pocket) for pocket in draw.table.opponents] if draw.street else [],
+        board=cards.names(draw.table.board[: _BOARD_SHOWN[draw.street]]) if draw.street else [],
+        top_opponent=draw.table.top_opponent if rivered else None,
+        to_beat=HandView.of(draw.table.to_beat) if rivered else None,
+        awards=[AwardView(award.prize, award.shares, award.share_cents) for award in draw.awards]
+        if settled
+        else [],
     )

@@ -47,4 +47,6 @@ def outcomes() -> Outcomes:
     from fairhall._internal.games.starship import proof
     from fairhall._internal.games.starship.rules.patterns import LAYOUT
 
-    return Outcomes(proof.draw_balls, LAYOUT.balls, str, len(LAYOUT.balls), "balls")
+    return Outcomes(
+        derive=proof.draw_balls, values=LAYOUT.balls, name=str, length=len(LAYOUT.balls), noun="balls"
+    )

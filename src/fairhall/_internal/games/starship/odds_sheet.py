@@ -16,14 +16,14 @@ _PUBLISHED = {table.title: table for table in PUBLISHED.tables}
 
 def sheet(rules: Rules, proposed_in: str | None) -> Sheet:
     return Sheet(
-        "Starship Personal Play",
-        [
+        title="Starship Personal Play",
+        basis=[
             f"The prize tables proposed in {proposed_in}." if proposed_in else "The published prize tables.",
             "Every figure is for one card, and is exact before rounding.",
         ],
-        [_returns(rules, bool(proposed_in)), _patterns(rules), *map(_tiers, rules.tables)],
-        {"rows": [_figures(table) for table in rules.tables]},
-        [warning for table in rules.tables for warning in _warnings(table)],
+        sections=[_returns(rules, bool(proposed_in)), _patterns(rules), *map(_tiers, rules.tables)],
+        figures={"rows": [_figures(table) for table in rules.tables]},
+        warnings=[warning for table in rules.tables for warning in _warnings(table)],
     )
 
 
@@ -71,9 +71,9 @@ def _returns(rules: Rules, proposed: bool) -> Section:
         sorted({price for _, price in returns}),
     )
     return Section(
-        "Return to the player",
-        "The standard deviation is of one card's prize, in multiples of its price.",
-        [
+        title="Return to the player",
+        note="The standard deviation is of one card's prize, in multiples of its price.",
+        headings=[
             "Pattern",
             "Price",
             "Any prize, 1 in",
@@ -81,8 +81,8 @@ def _returns(rules: Rules, proposed: bool) -> Section:
             "Return",
             *["Published return"] * proposed,
         ],
-        rows,
-        Bars(
+        rows=rows,
+        chart=Bars(
             "Return, %",
             titles,
             {dollars(price): [returns.get((title, price), nan) for title in titles] for price in prices},
@@ -93,10 +93,10 @@ def _returns(rules: Rules, proposed: bool) -> Section:
 def _patterns(rules: Rules) -> Section:
     patterns, calls = list(dict.fromkeys(table.pattern for table in rules.tables)), range(10, 61, 10)
     return Section(
-        "How soon a card has each pattern",
-        "The chance by each number of calls. The centre is free, and a pattern wins anywhere on the card.",
-        ["Pattern", "Places", *map(str, calls)],
-        [
+        title="How soon a card has each pattern",
+        note="The chance by each number of calls. The centre is free, and a pattern wins anywhere on the card.",
+        headings=["Pattern", "Places", *map(str, calls)],
+        rows=[
             [
                 pattern.title,
                 str(len(pattern.placements)),
@@ -104,7 +104,7 @@ def _patterns(rules: Rules) -> Section:
             ]
             for pattern in patterns
         ],
-        Lines(
+        chart=Lines(
             "Calls",
             "Chance, %",
             {
@@ -117,10 +117,10 @@ def _patterns(rules: Rules) -> Section:
 
 def _tiers(table: Table) -> Section:
     return Section(
-        table.title,
-        f"It returns {percent(odds.return_to_player(table))}, which is {odds.return_to_player(table)}.",
-        ["Calls", "Prize", "1 in", "Return", "Exact chance"],
-        [
+        title=table.title,
+        note=f"It returns {percent(odds.return_to_player(table))}, which is {odds.return_to_player(table)}.",
+        headings=["Calls", "Prize", "1 in", "Return", "Exact chance"],
+        rows=[
             [
                 str(tier.within_calls),
                 dollars(tier.prize_cents),

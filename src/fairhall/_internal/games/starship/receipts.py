@@ -24,7 +24,9 @@ class TurnReceipt(Receipt, stored_as="starship-turn"):
     def of(cls, turn: Turn) -> "TurnReceipt":
         game = turn.game
         flashing = [place for place, card in enumerate(game.cards) if card.flashing]
-        return cls(game.id, game.state, len(game.balls), turn.balance_cents, flashing)
+        return cls(
+            game=game.id, state=game.state, call=len(game.balls), cents=turn.balance_cents, flashing=flashing
+        )
 
     async def answer(self, store: Store) -> Turn:
         game, account = await _as_it_was(store, self)
@@ -41,7 +43,13 @@ class RunReceipt(Receipt, stored_as="starship-run"):
 
     @classmethod
     def of(cls, game_id: int, run: Run) -> "RunReceipt":
-        return cls(game_id, run.state, len(run.balls), run.balance_cents, len(run.coming))
+        return cls(
+            game=game_id,
+            state=run.state,
+            call=len(run.balls),
+            cents=run.balance_cents,
+            coming=len(run.coming),
+        )
 
     async def answer(self, store: Store) -> Run:
         game, account = await _as_it_was(store, self)

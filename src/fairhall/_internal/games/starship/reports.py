@@ -60,11 +60,11 @@ def _part(title: str, versions: list[tuple[Table, int, int]]) -> Performance:
     ]
     staked = sum(stakes for _, stakes, _ in versions)
     return Performance(
-        title,
-        staked,
-        sum(paid for *_, paid in versions),
-        sum(float(stakes * odds.return_to_player(table)) for table, stakes, _ in versions),
-        bands.prize_band(bets) if staked else None,
+        part=title,
+        stakes_cents=staked,
+        prizes_cents=sum(paid for *_, paid in versions),
+        expected_cents=sum(float(stakes * odds.return_to_player(table)) for table, stakes, _ in versions),
+        band_cents=bands.prize_band(bets) if staked else None,
     )
 
 

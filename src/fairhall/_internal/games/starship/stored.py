@@ -96,16 +96,16 @@ _LAST_FINISHED = Query[GameRow, int, int, int](
 async def from_row(db: Reader, store: Store, row: GameRow) -> Stored:
     rules = await RULEBOOK.rules(db, store, row.round.rule_version)
     return Stored(
-        row.round.opened(store.keys),
-        row.account_id,
-        row.state,
-        rules.table(row.pattern, row.price_cents),
-        tuple(row.serials),
-        row.last_serial,
-        tuple(_CARD.iter_unpack(row.cards)),
-        tuple(row.balls),
-        tuple(row.flashing),
-        row.run_end,
+        round=row.round.opened(store.keys),
+        account_id=row.account_id,
+        state=row.state,
+        table=rules.table(row.pattern, row.price_cents),
+        serials=tuple(row.serials),
+        last_serial=row.last_serial,
+        cards=tuple(_CARD.iter_unpack(row.cards)),
+        balls=tuple(row.balls),
+        flashing=tuple(row.flashing),
+        run_end=row.run_end,
     )
 
 
@@ -127,37 +127,68 @@ async def sealed_wagers(db: Reader, store: Store, round_id: int, places: range) 
     return game.wagers[places.start : places.stop] if game else []
 
 
-_SAVE_CHOICE = BulkWrite[int, int, str, int, str, int, bytes](
+@dataclass(kw_only=True)
+class _Choice:
+    id: int
+    account_id: int
+    pattern: str
+    price: int
+    serials: str
+    last_serial: int
+    cards: bytes
+
+
+_SAVE_CHOICE = BulkWrite[_Choice](
     """INSERT INTO starship_games
            (round_id, account_id, pattern, price_cents, serials, last_serial, cards, state, balls, flashing)
        SELECT id, account_id, pattern, price, serials::int[], last_serial, cards, 'choosing', '{}', '{}'
-       FROM unnest($1::bigint[], $2::bigint[], $3::text[], $4::int[], $5::text[], $6::int[], $7::bytea[])
+       FROM unnest($id::bigint[], $account_id::bigint[], $pattern::text[], $price::int[], $serials::text[],
+           $last_serial::int[], $cards::bytea[])
            new (id, account_id, pattern, price, serials, last_serial, cards)
        ON CONFLICT (round_id) DO UPDATE SET (pattern, price_cents, serials, last_serial, cards) =
            (excluded.pattern, excluded.price_cents, excluded.serials, excluded.last_serial, excluded.cards)"""
 )
-_SAVE_PROGRESS = BulkWrite[int, State, str, str, int](
+
+
+@dataclass(kw_only=True)
+class _Progress:
+    id: int
+    state: State
+    balls: str
+    flashing: str
+    run_end: int
+
+
+_SAVE_PROGRESS = BulkWrite[_Progress](
     """UPDATE starship_games SET (state, balls, flashing, run_end) =
            (new.state, new.balls::int2[], new.flashing::int2[], new.run_end)
-       FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[], $5::int2[])
+       FROM unnest($id::bigint[], $state::text[], $balls::text[], $flashing::text[], $run_end::int2[])
            new (id, state, balls, flashing, run_end)
-       WHERE round_id = new.id AND round_id = ANY ($1)"""
+       WHERE round_id = new.id AND round_id = ANY ($id)"""
 )
 
 
 def save_choice(plan: Plan, game: Stored) -> None:
     table, squares = game.table, b"".join(starmap(_CARD.pack, game.cards))
     serials = array_text(game.serials)
-    plan.write(
-        _SAVE_CHOICE(
-            game.round.id, game.account_id, table.name, table.price_cents, serials, game.last_serial, squares
-        )
+    row = _Choice(
+        id=game.round.id,
+        account_id=game.account_id,
+        pattern=table.name,
+        price=table.price_cents,
+        serials=serials,
+        last_serial=game.last_serial,
+        cards=squares,
     )
+    plan.write(_SAVE_CHOICE(row))
 
 
 def save_progress(plan: Plan, game: Stored) -> None:
-    plan.write(
-        _SAVE_PROGRESS(
-            game.round.id, game.state, array_text(game.balls), array_text(game.flashing), game.run_end
-        )
+    row = _Progress(
+        id=game.round.id,
+        state=game.state,
+        balls=array_text(game.balls),
+        flashing=array_text(game.flashing),
+        run_end=game.run_end,
     )
+    plan.write(_SAVE_PROGRESS(row))

@@ -109,11 +109,11 @@ async def lobby(store: Store, seat: Seat) -> StarshipLobby:
     if closed and closed.code == offers.STOPPED and game and game.state == "playing":
         closed = None
     return StarshipLobby(
-        seat.venue.local(now),
-        closed.sentence if closed else None,
-        MOST_CARDS,
-        tuple(map(_table, rules.tables)),
-        _game(game, seat.venue) if game else None,
+        now=seat.venue.local(now),
+        closed_because=closed.sentence if closed else None,
+        most_cards=MOST_CARDS,
+        tables=tuple(map(_table, rules.tables)),
+        game=_game(game, seat.venue) if game else None,
     )
 
 
@@ -128,29 +128,29 @@ def turn(game: Stored, account: Account, moved_cents: int = 0) -> Turn:
 
 def run(game: Stored, coming: tuple[int, ...], account: Account, won_cents: int = 0) -> Run:
     return Run(
-        game.state,
-        game.balls,
-        coming,
-        [CardWin(game.serials[win.card], win.call, win.prize_cents) for win in game.outcome.wins],
-        game.round.ended_at and account.venue.local(game.round.ended_at),
-        Cents(account.balance_cents + won_cents),
+        state=game.state,
+        balls=game.balls,
+        coming=coming,
+        wins=[CardWin(game.serials[win.card], win.call, win.prize_cents) for win in game.outcome.wins],
+        ended_at=game.round.ended_at and account.venue.local(game.round.ended_at),
+        balance_cents=Cents(account.balance_cents + won_cents),
     )
 
 
 def _game(game: Stored, hall: Venue) -> StarshipGame:
     return StarshipGame(
-        game.round.id,
-        game.state,
-        game.round.commitment.hex(),
-        game.table.name,
-        game.table.pattern.title,
-        game.table.price_cents,
-        game.stake_cents,
-        game.table.tiers,
-        game.balls,
-        tuple(_cards(game)),
-        Cents(sum(win.prize_cents for win in game.outcome.wins)),
-        game.round.ended_at and hall.local(game.round.ended_at),
+        id=game.round.id,
+        state=game.state,
+        commitment=game.round.commitment.hex(),
+        pattern=game.table.name,
+        title=game.table.pattern.title,
+        price_cents=game.table.price_cents,
+        stake_cents=game.stake_cents,
+        tiers=game.table.tiers,
+        balls=game.balls,
+        cards=tuple(_cards(game)),
+        won_cents=Cents(sum(win.prize_cents for win in game.outcome.wins)),
+        ended_at=game.round.ended_at and hall.local(game.round.ended_at),
     )
 
 
@@ -160,29 +160,48 @@ def _cards(game: Stored) -> list[CardView]:
         nearest, needs = pattern.nearest(game.cards[0], ())
         pick = picker([game.cards[0].index(number) for number in needs])
         return [
-            CardView(serial, card, False, nearest, pick(card), None, _NOTHING) for serial, card in numbered
+            CardView(
+                serial=serial,
+                numbers=card,
+                flashing=False,
+                nearest=nearest,
+                needs=pick(card),
+                won_on_call=None,
+                prize_cents=_NOTHING,
+            )
+            for serial, card in numbered
         ]
     found, wins, covered = [], {win.card: win for win in game.outcome.wins}, frozenset(game.balls)
     for place, (serial, card) in enumerate(numbered):
         win = wins.get(place)
         nearest, needs = pattern.nearest(card, set(game.balls[: win.call]) if win else covered)
         won_on, prize = (win.call, win.prize_cents) if win else (None, _NOTHING)
-        found.append(CardView(serial, card, place in game.flashing, nearest, needs, won_on, prize))
+        found.append(
+            CardView(
+                serial=serial,
+                numbers=card,
+                flashing=place in game.flashing,
+                nearest=nearest,
+                needs=needs,
+                won_on_call=won_on,
+                prize_cents=prize,
+            )
+        )
     return found
 
 
 def _table(table: Table) -> TableView:
     tiers = zip(table.tiers, odds.tier_chances(table), strict=True)
     return TableView(
-        table.name,
-        table.pattern.title,
-        table.pattern.placements,
-        table.price_cents,
-        tuple(
+        pattern=table.name,
+        title=table.pattern.title,
+        placements=table.pattern.placements,
+        price_cents=table.price_cents,
+        tiers=tuple(
             TierOdds(tier.within_calls, tier.prize_cents, round(float(1 / chance), 1))
             for tier, chance in tiers
             if chance
         ),
-        round(float(1 / odds.hit_rate(table)), 1),
-        round(float(100 * odds.return_to_player(table)), 2),
+        any_prize_one_in=round(float(1 / odds.hit_rate(table)), 1),
+        return_percent=round(float(100 * odds.return_to_player(table)), 2),
     )

@@ -105,7 +105,7 @@ class Clear(Command[_ToClear, None]):
         if alert.kind == RECOVERED and member.id in alert.staff_ids:
             raise Forbidden("own-alert", "This alert is about your own login, so others must clear it.")
         if not clearers:
-            request = Request("clear-alert", alert.sentence[:300].strip(), self.note)
+            request = Request(act="clear-alert", subject=alert.sentence[:300].strip(), reason=self.note)
             why = "Nobody can clear this alert alone."
             second = self.pair.require(
                 plan, request, Seconders("manager", None, tuple(alert.staff_ids)), why

@@ -205,7 +205,16 @@ async def _audit(tx: Tx, store: Store, kept: Sequence[str], routine: bool) -> _O
     [(transactions, rounds)] = await _SIZES.all(tx, scope)
     balances = totals.grouped((await totals.balances(tx)).items())
     held = {name: cents for name, cents in sorted(balances.items()) if cents}
-    result = Audit(transactions, rounds, len(kept), held, findings, count, since is not None, notes)
+    result = Audit(
+        transactions=transactions,
+        rounds=rounds,
+        checkpoints=len(kept),
+        balances_cents=held,
+        findings=findings,
+        findings_count=count,
+        routine=since is not None,
+        notes=notes,
+    )
     return _Outcome(result, scope, since)
 
 
@@ -232,7 +241,10 @@ async def run_aside(store: Store, actor: str, kept: Sequence[str], *, routine: b
     async def with_its_own_pool() -> None:
         async with connect(store.url, 1) as pool:
             await run(
-                Store(pool, store.keys, store.settings, store.url, store.known), actor, kept, routine=routine
+                Store(pool=pool, keys=store.keys, settings=store.settings, url=store.url, known=store.known),
+                actor,
+                kept,
+                routine=routine,
             )
 
     ended: Future[None] = Future()

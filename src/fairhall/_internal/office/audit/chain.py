@@ -12,7 +12,7 @@ from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock, Task
 from fairhall._internal.store.pipeline import Command, Loader, Plan, run
 from fairhall._internal.store.reader import Reader
-from fairhall._internal.store.sql import Query, Write
+from fairhall._internal.store.sql import PLANNED_APART, Query, Write
 
 JOB = "chain"
 DAY_CLOSED = "day-closed"
@@ -41,14 +41,14 @@ CONTENT = Query[str, list[int], list[int]](f"""
                         || ', ' || {_or_null("balance_cents")} || ']', ', ' ORDER BY account COLLATE "C"
                     ) || ']' FROM ledger_entries WHERE transaction_id = id
                 ), 'null')
-            ) AS line FROM ledger_transactions WHERE id = wanted OFFSET 0
+            ) AS line FROM ledger_transactions WHERE id = wanted {PLANNED_APART}
         ) lines),
         E'\\n\\n',
         (SELECT string_agg(line, E'\\n' ORDER BY place) FROM unnest($2::bigint[]) WITH ORDINALITY n (wanted, place),
          LATERAL (
             SELECT jsonb_build_array(
                 id, (extract(epoch FROM at) * 1000000)::bigint, kind, actor, venue_id, details
-            )::text AS line FROM trail WHERE id = wanted OFFSET 0
+            )::text AS line FROM trail WHERE id = wanted {PLANNED_APART}
         ) lines)
     )""")
 
@@ -92,7 +92,9 @@ _LARGE_WINS = Query[_LargeWin, list[int], int](
 )
 _TIP = Query[_Tip]("SELECT number, digest FROM chain_links ORDER BY number DESC LIMIT 1")
 _TAKE_OUT = Write[list[int]]("DELETE FROM chain_outbox WHERE id = ANY ($1)")
-_ADD_LINK = Write[int, list[int], list[int], bytes]("INSERT INTO chain_links VALUES ($1, $2, $3, $4)")
+_ADD_LINK = Write[int, list[int], list[int], bytes](
+    "INSERT INTO chain_links (number, transaction_ids, trail_ids, digest) VALUES ($1, $2, $3, $4)"
+)
 _SIGN_CLOSES = Write[list[int], str]("UPDATE closed_days SET checkpoint = $2 WHERE id = ANY ($1)")
 
 

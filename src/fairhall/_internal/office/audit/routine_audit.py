@@ -16,7 +16,7 @@ from fairhall._internal.store import clock
 from fairhall._internal.store.audit_scope import TABLES, AuditScope, Ids, ScopedQuery, Table, id_in, within
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.findings import Findings
-from fairhall._internal.store.sql import Query
+from fairhall._internal.store.sql import PLANNED_APART, Query
 
 NOT_CHECKED = (
     "It does not read again what came before its starting point: the ledger, the trail, the chain's links, "
@@ -77,7 +77,7 @@ _GAPS = {
 _IN_GAPS = {
     table: Query[int, list[int], list[int]](
         f"""SELECT id FROM unnest($1::bigint[], $2::bigint[]) gaps (low, high),
-            LATERAL (SELECT id FROM {table} WHERE id BETWEEN low AND high OFFSET 0) late"""
+            LATERAL (SELECT id FROM {table} WHERE id BETWEEN low AND high {PLANNED_APART}) late"""
     )
     for table in TABLES
 }
@@ -113,7 +113,7 @@ _POOLS_COME_FROM = ScopedQuery(
             SELECT id FROM rounds WHERE stream = s.stream AND number < first AND number >= coalesce((
                 SELECT number FROM rounds WHERE stream = s.stream AND number < first
                     AND strpos(header, '"status":"finished"') > 0 ORDER BY number DESC LIMIT 1
-            ), 0) OFFSET 0
+            ), 0) {PLANNED_APART}
         ) earlier""",
 )
 _CHAINS_AN_OLD_ID = ScopedQuery(
@@ -121,18 +121,20 @@ _CHAINS_AN_OLD_ID = ScopedQuery(
     f"""SELECT EXISTS (SELECT FROM ({chain_audit.CHAINED}) chained WHERE NOT CASE name
             WHEN 'trail' THEN {within("trail", "id")} ELSE {within("ledger_transactions", "id")} END)""",
 )
-_EARLIEST_DAY = ScopedQuery(date, "SELECT min(business_day) FROM (TABLE new_transactions OFFSET 0) new")
+_EARLIEST_DAY = ScopedQuery(
+    date, f"SELECT min(business_day) FROM (TABLE new_transactions {PLANNED_APART}) new"
+)
 
 # Each is what stands now, less the transactions in the scope.
 _SUMS_BEFORE = {
     "ledger_balances": """
         SELECT account, NULL::bigint AS venue_id, balance_cents AS cents FROM ledger_balances WHERE balance_cents <> 0
         UNION ALL SELECT account, NULL, -amount_cents FROM new_entries WHERE starts_with(account, 'player:')""",
-    "ledger_totals": """
+    "ledger_totals": f"""
         SELECT account, venue_id, balance_cents AS cents FROM ledger_totals
         UNION ALL SELECT account, venue_id, credit_cents - debit_cents FROM ledger_unsummed
         UNION ALL SELECT account, l.venue_id, debit_cents - credit_cents FROM new_transactions t,
-            LATERAL (SELECT * FROM ledger_lines WHERE transaction_id = t.id OFFSET 0) l""",
+            LATERAL (SELECT * FROM ledger_lines WHERE transaction_id = t.id {PLANNED_APART}) l""",
 }
 _BEFORE = {
     name: ScopedQuery(
@@ -186,7 +188,16 @@ async def next_start(tx: Tx, scope: AuditScope, since: StartingPoint | None) -> 
     now, (link, digest) = await clock.now(tx), await chain.tip(tx)
     lineage, terms = await tx.one(_LINEAGE()), dict(await tx.all(_TERMS()))
     full_audit_at = since.full_audit_at if since else now
-    start = StartingPoint(now, full_audit_at, lineage, link, digest.hex(), remaining, {}, terms)
+    start = StartingPoint(
+        at=now,
+        full_audit_at=full_audit_at,
+        lineage=lineage,
+        link=link,
+        link_digest=digest.hex(),
+        remaining=remaining,
+        digests={},
+        terms=terms,
+    )
     return replace(start, digests=await _digests(tx, await _unchecked(tx, start)))
 
 

@@ -38,7 +38,7 @@ class _Row(NamedTuple):
 
 _ALL = Query[_Row]("SELECT account, code FROM account_codes")
 _SET = Write[str, str](
-    "INSERT INTO account_codes VALUES ($1, $2) ON CONFLICT (account) DO UPDATE SET code = $2"
+    "INSERT INTO account_codes (account, code) VALUES ($1, $2) ON CONFLICT (account) DO UPDATE SET code = $2"
 )
 _CLEAR = Write[str]("DELETE FROM account_codes WHERE account = $1")
 

@@ -94,9 +94,18 @@ async def _due(
             break
         first, billed_to = max(first, billed_to + _A_DAY), min(last, through)
         sums = await figures.read(db, venue.id, first, billed_to, before.figures.loss_cents if before else 0)
-        parties = store.settings.operator_name, venue.id, venue.name, venue.address, venue.contact
         before = IssuedInvoice(
-            0, *parties, first, billed_to, today, today + timedelta(venue.days_to_pay), sums
+            number=0,
+            operator_name=store.settings.operator_name,
+            venue_id=venue.id,
+            venue=venue.name,
+            address=venue.address,
+            contact=venue.contact,
+            first_day=first,
+            last_day=billed_to,
+            issued_on=today,
+            due_on=today + timedelta(venue.days_to_pay),
+            figures=sums,
         )
         found.append(before)
     return found
@@ -107,7 +116,22 @@ _START_FROM = Write[int, date](
     """INSERT INTO venue_details (venue_id, invoiced_from) VALUES ($1, $2)
        ON CONFLICT (venue_id) DO UPDATE SET invoiced_from = $2"""
 )
-_INSERT = Write[int, int, date, date, int, Any]("INSERT INTO invoices VALUES ($1, $2, $3, $4, $5, $6)")
+
+
+@dataclass(kw_only=True)
+class _NewInvoice:
+    id: int
+    venue_id: int
+    first_day: date
+    last_day: date
+    due_cents: int
+    body: Any
+
+
+_INSERT = Write[_NewInvoice](
+    """INSERT INTO invoices (id, venue_id, first_day, last_day, due_cents, body)
+       VALUES ($id, $venue_id, $first_day, $last_day, $due_cents, $body)"""
+)
 
 
 class _ToIssue(NamedTuple):
@@ -140,7 +164,15 @@ class _Issue(Command[_ToIssue, list[Billed]]):
             trail.record(plan, "earlier-days-not-invoiced", self.actor, venue.id, first_day=str(start))
         for one in due:
             body, cents = ISSUED.dump_python(one, mode="json"), one.figures.due_cents
-            plan.write(_INSERT(one.number, venue.id, one.first_day, one.last_day, cents, body))
+            row = _NewInvoice(
+                id=one.number,
+                venue_id=venue.id,
+                first_day=one.first_day,
+                last_day=one.last_day,
+                due_cents=cents,
+                body=body,
+            )
+            plan.write(_INSERT(row))
             if entries := one.figures.entries:
                 origin = venue.origin(self.actor, plan.now)
                 post(plan, Transaction(figures.INVOICE, origin, entries, once=f"invoice:{one.number}"))
@@ -150,4 +182,10 @@ class _Issue(Command[_ToIssue, list[Billed]]):
 
 
 def _billed(one: IssuedInvoice) -> Billed:
-    return Billed(one.number or None, one.venue, one.first_day, one.last_day, one.figures.due_cents)
+    return Billed(
+        number=one.number or None,
+        venue=one.venue,
+        first_day=one.first_day,
+        last_day=one.last_day,
+        due_cents=one.figures.due_cents,
+    )

@@ -83,7 +83,13 @@ async def present(store: Store, venue_id: int) -> Day:
         day = await venue.open_day(tx, now)
         used = await lapsing.used_between(tx, venue_id, await closed_days.closed_through(tx, venue_id), day)
         sheet, _ = await _sheet(tx, store.keys, venue, day, used, await open_games(tx, venue))
-    return Day(venue, day, day == venue.business_day(now), venue.local(venue.day_starts(day + _A_DAY)), sheet)
+    return Day(
+        venue=venue,
+        business_day=day,
+        can_close=day == venue.business_day(now),
+        closes_itself_at=venue.local(venue.day_starts(day + _A_DAY)),
+        sheet=sheet,
+    )
 
 
 class _ClosedRow(NamedTuple):
@@ -222,7 +228,13 @@ async def listed(db: Reader, venue_id: int, before: int, limit: int) -> list[Clo
 def _view(row: _ClosedRow) -> ClosedDay:
     sheet = _SHEET.validate_python(row.sheet)
     return ClosedDay(
-        row.id, row.venue, row.business_day, row.venue.local(row.at), row.name, sheet, row.checkpoint
+        id=row.id,
+        venue=row.venue,
+        business_day=row.business_day,
+        at=row.venue.local(row.at),
+        closed_by=row.name,
+        sheet=sheet,
+        checkpoint=row.checkpoint,
     )
 
 

@@ -104,15 +104,15 @@ async def read(db: Reader, venue_id: int, first: date, last: date, loss_before: 
     )
     due = sums["cash"] - commission
     return InvoiceFigures(
-        sums["sales"],
-        sums["prizes"],
-        commission,
-        other,
-        due,
-        sums["over"],
-        sums["corrections"],
-        split,
-        statements,
+        sales_cents=sums["sales"],
+        prizes_cents=sums["prizes"],
+        commission_cents=commission,
+        other_cents=other,
+        due_cents=due,
+        over_cents=sums["over"],
+        corrections_cents=sums["corrections"],
+        split=split,
+        statements=statements,
     )
 
 

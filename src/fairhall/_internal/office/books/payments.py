@@ -21,8 +21,23 @@ from fairhall._internal.store.sql import Write
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.venues import Venue
 
-_INSERT = Write[int, int, int | None, int, date, str, int | None, int](
-    "INSERT INTO invoice_payments OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5, $6, $7, $8)"
+
+@dataclass(kw_only=True)
+class _NewPayment:
+    id: int
+    invoice_id: int
+    statement: int | None
+    amount_cents: int
+    paid_on: date
+    reference: str
+    reverses: int | None
+    staff_id: int
+
+
+_INSERT = Write[_NewPayment](
+    """INSERT INTO invoice_payments (id, invoice_id, statement, amount_cents, paid_on, reference, reverses, staff_id)
+       OVERRIDING SYSTEM VALUE
+       VALUES ($id, $invoice_id, $statement, $amount_cents, $paid_on, $reference, $reverses, $staff_id)"""
 )
 
 
@@ -43,7 +58,13 @@ async def pay(
     paid_on: date | None,
     reference: str,
 ) -> Invoice:
-    return await run(store, _Pay(admin, number, reference, statement, cents, paid_on), retry)
+    return await run(
+        store,
+        _Pay(
+            admin=admin, number=number, reference=reference, statement=statement, cents=cents, paid_on=paid_on
+        ),
+        retry,
+    )
 
 
 @repeatable
@@ -76,8 +97,17 @@ class _OnInvoice(Command[_Loaded, Invoice]):
         )
 
     def _record(self, plan: Plan, venue: Venue, new: InvoicePayment) -> ReadBack[Invoice]:
-        row = new.statement, new.amount_cents, new.paid_on, new.reference, new.reverses, self.admin.id
-        plan.write(_INSERT(new.id, self.number, *row))
+        row = _NewPayment(
+            id=new.id,
+            invoice_id=self.number,
+            statement=new.statement,
+            amount_cents=new.amount_cents,
+            paid_on=new.paid_on,
+            reference=new.reference,
+            reverses=new.reverses,
+            staff_id=self.admin.id,
+        )
+        plan.write(_INSERT(row))
         origin, moved = venue.origin(self.admin.actor, plan.now), entries(new.statement, new.amount_cents)
         post(plan, Transaction(figures.PAYMENT, origin, moved, once=f"payment:{new.id}"))
         kind = (
@@ -115,7 +145,13 @@ class _Pay(_OnInvoice):
             raise Malformed("period", f"The day of a payment is from {invoice.issued.first_day} to {today}.")
         cents = self.cents if owed > 0 else -self.cents
         new = InvoicePayment(
-            payment_id, self.statement, cents, paid_on, self.reference, None, self.admin.name
+            id=payment_id,
+            statement=self.statement,
+            amount_cents=cents,
+            paid_on=paid_on,
+            reference=self.reference,
+            reverses=None,
+            recorded_by=self.admin.name,
         )
         return self._record(plan, venue, new)
 
@@ -130,5 +166,13 @@ class _Reverse(_OnInvoice):
             raise NotFound("unknown-payment", f"Invoice {self.number} has no payment {self.wrong_id}.")
         if wrong.reverses or any(one.reverses == wrong.id for one in invoice.payments):
             raise Refusal("already-reversed", "That payment is a reversal, or has been reversed.")
-        back = wrong.statement, -wrong.amount_cents, venue.local(plan.now).date(), self.reference, wrong.id
-        return self._record(plan, venue, InvoicePayment(payment_id, *back, self.admin.name))
+        back = InvoicePayment(
+            id=payment_id,
+            statement=wrong.statement,
+            amount_cents=-wrong.amount_cents,
+            paid_on=venue.local(plan.now).date(),
+            reference=self.reference,
+            reverses=wrong.id,
+            recorded_by=self.admin.name,
+        )
+        return self._record(plan, venue, back)

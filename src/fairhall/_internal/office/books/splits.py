@@ -86,7 +86,16 @@ def parts(
                 max(0, loss - net),
             )
             found.append(
-                SplitPart(version.version, days[0], days[-1], net, loss, left, version.shares, divided)
+                SplitPart(
+                    version=version.version,
+                    first_day=days[0],
+                    last_day=days[-1],
+                    net_cents=net,
+                    loss_before_cents=loss,
+                    loss_after_cents=left,
+                    shares=version.shares,
+                    shares_cents=divided,
+                )
             )
             loss = left
     return found
@@ -110,7 +119,9 @@ SHARES = TypeAdapter(list[SplitShare])
 _VERSIONS = Query[_Row, int](
     "SELECT version, first_day, shares FROM split_versions WHERE venue_id = $1 ORDER BY 1 DESC"
 )
-_ADD = Write[int, int, date, Any]("INSERT INTO split_versions VALUES ($1, $2, $3, $4)")
+_ADD = Write[int, int, date, Any](
+    "INSERT INTO split_versions (venue_id, version, first_day, shares) VALUES ($1, $2, $3, $4)"
+)
 
 
 async def versions(db: Reader, venue_id: int) -> list[SplitVersion]:

@@ -22,11 +22,11 @@ async def draft_adjustment(tx: Loader, first: Staff, account_id: int, cents: int
     await details.require_trading(tx, account.venue.id)
     title = f"Add {dollars(cents)} to" if cents > 0 else f"Take {dollars(-cents)} from"
     return Draft(
-        "adjustment",
-        f"{title} account {account.number}",
-        account.venue.id,
-        [_effect(account, cents)],
-        {"account_id": account_id, "cents": cents},
+        kind="adjustment",
+        title=f"{title} account {account.number}",
+        venue_id=account.venue.id,
+        effects=[_effect(account, cents)],
+        new={"account_id": account_id, "cents": cents},
         held_cents=max(0, -cents),
     )
 

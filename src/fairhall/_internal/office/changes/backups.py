@@ -62,15 +62,15 @@ async def draft_choice(tx: Loader, examined: Examined) -> Draft:
     if examined.same_disk:
         warnings.append("This folder is on the same disk as the data, so one failed disk would lose both.")
     return Draft(
-        "backups",
-        "The folder and passphrase of backups",
-        None,
-        [
+        kind="backups",
+        title="The folder and passphrase of backups",
+        venue_id=None,
+        effects=[
             Effect("Folder", before.folder, folder),
             Effect("Passphrase", "The earlier one" if before.choice_box else None, "A new one"),
         ],
-        {"box": status.seal(tx.keys, examined.choice).hex(), "same_disk": examined.same_disk},
-        warnings,
+        new={"box": status.seal(tx.keys, examined.choice).hex(), "same_disk": examined.same_disk},
+        warnings=warnings,
         # Unconfirmed logins count, or a partner's forgotten password would leave one person free to act alone.
         needs_second=await tx.one(_OVERSEERS()) > 1,
         rank="overseer",

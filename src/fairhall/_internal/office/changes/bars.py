@@ -13,7 +13,11 @@ async def draft_lifting(tx: Loader, entry_id: int) -> Draft:
     term = exclusion_ends.in_words(OPERATOR.local((await _bar(tx, entry_id)).ends_at))
     effect = Effect("Barred", term.capitalize(), "Until now")
     return Draft(
-        "lift-bar", f"Lift the bar in entry {entry_id} of the register", None, [effect], {"entry": entry_id}
+        kind="lift-bar",
+        title=f"Lift the bar in entry {entry_id} of the register",
+        venue_id=None,
+        effects=[effect],
+        new={"entry": entry_id},
     )
 
 

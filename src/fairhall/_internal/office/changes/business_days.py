@@ -21,15 +21,15 @@ async def draft_change(db: Reader, venue_id: int, time_zone: str, day_starts_at:
     if (old_zone, old_start) == (time_zone, day_starts_at):
         raise Refusal("no-change", "That is how it already stands.")
     return Draft(
-        "business-day",
-        f"The business day at {venue.name}",
-        venue_id,
-        [
+        kind="business-day",
+        title=f"The business day at {venue.name}",
+        venue_id=venue_id,
+        effects=[
             Effect("Time zone", old_zone, time_zone),
             Effect("Day starts", f"{old_start:%H:%M}", f"{day_starts_at:%H:%M}"),
         ],
-        {"venue_id": venue_id, "time_zone": time_zone, "day_starts_at": day_starts_at.isoformat()},
-        [
+        new={"venue_id": venue_id, "time_zone": time_zone, "day_starts_at": day_starts_at.isoformat()},
+        warnings=[
             "It takes effect when the present business day ends. Opening hours keep their times, on the new clock."
         ],
     )

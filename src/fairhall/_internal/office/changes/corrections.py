@@ -96,7 +96,7 @@ async def draft_reversal(tx: Loader, first: Staff, transaction_id: int, correct:
     if account is None:
         holder = await tx.one(_STAFF_NAME(mistake.staff_id))
         title = f"Correct a {mistake.kind} in {holder}'s till"
-        return Draft("reversal", title, mistake.venue_id, effects, change)
+        return Draft(kind="reversal", title=title, venue_id=mistake.venue_id, effects=effects, new=change)
     remedy, warnings = await _remedy(tx, mistake, account, correct), []
     if remedy.from_lapsed:
         lapsed = await lapsing.lapsed(tx, account.id)
@@ -107,7 +107,15 @@ async def draft_reversal(tx: Loader, first: Staff, transaction_id: int, correct:
         warnings.append(f"{dollars(loss)} has been spent or cashed, and will be posted as the venue's loss.")
     title = f"Correct a {mistake.kind} of account {account.number}"
     disputed = -remedy.entries[account.ledger] + loss - remedy.from_lapsed
-    return Draft("reversal", title, mistake.venue_id, effects, change, warnings, max(0, disputed))
+    return Draft(
+        kind="reversal",
+        title=title,
+        venue_id=mistake.venue_id,
+        effects=effects,
+        new=change,
+        warnings=warnings,
+        held_cents=max(0, disputed),
+    )
 
 
 @dataclass(frozen=True)
@@ -200,18 +208,18 @@ async def of_account(db: Reader, account: Presented) -> list[Correction]:
         mistake = await _read(db, asked["transaction_id"])
         found.append(
             Correction(
-                row.id,
-                row.state,
-                mistake.kind,
-                mistake.id,
-                mistake.keyed_cents,
-                asked["correct_cents"],
-                row.reason,
-                row.first,
-                row.proposed_by,
-                row.second,
-                account.venue.local(row.decided_at or row.proposed_at),
-                row.posted,
+                change_id=row.id,
+                state=row.state,
+                kind=mistake.kind,
+                transaction_id=mistake.id,
+                keyed_cents=mistake.keyed_cents,
+                correct_cents=asked["correct_cents"],
+                reason=row.reason,
+                proposed_by=row.first,
+                proposed_by_id=row.proposed_by,
+                approved_by=row.second,
+                at=account.venue.local(row.decided_at or row.proposed_at),
+                correction_id=row.posted,
             )
         )
     return found
@@ -230,15 +238,15 @@ async def _read(db: Reader, transaction_id: int) -> _Mistake:
         entries.update(row.entries)
     player = next((name for name in first.entries if name.startswith("player:")), None)
     return _Mistake(
-        first.id,
-        transaction_id,
-        first.kind,
-        first.venue_id,
-        first.till_id,
-        first.staff_id,
-        int(player.removeprefix("player:")) if player else None,
-        abs(first.entries[player or chart.till(first.till_id)]),
-        entries,
+        id=first.id,
+        latest_id=transaction_id,
+        kind=first.kind,
+        venue_id=first.venue_id,
+        till_id=first.till_id,
+        staff_id=first.staff_id,
+        account_id=int(player.removeprefix("player:")) if player else None,
+        keyed_cents=abs(first.entries[player or chart.till(first.till_id)]),
+        entries=entries,
     )
 
 

@@ -254,5 +254,16 @@ async def _is_being_set_up(db: Reader, draft: Draft) -> bool:
 
 def _view(row: _Row) -> Change:
     draft, at = DRAFT.validate_python(row.draft), (row.venue or OPERATOR).local(row.proposed_at)
-    shown = draft.kind, draft.title, draft.effects, draft.warnings
-    return Change(row.id, *shown, row.reason, row.state, row.proposed_by, row.first, at, row.second)
+    return Change(
+        id=row.id,
+        kind=draft.kind,
+        title=draft.title,
+        effects=draft.effects,
+        warnings=draft.warnings,
+        reason=row.reason,
+        state=row.state,
+        proposed_by_id=row.proposed_by,
+        proposed_by=row.first,
+        proposed_at=at,
+        decided_by=row.second,
+    )

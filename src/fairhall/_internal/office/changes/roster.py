@@ -39,7 +39,12 @@ async def draft_login(tx: Loader, first: Staff, invited: Recruit) -> Draft:
         Effect("Post", None, appointments.title(new.role, new.venue)),
     ]
     draft = Draft(
-        "login", f"A login for {new.name}", new.venue_id, effects, invited._asdict(), [_UNCONFIRMED]
+        kind="login",
+        title=f"A login for {new.name}",
+        venue_id=new.venue_id,
+        effects=effects,
+        new=invited._asdict(),
+        warnings=[_UNCONFIRMED],
     )
     return _by_one(draft)
 
@@ -60,7 +65,15 @@ async def draft_logins(tx: Loader, invited: Sequence[Recruit]) -> Draft:
     if juniors := len(invited) - len(effects):
         effects.insert(0, Effect("Cashiers, callers and clerks", None, f"{juniors:,}"))
     people = {"people": list(map(list, invited))}
-    return _by_one(Draft("logins", f"Logins from a sheet: {len(invited):,}", None, effects, people))
+    return _by_one(
+        Draft(
+            kind="logins",
+            title=f"Logins from a sheet: {len(invited):,}",
+            venue_id=None,
+            effects=effects,
+            new=people,
+        )
+    )
 
 
 async def apply_logins(tx: Loader, change: Approved) -> Step[None]:
@@ -89,11 +102,13 @@ async def draft_role(tx: Loader, first: Staff, staff_id: int, role: Role, venue_
     member = await _lock(tx, staff_id)
     venue = await _new_workplace(tx, first, member, role, venue_id)
     draft = Draft(
-        "role",
-        f"A new post for {_who(member)}",
-        member.venue_id,
-        [Effect("Post", appointments.title(member.role, member.venue), appointments.title(role, venue))],
-        {"staff_id": staff_id, "role": role, "venue_id": venue_id, "old": [member.role, member.venue_id]},
+        kind="role",
+        title=f"A new post for {_who(member)}",
+        venue_id=member.venue_id,
+        effects=[
+            Effect("Post", appointments.title(member.role, member.venue), appointments.title(role, venue))
+        ],
+        new={"staff_id": staff_id, "role": role, "venue_id": venue_id, "old": [member.role, member.venue_id]},
     )
     return _by_one(draft) if {member.role, role} <= JUNIOR else _by_two(draft, first, member)
 
@@ -141,7 +156,14 @@ async def draft_reset(tx: Loader, first: Staff, staff_id: int, password: bool, s
     if shortage := (await pairs.confirmers(tx, member)).advice:
         warnings.append(shortage)
     asked = {"staff_id": staff_id, "password": password, "second_factor": second_factor}
-    draft = Draft("reset", f"Reset the login of {_who(member)}", member.venue_id, effects, asked, warnings)
+    draft = Draft(
+        kind="reset",
+        title=f"Reset the login of {_who(member)}",
+        venue_id=member.venue_id,
+        effects=effects,
+        new=asked,
+        warnings=warnings,
+    )
     return _by_two(draft, first, member) if _reset_takes_two(first, member) else _by_one(draft)
 
 
@@ -179,12 +201,12 @@ async def draft_suspension(tx: Loader, first: Staff, staff_id: int, active: bool
         raise Refusal("no-change", "That is how it already stands.")
     words = {True: "Active", False: "Suspended"}
     draft = Draft(
-        "suspension",
-        f"{'Restore' if active else 'Suspend'} {_who(member)}",
-        member.venue_id,
-        [Effect("Standing", words[member.active], words[active])],
-        {"staff_id": staff_id, "active": active},
-        [_UNCONFIRMED] if active else [],
+        kind="suspension",
+        title=f"{'Restore' if active else 'Suspend'} {_who(member)}",
+        venue_id=member.venue_id,
+        effects=[Effect("Standing", words[member.active], words[active])],
+        new={"staff_id": staff_id, "active": active},
+        warnings=[_UNCONFIRMED] if active else [],
     )
     return _by_two(draft, first, member) if suspensions.takes_two(member, active) else _by_one(draft)
 

@@ -30,7 +30,14 @@ async def draft_terms(db: Reader, store: Store, game: Game, version: int, rules:
     ]
     _require_change(old != new.figures)
     change = {"game": game.name, "version": version + 1, "rules": game.rulebook.encode(rules)}
-    return Draft("terms", f"New terms for {game.title}", None, effects, change, new.warnings)
+    return Draft(
+        kind="terms",
+        title=f"New terms for {game.title}",
+        venue_id=None,
+        effects=effects,
+        new=change,
+        warnings=new.warnings,
+    )
 
 
 async def apply_terms(tx: Loader, change: Approved) -> Step[None]:
@@ -59,7 +66,12 @@ async def draft_offer(
     lapses = offered and old == _NOT_OFFERED and game.accounting.lapses_credits and not venue.keeps_credits
     warnings = ["From now on, credits at this hall will lapse at the close of business."] if lapses else []
     return Draft(
-        "offer", f"{game.title} at {venue.name}", venue_id, [Effect("Hours", old, new)], change, warnings
+        kind="offer",
+        title=f"{game.title} at {venue.name}",
+        venue_id=venue_id,
+        effects=[Effect("Hours", old, new)],
+        new=change,
+        warnings=warnings,
     )
 
 
@@ -86,11 +98,11 @@ async def draft_lapsing(db: Reader, venue_id: int, keeps_credits: bool) -> Draft
     _require_change(venue.keeps_credits != keeps_credits)
     effect = Effect("Credits at the close of business", words[venue.keeps_credits], words[keeps_credits])
     return Draft(
-        "lapsing",
-        f"Credits at {venue.name}",
-        venue_id,
-        [effect],
-        {"venue_id": venue_id, "keeps": keeps_credits},
+        kind="lapsing",
+        title=f"Credits at {venue.name}",
+        venue_id=venue_id,
+        effects=[effect],
+        new={"venue_id": venue_id, "keeps": keeps_credits},
     )
 
 

@@ -30,7 +30,13 @@ async def draft_split(tx: Loader, venue_id: int, first_day: date | None, shares:
         "first_day": str(first_day),
         "shares": SHARES.dump_python(shares),
     }
-    return Draft("split", f"The split of the net of {venue.name}", None, effects, change)
+    return Draft(
+        kind="split",
+        title=f"The split of the net of {venue.name}",
+        venue_id=None,
+        effects=effects,
+        new=change,
+    )
 
 
 async def apply_split(tx: Loader, change: Approved) -> Step[None]:

@@ -74,7 +74,7 @@ def _view(store: Store, member: Staff, proposal: Proposal, first: Staff) -> Wait
     if (request := proposal.request(store.keys)) is None:
         draft = DRAFT.validate_python(proposal.draft)
         request, effects, warnings = (
-            Request(draft.kind, draft.title, proposal.reason),
+            Request(act=draft.kind, subject=draft.title, reason=proposal.reason),
             draft.effects,
             draft.warnings,
         )

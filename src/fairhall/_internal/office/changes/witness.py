@@ -23,14 +23,27 @@ async def draft_removal(db: Reader, *, earlier: bool) -> Draft:
     new = {"earlier": earlier, "witnesses": _named(found)}
     if not earlier:
         effect = Effect("Shared rounds", f"Under the witness {found[0].key_id}", "Drawn with no witness")
-        return Draft("witness-removal", "Remove the witness", None, [effect], new, _WARNINGS, rank="overseer")
+        return Draft(
+            kind="witness-removal",
+            title="Remove the witness",
+            venue_id=None,
+            effects=[effect],
+            new=new,
+            warnings=_WARNINGS,
+            rank="overseer",
+        )
     effects = [
         Effect(f"Switched off on {OPERATOR.local(one.ended_at):%Y-%m-%d at %H:%M}", "Unsigned", "Signed")
         for one in found
         if one.ended_at
     ]
     return Draft(
-        "witness-removal", "Sign for earlier removals of the witness", None, effects, new, rank="overseer"
+        kind="witness-removal",
+        title="Sign for earlier removals of the witness",
+        venue_id=None,
+        effects=effects,
+        new=new,
+        rank="overseer",
     )
 
 

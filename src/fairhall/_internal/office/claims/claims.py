@@ -94,11 +94,30 @@ _LISTED = Query[_Row, int | None, bool, int, int](
     f"{_SELECT} (state NOT IN ('paid', 'declined')) = $2 AND p.id < $3 ORDER BY p.id DESC LIMIT $4"
 )
 _LODGED = Query[int, Any]("SELECT id FROM prize_claims WHERE about = $1 AND state <> 'declined'")
-_INSERT = Write[int, int, str, bytes, str, int, bytes, str, int, datetime, Any, datetime](
+
+
+@dataclass(kw_only=True)
+class _NewClaim:
+    id: int
+    venue_id: int
+    game: str
+    control_digest: bytes
+    title: str
+    prize_cents: int
+    identity_box: bytes
+    claim_form: str
+    lodged_by: int
+    lodged_at: datetime
+    about: Any
+    played_at: datetime
+
+
+_INSERT = Write[_NewClaim](
     """INSERT INTO prize_claims (
            id, venue_id, game, control_digest, title, prize_cents, identity_box, claim_form, lodged_by, lodged_at,
            about, played_at
-       ) OVERRIDING SYSTEM VALUE VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)"""
+       ) OVERRIDING SYSTEM VALUE VALUES ($id, $venue_id, $game, $control_digest, $title, $prize_cents,
+           $identity_box, $claim_form, $lodged_by, $lodged_at, $about, $played_at)"""
 )
 _MARK_SIGNED = Write[int]("UPDATE prize_claims SET state = 'signed' WHERE id = $1")
 _DECIDE = Write[int, State, int, str | None](
@@ -158,23 +177,42 @@ class _Lodge(Command[_Lodging, PrizeClaim]):
         title, cents, about = prize.title, prize.prize_cents, prize.about
         warn_of_exclusion(plan)
         box, form = self.claimant.encrypted(plan.keys, f"payout {digest.hex()}"), plan.settings.claim_form
-        paper, office = (self.game, digest, title, cents, box, form), officer.workplace
-        plan.write(_INSERT(claim_id, office.id, *paper, officer.id, plan.now, about, prize.played_at))
+        office = officer.workplace
+        new = _NewClaim(
+            id=claim_id,
+            venue_id=office.id,
+            game=self.game,
+            control_digest=digest,
+            title=title,
+            prize_cents=cents,
+            identity_box=box,
+            claim_form=form,
+            lodged_by=officer.id,
+            lodged_at=plan.now,
+            about=about,
+            played_at=prize.played_at,
+        )
+        plan.write(_INSERT(new))
         row = _Row(
-            claim_id,
-            *paper,
-            "lodged",
-            officer.id,
-            plan.now,
-            None,
-            None,
-            None,
-            about,
-            office,
-            officer.name,
-            None,
-            None,
-            prize.played_at,
+            id=claim_id,
+            game=self.game,
+            control_digest=digest,
+            title=title,
+            prize_cents=cents,
+            identity_box=box,
+            claim_form=form,
+            state="lodged",
+            lodged_by=officer.id,
+            lodged_at=plan.now,
+            note=None,
+            transaction_id=None,
+            paid_at=None,
+            about=about,
+            office=office,
+            lodger=officer.name,
+            decider=None,
+            payer=None,
+            played_at=prize.played_at,
         )
         return _moved_on(plan, officer, row)
 
@@ -228,7 +266,7 @@ class Decide(_ClaimCommand[tuple[_Row, FirstHalf]]):
     def decide(self, loaded: tuple[_Row, FirstHalf], plan: Plan) -> PrizeClaim:
         row, lodger = loaded
         subject = f"{'approve' if self.approved else 'decline'} claim {row.id}, for {row.title}"
-        request = Request("decide-claim", subject, self.note, amount_cents=row.prize_cents)
+        request = Request(act="decide-claim", subject=subject, reason=self.note, amount_cents=row.prize_cents)
         second = self.pair.complete(plan, lodger, row.office.id, request)
         state: State = "approved" if self.approved else "declined"
         plan.write(_DECIDE(row.id, state, self.member.id, self.note))
@@ -282,22 +320,22 @@ def _moved_on(plan: Plan, member: Staff, row: _Row, second: str | None = None) -
 def _view(node: Store | Plan, row: _Row) -> PrizeClaim:
     office, shown = row.office, claimant(node.keys, row.control_digest, row.identity_box)
     return PrizeClaim(
-        row.id,
-        office.name,
-        row.title,
-        row.prize_cents,
-        round_cash(row.prize_cents, node.settings.cash_step_cents),
-        shown.name,
-        shown.masked,
-        row.claim_form,
-        row.state,
-        row.lodger,
-        office.local(row.lodged_at),
-        row.decider,
-        row.note,
-        row.transaction_id,
-        row.payer,
-        row.paid_at and office.local(row.paid_at),
+        id=row.id,
+        office=office.name,
+        title=row.title,
+        prize_cents=row.prize_cents,
+        cash_cents=round_cash(row.prize_cents, node.settings.cash_step_cents),
+        claimant=shown.name,
+        document=shown.masked,
+        claim_form=row.claim_form,
+        state=row.state,
+        lodged_by=row.lodger,
+        lodged_at=office.local(row.lodged_at),
+        decided_by=row.decider,
+        note=row.note,
+        transaction_id=row.transaction_id,
+        paid_by=row.payer,
+        paid_at=row.paid_at and office.local(row.paid_at),
     )
 
 

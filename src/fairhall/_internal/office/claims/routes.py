@@ -56,7 +56,10 @@ async def decide_claim(
 ) -> PrizeClaim:
     """Not for whoever lodged it. It takes `second` as well if their login has not been confirmed ever since."""
     pair = await second_person.pair(store, member, body.offered)
-    return await run(store, claims.Decide(member, claim_id, body.approved, body.note, pair))
+    return await run(
+        store,
+        claims.Decide(member=member, claim_id=claim_id, approved=body.approved, note=body.note, pair=pair),
+    )
 
 
 @router.post("/{claim_id}/payment", status_code=201)

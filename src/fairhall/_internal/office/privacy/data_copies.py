@@ -113,7 +113,9 @@ _IDS_OF_ACCOUNT = {
 
 async def of_own_account(store: Store, seat: Seat) -> DataCopy:
     """Anyone can register in another's name, so it has nothing that is held under the name alone."""
-    await throttle.spend(store, throttle.Limit(f"copying {seat.actor}", 5, 60, forgiven_by_success=False))
+    await throttle.spend(
+        store, throttle.Limit(subject=f"copying {seat.actor}", tries=5, minutes=60, forgiven_by_success=False)
+    )
     await trail.record_alone(store, "data-copied", seat.actor, seat.venue.id, account_id=seat.account_id)
     async with store.snapshot() as tx:
         shown = [
@@ -178,7 +180,13 @@ async def _ids_shown(tx: Tx, keys: Keys, proof: Identity) -> list[IdShown]:
 
 
 def _shown(column: IdColumn, row: StoredId, identity: Identity) -> IdShown:
-    return IdShown(OPERATOR.local(row.at), column.occasion, identity.name, identity.masked, identity.born_on)
+    return IdShown(
+        at=OPERATOR.local(row.at),
+        occasion=column.occasion,
+        name=identity.name,
+        document=identity.masked,
+        born_on=identity.born_on,
+    )
 
 
 async def _account(tx: Tx, keys: Keys, account_id: int) -> AccountCopy:

@@ -36,7 +36,7 @@ _EPOCH = Query[int]("SELECT coalesce(max(epoch), 1) FROM epochs")
 _AWAIT_JOBS = Query[int]("SELECT count(*) FROM (SELECT FROM due_work FOR UPDATE) jobs")
 _SEATED = Query[int]("SELECT account_id FROM seats")
 _LIFT = Write[datetime, datetime](
-    "WITH lifted AS (DELETE FROM hold WHERE NOT is_for_clock) INSERT INTO outages VALUES ($1, $2)"
+    "WITH lifted AS (DELETE FROM hold WHERE NOT is_for_clock) INSERT INTO outages (began_at, ended_at) VALUES ($1, $2)"
 )
 # A claim that was approved may have been paid in the lost time. So may an approval have been used.
 _APPROVE_AGAIN = Write[()](
@@ -69,7 +69,7 @@ class _Release(Composite[Released]):
             if self.nothing_lost
             else "voiding every unfinished round"
         )
-        return Request("release-hold", f"the system, {how}", self.note)
+        return Request(act="release-hold", subject=f"the system, {how}", reason=self.note)
 
     def locks(self) -> list[Lock]:
         return [locks.task(Task.RELEASE), *self.pair.locks()]

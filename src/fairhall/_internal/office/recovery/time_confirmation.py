@@ -40,7 +40,7 @@ class ConfirmTime(Command[ClockJump | None, None]):
                 f"The server's clock says {OPERATOR.when(jump.clock_says)}, and that is not the time that you gave. "
                 "Put the server's clock right, and play goes on by itself.",
             )
-        request = Request("confirm-time", OPERATOR.when(self.true_time), None)
+        request = Request(act="confirm-time", subject=OPERATOR.when(self.true_time), reason=None)
         second = self.pair.require(plan, request, Seconders("manager"))
         times = {"was": jump.last_time.isoformat(), "now": jump.clock_says.isoformat()}
         trail.record(plan, "time-confirmed", self.pair.first.actor, None, second=second.actor, **times)

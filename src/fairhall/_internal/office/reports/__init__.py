@@ -118,16 +118,16 @@ async def table(store: Store, report: Report, asked: Scope, most_rows: int | Non
                 break
             rows.append(dict(zip(names, row, strict=True)))
     return Table(
-        report.title,
-        report.note,
-        venue.name,
-        None if asked.first == Scope.first else asked.first,
-        None if asked.last == Scope.last else asked.last,
-        venue.local(now),
-        report.columns,
-        rows,
-        {c.name: sum(int(row[c.name] or 0) for row in rows) for c in report.columns if c.summed},
-        whole,
+        title=report.title,
+        note=report.note,
+        venue=venue.name,
+        first_day=None if asked.first == Scope.first else asked.first,
+        last_day=None if asked.last == Scope.last else asked.last,
+        made_at=venue.local(now),
+        columns=report.columns,
+        rows=rows,
+        totals={c.name: sum(int(row[c.name] or 0) for row in rows) for c in report.columns if c.summed},
+        whole=whole,
     )
 
 

@@ -13,7 +13,7 @@ from fairhall._internal.office.reports.tables import Report, Rows, cents, count,
 from fairhall._internal.people.identities import Identity
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.database import Store, Tx
-from fairhall._internal.store.sql import Query
+from fairhall._internal.store.sql import PLANNED_APART, Query
 from fairhall._internal.tills.tills import HOUSEKEEPING
 from fairhall._internal.venues import business_days, venues
 from fairhall._internal.venues.venues import OPERATOR, Venue
@@ -43,7 +43,7 @@ class _Payment(NamedTuple):
 
 
 _LARGE = Query[_Payment, date, date, int | None, int, Collection[str]](
-    """SELECT t.id, t.at, t.kind, t.actor, t.game, t.round_id, e.account, e.amount_cents, v AS venue,
+    f"""SELECT t.id, t.at, t.kind, t.actor, t.game, t.round_id, e.account, e.amount_cents, v AS venue,
               p.control_digest, p.identity_box,
               o.subject, o.identity_box AS shown_box, coalesce(p.decided_by, o.second_staff_id, (
                   SELECT decided_by FROM proposals WHERE id = substring(t.once FROM '^adjustment:(.*)')::bigint
@@ -52,7 +52,7 @@ _LARGE = Query[_Payment, date, date, int | None, int, Collection[str]](
                   AS player
        FROM ledger_transactions t CROSS JOIN LATERAL (
            SELECT * FROM ledger_entries WHERE transaction_id = t.id AND amount_cents >= $4
-           AND (starts_with(account, 'till:') OR line IS NOT NULL) OFFSET 0
+           AND (starts_with(account, 'till:') OR line IS NOT NULL) {PLANNED_APART}
        ) e LEFT JOIN venues v ON v.id = t.venue_id LEFT JOIN prize_claims p ON p.transaction_id = t.id
        LEFT JOIN overrides o ON o.transaction_id = t.id
        WHERE t.business_day BETWEEN $1 AND $2 AND ($3::bigint IS NULL OR t.venue_id = $3) AND t.kind <> ALL ($5)
@@ -202,12 +202,12 @@ def _when_and_where(row: _Payment | _CashMove | _Event, clock_of: Venue) -> tupl
 
 
 LARGE_PAYMENTS = Report(
-    "Large payments",
-    (
+    title="Large payments",
+    note=(
         "Each payment in cash, or credit to an account, "
         "that reaches this installation's limit for a large one."
     ),
-    (
+    columns=(
         text("time"),
         text("venue"),
         count("transaction"),
@@ -219,13 +219,13 @@ LARGE_PAYMENTS = Report(
         text("approved_by"),
         text("time_zone"),
     ),
-    _large_payments,
+    rows=_large_payments,
     names_players=True,
 )
 LARGE_CASH = Report(
-    "Large cash",
-    "Each movement of cash that left an account's or a person's sum for 24 hours at or above the limit.",
-    (
+    title="Large cash",
+    note="Each movement of cash that left an account's or a person's sum for 24 hours at or above the limit.",
+    columns=(
         text("time"),
         text("venue"),
         count("transaction"),
@@ -239,13 +239,13 @@ LARGE_CASH = Report(
         text("by"),
         text("time_zone"),
     ),
-    _large_cash,
+    rows=_large_cash,
     names_players=True,
 )
 EVENTS = Report(
-    "Events",
-    "The audit trail. A venue's includes the stops, switches, terms and holds for all venues that bound it.",
-    (
+    title="Events",
+    note="The audit trail. A venue's includes the stops, switches, terms and holds for all venues that bound it.",
+    columns=(
         text("time"),
         text("venue"),
         text("event"),
@@ -254,5 +254,5 @@ EVENTS = Report(
         text("details"),
         text("time_zone"),
     ),
-    _events,
+    rows=_events,
 )

@@ -114,22 +114,28 @@ async def _jackpots(tx: Tx, store: Store, scope: Scope) -> Rows:
 
 
 TRIAL_BALANCE = Report(
-    "Trial balance",
-    "A credit is positive and a debit is negative, so cash is negative and the balances sum to nothing.",
-    (text("account"), cents("opening"), cents("debits"), cents("credits"), cents("balance", "Closing")),
-    _trial_balance,
+    title="Trial balance",
+    note="A credit is positive and a debit is negative, so cash is negative and the balances sum to nothing.",
+    columns=(
+        text("account"),
+        cents("opening"),
+        cents("debits"),
+        cents("credits"),
+        cents("balance", "Closing"),
+    ),
+    rows=_trial_balance,
     sums_tills=True,
 )
 LIABILITIES = Report(
-    "Liabilities",
-    "Each line is a line of the trial balance. One venue's report leaves out what all venues share.",
-    (text("liability"), text("account"), cents("opening"), cents("change"), cents("closing")),
-    _liabilities,
+    title="Liabilities",
+    note="Each line is a line of the trial balance. One venue's report leaves out what all venues share.",
+    columns=(text("liability"), text("account"), cents("opening"), cents("change"), cents("closing")),
+    rows=_liabilities,
 )
 JACKPOTS = Report(
-    "Jackpots",
-    "Opening + contributions + reserve − awards = closing. One hall's report gives its own part of a shared pool.",
-    (
+    title="Jackpots",
+    note="Opening + contributions + reserve − awards = closing. One hall's report gives its own part of a shared pool.",
+    columns=(
         text("game"),
         cents("opening"),
         cents("contributions"),
@@ -137,5 +143,5 @@ JACKPOTS = Report(
         cents("awards"),
         cents("closing"),
     ),
-    _jackpots,
+    rows=_jackpots,
 )

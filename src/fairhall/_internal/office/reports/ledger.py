@@ -98,34 +98,36 @@ async def _unclaimed(tx: Tx, store: Store, scope: Scope) -> Rows:
 
 
 JOURNAL = Report(
-    "Journal",
-    "Each venue's day balances. Each account's debits and credits are those of the trial balance for the same days.",
-    (text("date"), text("venue"), text("account"), text("code"), cents("debit"), cents("credit")),
-    _journal,
+    title="Journal",
+    note="Each venue's day balances. "
+    "Each account's debits and credits are those of the trial balance for the same days.",
+    columns=(text("date"), text("venue"), text("account"), text("code"), cents("debit"), cents("credit")),
+    rows=_journal,
     sums_tills=True,
 )
 INVOICES = Report(
-    "Invoices",
-    "Sales − prizes paid − commission + other cash = due. It lists each invoice that has a day in the period, "
+    title="Invoices",
+    note="Sales − prizes paid − commission + other cash = due. It lists each invoice that has a day in the period, "
     "with its payments up to now. What is owed in all is the balance of receivables.",
-    (
+    columns=(
         count("invoice"),
         *map(text, ("venue", "first_day", "last_day", "due_on")),
         *map(cents, ("sales", "prizes_paid", "commission", "other_cash", "due", "paid", "owed")),
         count("days_overdue"),
     ),
-    _invoices,
+    rows=_invoices,
 )
 UNCLAIMED = Report(
-    "Unclaimed prizes",
-    "As they stood at the end of the period, whenever they were won. For all venues, each account's rows add up to "
+    title="Unclaimed prizes",
+    note="As they stood at the end of the period, whenever they were won. "
+    "For all venues, each account's rows add up to "
     "its line of the liabilities.",
-    (
+    columns=(
         *map(text, ("game", "prize", "account", "won_on")),
         count("age_days", "Days old"),
         text("age"),
         text("expires_on"),
         cents("amount"),
     ),
-    _unclaimed,
+    rows=_unclaimed,
 )

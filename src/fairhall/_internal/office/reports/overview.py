@@ -104,27 +104,29 @@ async def overview(store: Store, venue_id: int | None) -> Overview:
         held, local = await system_hold.current(tx), (venue or OPERATOR).local
         jump = await clock_jumps.current(tx)
         return Overview(
-            local(now),
-            venue,
-            await _days(tx, today, venue_id),
-            {title: cents for _, title, cents in owed},
-            [
+            now=local(now),
+            venue=venue,
+            days=await _days(tx, today, venue_id),
+            liabilities_cents={title: cents for _, title, cents in owed},
+            games=[
                 await _game_status(tx, game, venue, now, shared)
                 for game in GAMES.values()
                 if not venue or venue.kind in game.venue_kinds
             ],
-            await stops.listed(tx, venue_id),
-            await device_presence.tallies(tx, venue_id),
-            await device_presence.lately_lost(tx, venue_id),
-            waiting._asdict(),
-            replace(held, at=local(held.at), as_of=local(held.as_of)) if held else None,
-            ClockJump(local(jump.last_time), local(jump.clock_says.replace(second=0, microsecond=0)))
+            stops=await stops.listed(tx, venue_id),
+            devices=await device_presence.tallies(tx, venue_id),
+            lost_devices=await device_presence.lately_lost(tx, venue_id),
+            waiting=waiting._asdict(),
+            hold=replace(held, at=local(held.at), as_of=local(held.as_of)) if held else None,
+            clock_jump=ClockJump(
+                local(jump.last_time), local(jump.clock_says.replace(second=0, microsecond=0))
+            )
             if jump
             else None,
-            [] if venue else await _warnings(tx, store),
-            await pairs.operator_advice(tx),
-            await tx.all(_STANDING_ALERTS(RECOVERED)),
-            None if venue or store.settings.demo else await _backups(tx, store),
+            warnings=[] if venue else await _warnings(tx, store),
+            pair_advice=await pairs.operator_advice(tx),
+            recoveries=await tx.all(_STANDING_ALERTS(RECOVERED)),
+            backups=None if venue or store.settings.demo else await _backups(tx, store),
         )
 
 
@@ -177,11 +179,19 @@ async def _game_status(
     account = game.accounting.jackpot_account
     jackpot = shared[account] if account else None
     if await system_hold.current(tx) or await clock_jumps.current(tx):
-        return GameStanding(game.name, game.title, "closed", "The system is held.", jackpot)
+        return GameStanding(
+            name=game.name,
+            title=game.title,
+            state="closed",
+            sentence="The system is held.",
+            jackpot_cents=jackpot,
+        )
     oldest = await tx.one(_OLDEST_DUE(game.name))
     if oldest and now - oldest > _BEHIND:
         late = f"Its timed work is {(now - oldest).total_seconds():,.0f} seconds late."
-        return GameStanding(game.name, game.title, "behind", late, jackpot)
+        return GameStanding(
+            name=game.name, title=game.title, state="behind", sentence=late, jackpot_cents=jackpot
+        )
     if venue:
         closed = await offers.why_closed(tx, game.name, venue, now)
         is_up, sentence = closed is None, closed.sentence if closed else "On sale here."
@@ -192,4 +202,10 @@ async def _game_status(
             if is_up
             else "It is stopped, switched off or offered nowhere."
         )
-    return GameStanding(game.name, game.title, "up" if is_up else "closed", sentence, jackpot)
+    return GameStanding(
+        name=game.name,
+        title=game.title,
+        state="up" if is_up else "closed",
+        sentence=sentence,
+        jackpot_cents=jackpot,
+    )

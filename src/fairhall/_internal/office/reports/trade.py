@@ -126,7 +126,12 @@ async def _retailers(tx: Tx, store: Store, scope: Scope) -> Rows:
     for game in GAMES.values():
         luck |= await game.accounting.luck(tx, scope) if game.accounting.luck else {}
     for venue_id, name in await tx.all(_RETAILERS(scope.venue_id)):
-        sums, fared = moved[venue_id], luck.get(venue_id, Luck(0, 0, 0, 0, 0))
+        sums, fared = (
+            moved[venue_id],
+            luck.get(
+                venue_id, Luck(shares=0, winning_shares=0, won_cents=0, expected_shares=0, most_shares=0)
+            ),
+        )
         yield (
             name,
             sums["sales"],
@@ -149,12 +154,12 @@ async def _retailers(tx: Tx, store: Store, scope: Scope) -> Rows:
 
 
 TILLS = Report(
-    "Tills",
-    (
+    title="Tills",
+    note=(
         "Opening + floats and fills + taken − paid + corrections − drops + over − counted = closing. "
         "Over is negative when short."
     ),
-    (
+    columns=(
         count("till"),
         text("venue"),
         text("holder"),
@@ -164,15 +169,15 @@ TILLS = Report(
         text("reason"),
         text("signed_off"),
     ),
-    _tills,
+    rows=_tills,
     hide_till=_hide_till,
 )
 GAME_PERFORMANCE = Report(
-    "Game performance",
-    "Chance alone passes either edge of a band less than once in 10,000. "
+    title="Game performance",
+    note="Chance alone passes either edge of a band less than once in 10,000. "
     "A shared game's stakes count when its round is "
     "settled, and are the same on each of its lines.",
-    (
+    columns=(
         text("game"),
         text("part"),
         cents("stakes", summed=False),
@@ -180,14 +185,14 @@ GAME_PERFORMANCE = Report(
         *map(percent, ("actual", "expected", "low", "high")),
         text("band"),
     ),
-    _performance,
+    rows=_performance,
 )
 RETAILERS = Report(
-    "Retailers",
-    "Sales − prizes paid + other cash = net cash, and net cash − commission is due to the operator. "
+    title="Retailers",
+    note="Sales − prizes paid + other cash = net cash, and net cash − commission is due to the operator. "
     "Other cash is vouchers "
     "not yet spent, web accounts and rounding. The win rate is of the shares sold there that have been drawn.",
-    (
+    columns=(
         text("retailer"),
         *map(cents, ("sales", "prizes_paid", "other_cash", "net_cash", "commission", "due", "won")),
         count("shares"),
@@ -195,5 +200,5 @@ RETAILERS = Report(
         percent("expected"),
         percent("high"),
     ),
-    _retailers,
+    rows=_retailers,
 )

@@ -122,21 +122,21 @@ async def postings(
     names = Names(db)
     return [
         Posting(
-            row.id,
-            (row.venue or OPERATOR).local(row.at),
-            row.business_day,
-            row.venue.name if row.venue else None,
-            await names.of(row.actor),
-            row.kind,
-            row.game,
-            row.round_id,
-            {
+            id=row.id,
+            at=(row.venue or OPERATOR).local(row.at),
+            business_day=row.business_day,
+            venue=row.venue.name if row.venue else None,
+            who=await names.of(row.actor),
+            kind=row.kind,
+            game=row.game,
+            round_id=row.round_id,
+            entries_cents={
                 await names.of(a.replace("player", "account")) if a.startswith("player:") else a: c
                 for a, c in row.entries.items()
             },
-            row.amount_cents,
-            row.balance_cents,
-            row.cursor,
+            amount_cents=row.amount_cents,
+            balance_cents=row.balance_cents,
+            cursor=row.cursor,
         )
         for row in rows
     ]

@@ -46,11 +46,11 @@ async def list_games(_: Bookkeeper, store: TheStore) -> Page[GameStatus]:
     return whole(
         [
             GameStatus(
-                name,
-                game.title,
-                game.venue_kinds,
-                await offers.is_enabled(store.pool, name),
-                game.accounting.lapses_credits,
+                name=name,
+                title=game.title,
+                venue_kinds=game.venue_kinds,
+                enabled=await offers.is_enabled(store.pool, name),
+                lapses_credits=game.accounting.lapses_credits,
             )
             for name, game in GAMES.items()
         ]

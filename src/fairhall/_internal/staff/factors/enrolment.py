@@ -57,16 +57,28 @@ class RecoveryCodes:
 
 
 _FORGET_UNCONFIRMED = Write[int]("DELETE FROM second_factors WHERE staff_id = $1 AND NOT confirmed")
-_INSERT = Write[int, int, str, datetime, bytes, str | None](
+
+
+@dataclass(kw_only=True)
+class _NewFactor:
+    id: int
+    staff_id: int
+    kind: str
+    at: datetime
+    secret_box: bytes
+    host: str | None
+
+
+_INSERT = Write[_NewFactor](
     """INSERT INTO second_factors (id, staff_id, kind, at, secret_box, host) OVERRIDING SYSTEM VALUE
-       VALUES ($1, $2, $3, $4, $5, $6)"""
+       VALUES ($id, $staff_id, $kind, $at, $secret_box, $host)"""
 )
 _OWN = Query[Stored, int, int]("SELECT * FROM second_factors WHERE id = $1 AND staff_id = $2")
 _CONFIRM = Write[int, bytes | None, bytes | None, int](
     "UPDATE second_factors SET (confirmed, credential_id, public_key, counter) = (true, $2, $3, $4) WHERE id = $1"
 )
 _REMOVE = Write[int]("DELETE FROM second_factors WHERE id = $1")
-_ADD_RECOVERY_CODE = Write[int, bytes]("INSERT INTO recovery_codes VALUES ($1, $2)")
+_ADD_RECOVERY_CODE = Write[int, bytes]("INSERT INTO recovery_codes (staff_id, digest) VALUES ($1, $2)")
 _END_OTHER_SESSIONS = Write[int, bytes](
     "DELETE FROM staff_sessions WHERE staff_id = $1 AND token_digest <> $2"
 )
@@ -105,7 +117,7 @@ class Begin(Command[tuple[int, list[Stored]], Enrolment]):
         if self.kind == "app":
             text, host = pyotp.random_base32(), None
             uri = pyotp.TOTP(text).provisioning_uri(member.username, issuer_name="Fairhall")
-            secret, begun = text.encode(), Enrolment(factor_id, text, uri, rows_of(uri))
+            secret, begun = text.encode(), Enrolment(id=factor_id, secret=text, uri=uri, qr_code=rows_of(uri))
         elif host := self.host:
             secret, existing = (
                 secrets.token_bytes(32),
@@ -116,7 +128,10 @@ class Begin(Command[tuple[int, list[Stored]], Enrolment]):
             raise Malformed("host-needed", "A passkey needs the host name of the page that makes it.")
         plan.write(_FORGET_UNCONFIRMED(member.id))
         box = plan.keys.encrypt(secret, f"factor {factor_id}")
-        plan.write(_INSERT(factor_id, member.id, self.kind, plan.now, box, host))
+        row = _NewFactor(
+            id=factor_id, staff_id=member.id, kind=self.kind, at=plan.now, secret_box=box, host=host
+        )
+        plan.write(_INSERT(row))
         return begun
 
 

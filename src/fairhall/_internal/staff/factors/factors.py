@@ -47,7 +47,9 @@ _CHALLENGES = Query[bytes, int](
     """SELECT challenge FROM passkey_challenges WHERE staff_id = $1 AND expires_at > steady_clock()
        ORDER BY expires_at DESC LIMIT 10"""
 )
-_ADD_CHALLENGE = Write[int, bytes, datetime]("INSERT INTO passkey_challenges VALUES ($1, $2, $3)")
+_ADD_CHALLENGE = Write[int, bytes, datetime](
+    "INSERT INTO passkey_challenges (staff_id, challenge, expires_at) VALUES ($1, $2, $3)"
+)
 _USE_CHALLENGE = Write[int, bytes]("DELETE FROM passkey_challenges WHERE (staff_id, challenge) = ($1, $2)")
 _USE_RECOVERY_CODE = Write[int, bytes]("DELETE FROM recovery_codes WHERE (staff_id, digest) = ($1, $2)")
 _DATABASE_TIME = Query[datetime]("SELECT clock()")

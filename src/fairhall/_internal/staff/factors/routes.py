@@ -72,7 +72,12 @@ async def confirm_enrolment(
 ) -> RecoveryCodes:
     """A first factor comes with recovery codes, which are never shown again, and ends the person's other sessions."""
     digest = logins.token_digest(store, token)
-    return await run(store, enrolment.Confirm(member, digest, factor_id, body.code, body.passkey))
+    return await run(
+        store,
+        enrolment.Confirm(
+            member=member, token_digest=digest, factor_id=factor_id, code=body.code, passkey=body.passkey
+        ),
+    )
 
 
 @router.post("/factors/{factor_id}/removal", status_code=204)

@@ -56,11 +56,25 @@ _CHOOSE = Write[bytes, str, bool](
     """UPDATE backups SET choice_box = $1, folder = $2, same_disk = $3, failure = NULL, tried_at = NULL,
                           trial_failure = NULL"""
 )
-_REPORT = Write[bytes | None, str | None, bool | None, datetime | None, str | None, bool, str | None](
-    """UPDATE backups SET folder = coalesce($2, folder), same_disk = coalesce($3, same_disk),
-           as_of = coalesce($4, as_of), failure = $5, tried_at = CASE WHEN $6 THEN steady_clock() ELSE tried_at END,
-           trial_failure = CASE WHEN $6 THEN $7 ELSE trial_failure END
-       WHERE choice_box IS NOT DISTINCT FROM $1"""
+
+
+@dataclass(kw_only=True)
+class _News:
+    choice_box: bytes | None
+    folder: str | None
+    same_disk: bool | None
+    as_of: datetime | None
+    failure: str | None
+    tried: bool
+    trial_failure: str | None
+
+
+_REPORT = Write[_News](
+    """UPDATE backups SET folder = coalesce($folder, folder), same_disk = coalesce($same_disk, same_disk),
+           as_of = coalesce($as_of, as_of), failure = $failure,
+           tried_at = CASE WHEN $tried THEN steady_clock() ELSE tried_at END,
+           trial_failure = CASE WHEN $tried THEN $trial_failure ELSE trial_failure END
+       WHERE choice_box IS NOT DISTINCT FROM $choice_box"""
 )
 
 
@@ -88,8 +102,16 @@ def choose(plan: Changes, box: bytes, *, folder: str, same_disk: bool) -> None:
 
 def record(plan: Changes, report: Report, choice_box: bytes | None) -> None:
     """A report on a choice that has since been replaced is dropped."""
-    news = report.folder, report.same_disk, report.as_of, report.failure
-    plan.write(_REPORT(choice_box, *news, report.tried, report.trial_failure))
+    row = _News(
+        choice_box=choice_box,
+        folder=report.folder,
+        same_disk=report.same_disk,
+        as_of=report.as_of,
+        failure=report.failure,
+        tried=report.tried,
+        trial_failure=report.trial_failure,
+    )
+    plan.write(_REPORT(row))
 
 
 async def read(db: Reader, settings: Settings) -> BackupStatus:

@@ -79,13 +79,13 @@ def parse(url: str) -> Target:
         query = urlencode(shared | {key: value for key, value in own.items() if value}, quote_via=quote)
         hosts.append(Host(f"{host or 'localhost'}:{port or 5432}", f"postgresql://?{query}"))
     return Target(
-        hosts,
-        max(int(given.get("connect_timeout", 0)), 0) or _CONNECT_SECONDS,
-        tls,
-        given.get("target_session_attrs") in ("standby", "prefer-standby", "read-only"),
-        session,
-        unchecked,
-        _files(given),
+        hosts=hosts,
+        connect_seconds=max(int(given.get("connect_timeout", 0)), 0) or _CONNECT_SECONDS,
+        tls=tls,
+        prefers_standby=given.get("target_session_attrs") in ("standby", "prefer-standby", "read-only"),
+        session=session,
+        unchecked=unchecked,
+        files=_files(given),
     )
 
 

@@ -23,7 +23,7 @@ from fairhall._internal.store.continuity.clock_jumps import ClockJump
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.install import durability, schema
 from fairhall._internal.store.secrets import key_changes
-from fairhall._internal.store.sql import Query
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.time_limits import ORDINARY
 
 _EVERY_SECONDS = 1
@@ -46,16 +46,28 @@ class _Beat(NamedTuple):
     epoch: int
 
 
-# One statement, so that a node which freezes cannot be left holding the clock's lock.
-_BEAT = Query[_Beat, UUID, bool, str, timedelta | None, bool](f"""
-    WITH clock AS (SELECT * FROM advance_clock($4, $5)), beat AS (
-        INSERT INTO node_heartbeats AS h SELECT $1, 1, steady, $2 AND {durability.SYNCHRONOUS_SQL}, $3::text FROM clock
+@dataclass(kw_only=True)
+class _Pulse:
+    node: UUID
+    is_strict: bool
+    key_fingerprint: str
+    expected: timedelta | None
+    is_measured: bool
+
+
+# One statement, outside the pipeline, so that a node which freezes cannot be left holding the clock's lock.
+_BEAT = Write[_Pulse](
+    f"""
+    WITH clock AS (SELECT * FROM advance_clock($expected, $is_measured)), beat AS (
+        INSERT INTO node_heartbeats AS h (node, beats, at, synchronous, key_fingerprint)
+        SELECT $node, 1, steady, $is_strict AND {durability.SYNCHRONOUS_SQL}, $key_fingerprint::text FROM clock
         ON CONFLICT (node) DO UPDATE SET beats = h.beats + 1, at = excluded.at, synchronous = excluded.synchronous,
             key_fingerprint = excluded.key_fingerprint
         RETURNING beats, synchronous
     )
     SELECT raw, steady < raw AS is_paused, set_back, beats, synchronous,
-           coalesce((SELECT max(epoch) FROM epochs), 1) AS epoch FROM clock, beat""")
+           coalesce((SELECT max(epoch) FROM epochs), 1) AS epoch FROM clock, beat"""
+)
 
 _HAS_STAFF = Query[bool]("SELECT EXISTS (SELECT FROM staff)")
 
@@ -125,15 +137,15 @@ class Heartbeat:
             set(known.retry_keys),
             time.clock_gettime(_UPTIME),
         )
-        row = await self._store.pool.one(
-            _BEAT(
-                known.node,
-                known.declared_strict,
-                self._store.keys.held[-1].fingerprint,
-                expected,
-                self._last is not None,
-            )
+        pulse = _Pulse(
+            node=known.node,
+            is_strict=known.declared_strict,
+            key_fingerprint=self._store.keys.held[-1].fingerprint,
+            expected=expected,
+            is_measured=self._last is not None,
         )
+        [record] = await self._store.pool.fetch(_BEAT.text, *_BEAT(pulse).arguments)
+        row = _Beat(**record)
         known.beats, known.synchronous, known.epoch = row.beats, row.synchronous, row.epoch
         known.retry_keys -= covered
 

@@ -95,7 +95,7 @@ async def open_store(settings: Settings, cluster: Cluster | None, *, serving: bo
         await key_changes.follow(pool, found, settings.key_path)
         if serving:
             keys.check_private(settings.key_path)
-        yield Store(pool, found, settings, url, known)
+        yield Store(pool=pool, keys=found, settings=settings, url=url, known=known)
 
 
 _WAITING_COMMITS = Query[list[str]](f"SELECT {watch.WAITING_COMMITS_SQL}")

@@ -80,7 +80,7 @@ async def resolve(store: Store, actor: str, key: str, route: str) -> bytes | Non
     A request that has not gone through may still be on its way. Its key is spent here with no answer,
     so that it clashes when it arrives. Only then can the screen truthfully say that no money moved.
     """
-    retry = Retry(actor, key, route, _WITHDRAWN)
+    retry = Retry(actor=actor, key=key, route=route, fingerprint=_WITHDRAWN)
     await pipeline.write(store, lambda plan: plan.write(_WITHDRAW(*retry.name)))
     box = (await store.pool.one(_CONFIRMED(*retry.name))).answer_box
     store.known.acknowledge(retry.name)
@@ -101,5 +101,5 @@ class ConfirmPrinted(Command[list[_Stored], None]):
         if not answers:
             raise NotFound("unknown-key", "No request of yours has gone through with this Idempotency-Key.")
         for route, fingerprint, box in answers:
-            retry = Retry(self.actor, self.key, route, fingerprint)
+            retry = Retry(actor=self.actor, key=self.key, route=route, fingerprint=fingerprint)
             plan.write(_REPLACE(*retry.name, stored_answers.without_secrets(plan.keys, retry, box)))

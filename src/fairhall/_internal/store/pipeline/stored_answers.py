@@ -32,9 +32,20 @@ _FIRST_RELEASE_SECRETS = (
     "control_number barcode tickets.control_number tickets.barcode tickets.pocket ticket.pocket"
 )
 
-_KEEP = BulkWrite[str, str, str, bytes, bytes](
+
+@dataclass(kw_only=True)
+class _StoredAnswer:
+    actor: str
+    key: str
+    route: str
+    fingerprint: bytes
+    answer_box: bytes
+
+
+_KEEP = BulkWrite[_StoredAnswer](
     """INSERT INTO retry_keys (actor, key, route, fingerprint, answer_box, created_at)
-       SELECT *, (SELECT steady_clock()) FROM unnest($1::text[], $2::text[], $3::text[], $4::bytea[], $5::bytea[])"""
+       SELECT *, (SELECT steady_clock())
+       FROM unnest($actor::text[], $key::text[], $route::text[], $fingerprint::bytea[], $answer_box::bytea[])"""
 )
 
 
@@ -84,7 +95,10 @@ def keep(keys: Keys, retry: Retry, answer: object, receipt: Receipt | None = Non
         kind: Any = type(answer)
         retry.kept = answer, _to_json(answer)
         box = _seal(keys, retry, _secrets_of(kind), retry.kept[1])
-    return _KEEP(*retry.name, retry.fingerprint, box)
+    row = _StoredAnswer(
+        actor=retry.actor, key=retry.key, route=retry.route, fingerprint=retry.fingerprint, answer_box=box
+    )
+    return _KEEP(row)
 
 
 async def read(store: Store, retry: Retry, box: bytes) -> bytes:

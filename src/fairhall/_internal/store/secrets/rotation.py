@@ -28,7 +28,7 @@ _STANDING = Query[_Standing, str](
     """SELECT (SELECT count(*) FROM key_changes) AS changes, count(*) AS lacking FROM node_heartbeats
        WHERE at > steady_clock() - interval '10 seconds' AND key_fingerprint IS DISTINCT FROM $1"""
 )
-_INSERT = Write[int, bytes]("INSERT INTO key_changes VALUES ($1, $2)")
+_INSERT = Write[int, bytes]("INSERT INTO key_changes (number, statement) VALUES ($1, $2)")
 
 
 async def rotate(store: Store) -> str:

@@ -114,7 +114,7 @@ def forgive(plan: Plan, limit: Limit) -> None:
 
 
 _COUNT = Write[str, timedelta, int](
-    """INSERT INTO wrong_tries AS w VALUES ($1, 1, steady_clock() + $2)
+    """INSERT INTO wrong_tries AS w (subject, tries, forgotten_at) VALUES ($1, 1, steady_clock() + $2)
        ON CONFLICT (subject) DO UPDATE SET
            tries = CASE WHEN w.forgotten_at <= steady_clock() THEN 1 ELSE w.tries + 1 END,
            forgotten_at = CASE WHEN w.forgotten_at <= steady_clock() OR w.tries + 1 >= $3

@@ -124,13 +124,30 @@ class Payable:
             source = books.EXPIRED if self.draw.expired_at else books.UNCLAIMED
         entries = {source: -owed} | tills.payout(plan.settings, clerk, self.till.id, owed)
         once, origin = books.once(ticket.round_id, ticket.serial), self.till.use(plan)
-        post(plan, Transaction(kind, origin, entries, NAME, ticket.round_id, once, id=self.transaction_id))
+        post(
+            plan,
+            Transaction(
+                kind=kind,
+                origin=origin,
+                entries=entries,
+                game=NAME,
+                round_id=ticket.round_id,
+                once=once,
+                id=self.transaction_id,
+            ),
+        )
         plan.write(tickets.MARK_PAID([ticket.id], plan.now, venue.id))
         after = status_of(replace(ticket, paid_at=plan.now, paid_venue=venue), self.draw, plan.now)
         cash = Cents(entries[self.till.ledger])
         _show(plan, clerk, "ticket-paid", ticket=to_jsonable_python(after), cash_cents=cash)
         return Payment(
-            venue.local(plan.now), venue.name, clerk.name, self.transaction_id, after, cash, cash - owed
+            at=venue.local(plan.now),
+            venue=venue.name,
+            clerk=clerk.name,
+            transaction_id=self.transaction_id,
+            ticket=after,
+            cash_cents=cash,
+            rounding_cents=cash - owed,
         )
 
 
@@ -222,7 +239,17 @@ class Expire(Command[int, None]):
         if unclaimed:
             entries = {books.UNCLAIMED: -unclaimed, books.EXPIRED: unclaimed}
             once = books.once(self.round_id, "expiry")
-            post(plan, Transaction("expiry", stored.origin(plan), entries, NAME, self.round_id, once))
+            post(
+                plan,
+                Transaction(
+                    kind="expiry",
+                    origin=stored.origin(plan),
+                    entries=entries,
+                    game=NAME,
+                    round_id=self.round_id,
+                    once=once,
+                ),
+            )
         plan.write(_MARK_EXPIRED(self.round_id, plan.now))
 
 

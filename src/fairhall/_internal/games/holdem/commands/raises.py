@@ -45,13 +45,37 @@ async def raise_ticket(
     return await run(store, _RaiseTicket(payer, await _find(store, payer, asked.ticket), asked), retry)
 
 
-_VOID_PAPER = Write[bytes, int, int, str, datetime, int](
+@dataclass(kw_only=True)
+class _VoidPaper:
+    control_digest: bytes
+    ticket_id: int
+    shares: int
+    voided_by: str
+    voided_at: datetime
+    venue_id: int
+
+
+_VOID_PAPER = Write[_VoidPaper](
     """INSERT INTO holdem_void_papers (control_digest, ticket_id, shares, voided_by, voided_at, venue_id)
-       VALUES ($1, $2, $3, $4, $5, $6)"""
+       VALUES ($control_digest, $ticket_id, $shares, $voided_by, $voided_at, $venue_id)"""
 )
-_REISSUE = Write[int, int, bytes | None, str | None, str, datetime, int](
-    """UPDATE holdem_tickets SET shares = $2, control_digest = $3, last_digits = $4, unprinted_box = NULL,
-           issued_by = $5, issued_at = $6, venue_id = $7 WHERE id = $1"""
+
+
+@dataclass(kw_only=True)
+class _Reissue:
+    id: int
+    shares: int
+    control_digest: bytes | None
+    last_digits: str | None
+    issued_by: str
+    issued_at: datetime
+    venue_id: int
+
+
+_REISSUE = Write[_Reissue](
+    """UPDATE holdem_tickets SET shares = $shares, control_digest = $control_digest, last_digits = $last_digits,
+           unprinted_box = NULL, issued_by = $issued_by, issued_at = $issued_at, venue_id = $venue_id
+       WHERE id = $id"""
 )
 
 
@@ -85,9 +109,17 @@ class _RaiseTicket(Command[tuple[Ticket, Draw, Gate], Purchase]):
         commissions = {ticket.round_id: portion(price, draw.terms.commission_rate)}
         gate.admit(plan, payer, {ticket.round_id: price}, "raise", commissions)
 
-        shares, issuer = asked.stake_cents // SHARE_CENTS, (payer.actor, plan.now, payer.venue.id)
+        shares = asked.stake_cents // SHARE_CENTS
         if ticket.control_digest:
-            plan.write(_VOID_PAPER(ticket.control_digest, ticket.id, ticket.shares, *issuer))
+            old = _VoidPaper(
+                control_digest=ticket.control_digest,
+                ticket_id=ticket.id,
+                shares=ticket.shares,
+                voided_by=payer.actor,
+                voided_at=plan.now,
+                venue_id=payer.venue.id,
+            )
+            plan.write(_VOID_PAPER(old))
         trail.record(
             plan,
             "ticket-raised",
@@ -99,11 +131,26 @@ class _RaiseTicket(Command[tuple[Ticket, Draw, Gate], Purchase]):
             _issued={"by": ticket.issued_by, "at": ticket.issued_at.isoformat(), "venue_id": ticket.venue.id},
         )
         control_number, control_digest, last_digits = tickets.new_paper(plan.keys, payer.venue)
-        plan.write(_REISSUE(ticket.id, shares, control_digest, last_digits, *issuer))
+        row = _Reissue(
+            id=ticket.id,
+            shares=shares,
+            control_digest=control_digest,
+            last_digits=last_digits,
+            issued_by=payer.actor,
+            issued_at=plan.now,
+            venue_id=payer.venue.id,
+        )
+        plan.write(_REISSUE(row))
         plan.write(stored.COUNT_SOLD(ticket.round_id, 0, shares - ticket.shares))
         balance = gate.balance(payer.account_id) if payer.account_id else None
         issued = tickets.issued(draw, ticket.serial, shares, payer.venue, control_number)
-        return Purchase(payer.venue.local(plan.now), payer.venue.name, price, balance, [issued])
+        return Purchase(
+            at=payer.venue.local(plan.now),
+            venue=payer.venue.name,
+            paid_cents=price,
+            balance_cents=balance,
+            tickets=[issued],
+        )
 
 
 async def _find(store: Store, payer: Payer, named: str | tuple[int, int]) -> Ticket:

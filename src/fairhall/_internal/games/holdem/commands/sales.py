@@ -139,7 +139,13 @@ class Sell(BatchCommand[_OnSale, Purchase]):
 
         issued = [self._issue(on_sale, plan, draw) for draw in draws for _ in range(slip.hands)]
         balance = on_sale.gate.balance(payer.account_id) if payer.account_id else None
-        return Purchase(venue.local(plan.now), venue.name, price, balance, issued)
+        return Purchase(
+            at=venue.local(plan.now),
+            venue=venue.name,
+            paid_cents=price,
+            balance_cents=balance,
+            tickets=issued,
+        )
 
     def _draw(self, on_sale: _OnSale, number: int) -> Draw:
         if (draw := on_sale.draws.get(number)) is None:

@@ -156,7 +156,7 @@ _IN_SETTLED_DRAWS = Query[Ticket](
 )
 _NOTE_RESULT = Write[int, bool]("UPDATE holdem_tickets SET unprinted_won = $2 WHERE id = $1")
 _SCHEDULE = Write[str, str](
-    f"""INSERT INTO due_work SELECT $1::text, $2::text, 0, steady_clock()
+    f"""INSERT INTO due_work (game, job, subject, due_at) SELECT $1::text, $2::text, 0, steady_clock()
         WHERE EXISTS ({_IN_SETTLED_DRAWS.text}) ON CONFLICT DO NOTHING"""
 )
 

@@ -88,9 +88,19 @@ def _reversal(sold: _Sold) -> dict[str, int]:
 def _refund(plan: Plan, actor: str, round_id: int, sales: list[_Sold], credits_: list[_Credit]) -> None:
     for sold in sales:
         origin, once = sold.venue.origin(actor, plan.now), books.reversal(round_id, sold.venue.id)
-        post(plan, Transaction("refund", origin, _reversal(sold), NAME, round_id, once))
+        post(
+            plan,
+            Transaction(
+                kind="refund", origin=origin, entries=_reversal(sold), game=NAME, round_id=round_id, once=once
+            ),
+        )
     for _, serial, shares, account_id, venue in credits_:
         entries = {books.REFUNDS: -shares * SHARE_CENTS, chart.player(account_id): shares * SHARE_CENTS}
         origin, once = venue.origin(actor, plan.now), books.once(round_id, serial)
-        post(plan, Transaction("refund", origin, entries, NAME, round_id, once))
+        post(
+            plan,
+            Transaction(
+                kind="refund", origin=origin, entries=entries, game=NAME, round_id=round_id, once=once
+            ),
+        )
     plan.write(tickets.MARK_PAID([credit.id for credit in credits_], plan.now, None))

@@ -54,12 +54,29 @@ _WEB_WINNERS = Query[_WebWinner, int, bytes, list[int]](
            LATERAL (SELECT ($3::bigint[])[get_byte($2, serial::int - 1)]) won (value)
        WHERE round_id = $1 AND control_digest IS NULL AND value > 0 ORDER BY serial"""
 )
-_ADD_TALLY = Write[date, int, int, int, int, float, float](
-    """INSERT INTO holdem_venue_days AS d
-       VALUES (greatest($1, (SELECT closed_through + 1 FROM ledger_locks WHERE venue_id = $2)), $2, $3, $4, $5, $6, $7)
-       ON CONFLICT (business_day, venue_id) DO UPDATE SET
-           shares = d.shares + $3, winning_shares = d.winning_shares + $4, won_cents = d.won_cents + $5,
-           expected_shares = d.expected_shares + $6, variance = d.variance + $7"""
+
+
+@dataclass(kw_only=True)
+class _DayTally:
+    business_day: date
+    venue_id: int
+    shares: int
+    winning_shares: int
+    won_cents: int
+    expected_shares: float
+    variance: float
+
+
+_ADD_TALLY = Write[_DayTally](
+    """INSERT INTO holdem_venue_days AS d (
+           business_day, venue_id, shares, winning_shares, won_cents, expected_shares, variance
+       ) VALUES (
+           greatest($business_day, (SELECT closed_through + 1 FROM ledger_locks WHERE venue_id = $venue_id)),
+           $venue_id, $shares, $winning_shares, $won_cents, $expected_shares, $variance
+       ) ON CONFLICT (business_day, venue_id) DO UPDATE SET
+           shares = d.shares + $shares, winning_shares = d.winning_shares + $winning_shares,
+           won_cents = d.won_cents + $won_cents, expected_shares = d.expected_shares + $expected_shares,
+           variance = d.variance + $variance"""
 )
 
 
@@ -85,13 +102,30 @@ class Winners:
 
     def reward(self, plan: Plan) -> None:
         for tally in self.tallies:
-            plan.write(_ADD_TALLY(tally.venue.business_day(plan.now), tally.venue.id, *tally[1:]))
+            row = _DayTally(
+                business_day=tally.venue.business_day(plan.now),
+                venue_id=tally.venue.id,
+                shares=tally.shares,
+                winning_shares=tally.winning_shares,
+                won_cents=tally.won_cents,
+                expected_shares=tally.expected_shares,
+                variance=tally.variance,
+            )
+            plan.write(_ADD_TALLY(row))
         if self.site:
             origin, round_id = self.site.origin("system", plan.now), self.draw.round.id
             for _, account_id, serial, prize in self.on_the_web:
                 entries = {books.UNCLAIMED: -prize, chart.player(account_id): prize}
                 post(
-                    plan, Transaction("prize", origin, entries, NAME, round_id, books.once(round_id, serial))
+                    plan,
+                    Transaction(
+                        kind="prize",
+                        origin=origin,
+                        entries=entries,
+                        game=NAME,
+                        round_id=round_id,
+                        once=books.once(round_id, serial),
+                    ),
                 )
             plan.write(tickets.MARK_PAID([winner.id for winner in self.on_the_web], plan.now, self.site.id))
 

@@ -97,7 +97,13 @@ def settle(terms: Terms, table: Table, shares: Mapping[Pocket, int], carried_in:
     at_stake = fund(terms, carried_in, sum(shares.values()))
     awards = award(table, shares, at_stake)
     restart = terms.jackpot_restart_cents if any(won.prize == "C" for won in awards) else 0
-    return Settlement(sum(shares.values()) * SHARE_CENTS, carried_in, at_stake, awards, restart)
+    return Settlement(
+        sales_cents=sum(shares.values()) * SHARE_CENTS,
+        carried_in=carried_in,
+        at_stake=at_stake,
+        awards=awards,
+        restart_cents=restart,
+    )
 
 
 def ticket_prizes(awards: Sequence[Award], pocket: Pocket, shares: int) -> dict[Prize, Cents]:

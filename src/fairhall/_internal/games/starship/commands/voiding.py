@@ -36,7 +36,15 @@ async def abandon(tx: Loader, actor: str, epoch: int) -> Step[int]:
                 continue
             origin = players[game.account_id].venue.origin(actor, plan.now)
             post(
-                plan, Transaction("refund", origin, books.refund(game), NAME, game.round.id, terms=game.terms)
+                plan,
+                Transaction(
+                    kind="refund",
+                    origin=origin,
+                    entries=books.refund(game),
+                    game=NAME,
+                    round_id=game.round.id,
+                    terms=game.terms,
+                ),
             )
             steps.void(plan, game.round, derivation.settings(game.table), origin, steps.RESTORED)
             plan.write(_VOID(game.round.id))

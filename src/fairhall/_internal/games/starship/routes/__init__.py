@@ -133,7 +133,12 @@ async def start_starship_game(
 ) -> Turn:
     """Pay the stake and seal the cards."""
     asked = sales.Start(
-        seat, game_id, body.pattern, body.total_cents, tuple(body.serials), bytes.fromhex(body.entropy)
+        seat=seat,
+        game_id=game_id,
+        pattern=body.pattern,
+        total_cents=body.total_cents,
+        serials=tuple(body.serials),
+        entropy=bytes.fromhex(body.entropy),
     )
     return await sales.start(store, retry, asked)
 

@@ -47,7 +47,13 @@ class Decision(Body):
 async def ask_for_approval(first: AnyStaff, store: TheStore, body: Asking) -> Approval:
     """Once it is approved, send the act again within ten minutes, unchanged but for this id as its `second`."""
     identity = overrides.as_requested(body.identity.identity) if body.identity else None
-    request = Request(body.act, body.subject, body.reason, identity=identity, amount_cents=body.amount_cents)
+    request = Request(
+        act=body.act,
+        subject=body.subject,
+        reason=body.reason,
+        identity=identity,
+        amount_cents=body.amount_cents,
+    )
     who = body.seconders or SecondersBody()
     seconders = Seconders(who.rank, first.reach(who.venue_id), tuple(who.barred_ids))
     return await run(store, proposals.Ask(first, request, seconders))
