@@ -7,7 +7,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 LIBRARIES := src/fairhall/_internal/rounds/screens/verify/libraries/curves/LICENSE
 
-.PHONY: demo libraries test fuzz terminal bench soak check check-python check-screens format lock openapi examples
+.PHONY: demo libraries test fuzz terminal bench soak check check-python check-screens format lock openapi examples pictures
 
 # Only a demo that has a witness needs Node.
 demo: .venv/run.stamp $(if $(findstring witness,$(ARGS)),libraries)
@@ -64,6 +64,10 @@ openapi: .venv/dev.stamp
 # Examples that still fit their routes are kept.
 examples: .venv/dev.stamp
 	folder=$$(mktemp -d); EXAMPLES_FOLDER=$$folder $(MAKE) test; $(BIN)/python -m tests.support.examples $$folder; rm -r $$folder
+
+pictures: .venv/dev.stamp libraries
+	@scripts/install-programs postgresql chromium
+	$(BIN)/python scripts/take-pictures
 
 # Needs uv. Its own lock file names the registry, so only these exports are committed.
 lock:

@@ -116,7 +116,9 @@ def test_every_flag_that_stands_alone_is_a_commands_or_a_scripts():
 
 
 def test_every_setting_and_variable_exists():
-    assert first_cells("docs/operating/running.md", "Settings") - Settings.model_fields.keys() == set()
+    sections = ("The business", "The server", "The demo")
+    listed = {key for section in sections for key in first_cells("docs/reference/settings.md", section)}
+    assert listed == Settings.model_fields.keys()
     settings = {f"FAIRHALL_{name.upper()}" for name in Settings.model_fields}
     assert found(r"FAIRHALL_\w+", [_TEXT]) - settings - words_in("src") == set()
 
