@@ -174,6 +174,7 @@ class _TopUp(Command[tuple[DepositCheck, AtCounter], Receipt]):
         check, counter = state
         # The ID stays with the account even if the deposit is refused, or it could be made again without it.
         counter.identified.record(plan)
+        check.require_no_doubt()
         if refusal := counter.identified.deposit_refusal(plan, self.cashier, counter.account.id):
             return refusal
         if counter.account.kind == "voucher":
@@ -216,6 +217,7 @@ class _CashOut(Command[AtCounter, Receipt]):
         return await AtCounter.load(tx, "cash-out", self.payout.pair.first, account, self.payout.shown)
 
     def decide(self, counter: AtCounter, plan: Plan) -> Receipt:
+        counter.identified.require_accepted()
         balance = counter.account.balance_cents
         amount = balance if self.amount is None else self.amount
         if amount > balance or amount == 0:

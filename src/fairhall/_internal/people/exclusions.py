@@ -77,21 +77,33 @@ class _PrizeWithheld(Noted):
         alerts.raise_alert(plan, "excluded-claimant", str(self._about), alert)
 
 
+async def check_payment(
+    tx: Loader, claimant: Identity, prize: str, played_at: datetime, **about: int
+) -> Step[list[Entry]]:
+    """The step refuses a minor, and a prize from play during an exclusion. It gives the claimant's entries since."""
+    found = await find(tx, tx.keys, claimant, ending_after=played_at)
+
+    def decide(plan: Plan) -> list[Entry]:
+        identities.require_adult(plan, claimant)
+        for entry in found.entries:
+            if entry.starts_at <= played_at and not entry.is_lifted:
+                raise _PrizeWithheld(prize, entry, about)
+        for question, entry in found.doubts.items():
+            if not entry.is_lifted:
+                raise InDoubt(question)
+        return found.entries
+
+    return decide
+
+
 async def check_claim(
     tx: Loader, claimant: Identity, prize: str, played_at: datetime, **about: int
 ) -> Step[None]:
-    """A prize from play during an exclusion is refused. One from before it is still its winner's, with an alert."""
-    identities.require_adult(tx, claimant)
-    found = await find(tx, tx.keys, claimant, ending_after=played_at)
-    for entry in found.entries:
-        if entry.starts_at <= played_at and not entry.is_lifted:
-            raise _PrizeWithheld(prize, entry, about)
-    for question, entry in found.doubts.items():
-        if not entry.is_lifted:
-            raise InDoubt(question)
+    """The step refuses as `check_payment` does. A prize from before an exclusion is its winner's, with an alert."""
+    check = await check_payment(tx, claimant, prize, played_at, **about)
 
     def decide(plan: Plan) -> None:
-        for entry in (entry for entry in found.entries if entry.ends_at > plan.now):
+        for entry in (entry for entry in check(plan) if entry.ends_at > plan.now):
             alert = f"{prize} is claimed by the person in entry {entry.id} of the register, who won it before then."
             alerts.raise_alert(plan, "excluded-claimant", str(about), alert)
 

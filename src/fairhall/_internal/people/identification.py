@@ -23,7 +23,7 @@ from fairhall._internal.refusals import Refusal
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks
 from fairhall._internal.store.database import Store
-from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step, run
+from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step, rehearse, run
 from fairhall._internal.store.sql import Query
 from fairhall._internal.venues.venues import OPERATOR
 
@@ -38,8 +38,16 @@ class Identified:
     entries: Sequence[Entry] = ()
     doubts: Sequence[Question] = ()
     steps: Sequence[Step[None]] = ()
+    rejection: Refusal | None = None
+    """Why the ID that was shown will not do. Nothing else is then looked up."""
+
+    def require_accepted(self) -> None:
+        """`record` does this too. A command calls it first so that it comes before the command's own refusals."""
+        if self.rejection:
+            raise self.rejection
 
     def record(self, plan: Plan) -> None:
+        self.require_accepted()
         for step in self.steps:
             step(plan)
 
@@ -56,9 +64,16 @@ class Identified:
 
 async def identify(tx: Loader, member: Staff, account_id: int, shown: Identity) -> Identified:
     """The account may be one that this command is opening."""
-    identities.require_adult(tx, shown)
-    if web := await registrants.of(tx, tx.keys, account_id):
-        await registrants.require_own_id(tx, web, shown)
+    web = await registrants.of(tx, tx.keys, account_id)
+    require_holder = await registrants.matching_holder(tx, web, shown) if web else None
+
+    def accept(plan: Plan) -> None:
+        identities.require_adult(plan, shown)
+        if require_holder:
+            require_holder(plan)
+
+    if rejection := rehearse(tx, accept):
+        return Identified(rejection=rejection)
     await tx.lock_late([locks.account(account_id)])
     known = await shown_ids.of_account(tx, tx.keys, account_id)
     if shown_ids.spelling(shown) in {shown_ids.spelling(one.person) for one in known}:

@@ -15,7 +15,7 @@ from fairhall._internal.refusals import Forbidden, Malformed, Refusal
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.locks import Lock, LockKind
-from fairhall._internal.store.pipeline import Loader, Plan
+from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.venues.venues import OPERATOR
 
@@ -111,9 +111,9 @@ def age(born_on: date, today: date) -> int:
     return years
 
 
-def require_adult(at: Loader | Plan, shown: Identity) -> None:
-    least = at.settings.minimum_age
-    if shown.born_on and age(shown.born_on, OPERATOR.local(at.now).date()) < least:
+def require_adult(plan: Plan, shown: Identity) -> None:
+    least = plan.settings.minimum_age
+    if shown.born_on and age(shown.born_on, OPERATOR.local(plan.now).date()) < least:
         raise Refusal("under-age", f"This ID shows someone under {least}, who may not play.")
 
 
@@ -139,18 +139,24 @@ class WrongIdentity(Forbidden, Noted):
             name_doubts.ask(plan, Asker.of(member), self._doubt)
 
 
-async def require_match(
+async def matching(
     tx: Loader, recorded: Identity, shown: Identity, whose: str, sentence: str, **about: int
-) -> None:
-    """`whose` completes "Is this…?" for a supervisor, who decides if the names are near and nothing else differs."""
-    differences = recorded.differences(shown)
+) -> Step[None]:
+    """The step refuses an ID that is not the recorded one.
+
+    `whose` completes "Is this…?" for a supervisor, who decides if the names are near and nothing else differs.
+    """
+    differences, question = recorded.differences(shown), None
     if differences == ["name"] and names.compare(recorded.name, shown.name) is Match.NEAR:
         question = Question(
             whose=whose, known=recorded.name, given=shown.name, id_number=names.plain(shown.number)
         )
-        if (is_same := await name_doubts.decision(tx, tx.keys, question)) is None:
+    is_same = await name_doubts.decision(tx, tx.keys, question) if question else None
+
+    def decide(plan: Plan) -> None:
+        if question and is_same is None:
             raise WrongIdentity(name_doubts.ADVICE, differences, question, **about)
-        if is_same:
-            return
-    if differences:
-        raise WrongIdentity(sentence, differences, **about)
+        if differences and not is_same:
+            raise WrongIdentity(sentence, differences, **about)
+
+    return decide

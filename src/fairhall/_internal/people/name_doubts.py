@@ -135,12 +135,6 @@ async def decision(db: Reader, keys: Keys, question: Question) -> bool | None:
     return (await decisions(db, keys, [question])).get(question)
 
 
-async def is_same(tx: Loader, question: Question) -> bool:
-    if (decided := await decision(tx, tx.keys, question)) is None:
-        raise InDoubt(question)
-    return decided
-
-
 def ask(plan: Plan, asker: Asker, question: Question, *, is_player_here: bool = True) -> None:
     box = plan.keys.encrypt(_QUESTION.dump_json(question), _PLACE)
     row = _Asking(

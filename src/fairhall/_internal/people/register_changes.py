@@ -85,12 +85,12 @@ class Enrol(Composite[Enrolled]):
 
     async def load(self, tx: Loader) -> Step[Enrolled]:
         today, member = OPERATOR.local(tx.now).date(), self.member
-        for born_on in {one.person.born_on for one in self.enrolees if one.person.born_on}:
-            identities.age(born_on, today)
         new = await by_staff(tx, member, await _not_yet_covered(tx, self.enrolees))
         answer = Enrolled([entry.view async for entry in paced(new.entries)])
 
         def decide(plan: Plan) -> Enrolled:
+            for born_on in {one.person.born_on for one in self.enrolees if one.person.born_on}:
+                identities.age(born_on, today)
             new.record(plan)
             return answer
 

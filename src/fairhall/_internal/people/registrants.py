@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fairhall._internal.people import identities, search_keys
 from fairhall._internal.people.identities import Holder, Identity
 from fairhall._internal.people.pacing import paced
-from fairhall._internal.store.pipeline import Loader
+from fairhall._internal.store.pipeline import Loader, Step
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.store.sql import Query
@@ -57,13 +57,13 @@ async def born_on(db: Reader, keys: Keys, day: date) -> list[WebAccount]:
     return [account for account in found if account.holder.born_on == day]
 
 
-async def require_own_id(tx: Loader, account: WebAccount, shown: Identity) -> None:
+async def matching_holder(tx: Loader, account: WebAccount, shown: Identity) -> Step[None]:
     recorded = Identity.without_document(account.holder)
     whose, sentence = (
         f"the holder of account {account.number}",
         "That is not the ID of this account's holder.",
     )
-    await identities.require_match(tx, recorded, shown, whose, sentence, account_id=account.id)
+    return await identities.matching(tx, recorded, shown, whose, sentence, account_id=account.id)
 
 
 def _read(keys: Keys, row: _Row) -> WebAccount:

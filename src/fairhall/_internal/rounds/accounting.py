@@ -60,6 +60,8 @@ class Claimable:
     about: dict[str, int]
     """The details that name the prize."""
     played_at: datetime
+    check: Step[None] = lambda _: None
+    """It refuses a paper that cannot be claimed on, or not by this claimant."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class PrizePaper:
 
     first_digit: str
     examine: Callable[[Loader, bytes, Identity], Awaitable[Claimable]]
-    """The prize that it carries for this claimant, or a refusal."""
+    """The prize that it carries for this claimant."""
     pay: Callable[[Loader, Staff, dict[str, int], datetime], Awaitable[Step[int]]]
     """Pay the prize that these details name, as it stood at the claim. The step gives the transaction's id."""
 

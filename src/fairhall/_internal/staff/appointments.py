@@ -4,15 +4,15 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fairhall._internal.refusals import Malformed, Refusal
+from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.staff import confirmations, credentials, members, proposals
 from fairhall._internal.staff.factors import factor_deadlines
 from fairhall._internal.staff.members import Role, Staff
 from fairhall._internal.store import locks, trail
-from fairhall._internal.store.pipeline import Loader, Plan
+from fairhall._internal.store.pipeline import Loader, Plan, Step, refusing
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Write
-from fairhall._internal.venues import details, venues
+from fairhall._internal.venues import details
 from fairhall._internal.venues.venues import Venue
 
 _WORKPLACES = {
@@ -47,12 +47,18 @@ _INSERT = Write[_NewLogin](
 _MOVE = Write[int, str, int | None]("UPDATE staff SET role = $2, venue_id = $3 WHERE id = $1")
 
 
-async def reserve(tx: Loader, recruit: Recruit) -> Staff:
-    """This login as it will be, with its id, or a refusal if it cannot be made."""
-    venue = await workplace(tx, recruit.role, recruit.venue_id)
-    if await members.named(tx, recruit.username):
-        raise Refusal("name-taken", f"The username {recruit.username} is taken.")
-    return new_login(await tx.new_id("staff"), recruit, venue)
+async def reserve(tx: Loader, recruit: Recruit) -> Step[Staff]:
+    """The step gives this login as it will be, with its id, or refuses if it cannot be made."""
+    place = await workplace(tx, recruit.role, recruit.venue_id)
+    is_taken, staff_id = await members.named(tx, recruit.username), await tx.new_id("staff")
+
+    def decide(plan: Plan) -> Staff:
+        venue = place(plan)
+        if is_taken:
+            raise Refusal("name-taken", f"The username {recruit.username} is taken.")
+        return new_login(staff_id, recruit, venue)
+
+    return decide
 
 
 def new_login(staff_id: int, recruit: Recruit, venue: Venue | None) -> Staff:
@@ -86,13 +92,20 @@ def move(plan: Plan, staff_id: int, role: Role, venue_id: int | None) -> None:
     factor_deadlines.review(plan, staff_id)
 
 
-async def workplace(db: Reader, role: Role, venue_id: int | None) -> Venue | None:
-    """The venue, if this role can work there."""
-    venue = None if venue_id is None else await venues.get(db, venue_id)
-    check_workplace(role, venue)
-    if venue:
-        await details.require_trading(db, venue.id)
-    return venue
+async def workplace(db: Reader, role: Role, venue_id: int | None) -> Step[Venue | None]:
+    """The step gives the venue, if this role can work there."""
+    try:
+        venue = None if venue_id is None else await details.get(db, venue_id)
+    except NotFound as absence:  # Whoever may not make the appointment at all is told that first.
+        return refusing(absence)
+
+    def decide(plan: Plan) -> Venue | None:
+        check_workplace(role, venue)
+        if venue:
+            venue.require_trading()
+        return venue
+
+    return decide
 
 
 def check_workplace(role: Role, venue: Venue | None) -> None:

@@ -19,7 +19,7 @@ from fairhall._internal.staff.factors import factors
 from fairhall._internal.staff.members import Role, Staff
 from fairhall._internal.store import alerts, locks, trail
 from fairhall._internal.store.locks import Lock
-from fairhall._internal.store.pipeline import Command, Loader, Plan
+from fairhall._internal.store.pipeline import Command, Loader, Plan, Step
 from fairhall._internal.store.sql import Write
 
 RECOVERED = "administrator-recovered"
@@ -30,7 +30,7 @@ _MARK_DEMO = Write[int]("UPDATE staff SET (is_demo, enrol_by) = (true, NULL) WHE
 
 
 @dataclass(frozen=True)
-class Found(Command[tuple[bool, list[Staff]], None]):
+class Found(Command[tuple[bool, list[Step[Staff]]], None]):
     """Only the demo has founders once it has staff."""
 
     password_hashes: Mapping[Recruit, str] = field(repr=False)
@@ -39,15 +39,16 @@ class Found(Command[tuple[bool, list[Staff]], None]):
     def locks(self) -> list[Lock]:
         return [locks.ROSTER]
 
-    async def load(self, tx: Loader) -> tuple[bool, list[Staff]]:
+    async def load(self, tx: Loader) -> tuple[bool, list[Step[Staff]]]:
         if not self.is_demo and await members.any_exist(tx):
             return True, []
         return False, [await appointments.reserve(tx, recruit) for recruit in self.password_hashes]
 
-    def decide(self, loaded: tuple[bool, list[Staff]], plan: Plan) -> None:
-        (is_set_up, people), actor = loaded, "demo" if self.is_demo else "setup"
+    def decide(self, loaded: tuple[bool, list[Step[Staff]]], plan: Plan) -> None:
+        (is_set_up, recruits), actor = loaded, "demo" if self.is_demo else "setup"
         if is_set_up:
             raise Refusal("already-set-up", "Fairhall is already set up. Sign in instead.")
+        people = [recruit(plan) for recruit in recruits]
         appointments.hire(plan, actor, people)
         for member, password_hash in zip(people, self.password_hashes.values(), strict=True):
             credentials.store_password(plan, member.id, password_hash)
@@ -74,9 +75,8 @@ class RecoverAdministrator(Command[_Recovered, str]):
     async def load(self, tx: Loader) -> _Recovered:
         if (member := await members.named(tx, self.username)) or self.name is None:
             return _Recovered(member, is_new=False)
-        return _Recovered(
-            await appointments.reserve(tx, Recruit(self.username, self.name, Role.ADMINISTRATOR, None)), True
-        )
+        recruit = Recruit(self.username, self.name, Role.ADMINISTRATOR, None)
+        return _Recovered(appointments.new_login(await tx.new_id("staff"), recruit, None), is_new=True)
 
     def decide(self, found: _Recovered, plan: Plan) -> str:
         if (member := found.member) is None:

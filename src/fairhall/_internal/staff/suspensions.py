@@ -12,6 +12,7 @@ from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import details
+from fairhall._internal.venues.details import ListedVenue
 
 _ANOTHER_ADMINISTRATOR = Query[bool, int](
     "SELECT EXISTS (SELECT FROM staff WHERE active AND role = 'administrator' AND id <> $1)"
@@ -34,18 +35,23 @@ class Suspension(NamedTuple):
     member: Staff
     is_last_administrator: bool
     was_by_supervisor: bool
+    workplace: ListedVenue | None
 
     @classmethod
-    async def load(cls, db: Reader, staff_id: int, active: bool) -> "Suspension":
+    async def load(cls, db: Reader, staff_id: int) -> "Suspension":
         member = await members.get(db, staff_id)
-        if active and member.venue:
-            await details.require_trading(db, member.venue.id)
+        workplace = await details.get(db, member.venue.id) if member.venue else None
         return cls(
-            member, await is_last_administrator(db, member), await db.one(_SUSPENDED_BY_SUPERVISOR(staff_id))
+            member,
+            await is_last_administrator(db, member),
+            await db.one(_SUSPENDED_BY_SUPERVISOR(staff_id)),
+            workplace,
         )
 
     def check(self, manager: Staff, active: bool) -> None:
         member = self.member
+        if active and self.workplace:
+            self.workplace.require_trading()
         if not takes_two(member, active):
             manager.require_employs(member.role, member.venue_id)
         if not active and self.is_last_administrator:
@@ -74,7 +80,7 @@ class SetActive(Command[Suspension, Staff]):
         return [locks.ROSTER]
 
     async def load(self, tx: Loader) -> Suspension:
-        return await Suspension.load(tx, self.staff_id, self.active)
+        return await Suspension.load(tx, self.staff_id)
 
     def decide(self, suspension: Suspension, plan: Plan) -> Staff:
         member = suspension.member

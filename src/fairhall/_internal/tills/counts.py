@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import Literal, NamedTuple
 
 from fairhall._internal.ledger import chart, posting
@@ -15,7 +16,17 @@ from fairhall._internal.staff.second_person import FirstHalf, Offered, Pair
 from fairhall._internal.store import alerts, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
-from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, run
+from fairhall._internal.store.pipeline import (
+    Command,
+    Composite,
+    Loader,
+    Plan,
+    ReadBack,
+    Step,
+    refusing,
+    rehearse,
+    run,
+)
 from fairhall._internal.store.pipeline.idempotency import repeatable
 from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.reader import Reader
@@ -247,7 +258,7 @@ async def sign_off(
 
 
 @dataclass(frozen=True)
-class _SignOff(Command[tuple[_TillRow, FirstHalf], Till]):
+class _SignOff(Composite[Till]):
     pair: Pair
     till_id: int
     recounted: int | None
@@ -256,14 +267,14 @@ class _SignOff(Command[tuple[_TillRow, FirstHalf], Till]):
     def locks(self) -> list[Lock]:
         return self.pair.locks()
 
-    async def load(self, tx: Loader) -> tuple[_TillRow, FirstHalf]:
+    async def load(self, tx: Loader) -> Step[ReadBack[Till]]:
         till = await _lock(tx, self.pair.first, self.till_id)
-        counted = _require_counted(till)
-        return till, await self.pair.first_half(tx, counted.counted_by_id, counted.at)
+        if isinstance(first := rehearse(tx, lambda _: _require_counted(till)), Refusal):
+            return refusing(first)
+        return partial(self._sign, till, first, await self.pair.first_half(tx, first.counted_by_id, first.at))
 
-    def decide(self, loaded: tuple[_TillRow, FirstHalf], plan: Plan) -> ReadBack[Till]:
-        (till, counter), member = loaded, self.pair.first
-        first = _require_counted(till)
+    def _sign(self, till: _TillRow, first: Count, counter: FirstHalf, plan: Plan) -> ReadBack[Till]:
+        member = self.pair.first
         if member.id in (till.staff_id, till.counted_by):
             raise Forbidden("same-person", "Whoever held or counted a till does not also sign it off.")
         found = 0 if self.recounted is None else self.recounted - first.counted_cents

@@ -109,6 +109,7 @@ async def bank(
 class _Before(NamedTuple):
     entry_id: int
     balance_cents: int
+    venue: details.ListedVenue
 
 
 @dataclass(frozen=True)
@@ -125,11 +126,15 @@ class _Record(Command[_Before, SafeEntry]):
     async def load(self, tx: Loader) -> _Before:
         venue_id = self.pair.first.workplace.id
         await self.pair.require_unused(tx)
-        await details.require_trading(tx, venue_id)
-        return _Before(await tx.new_id("safe_entries"), (await read(tx, venue_id)).balance_cents)
+        return _Before(
+            await tx.new_id("safe_entries"),
+            (await read(tx, venue_id)).balance_cents,
+            await details.get(tx, venue_id),
+        )
 
     def decide(self, before: _Before, plan: Plan) -> SafeEntry:
-        (entry_id, held), member, second = before, self.pair.first, None
+        (entry_id, held, listed), member, second = before, self.pair.first, None
+        listed.require_trading()
         venue = member.workplace
         change = {"count": self.cents - held, "deposit": -self.cents, "withdrawal": self.cents}[self.kind]
         difference = f"{dollars(abs(change))} {'over' if change > 0 else 'short'}"

@@ -96,7 +96,7 @@ async def own_all(tx: Loader, members: Iterable[Staff]) -> dict[int, OwnTill]:
     for member in (holders[key] for key in holders.keys() - found.keys()):
         if await tx.one(_VENUE_ID(member.id)) != member.venue_id:
             raise Stale  # They were given another post while this request was on its way.
-        await details.require_trading(tx, member.workplace.id)
+        (await details.get(tx, member.workplace.id)).require_trading()
     new_ids = await tx.new_ids("tills", len(holders) - len(found))
     return {
         key: OwnTill(found.get(key) or new_ids.pop(), member, key in found) for key, member in holders.items()

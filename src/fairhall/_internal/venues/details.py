@@ -62,10 +62,6 @@ async def listed(db: Reader, words: str = "", after: int = 0, limit: int | None 
     return list(map(_in_its_zone, await db.all(_LISTED(words.split(), after, limit))))
 
 
-async def require_trading(db: Reader, venue_id: int) -> None:
-    (await get(db, venue_id)).require_trading()
-
-
 def _in_its_zone(venue: ListedVenue) -> ListedVenue:
     return replace(venue, retired_at=venue.local(venue.retired_at)) if venue.retired_at else venue
 

@@ -11,7 +11,7 @@ from fairhall._internal.refusals import Malformed, NotFound, Refusal, Unidentifi
 from fairhall._internal.store import events, locks, search, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock, LockKind
-from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.pipeline import Command, Composite, Loader, Plan, Step, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.secrets import throttle
 from fairhall._internal.store.sql import Query, Write, unsized
@@ -75,7 +75,7 @@ _NAME_TAKEN = Query[bool, int, str](
 
 
 @dataclass(frozen=True)
-class AddDevice(Command[Device, PairingCode]):
+class AddDevice(Composite[PairingCode]):
     actor: str
     venue_id: int
     kind: DeviceKind
@@ -84,19 +84,20 @@ class AddDevice(Command[Device, PairingCode]):
     def locks(self) -> list[Lock]:
         return [locks.ROSTER]
 
-    async def load(self, tx: Loader) -> Device:
-        venue = await venues.get(tx, self.venue_id)
-        check_place(self.kind, venue)
-        await details.require_trading(tx, venue.id)
-        if await tx.one(_NAME_TAKEN(venue.id, self.name)):
-            raise Refusal("name-taken", f"{venue.name} already has a device named {self.name}.")
-        return Device(
-            id=await tx.new_id("devices"), kind=self.kind, name=self.name, paired=False, venue=venue
-        )
+    async def load(self, tx: Loader) -> Step[PairingCode]:
+        venue, listed = await venues.get(tx, self.venue_id), await details.get(tx, self.venue_id)
+        is_taken, device_id = await tx.one(_NAME_TAKEN(venue.id, self.name)), await tx.new_id("devices")
 
-    def decide(self, device: Device, plan: Plan) -> PairingCode:
-        insert(plan, self.actor, device)
-        return _issue_code(plan, self.actor, device)
+        def decide(plan: Plan) -> PairingCode:
+            check_place(self.kind, venue)
+            listed.require_trading()
+            if is_taken:
+                raise Refusal("name-taken", f"{venue.name} already has a device named {self.name}.")
+            device = Device(id=device_id, kind=self.kind, name=self.name, paired=False, venue=venue)
+            insert(plan, self.actor, device)
+            return _issue_code(plan, self.actor, device)
+
+        return decide
 
 
 def check_place(kind: DeviceKind, venue: Venue) -> None:

@@ -11,7 +11,7 @@ from fairhall._internal.ledger import closed_days
 from fairhall._internal.ledger.posting import Origin
 from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.store import clock, trail
-from fairhall._internal.store.pipeline import Command, Loader, Plan
+from fairhall._internal.store.pipeline import Command, Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write, often_read
 
@@ -88,24 +88,29 @@ _CLASHING = Query[int, list[str], list[str]](
 )
 
 
-async def reserve(tx: Loader, planned: Sequence[VenuePlan]) -> list[Venue]:
-    """These venues as they will be, with their ids, or a refusal if one cannot be made."""
-    for new in planned:
-        clock.zone(new.time_zone)
-    for place in await tx.all(_CLASHING([new.name for new in planned], [new.kind for new in planned])):
-        other = "a web site, or a venue" if planned[place].kind == "web" else "a venue"
-        raise Refusal("name-taken", f"There is already {other} named {planned[place].name}.")
-    ids = await tx.new_ids("venues", len(planned))
-    return [
-        Venue(
-            id=venue_id,
-            kind=new.kind,
-            name=new.name,
-            time_zone=new.time_zone,
-            day_starts_at=new.day_starts_at,
-        )
-        for venue_id, new in zip(ids, planned, strict=True)
-    ]
+async def reserve(tx: Loader, planned: Sequence[VenuePlan]) -> Step[list[Venue]]:
+    """The step gives these venues as they will be, with their ids, or refuses if one cannot be made."""
+    clashing = await tx.all(_CLASHING([new.name for new in planned], [new.kind for new in planned]))
+    ids = [] if clashing else await tx.new_ids("venues", len(planned))
+
+    def decide(plan: Plan) -> list[Venue]:
+        for new in planned:
+            clock.zone(new.time_zone)
+        for place in clashing:
+            other = "a web site, or a venue" if planned[place].kind == "web" else "a venue"
+            raise Refusal("name-taken", f"There is already {other} named {planned[place].name}.")
+        return [
+            Venue(
+                id=venue_id,
+                kind=new.kind,
+                name=new.name,
+                time_zone=new.time_zone,
+                day_starts_at=new.day_starts_at,
+            )
+            for venue_id, new in zip(ids, planned, strict=True)
+        ]
+
+    return decide
 
 
 def insert(plan: Plan, actor: str, venues: Sequence[Venue]) -> None:

@@ -12,7 +12,7 @@ from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.protection import protection
 from fairhall._internal.accounts.protection.protection import Limit, Protection
 from fairhall._internal.people import name_doubts, registrants, shown_ids
-from fairhall._internal.people.name_doubts import Question
+from fairhall._internal.people.name_doubts import InDoubt, Question
 from fairhall._internal.people.names import Match
 from fairhall._internal.people.registrants import WebAccount
 from fairhall._internal.people.shown_ids import ShownId
@@ -32,6 +32,8 @@ class DepositCheck:
     own: Protection
     earlier: Protection | None = None
     earlier_is_open: bool = False
+    doubt: Question | None = None
+    """A near name on another account, which no supervisor has decided."""
 
     @classmethod
     async def load(cls, tx: Loader, account: Account, ids: Sequence[ShownId]) -> "DepositCheck":
@@ -40,11 +42,18 @@ class DepositCheck:
         web = await registrants.of(tx, tx.keys, account.id) if account.kind == "web" else None
         if web is None or web.is_funded:
             return cls(account.id, own)
-        funded = await _other_accounts(tx, account, web, ids)
+        funded, doubt = await _other_accounts(tx, account, web, ids)
         last, earlier = max(funded, key=lambda pair: pair[0].closed_at or tx.now, default=(None, None))
-        return cls(account.id, own, earlier, earlier_is_open=last is not None and not last.closed_at)
+        return cls(
+            account.id, own, earlier, earlier_is_open=last is not None and not last.closed_at, doubt=doubt
+        )
+
+    def require_no_doubt(self) -> None:
+        if self.doubt:
+            raise InDoubt(self.doubt)
 
     def admit(self, plan: Plan, cents: int) -> None:
+        self.require_no_doubt()
         inherited = self._inherited()
         replace(self.own, limits=[*self.own.limits, *inherited]).require_room("deposit", cents)
         for limit in inherited:
@@ -72,11 +81,11 @@ async def _protection(tx: Loader, at_counter: Account, account_id: int) -> Prote
 
 async def _other_accounts(
     tx: Loader, account: Account, own: WebAccount, ids: Sequence[ShownId]
-) -> list[tuple[WebAccount, Protection]]:
+) -> tuple[list[tuple[WebAccount, Protection]], Question | None]:
     """The person's funded web accounts. A supervisor is asked about a near name only if it would change something."""
     alike = await shown_ids.alike(tx, tx.keys, [shown.person for shown in ids])
     matches = [(shown.account_id, match) for found in alike for shown, match in found if shown.is_web]
-    found = []
+    found: list[tuple[WebAccount, Protection]] = []
     for other_id in sorted({other_id for other_id, _ in matches} - {own.id}):
         other = await registrants.of(tx, tx.keys, other_id)
         if other is None or not other.is_funded:
@@ -86,6 +95,11 @@ async def _other_accounts(
         question = Question(
             whose=f"the holder of account {other.number}", known=other.holder.name, given=own.holder.name
         )
-        if (other_id, Match.SAME) in matches or (matters and await name_doubts.is_same(tx, question)):
+        is_same: bool | None = (other_id, Match.SAME) in matches
+        if matters and not is_same:
+            is_same = await name_doubts.decision(tx, tx.keys, question)
+        if is_same is None:
+            return found, question
+        if is_same:
             found.append((other, guard))
-    return found
+    return found, None

@@ -53,12 +53,11 @@ def period(cycle: Cycle, day: date) -> tuple[date, date]:
 
 async def preview(store: Store, asked: Run) -> list[Billed]:
     async with store.snapshot() as tx:
-        now = await clock.now(tx)
-        return [
-            _billed(one)
-            for venue in await _venues(tx, asked)
-            for one in await _due(tx, store, venue, await invoices.so_far(tx, venue.id), asked, now)
-        ]
+        now, due = await clock.now(tx), []
+        for venue in await _venues(tx, asked):
+            _check_first_day(asked, venue, now)
+            due += await _due(tx, store, venue, await invoices.so_far(tx, venue.id), asked, now)
+        return list(map(_billed, due))
 
 
 async def issue(store: Store, actor: str, asked: Run) -> list[Billed]:
@@ -78,14 +77,17 @@ async def _venues(db: Reader, asked: Run) -> list[ListedVenue]:
     return [venue]
 
 
+def _check_first_day(asked: Run, venue: ListedVenue, now: datetime) -> None:
+    if asked.first_day and asked.first_day > venue.local(now).date() + _A_DAY:
+        raise Malformed("period", "Days that have not come cannot have been billed by other means.")
+
+
 async def _due(
     db: Reader, store: Store, venue: ListedVenue, so_far: SoFar, asked: Run, now: datetime
 ) -> list[IssuedInvoice]:
     """With no numbers yet. A period with no trade has no invoice."""
     closed = await closed_days.closed_through(db, venue.id)
     through, today = min(closed or Scope.first, asked.last_day or Scope.last), venue.local(now).date()
-    if asked.first_day and asked.first_day > today + _A_DAY:
-        raise Malformed("period", "Days that have not come cannot have been billed by other means.")
     before, billed_to = so_far.last, so_far._replace(start=asked.first_day or so_far.start).through
     found: list[IssuedInvoice] = []
     while billed_to < through and (traded := await invoices.first_trade_after(db, venue.id, billed_to)):
@@ -159,6 +161,7 @@ class _Issue(Command[_ToIssue, list[Billed]]):
 
     def decide(self, state: _ToIssue, plan: Plan) -> list[Billed]:
         venue, due, start = state
+        _check_first_day(self.asked, venue, plan.now)
         if start:
             plan.write(_START_FROM(venue.id, start))
             trail.record(plan, "earlier-days-not-invoiced", self.actor, venue.id, first_day=str(start))

@@ -20,7 +20,7 @@ from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import clock, locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import LockKind
-from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step, run
+from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step, refusing, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.secrets.keys import Keys
 from fairhall._internal.store.sql import BulkWrite, Query
@@ -130,7 +130,8 @@ async def close(store: Store, member: Staff, venue_id: int, day: date) -> Closed
             raise Refusal(
                 "day-is-over", f"The business day {day} is long over, and closes with the days after it."
             )
-        await _require_tills_signed(store.pool, venue)
+        if holders := await unsigned_tills(store.pool, venue):
+            raise _tills_open(holders)
         while not await run(store, _CloseDay(venue, day, member)):
             pass
     await chain.checkpoint(store)
@@ -176,10 +177,13 @@ class _CloseDay(Composite[bool]):
         games = await open_games(tx, venue)  # Before the venue's lock, which its sales would queue behind.
         await tx.lock([locks.shared(LockKind.TALLIES), locks.exclusive(LockKind.VENUE, venue.id)])
         if self.member:
-            await _require_tills_signed(tx, venue)
+            if holders := await unsigned_tills(tx, venue):
+                return refusing(_tills_open(holders))
             if used != await lapsing.used_between(tx, venue.id, closed, day):
-                raise Refusal(
-                    "still-trading", "An account came into use as the day was closing. Close it again."
+                return refusing(
+                    Refusal(
+                        "still-trading", "An account came into use as the day was closing. Close it again."
+                    )
                 )
         sheet, carried = await _sheet(tx, tx.store.keys, venue, day, used, games)
         details = {
@@ -270,6 +274,5 @@ async def unsigned_tills(db: Reader, venue: Venue) -> list[str]:
     return await db.all(_UNSIGNED_TILLS(venue.id))
 
 
-async def _require_tills_signed(db: Reader, venue: Venue) -> None:
-    if holders := await unsigned_tills(db, venue):
-        raise Refusal("tills-open", f"Count and sign off the tills first: {', '.join(holders)}.")
+def _tills_open(holders: list[str]) -> Refusal:
+    return Refusal("tills-open", f"Count and sign off the tills first: {', '.join(holders)}.")

@@ -9,35 +9,41 @@ from fairhall._internal.office.changes.drafts import Approved, Draft, Effect
 from fairhall._internal.refusals import Malformed, Refusal
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import alerts, events, locks
-from fairhall._internal.store.pipeline import Loader, Plan, Step
+from fairhall._internal.store.pipeline import Loader, Plan, Step, refusing
 from fairhall._internal.venues import details
 
 
-async def draft_adjustment(tx: Loader, first: Staff, account_id: int, cents: int) -> Draft:
+async def draft_adjustment(tx: Loader, first: Staff, account_id: int, cents: int) -> Step[Draft]:
     if not cents:
-        raise Malformed("no-amount", "An adjustment is more or less than nothing.")
+        return refusing(Malformed("no-amount", "An adjustment is more or less than nothing."))
     await tx.lock([locks.account(account_id)])
     account = await accounts.load(tx, account_id)
     first.reach(account.venue.id)
-    await details.require_trading(tx, account.venue.id)
-    title = f"Add {dollars(cents)} to" if cents > 0 else f"Take {dollars(-cents)} from"
-    return Draft(
-        kind="adjustment",
-        title=f"{title} account {account.number}",
-        venue_id=account.venue.id,
-        effects=[_effect(account, cents)],
-        new={"account_id": account_id, "cents": cents},
-        held_cents=max(0, -cents),
-    )
+    venue = await details.get(tx, account.venue.id)
+
+    def draw_up(plan: Plan) -> Draft:
+        venue.require_trading()
+        title = f"Add {dollars(cents)} to" if cents > 0 else f"Take {dollars(-cents)} from"
+        return Draft(
+            kind="adjustment",
+            title=f"{title} account {account.number}",
+            venue_id=account.venue.id,
+            effects=[_effect(account, cents)],
+            new={"account_id": account_id, "cents": cents},
+            held_cents=max(0, -cents),
+        )
+
+    return draw_up
 
 
 async def apply_adjustment(tx: Loader, change: Approved) -> Step[None]:
     await tx.lock([locks.account(change.new["account_id"])])
     account, cents = await accounts.load(tx, change.new["account_id"]), change.new["cents"]
     await tx.lock([posting.venue_lock(account.venue.id)])
-    await details.require_trading(tx, account.venue.id)
+    venue = await details.get(tx, account.venue.id)
 
     def decide(plan: Plan) -> None:
+        venue.require_trading()
         _require_enough(account, cents)
         entries = {account.ledger: cents, chart.ADJUSTMENTS: -cents}
         origin = account.venue.origin(change.actor, plan.now)

@@ -52,29 +52,36 @@ async def examine(settings: Settings, folder: Path, passphrase: str) -> Examined
         raise Malformed("bad-folder", f"{folder} does not answer.") from None
 
 
-async def draft_choice(tx: Loader, examined: Examined) -> Draft:
+async def draft_choice(tx: Loader, examined: Examined) -> Step[Draft]:
     before, folder = await tx.one(status.ROW()), str(examined.choice.folder)
-    warnings = [
-        "Whoever knows the passphrase and can read this folder has the keys, and so can make an administrator."
-    ]
-    if before.choice_box:
-        warnings.append("Earlier backups stay where they are, and open with the earlier passphrase.")
-    if examined.same_disk:
-        warnings.append("This folder is on the same disk as the data, so one failed disk would lose both.")
-    return Draft(
-        kind="backups",
-        title="The folder and passphrase of backups",
-        venue_id=None,
-        effects=[
-            Effect("Folder", before.folder, folder),
-            Effect("Passphrase", "The earlier one" if before.choice_box else None, "A new one"),
-        ],
-        new={"box": status.seal(tx.keys, examined.choice).hex(), "same_disk": examined.same_disk},
-        warnings=warnings,
-        # Unconfirmed logins count, or a partner's forgotten password would leave one person free to act alone.
-        needs_second=await tx.one(_OVERSEERS()) > 1,
-        rank="overseer",
-    )
+    overseers = await tx.one(_OVERSEERS())
+
+    def draw_up(plan: Plan) -> Draft:
+        warnings = [
+            "Whoever knows the passphrase and can read this folder has the keys, and so can make an administrator."
+        ]
+        if before.choice_box:
+            warnings.append("Earlier backups stay where they are, and open with the earlier passphrase.")
+        if examined.same_disk:
+            warnings.append(
+                "This folder is on the same disk as the data, so one failed disk would lose both."
+            )
+        return Draft(
+            kind="backups",
+            title="The folder and passphrase of backups",
+            venue_id=None,
+            effects=[
+                Effect("Folder", before.folder, folder),
+                Effect("Passphrase", "The earlier one" if before.choice_box else None, "A new one"),
+            ],
+            new={"box": status.seal(plan.keys, examined.choice).hex(), "same_disk": examined.same_disk},
+            warnings=warnings,
+            # Unconfirmed logins count, or a partner's forgotten password would leave one person free to act alone.
+            needs_second=overseers > 1,
+            rank="overseer",
+        )
+
+    return draw_up
 
 
 async def apply_choice(tx: Loader, change: Approved) -> Step[None]:

@@ -19,7 +19,7 @@ from fairhall._internal.settings import Settings
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import events, locks
 from fairhall._internal.store.locks import LockKind
-from fairhall._internal.store.pipeline import Command, Loader, Plan, Step
+from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
 from fairhall._internal.tills import counts, tills
@@ -81,65 +81,76 @@ _WAITING = Query[int, str](
 _STAFF_NAME = Query[str, int]("SELECT name FROM staff WHERE id = $1")
 
 
-async def draft_reversal(tx: Loader, first: Staff, transaction_id: int, correct: int) -> Draft:
+async def draft_reversal(tx: Loader, first: Staff, transaction_id: int, correct: int) -> Step[Draft]:
     """`correct` is the cash that really changed hands. With 0, none did."""
     first.reach((await _read(tx, transaction_id)).venue_id)
-    mistake, account = await _lock(tx, transaction_id)
-    _require_different(tx.settings, mistake, correct)
-    if waiting := await tx.first(_WAITING(str(transaction_id))):
-        raise Refusal(
-            "correction-waiting",
-            f"Change {waiting} already corrects this, and waits for a supervisor. Withdraw it to propose another.",
+    mistake, account, corrected_by = await _lock(tx, transaction_id)
+    waiting = await tx.first(_WAITING(str(transaction_id)))
+    holder = await tx.one(_STAFF_NAME(mistake.staff_id))
+    lapsed = await lapsing.lapsed(tx, account.id) if account else 0
+
+    def draw_up(plan: Plan) -> Draft:
+        _require_latest(mistake, corrected_by)
+        _require_different(plan.settings, mistake, correct)
+        if waiting:
+            raise Refusal(
+                "correction-waiting",
+                f"Change {waiting} already corrects this, and waits for a supervisor. Withdraw it to propose another.",
+            )
+        effects = [Effect(f"Transaction {mistake.id}", dollars(mistake.recorded_cents), dollars(correct))]
+        change = {
+            "transaction_id": transaction_id,
+            "correct_cents": correct,
+            "account_id": mistake.account_id,
+        }
+        if account is None:
+            title = f"Correct a {mistake.kind} in {holder}'s till"
+            return Draft(kind="reversal", title=title, venue_id=mistake.venue_id, effects=effects, new=change)
+        remedy, warnings = _remedy(mistake, account, lapsed, correct), []
+        if remedy.from_lapsed:
+            effects.append(Effect("Lapsed credits", dollars(lapsed), dollars(lapsed - remedy.from_lapsed)))
+        after = account.balance_cents + remedy.from_lapsed + remedy.entries[account.ledger]
+        effects.append(Effect("Balance", dollars(account.balance_cents), dollars(after)))
+        if (loss := -remedy.entries[chart.CORRECTION_LOSSES]) > 0:
+            warnings.append(
+                f"{dollars(loss)} has been spent or cashed, and will be posted as the venue's loss."
+            )
+        title = f"Correct a {mistake.kind} of account {account.number}"
+        disputed = -remedy.entries[account.ledger] + loss - remedy.from_lapsed
+        return Draft(
+            kind="reversal",
+            title=title,
+            venue_id=mistake.venue_id,
+            effects=effects,
+            new=change,
+            warnings=warnings,
+            held_cents=max(0, disputed),
         )
-    effects = [Effect(f"Transaction {mistake.id}", dollars(mistake.recorded_cents), dollars(correct))]
-    change = {"transaction_id": transaction_id, "correct_cents": correct, "account_id": mistake.account_id}
-    if account is None:
-        holder = await tx.one(_STAFF_NAME(mistake.staff_id))
-        title = f"Correct a {mistake.kind} in {holder}'s till"
-        return Draft(kind="reversal", title=title, venue_id=mistake.venue_id, effects=effects, new=change)
-    remedy, warnings = await _remedy(tx, mistake, account, correct), []
-    if remedy.from_lapsed:
-        lapsed = await lapsing.lapsed(tx, account.id)
-        effects.append(Effect("Lapsed credits", dollars(lapsed), dollars(lapsed - remedy.from_lapsed)))
-    after = account.balance_cents + remedy.from_lapsed + remedy.entries[account.ledger]
-    effects.append(Effect("Balance", dollars(account.balance_cents), dollars(after)))
-    if (loss := -remedy.entries[chart.CORRECTION_LOSSES]) > 0:
-        warnings.append(f"{dollars(loss)} has been spent or cashed, and will be posted as the venue's loss.")
-    title = f"Correct a {mistake.kind} of account {account.number}"
-    disputed = -remedy.entries[account.ledger] + loss - remedy.from_lapsed
-    return Draft(
-        kind="reversal",
-        title=title,
-        venue_id=mistake.venue_id,
-        effects=effects,
-        new=change,
-        warnings=warnings,
-        held_cents=max(0, disputed),
-    )
+
+    return draw_up
 
 
 @dataclass(frozen=True)
-class Preview(Command[Draft, Draft]):
+class Preview(Composite[Draft]):
     member: Staff
     transaction_id: int
     correct: int
 
-    async def load(self, tx: Loader) -> Draft:
+    async def load(self, tx: Loader) -> Step[Draft]:
         return await draft_reversal(tx, self.member, self.transaction_id, self.correct)
-
-    def decide(self, draft: Draft, plan: Plan) -> Draft:
-        return draft
 
 
 async def apply_reversal(tx: Loader, change: Approved) -> Step[None]:
-    mistake, account = await _lock(tx, change.new["transaction_id"])
+    mistake, account, corrected_by = await _lock(tx, change.new["transaction_id"])
     await tx.lock([locks.shared(LockKind.TILL, mistake.staff_id), posting.venue_lock(mistake.venue_id)])
-    remedy, till_id = await _remedy(tx, mistake, account, change.new["correct_cents"]), mistake.till_id
+    lapsed, till_id = await lapsing.lapsed(tx, account.id) if account else 0, mistake.till_id
     is_open = till_id in (await tills.open_ones(tx, [mistake.staff_id])).values()
     venue = await details.get(tx, mistake.venue_id)
-    venue.require_trading()
 
     def decide(plan: Plan) -> None:
+        _require_latest(mistake, corrected_by)
+        remedy = _remedy(mistake, account, lapsed, change.new["correct_cents"])
+        venue.require_trading()
         origin = venue.origin(change.actor, plan.now, till_id)
         if account and remedy.from_lapsed:
             post(plan, lapsing.restoring(origin._replace(till_id=None), account.id, remedy.from_lapsed))
@@ -253,19 +264,24 @@ async def _read(db: Reader, transaction_id: int) -> _Mistake:
 _CORRECTED_BY = Query[int, str]("SELECT id FROM ledger_transactions WHERE once = $1")
 
 
-async def _lock(tx: Loader, transaction_id: int) -> tuple[_Mistake, Account | None]:
+async def _lock(tx: Loader, transaction_id: int) -> tuple[_Mistake, Account | None, int | None]:
+    """The last is the transaction that has already corrected this one, if any has."""
     mistake, account = await _read(tx, transaction_id), None
     if mistake.account_id:
         await tx.lock([locks.account(mistake.account_id)])
         account = await accounts.load(tx, mistake.account_id)
     else:
         await tx.lock([tills.counting_lock(mistake.staff_id)])
-    if later := await tx.first(_CORRECTED_BY(f"reversal:{transaction_id}")):
+    return mistake, account, await tx.first(_CORRECTED_BY(f"reversal:{transaction_id}"))
+
+
+def _require_latest(mistake: _Mistake, corrected_by: int | None) -> None:
+    if corrected_by:
         raise Refusal(
             "already-reversed",
-            f"Transaction {transaction_id} has already been corrected. If that was wrong, correct transaction {later}.",
+            f"Transaction {mistake.latest_id} has already been corrected. "
+            f"If that was wrong, correct transaction {corrected_by}.",
         )
-    return mistake, account
 
 
 def _require_different(settings: Settings, mistake: _Mistake, correct: int) -> None:
@@ -280,14 +296,13 @@ def _require_different(settings: Settings, mistake: _Mistake, correct: int) -> N
         raise Refusal("no-change", f"It has already been corrected to {dollars(correct)}.")
 
 
-async def _remedy(tx: Loader, mistake: _Mistake, account: Account | None, correct: int) -> _Remedy:
+def _remedy(mistake: _Mistake, account: Account | None, lapsed: int, correct: int) -> _Remedy:
     """The entries that bring the mistake and its corrections to what really happened."""
     right, till, made = _INTO_THE_TILL[mistake.kind] * correct, chart.till(mistake.till_id), mistake.entries
     entries = {till: -right - made[till], chart.CASH_ROUNDING: -made[chart.CASH_ROUNDING]}
     owed = -sum(entries.values())
     if account is None:
         return _Remedy(entries | {chart.safe(mistake.venue_id): owed})
-    lapsed = await lapsing.lapsed(tx, account.id)
     given = max(0, owed + made[chart.CORRECTION_LOSSES])  # A loss that was posted is made good first.
     to_player = given if owed > 0 else max(owed, -account.balance_cents - lapsed)
     if to_player > 0:

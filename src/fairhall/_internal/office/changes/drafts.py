@@ -1,4 +1,4 @@
-"""A change as it is proposed and shown. Each kind makes its drafts, and applies one that has been approved."""
+"""A change as it is proposed and shown. Each kind has a step that draws one up, and a step that applies it."""
 
 from dataclasses import dataclass, field
 from typing import Literal

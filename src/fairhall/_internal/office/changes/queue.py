@@ -20,7 +20,7 @@ from fairhall._internal.office.changes import (
 )
 from fairhall._internal.office.changes.drafts import DRAFT, OF_LOGINS, Approved, ChangeKind, Draft, Effect
 from fairhall._internal.people import exclusions
-from fairhall._internal.refusals import NotFound
+from fairhall._internal.refusals import NotFound, Refusal
 from fairhall._internal.rounds import witness_settings
 from fairhall._internal.staff import members, proposals, second_person
 from fairhall._internal.staff.logins import Login
@@ -30,7 +30,16 @@ from fairhall._internal.staff.second_person import Pair
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock, Task
-from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, Step, run
+from fairhall._internal.store.pipeline import (
+    Composite,
+    Loader,
+    Plan,
+    ReadBack,
+    Step,
+    refusing,
+    rehearse,
+    run,
+)
 from fairhall._internal.store.pipeline.idempotency import repeatable
 from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.reader import Reader
@@ -159,7 +168,7 @@ async def propose(
     store: Store,
     retry: Retry,
     first: Staff,
-    drawn_up: Callable[[Loader], Awaitable[Draft]],
+    drawn_up: Callable[[Loader], Awaitable[Step[Draft]]],
     reason: str,
     login: Login | None,
 ) -> Change:
@@ -167,36 +176,44 @@ async def propose(
 
 
 async def proposal(
-    tx: Loader, first: Staff, drawn_up: Callable[[Loader], Awaitable[Draft]], reason: str
+    tx: Loader, first: Staff, drawn_up: Callable[[Loader], Awaitable[Step[Draft]]], reason: str
 ) -> Step[ReadBack[Change]]:
     """As a step of another command."""
-    proposing = _Propose(Pair(first), drawn_up, reason)
-    return partial(proposing.decide, await proposing.load(tx))
+    return await _Propose(Pair(first), drawn_up, reason).load(tx)
 
 
 @dataclass(frozen=True)
-class _Propose(Command[tuple[_Pending, Step[None]], Change]):
+class _Propose(Composite[Change]):
     pair: Pair
-    drawn_up: Callable[[Loader], Awaitable[Draft]]
+    drawn_up: Callable[[Loader], Awaitable[Step[Draft]]]
     reason: str
 
-    async def load(self, tx: Loader) -> tuple[_Pending, Step[None]]:
+    async def load(self, tx: Loader) -> Step[ReadBack[Change]]:
         first, second = self.pair.first, self.pair.second
-        first.require_confirmed()
-        draft = await self.drawn_up(tx)
-        first.reach(draft.venue_id)
-        change = _Pending(await tx.new_id("proposals"), draft, self.reason, first)
-        if second:
-            draft.seconders.require(second, first.id)
-        elif draft.needs_second and (first.venue or not await _is_being_set_up(tx, draft)):
-            if not await draft.seconders.exist(tx, first):
-                raise draft.seconders.nobody()
-            return change, change.wait
-        await tx.lock(change.locks)
-        return change, await change.settle(tx, second, "applied")
+        # Drawing up may find that something is not there, and an unconfirmed login is not to learn of that.
+        if refusal := rehearse(tx, lambda _: first.require_confirmed()):
+            return refusing(refusal)
+        draw_up = await self.drawn_up(tx)
 
-    def decide(self, state: tuple[_Pending, Step[None]], plan: Plan) -> ReadBack[Change]:
-        change, carry_on = state
+        def permitted(plan: Plan) -> Draft:
+            draft = draw_up(plan)
+            first.reach(draft.venue_id)
+            if second:
+                draft.seconders.require(second, first.id)
+            return draft
+
+        # What else to lock and load depends on the draft.
+        if isinstance(draft := rehearse(tx, permitted), Refusal):
+            return refusing(draft)
+        change = _Pending(await tx.new_id("proposals"), draft, self.reason, first)
+        if not second and draft.needs_second and (first.venue or not await _is_being_set_up(tx, draft)):
+            if not await draft.seconders.exist(tx, first):
+                return refusing(draft.seconders.nobody())
+            return partial(self._add, change, change.wait)
+        await tx.lock(change.locks)
+        return partial(self._add, change, await change.settle(tx, second, "applied"))
+
+    def _add(self, change: _Pending, carry_on: Step[None], plan: Plan) -> ReadBack[Change]:
         draft = DRAFT.dump_python(change.draft, mode="json")
         proposals.add(plan, change.id, change.first, change.draft.seconders, draft=draft, reason=self.reason)
         carry_on(plan)
@@ -204,14 +221,14 @@ class _Propose(Command[tuple[_Pending, Step[None]], Change]):
 
 
 @dataclass(frozen=True)
-class Decide(Command[tuple[Decision, Step[None]], Approval]):
+class Decide(Composite[Approval]):
     """For whatever waits: a change, or a request from a counter."""
 
     member: Staff
     proposal_id: int
     approved: bool
 
-    async def load(self, tx: Loader) -> tuple[Decision, Step[None]]:
+    async def load(self, tx: Loader) -> Step[Approval]:
         if (found := await proposals.find(tx, self.proposal_id)) is None:
             raise NotFound("unknown-approval", f"There is no request or change {self.proposal_id}.")
         change = None
@@ -221,15 +238,14 @@ class Decide(Command[tuple[Decision, Step[None]], Approval]):
         await tx.lock([*(change.locks if change else ()), proposals.lock(found.id)])
         decision = await Decision.load(tx, found.id, self.member, self.approved)
         # What a change loads may be refused too, and someone who may not decide is not to learn of that.
-        decision.check()
+        if refusal := rehearse(tx, lambda _: decision.check()):
+            return refusing(refusal)
         if change is None or decision.is_repeat:
-            return decision, decision.answer_request
-        return decision, await replace(change, first=decision.first).settle(
-            tx, decision.member, decision.state
-        )
+            return partial(self._answer, decision, decision.answer_request)
+        settle = await replace(change, first=decision.first).settle(tx, decision.member, decision.state)
+        return partial(self._answer, decision, settle)
 
-    def decide(self, loaded: tuple[Decision, Step[None]], plan: Plan) -> Approval:
-        decision, settle = loaded
+    def _answer(self, decision: Decision, settle: Step[None], plan: Plan) -> Approval:
         if not decision.is_repeat:
             settle(plan)
         return Approval(self.proposal_id, decision.state)

@@ -65,7 +65,7 @@ def add_routes(router: APIRouter, game: Game, body_type: type[TermsBody]) -> Non
     @router.post("/terms/previews", name=f"preview_{game.name}_terms")
     async def preview(_: Overseer, store: TheStore, body: Trial[body_type]) -> Preview:  # type: ignore[valid-type]
         """What would change, and its effect on the return. Nothing is stored."""
-        draft = await settings.draft_terms(store.pool, store, game, body.version, body.rules())
+        draft = (await settings.try_terms(store.pool, store, game, body.version, body.rules()))()
         return Preview(draft.effects, draft.warnings)
 
     @router.post("/terms/changes", status_code=201, name=f"propose_{game.name}_terms")
@@ -76,7 +76,5 @@ def add_routes(router: APIRouter, game: Game, body_type: type[TermsBody]) -> Non
         body: TermsChange[body_type],  # type: ignore[valid-type]
     ) -> queue.Change:
         """Once another administrator approves, they apply to rounds not yet on sale."""
-        draft = partial(
-            settings.draft_terms, store=store, game=game, version=body.version, rules=body.rules()
-        )
+        draft = partial(settings.draft_terms, game=game, version=body.version, rules=body.rules())
         return await queue.propose(store, retry, admin, draft, *body.grounds)

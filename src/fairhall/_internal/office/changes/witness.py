@@ -16,35 +16,42 @@ _WARNINGS = [
 ]
 
 
-async def draft_removal(db: Reader, *, earlier: bool) -> Draft:
+async def draft_removal(tx: Loader, *, earlier: bool) -> Step[Draft]:
     """With `earlier`, it signs for the times that a node of an earlier release switched the witness off."""
-    if not (found := await _unsigned(db, earlier=earlier)):
-        raise Refusal("no-change", "Every earlier removal is signed." if earlier else "There is no witness.")
-    new = {"earlier": earlier, "witnesses": _named(found)}
-    if not earlier:
-        effect = Effect("Shared rounds", f"Under the witness {found[0].key_id}", "Drawn with no witness")
+    found = await _unsigned(tx, earlier=earlier)
+
+    def draw_up(plan: Plan) -> Draft:
+        if not found:
+            raise Refusal(
+                "no-change", "Every earlier removal is signed." if earlier else "There is no witness."
+            )
+        new = {"earlier": earlier, "witnesses": _named(found)}
+        if not earlier:
+            effect = Effect("Shared rounds", f"Under the witness {found[0].key_id}", "Drawn with no witness")
+            return Draft(
+                kind="witness-removal",
+                title="Remove the witness",
+                venue_id=None,
+                effects=[effect],
+                new=new,
+                warnings=_WARNINGS,
+                rank="overseer",
+            )
+        effects = [
+            Effect(f"Switched off on {OPERATOR.local(one.ended_at):%Y-%m-%d at %H:%M}", "Unsigned", "Signed")
+            for one in found
+            if one.ended_at
+        ]
         return Draft(
             kind="witness-removal",
-            title="Remove the witness",
+            title="Sign for earlier removals of the witness",
             venue_id=None,
-            effects=[effect],
+            effects=effects,
             new=new,
-            warnings=_WARNINGS,
             rank="overseer",
         )
-    effects = [
-        Effect(f"Switched off on {OPERATOR.local(one.ended_at):%Y-%m-%d at %H:%M}", "Unsigned", "Signed")
-        for one in found
-        if one.ended_at
-    ]
-    return Draft(
-        kind="witness-removal",
-        title="Sign for earlier removals of the witness",
-        venue_id=None,
-        effects=effects,
-        new=new,
-        rank="overseer",
-    )
+
+    return draw_up
 
 
 async def apply_removal(tx: Loader, change: Approved) -> Step[None]:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, NamedTuple, TypeVar
+from functools import partial
+from typing import Any, Literal, NamedTuple
 
 from fairhall._internal.accounts import numbers
 from fairhall._internal.accounts.protection.cash_watch import CashWatch
@@ -20,7 +21,7 @@ from fairhall._internal.staff.seconders import Seconders
 from fairhall._internal.store import locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock, LockKind
-from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
+from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step, refusing, rehearse, run
 from fairhall._internal.store.pipeline.idempotency import repeatable
 from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.reader import Reader
@@ -30,7 +31,6 @@ from fairhall._internal.venues.venues import Venue
 
 State = Literal["lodged", "signed", "approved", "declined", "paid"]
 
-Loaded = TypeVar("Loaded")
 _WAITS_FOR: dict[State, str] = {
     "lodged": "waits for its signed form",
     "signed": "waits for approval",
@@ -140,42 +140,44 @@ async def lodge(store: Store, retry: Retry, officer: Staff, typed: str, claimant
         return await run(store, _Lodge(officer, game, digest, claimant), retry)
 
 
-class _Lodging(NamedTuple):
-    claim_id: int
-    prize: Claimable
-    warn_of_exclusion: Step[None]
-    could_be_approved: bool
-
-
 @dataclass(frozen=True)
-class _Lodge(Command[_Lodging, PrizeClaim]):
+class _Lodge(Composite[PrizeClaim]):
     officer: Staff
     game: str
     control_digest: bytes
     claimant: Identity
 
-    async def load(self, tx: Loader) -> _Lodging:
+    async def load(self, tx: Loader) -> Step[PrizeClaim]:
         prize = await _papers()[self.game].examine(tx, self.control_digest, self.claimant)
         # The claim is on the prize, whose slip may have been replaced since.
-        if earlier := await tx.first(_LODGED(prize.about)):
-            raise Refusal(
-                "already-lodged", f"Claim {earlier} is already lodged for this prize. It is in the queue."
-            )
-        warn = await exclusions.check_claim(tx, self.claimant, prize.title, prize.played_at, **prize.about)
-        return _Lodging(
-            await tx.new_id("prize_claims"), prize, warn, await self._seconders.exist(tx, self.officer)
+        earlier = await tx.first(_LODGED(prize.about))
+        check_claimant = await exclusions.check_claim(
+            tx, self.claimant, prize.title, prize.played_at, **prize.about
         )
+        could_be_approved = await self._seconders.exist(tx, self.officer)
+
+        def admit(plan: Plan) -> None:
+            prize.check(plan)
+            if earlier:
+                raise Refusal(
+                    "already-lodged", f"Claim {earlier} is already lodged for this prize. It is in the queue."
+                )
+            check_claimant(plan)
+            if not could_be_approved:
+                raise self._seconders.nobody()
+
+        if refusal := rehearse(tx, admit):  # A claim that is refused uses up no number.
+            return refusing(refusal)
+        return partial(self._lodge, await tx.new_id("prize_claims"), prize, admit)
 
     @property
     def _seconders(self) -> Seconders:
         return Seconders("senior", self.officer.venue_id)
 
-    def decide(self, state: _Lodging, plan: Plan) -> PrizeClaim:
-        (claim_id, prize, warn_of_exclusion, _), officer, digest = state, self.officer, self.control_digest
-        if not state.could_be_approved:
-            raise self._seconders.nobody()
+    def _lodge(self, claim_id: int, prize: Claimable, admit: Step[None], plan: Plan) -> PrizeClaim:
+        admit(plan)
+        officer, digest = self.officer, self.control_digest
         title, cents, about = prize.title, prize.prize_cents, prize.about
-        warn_of_exclusion(plan)
         box, form = self.claimant.encrypted(plan.keys, f"payout {digest.hex()}"), plan.settings.claim_form
         office = officer.workplace
         new = _NewClaim(
@@ -218,26 +220,30 @@ class _Lodge(Command[_Lodging, PrizeClaim]):
 
 
 @dataclass(frozen=True)
-class _ClaimCommand(Command[Loaded, PrizeClaim]):
+class _ClaimCommand(Composite[PrizeClaim]):
     member: Staff
     claim_id: int
 
     def locks(self) -> list[Lock]:
         return [locks.exclusive(LockKind.REQUEST, f"claim {self.claim_id}")]
 
-    async def _find(self, db: Reader, *states: State) -> _Row:
+    async def _find(self, db: Reader) -> _Row:
         if (row := await db.first(_BY_ID(self.member.venue_id, self.claim_id))) is None:
             raise NotFound("unknown-claim", f"There is no claim {self.claim_id} here.")
-        if row.state not in states:
-            raise Refusal(f"claim-{row.state}", f"Claim {self.claim_id} {_WAITS_FOR[row.state]}.")
         return row
 
 
-class ReceiveForm(_ClaimCommand[_Row]):
-    async def load(self, tx: Loader) -> _Row:
-        return await self._find(tx, "lodged", "signed")
+def _out_of_turn(row: _Row) -> Refusal:
+    return Refusal(f"claim-{row.state}", f"Claim {row.id} {_WAITS_FOR[row.state]}.")
 
-    def decide(self, row: _Row, plan: Plan) -> PrizeClaim:
+
+class ReceiveForm(_ClaimCommand):
+    async def load(self, tx: Loader) -> Step[PrizeClaim]:
+        return partial(self._receive, await self._find(tx))
+
+    def _receive(self, row: _Row, plan: Plan) -> PrizeClaim:
+        if row.state not in ("lodged", "signed"):
+            raise _out_of_turn(row)
         if row.state == "signed":
             return _view(plan, row)
         plan.write(_MARK_SIGNED(row.id))
@@ -245,7 +251,7 @@ class ReceiveForm(_ClaimCommand[_Row]):
 
 
 @dataclass(frozen=True)
-class Decide(_ClaimCommand[tuple[_Row, FirstHalf]]):
+class Decide(_ClaimCommand):
     """A claim can be declined at any time before it is paid. Its paper can then be lodged again."""
 
     approved: bool
@@ -255,16 +261,15 @@ class Decide(_ClaimCommand[tuple[_Row, FirstHalf]]):
     def locks(self) -> list[Lock]:
         return [*super().locks(), *self.pair.locks()]
 
-    async def load(self, tx: Loader) -> tuple[_Row, FirstHalf]:
+    async def load(self, tx: Loader) -> Step[PrizeClaim]:
         if not (self.approved or self.note):
-            raise Malformed("reason-needed", "Say why the claim is declined.")
-        row = await (
-            self._find(tx, "signed") if self.approved else self._find(tx, "lodged", "signed", "approved")
-        )
-        return row, await self.pair.first_half(tx, row.lodged_by, row.lodged_at)
+            return refusing(Malformed("reason-needed", "Say why the claim is declined."))
+        row = await self._find(tx)
+        if row.state not in (("signed",) if self.approved else ("lodged", "signed", "approved")):
+            return refusing(_out_of_turn(row))
+        return partial(self._settle, row, await self.pair.first_half(tx, row.lodged_by, row.lodged_at))
 
-    def decide(self, loaded: tuple[_Row, FirstHalf], plan: Plan) -> PrizeClaim:
-        row, lodger = loaded
+    def _settle(self, row: _Row, lodger: FirstHalf, plan: Plan) -> PrizeClaim:
         subject = f"{'approve' if self.approved else 'decline'} claim {row.id}, for {row.title}"
         request = Request(act="decide-claim", subject=subject, reason=self.note, amount_cents=row.prize_cents)
         second = self.pair.complete(plan, lodger, row.office.id, request)
@@ -281,22 +286,25 @@ async def pay(store: Store, retry: Retry, officer: Staff, claim_id: int) -> Priz
         return await run(store, _Pay(officer, claim_id), retry)
 
 
-class _Pay(_ClaimCommand[tuple[_Row, CashWatch, Step[int]]]):
-    async def load(self, tx: Loader) -> tuple[_Row, CashWatch, Step[int]]:
-        row = await self._find(tx, "approved")
+class _Pay(_ClaimCommand):
+    async def load(self, tx: Loader) -> Step[PrizeClaim]:
+        if (row := await self._find(tx)).state != "approved":
+            return refusing(_out_of_turn(row))
         shown = claimant(tx.keys, row.control_digest, row.identity_box)
         # A list that reaches back may have been imported since it was lodged.
-        await exclusions.check_claim(tx, shown, row.title, row.played_at, **row.about)
+        check_claimant = await exclusions.check_payment(tx, shown, row.title, row.played_at, **row.about)
         watch = await CashWatch.load(tx, None, shown)
-        return row, watch, await _papers()[row.game].pay(tx, self.member, row.about, row.lodged_at)
+        pay_prize = await _papers()[row.game].pay(tx, self.member, row.about, row.lodged_at)
 
-    def decide(self, state: tuple[_Row, CashWatch, Step[int]], plan: Plan) -> PrizeClaim:
-        row, watch, pay_prize = state
-        posted = pay_prize(plan)
-        watch.record(plan, self.member, posted, "out", row.prize_cents)
-        plan.write(_MARK_PAID(row.id, self.member.id, plan.now, posted))
-        paid = row._replace(state="paid", payer=self.member.name, paid_at=plan.now, transaction_id=posted)
-        return _moved_on(plan, self.member, paid)
+        def decide(plan: Plan) -> PrizeClaim:
+            check_claimant(plan)
+            posted = pay_prize(plan)
+            watch.record(plan, self.member, posted, "out", row.prize_cents)
+            plan.write(_MARK_PAID(row.id, self.member.id, plan.now, posted))
+            paid = row._replace(state="paid", payer=self.member.name, paid_at=plan.now, transaction_id=posted)
+            return _moved_on(plan, self.member, paid)
+
+        return decide
 
 
 async def listed(

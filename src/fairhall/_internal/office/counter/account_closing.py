@@ -60,6 +60,7 @@ class _CloseAccount(Command[tuple[AtCounter, list[Step[int]]], Receipt]):
 
     def decide(self, state: tuple[AtCounter, list[Step[int]]], plan: Plan) -> Receipt:
         (counter, endings), account_id = state, self.presented.id
+        counter.identified.require_accepted()
         balance = counter.account.balance_cents + sum(end(plan) for end in endings)
         receipt = counter.pay(plan, self.payout, balance, balance)
         plan.write(_MARK_CLOSED(account_id, plan.now))

@@ -32,6 +32,7 @@ class _Belongings(NamedTuple):
     people: list[Staff]
     devices: list[Device]
     offers: list[Offer]
+    unsettled: list[str]
 
 
 @dataclass(frozen=True)
@@ -47,17 +48,24 @@ class Retire(Command[_Belongings, ListedVenue]):
 
     async def load(self, tx: Loader) -> _Belongings:
         venue = await details.get(tx, self.venue_id)
-        if venue.kind == "web":
-            raise Refusal("wrong-venue", "The web site cannot be retired. Withdraw its games instead.")
-        if not venue.retired_at and (reasons := await _unsettled(tx, venue)):
-            raise Refusal("venue-unsettled", f"{venue.name} cannot be retired yet. {' '.join(reasons)}")
+        unsettled = [] if venue.kind == "web" or venue.retired_at else await _unsettled(tx, venue)
         people: list[Staff] = [one for one in await directory.listed(tx, "", 0, None, venue.id) if one.active]
         return _Belongings(
-            venue, people, await devices.at_venues(tx, [venue.id]), await offers.at_venues(tx, [venue.id])
+            venue=venue,
+            people=people,
+            devices=await devices.at_venues(tx, [venue.id]),
+            offers=await offers.at_venues(tx, [venue.id]),
+            unsettled=unsettled,
         )
 
     def decide(self, state: _Belongings, plan: Plan) -> ListedVenue:
         venue = state.venue
+        if venue.kind == "web":
+            raise Refusal("wrong-venue", "The web site cannot be retired. Withdraw its games instead.")
+        if state.unsettled:
+            raise Refusal(
+                "venue-unsettled", f"{venue.name} cannot be retired yet. {' '.join(state.unsettled)}"
+            )
         if venue.retired_at:
             return venue
         plan.write(_RETIRE(venue.id, plan.now))

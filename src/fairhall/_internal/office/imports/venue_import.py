@@ -64,14 +64,15 @@ async def create(store: Store, actor: str, places: Sequence[Place]) -> list[Venu
 
 
 @dataclass(frozen=True)
-class _AddVenues(Command[list[Venue], list[Venue]]):
+class _AddVenues(Command[Step[list[Venue]], list[Venue]]):
     actor: str
     places: Sequence[Place]
 
-    async def load(self, tx: Loader) -> list[Venue]:
+    async def load(self, tx: Loader) -> Step[list[Venue]]:
         return await venues.reserve(tx, [place.plan for place in self.places])
 
-    def decide(self, made: list[Venue], plan: Plan) -> list[Venue]:
+    def decide(self, reserved: Step[list[Venue]], plan: Plan) -> list[Venue]:
+        made = reserved(plan)
         venues.insert(plan, self.actor, made)
         jobs.schedule_closes(plan, made)
         for venue, place in zip(made, self.places, strict=True):

@@ -20,7 +20,7 @@ from fairhall._internal.store.continuity import clock_jumps, system_hold
 from fairhall._internal.store.continuity.system_hold import Hold
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock, Task
-from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step, run
+from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step, refusing, rehearse, run
 from fairhall._internal.store.sql import Query, Write
 
 
@@ -77,13 +77,18 @@ class _Release(Composite[Released]):
     async def load(self, tx: Loader) -> Step[Released]:
         await tx.allow_idling(0)
         if (held := await system_hold.current(tx)) is None:
-            raise Refusal("not-held", "The system is not held.")
+            return refusing(Refusal("not-held", "The system is not held."))
         if await clock_jumps.current(tx):
-            raise Refusal("clock-in-doubt", "The clock has jumped. Put it right, or confirm the time, first.")
+            return refusing(
+                Refusal("clock-in-doubt", "The clock has jumped. Put it right, or confirm the time, first.")
+            )
         await self.pair.require_unused(tx)
         if self.nothing_lost:
             return partial(self._carry_on, held, await tx.one(_EPOCH()))
-        self.pair.check(tx.keys, self._request, _SECONDERS)  # Before the long work of loading every round.
+        # The pair is checked before the long work of loading every round.
+        second = rehearse(tx, lambda plan: self.pair.require(plan, self._request, _SECONDERS))
+        if isinstance(second, Refusal):
+            return refusing(second)
         await tx.one(_AWAIT_JOBS())
         # Under their accounts' locks, so that no request acts after the release on a game that it read before.
         seated = await tx.all(_SEATED())

@@ -3,7 +3,16 @@
 docs/contributing/architecture.md shows it whole.
 """
 
-from fairhall._internal.store.pipeline.command import BatchCommand, Command, Composite, Plan, ReadBack, Step
+from fairhall._internal.store.pipeline.command import (
+    BatchCommand,
+    Command,
+    Composite,
+    Plan,
+    ReadBack,
+    Step,
+    refusing,
+    rehearse,
+)
 from fairhall._internal.store.pipeline.loader import Loader, Stale
 from fairhall._internal.store.pipeline.running import run, write
 
@@ -16,6 +25,8 @@ __all__ = [
     "ReadBack",
     "Stale",
     "Step",
+    "refusing",
+    "rehearse",
     "run",
     "write",
 ]

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, Self, TypeAlias, TypeVar
+from typing import Any, Generic, NoReturn, Self, TypeAlias, TypeVar
 
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.store.locks import Lock
@@ -39,6 +39,23 @@ Step: TypeAlias = Callable[[Plan], Result]
 """A decision whose state has been loaded. One command is built from the steps of others."""
 
 
+def refusing(refusal: Refusal) -> Step[NoReturn]:
+    """For a load that stops early, because what it has read is enough to refuse, and the rest cannot be read."""
+
+    def decide(plan: Plan) -> NoReturn:
+        raise refusal
+
+    return decide
+
+
+def rehearse(tx: Loader, step: Step[Result]) -> Result | Refusal:
+    """For a load that must know how a step comes out before it can read on. The step's changes are thrown away."""
+    try:
+        return step(Plan(tx))
+    except Refusal as refusal:
+        return refusal
+
+
 @dataclass(frozen=True)
 class ReadBack(Generic[Answer]):
     """An answer that is a view of what has been written. It is read after the write and before the commit."""
@@ -58,7 +75,7 @@ class Command(ABC, Generic[State, Answer]):
 
     @abstractmethod
     async def load(self, tx: Loader) -> State:
-        """Read whatever the decision needs."""
+        """Read whatever the decision needs. Refuse only what is not there, or is not the caller's to see."""
 
     @abstractmethod
     def decide(self, state: State, plan: Plan, /) -> Answer | ReadBack[Answer] | Refusal:
@@ -72,10 +89,10 @@ class Command(ABC, Generic[State, Answer]):
         return partial(self.decide, await self.load(tx))
 
 
-class Composite(Command[Step[Result], Result]):
+class Composite(Command[Step[Result | ReadBack[Result]], Result]):
     """A command whose `load` chooses among steps, or puts several together."""
 
-    def decide(self, step: Step[Result], plan: Plan) -> Result:
+    def decide(self, step: Step[Result | ReadBack[Result]], plan: Plan) -> Result | ReadBack[Result]:
         return step(plan)
 
 

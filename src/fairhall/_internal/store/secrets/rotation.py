@@ -43,19 +43,18 @@ async def rotate(store: Store) -> str:
     return key_id((await key_changes.follow(store.pool, store.keys, path)).present)
 
 
-class _AddSecret(Command[None, None]):
+class _AddSecret(Command[int, None]):
     """It is a command for the sake of its lock. Two at once would each write a file, and one key would be lost."""
 
     def locks(self) -> list[Lock]:
         return [locks.task(Task.KEYS)]
 
-    async def load(self, tx: Loader) -> None:
-        ring = await key_changes.follow(tx, tx.keys, tx.settings.key_path)
-        if len(keys.load(tx.settings.key_path).held) == len(ring.changes) + 1:
-            keys.add_secret(tx.settings.key_path)
+    async def load(self, tx: Loader) -> int:
+        return len((await key_changes.follow(tx, tx.keys, tx.settings.key_path)).changes)
 
-    def decide(self, state: None, plan: Plan) -> None:
-        return None
+    def decide(self, changes: int, plan: Plan) -> None:
+        if len(keys.load(plan.settings.key_path).held) == changes + 1:
+            keys.add_secret(plan.settings.key_path)
 
 
 @dataclass(frozen=True)

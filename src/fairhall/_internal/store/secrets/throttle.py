@@ -42,7 +42,7 @@ def on_source(name: str) -> Limit:
 
 async def attempt(store: Store, limits: Sequence[Limit], check: Callable[[], Awaitable[bool]]) -> bool:
     """Run `check` and count a wrong try. It is a command of its own, because the count must outlive a refusal."""
-    await _refuse_if_spent(store.pool, [limit for limit in limits if not limit.shared])
+    _refuse_if_spent(await _wait(store.pool, [limit for limit in limits if not limit.shared]))
     right, waited_at = await check(), 0
     for pauses in range(_MOST_PAUSES + 1):
         await asyncio.sleep(PAUSE_SECONDS if pauses else 0)
@@ -56,7 +56,7 @@ async def attempt(store: Store, limits: Sequence[Limit], check: Callable[[], Awa
 
 
 @dataclass(frozen=True)
-class _SettleTry(Command[int, int]):
+class _SettleTry(Command[tuple[timedelta | None, int], int]):
     """Guesses sent all at once have all passed the first look. Here they get their answers one at a time.
 
     It answers 0, or else the count of wrong tries at which this one must pause. A right try pauses too, or the pause
@@ -70,11 +70,13 @@ class _SettleTry(Command[int, int]):
     def locks(self) -> list[Lock]:
         return [locks.exclusive(LockKind.WRONG_TRIES, limit.subject) for limit in self.limits]
 
-    async def load(self, tx: Loader) -> int:
-        await _refuse_if_spent(tx, [limit for limit in self.limits if not limit.shared])
-        return await _tries_at_spent_sources(tx, self.limits)
+    async def load(self, tx: Loader) -> tuple[timedelta | None, int]:
+        wait = await _wait(tx, [limit for limit in self.limits if not limit.shared])
+        return wait, await _tries_at_spent_sources(tx, self.limits)
 
-    def decide(self, tries: int, plan: Plan) -> int:
+    def decide(self, state: tuple[timedelta | None, int], plan: Plan) -> int:
+        wait, tries = state
+        _refuse_if_spent(wait)
         if tries not in (0, self.waited_at):
             return tries
         for limit in self.limits:
@@ -102,7 +104,7 @@ async def _tries_at_spent_sources(tx: Reader, limits: Sequence[Limit]) -> int:
 
 async def spend(store: Store, limit: Limit) -> None:
     """Count an act that is limited whether or not it succeeds."""
-    await _refuse_if_spent(store.pool, [limit])
+    _refuse_if_spent(await _wait(store.pool, [limit]))
     await pipeline.write(store, lambda plan: _count(plan, limit))
 
 
@@ -134,10 +136,12 @@ _WAIT = Query[timedelta | None, Collection[str], Collection[int]](
 )
 
 
-async def _refuse_if_spent(db: Reader, limits: Sequence[Limit]) -> None:
-    wait: timedelta | None = await db.one(
-        _WAIT([limit.subject for limit in limits], [limit.tries for limit in limits])
-    )
+async def _wait(db: Reader, limits: Sequence[Limit]) -> timedelta | None:
+    """How long it is until the spent limits are forgotten."""
+    return await db.one(_WAIT([limit.subject for limit in limits], [limit.tries for limit in limits]))
+
+
+def _refuse_if_spent(wait: timedelta | None) -> None:
     if wait is not None and (seconds := ceil(wait.total_seconds())) > 0:
         minutes = ceil(seconds / 60)
         raise Throttled(

@@ -19,7 +19,7 @@ from fairhall._internal.staff.seconders import Seconders
 from fairhall._internal.store import events, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
-from fairhall._internal.store.pipeline import Command, Composite, Loader, Plan, Step, run
+from fairhall._internal.store.pipeline import Command, Composite, Loader, Plan, ReadBack, Step, run
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import offers
@@ -52,7 +52,7 @@ class _InCharge(Composite[Answer]):
     def locks(self) -> list[Lock]:
         return [scheduler.lock(NAME, JOB, self.hall_id)]
 
-    def decide(self, step: Step[Answer], plan: Plan) -> Answer:
+    def decide(self, step: Step[Answer | ReadBack[Answer]], plan: Plan) -> Answer | ReadBack[Answer]:
         scheduler.hasten(plan, NAME, JOB, self.hall_id)
         return step(plan)
 

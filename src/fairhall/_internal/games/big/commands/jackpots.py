@@ -23,7 +23,7 @@ from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import clock, events, locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock, LockKind
-from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
+from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, rehearse, run
 from fairhall._internal.store.pipeline.idempotency import repeatable
 from fairhall._internal.store.pipeline.stored_answers import PrintedOnce, Retry
 from fairhall._internal.store.reader import Reader
@@ -361,7 +361,9 @@ async def _require_winner(tx: Loader, row: _Row, shown: Identity) -> None:
         "If it was keyed wrongly or has been renewed, two staff can correct it."
     )
     whose = f"the winner of Jackpot {row.id}"
-    await identities.require_match(tx, _winner(tx.keys, row), shown, whose, sentence, jackpot_id=row.id)
+    match = await identities.matching(tx, _winner(tx.keys, row), shown, whose, sentence, jackpot_id=row.id)
+    if refusal := rehearse(tx, match):
+        raise refusal
 
 
 def _winner(keys: Keys, row: _Row) -> Identity:

@@ -162,7 +162,7 @@ class _ToPay(NamedTuple):
     payable: Payable
     is_older: bool
     watch: CashWatch | None
-    warn_of_exclusion: Step[None] | None
+    check_claimant: Step[None] | None
 
 
 @dataclass(frozen=True)
@@ -177,13 +177,15 @@ class _PayTicket(Command[_ToPay, Payment]):
         await self.payout.pair.require_unused(tx)
         shown, ticket = self.payout.shown, await tickets.by_paper(tx, self.control_digest)
         watch = await CashWatch.load(tx, None, shown) if shown else None
-        payable, warn = await Payable.load(tx, self.payout.pair.first, ticket), None
+        payable, check = await Payable.load(tx, self.payout.pair.first, ticket), None
         if shown:
             title = f"Hold'em ticket {payable.draw.number}-{ticket.serial}"
-            warn = await exclusions.check_claim(tx, shown, title, ticket.issued_at, ticket_id=ticket.id)
-        return _ToPay(payable, await older_paper.is_of_older_round(tx, ticket.round_id), watch, warn)
+            check = await exclusions.check_claim(tx, shown, title, ticket.issued_at, ticket_id=ticket.id)
+        return _ToPay(payable, await older_paper.is_of_older_round(tx, ticket.round_id), watch, check)
 
     def decide(self, loaded: _ToPay, plan: Plan) -> Payment:
+        if loaded.check_claimant:
+            loaded.check_claimant(plan)
         payment = loaded.payable.pay(plan)
         ticket, posted, cents = (
             payment.ticket,
@@ -192,9 +194,8 @@ class _PayTicket(Command[_ToPay, Payment]):
         )
         if is_large(plan.settings, ticket):
             raise Refusal("claim-needed", f"Lodge a claim to pay {dollars(ticket.prize_cents)}.")
-        if loaded.watch and loaded.warn_of_exclusion:
+        if loaded.watch:
             loaded.watch.record(plan, self.payout.pair.first, posted, "out", cents)
-            loaded.warn_of_exclusion(plan)
         if loaded.is_older:
             self.payout.vouch_for(
                 plan, f"ticket {ticket.draw}-{ticket.serial}", cents, posted, ticket_id=ticket.id
@@ -206,9 +207,14 @@ async def examine(tx: Loader, control_digest: bytes, _: Identity) -> Claimable:
     ticket = await tickets.by_paper(tx, control_digest)
     await tx.lock([tickets.lock(ticket)])
     found = await read(tx, tx.store, await tickets.again(tx, ticket))
-    _require_won(found)
     title = f"Hold'em ticket {found.draw}-{found.serial}"
-    return Claimable(title, found.prize_cents, {"ticket_id": ticket.id}, ticket.issued_at)
+    return Claimable(
+        title,
+        found.prize_cents,
+        {"ticket_id": ticket.id},
+        ticket.issued_at,
+        check=lambda _: _require_won(found),
+    )
 
 
 async def pay_claim(tx: Loader, officer: Staff, about: dict[str, int], claimed_at: datetime) -> Step[int]:

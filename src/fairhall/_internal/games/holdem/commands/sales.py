@@ -192,8 +192,14 @@ async def unfinished(db: Reader, account_id: int) -> str | None:
 
 async def wind_up(tx: Loader, account: Account, actor: str) -> Step[int]:
     """A web ticket's prize needs its account to be credited to."""
-    if await unfinished(tx, account.id):
-        raise Refusal(
-            "game-in-play", "This account has tickets in a draw that is yet to be made. Close it afterwards."
-        )
-    return lambda _: 0
+    has_tickets = await unfinished(tx, account.id)
+
+    def decide(plan: Plan) -> int:
+        if has_tickets:
+            raise Refusal(
+                "game-in-play",
+                "This account has tickets in a draw that is yet to be made. Close it afterwards.",
+            )
+        return 0
+
+    return decide

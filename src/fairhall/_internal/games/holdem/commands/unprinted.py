@@ -27,7 +27,7 @@ from fairhall._internal.staff.seconders import Rank
 from fairhall._internal.store import clock, locks, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock, LockKind
-from fairhall._internal.store.pipeline import Command, Composite, Loader, Plan, Step, run
+from fairhall._internal.store.pipeline import Command, Composite, Loader, Plan, Step, refusing, run
 from fairhall._internal.store.pipeline.idempotency import repeatable
 from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.reader import Reader
@@ -249,21 +249,20 @@ class _PayUnprinted(Composite[Payment]):
         recorded = Identity(_customer(tx.keys, payable.ticket), "", "")
         sentence = "The ID is not in the name that was recorded, and the ticket is paid to no other."
         if not recorded.name:
-            raise WrongIdentity(sentence, ["name"], ticket_id=ticket.id)
-        await identities.require_match(
+            return refusing(WrongIdentity(sentence, ["name"], ticket_id=ticket.id))
+        require_buyer = await identities.matching(
             tx, recorded, shown, f"the buyer of {title}", sentence, ticket_id=ticket.id
         )
-        warn_of_exclusion = await exclusions.check_claim(
-            tx, shown, title, ticket.issued_at, ticket_id=ticket.id
-        )
+        check_claimant = await exclusions.check_claim(tx, shown, title, ticket.issued_at, ticket_id=ticket.id)
 
         def decide(plan: Plan) -> Payment:
+            require_buyer(plan)
+            check_claimant(plan)
             payment = payable.pay(plan)
             rank: Rank = "senior" if claims.is_large(plan.settings, payment.ticket) else "colleague"
             watch.record(
                 plan, clerk, payment.transaction_id, "out", payment.cash_cents - payment.rounding_cents
             )
-            warn_of_exclusion(plan)
             overrides.record(plan, self.grounds, payment.transaction_id, rank=rank, ticket_id=ticket.id)
             return payment
 
