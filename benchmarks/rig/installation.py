@@ -53,7 +53,7 @@ class Installation:
     async def venues(self, kind: VenueKind, count: int) -> list[Venue]:
         games = tuple(name for name, game in GAMES.items() if kind in game.venue_kinds)
         plans = [venue_import.Place(VenuePlan(kind, f"{kind} {number}"), games) for number in range(count)]
-        return await venue_import.create(self.store, "benchmark", plans)
+        return await run(self.store, venue_import.AddVenues("benchmark", plans))
 
     async def hire(self, role: str, venue: Venue | None) -> tuple[int, str]:
         """Their id and a token. A manager is confirmed, and needs no second factor."""

@@ -107,7 +107,7 @@ class Evening:
 
     def show(self, seat):
         game = self.game(seat)
-        return play._Call(seat, game.round.id, len(game.balls) + self.random.choice((1, 1, 2))), None
+        return play.CallBall(seat, game.round.id, len(game.balls) + self.random.choice((1, 1, 2))), None
 
     def lock_in(self, seat):
         return play.LockIn(seat, self.game(seat).round.id, len(self.game(seat).balls), None), None

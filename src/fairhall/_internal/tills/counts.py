@@ -181,13 +181,8 @@ class _TransferCash(Command[_Drawer, Till]):
 _CLOSE = Write[int, datetime, int]("UPDATE tills SET closed_at = $2, counted_by = $3 WHERE id = $1")
 
 
-@repeatable
-async def count(store: Store, retry: Retry, member: Staff, till_id: int, counted: int) -> Till:
-    return await run(store, _CountTill(member, till_id, counted), retry)
-
-
 @dataclass(frozen=True)
-class _CountTill(Command[_TillRow, Till]):
+class CountTill(Command[_TillRow, Till]):
     """It closes the till, and its cash goes to the safe. The person's next cash opens another."""
 
     member: Staff

@@ -91,19 +91,7 @@ async def count(
     store: Store, retry: Retry, member: Staff, counted: int, reason: str | None, offered: Offered
 ) -> SafeEntry:
     pair = await second_person.pair(store, member, offered)
-    return await run(store, _Record(pair, "count", counted, reason), retry)
-
-
-@repeatable
-async def bank(
-    store: Store,
-    retry: Retry,
-    member: Staff,
-    kind: Literal["deposit", "withdrawal"],
-    cents: int,
-    reference: str,
-) -> SafeEntry:
-    return await run(store, _Record(Pair(member), kind, cents, reference), retry)
+    return await run(store, RecordEntry(pair, "count", counted, reason), retry)
 
 
 class _Before(NamedTuple):
@@ -113,7 +101,7 @@ class _Before(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Record(Command[_Before, SafeEntry]):
+class RecordEntry(Command[_Before, SafeEntry]):
     pair: Pair
     kind: SafeAct
     cents: int

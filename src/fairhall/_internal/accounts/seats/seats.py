@@ -76,11 +76,8 @@ class PlayerSession:
 
 
 async def sign_in(store: Store, terminal: Device, typed: str, pin: str) -> PlayerSession:
-    return await take(store, await pins.at_terminal(store, terminal, typed, pin), terminal.actor, terminal.id)
-
-
-async def take(store: Store, presented: Presented, source: str, device_id: int | None) -> PlayerSession:
-    return await run(store, _TakeSeat(presented, source, device_id))
+    presented = await pins.at_terminal(store, terminal, typed, pin)
+    return await run(store, TakeSeat(presented, terminal.actor, terminal.id))
 
 
 class _Terminal(NamedTuple):
@@ -121,7 +118,7 @@ _SIT = Write[_NewSeat](
 
 
 @dataclass(frozen=True)
-class _TakeSeat(Command[tuple[Account, _Terminal], PlayerSession]):
+class TakeSeat(Command[tuple[Account, _Terminal], PlayerSession]):
     """The newest sign-in wins. Otherwise a dead terminal would keep its player out of their game."""
 
     presented: Presented

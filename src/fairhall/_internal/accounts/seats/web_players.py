@@ -107,7 +107,7 @@ async def sign_in(store: Store, login: Login, address: str) -> PlayerSession:
     if not (await pins.matches(store, source, site.id, limit, presented, login.password) and presented):
         raise Unidentified("wrong-login", "That username and password do not match.")
     notices = await _resets(store, presented)
-    return replace(await seats.take(store, presented, source, None), notices=notices)
+    return replace(await run(store, seats.TakeSeat(presented, source, None)), notices=notices)
 
 
 class _Reset(NamedTuple):

@@ -12,11 +12,8 @@ from fairhall._internal.office.books.invoices import Invoice, InvoicePayment
 from fairhall._internal.refusals import Malformed, NotFound, Refusal
 from fairhall._internal.staff.members import Staff
 from fairhall._internal.store import trail
-from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
-from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, run
-from fairhall._internal.store.pipeline.idempotency import repeatable
-from fairhall._internal.store.pipeline.stored_answers import Retry
+from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack
 from fairhall._internal.store.sql import Write
 from fairhall._internal.venues import venues
 from fairhall._internal.venues.venues import Venue
@@ -45,33 +42,6 @@ def entries(statement: int | None, cents: int) -> dict[str, int]:
     if statement is None:
         return {chart.RECEIVABLES: cents, chart.BANK: -cents}
     return {chart.CHARITIES: -cents, chart.BANK: cents}
-
-
-@repeatable
-async def pay(
-    store: Store,
-    retry: Retry,
-    admin: Staff,
-    number: int,
-    statement: int | None,
-    cents: int,
-    paid_on: date | None,
-    reference: str,
-) -> Invoice:
-    return await run(
-        store,
-        _Pay(
-            admin=admin, number=number, reference=reference, statement=statement, cents=cents, paid_on=paid_on
-        ),
-        retry,
-    )
-
-
-@repeatable
-async def reverse(
-    store: Store, retry: Retry, admin: Staff, number: int, payment_id: int, reason: str
-) -> Invoice:
-    return await run(store, _Reverse(admin, number, reason, payment_id), retry)
 
 
 class _Loaded(NamedTuple):
@@ -123,7 +93,7 @@ class _OnInvoice(Command[_Loaded, Invoice]):
 
 
 @dataclass(frozen=True)
-class _Pay(_OnInvoice):
+class Pay(_OnInvoice):
     statement: int | None
     cents: int
     paid_on: date | None
@@ -157,7 +127,7 @@ class _Pay(_OnInvoice):
 
 
 @dataclass(frozen=True)
-class _Reverse(_OnInvoice):
+class Reverse(_OnInvoice):
     wrong_id: int
 
     def decide(self, state: _Loaded, plan: Plan) -> ReadBack[Invoice]:

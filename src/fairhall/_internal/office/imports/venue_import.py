@@ -14,7 +14,7 @@ from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store import clock, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.importing import Clash, Importer, Match
-from fairhall._internal.store.pipeline import Command, Loader, Plan, Step, run
+from fairhall._internal.store.pipeline import Command, Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
 from fairhall._internal.venues import details, offers, venues
@@ -59,12 +59,8 @@ class ImportLine:
     """What was assumed or passed over, in this row or the whole sheet. They do not stop the import."""
 
 
-async def create(store: Store, actor: str, places: Sequence[Place]) -> list[Venue]:
-    return await run(store, _AddVenues(actor, places))
-
-
 @dataclass(frozen=True)
-class _AddVenues(Command[Step[list[Venue]], list[Venue]]):
+class AddVenues(Command[Step[list[Venue]], list[Venue]]):
     actor: str
     places: Sequence[Place]
 
@@ -132,7 +128,7 @@ class VenueSheet(Importer[ImportLine, list[Venue]]):
     async def add(
         self, tx: Loader, new: Sequence[ImportLine], left_alone: Sequence[ImportLine]
     ) -> Step[list[Venue]]:
-        adding = _AddVenues(self.actor, [line.place for line in new if line.place])
+        adding = AddVenues(self.actor, [line.place for line in new if line.place])
         return partial(adding.decide, await adding.load(tx))
 
 

@@ -137,8 +137,11 @@ async def populate(store: Store) -> None:
         await _hire(store, login, None)
     for plan in demo.venues + demo.simulated:
         with suppress(Refusal):
-            await venue_import.create(
-                store, _ACTOR, [venue_import.Place(VenuePlan(plan.kind, plan.name), _games_at(plan.kind))]
+            await run(
+                store,
+                venue_import.AddVenues(
+                    _ACTOR, [venue_import.Place(VenuePlan(plan.kind, plan.name), _games_at(plan.kind))]
+                ),
             )
         venue = await venues.get(store.pool, await store.pool.one(_VENUE_ID(plan.name)))
         for login in plan.staff:

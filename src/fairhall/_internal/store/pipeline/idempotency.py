@@ -43,24 +43,36 @@ _REPLACE = Write[str, str, str, bytes](
 )
 
 
+async def run_once(store: Store, retry: Retry, command: Command[Any, T], answer_type: type[T]) -> T:
+    """Run a command under its retry key. A repeat gets the first answer, which is read back as `answer_type`."""
+    return await _or_first_answer(store, retry, pipeline.run(store, command, retry), lambda: answer_type)
+
+
 def repeatable(
     act: Callable[Concatenate[Store, Retry, P], Awaitable[T]],
 ) -> Callable[Concatenate[Store, Retry, P], Coroutine[Any, Any, T]]:
-    """For a function that ends by running a command with its retry key."""
+    """Like `run_once`, for a function that may refuse before it runs its command, as when it checks a PIN."""
 
     @wraps(act)
-    async def once(store: Store, retry: Retry, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        try:
-            answer = await act(store, retry, *args, **kwargs)
-        except Refusal:
-            first = await _first_answer(store, retry)
-            if first is None:
-                raise
-            answer = stored_answers.adapter(get_type_hints(act)["return"]).validate_json(first)
-        store.known.acknowledge(retry.name)
-        return answer
+    def once(store: Store, retry: Retry, /, *args: P.args, **kwargs: P.kwargs) -> Coroutine[Any, Any, T]:
+        acting = act(store, retry, *args, **kwargs)
+        return _or_first_answer(store, retry, acting, lambda: get_type_hints(act)["return"])
 
     return once
+
+
+async def _or_first_answer(
+    store: Store, retry: Retry, acting: Awaitable[T], answer_type: Callable[[], Any]
+) -> T:
+    try:
+        answer = await acting
+    except Refusal:
+        first = await _first_answer(store, retry)
+        if first is None:
+            raise
+        answer = stored_answers.adapter(answer_type()).validate_json(first)
+    store.known.acknowledge(retry.name)
+    return answer
 
 
 async def _first_answer(store: Store, retry: Retry) -> bytes | None:

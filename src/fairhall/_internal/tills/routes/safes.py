@@ -8,6 +8,8 @@ from fairhall._internal.http.routing import api_router
 from fairhall._internal.paging import Page, Paging
 from fairhall._internal.staff.callers import Bookkeeper, Supervisor
 from fairhall._internal.staff.fields import Seconded
+from fairhall._internal.staff.second_person import Pair
+from fairhall._internal.store.pipeline.idempotency import run_once
 from fairhall._internal.tills import safes
 from fairhall._internal.tills.safes import SafeEntry
 
@@ -53,4 +55,5 @@ async def count_safe(member: Supervisor, retry: Once, store: TheStore, body: Saf
 @router.post("/safe/bankings", status_code=201)
 async def bank_cash(member: Supervisor, retry: Once, store: TheStore, body: Banking) -> SafeEntry:
     """A deposit takes cash from the caller's safe to the venue's bank, and a withdrawal brings some back."""
-    return await safes.bank(store, retry, member, body.kind, body.amount_cents, body.reference)
+    banking = safes.RecordEntry(Pair(member), body.kind, body.amount_cents, body.reference)
+    return await run_once(store, retry, banking, SafeEntry)

@@ -13,6 +13,7 @@ from fairhall._internal.staff.callers import (
 )
 from fairhall._internal.staff.fields import Seconded
 from fairhall._internal.store.pipeline import run
+from fairhall._internal.store.pipeline.idempotency import run_once
 from fairhall._internal.tills import counts, tills
 from fairhall._internal.tills.counts import Till, Transfer
 
@@ -71,7 +72,7 @@ async def count_till(
     member: CounterOrAdministrator, retry: Once, store: TheStore, till_id: PathId, body: TillCount
 ) -> Till:
     """It closes the till. Only now is the counter told what it should have held."""
-    return await counts.count(store, retry, member, till_id, body.counted_cents)
+    return await run_once(store, retry, counts.CountTill(member, till_id, body.counted_cents), Till)
 
 
 @router.put("/{till_id}/reason")

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from fairhall._internal.accounts.accounts import Account
-from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.games.starship import books, stored, views
 from fairhall._internal.games.starship import proof as derivation
 from fairhall._internal.games.starship.commands import voiding
@@ -17,18 +16,10 @@ from fairhall._internal.ledger import posting
 from fairhall._internal.ledger.posting import Origin
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import postings, steps
-from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
-from fairhall._internal.store.pipeline import Loader, Plan, Step, run
-from fairhall._internal.store.pipeline.idempotency import repeatable
-from fairhall._internal.store.pipeline.stored_answers import Retry
+from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
-
-
-@repeatable
-async def call(store: Store, retry: Retry, seat: Seat, game_id: int, number: int) -> Turn:
-    return await run(store, _Call(seat, game_id, number), retry)
 
 
 @dataclass(frozen=True)
@@ -57,7 +48,7 @@ class ShowBall(GameCommand[Answer]):
 
 
 @dataclass(frozen=True)
-class _Call(ShowBall[Turn]):
+class CallBall(ShowBall[Turn]):
     def decide(self, terminals: Terminals, plan: Plan) -> Turn:
         account, game = self.in_play(terminals, plan)
         if self.number != len(game.balls) + 1:

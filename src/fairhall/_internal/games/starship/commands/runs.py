@@ -14,10 +14,7 @@ from fairhall._internal.games.starship.receipts import RunReceipt
 from fairhall._internal.games.starship.rules import game as rules
 from fairhall._internal.games.starship.views import Run
 from fairhall._internal.refusals import Refusal
-from fairhall._internal.store.database import Store
-from fairhall._internal.store.pipeline import Plan, run
-from fairhall._internal.store.pipeline.idempotency import repeatable
-from fairhall._internal.store.pipeline.stored_answers import Retry
+from fairhall._internal.store.pipeline import Plan
 
 
 @dataclass(frozen=True)
@@ -43,11 +40,6 @@ class StartRun(play.ShowBall[Run]):
 
     def receipt(self, answer: Run) -> RunReceipt:
         return RunReceipt.of(self.game_id, answer)
-
-
-@repeatable
-async def start(store: Store, retry: Retry, asked: StartRun) -> Run:
-    return await run(store, asked, retry)
 
 
 @dataclass(frozen=True)

@@ -16,11 +16,8 @@ from fairhall._internal.games.starship.views import Turn
 from fairhall._internal.proof.record import leaf
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import steps
-from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
-from fairhall._internal.store.pipeline import Loader, Plan, run
-from fairhall._internal.store.pipeline.idempotency import repeatable
-from fairhall._internal.store.pipeline.stored_answers import Retry
+from fairhall._internal.store.pipeline import Loader, Plan
 
 
 @dataclass(frozen=True)
@@ -72,8 +69,3 @@ class Start(PlayerCommand[tuple[Terminals, int], Turn]):
 
     def receipt(self, answer: Turn) -> TurnReceipt:
         return TurnReceipt.of(answer)
-
-
-@repeatable
-async def start(store: Store, retry: Retry, asked: Start) -> Turn:
-    return await run(store, asked, retry)

@@ -18,6 +18,7 @@ from fairhall._internal.office.changes import terms_routes
 from fairhall._internal.paging import Page, Paging
 from fairhall._internal.refusals import Malformed
 from fairhall._internal.store.pipeline import run
+from fairhall._internal.store.pipeline.idempotency import run_once
 
 router = api_router("Starship Personal Play", "/starship")
 
@@ -140,13 +141,13 @@ async def start_starship_game(
         serials=tuple(body.serials),
         entropy=bytes.fromhex(body.entropy),
     )
-    return await sales.start(store, retry, asked)
+    return await run_once(store, retry, asked, Turn)
 
 
 @router.post("/games/{game_id}/calls", status_code=201)
 async def call_starship_ball(seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Call) -> Turn:
     """Show the next ball and credit what it wins. The ball before must be locked in."""
-    return await play.call(store, retry, seat, game_id, body.call)
+    return await run_once(store, retry, play.CallBall(seat, game_id, body.call), Turn)
 
 
 @router.post("/games/{game_id}/runs", status_code=201)
@@ -157,7 +158,7 @@ async def start_starship_run(
 
     Asking says that every ball before it has been shown and locked in.
     """
-    return await runs.start(store, retry, runs.StartRun(seat, game_id, body.call, body.auto_daub))
+    return await run_once(store, retry, runs.StartRun(seat, game_id, body.call, body.auto_daub), Run)
 
 
 @router.put("/games/{game_id}/position", status_code=204)

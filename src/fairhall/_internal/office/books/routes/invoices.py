@@ -32,6 +32,7 @@ from fairhall._internal.office.changes.splits import draft_split
 from fairhall._internal.paging import Page, whole
 from fairhall._internal.staff.callers import Administrator, Bookkeeper, Overseer
 from fairhall._internal.store.pipeline import run
+from fairhall._internal.store.pipeline.idempotency import run_once
 
 router = api_router("Books")
 
@@ -113,8 +114,15 @@ async def record_payment(
     admin: Administrator, retry: Once, store: TheStore, number: PathId, body: NewPayment
 ) -> Invoice:
     """All or part of what is owed, whichever way it is owed."""
-    paid = body.statement, body.amount_cents, body.paid_on, body.reference
-    return await payments.pay(store, retry, admin, number, *paid)
+    paying = payments.Pay(
+        admin=admin,
+        number=number,
+        reference=body.reference,
+        statement=body.statement,
+        cents=body.amount_cents,
+        paid_on=body.paid_on,
+    )
+    return await run_once(store, retry, paying, Invoice)
 
 
 @router.post("/invoices/{number}/payments/{payment_id}/reversal", status_code=201)
@@ -127,7 +135,8 @@ async def reverse_payment(
     body: PaymentReversal,
 ) -> Invoice:
     """For one that was keyed wrongly or that bounced."""
-    return await payments.reverse(store, retry, admin, number, payment_id, body.reason)
+    reversing = payments.Reverse(admin=admin, number=number, reference=body.reason, wrong_id=payment_id)
+    return await run_once(store, retry, reversing, Invoice)
 
 
 @router.get("/venues/{venue_id}/splits")

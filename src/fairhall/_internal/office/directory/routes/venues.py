@@ -61,7 +61,7 @@ async def create_venue(admin: Administrator, store: TheStore, body: NewVenue) ->
     """Without `time_zone` it has the setting `draw_day_zone`, whose default is the one shown."""
     zone = body.time_zone if "time_zone" in body.model_fields_set else store.settings.draw_day_zone
     plan = venues.VenuePlan(body.kind, body.name, zone, body.day_starts_at)
-    return (await venue_import.create(store, admin.actor, [venue_import.Place(plan)]))[0]
+    return (await run(store, venue_import.AddVenues(admin.actor, [venue_import.Place(plan)])))[0]
 
 
 @router.put("/venues/{venue_id}/name")
