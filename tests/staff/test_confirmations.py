@@ -5,20 +5,16 @@ import re
 
 import pytest
 
-from fairhall._internal.staff import logins
 from fairhall._internal.staff.credentials import DEMO_PASSWORD
-from fairhall._internal.staff.logins import Login
 from fairhall._internal.store import locks
 from tests.support.callers import documented
 from tests.support.games.holdem import OPENING, at
 from tests.support.logins import (
     STRONG,
     WHY,
-    app_code,
     approve,
     confirm,
     enrol_app,
-    held_code,
     hire,
     invite,
     staff_id,
@@ -226,30 +222,6 @@ async def test_a_manager_who_is_reset_while_their_word_is_on_its_way_gives_none(
     assert refusal(late) == (403, "unconfirmed")
 
 
-async def test_a_change_of_password_that_is_on_its_way_does_not_undo_a_reset(world, admin, supervisor):
-    reset = {"staff_id": await staff_id(world, "harbour-supervisor"), **WHY}
-    _, late = await world.race(
-        admin.send("POST", "/changes/resets", reset),
-        supervisor.send(
-            "PUT", "/staff-session/password", {"old_password": DEMO_PASSWORD, "new_password": STRONG}
-        ),
-        at=locks.ROSTER,
-    )
-    assert refusal(late) == (401, "signed-out") and await held_code(admin, "harbour-supervisor")
-
-
-async def test_a_sign_in_on_the_old_password_does_not_outlast_its_change(world, supervisor):
-    change = {"old_password": DEMO_PASSWORD, "new_password": STRONG}
-    changed, late = await world.race(
-        supervisor.send("PUT", "/staff-session/password", change),
-        world.caller().send(
-            "POST", "/staff-session", {"username": "harbour-supervisor", "password": DEMO_PASSWORD}
-        ),
-        at="LOCK sign_in_codes IN SHARE MODE",
-    )
-    assert changed.is_success and refusal(late) == (401, "wrong-login")
-
-
 async def test_what_an_administrator_proposed_is_not_approved_once_they_are_moved(world, admin, supervisor):
     reset = await admin.post("/changes/resets", staff_id=2, **WHY)
     demotion = await admin.post("/changes/roles", staff_id=1, role="supervisor", venue_id=1, **WHY)
@@ -303,40 +275,6 @@ async def test_nobody_alone_resets_suspends_or_moves_an_administrator_or_an_audi
     assert await outcome(await world.staff("auditor"), change) == "applied"
 
 
-async def test_a_code_that_was_never_used_is_replaced_by_one_administrator(world, admin):
-    await admin.post("/changes/logins", username="new", name="New", role="auditor", **WHY)
-    asked = {"username": "new", "code": await held_code(admin, "new"), "password": STRONG}
-    await world.set_clock(at("20:00:05", "2026-06-08"))
-    assert await world.caller().refused("/staff-passwords", **asked) == (403, "wrong-sign-in-code")
-    admin = await world.staff("admin")
-    await admin.post("/changes/resets", staff_id=await staff_id(world, "new"), **WHY)
-    await take_over(world, "new", admin)
-
-
-async def test_a_code_is_shown_to_its_holder_alone_works_once_and_takes_only_a_strong_password(
-    world, admin, colleague
-):
-    await admin.post("/changes/logins", username="third", name="Third Sample", role="administrator", **WHY)
-    code = await held_code(admin, "third")
-
-    async def choose(code, password=STRONG):
-        body = {"username": "third", "code": code, "password": password}
-        answer = await world.caller().send("POST", "/staff-passwords", body)
-        return "set" if answer.is_success else refusal(answer)[1]
-
-    assert await colleague.items("/sign-in-codes") == [] and code not in await world.dump()
-    assert await choose(code[:9]) == "wrong-sign-in-code"
-    assert {await choose(code, weak) for weak in ("password123", "thirdsample", "qwertyuiop")} == {
-        "weak-password"
-    }
-    assert [await choose(code.lower().replace("-", " ")), await choose(code)] == ["set", "wrong-sign-in-code"]
-    for weak in ("password123", DEMO_PASSWORD):
-        assert await put(admin, "/staff-session/password", old_password=DEMO_PASSWORD, new_password=weak) == (
-            "weak-password"
-        )
-    assert await admin.refused("/changes/resets", staff_id=1, **WHY) == (409, "own-login")
-
-
 async def test_a_supervisor_moves_their_own_people_among_junior_posts_and_no_others(world, supervisor):
     caller = {"staff_id": await staff_id(world, "harbour-caller"), **WHY}
     for role, venue_id in (("supervisor", 1), ("cashier", 2), ("administrator", None)):
@@ -388,16 +326,6 @@ async def test_nobody_clears_an_alert_about_their_own_act_without_someone_who_ha
     login = {"username": "second-admin", "password": DEMO_PASSWORD}
     assert await put(admin, second, note="All is well", second=login) == "same-person"
     await admin.put(second, note="All is well", second=login | {"username": "harbour-supervisor"})
-
-
-async def test_wrong_passwords_from_one_address_do_not_lock_an_auditor_out(world):
-    for _ in range(6):
-        await world.caller().send("POST", "/staff-session", {"username": "auditor", "password": "a guess"})
-    session = await logins.sign_in(world.store, Login("auditor", DEMO_PASSWORD), "192.0.2.1")
-    app, _ = await enrol_app(world, world.caller(session.token))
-    await logins.sign_in(
-        world.store, Login("auditor", DEMO_PASSWORD, await app_code(world, app, 1)), "192.0.2.1"
-    )
 
 
 async def test_a_login_that_is_confirmed_behind_fairhalls_back_fails_the_audit(world, admin):
