@@ -1,13 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SCREENS := "{src,examples}/**/*.{js,ts,css}"
+# Some tests run make themselves, and it must not take this one's flags.
+PYTEST := MAKEFLAGS= $(BIN)/pytest -n 3 --dist loadgroup
 export PYTHON
-# The tests start the command about a hundred times, and each would compile it afresh.
+# The tests start many Python processes, and each would compile Fairhall afresh.
 unexport PYTHONDONTWRITEBYTECODE
 
 LIBRARIES := src/fairhall/_internal/rounds/screens/verify/libraries/curves/LICENSE
 
-.PHONY: demo libraries test fuzz terminal bench soak check check-python check-screens format lock openapi examples pictures
+.PHONY: demo libraries test pytest test-deployment durations deployment-programs fuzz terminal bench soak check check-python check-screens format lock openapi examples pictures
 
 # Only a demo that has a witness needs Node.
 demo: .venv/run.stamp $(if $(findstring witness,$(ARGS)),libraries)
@@ -19,10 +21,23 @@ libraries: $(LIBRARIES)
 $(LIBRARIES): node_modules/stamp scripts/copy-libraries
 	$(PYTHON) scripts/copy-libraries
 
+# The static checks run beside pytest.
 test:
+	@scripts/install-programs venv node postgresql chromium
+	@$(MAKE) --no-print-directory -j2 pytest check
+
+pytest: .venv/dev.stamp libraries
+	$(PYTEST) -m "not deployment" $(ARGS)
+
+test-deployment: deployment-programs .venv/dev.stamp libraries
+	$(PYTEST) -m deployment $(ARGS)
+
+# It runs every test, and rewrites tests/durations.json, by which the longest start first.
+durations: deployment-programs .venv/dev.stamp libraries
+	$(PYTEST) --record-durations
+
+deployment-programs:
 	@scripts/install-programs venv node postgresql chromium nginx etcd pgbouncer promtool
-	@$(MAKE) --no-print-directory -j2 check libraries
-	$(BIN)/pytest -n 3 --dist loadgroup $(ARGS)
 
 fuzz: .venv/dev.stamp
 	@scripts/install-programs postgresql

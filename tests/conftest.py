@@ -1,17 +1,19 @@
 import asyncio
 import gc
 import itertools
+import os
 import re
+import shutil
 import tempfile
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
-import asyncpg
 import httpx
 import pytest
 from hypothesis import settings as hypothesis_settings
+from playwright.async_api import async_playwright
 
 from fairhall._internal.app.assembly import attach, create_app
 from fairhall._internal.office.setup import setup
@@ -23,10 +25,12 @@ from fairhall._internal.store.install.cluster import OWNER_ROLE, SERVER_ROLE, Cl
 from fairhall._internal.store.install.migrate import migrate
 from fairhall._internal.store.secrets import passwords, throttle
 from tests.support import examples
+from tests.support.databases import Databases
+from tests.support.games.holdem import OPENING
 from tests.support.servers.forked import ForkedServer
 from tests.support.servers.postgres import Postgres, hand_over
 from tests.support.witness import outside
-from tests.support.world import Database, World, stop_clock
+from tests.support.world import World, stop_clock
 
 hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis_settings.load_profile("seeded")
@@ -36,41 +40,85 @@ passwords._COST = {"iterations": 1, "memory_cost": 8}
 
 gc.set_threshold(20_000)
 
+_CHROMIUMS = (
+    "chromium-headless-shell",  # It has no tabs or toolbar to draw, so it takes far less processor time.
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+
 _numbers = itertools.count()
 _idle_apps = []
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "new_postgres" in item.fixturenames:
+            item.add_marker("deployment")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What was imported lasts to the end, and each full collection would walk through it again.
+
+
+@pytest.fixture(autouse=True)
+async def no_task_outlives_its_test():
+    """The tests share one event loop, so that connections and the browser can pass from one to the next."""
+    before = asyncio.all_tasks()
+    yield
+    left = asyncio.all_tasks() - before - {asyncio.current_task()}
+    for task in left:
+        task.cancel()
+    await asyncio.gather(*left, return_exceptions=True)
+
+
 @pytest.fixture(scope="session")
-def cluster(tmp_path_factory):
+async def databases(tmp_path_factory):
     """A real PostgreSQL, with three templates: "migrated", "demo", and "quiet", which is the demo without BIG."""
     cluster = Cluster(tmp_path_factory.mktemp("cluster"))
-
-    async def make_templates():
-        await _as_owner(cluster, "CREATE DATABASE migrated")
-        migrate(cluster.url(OWNER_ROLE, "migrated"), cluster.password(SERVER_ROLE))
-        await _as_owner(cluster, "CREATE DATABASE demo TEMPLATE migrated")
-        async with opening.open_store(
-            _settings(_database(cluster, "demo"), demo=True), None, serving=True
-        ) as store:
-            await setup.prepare(store)
-        # Each world schedules these afresh. Otherwise a day that ended during the tests would close in them.
-        await _as_owner(cluster, "DELETE FROM due_work WHERE job = 'close'", "demo")
-        await _as_owner(cluster, "CREATE DATABASE quiet TEMPLATE demo")
-        await _as_owner(
-            cluster,
-            "DELETE FROM game_offers WHERE game = 'big'; DELETE FROM due_work WHERE game = 'big'",
-            "quiet",
-        )
-
+    databases = Databases(cluster)
     # No test kills this cluster or its machine. Those that kill one make their own, as it ships.
-    # The two settings come off its command line, where `_flush` could not change them.
+    # The two settings come off its command line, where `flush` could not change them.
     hasty = re.sub(r"-c (fsync|full_page_writes)=on", "", private_cluster._OPTIONS) + " -c autovacuum=off"
     with ExitStack() as stack:
         with patch.object(private_cluster, "_OPTIONS", hasty):
             stack.enter_context(cluster.in_use())
-        asyncio.run(_flush(cluster, "off"))
-        asyncio.run(make_templates())
-        yield cluster
+        stack.callback(databases.close)
+        await databases.flush("off")
+        await databases.execute("CREATE DATABASE migrated")
+        migrate(cluster.url(OWNER_ROLE, "migrated"), cluster.password(SERVER_ROLE))
+        await databases.execute("CREATE DATABASE demo TEMPLATE migrated")
+        demo = _settings(databases.named("demo"), demo=True)
+        async with opening.open_store(demo, None, serving=True) as store:
+            await setup.prepare(store)
+        # Each world schedules these afresh. Otherwise a day that ended during the tests would close in them.
+        await databases.execute("DELETE FROM due_work WHERE job = 'close'", database="demo")
+        await databases.execute("CREATE DATABASE quiet TEMPLATE demo")
+        await databases.execute(
+            "DELETE FROM game_offers WHERE game = 'big'",
+            "DELETE FROM due_work WHERE game = 'big'",
+            database="quiet",
+        )
+        yield databases
+
+
+@pytest.fixture(scope="session")
+def cluster(databases):
+    return databases.cluster
+
+
+@pytest.fixture(scope="session")
+async def chromium():
+    program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _CHROMIUMS)), None)
+    assert program, "Chromium is not installed. Run make test, or name it in CHROMIUM."
+    async with async_playwright() as playwright:
+        chromium = await playwright.chromium.launch(
+            executable_path=program, args=["--disable-quic", "--disable-gpu"]
+        )
+        yield chromium
+        await chromium.close()
 
 
 @pytest.fixture(scope="session")
@@ -115,38 +163,26 @@ async def unwatched_world():
 
 
 @pytest.fixture
-async def new_database(cluster):
-    """A real installation is not served without fsync, so it is on while a test has a database that may be one."""
-    names, flushing = [], "off"
-
-    async def make(template):
-        nonlocal flushing
-        names.append(f"test_{next(_numbers)}")
-        await _as_owner(cluster, f"CREATE DATABASE {names[-1]} TEMPLATE {template} STRATEGY file_copy")
-        if flushing == "off" and template not in ("demo", "quiet"):
-            await _flush(cluster, flushing := "on")
-        return _database(cluster, names[-1])
-
-    yield make
-    if flushing == "on":
-        await _flush(cluster, "off")  # Dropping a database forces a checkpoint.
-    for name in names:
-        await _as_owner(cluster, f"DROP DATABASE {name} WITH (FORCE)")
+async def new_database(databases):
+    """Makes a copy of a template, with no installation open on it."""
+    async with AsyncExitStack() as stack:
+        yield lambda template: stack.enter_async_context(databases.fresh(template))
 
 
 @pytest.fixture
-async def new_world(new_database, monkeypatch):
+async def new_world(databases, monkeypatch):
     """Makes an installation. When the test ends, and before its patches do, its books must pass the audit."""
     async with AsyncExitStack() as stack:
 
         async def make(demo=True, served=False, at=None, bingo=False, **settings):
             """Unless `bingo` is asked for, no hall offers BIG, so that its games do not come between a test's own."""
-            database = await new_database("migrated" if not demo else "demo" if bingo else "quiet")
+            template = "migrated" if not demo else "demo" if bingo else "quiet"
+            loan = await stack.enter_async_context(databases.borrowed(template))
+            database, owner = loan.database, loan.owner
             chosen = _settings(database, demo=demo, **settings)
             store = await stack.enter_async_context(opening.open_store(chosen, None, serving=True))
+            await stack.enter_async_context(loan.lent_to(store.pool))
             await setup.prepare(store)
-            owner = await asyncpg.connect(database.owner_url)
-            stack.push_async_callback(owner.close)
             if at:
                 await stop_clock(owner, at)
             server = None
@@ -186,6 +222,14 @@ async def new_node():
 @pytest.fixture
 async def world(new_world):
     return await new_world()
+
+
+@pytest.fixture
+async def world_at_opening(new_world):
+    """Its clock is stopped at a time when Hold'em is on sale."""
+    world = await new_world()
+    await world.run_to(OPENING)
+    return world
 
 
 @pytest.fixture
@@ -234,33 +278,7 @@ async def _in_process(store):
     _idle_apps.append(app)
 
 
-def _database(cluster, name):
-    return Database(
-        cluster.url(SERVER_ROLE, name), cluster.url(OWNER_ROLE, name), cluster.folder / "keys.json"
-    )
-
-
 def _settings(database, **settings):
     return Settings(
         database_url=database.url, key_file=database.key_file, **{"requests_per_second": 10**6} | settings
     )
-
-
-async def _flush(cluster, state):
-    connection = await asyncpg.connect(cluster.url(OWNER_ROLE, "postgres"))
-    try:
-        for name in ("fsync", "full_page_writes"):
-            await connection.execute(f"ALTER SYSTEM SET {name} = {state}")
-        await connection.execute("SELECT pg_reload_conf()")
-        while await connection.fetchval("SHOW fsync") != state:
-            await asyncio.sleep(0.001)
-    finally:
-        await connection.close()
-
-
-async def _as_owner(cluster, statement, database="postgres"):
-    connection = await asyncpg.connect(cluster.url(OWNER_ROLE, database))
-    try:
-        await connection.execute(statement)
-    finally:
-        await connection.close()

@@ -25,6 +25,8 @@ from tests.support.servers.postgres import unused_port
 from tests.support.servers.server import FAIRHALL, refusal_line, run, simulate
 from tests.support.world import ok, refusal
 
+pytestmark = pytest.mark.deployment
+
 LOGIN = {"username": "admin", "password": DEMO_PASSWORD}
 
 

@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 import asyncpg
 import httpx
 import psutil
+import pytest
 
 from fairhall._internal.store.install.cluster import OWNER_ROLE, Cluster
 from tests.support.games import holdem
@@ -18,6 +19,8 @@ from tests.support.recovery import PASSPHRASE
 from tests.support.servers.private_installation import until
 from tests.support.servers.server import Server, run
 from tests.support.world import PIN, World
+
+pytestmark = pytest.mark.deployment
 
 LEDGER = """SELECT id, at, kind, game, (SELECT array_agg((account, amount_cents)::text ORDER BY account, amount_cents)
                                         FROM ledger_entries WHERE transaction_id = t.id)

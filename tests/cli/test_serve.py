@@ -3,6 +3,7 @@ import signal
 import time
 
 import httpx
+import pytest
 
 from fairhall._internal.games.big import halls
 from fairhall._internal.games.big.halls import Programme
@@ -11,6 +12,8 @@ from fairhall._internal.games.holdem.stored import RULEBOOK as HOLDEM_RULES
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.install.cluster import Cluster
 from tests.support.servers.server import Server, refusal_line, run, simulate
+
+pytestmark = pytest.mark.deployment
 
 
 def audited(folder):

@@ -18,7 +18,7 @@ from packaging.utils import canonicalize_name
 from tests.support.files import ROOT
 from tests.support.servers.server import Server, refusal_line, run, simulate
 
-pytestmark = [pytest.mark.timeout(420), pytest.mark.xdist_group("wheel")]
+pytestmark = [pytest.mark.deployment, pytest.mark.timeout(420), pytest.mark.xdist_group("wheel")]
 
 IS_ROOT = os.geteuid() == 0
 INSTALL = ROOT / "scripts" / "install"

@@ -13,6 +13,8 @@ from tests.support.servers.nginx import nginx
 from tests.support.servers.server import Server
 from tests.support.world import PIN, ok, refusal
 
+pytestmark = pytest.mark.deployment
+
 HELD = "LOCK ledger_transactions IN SHARE MODE"
 
 

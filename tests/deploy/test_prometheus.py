@@ -10,6 +10,8 @@ import yaml
 from tests.support.files import ROOT
 from tests.support.servers import metrics
 
+pytestmark = pytest.mark.deployment
+
 RULES_FILE = ROOT / "deploy" / "prometheus-rules.yml"
 [GROUP] = yaml.safe_load(RULES_FILE.read_bytes())["groups"]
 RULES = {rule["alert"]: rule for rule in GROUP["rules"]}

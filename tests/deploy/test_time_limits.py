@@ -12,6 +12,8 @@ from fairhall._internal.time_limits import LONG, LONG_PATHS, ORDINARY
 from tests.support.servers.nginx import DEPLOY
 from tests.support.world import ok, refusal
 
+pytestmark = pytest.mark.deployment
+
 
 @pytest.mark.parametrize("limits", [ORDINARY, LONG])
 def test_each_part_waits_longer_than_the_one_behind_it_and_the_docs_say_so(limits):

@@ -14,6 +14,8 @@ from tests.support.servers import metrics
 from tests.support.servers.postgres import url_of
 from tests.support.servers.server import FAIRHALL, Server, refusal_line, run
 
+pytestmark = pytest.mark.deployment
+
 DEPLOY = ROOT / "deploy"
 UNITS = sorted([*DEPLOY.glob("fairhall*.service"), *DEPLOY.glob("fairhall*.timer")])
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.games.holdem import ADULT, OPENING, PASSWORD, slip, web_player
+from tests.support.games.holdem import ADULT, PASSWORD, slip, web_player
 from tests.support.games.starship import Play
 from tests.support.logins import WHY, approve
 from tests.support.people import BORN, decide_doubt, enrol, fund, identity, sell_some, winners_among
@@ -15,10 +15,8 @@ CHOICE = {"pattern": "block-of-4", "price_cents": 25, "cards": 4}
 
 
 @pytest.fixture
-async def world(new_world):
-    world = await new_world()
-    await world.run_to(OPENING)
-    return world
+def world(world_at_opening):
+    return world_at_opening
 
 
 @pytest.fixture

@@ -1,12 +1,15 @@
 """What the last release stored, through its own code, binds accounts after an upgrade."""
 
 import httpx
+import pytest
 
 from tests.promises import releases
 from tests.support.games.holdem import web_player
 from tests.support.people import decide_doubt, enrol, identity
 from tests.support.servers.server import Server, run
 from tests.support.world import World, override
+
+pytestmark = pytest.mark.deployment
 
 LAST_WITHOUT_BINDING = "76fdbeb"
 

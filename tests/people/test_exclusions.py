@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.support.games.holdem import ADULT, OPENING, at, slip, web_player
+from tests.support.games.holdem import ADULT, at, slip, web_player
 from tests.support.logins import WHY, approve
 from tests.support.office import approved_claim
 from tests.support.people import BORN, alerts, decide_doubt, enrol, fund, identity, sell_some, winners_among
@@ -15,10 +15,8 @@ CLEAN += "Test Person,1975-11-23,2028-03-04,barred\n"
 
 
 @pytest.fixture
-async def world(new_world):
-    world = await new_world()
-    await world.run_to(OPENING)
-    return world
+def world(world_at_opening):
+    return world_at_opening
 
 
 async def send_sheet(world, text, step="imports"):

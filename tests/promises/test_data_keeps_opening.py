@@ -20,6 +20,8 @@ from tests.support.recovery import SECOND_MANAGER
 from tests.support.servers.server import Server, run
 from tests.support.world import override
 
+pytestmark = pytest.mark.deployment
+
 each_release = pytest.mark.parametrize(
     "kept", [releases.KEPT / commit for commit in releases.COMMITS], ids=releases.COMMITS
 )

@@ -4,11 +4,14 @@ import json
 from datetime import datetime, timedelta
 
 import pyotp
+import pytest
 
 from tests.promises import folder, mid_play, releases
 from tests.support.logins import STRONG, WHY
 from tests.support.servers.server import Server, run
 from tests.support.world import PIN, refusal
+
+pytestmark = pytest.mark.deployment
 
 # For each kept login: whether it is confirmed, and whether its owner must choose another password.
 STANDING = {

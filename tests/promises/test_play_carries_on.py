@@ -3,10 +3,13 @@
 import json
 
 import httpx
+import pytest
 
 from tests.promises import books, folder, mid_play, releases
 from tests.promises.clock import Clock
 from tests.support.servers.server import Server
+
+pytestmark = pytest.mark.deployment
 
 
 @releases.each_kept("mid-play*")

@@ -8,6 +8,8 @@ from tests.promises.clock import Clock
 from tests.support.files import ROOT
 from tests.support.servers.server import Server, refusal_line, run
 
+pytestmark = pytest.mark.deployment
+
 
 @pytest.mark.parametrize(
     ("commit", "safeguards"), [*((commit, False) for commit in releases.COMMITS), ("76fdbeb", True)]

@@ -11,7 +11,7 @@ import pytest
 from soak.failover.failovers import wait_for_draws
 from soak.faults import FAULTS
 
-pytestmark = [pytest.mark.timeout(420), pytest.mark.xdist_group("soak")]
+pytestmark = [pytest.mark.deployment, pytest.mark.timeout(420), pytest.mark.xdist_group("soak")]
 
 
 def soak(tmp_path, *flags):

@@ -1,13 +1,9 @@
 import pytest
 
-from tests.support.games.holdem import OPENING
-
 
 @pytest.fixture
-async def world(new_world):
-    world = await new_world()
-    await world.run_to(OPENING)
-    return world
+def world(world_at_opening):
+    return world_at_opening
 
 
 @pytest.fixture

@@ -176,14 +176,12 @@ async def test_after_kill_9_at_each_step_a_draw_finishes_once_with_one_result(ne
         before = await world.owner.fetchrow(progress)
         # A step ends by writing to due_work, so here it has done all its work and not committed.
         async with world.holding("LOCK due_work IN SHARE MODE"):
-            node = await asyncio.create_subprocess_exec(
-                *world.server.arguments, "--port", "0", **world.server.launch
-            )
+            node = world.server.spawn(port=0)
             try:
                 await world.until_blocked(1, "due_work")
             finally:
                 node.kill()
-            await node.wait()
+            node.wait()
         assert await world.owner.fetchrow(progress) == before
         while not await world.step():
             await asyncio.sleep(0.01)

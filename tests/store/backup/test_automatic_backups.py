@@ -19,6 +19,8 @@ from fairhall._internal.store.secrets import keys, rotation
 from tests.support.recovery import quietly
 from tests.support.servers.private_installation import HURRIED, Installation, copy_folder, restore, until
 
+pytestmark = pytest.mark.deployment
+
 
 @pytest.fixture(scope="module")
 def stopped(tmp_path_factory):

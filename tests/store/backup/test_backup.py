@@ -17,6 +17,8 @@ from tests.support.games.starship import Play, played
 from tests.support.recovery import PASSPHRASE, back_up, quietly, release, restore
 from tests.support.servers.server import FAIRHALL, _environment, refusal_line, run
 
+pytestmark = pytest.mark.deployment
+
 SHAPE = """
     SELECT pg_get_triggerdef(oid) || tgenabled::text FROM pg_trigger WHERE NOT tgisinternal
     UNION ALL SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint

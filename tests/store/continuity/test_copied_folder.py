@@ -2,10 +2,14 @@
 
 import subprocess
 
+import pytest
+
 from tests.promises.mid_play import Api
 from tests.support.recovery import SECOND_MANAGER
 from tests.support.servers.server import Server
 from tests.support.world import refusal
+
+pytestmark = pytest.mark.deployment
 
 
 def copy(source, target):

@@ -11,6 +11,8 @@ from fairhall._internal.refusals import Unavailable
 from fairhall._internal.store.install import programs
 from fairhall._internal.store.install.cluster import OWNER_ROLE, Cluster
 
+pytestmark = pytest.mark.deployment
+
 
 def ask(cluster, query):
     with psycopg.connect(cluster.url(OWNER_ROLE, "postgres")) as connection:

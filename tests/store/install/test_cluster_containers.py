@@ -10,6 +10,8 @@ from tests.promises import releases
 from tests.support.files import ROOT
 from tests.support.servers.server import FAIRHALL, Server, refusal_line, run
 
+pytestmark = pytest.mark.deployment
+
 CONTAINER = ("unshare", "--pid", "--ipc", "--net", "--mount-proc", "--fork")
 PASSPHRASE = "play-money-only"
 

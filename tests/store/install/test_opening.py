@@ -12,6 +12,8 @@ from fairhall._internal.store.install.migrate import migrate
 from fairhall._internal.store.secrets import keys
 from tests.support.servers.server import refusal_line, run
 
+pytestmark = pytest.mark.deployment
+
 
 async def refusal_on_opening(world, **changes):
     with pytest.raises(Refusal) as refused:

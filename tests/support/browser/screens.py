@@ -15,6 +15,20 @@ from tests.support.world import PIN
 
 _AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 _WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+# Two screens are in the same state if they differ only in the digits of their text, such as the time.
+_STATE = r"""() => JSON.stringify([
+    innerWidth, innerHeight, scrollY, document.activeElement?.outerHTML.split(">")[0],
+    document.documentElement.outerHTML.replace(/>[^<]+/g, (text) => text.replace(/\d/g, "0")),
+    [...document.querySelectorAll("input, select, textarea")].map((field) => [field.value, field.checked]),
+])"""
+_passed_states = set()
+# Whatever happens to be scrolled half under a phone's bar of tabs is not too small to touch.
+_FAULTS = """async (tags) => {
+    document.querySelector(".tabs")?.style.setProperty("position", "static");
+    const { violations } = await axe.run({ runOnly: tags, preload: false, resultTypes: ["violations"] });
+    document.querySelector(".tabs")?.style.removeProperty("position");
+    return violations.flatMap((rule) => rule.nodes.map((node) => [rule.id, node.html, node.failureSummary]));
+}"""
 AUTHENTICATOR = {
     "protocol": "ctap2",
     "transport": "internal",
@@ -70,27 +84,20 @@ class Browser:
         )
 
     async def look(self, page, name):
-        """Check the screen as it stands with axe-core, and keep a picture if SCREENSHOTS names a folder."""
+        """Check the screen with axe-core, once for each state, and keep a picture if SCREENSHOTS names a folder."""
         await page.evaluate(
             """Promise.allSettled(document.getAnimations()
                 .filter(a => a.effect.getTiming().iterations < 9).map(a => a.finished))"""
         )
         if self.shots:
             await page.screenshot(path=self.shots / f"{name}.png")
-        if not await page.evaluate("'axe' in window"):
-            await page.evaluate(_AXE.read_text())
-        # Whatever happens to be scrolled half under a phone's bar of tabs is not too small to touch.
-        await page.evaluate("document.querySelector('.tabs')?.style.setProperty('position', 'static')")
-        found = await page.evaluate(
-            "tags => axe.run({runOnly: tags, preload: false, resultTypes: ['violations']})", _WCAG
-        )
-        await page.evaluate("document.querySelector('.tabs')?.style.removeProperty('position')")
-        faults = [
-            (rule["id"], node["html"], node["failureSummary"])
-            for rule in found["violations"]
-            for node in rule["nodes"]
-        ]
-        assert not faults, f"{name}: {faults[:3]}"
+        state = hash(await page.evaluate(_STATE))
+        if state not in _passed_states:
+            if not await page.evaluate("'axe' in window"):
+                await page.evaluate(_AXE.read_text())
+            faults = await page.evaluate(_FAULTS, _WCAG)
+            assert not faults, f"{name}: {faults[:3]}"
+            _passed_states.add(state)
         assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), (
             f"{name} scrolls sideways"
         )

@@ -12,6 +12,8 @@ from pathlib import Path
 import httpx
 import pytest
 
+from tests.support.servers.forking import fork
+
 FAIRHALL = (sys.executable, "-m", "fairhall")
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux says when unread data came.")
 
@@ -23,6 +25,9 @@ def _environment(settings):
 
 
 def run(*arguments, stdin=None, command=FAIRHALL, launch=None, **settings):
+    """With a `command` or a `launch` of its own, it starts a new interpreter. Otherwise it is forked."""
+    if command is FAIRHALL and launch is None:
+        return _run_forked([*map(str, arguments)], stdin, _environment(settings))
     return subprocess.run(
         [*command, *map(str, arguments)],
         input=stdin,
@@ -31,6 +36,20 @@ def run(*arguments, stdin=None, command=FAIRHALL, launch=None, **settings):
         timeout=120,
         **{"env": _environment(settings)} | (launch or {}),
     )
+
+
+def _run_forked(arguments, stdin, environment):
+    with tempfile.TemporaryDirectory() as folder:
+        streams = {name: Path(folder) / name for name in ("stdin", "stdout", "stderr")}
+        streams["stdin"].write_text(stdin or "")
+        process = fork(arguments, environment, **streams)
+        try:
+            status = process.wait(120)
+        finally:
+            process.kill()
+        return subprocess.CompletedProcess(
+            arguments, status, streams["stdout"].read_text(), streams["stderr"].read_text()
+        )
 
 
 def simulate(server, players, *flags, **how):
@@ -68,12 +87,16 @@ class Server:
     def start(self):
         """A restart takes the same port again."""
         self._log.write_text("")
-        self.process = self._launch([*self.arguments, "--port", str(self.port)])
+        self.process = self.spawn(self.port)
         while not (ready := re.search(r"ready at https?://\S+?:(\d+)/", self.log)):
             assert self.process.poll() is None, self.log
             time.sleep(0.05)
         self.port = int(ready[1])
         assert self._health().status_code == 200
+
+    def spawn(self, port):
+        """A process with this server's arguments, which nothing waits for."""
+        return self._launch([*self.arguments, "--port", str(port)])
 
     def _health(self):
         return httpx.get(f"{self.url}/healthz", trust_env=False, timeout=30)
