@@ -48,6 +48,14 @@ _CHROMIUMS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
 
+_CHROMIUM_FLAGS = (
+    "--disable-quic",
+    "--disable-gpu",
+    # A test's page is closed before optimising its scripts could repay the cost.
+    "--js-flags=--no-turbofan --no-maglev --min-semi-space-size=32",
+    "--audio-buffer-size=4096",  # With the default, the sound thread wakes a hundred times a second.
+)
+
 _numbers = itertools.count()
 _idle_apps = []
 
@@ -114,9 +122,7 @@ async def chromium():
     program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, _CHROMIUMS)), None)
     assert program, "Chromium is not installed. Run make test, or name it in CHROMIUM."
     async with async_playwright() as playwright:
-        chromium = await playwright.chromium.launch(
-            executable_path=program, args=["--disable-quic", "--disable-gpu"]
-        )
+        chromium = await playwright.chromium.launch(executable_path=program, args=list(_CHROMIUM_FLAGS))
         yield chromium
         await chromium.close()
 

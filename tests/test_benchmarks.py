@@ -10,6 +10,8 @@ from benchmarks import audit_growth, history_slowdown, settle_growth
 from benchmarks.comparing import Comparison, require
 from benchmarks.rig import history
 
+pytestmark = pytest.mark.deployment
+
 
 async def test_the_draw_that_settle_growth_fills_is_settled():
     _, note = await settle_growth._settle(1000)

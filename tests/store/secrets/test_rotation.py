@@ -130,6 +130,7 @@ async def test_the_new_key_is_not_used_until_every_running_node_has_it(world, tm
             pass
 
 
+@pytest.mark.deployment
 @pytest.mark.parametrize("case", ["old backup", "old backup, present key file", "new backup"])
 async def test_backups_from_before_and_after_a_rotation_restore(
     world, new_database, new_node, tmp_path, case
