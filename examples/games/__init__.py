@@ -1,1 +1,1 @@
-"""Laid out as `fairhall/_internal/games` is, so that a game can be moved there unchanged."""
+"""Laid out as `fairhall/_internal/games` is. A game imports its own modules relatively, so it moves there unchanged."""

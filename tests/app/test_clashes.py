@@ -5,9 +5,12 @@ from dataclasses import replace
 
 import pytest
 from fastapi import APIRouter
+from pydantic import create_model
 
 from fairhall._internal import registry
 from fairhall._internal.cli import main
+from fairhall._internal.http import access
+from fairhall._internal.http.routing import api_router
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds.catalogue import GAMES
 from tests.promises import interfaces
@@ -83,6 +86,15 @@ def test_a_route_that_would_hide_another_is_refused(monkeypatch, method, path, n
     router.add_api_route(path, lambda: None, methods=[method], name=name)
     monkeypatch.setattr(registry.part("starship", "routes"), "router", router)
     assert refused_start() == f"Both {owners} claim the {what}. Only one can have it."
+
+
+def test_a_class_that_would_rename_a_shape_in_the_openapi_document_is_refused(monkeypatch):
+    shape = create_model("Terms", __module__=f"{registry.PACKAGES['starship']}.rules")
+    router = api_router("Mine", "/starship")
+    router.add_api_route("/mine", lambda: None, name="mine", response_model=shape)
+    monkeypatch.setattr(registry.part("starship", "routes"), "router", router)
+    monkeypatch.setattr(access, "deny_by_default", lambda *_: None)
+    assert "Both the game holdem and the game starship claim the API shape 'Terms'." in refused_start()
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ def test_a_game_with_balls_still_to_come_is_not_called_finished():
         (BIG | {"claims": [{"call": 46, "card": 0}]}, "a claim on call 46"),
         (BIG | {"claims": [{"call": 9, "card": -1}]}, "a claim for card -1"),
         (HOLDEM | {"pool_cents": -1}, "pool_cents"),
-        (STARSHIP | {"game": "keno"}, '"game" must be one of'),
+        (STARSHIP | {"game": "roulette"}, '"game" must be one of'),
         ('{"game": "starship", "game": "big"}', "given twice"),
         ("{", "not JSON"),
     ],

@@ -17,7 +17,7 @@ from tests.support.files import ROOT
 from tests.support.servers.server import Server, run
 from tests.support.world import World
 
-KENO = (sys.executable, "-m", "examples.games.keno")
+KENO = (sys.executable, "-m", "examples")
 # Two of the four balls must fall in one of three groups, and then a ticket of that group has both.
 SURE_TO_WIN = [list(picks) for first in (1, 5, 9) for picks in combinations(range(first, first + 4), 3)]
 
@@ -35,7 +35,7 @@ def keno(*arguments, status=0, **how):
 
 async def test_it_is_sold_drawn_paid_reported_audited_and_verified(tmp_path, browser):  # noqa: F811
     data = "--demo", "--data-dir", tmp_path / "data"
-    keno("keno-tables", *data[1:])
+    keno("add-tables", *data[1:])
     with Server(*data, command=KENO) as server:
         async with httpx.AsyncClient(base_url=server.url, trust_env=False, timeout=30) as http:
             world = World(None, None, http, None, server)
@@ -81,6 +81,8 @@ async def test_it_is_sold_drawn_paid_reported_audited_and_verified(tmp_path, bro
             assert (row["stakes_cents"], row["expected_percent"]) == (1300, 70.91) and row[
                 "prizes_cents"
             ] >= won
+            codes = await admin.items("/account-codes")
+            assert {"keno:stakes", "keno:prizes"} <= {one["account"] for one in codes}
             office = await browser.open(world, "/office?demo=admin")
             await expect(office.get_by_text("Little Keno").first).to_be_visible()
             page = await browser.open(world, f"/verify#round={sold[0]['round_id']}")
@@ -90,6 +92,10 @@ async def test_it_is_sold_drawn_paid_reported_audited_and_verified(tmp_path, bro
         assert keno("audit", *data).endswith("The books balance to the cent.\n")
 
         assert keno("audit", "--routine", *data).endswith("What is new balances to the cent.\n")
+
+        without = run("audit", *data)
+        assert (without.returncode, without.stderr) == (1, "")
+        assert "The game 'keno' is in this installation's data, but is not registered" in without.stdout
 
         owner = await asyncpg.connect(Cluster(tmp_path / "data").url(OWNER_ROLE))
         await owner.execute("UPDATE keno_tickets SET picks = '{1, 5, 9}' WHERE serial = 1")

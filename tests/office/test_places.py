@@ -48,7 +48,7 @@ async def test_each_bad_row_is_named_and_none_is_imported(world):
         "Good,hall,,,",
         "good,hall,,,",
         "Harbour Hall,hall,,,",
-        ",pub,PST,0.1667,keno",
+        ",pub,PST,0.1667,roulette",
         "Shop,retailer,,,starship",
         "Site,web,,,",
     ]

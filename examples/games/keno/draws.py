@@ -3,8 +3,6 @@
 from datetime import datetime, timedelta
 from functools import partial
 
-from examples.games.keno import proof, rules, stored
-from examples.games.keno.stored import NAME, RULEBOOK, Draw
 from fairhall._internal.accounts import accounts
 from fairhall._internal.draws.merkle import Tree
 from fairhall._internal.ledger import chart, posting
@@ -18,10 +16,14 @@ from fairhall._internal.store.sql import BulkWrite
 from fairhall._internal.venues import offers
 from fairhall._internal.venues.venues import OPERATOR, Venue
 
+from . import proof, rules, stored
+from .stored import NAME, RULEBOOK, Draw
+
 JOB = "advance"
 _OPEN = BulkWrite[int, datetime](
-    "INSERT INTO keno_draws SELECT * FROM unnest($1::bigint[], $2::timestamptz[])"
+    "INSERT INTO keno_draws (round_id, closes_at) SELECT * FROM unnest($1::bigint[], $2::timestamptz[])"
 )
+"""It is a bulk write because its round's row is one, and a plain write would run before that row was there."""
 
 
 def install(plan: Plan) -> None:
@@ -30,7 +32,7 @@ def install(plan: Plan) -> None:
 
 
 class Advance(Composite[datetime]):
-    """It answers with when to look again."""
+    """Take the draw's next step, and answer with when the job is next due."""
 
     async def load(self, tx: Loader) -> Step[datetime]:
         if (draw := await stored.unfinished(tx, tx.store)) is None:
@@ -67,7 +69,7 @@ def _seal(sealer: Sealer, draw: Draw, plan: Plan) -> datetime:
 
 
 def prize_entries(draw: Draw) -> postings.Moves:
-    """By serial."""
+    """The ledger entries that pay each winning ticket, by its serial."""
     balls = proof.draw_balls(*draw.round.draw_inputs)
     return {
         serial: {chart.prizes(NAME): -cents, chart.player(ticket.account_id): cents}
@@ -102,11 +104,11 @@ async def abandon(tx: Loader, actor: str, epoch: int) -> Step[int]:
         for account_id, _ in draw.tickets:
             entries = {chart.stakes(NAME): -price, chart.player(account_id): price}
             origin = halls[account_id].origin(actor, plan.now)
-            post(plan, Transaction("refund", origin, entries, NAME, draw.round.id, terms=version))
-        round_, by = (
-            steps.in_epoch(draw.round, epoch),
-            Origin(actor, plan.now, OPERATOR.business_day(plan.now), None),
-        )
+            post(
+                plan, Transaction("refund", origin, entries, game=NAME, round_id=draw.round.id, terms=version)
+            )
+        round_ = steps.in_epoch(draw.round, epoch)
+        by = Origin(actor, plan.now, OPERATOR.business_day(plan.now), None)
         steps.void(plan, round_, RULEBOOK.encode(draw.terms), by, steps.RESTORED, previous)
         return 1
 

@@ -1,7 +1,8 @@
 """The manifest."""
 
-from examples.games.keno import draws, reports, sales, stored
 from fairhall._internal.rounds.game import Game
+
+from . import draws, reports, sales, stored
 
 GAME = Game(
     name=stored.NAME,

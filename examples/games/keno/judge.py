@@ -2,8 +2,9 @@
 
 from pydantic import BaseModel
 
-from examples.games.keno import rules
 from fairhall._internal.proof.record import Json
+
+from . import rules
 
 
 class _Case(BaseModel):

@@ -4,8 +4,9 @@ import asyncio
 import random
 import secrets
 
-from examples.games.keno import rules
 from fairhall._internal.simulation.crowd import Crowd
+
+from . import rules
 
 
 async def play(crowd: Crowd, number: int) -> None:

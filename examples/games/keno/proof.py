@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from pydantic import TypeAdapter
 
-from examples.games.keno import rules
-from examples.games.keno.rules import Terms
 from fairhall._internal.draws.generator import Generator
 from fairhall._internal.proof.record import Header, Json, Result, Seal, canonical
 from fairhall._internal.refusals import Refusal
+
+from . import rules
+from .rules import Terms
 
 STREAMS = re.compile("keno")
 _TERMS = TypeAdapter(Terms)

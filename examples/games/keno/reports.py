@@ -2,9 +2,6 @@
 
 from typing import NamedTuple
 
-from examples.games.keno import draws, rules, stored
-from examples.games.keno.rules import Terms
-from examples.games.keno.stored import NAME, RULEBOOK
 from fairhall._internal.ledger import chart
 from fairhall._internal.ledger.totals import Period
 from fairhall._internal.money import dollars, percent
@@ -18,6 +15,10 @@ from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.findings import Findings
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
+
+from . import draws, rules, stored
+from .rules import Terms
+from .stored import NAME, RULEBOOK
 
 
 class _Unpaid(NamedTuple):
@@ -44,9 +45,8 @@ def appraise(terms: Terms) -> Appraisal:
     returned = float(rules.return_to_player(terms))
     figures = {f"{hits} hits": dollars(cents) for hits, cents in terms.prizes.items()}
     figures |= {"Price": dollars(terms.price_cents), "Between draws": f"{terms.interval_seconds} seconds"}
-    return Appraisal(
-        figures | {"Return": percent(returned)}, ["It pays more than it takes."] * (returned >= 1)
-    )
+    warnings = ["It pays more than it takes."] if returned >= 1 else []
+    return Appraisal(figures | {"Return": percent(returned)}, warnings)
 
 
 async def _performance(tx: Tx, store: Store, period: Period) -> list[Performance]:
@@ -54,7 +54,10 @@ async def _performance(tx: Tx, store: Store, period: Period) -> list[Performance
     for version in {move.terms for move in period.moves if move.game == NAME and move.terms}:
         terms = await RULEBOOK.rules(tx, store, int(version))
         expected += period.moved(chart.stakes(NAME), terms=version) * rules.return_to_player(terms)
-    return [Performance("Tickets", stakes, -period.moved(chart.prizes(NAME)), expected)] if stakes else []
+    if not stakes:
+        return []
+    prizes = -period.moved(chart.prizes(NAME))
+    return [Performance("Tickets", stakes_cents=stakes, prizes_cents=prizes, expected_cents=expected)]
 
 
 async def _in_play(db: Reader, venue_id: int) -> list[InPlay]:
@@ -63,7 +66,9 @@ async def _in_play(db: Reader, venue_id: int) -> list[InPlay]:
     ]
 
 
-ACCOUNTING = Accounting(_performance, _in_play, liabilities={})
+ACCOUNTING = Accounting(
+    _performance, _in_play, liabilities={}, revenue=(chart.stakes(NAME), chart.prizes(NAME))
+)
 
 
 async def audit(tx: Tx, store: Store, scope: AuditScope) -> Findings:
@@ -72,7 +77,8 @@ async def audit(tx: Tx, store: Store, scope: AuditScope) -> Findings:
     async for row in _DRAWS.stream(tx, scope):
         draw, name = await stored.by_round(tx, store, row.id), f"keno_draws round_id={row.id}"
         status = Header.model_validate_json(row.header).status if row.header else None
-        if await tx.one(_STAKED(row.id)) != (status != "void") * len(draw.tickets) * draw.terms.price_cents:
+        sold_cents = 0 if status == "void" else len(draw.tickets) * draw.terms.price_cents
+        if await tx.one(_STAKED(row.id)) != sold_cents:
             yield f"{name}: its stakes are not the price of its tickets."
         due = postings.named(draw.round, draws.prize_entries(draw)) if status == "finished" else {}
         async for finding in postings.compare(posted, row.id, due, name):

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from examples.games.keno import rules, stored
-from examples.games.keno.stored import NAME, Draw
 from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.gate import Gate, Payer
 from fairhall._internal.accounts.seats.seats import Seat
@@ -18,7 +16,22 @@ from fairhall._internal.store.pipeline.stored_answers import Retry
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
 
-_INSERT = Write[int, int, int, list[int]]("INSERT INTO keno_tickets VALUES ($1, $2, $3, $4)")
+from . import rules, stored
+from .stored import NAME, Draw
+
+
+@dataclass(frozen=True, kw_only=True)
+class _NewTicket:
+    round_id: int
+    serial: int
+    account_id: int
+    picks: list[int]
+
+
+_INSERT = Write[_NewTicket](
+    """INSERT INTO keno_tickets (round_id, serial, account_id, picks)
+       VALUES ($round_id, $serial, $account_id, $picks)"""
+)
 _IS_WAITING = Query[bool, int](
     "SELECT true FROM keno_tickets JOIN rounds ON id = round_id WHERE account_id = $1 AND ended_at IS NULL"
 )
@@ -55,9 +68,14 @@ class Sell(Command[tuple[Gate, Draw | None], KenoTicket]):
         version = str(draw.round.rule_version)
         gate.admit(plan, Payer.seated(self.seat), {draw.round.id: Cents(self.total_cents)}, terms=version)
         serial = len(draw.tickets) + 1
-        plan.write(_INSERT(draw.round.id, serial, account_id, self.picks))
+        ticket = _NewTicket(round_id=draw.round.id, serial=serial, account_id=account_id, picks=self.picks)
+        plan.write(_INSERT(ticket))
         return KenoTicket(
-            draw.round.id, serial, draw.round.commitment.hex(), draw.closes_at, gate.balance(account_id)
+            round_id=draw.round.id,
+            serial=serial,
+            commitment=draw.round.commitment.hex(),
+            closes_at=draw.closes_at,
+            balance_cents=gate.balance(account_id),
         )
 
 
@@ -75,6 +93,12 @@ async def unfinished(db: Reader, account_id: int) -> str | None:
 
 
 async def wind_up(tx: Loader, account: Account, actor: str) -> Step[int]:
-    if sentence := await unfinished(tx, account.id):
-        raise Refusal("game-in-play", f"{sentence} Close it afterwards.")
-    return lambda _: 0
+    """An account cannot be closed before its tickets are drawn, so there is never anything to credit."""
+    sentence = await unfinished(tx, account.id)
+
+    def decide(plan: Plan) -> int:
+        if sentence:
+            raise Refusal("game-in-play", f"{sentence} Close it afterwards.")
+        return 0
+
+    return decide

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from examples.games.keno import proof
-from examples.games.keno.rules import Terms
 from fairhall._internal.proof.record import Json
 from fairhall._internal.rounds.rulebook import Rulebook
 from fairhall._internal.rounds.steps import Round, RoundRow
@@ -14,6 +12,9 @@ from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import LockKind
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
+
+from . import proof
+from .rules import Terms
 
 NAME = "keno"
 RULEBOOK = Rulebook(NAME, Terms())
@@ -53,7 +54,7 @@ _TICKETS = Query[Ticket, int](
 
 
 async def unfinished(db: Reader, store: Store) -> Draw | None:
-    """There is one at most."""
+    """The draw that is on sale or yet to be paid. The next opens only when it has ended."""
     row = await db.first(_UNFINISHED())
     return await _draw(db, store, row) if row else None
 

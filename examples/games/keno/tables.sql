@@ -1,4 +1,4 @@
--- In a game that ships, this would be a migration.
+-- IF NOT EXISTS lets this run in a demo that was given the tables before they were a migration.
 CREATE TABLE IF NOT EXISTS keno_draws (
     round_id bigint PRIMARY KEY REFERENCES rounds,
     closes_at timestamptz NOT NULL

@@ -18,7 +18,11 @@ from typing import Any, Literal
 
 from fairhall._internal.refusals import Refusal
 
-_NAMES = ("starship", "big", "holdem")
+_NAMES = (
+    "starship",
+    "big",
+    "holdem",
+)
 PACKAGES = {name: f"fairhall._internal.games.{name}" for name in _NAMES}
 
 PRODUCT = "Fairhall itself"

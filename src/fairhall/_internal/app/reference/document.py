@@ -1,12 +1,14 @@
 """What FastAPI cannot work out for the OpenAPI document: who may call each route, examples, and the live events."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict
 
 from fastapi import FastAPI
 from fastapi.routing import iter_route_contexts
 from pydantic import TypeAdapter
 
+from fairhall._internal import registry
 from fairhall._internal.app.reference import glossary, live_events
 from fairhall._internal.http import access, problems
 from fairhall._internal.proof.record import Json
@@ -30,7 +32,18 @@ def read_examples() -> Json:
     return {name: example for file in files for name, example in json.loads(file.read_bytes()).items()}
 
 
+def _check_shapes(names: Iterable[str]) -> None:
+    """Of two classes with one name, FastAPI renames both after their modules, which would break generated clients."""
+    games = {package.replace(".", "__") + "__": game for game, package in registry.PACKAGES.items()}
+    renamed: dict[str, list[str]] = {}
+    for name in (name for name in names if "__" in name):
+        owner = next((game for start, game in games.items() if name.startswith(start)), registry.PRODUCT)
+        renamed.setdefault(owner, []).append(name.rpartition("__")[2])
+    registry.check_unshared("API shape", renamed)
+
+
 def complete(document: Json, app: FastAPI) -> Json:
+    _check_shapes(document["components"]["schemas"])
     examples = read_examples()
     titles = {"pin": "PIN"} | {name: game.short_title.split()[0] for name, game in GAMES.items()}
     callers = {
