@@ -96,7 +96,7 @@ async def test_a_large_head_a_slow_sender_and_a_slow_reader_lose_their_connectio
 
         _, writer = await asyncio.open_connection("127.0.0.1", port)
         writer.write(b"GET /openapi.json HTTP/1.1\r\nHost: a\r\n\r\n" * 200)
-        while not any(connection.flow.write_paused for connection in open_now):
+        while not any(connection.is_backed_up for connection in open_now):
             await asyncio.sleep(0.02)
         while open_now:
             for connection in list(open_now) * rate_limits.READING_SECONDS:
@@ -106,7 +106,8 @@ async def test_a_large_head_a_slow_sender_and_a_slow_reader_lose_their_connectio
 
 
 async def test_a_socket_too_many_a_large_frame_and_a_long_list_are_refused(new_world):
-    async with listening(await new_world(most_sockets=1)) as (port, open_now):
+    world = await new_world(most_sockets=1)
+    async with listening(world) as (port, _):
         url = f"ws://127.0.0.1:{port}/api/v1/live"
         async with websockets.connect(url, proxy=None) as socket:
             with pytest.raises(websockets.InvalidStatus) as refused:
@@ -118,7 +119,7 @@ async def test_a_socket_too_many_a_large_frame_and_a_long_list_are_refused(new_w
             await socket.send(" " * (rate_limits.MOST_FRAME_BYTES + 1))
             with pytest.raises(websockets.ConnectionClosed, match="1009"):
                 await socket.recv()
-        while open_now:
+        while app_of(world).state.load.sockets:
             await asyncio.sleep(0.01)
         async with websockets.connect(url, proxy=None) as socket:
             await socket.send(json.dumps({"games": ["holdem"] * 21}))
@@ -202,3 +203,17 @@ async def test_a_head_with_no_body_behind_it_is_sent_at_once(world):
         rest = await reader.read()
         writer.close()
     assert rest.startswith(b"HTTP/1.1 422") and b"}HTTP/1.1 " in rest
+
+
+async def test_a_head_of_the_largest_size_is_taken_with_its_body_and_a_byte_more_is_not(world):
+    start = (
+        b"POST /api/v1/staff-session HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\n"
+        b"Connection: close\r\nContent-Length: 20000\r\nX: "
+    )
+    async with listening(world) as (port, _):
+        for over, status in ((0, b"422"), (1, b"431")):
+            reader, writer = await asyncio.open_connection("127.0.0.1", port)
+            head = start.ljust(rate_limits.MOST_HEAD_BYTES + over - 4, b"x") + b"\r\n\r\n"
+            writer.write(head + b"{}".rjust(20_000))
+            assert (await reader.readline())[9:12] == status
+            writer.close()

@@ -20,7 +20,7 @@ async def node(world, monkeypatch):
     """It beats only once a test calls `beat`."""
     monkeypatch.setattr(live_links, "HEARTBEAT_SECONDS", 0.2)
     state, tasks = app_of(world).state, []
-    async with listening(world) as (port, open_now), AsyncExitStack() as stack:
+    async with listening(world) as (port, _), AsyncExitStack() as stack:
 
         async def connect(**hello):
             url = f"ws://127.0.0.1:{port}/api/v1/live"
@@ -33,7 +33,7 @@ async def node(world, monkeypatch):
         tasks.append(asyncio.create_task(state.hub.run()))
         yield SimpleNamespace(
             connect=connect,
-            open_now=open_now,
+            open_now=state.hub._following,
             beat=lambda: tasks.append(asyncio.create_task(state.links.run())),
         )
         for task in tasks:
@@ -103,7 +103,7 @@ async def test_a_link_ends_however_its_token_dies_and_a_live_token_is_not_looked
 async def test_a_peer_that_answers_no_ping_is_dropped_and_one_that_answers_is_kept(node):
     silent, answering = await node.connect(), await node.connect()
     silent.transport.pause_reading()
-    ends = {one.client[1]: one for one in node.open_now}
+    ends = {one.transport.get_extra_info("peername")[1]: one for one in node.open_now}
     gone, kept = (ends[socket.local_address[1]] for socket in (silent, answering))
     for _ in range(6):
         for end in (gone, kept):

@@ -1,13 +1,12 @@
 """A test's own application, on a real port."""
 
 import asyncio
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 
 import uvicorn
 
-from fairhall._internal.app import connections
-from fairhall._internal.http import rate_limits
-from fairhall._internal.http.sockets import Socket
+from fairhall._internal.app.connections import Connections
+from fairhall._internal.listening import bind, start
 
 
 def app_of(world):
@@ -17,22 +16,14 @@ def app_of(world):
 @asynccontextmanager
 async def listening(world):
     """A real socket in front of the test's own application."""
-    config = uvicorn.Config(
-        app_of(world),
-        port=0,
-        http=connections.Connection,
-        ws=Socket,
-        ws_max_size=rate_limits.MOST_FRAME_BYTES,
-        lifespan="off",
-        log_config=None,
-    )
-    server = uvicorn.Server(config)
-    server.capture_signals = ExitStack
-    serving = asyncio.create_task(server.serve())
+    connections = Connections()
+    server = uvicorn.Server(connections.config(app_of(world), lifespan="off"))
+    listener = bind("127.0.0.1", 0)
+    serving = await start(server, [listener])
     while not server.started:
         await asyncio.sleep(0.01)
     try:
-        yield server.servers[0].sockets[0].getsockname()[1], server.server_state.connections
+        yield listener.getsockname()[1], connections.open
     finally:
         server.should_exit = True
         await serving

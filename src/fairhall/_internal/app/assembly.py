@@ -3,16 +3,19 @@
 import asyncio
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
+from functools import partial
 from importlib import import_module, metadata
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any, NoReturn, cast
 
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter, FastAPI, Request
 from fastapi.datastructures import State
-from fastapi.middleware.asyncexitstack import AsyncExitStackMiddleware
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from starlette.exceptions import HTTPException
 from starlette.routing import BaseRoute
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from fairhall._internal import registry
 from fairhall._internal.accounts.callers import identify
@@ -20,12 +23,12 @@ from fairhall._internal.accounts.seats.live_links import Links
 from fairhall._internal.app import clashes, pages, probes, static_files
 from fairhall._internal.app.middleware import Middleware
 from fairhall._internal.app.reference import document
-from fairhall._internal.http import access
+from fairhall._internal.http import access, arrivals
 from fairhall._internal.http.event_hub import Hub
 from fairhall._internal.http.node_load import Load
 from fairhall._internal.http.rate_limits import RateLimit
-from fairhall._internal.http.route import RouteCache
 from fairhall._internal.http.routing import API
+from fairhall._internal.http.shortcut import Shortcut
 from fairhall._internal.office import jobs
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.rounds.beacon_waits import Waiter
@@ -42,12 +45,21 @@ _TIMED_CONNECTIONS = 8  # Also one to look for work, and a snapshot beside each 
 
 
 class _App(FastAPI):
-    def build_middleware_stack(self) -> ASGIApp:
-        """One layer, in place of FastAPI's several."""
-        return Middleware(RouteCache(AsyncExitStackMiddleware(self.router)))
+    """FastAPI, behind the middleware and the shortcut."""
+
+    front: ASGIApp
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["app"] = self
+        await self.front(scope, receive, send)
 
     def openapi(self) -> dict[str, Any]:
         return self.openapi_schema or document.complete(super().openapi(), self)
+
+
+async def _pass_on(request: Request, error: Exception) -> NoReturn:
+    """The middleware answers every error, and a mark that met an outage is tried again, so FastAPI answers none."""
+    raise error
 
 
 def route_modules() -> list[str]:
@@ -85,6 +97,7 @@ def create_app(store: Store) -> FastAPI:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         lifespan=_background_work,
+        exception_handlers=dict.fromkeys((Exception, HTTPException, RequestValidationError), _pass_on),
     )
     app.state = cast(State, SimpleNamespace())  # Starlette's own is ten times slower to read.
     attach(app, store)
@@ -92,6 +105,11 @@ def create_app(store: Store) -> FastAPI:
         app.router.routes.extend(owned)
     static_files.serve(app)
     access.deny_by_default(app, API)
+    api = [route for route in app.routes if isinstance(route, APIRoute) and route.path.startswith(API)]
+    for route in api:
+        if any(hint is access.Arrived for hint in route.endpoint.__annotations__.values()):
+            arrivals.time_route(route.path)
+    app.front = Middleware(Shortcut(partial(FastAPI.__call__, app), api))
     return app
 
 

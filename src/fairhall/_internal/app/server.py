@@ -10,16 +10,16 @@ import sys
 import time
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 
 import uvicorn
 import uvloop
 
 from fairhall._internal import listening
-from fairhall._internal.app import connections, demo_witness, logs, network, static_files
+from fairhall._internal.app import demo_witness, logs, network, static_files
 from fairhall._internal.app.assembly import create_app
+from fairhall._internal.app.connections import Connections
 from fairhall._internal.http.node_load import Load
-from fairhall._internal.http.rate_limits import MOST_FRAME_BYTES
-from fairhall._internal.http.sockets import Socket
 from fairhall._internal.listening.entrance import Entrance
 from fairhall._internal.office.setup import setup
 from fairhall._internal.refusals import Refusal, Unavailable
@@ -43,26 +43,6 @@ _RETRY_SECONDS = 2
 _ACCEPTS_IN_A_TURN = 16
 """uvloop accepts one connection from each listening socket in a turn of its loop. A busy node's turns are long, so
 with one socket a hall's new connections would wait for seconds while the old ones were served."""
-
-
-class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, load: Load) -> None:
-        super().__init__(config)
-        self._load = load
-
-    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """uvicorn lets requests finish, and closes WebSockets with 1012, which means "connect again"."""
-        self._load.stopping = True
-        _news.info("Stopping.")
-        await super().shutdown(sockets)
-
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """uvicorn would raise the signal again as it ends, before the database has been closed."""
-        for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if stop is signal.SIGINT or signal.getsignal(stop) is not signal.SIG_IGN:
-                asyncio.get_running_loop().add_signal_handler(stop, self.handle_exit, stop, None)
-        yield
 
 
 Company = Callable[[str], Coroutine[None, None, None]]
@@ -127,16 +107,11 @@ async def _serve(
         await setup.record_start(store)
         https = app.state.https = network.https(store, listener)
         entrance = Entrance(https.certificate, settings.proxy, side_door) if https else None
-        config = uvicorn.Config(
+        connections = Connections()
+        config = connections.config(
             app,
-            http=entrance.before(connections.Connection) if entrance else connections.Connection,
+            entrance,
             forwarded_allow_ips=network.forwarders(settings),
-            ws=Socket,
-            log_config=None,
-            access_log=False,
-            server_header=False,
-            ws_max_size=MOST_FRAME_BYTES,
-            ws_per_message_deflate=False,
             timeout_lame_duck=settings.drain_seconds,
             timeout_graceful_shutdown=10,
         )
@@ -146,19 +121,33 @@ async def _serve(
         _news.info("%s", await _greeting(store, https.url if https else url, https))
         _collect_rarely()
         _favour_play_over_threads()
-        server = _Server(config, app.state.load)
+        server = uvicorn.Server(config)
+        stop = partial(_stop, server, app.state.load)
+        for sent in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if sent is signal.SIGINT or signal.getsignal(sent) is not signal.SIG_IGN:
+                asyncio.get_running_loop().add_signal_handler(sent, stop, sent)
         beating = asyncio.create_task(heartbeat.run())
-        beating.add_done_callback(lambda _: server.handle_exit(signal.SIGTERM, None))
-        beside = [beating, asyncio.create_task(connections.drop_the_slow(server.server_state.connections))]
+        beating.add_done_callback(lambda _: stop(signal.SIGTERM))
+        beside = [beating, asyncio.create_task(connections.drop_the_slow())]
         beside += [asyncio.create_task(_keep_running(cluster))] if cluster else []
         beside += [asyncio.create_task(company(url))] if company else []
         try:
-            await server.serve([*listeners, *(listener.dup() for _ in range(_ACCEPTS_IN_A_TURN - 1))])
+            copies = [listener.dup() for _ in range(_ACCEPTS_IN_A_TURN - 1)]
+            await (await listening.start(server, [*listeners, *copies]))
             if beating.done():
                 beating.result()
         finally:
             for task in beside:
                 task.cancel()
+
+
+def _stop(server: uvicorn.Server, load: Load, sent: signal.Signals) -> None:
+    """uvicorn lets requests finish, and closes WebSockets with 1012, which means "connect again"."""
+    if not load.stopping:
+        _news.info("Stopping.")
+    elif sent is signal.SIGINT:  # A second Ctrl+C waits for nothing.
+        server.force_exit = True
+    load.stopping = server.should_exit = True
 
 
 def _allow_many_sockets() -> None:

@@ -1,10 +1,11 @@
 """Who is calling, and whether they may. A route names its callers by the type of one argument."""
 
+import inspect
 import json
-from typing import Annotated, Any, Protocol
+from collections.abc import Callable
+from typing import Annotated, Any, Protocol, get_args, get_origin
 
-from fastapi import Depends, FastAPI, Header, Request
-from fastapi.dependencies.models import Dependant
+from fastapi import Depends, FastAPI, Header, Request, params
 from fastapi.requests import HTTPConnection
 from fastapi.routing import RouteContext, iter_route_contexts
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
@@ -95,10 +96,14 @@ class Only:
         return caller
 
 
-async def _public(request: Request) -> str:
-    address = request.client.host if request.client else "unknown"
-    request.app.state.rate_limit.count(address)
+def admit_anyone(scope: Scope) -> str:
+    address = scope["client"][0] if scope.get("client") else "unknown"
+    scope["app"].state.rate_limit.count(address)
     return address
+
+
+async def _public(request: Request) -> str:
+    return admit_anyone(request.scope)
 
 
 Address = Annotated[str, Depends(_public)]
@@ -149,13 +154,19 @@ def deny_by_default(app: FastAPI, prefix: str) -> None:
 
 
 def callers(route: RouteContext) -> list[str]:
-    return sorted(_callers(route.dependant)) if hasattr(route, "dependant") else []
+    return sorted(_callers(route.endpoint)) if route.endpoint else []
 
 
-def _callers(dependant: Dependant) -> set[str]:
-    call: Any = dependant.call
+def _callers(call: Callable[..., Any]) -> set[str]:
     if call is _public:
         return {"anyone"}
     if isinstance(call, Only):
         return set(map(str, call.parts))
-    return set().union(*map(_callers, dependant.dependencies))
+    needed = (dependency_of(one.annotation) for one in inspect.signature(call).parameters.values())
+    return set().union(*(_callers(one) for one in needed if one))
+
+
+def dependency_of(hint: Any) -> Any:
+    """What gives its value to an argument of this type, or None."""
+    notes = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
+    return next((note.dependency for note in notes if isinstance(note, params.Depends)), None)

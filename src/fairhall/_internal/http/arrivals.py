@@ -6,34 +6,44 @@ import socket
 import struct
 import sys
 from time import monotonic
-from typing import Any
 
 from starlette.types import Scope
+
+CONNECTION = "fairhall.connection"
+"""In a scope, an object whose `arrived` is the time of the request that is being answered, if it was given one."""
 
 _ARRIVED = "fairhall.arrived"
 _SINCE_LAST_DATA = struct.Struct("52xI")
 """`tcpi_last_data_recv` in Linux's `struct tcp_info`, in milliseconds."""
 
-TIMED_PATHS: list[re.Pattern[str]] = []
-"""Of the routes that ask when their request arrived. Each adds its own as it is declared."""
+_timed_paths: set[str] = set()
+_timed = re.compile("(?!)")
+
+
+def time_route(template: str) -> None:
+    """For a route that asks when its request arrived."""
+    global _timed
+    _timed_paths.add("[^/]+".join(map(re.escape, re.split("{.*?}", template))))
+    _timed = re.compile("|".join(_timed_paths))
 
 
 def is_timed(path: str) -> bool:
-    return any(timed.match(path) for timed in TIMED_PATHS)
+    return _timed.fullmatch(path) is not None
 
 
-def note(scope: Any, transport: asyncio.BaseTransport, *, not_before: float) -> None:
-    """The request has just been read to its end.
+def of_last_byte(transport: asyncio.BaseTransport, *, not_before: float) -> float:
+    """For a request that has just been read to its end.
 
     `not_before` is when the connection's last answer was sent. A client can hold that up by not reading it, and must
     not be able to park a request behind it and release that later under an early time.
     """
-    scope[_ARRIVED] = max(monotonic() - _unread_seconds(transport), not_before)
+    return max(monotonic() - _unread_seconds(transport), not_before)
 
 
 def of(scope: Scope) -> float:
-    """By `time.monotonic`. A request with no time noted has arrived now, and keeps that time if it is tried again."""
-    arrived: float = scope.setdefault(_ARRIVED, monotonic())
+    """By `time.monotonic`. A request that was given no time has arrived now. It keeps its time if it is tried again."""
+    given: float = getattr(scope.get(CONNECTION), "arrived", None) or monotonic()
+    arrived: float = scope.setdefault(_ARRIVED, given)
     return arrived
 
 

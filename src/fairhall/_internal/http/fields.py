@@ -80,16 +80,27 @@ Words = Annotated[
 ]
 
 
-def paged(usual_limit: int) -> Any:
+class AskedPage:
     """A list's `cursor` and `limit`, as one argument."""
 
-    async def asked(
-        cursor: Annotated[int, Query(ge=0, le=_LARGEST_ID, description="The `next` of the page before.")] = 0,
-        limit: Annotated[int, Query(ge=1, le=200)] = usual_limit,
-    ) -> Paging:
-        return Paging(cursor, limit)
+    first: Paging
+    """For a request that gives neither."""
 
-    return Depends(asked)
+
+def paged(usual_limit: int) -> Any:
+    class Asked(AskedPage):
+        first = Paging(0, usual_limit)
+
+        async def __call__(
+            self,
+            cursor: Annotated[
+                int, Query(ge=0, le=_LARGEST_ID, description="The `next` of the page before.")
+            ] = 0,
+            limit: Annotated[int, Query(ge=1, le=200)] = usual_limit,
+        ) -> Paging:
+            return Paging(cursor, limit)
+
+    return Depends(Asked())
 
 
 Paged = Annotated[Paging, paged(50)]

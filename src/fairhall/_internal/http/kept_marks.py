@@ -13,7 +13,7 @@ from functools import partial
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fairhall._internal.http import arrivals
-from fairhall._internal.http.route import replaying, whole_body
+from fairhall._internal.http.shortcut import replaying, whole_body
 from fairhall._internal.refusals import Overloaded, Refusal, Throttled
 from fairhall._internal.store.connection.faults import OUTAGES, DatabaseFault
 

@@ -1,6 +1,7 @@
 """The socket that a service listens on, and small services that run inside another's process."""
 
 import asyncio
+import signal
 import socket
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
@@ -62,11 +63,24 @@ def entrance_for(
     return Entrance(None, proxies)
 
 
-class _Quiet(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """They are for whoever runs it."""
+@contextmanager
+def _signals_kept() -> Iterator[None]:
+    """uvicorn takes over these signals as it starts, and as it ends puts back the handlers that it found."""
+    handlers = {stop: signal.getsignal(stop) for stop in (signal.SIGINT, signal.SIGTERM)}
+    try:
         yield
+    finally:
+        for stop, handler in handlers.items():
+            if signal.getsignal(stop) is not handler:
+                signal.signal(stop, handler)
+
+
+async def start(server: uvicorn.Server, listeners: list[socket.socket]) -> asyncio.Task[None]:
+    """Signals are left to the caller, who stops the server by setting its `should_exit`."""
+    with _signals_kept():
+        task = asyncio.create_task(server.serve(listeners))
+        await asyncio.sleep(0)
+    return task
 
 
 @asynccontextmanager
@@ -84,10 +98,11 @@ async def serving(
         timeout_graceful_shutdown=2,
     )
     listener.listen(config.backlog)
-    server = _Quiet(config)
-    task = asyncio.create_task(server.serve([listener]))
+    server = uvicorn.Server(config)
+    task = await start(server, [listener])
     try:
         yield url_of(listener, "https" if entrance and entrance.certificate else "http")
     finally:
         server.should_exit = True
-        await task
+        with _signals_kept():
+            await task

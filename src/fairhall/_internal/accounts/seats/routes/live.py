@@ -41,8 +41,7 @@ class Hello(Body):
 
 @router.websocket("/live")
 async def live(connection: WebSocket, store: TheStore) -> None:
-    await connection.accept()
-    socket: Socket = connection.scope["extensions"][sockets.EXTENSION]
+    socket = await Socket.accept(connection)
     with suppress(WebSocketDisconnect):  # The screen has gone.
         try:
             await _serve(connection, socket, store, await _hello(connection))
@@ -50,6 +49,7 @@ async def live(connection: WebSocket, store: TheStore) -> None:
             live_links.refuse(socket, refusal)
         except OUTAGES:
             live_links.send_away(socket)
+    await socket.finish()
 
 
 async def _hello(connection: WebSocket) -> Hello:

@@ -1,10 +1,10 @@
-"""A route answers alike whether its own handler takes the request or FastAPI's does."""
+"""A route answers alike whether the shortcut takes the request or FastAPI does."""
 
 import json
 
 import pytest
 
-from fairhall._internal.http import route
+from fairhall._internal.http import shortcut
 from tests.support.games.starship import Play
 
 JSON = "application/json"
@@ -12,14 +12,14 @@ JSON = "application/json"
 
 @pytest.fixture
 def handed_on(monkeypatch):
-    paths, answer = [], route._Signature.answer
+    paths, answer = [], shortcut._Signature.answer
 
-    async def watched(signature, scope, body):
-        if (response := await answer(signature, scope, body)) is None:
+    async def watched(signature, scope, ids, body):
+        if (response := await answer(signature, scope, ids, body)) is None:
             paths.append(scope["path"])
         return response
 
-    monkeypatch.setattr(route._Signature, "answer", watched)
+    monkeypatch.setattr(shortcut._Signature, "answer", watched)
     return paths
 
 
@@ -54,3 +54,12 @@ async def test_whatever_is_malformed_is_refused_as_on_any_route(world):
     ]:
         assert (await send(world, *arguments)).status_code == status, arguments
     assert (await play.player.get("/starship"))["game"]["state"] == "choosing"
+
+
+async def test_a_first_page_is_the_same_either_way_and_any_other_is_left_to_fastapi(world, handed_on):
+    player = await world.seat(await world.account(500))
+    short = await player.send("GET", "/player-session/statement")
+    assert handed_on == [] and len(short.json()["items"]) == 1
+    ordinary = await player.send("GET", "/player-session/statement?limit=50")
+    assert len(handed_on) == 1
+    assert (short.content, short.headers) == (ordinary.content, ordinary.headers)
