@@ -91,7 +91,10 @@ def test_a_route_that_would_hide_another_is_refused(monkeypatch, method, path, n
 def test_a_class_that_would_rename_a_shape_in_the_openapi_document_is_refused(monkeypatch):
     shape = create_model("Terms", __module__=f"{registry.PACKAGES['starship']}.rules")
     router = api_router("Mine", "/starship")
-    router.add_api_route("/mine", lambda: None, name="mine", response_model=shape)
+
+    @router.get("/mine")
+    async def mine() -> shape: ...
+
     monkeypatch.setattr(registry.part("starship", "routes"), "router", router)
     monkeypatch.setattr(access, "deny_by_default", lambda *_: None)
     assert "Both the game holdem and the game starship claim the API shape 'Terms'." in refused_start()
