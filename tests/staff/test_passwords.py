@@ -68,9 +68,8 @@ async def test_a_code_that_was_never_used_is_replaced_by_one_administrator(world
     await take_over(world, "new", admin)
 
 
-async def test_a_code_is_shown_to_its_holder_alone_works_once_and_takes_only_a_strong_password(
-    world, admin, colleague
-):
+async def test_a_code_is_shown_to_its_holder_alone_works_once_and_takes_only_a_strong_password(world, admin):
+    colleague = await world.staff("second-admin")
     await admin.post("/changes/logins", username="third", name="Third Sample", role="administrator", **WHY)
     code = await held_code(admin, "third")
 
