@@ -63,7 +63,7 @@ async def _call(
         for path, caller in starts:
             await console.send("POST", path, caller)
         due = await _keep_time(site, terminals)
-        outages = await site.owner.fetchval("SELECT count(*) FROM big_moments WHERE kind = 'outage'")
+        outages = await site.owner.fetchval("SELECT count(*) FROM hall_moments WHERE kind = 'outage'")
         for terminal in terminals:
             terminal.leave()
     await _require_every_mark(site, terminals)
@@ -87,7 +87,7 @@ async def _keep_time(site: Installation, terminals: list[bingo.Terminal]) -> _Du
     while True:
         await site.owner.execute(_HOLD_THOSE_DONE, _ALL_CALLS)
         games = await site.owner.fetch(
-            """SELECT round_id, cardinality(balls) AS call, window_ends_at FROM big_games
+            """SELECT round_id, cardinality(balls) AS call, window_ends_at FROM hall_rounds
                WHERE state = 'playing' AND cardinality(balls) < $1""",
             _ALL_CALLS,
         )
@@ -109,8 +109,8 @@ async def _keep_time(site: Installation, terminals: list[bingo.Terminal]) -> _Du
         await asyncio.sleep(0.25)
 
 
-_HOLD_THOSE_DONE = "UPDATE big_games SET held = true WHERE cardinality(balls) >= $1 AND NOT held"
-_ALIGN = "UPDATE big_games SET window_ends_at = $3 WHERE round_id = $1 AND cardinality(balls) = $2"
+_HOLD_THOSE_DONE = "UPDATE hall_rounds SET held = true WHERE cardinality(balls) >= $1 AND NOT held"
+_ALIGN = "UPDATE hall_rounds SET window_ends_at = $3 WHERE round_id = $1 AND cardinality(balls) = $2"
 
 
 async def _require_every_mark(site: Installation, terminals: list[bingo.Terminal]) -> None:
@@ -120,7 +120,7 @@ async def _require_every_mark(site: Installation, terminals: list[bingo.Terminal
     )
     rows = await site.owner.fetch(
         """SELECT round_id, serial, marked, ARRAY(SELECT n FROM unnest(numbers) n WHERE n = ANY (balls[:$1]))
-           FROM big_cards JOIN big_games USING (round_id)""",
+           FROM big_cards JOIN hall_rounds USING (round_id)""",
         _ALL_CALLS,
     )
     told = {

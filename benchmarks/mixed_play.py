@@ -170,7 +170,7 @@ async def _play(province: _Province, halls: list[_Hall], clerks: list[str], kios
 
 
 async def _call_delays(province: _Province, since: float) -> list[float]:
-    calls = await province.site.owner.fetch("SELECT round_id, call, at FROM big_moments WHERE kind = 'call'")
+    calls = await province.site.owner.fetch("SELECT round_id, call, at FROM hall_moments WHERE kind = 'call'")
     made = {(game_id, call): at.timestamp() for game_id, call, at in calls}
     heard = (one for terminal in province.terminals for one in terminal.called_at.items())
     return [at - made[call] for call, at in heard if at > since and call in made]
@@ -179,9 +179,9 @@ async def _call_delays(province: _Province, since: float) -> list[float]:
 async def _require_rounds(site: Installation) -> None:
     count = site.owner.fetchval
     require(
-        not await count("SELECT count(*) FROM big_moments WHERE kind = 'outage'"), "No hall has an outage"
+        not await count("SELECT count(*) FROM hall_moments WHERE kind = 'outage'"), "No hall has an outage"
     )
     require(
-        await count("SELECT count(*) FROM big_games WHERE state = 'finished'") >= HALLS, "BIG is played out"
+        await count("SELECT count(*) FROM hall_rounds WHERE state = 'finished'") >= HALLS, "BIG is played out"
     )
     require(await count("SELECT count(*) FROM holdem_draws WHERE state = 'settled'"), "A draw is settled")

@@ -106,7 +106,7 @@ async def databases(tmp_path_factory):
         await databases.execute("CREATE DATABASE quiet TEMPLATE demo")
         await databases.execute(
             "DELETE FROM game_offers WHERE game = 'big'",
-            "DELETE FROM due_work WHERE game = 'big'",
+            "DELETE FROM due_work WHERE game = 'hall'",
             database="quiet",
         )
         yield databases

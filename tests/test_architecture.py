@@ -23,7 +23,9 @@ NAMES_A_GAME = re.compile(r"(?i:starship|hold['’]?em)|\bBIG\b|[\"'/._]big\b|\b
 SOURCES = [
     file.relative_to(PACKAGE)
     for file in PACKAGE.rglob("*")
-    if file.is_file() and not {"__pycache__", "migrations", "libraries"} & {*file.parts}
+    if file.is_file()
+    and file.suffix != ".mp3"
+    and not {"__pycache__", "migrations", "libraries"} & {*file.parts}
 ]
 _CONTRACTS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
 [_LAYERS] = (one["layers"] for one in _CONTRACTS if one.get("containers") == ["fairhall._internal"])

@@ -115,14 +115,14 @@ class History:
         for token in self.players:
             await self._ask(f"/big/games/{game_id}/cards", token, {"cards": 3, "total_cents": 150})
         await self._ask(f"/big/games/{game_id}/start", self.caller)
-        while await owner.fetchval("SELECT state = 'playing' FROM big_games WHERE round_id = $1", game_id):
+        while await owner.fetchval("SELECT state = 'playing' FROM hall_rounds WHERE round_id = $1", game_id):
             later = await self.now() + timedelta(seconds=3)
             # As if a node had watched the game all the while, and the terminals had answered.
             await owner.execute(
-                "UPDATE big_games SET heard = true, watched_at = $2 WHERE round_id = $1", game_id, later
+                "UPDATE hall_rounds SET heard = true, watched_at = $2 WHERE round_id = $1", game_id, later
             )
             await self.set_clock(later)
-            while await scheduler.step(self.site.store, {"big": jobs.PLAY["big"]}):
+            while await scheduler.step(self.site.store, {"hall": jobs.PLAY["hall"]}):
                 pass
 
     async def _play_holdem(self, rush: int) -> None:

@@ -27,12 +27,12 @@ _BALANCES = """
 _MARKS = "SELECT round_id, serial, unnest(marked) FROM big_cards"
 _MARKINGS = """
     SELECT round_id, key::int, number::int
-    FROM big_moments, jsonb_each(marks), jsonb_array_elements_text(value) number WHERE marks IS NOT NULL"""
+    FROM hall_moments, jsonb_each(marks), jsonb_array_elements_text(value) number WHERE marks IS NOT NULL"""
 _UNRECORDED = """
     SELECT id, 'commitment', to_json(encode(commitment, 'hex')) FROM rounds WHERE ended_at IS NULL
     UNION ALL SELECT round_id, 'ball ' || call, to_json(ball)
-    FROM big_games, unnest(balls) WITH ORDINALITY called (ball, call) WHERE state = 'void'"""
-_DELAYED = "SELECT round_id FROM big_games WHERE has_delayed_claim AND state = 'finished'"
+    FROM hall_rounds, unnest(balls) WITH ORDINALITY called (ball, call) WHERE state = 'void'"""
+_DELAYED = "SELECT round_id FROM hall_rounds WHERE has_delayed_claim AND state = 'finished'"
 _DELAYED_CLAIMS = (
     "SELECT round_id, payment, call, serial, marked FROM big_delayed_claims WHERE payment IS NOT NULL"
 )

@@ -83,7 +83,7 @@ async def play_bingo(world, browser, number):
     await caller.post(f"{game}/start")
     for _ in range(17):
         await pass_time(world, 3)
-        await world.until("SELECT min(due_at) > clock() FROM due_work WHERE game = 'big'")
+        await world.until("SELECT min(due_at) > clock() FROM due_work WHERE game = 'hall'")
     await expect(terminal.locator(".called li")).to_have_count(17)
     await button(terminal, "Mark all").click()
     await expect(terminal.locator(".bingo-banner")).to_contain_text("Consolation")

@@ -102,7 +102,7 @@ async def test_a_halls_idle_screens_follow_a_game_and_speak_only_if_no_player_do
 
     async def wait(seconds, heard=True):
         await pass_time(world, seconds, heard, work=False)
-        await world.until("SELECT min(due_at) > clock() FROM due_work WHERE game = 'big'")
+        await world.until("SELECT min(due_at) > clock() FROM due_work WHERE game = 'hall'")
 
     await browser.context.clock.run_for(LONGER_THAN_A_POLL_MS)
     for player in (0, 1):
@@ -119,7 +119,7 @@ async def test_a_halls_idle_screens_follow_a_game_and_speak_only_if_no_player_do
     assert await requests_of(*screens) == [[], [], []]
 
     await wait(1, heard=False)
-    await world.until("SELECT heard FROM big_games WHERE state = 'playing'")
+    await world.until("SELECT heard FROM hall_rounds WHERE state = 'playing'")
     await hall.supervisor.post(f"{hall.path}/void", reason="Fire alarm")
     await expect(wall.get_by_text("Game 1 is void.")).to_be_visible()
     assert [set(asked) for asked in await requests_of(*screens)] == [

@@ -5,10 +5,10 @@ import time
 import httpx
 import pytest
 
-from fairhall._internal.games.big import halls
-from fairhall._internal.games.big.halls import Programme
 from fairhall._internal.games.holdem.rules.terms import Terms
 from fairhall._internal.games.holdem.stored import RULEBOOK as HOLDEM_RULES
+from fairhall._internal.hall import halls
+from fairhall._internal.hall.plans import Programme
 from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store.install.cluster import Cluster
 from tests.support.servers.server import Server, refusal_line, run, simulate

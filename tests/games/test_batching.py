@@ -11,7 +11,8 @@ from pydantic_core import to_jsonable_python
 
 from fairhall._internal.accounts.gate import Payer
 from fairhall._internal.accounts.seats import seats
-from fairhall._internal.games.big.commands import engine, marks, sales
+from fairhall._internal.games.big.commands import marks, sales
+from fairhall._internal.games.big.game import GAME
 from fairhall._internal.games.holdem.commands.sales import Sell, Slip
 from fairhall._internal.games.starship import stored
 from fairhall._internal.games.starship.commands import choosing, play
@@ -40,10 +41,10 @@ class Evening:
 
     async def open(self, world, random):
         self.world, self.random = world, random
-        await world.owner.execute("DELETE FROM due_work WHERE game = 'big'")
+        await world.owner.execute("DELETE FROM due_work WHERE game = 'hall'")
         await world.catch_up()
         self.hall = await Hall.open(world, players=3, cents=1500)
-        await world.write(engine.install)
+        await world.write(GAME.install)
         await world.write(scheduler.schedule, "holdem", "advance")
         await self.hall.start()
         await self.hall.caller.post("/big/games")

@@ -5,8 +5,9 @@ import time
 
 import pytest
 
-from fairhall._internal.games.big.commands import engine
+from fairhall._internal.games.big.game import GAME
 from fairhall._internal.games.holdem.stored import SALES
+from fairhall._internal.hall import engine
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.staff import credentials
 from fairhall._internal.store import locks
@@ -35,7 +36,7 @@ async def lock_and_request(kind, world, harbour, rig):
     await harbour.open_sales()
     match kind:
         case LockKind.JOB:
-            return scheduler.lock("big", "advance", harbour.id), (harbour.caller, "POST", "/big/games")
+            return scheduler.lock("hall", "advance", harbour.id), (harbour.caller, "POST", "/big/games")
         case LockKind.TASK:
             return locks.task(Task.ROSTER), (admin, "PUT", f"/staff/{clerk_id}/standing", {"active": False})
         case LockKind.REQUEST:
@@ -106,8 +107,8 @@ async def lock_and_request(kind, world, harbour, rig):
             await harbour.start()
             await harbour.until_call(9)
             await harbour.mark(0, 1)
-            await world.owner.execute("DELETE FROM due_work WHERE game = 'big' AND subject = $1", harbour.id)
-            await world.owner.execute("UPDATE big_games SET heard = true, window_ends_at = clock()")
+            await world.owner.execute("DELETE FROM due_work WHERE game = 'hall' AND subject = $1", harbour.id)
+            await world.owner.execute("UPDATE hall_rounds SET heard = true, window_ends_at = clock()")
             return locks.exclusive(kind, "big:jackpot"), engine.Advance(harbour.id)
         case LockKind.WRONG_TRIES:
             login = {"username": "summit-cashier", "password": "not the password"}
@@ -122,10 +123,10 @@ async def lock_and_request(kind, world, harbour, rig):
 @pytest.mark.parametrize("kind", LockKind)
 async def test_unrelated_sales_marks_and_calls_go_on(new_world, monkeypatch, kind):
     world = await new_world(bingo=True, at=EVENING)
-    await world.owner.execute("DELETE FROM due_work WHERE game = 'big'")
+    await world.owner.execute("DELETE FROM due_work WHERE game = 'hall'")
     await world.catch_up()
     harbour, summit = await Hall.open(world), await Hall.open(world, "summit")
-    await world.write(engine.install)
+    await world.write(GAME.install)
     lock, request = await lock_and_request(kind, world, harbour, Rig(monkeypatch))
     shop = await world.staff("corner-clerk")
     await summit.start()

@@ -32,7 +32,7 @@ class Clock:
     async def run(self, seconds):
         for _ in range(seconds):
             await self.heartbeat.once(thorough=False)
-            await self.world.owner.execute("UPDATE big_games SET heard = true WHERE state = 'playing'")
+            await self.world.owner.execute("UPDATE hall_rounds SET heard = true WHERE state = 'playing'")
             await self.world.catch_up()
             await self.step(1)
 

@@ -3,7 +3,7 @@
 Each game's package has these modules, which are loaded only when they are needed. So `verify`, `judge` and `odds`
 start without the server.
 
-- `game`: its manifest, `GAME`
+- `game`: its manifest, `GAME`, and a `HALL_GAME` if a hall calls it
 - `proof`: how its draws derive from a seed, and the replay of its record
 - `judge`: one line of `fairhall judge`
 - `routes`: its part of the API

@@ -41,9 +41,9 @@ async def at_terminal(world, browser, number, cards):
 
 async def next_call(world):
     """The terminals report that they hear the game by themselves. This test is the node that makes the call."""
-    await world.until("SELECT heard FROM big_games WHERE state = 'playing'")
+    await world.until("SELECT heard FROM hall_rounds WHERE state = 'playing'")
     await pass_time(world, 3, heard=False)
-    await world.until("SELECT min(due_at) > clock() FROM due_work WHERE game = 'big'")
+    await world.until("SELECT min(due_at) > clock() FROM due_work WHERE game = 'hall'")
 
 
 async def test_two_terminals_the_console_and_the_display_play_a_game(new_world, browser):

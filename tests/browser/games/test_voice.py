@@ -21,7 +21,7 @@ LISTEN = """async () => {
         clips.push(this.src.split("/").pop());
         return play.call(this);
     };
-    window.say = (await import("/static/games/big/screens/voice.js")).say;
+    window.say = (await import("/static/hall/screens/voice.js")).say;
 }"""
 
 

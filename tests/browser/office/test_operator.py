@@ -136,8 +136,10 @@ async def plan(supervisor, browser):
 
 async def play_a_game(world, console, terminals):
     await button(console, "Start the game").click()
-    await world.until("SELECT count(*) FROM big_games WHERE state = 'playing'")
-    while await world.owner.fetchval("SELECT cardinality(balls) < 45 FROM big_games WHERE state = 'playing'"):
+    await world.until("SELECT count(*) FROM hall_rounds WHERE state = 'playing'")
+    while await world.owner.fetchval(
+        "SELECT cardinality(balls) < 45 FROM hall_rounds WHERE state = 'playing'"
+    ):
         await pass_time(world, 3)
     for terminal in terminals:
         await expect(terminal.locator(".called li")).to_have_count(45)

@@ -8,7 +8,8 @@ import httpx
 import pytest
 
 from fairhall._internal.games.big import stored
-from fairhall._internal.games.big.commands import delays, marks
+from fairhall._internal.games.big.commands import marks
+from fairhall._internal.hall.calling import delays
 from fairhall._internal.refusals import Refusal
 from soak.checks import delayed as soak_delayed
 from soak.checks import tables as soak_tables
@@ -118,7 +119,7 @@ async def test_a_full_card_that_is_claimed_on_a_frozen_node_is_paid_only_if_it_c
     await hall.until_call(44)
 
     async def end_call():
-        moments = "SELECT count(*) FROM big_moments WHERE kind IN ('call', 'finished')"
+        moments = "SELECT count(*) FROM hall_moments WHERE kind IN ('call', 'finished')"
         before = await world.owner.fetchval(moments)
         await pass_time(world, 3, work=False)
         await world.until(f"SELECT ({moments}) > $1", before)
@@ -150,7 +151,7 @@ async def test_a_full_card_that_is_claimed_on_a_frozen_node_is_paid_only_if_it_c
                     request = await claim()
             finally:
                 os.kill(frozen.process.pid, signal.SIGCONT)
-            await world.until("SELECT count(*) FROM big_moments WHERE kind IN ('late', 'passed-over')")
+            await world.until("SELECT count(*) FROM hall_moments WHERE kind IN ('late', 'passed-over')")
             await pass_time(world, 2, work=False)
             await world.until("SELECT count(*) = count(payment) FROM big_delayed_claims")
             await asyncio.wait([request])
@@ -379,7 +380,7 @@ async def test_a_stall_while_the_clock_is_read_does_not_make_a_late_claim_early(
     await beyond_doubt()
     late, store = await arriving_now(hall, 0, 1, seen=20), hall.world.store
     game = await stored.load(store.pool, store, hall.id, hall.game_id)
-    age = await hall.world.owner.fetchval("SELECT max(clock_timestamp() - over_at) FROM big_games")
+    age = await hall.world.owner.fetchval("SELECT max(clock_timestamp() - over_at) FROM hall_rounds")
 
     class Stalling:
         async def all(self, read):
@@ -393,7 +394,7 @@ async def test_a_stall_while_the_clock_is_read_does_not_make_a_late_claim_early(
 async def test_a_database_clock_that_was_put_back_does_not_make_a_late_claim_early(hall, rig):
     await full_on(hall, rig, 20)
     await second_player_wins(hall)
-    await hall.world.owner.execute("UPDATE big_games SET over_at = over_at + interval '1 hour'")
+    await hall.world.owner.execute("UPDATE hall_rounds SET over_at = over_at + interval '1 hour'")
     assert await hall.players[0].refused(f"{hall.path}/marks", call=20) == (409, "not-in-play")
 
 

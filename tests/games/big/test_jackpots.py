@@ -108,13 +108,13 @@ async def test_the_audit_names_each_kind_of_tampering(audited_hall, hall, jackpo
     tamperings = [
         ("UPDATE big_jackpot_pool SET cents = 5", "big_jackpot_pool: it holds 5 cents"),
         (
-            """UPDATE big_halls SET carried = carried || '{"part1": 9}'""",
-            f"big_halls venue_id={hall.id}: its pools",
+            """UPDATE big_pools SET carried = carried || '{"part1": 9}'""",
+            f"big_pools hall_id={hall.id}: its pools",
         ),
         ("UPDATE big_jackpots SET prize_cents = 1", f"big_jackpots round_id={finished}: its claims"),
         ("UPDATE big_jackpots SET state = 'paid'", f"the ledger lacks big:{finished}:1:jackpot-claim"),
         (
-            f"UPDATE big_games SET balls = '{{2, 1}}' WHERE round_id = {playing}",
+            f"UPDATE hall_rounds SET balls = '{{2, 1}}' WHERE round_id = {playing}",
             f"round_id={playing}: its balls",
         ),
         (
@@ -123,7 +123,7 @@ async def test_the_audit_names_each_kind_of_tampering(audited_hall, hall, jackpo
         ),
         (f"UPDATE big_cards SET account_id = 2 WHERE round_id = {playing}", "player:1 has paid 150 cents"),
         ("UPDATE ledger_entries SET account = 'big:house' WHERE account = 'reserve'", "jackpot-shortfall"),
-        ("UPDATE big_claims SET call = 15", f"big_games round_id={finished}: its terms, claims or pools"),
+        ("UPDATE big_claims SET call = 15", f"hall_rounds round_id={finished}: its terms, claims or pools"),
     ]
     for change, named in tamperings:
         assert not any(named in finding for finding in await hall.world.findings())

@@ -10,8 +10,9 @@ from contextlib import AsyncExitStack
 import asyncpg
 import pytest
 
-from fairhall._internal.games.big import stored
 from fairhall._internal.games.big.commands import marks
+from fairhall._internal.hall import round as hall_round
+from fairhall._internal.hall.calling import under_way
 from fairhall._internal.http import kept_marks, rate_limits
 from fairhall._internal.http.rate_limits import BadTokens, RateLimit
 from fairhall._internal.refusals import Contended, Overloaded
@@ -74,7 +75,7 @@ async def test_a_mark_does_not_wait_for_the_connections_of_other_requests(hall, 
 async def test_a_mark_that_meets_a_full_queue_is_tried_again_for_its_own_call(
     hall, claim, monkeypatch, step, error
 ):
-    module = marks.seats if step == "identify" else marks
+    module = marks.seats if step == "identify" else under_way
     honest, tried, room = getattr(module, step), asyncio.Event(), asyncio.Event()
 
     async def full(*arguments):
@@ -95,7 +96,7 @@ async def test_a_mark_that_meets_a_full_queue_is_tried_again_for_its_own_call(
 async def test_a_mark_outlives_a_request_that_runs_out_of_time(hall, claim, state, monkeypatch):
     start = state.load.deadlines.start
     monkeypatch.setattr(state.load.deadlines, "start", lambda task, _: start(task, 0))
-    async with hall.world.holding(stored.lock(hall.game_id)):
+    async with hall.world.holding(hall_round.lock(hall.game_id)):
         assert refusal(await claim()) == (503, "too-long")
     await hall.world.until(CLAIMED_ON)
 
@@ -129,7 +130,7 @@ async def test_the_marks_in_hand_are_bounded_and_one_player_cannot_use_up_anothe
             await asyncio.sleep(0)
         return task
 
-    async with hall.world.holding(stored.lock(hall.game_id)):
+    async with hall.world.holding(hall_round.lock(hall.game_id)):
         waiting = [await in_hand(claim()), await in_hand(claim())]
         assert refusal(await claim({"call": 2})) == (429, "too-fast")
         waiting.append(await in_hand(others()))
@@ -186,7 +187,7 @@ async def test_a_mark_that_its_sender_parks_behind_other_requests_counts_from_it
     slow = f"GET /api/v1/big HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer {hall.caller.token}\r\n\r\n"
     async with listening(hall.world) as (port, _):
         _, writer = await asyncio.open_connection("127.0.0.1", port)
-        async with hall.world.holding("LOCK big_halls"):
+        async with hall.world.holding("LOCK halls"):
             writer.write(slow.encode() * others)
             await hall.world.until_blocked(1)
             writer.write(on_the_wire(hall))

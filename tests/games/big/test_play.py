@@ -284,13 +284,13 @@ async def test_after_kill_9_a_short_outage_restarts_the_window_and_a_long_one_vo
 
     async def server_waits(seconds):
         await pass_time(world, seconds, work=False)
-        await world.until("SELECT min(due_at) > clock() FROM due_work WHERE game = 'big'")
+        await world.until("SELECT min(due_at) > clock() FROM due_work WHERE game = 'hall'")
 
     async def down_for(seconds):
         world.server.kill()
         await pass_time(world, seconds, work=False, watched=False)
         world.server.start()
-        await world.until("SELECT min(due_at) > clock() FROM due_work WHERE game = 'big'")
+        await world.until("SELECT min(due_at) > clock() FROM due_work WHERE game = 'hall'")
 
     for _ in range(4):
         await server_waits(3)
@@ -337,11 +337,13 @@ async def test_halls_due_at_one_instant_are_called_together_but_not_one_that_a_c
     await claim_and_let_the_other_hall_go_first()
     assert (
         await owner.fetchval(
-            "SELECT count(DISTINCT xmin::text) FROM big_moments WHERE (kind, call) = ('call', 4)"
+            "SELECT count(DISTINCT xmin::text) FROM hall_moments WHERE (kind, call) = ('call', 4)"
         )
         == 1
     )
-    assert await owner.fetchval("SELECT closed FROM big_games WHERE round_id = $1", hall.game_id) == ["part1"]
+    assert await owner.fetchval("SELECT closed FROM hall_rounds WHERE round_id = $1", hall.game_id) == [
+        "part1"
+    ]
     await hall.until_call(9)
     await claim_and_let_the_other_hall_go_first()
     assert [await hall.calls(), await other.calls()] == [9, 10]

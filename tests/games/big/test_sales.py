@@ -1,6 +1,6 @@
 from datetime import datetime, time
 
-from fairhall._internal.games.big.halls import Programme
+from fairhall._internal.hall.plans import Programme
 from fairhall._internal.venues.venues import Venue
 from tests.support.games.big import Hall, books, card
 from tests.support.games.starship import Play, some_win
@@ -143,7 +143,7 @@ async def test_closing_an_account_does_not_deadlock_with_the_refund_of_its_unpla
     await hall.buy(0)
     await (await Play.choose(world, hall.players[0])).start(some_win)
     await hall.supervisor.post("/stops", game="big", reason="A test")
-    await world.owner.execute("UPDATE due_work SET due_at = clock() WHERE game = 'big'")
+    await world.owner.execute("UPDATE due_work SET due_at = clock() WHERE game = 'hall'")
     closure = account.cashier.send("POST", "/accounts/closures", account.login)
     closed, _ = await world.race(closure, world.catch_up(), at="LOCK starship_games IN SHARE MODE")
     assert (ok(closed)["balance_cents"], caplog.text) == (0, "")

@@ -7,7 +7,8 @@ import time
 import pytest
 
 from fairhall._internal.accounts.seats import seats
-from fairhall._internal.games.big.commands import engine, marks
+from fairhall._internal.games.big.commands import marks
+from fairhall._internal.hall import engine
 from fairhall._internal.staff.credentials import DEMO_PASSWORD
 from fairhall._internal.store.pipeline import run
 from tests.support.files import cases
@@ -34,12 +35,12 @@ async def mark(hall, player, call, numbers=None):
 async def next_call(hall):
     """End the window now, without moving the clock. False once the game is over."""
     ending = (
-        "UPDATE big_games SET heard = true, window_ends_at = clock() WHERE state = 'playing' RETURNING true"
+        "UPDATE hall_rounds SET heard = true, window_ends_at = clock() WHERE state = 'playing' RETURNING true"
     )
     if await hall.world.owner.fetchval(ending):
         await run(hall.world.store, engine.Advance(hall.id))
     return await hall.world.owner.fetchval(
-        "SELECT state = 'playing' FROM big_games WHERE round_id = $1", hall.game_id
+        "SELECT state = 'playing' FROM hall_rounds WHERE round_id = $1", hall.game_id
     )
 
 
@@ -51,7 +52,7 @@ async def test_the_worked_cases_pay_the_same_through_the_live_engine(hall, rig, 
     for case in sorted(CASES[half::2], key=lambda case: (case["part1"], case["part2"])):
         if patterns != (patterns := {"part1": case["part1"], "part2": case["part2"]}):
             await hall.world.set_terms("big", **patterns, part1_rate=0, part2_rate=0, consolation_rate=0)
-        await owner.execute("UPDATE big_halls SET carried = $1", json.dumps(case["pools_cents"]))
+        await owner.execute("UPDATE big_pools SET carried = $1", json.dumps(case["pools_cents"]))
         rig.cards, rig.balls = case["cards"], case["balls"]
         await hall.open_sales()
         await hall.buy(0, -(-len(case["cards"]) // 3) * 3)
@@ -81,7 +82,7 @@ async def test_the_worked_cases_pay_the_same_through_the_live_engine(hall, rig, 
             ],
             "prizes_cents": [sum(prize["prize_cents"] for prize in prizes) for prizes in won],
             "carried_cents": json.loads(
-                await owner.fetchval("SELECT carried FROM big_halls WHERE venue_id = 1")
+                await owner.fetchval("SELECT carried FROM big_pools WHERE hall_id = 1")
             ),
         }
         after = await owner.fetchval(OWED_TO_THE_FIRST)

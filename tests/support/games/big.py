@@ -4,11 +4,11 @@ import time
 from datetime import timedelta
 
 from fairhall._internal.accounts.seats import seats
-from fairhall._internal.games.big import halls
 from fairhall._internal.games.big import proof as derivation
 from fairhall._internal.games.big.commands import marks
-from fairhall._internal.games.big.halls import Programme
 from fairhall._internal.games.big.rules.terms import LAYOUT
+from fairhall._internal.hall import halls
+from fairhall._internal.hall.plans import Programme
 from tests.support.world import stop_clock
 
 EVENING = "2026-06-01 20:00:00-07:00"
@@ -100,7 +100,7 @@ class Hall:
 
     async def calls(self):
         return await self.world.owner.fetchval(
-            "SELECT cardinality(balls) FROM big_games WHERE round_id = $1", self.game_id
+            "SELECT cardinality(balls) FROM hall_rounds WHERE round_id = $1", self.game_id
         )
 
     async def until_call(self, call):
@@ -163,7 +163,7 @@ async def pass_time(world, seconds, heard=True, work=True, watched=True, cut_off
     """Unless told otherwise, every terminal was in touch and a server was running all the while."""
     later = await world.owner.fetchval("SELECT clock()") + timedelta(seconds=seconds)
     await world.owner.execute(
-        """UPDATE big_games SET heard = heard OR $1, watched_at = CASE WHEN $2 THEN $3 ELSE watched_at END
+        """UPDATE hall_rounds SET heard = heard OR $1, watched_at = CASE WHEN $2 THEN $3 ELSE watched_at END
            WHERE state = 'playing'""",
         heard,
         watched,
@@ -171,7 +171,7 @@ async def pass_time(world, seconds, heard=True, work=True, watched=True, cut_off
     )
     if heard:
         await world.owner.execute(
-            """UPDATE big_links l SET heard_call = cardinality(balls) FROM big_games g
+            """UPDATE hall_links l SET heard_call = cardinality(balls) FROM hall_rounds g
                WHERE g.round_id = l.round_id AND account_id <> ALL ($1::bigint[])""",
             cut_off,
         )

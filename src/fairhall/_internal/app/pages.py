@@ -25,6 +25,9 @@ _SCREENS = {
     "terminal": ("accounts", "Terminal"),
     "verify": ("rounds", "Check a draw"),
     "approvals": ("office/changes", "Approvals"),
+    "console": ("hall", "Caller's console"),
+    "hall-display": ("hall", "Hall display"),
+    "disputes": ("hall", "Dispute replay"),
     "office": ("office", "Office"),
     "setup": ("office/setup", "Set up"),
 }

@@ -14,7 +14,17 @@ from fairhall._internal import registry
 from fairhall._internal.rounds.catalogue import GAMES
 
 _PACKAGE = Path(__file__).parent.parent
-_HOOKS = ("terminal.js", "terminal.css", "desk.js", "office.js", "checks.js", "verify.js", "verify.css")
+_HOOKS = (
+    "terminal.js",
+    "terminal.css",
+    "desk.js",
+    "office.js",
+    "checks.js",
+    "verify.js",
+    "verify.css",
+    "hall.js",
+    "hall.css",
+)
 """What a game may have in `screens/hooks`. The `.d.ts` files in `games` give each one's type."""
 
 

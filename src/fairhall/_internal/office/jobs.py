@@ -16,7 +16,7 @@ from fairhall._internal.venues.venues import Venue
 
 _OFFICE = "office"
 
-PLAY: scheduler.Jobs = {name: game.jobs for name, game in GAMES.items()}
+PLAY: scheduler.Jobs = {owner: jobs for game in GAMES.values() for owner, jobs in game.all_jobs.items()}
 OFFICE: scheduler.Jobs = {
     _OFFICE: {
         chain.JOB: lambda _: chain.Extend(),

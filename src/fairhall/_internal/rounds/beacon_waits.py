@@ -15,6 +15,7 @@ from fairhall._internal.proof.record import BeaconRound, Json, WitnessSignature
 from fairhall._internal.proof.witnessing import Sealed, SealRequest
 from fairhall._internal.rounds import scheduler, steps, witness_settings
 from fairhall._internal.rounds.beacon_client import Client, Trouble
+from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.store import pipeline
 from fairhall._internal.store.alerts import raise_alert
 from fairhall._internal.store.database import Store
@@ -143,7 +144,7 @@ class _GiveEntropy(Command[bool, None]):
         wait, evidence = self.wait, {"witness": self.witness.model_dump(), "beacon": self.beacon.model_dump()}
         plan.write(_GIVE_ENTROPY(wait.round_id, randomness(bytes.fromhex(self.beacon.signature)), evidence))
         plan.write(steps.END_WAIT(wait.round_id))
-        scheduler.hasten(plan, wait.game, wait.job, wait.subject)
+        scheduler.hasten(plan, GAMES[wait.game].owner_of(wait.job), wait.job, wait.subject)
         # The witness gives one answer, ever, so to refuse this one would leave the round waiting for good.
         if self.due_at_seconds < wait.sealed_at.timestamp():
             sentence = (

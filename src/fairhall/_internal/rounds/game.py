@@ -9,7 +9,7 @@ from fairhall._internal.people.personal_columns import PersonalColumn
 from fairhall._internal.proof.record import Json
 from fairhall._internal.rounds.accounting import Accounting, Trace
 from fairhall._internal.rounds.rulebook import Appraisal, Rulebook
-from fairhall._internal.rounds.scheduler import Job
+from fairhall._internal.rounds.scheduler import Job, Jobs
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.events import EventKind
 from fairhall._internal.store.findings import Check
@@ -53,6 +53,8 @@ class Game:
     round_word: str | None = None
     """What players call one of its numbered rounds, such as `draw`."""
     jobs: Mapping[str, Job] = field(default_factory=dict)
+    shared_jobs: Jobs = field(default_factory=dict)
+    """Timed work that runs its rounds together with other games', such as a hall's. It is by owner, then by name."""
 
     personal: tuple[PersonalColumn, ...] = ()
     """Where it keeps players' names, so that they can be copied and erased."""
@@ -62,3 +64,10 @@ class Game:
     events: Mapping[str, EventKind] = field(default_factory=dict)
     set_up_demo: Callable[[Plan, int], None] | None = None
     """For the first of the demo's venues that offers the game."""
+
+    @property
+    def all_jobs(self) -> Jobs:
+        return {self.name: self.jobs, **self.shared_jobs}
+
+    def owner_of(self, job: str) -> str:
+        return next(owner for owner, jobs in self.all_jobs.items() if job in jobs)

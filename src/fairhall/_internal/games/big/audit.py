@@ -9,44 +9,47 @@ from fairhall._internal.games.big.commands import delayed_payments
 from fairhall._internal.games.big.rules import claims, prizes
 from fairhall._internal.games.big.rules.prizes import HALL_POOLS
 from fairhall._internal.games.big.stored import Stored
+from fairhall._internal.hall import lineup
 from fairhall._internal.proof.record import Header
 from fairhall._internal.rounds import postings, walking
 from fairhall._internal.rounds.walking import ByRound
 from fairhall._internal.store.audit_scope import AuditScope, ScopedQuery, within
 from fairhall._internal.store.database import Store, Tx
 from fairhall._internal.store.findings import Checks, Findings
+from fairhall._internal.store.sql import PLANNED_APART
 
 _IN_SCOPE = within("rounds", "round_id")
 _JACKPOT_BEFORE = "(SELECT coalesce(sum(amount_cents), 0) FROM brought_forward WHERE account = 'big:jackpot')"
 
 _CHECKS = Checks(
     {
-        "rounds id={id}: it has no row in big_games, or its state there is not its own.": f"""
-        SELECT id FROM rounds LEFT JOIN big_games ON round_id = id
+        "rounds id={id}: it has no row in hall_rounds, or its state there is not its own.": f"""
+        SELECT id FROM rounds LEFT JOIN hall_rounds ON round_id = id
         WHERE game = 'big' AND {within("rounds", "id")}
           AND (state IS NULL OR replace(state, 'queued', 'selling') <> CASE
             WHEN ended_at IS NOT NULL THEN header::jsonb ->> 'status'
             WHEN sealed_at IS NOT NULL THEN 'playing' ELSE 'selling' END) ORDER BY 1""",
-        "big_games round_id={round_id}: {account} has paid {paid} cents for cards that cost {cost}.": f"""
+        "hall_rounds round_id={round_id}: {account} has paid {paid} cents for cards that cost {cost}.": f"""
         SELECT round_id, account, coalesce(paid, 0) AS paid, coalesce(cost, 0) AS cost FROM (
             SELECT t.round_id, account, -sum(amount_cents) AS paid
-            FROM ledger_transactions t, LATERAL (SELECT * FROM ledger_entries WHERE transaction_id = t.id OFFSET 0) e
+            FROM ledger_transactions t,
+                 LATERAL (SELECT * FROM ledger_entries WHERE transaction_id = t.id {PLANNED_APART}) e
             WHERE {_IN_SCOPE} AND t.game = 'big'
               AND t.kind IN ('stake', 'refund') AND account <> 'big:stakes' GROUP BY 1, 2
         ) posted FULL JOIN (
             SELECT round_id, 'player:' || account_id AS account, sum({stored.PRICE_SQL}) AS cost
-            FROM big_cards JOIN big_games g USING (round_id) JOIN rounds r ON r.id = round_id
+            FROM big_cards JOIN hall_rounds g USING (round_id) JOIN rounds r ON r.id = round_id
             JOIN rule_versions v ON (v.game, v.version) = (r.game, r.rule_version)
             WHERE {_IN_SCOPE} AND state <> 'void' GROUP BY 1, 2
         ) held USING (round_id, account)
         WHERE coalesce(paid, 0) <> coalesce(cost, 0) ORDER BY 1, 2""",
         "big_delayed_claims round_id={round_id}: card {serial} could not have been claimed so on call {call}.": f"""
         SELECT round_id, serial, call
-        FROM big_delayed_claims d JOIN big_games USING (round_id) JOIN big_cards c USING (round_id, serial)
+        FROM big_delayed_claims d JOIN hall_rounds USING (round_id) JOIN big_cards c USING (round_id, serial)
         WHERE {_IN_SCOPE} AND NOT (
             state = 'finished' AND has_delayed_claim AND call BETWEEN 1 AND cardinality(balls)
             AND d.marked <@ c.marked AND d.marked <@ numbers AND d.marked <@ balls[:call] AND EXISTS (
-                SELECT FROM big_moments m
+                SELECT FROM hall_moments m
                 WHERE (m.round_id, m.account_id, m.call, kind) = (d.round_id, c.account_id, d.call, 'passed-over')
             )
         ) ORDER BY 1, 2, 3""",
@@ -83,7 +86,7 @@ class _Before(NamedTuple):
 
 class _Hall(NamedTuple):
     venue_id: int
-    carried: dict[str, int]
+    carried: dict[str, int] | None
     header: str | None
     """Of the last game that it finished."""
 
@@ -98,18 +101,18 @@ class _Jackpot(NamedTuple):
 
 
 _LAST_FINISHED = """(
-    SELECT header FROM rounds WHERE id = (
-        SELECT round_id FROM big_games WHERE {} AND state = 'finished' ORDER BY hall_id DESC, round_id DESC LIMIT 1
-    )
+    SELECT header FROM rounds last JOIN hall_rounds ON round_id = last.id
+    WHERE last.stream = 'big:' || {} AND state = 'finished' ORDER BY last.stream DESC, last.number DESC LIMIT 1
 ) AS header"""
 _GAMES = ScopedQuery(
     _Before,
-    f"""SELECT round_id, {_LAST_FINISHED.format("hall_id = g.hall_id AND round_id < g.round_id")}
-        FROM big_games g WHERE {_IN_SCOPE} ORDER BY 1""",
+    f"""SELECT round_id, {_LAST_FINISHED.format("g.hall_id AND last.number < r.number")}
+        FROM hall_rounds g JOIN rounds r ON r.id = round_id WHERE game = 'big' AND {_IN_SCOPE} ORDER BY 1""",
 )
 _HALLS = ScopedQuery(
     _Hall,
-    f"SELECT venue_id, carried, {_LAST_FINISHED.format('hall_id = h.venue_id')} FROM big_halls h ORDER BY 1",
+    f"""SELECT venue_id, carried, {_LAST_FINISHED.format("h.venue_id")}
+        FROM halls h LEFT JOIN big_pools p ON p.hall_id = venue_id ORDER BY 1""",
 )
 _JACKPOTS = ScopedQuery(
     _Jackpot,
@@ -126,7 +129,7 @@ async def check(tx: Tx, store: Store, scope: AuditScope) -> Findings:
     async for page in _GAMES.pages(tx, scope, walking.PAGE):
         games = await walking.readable(partial(_load, tx, store), [round_id for round_id, _ in page])
         for round_id, before in page:
-            name = f"big_games round_id={round_id}"
+            name = f"hall_rounds round_id={round_id}"
             try:
                 rows = await jackpots.all_of(round_id)
                 async for finding in _check_game(
@@ -137,14 +140,14 @@ async def check(tx: Tx, store: Store, scope: AuditScope) -> Findings:
                 yield f"{name}: its seed, cards or claims cannot be read."
     async for hall_id, carried, last in _HALLS.stream(tx, scope):
         try:
-            if carried != (left := _pools_left(last)):
-                yield f"big_halls venue_id={hall_id}: its pools are not the {left} that its games left."
+            if (carried or _pools_left(None)) != (left := _pools_left(last)):
+                yield f"big_pools hall_id={hall_id}: its pools are not the {left} that its games left."
         except walking.UNREADABLE:
-            yield f"big_halls venue_id={hall_id}: the record of its last game cannot be read."
+            yield f"big_pools hall_id={hall_id}: the record of its last game cannot be read."
 
 
 async def _load(tx: Tx, store: Store, round_ids: list[int]) -> dict[int, Stored]:
-    return {game.id: game for game in await stored.read(tx, store, stored.BY_IDS(round_ids))}
+    return {game.id: game for game in await stored.read(tx, store, lineup.BY_IDS(round_ids))}
 
 
 def _pools_left(header: str | None) -> dict[str, int]:

@@ -96,4 +96,10 @@ RNG_HELP = "The 45 balls of a game on each line, as called."
 def outcomes() -> Outcomes:
     from fairhall._internal.games.big import proof
 
-    return Outcomes(proof.draw_balls, big_terms.LAYOUT.balls, str, len(big_terms.LAYOUT.balls), "balls")
+    return Outcomes(
+        derive=proof.draw_balls,
+        values=big_terms.LAYOUT.balls,
+        name=str,
+        length=len(big_terms.LAYOUT.balls),
+        noun="balls",
+    )

@@ -1,33 +1,68 @@
-"""BIG Bingo, as the rest of Fairhall sees it."""
+"""BIG Bingo, as the rest of Fairhall sees it, and as a hall does."""
 
-from fairhall._internal.games.big import audit, halls, live_events, reports, stored
-from fairhall._internal.games.big.commands import delayed_payments, engine, jackpots, sales, voiding
+from functools import partial
+
+from fairhall._internal.games.big import audit, disputes, pools, reports, stored, views
+from fairhall._internal.games.big.commands import delayed_payments, sales, settling
+from fairhall._internal.games.big.jackpots import claim_rows, lookups, owing
+from fairhall._internal.hall import engine, halls, live_events, voiding
+from fairhall._internal.hall.game import HallGame
+from fairhall._internal.hall.plans import Programme
 from fairhall._internal.rounds.game import Game
+from fairhall._internal.store.pipeline import Plan
+
+_TITLE = "BIG Bingo"
+
+HALL_GAME = HallGame(
+    name=stored.NAME,
+    title=_TITLE,
+    rulebook=stored.RULEBOOK,
+    kinds=views.allowed_kinds,
+    read=stored.from_row,
+    holders=stored.holders,
+    counts=stored.counts,
+    played_by=views.played_by,
+    wagers=stored.wagers,
+    ball_count=stored.BALL_COUNT,
+    judge=stored.decisions,
+    settle=settling.settle,
+    refund=sales.refund_all,
+    refund_unplayed=sales.refund_unplayed,
+    views=views.game_views,
+    prize_amounts=lambda view: {prize.name: prize.prize_cents for prize in view.prizes},
+    lobby=views.BigLobby,
+    takings=reports.takings,
+    explain=disputes.explain,
+    dispute=disputes.Replay,
+)
+
+
+def _install(plan: Plan) -> None:
+    stored.RULEBOOK.install(plan)
+    halls.install(plan, stored.NAME)
+    pools.install(plan)
+
 
 GAME = Game(
     name=stored.NAME,
-    title="BIG Bingo",
-    short_title="BIG Bingo",
+    title=_TITLE,
+    short_title=_TITLE,
     colour="var(--gold)",
     venue_kinds=("hall",),
-    install=engine.install,
+    install=_install,
     wagers=stored.sealed_wagers,
     wind_up=sales.wind_up,
     unfinished=sales.unfinished,
-    abandon=voiding.abandon,
+    abandon=partial(voiding.abandon, stored.NAME),
     audit=audit.check,
     rulebook=stored.RULEBOOK,
     appraise=reports.appraise,
     accounting=reports.ACCOUNTING,
-    trace=jackpots.trace,
+    trace=lookups.trace,
     round_word="game",
-    jobs={
-        stored.JOB: engine.Advance,
-        jackpots.EXPIRY_JOB: jackpots.Expire,
-        delayed_payments.JOB: delayed_payments.Pay,
-    },
-    personal=(jackpots.WINNERS,),
-    screens={"console": "Caller's console", "hall-display": "Hall display", "disputes": "Dispute replay"},
-    events=live_events.KINDS,
-    set_up_demo=lambda plan, hall_id: halls.set_programme(plan, hall_id, halls.Programme(break_seconds=15)),
+    jobs={owing.EXPIRY_JOB: owing.Expire, delayed_payments.JOB: delayed_payments.Pay},
+    shared_jobs=engine.JOBS,
+    personal=(claim_rows.WINNERS,),
+    events=live_events.kinds(HALL_GAME),
+    set_up_demo=lambda plan, hall_id: halls.set_programme(plan, hall_id, Programme(break_seconds=15)),
 )

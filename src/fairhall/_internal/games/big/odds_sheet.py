@@ -13,21 +13,21 @@ def sheet(terms: Terms) -> Sheet:
     chances = jackpot_chances(terms)
     levels = list(zip(terms.levels, chances, accumulate(chances), strict=True))
     return Sheet(
-        "BIG Bingo",
-        [
+        title="BIG Bingo",
+        basis=[
             f"A card costs {dollars(terms.price_cents)}. Part 1 ({terms.part1.title}) takes {rate(terms.part1_rate)} "
             f"of sales, Part 2 ({terms.part2.title}) {rate(terms.part2_rate)}, the Consolation "
             f"({terms.consolation.title}) {rate(terms.consolation_rate)} "
             f"and the Jackpot Pool {rate(terms.jackpot_rate)}.",
             "Every win is claimed on its call, and there is no Bonus or Contingency.",
         ],
-        [
+        sections=[
             Section(
-                "Jackpots",
-                f"Exact, for one card. They cost up to {float(jackpot_cost(terms)):,.2f} cents a card, "
+                title="Jackpots",
+                note=f"Exact, for one card. They cost up to {float(jackpot_cost(terms)):,.2f} cents a card, "
                 f"and each card adds {terms.price_cents * terms.jackpot_rate / 10_000:,.2f} cents to their pool.",
-                ["Level", "Calls", "Prize", "1 in", "Or better", "Cost", "Exact chance"],
-                [
+                headings=["Level", "Calls", "Prize", "1 in", "Or better", "Cost", "Exact chance"],
+                rows=[
                     [
                         str(number),
                         str(level.within_calls),
@@ -41,7 +41,7 @@ def sheet(terms: Terms) -> Sheet:
                 ],
             )
         ],
-        {
+        figures={
             "jackpots": [
                 {
                     "level": number,
@@ -53,5 +53,5 @@ def sheet(terms: Terms) -> Sheet:
             ],
             "jackpot_cost_cents": str(jackpot_cost(terms)),
         },
-        warnings(terms),
+        warnings=warnings(terms),
     )

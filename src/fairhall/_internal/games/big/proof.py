@@ -44,12 +44,12 @@ def wagers(terms: Terms, cards: Mapping[int, Card]) -> list[Json]:
 
 def result(balls: Sequence[int], claimed: Sequence[Claim], settled: Settlement) -> Result:
     return Result(
-        {"balls": list(balls)},
-        [
+        outcome={"balls": list(balls)},
+        claims=[
             {"call": c.call, "card": c.card, "marked": sorted(c.marked)}
             for c in sorted(claimed, key=lambda c: (c.call, c.card))
         ],
-        [
+        prizes=[
             {
                 "prize": p.win.prize,
                 "serial": p.win.card,
@@ -59,8 +59,8 @@ def result(balls: Sequence[int], claimed: Sequence[Claim], settled: Settlement) 
             }
             for p in settled.prizes
         ],
-        dict(settled.carried_in),
-        settled.carried_out,
+        pools_in=dict(settled.carried_in),
+        pools_out=settled.carried_out,
     )
 
 

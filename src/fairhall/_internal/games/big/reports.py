@@ -5,17 +5,22 @@ from datetime import datetime
 from typing import NamedTuple, get_args
 
 from fairhall._internal.accounts import numbers
-from fairhall._internal.games.big import books, halls
-from fairhall._internal.games.big.commands import jackpots, sales
+from fairhall._internal.games.big import books, delayed_claims, pools
+from fairhall._internal.games.big import proof as derivation
+from fairhall._internal.games.big.commands import sales
+from fairhall._internal.games.big.jackpots import paying
 from fairhall._internal.games.big.rules import kinds
 from fairhall._internal.games.big.rules import terms as rules
 from fairhall._internal.games.big.rules.kinds import Prescription
 from fairhall._internal.games.big.rules.prizes import HALL_POOLS
 from fairhall._internal.games.big.rules.terms import Extra, Funder, Terms
-from fairhall._internal.games.big.stored import NAME, PRICE_SQL, RULEBOOK, UNSTARTED
+from fairhall._internal.games.big.stored import NAME, PRICE_SQL, RULEBOOK, Stored
+from fairhall._internal.hall.game import Takings
+from fairhall._internal.hall.round import UNSTARTED
 from fairhall._internal.ledger import chart
 from fairhall._internal.ledger.totals import Period
-from fairhall._internal.money import dollars, percent
+from fairhall._internal.money import dollars, percent, portion
+from fairhall._internal.proof.record import Header
 from fairhall._internal.rounds.accounting import (
     Accounting,
     InPlay,
@@ -121,7 +126,9 @@ async def _performance(tx: Tx, store: Store, period: Period) -> list[Performance
         pooled += sold * _pool_part(terms)
         cost += sold / terms.price_cents * float(rules.jackpot_cost(terms))
     delayed = -period.moved(chart.RESERVE, "prize", terms=books.DELAYED)
-    paid_afterwards = [Performance("Delayed claims", stakes, delayed)] if delayed else []
+    paid_afterwards = (
+        [Performance(part="Delayed claims", stakes_cents=stakes, prizes_cents=delayed)] if delayed else []
+    )
     if not stakes:
         return paid_afterwards
     # A pool pays all that it is given, sooner or later, so its band is what was carried in and out.
@@ -136,15 +143,25 @@ async def _performance(tx: Tx, store: Store, period: Period) -> list[Performance
     )
     # The cost is of cards claimed in time and not forestalled, so only the upper bound holds.
     return [
-        Performance("Pools", stakes, -period.moved(books.POOLS, "prize"), pooled, pool_band),
         Performance(
-            "Jackpots",
-            stakes,
-            -period.moved(books.JACKPOT_POOL, "prize"),
-            cost,
-            (0, bands.prize_band(bets)[1]),
+            part="Pools",
+            stakes_cents=stakes,
+            prizes_cents=-period.moved(books.POOLS, "prize"),
+            expected_cents=pooled,
+            band_cents=pool_band,
         ),
-        *([Performance("Bonus and Contingency", stakes, extras)] if extras else []),
+        Performance(
+            part="Jackpots",
+            stakes_cents=stakes,
+            prizes_cents=-period.moved(books.JACKPOT_POOL, "prize"),
+            expected_cents=cost,
+            band_cents=(0, bands.prize_band(bets)[1]),
+        ),
+        *(
+            [Performance(part="Bonus and Contingency", stakes_cents=stakes, prizes_cents=extras)]
+            if extras
+            else []
+        ),
         *paid_afterwards,
     ]
 
@@ -158,7 +175,7 @@ class _Unfinished(NamedTuple):
 
 _IN_PLAY = Query[_Unfinished, int](
     f"""SELECT round_id, number, state, sum({PRICE_SQL}) AS cents
-       FROM big_games g JOIN big_cards USING (round_id) JOIN rounds r ON r.id = round_id
+       FROM hall_rounds g JOIN big_cards USING (round_id) JOIN rounds r ON r.id = round_id
        JOIN rule_versions v ON (v.game, v.version) = (r.game, r.rule_version)
        WHERE hall_id = $1 AND (state IN ('selling', 'playing') OR state = 'queued')
        GROUP BY 1, 2, 3 ORDER BY 1"""
@@ -202,7 +219,7 @@ async def _unclaimed(db: Reader, store: Store, round_ids: Collection[int]) -> di
 
 
 _WAITING_AT = Query[int, int](
-    """SELECT count(*) FROM big_jackpots j JOIN big_games USING (round_id)
+    """SELECT count(*) FROM big_jackpots j JOIN hall_rounds USING (round_id)
        WHERE hall_id = $1 AND j.state IN ('won', 'registered')"""
 )
 _MOST_ODD_CENTS = 99
@@ -212,11 +229,22 @@ async def _still_owed(db: Reader, venue_id: int) -> list[str]:
     """Only the hall can give a Jackpot's winner a slip, or another for one that is lost."""
     waiting, carried = (
         await db.one(_WAITING_AT(venue_id)),
-        sum((await halls.get(db, venue_id)).carried.values()),
+        sum((await pools.carried(db, venue_id)).values()),
     )
-    pools = f"Its BIG Bingo pools hold {dollars(carried)}, which a last game would pay out."
-    return [f"Jackpots are still to be claimed: {waiting}."] * bool(waiting) + [pools] * (
-        carried > _MOST_ODD_CENTS
+    owed = [f"Jackpots are still to be claimed: {waiting}."] if waiting else []
+    if carried > _MOST_ODD_CENTS:
+        owed.append(f"Its BIG Bingo pools hold {dollars(carried)}, which a last game would pay out.")
+    return owed
+
+
+async def takings(db: Reader, game: Stored, cards: int) -> Takings:
+    """Its prizes are those of its record, and what the reserve has paid on delayed claims."""
+    sales_cents, delayed = cards * game.price_cents, await delayed_claims.paid(db, game)
+    recorded = derivation.prizes_cents(Header.model_validate_json(game.header or ""))
+    return Takings(
+        sales_cents=sales_cents,
+        prizes_cents=recorded + sum(prize.cents for prize in delayed),
+        to_jackpot_cents=portion(sales_cents, game.terms.jackpot_rate),
     )
 
 
@@ -236,5 +264,5 @@ ACCOUNTING = Accounting(
     jackpot_account=books.JACKPOT_POOL,
     lapses_credits=True,
     refund_unplayed=sales.refund_unplayed,
-    paper=PrizePaper(numbers.FIRST_DIGITS["jackpot"], jackpots.examine, jackpots.pay),
+    paper=PrizePaper(numbers.FIRST_DIGITS["jackpot"], paying.examine, paying.pay),
 )

@@ -58,10 +58,10 @@ def _return(terms: Terms, crowd: Crowd) -> dict[str, float]:
 
 def _lengths(crowds: Sequence[Crowd]) -> Section:
     return Section(
-        "The length of a game",
-        "In calls. More cards bring an earlier end.",
-        ["Cards in play", "Mean", "5% are over by", "Half by", "95% by"],
-        [
+        title="The length of a game",
+        note="In calls. More cards bring an earlier end.",
+        headings=["Cards in play", "Mean", "5% are over by", "Half by", "95% by"],
+        rows=[
             [
                 f"{crowd.cards:,}",
                 f"{crowd.mean_calls:.2f}",
@@ -69,7 +69,7 @@ def _lengths(crowds: Sequence[Crowd]) -> Section:
             ]
             for crowd in crowds
         ],
-        Lines(
+        chart=Lines(
             "The last call",
             "Games, %",
             {f"{c.cards:,} cards": {call: 100 * part for call, part in c.ended_on.items()} for c in crowds},
@@ -79,11 +79,13 @@ def _lengths(crowds: Sequence[Crowd]) -> Section:
 
 def _ties(crowds: Sequence[Crowd]) -> Section:
     return Section(
-        "Ties",
-        "The games in which two or more cards share a prize.",
-        ["Cards in play", *_POOLS.values()],
-        [[f"{crowd.cards:,}", *(percent(crowd.pools[pool].tied, 1) for pool in _POOLS)] for crowd in crowds],
-        Bars(
+        title="Ties",
+        note="The games in which two or more cards share a prize.",
+        headings=["Cards in play", *_POOLS.values()],
+        rows=[
+            [f"{crowd.cards:,}", *(percent(crowd.pools[pool].tied, 1) for pool in _POOLS)] for crowd in crowds
+        ],
+        chart=Bars(
             "Games, %",
             [f"{crowd.cards:,} cards" for crowd in crowds],
             {title: [100 * crowd.pools[pool].tied for crowd in crowds] for pool, title in _POOLS.items()},
@@ -93,22 +95,22 @@ def _ties(crowds: Sequence[Crowd]) -> Section:
 
 def _returns(returns: dict[int, dict[str, float]]) -> Section:
     return Section(
-        "Return to the player",
-        "As a part of sales. Odd cents and pools that nobody won are carried, and paid in a later game. The Jackpots "
-        "are too rare to simulate, so they are calculated: the first full card ends the game for all the others.",
-        ["Cards in play", "Pools paid", "Pools carried", "Jackpots", "Return"],
-        [[f"{cards:,}", *map(percent, parts.values())] for cards, parts in returns.items()],
+        title="Return to the player",
+        note="As a part of sales. Odd cents and pools that nobody won are carried, and paid in a later game. "
+        "The Jackpots are too rare to simulate, so they are calculated: the first full card ends the game for all the others.",
+        headings=["Cards in play", "Pools paid", "Pools carried", "Jackpots", "Return"],
+        rows=[[f"{cards:,}", *map(percent, parts.values())] for cards, parts in returns.items()],
     )
 
 
 def _reserve(needs: Sequence[Need], histories: int) -> Section:
     chances = {chance: f"{chance * 100:g}%" for chance in SURVIVALS}
     return Section(
-        "The reserve",
-        f"Over {histories:,} histories that start with an empty Jackpot Pool: how often the pool falls short, and the "
-        "reserve that is enough to pay every Jackpot. What the reserve adds is never paid back.",
-        ["Cards sold", "Needed at all", *(f"Enough in {name}" for name in chances.values())],
-        [
+        title="The reserve",
+        note=f"Over {histories:,} histories that start with an empty Jackpot Pool: how often the pool falls short, "
+        "and the reserve that is enough to pay every Jackpot. What the reserve adds is never paid back.",
+        headings=["Cards sold", "Needed at all", *(f"Enough in {name}" for name in chances.values())],
+        rows=[
             [
                 f"{need.cards_sold:,}",
                 percent(need.drawn_on, 1),
@@ -116,7 +118,7 @@ def _reserve(needs: Sequence[Need], histories: int) -> Section:
             ]
             for need in needs
         ],
-        Bars(
+        chart=Bars(
             "Thousands of dollars",
             [f"{need.cards_sold:,} cards" for need in needs],
             {

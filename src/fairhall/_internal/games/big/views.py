@@ -1,28 +1,27 @@
 """What a hall sees of its games, and a player of their own cards. It is built from the balls called, never the seed."""
 
-from collections.abc import Collection, Sequence, Set
+from collections.abc import Collection, Set
 from dataclasses import dataclass, replace
-from datetime import datetime
 from typing import NamedTuple
 
 from fairhall._internal.accounts.seats.seats import Seat
-from fairhall._internal.games.big import books, delayed_claims, halls, session_views, stored
-from fairhall._internal.games.big.halls import MOST_GAMES, Hall, Programme
+from fairhall._internal.games.big import books, delayed_claims, pools, stored
 from fairhall._internal.games.big.rules import claims, prizes
 from fairhall._internal.games.big.rules.claims import JACKPOT
+from fairhall._internal.games.big.rules.kinds import STANDARD, Prescription
 from fairhall._internal.games.big.rules.terms import Level
-from fairhall._internal.games.big.session_views import OpenSession
-from fairhall._internal.games.big.stored import NAME, GameRow, State, Stored
+from fairhall._internal.games.big.stored import Stored
+from fairhall._internal.hall import halls, lobbies
+from fairhall._internal.hall.halls import Hall
+from fairhall._internal.hall.plans import MOST_GAMES
+from fairhall._internal.hall.round import SELECT, HallRoundRow, State
+from fairhall._internal.hall.shapes import AllowedKind, GameView, Lobby
 from fairhall._internal.paging import ABOVE_ALL
 from fairhall._internal.proof.record import Header
-from fairhall._internal.refusals import Refusal
-from fairhall._internal.rounds import sealing
 from fairhall._internal.rules.bingo import Card, Pattern
-from fairhall._internal.store import clock, events
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query
-from fairhall._internal.venues import offers
 
 
 @dataclass(frozen=True)
@@ -67,43 +66,19 @@ class OwnCard:
     delayed_prizes: list[DelayedPrize]
 
 
-@dataclass(frozen=True)
-class BigGame:
-    id: int
-    number: int
-    state: State
-    commitment: str
-    price_cents: int
+@dataclass(frozen=True, kw_only=True)
+class BigGame(GameView):
     most_cards: int
-    least_players: int
-    players: int
-    cards_sold: int
-    starts_at: datetime | None
-    ended_at: datetime | None
-    call_seconds: float
-    held: bool
-    outage: bool
-    void_reason: str | None
-    balls: list[int]
     levels: tuple[Level, ...]
     prizes: list[PrizeView]
     cards: list[OwnCard]
-    kind: str | None
-    not_before: datetime | None
-    waiting_because: str | None
-    """Why the calls have not begun, while the game waits for the witness and the beacon."""
 
 
-@dataclass(frozen=True)
-class BigLobby:
-    now: datetime
-    closed_because: str | None
-    programme: Programme
+@dataclass(frozen=True, kw_only=True)
+class BigLobby(Lobby):
     playing: BigGame | None
     selling: BigGame | None
     last: BigGame | None
-    event_number: int
-    session: OpenSession | None
 
 
 class _Sold(NamedTuple):
@@ -114,51 +89,21 @@ class _Sold(NamedTuple):
 _SOLD = Query[_Sold, int](
     "SELECT count(DISTINCT account_id) AS players, count(*) AS cards FROM big_cards WHERE round_id = $1"
 )
-_LATEST = Query[GameRow, int, str](
-    f"""{stored.SELECT} hall_id = $1 AND state <> 'queued' AND void_reason IS DISTINCT FROM $2
-        ORDER BY round_id DESC LIMIT 3"""
-)
-_PLAYED_BY = Query[GameRow, int, int, int, Collection[str]](
-    f"""{stored.SELECT} round_id IN (
+_PLAYED_BY = Query[HallRoundRow, int, int, int, Collection[str]](
+    f"""{SELECT} round_id IN (
             SELECT DISTINCT round_id FROM big_cards WHERE account_id = $1 AND round_id < $2
             ORDER BY 1 DESC LIMIT $3 + {MOST_GAMES + 1}
         ) AND state = ANY ($4) ORDER BY round_id DESC LIMIT $3"""
 )
 
 
-async def hall_view(store: Store, hall_id: int, account_id: int | None) -> BigLobby:
-    """A hall's screens that ask together share a read, but never one that began before they asked."""
-    return await store.batcher(_hall_views).submit((hall_id, account_id), queue=hall_id)
-
-
-async def _hall_views(store: Store, asks: Sequence[tuple[int, int | None]]) -> list[BigLobby]:
-    hall_id, askers = asks[0][0], [account_id for _, account_id in asks]
-    async with store.snapshot() as tx:
-        hall, now = await halls.get(tx, hall_id), await clock.now(tx)
-        closed = await offers.why_closed(tx, NAME, hall.venue, now)
-        return await lobbies(tx, store, hall, closed, now, askers)
-
-
-async def lobbies(
-    db: Reader, store: Store, hall: Hall, closed: Refusal | None, now: datetime, askers: Sequence[int | None]
-) -> list[BigLobby]:
-    """One for each account. None is a screen with no player."""
-    views: dict[str, dict[int | None, BigGame]] = {"playing": {}, "selling": {}, "last": {}}
-    latest = await stored.read(db, store, _LATEST(hall.venue.id, stored.NOT_PLAYED))
-    for game in latest:
-        place = game.state if game.state in views else "last"
-        if not views[place]:
-            # What the game in play will leave is not yet known, so the one on sale shows only its own sales.
-            behind = place == "selling" and any(other.state == "playing" for other in latest)
-            views[place] = await _game_views(db, hall, game, set(askers), {} if behind else hall.carried)
-    shared = hall.venue.local(now), closed.sentence if closed else None, hall.programme
-    playing, selling, last = views["playing"], views["selling"], views["last"]
-    number = await events.latest(db, events.stream("venue", hall.venue.id))
-    sessions = await session_views.open_sessions(db, store, hall, askers)
-    return [
-        BigLobby(*shared, playing.get(one), selling.get(one), last.get(one), number, sessions.get(one))
-        for one in askers
-    ]
+def allowed_kinds(prescribed: Prescription, hall_id: int) -> list[AllowedKind]:
+    kinds = []
+    for kind in prescribed.allowed_at(hall_id):
+        terms = prescribed.terms_of(kind)
+        titles = [pattern.title for pattern in (terms.part1, terms.part2, terms.consolation)]
+        kinds.append(AllowedKind(kind, kind or STANDARD, terms.price_cents, titles))
+    return kinds
 
 
 async def played_by(
@@ -176,20 +121,14 @@ async def played_by(
 async def recall(store: Store, seat: Seat, before: int, limit: int) -> list[BigGame]:
     db, hall = store.pool, await halls.get(store.pool, seat.venue.id)
     games = await played_by(db, store, seat.account_id, ("finished", "void"), before, limit)
-    return [await game_view(db, hall, game, seat.account_id, {}) for game in games]
+    return [(await game_views(db, hall, game, {seat.account_id}, False))[seat.account_id] for game in games]
 
 
-async def game_view(
-    db: Reader, hall: Hall, game: Stored, account_id: int | None, carried: dict[str, int]
-) -> BigGame:
-    return (await _game_views(db, hall, game, {account_id}, carried))[account_id]
-
-
-async def _game_views(
-    db: Reader, hall: Hall, game: Stored, askers: Set[int | None], carried: dict[str, int]
+async def game_views(
+    db: Reader, hall: Hall, game: Stored, askers: Set[int | None], is_behind: bool
 ) -> dict[int | None, BigGame]:
     """Each account is shown its own cards. None is a screen with no player."""
-    public = await _public_view(db, hall, game, carried)
+    public = await _public_view(db, hall, game, is_behind)
     views = dict.fromkeys(askers, public)
     if wanted := [(game.id, account_id) for account_id in askers if account_id]:
         delayed = await _delayed_prizes(db, game)
@@ -217,41 +156,26 @@ async def _delayed_prizes(db: Reader, game: Stored) -> dict[int, list[DelayedPri
     return found
 
 
-async def _public_view(db: Reader, hall: Hall, game: Stored, carried: dict[str, int]) -> BigGame:
+async def _public_view(db: Reader, hall: Hall, game: Stored, is_behind: bool) -> BigGame:
     players, sold = await db.one(_SOLD(game.id))
     if game.header:
         carried = Header.model_validate_json(game.header).pools_in
-    terms, local = game.terms, hall.venue.local
+    elif (
+        is_behind
+    ):  # What the game in play will leave is not yet known, so this one shows only its own sales.
+        carried = {}
+    else:
+        carried = await pools.carried(db, hall.id)
+    terms = game.terms
     return BigGame(
-        game.id,
-        game.number,
-        game.state,
-        game.round.commitment.hex(),
-        terms.price_cents,
-        min(terms.most_cards, hall.programme.most_cards),
-        terms.least_players,
-        players,
-        sold,
-        game.starts_at and local(game.starts_at),
-        game.round.ended_at and local(game.round.ended_at),
-        game.call_seconds,
-        game.held,
-        game.lost_at is not None,
-        game.void_reason,
-        game.balls,
-        terms.levels,
-        await _prizes(db, game, prizes.fund(terms, carried, sold * terms.price_cents)),
-        [],
-        game.kind,
-        game.not_before and local(game.not_before),
-        await waiting_because(db, game),
+        **await lobbies.view_fields(db, hall, game),
+        players=players,
+        cards_sold=sold,
+        most_cards=min(terms.most_cards, hall.programme.most_cards),
+        levels=terms.levels,
+        prizes=await _prizes(db, game, prizes.fund(terms, carried, sold * terms.price_cents)),
+        cards=[],
     )
-
-
-async def waiting_because(db: Reader, game: Stored) -> str | None:
-    if not (game.state == "playing" and game.round.awaits_beacon):
-        return None
-    return await sealing.trouble(db, game.round) or sealing.WAITING
 
 
 async def _prizes(db: Reader, game: Stored, at_stake: dict[str, int]) -> list[PrizeView]:
@@ -265,25 +189,30 @@ async def _prizes(db: Reader, game: Stored, at_stake: dict[str, int]) -> list[Pr
         e.kind: (e.within_calls, e.least_sales_cents) for e in terms.extras
     }
     limits[JACKPOT] = level.within_calls, 0
-    return [
-        PrizeView(
-            name,
-            pattern,
-            worth[name],
-            *limits.get(name, (None, 0)),
-            name in still_open,
-            [
-                Winner(
-                    p.win.card,
-                    numbers[p.win.card],
-                    p.win.call,
-                    p.win.level,
-                    p.cents,
-                    books.is_claim(terms, p),
-                )
-                for p in won
-                if p.win.prize == name
-            ],
+    found = []
+    for name, pattern in claims.patterns(terms).items():
+        within_calls, least_sales_cents = limits.get(name, (None, 0))
+        winners = [
+            Winner(
+                serial=prize.win.card,
+                numbers=numbers[prize.win.card],
+                call=prize.win.call,
+                level=prize.win.level,
+                prize_cents=prize.cents,
+                must_be_claimed=books.is_claim(terms, prize),
+            )
+            for prize in won
+            if prize.win.prize == name
+        ]
+        found.append(
+            PrizeView(
+                name=name,
+                pattern=pattern,
+                prize_cents=worth[name],
+                within_calls=within_calls,
+                least_sales_cents=least_sales_cents,
+                open=name in still_open,
+                winners=winners,
+            )
         )
-        for name, pattern in claims.patterns(terms).items()
-    ]
+    return found

@@ -108,7 +108,7 @@ export function table(headings, rows) {
 
 /**
  * The bar at the top of every screen.
- * @param {string} title
+ * @param {Child} title
  * @param {string} subtitle
  * @param {...Child} tools
  */

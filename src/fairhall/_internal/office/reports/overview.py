@@ -170,7 +170,7 @@ async def _days(tx: Tx, today: date, venue_id: int | None) -> list[DayTakings]:
     return list(days.values())
 
 
-_OLDEST_DUE = Query[datetime | None, str]("SELECT min(due_at) FROM due_work WHERE game = $1")
+_OLDEST_DUE = Query[datetime | None, list[str]]("SELECT min(due_at) FROM due_work WHERE game = ANY ($1)")
 
 
 async def _game_status(
@@ -186,7 +186,7 @@ async def _game_status(
             sentence="The system is held.",
             jackpot_cents=jackpot,
         )
-    oldest = await tx.one(_OLDEST_DUE(game.name))
+    oldest = await tx.one(_OLDEST_DUE(list(game.all_jobs)))
     if oldest and now - oldest > _BEHIND:
         late = f"Its timed work is {(now - oldest).total_seconds():,.0f} seconds late."
         return GameStanding(

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from fairhall._internal.accounts import accounts, older_paper, reopening
 from fairhall._internal.accounts.accounts import Account
-from fairhall._internal.games.big import books, delayed_claims, halls, stored
-from fairhall._internal.games.big.commands import jackpots
+from fairhall._internal.games.big import books, delayed_claims, stored
 from fairhall._internal.games.big.delayed_claims import Payment
+from fairhall._internal.games.big.jackpots import owing
 from fairhall._internal.games.big.stored import NAME, HeldCard, Stored
+from fairhall._internal.hall import halls, lineup
+from fairhall._internal.hall import round as hall_round
 from fairhall._internal.ledger import posting
 from fairhall._internal.ledger.posting import Transaction, post
 from fairhall._internal.money import dollars
@@ -60,16 +62,15 @@ class Pay(Command[_Due | None, None]):
     game_id: int
 
     async def load(self, tx: Loader) -> _Due | None:
-        [game] = await stored.read(tx, tx.store, stored.BY_IDS([self.game_id]))
+        [game] = await stored.read(tx, tx.store, lineup.BY_IDS([self.game_id]))
         claimants = map(locks.account, await tx.all(_CLAIMANTS(game.id)))
-        await tx.lock([*claimants, posting.venue_lock(game.hall_id), stored.lock(game.id)])
+        await tx.lock([*claimants, posting.venue_lock(game.hall_id), hall_round.lock(game.id)])
         payment = next((one for one in await delayed_claims.payments(tx, game) if not one.is_made), None)
         if payment is None:
             return None
         winner_ids = sorted({payment.owners[prize.win.card] for prize in payment.prizes})
-        await tx.lock_late(
-            map(locks.account, winner_ids)
-        )  # Another may have claimed before the game was locked.
+        # Another player may have claimed between the read of the claimants and the lock on the game.
+        await tx.lock_late(map(locks.account, winner_ids))
         winners = [await accounts.load(tx, account_id) for account_id in winner_ids]
         return _Due(
             game=game,
@@ -94,14 +95,30 @@ class Pay(Command[_Due | None, None]):
         for once, entries in books.delayed_entries(game, payment).items():
             post(
                 plan,
-                Transaction("prize", origin, entries, NAME, round_id=game.id, once=once, terms=books.DELAYED),
+                Transaction(
+                    kind="prize",
+                    origin=origin,
+                    entries=entries,
+                    game=NAME,
+                    round_id=game.id,
+                    once=once,
+                    terms=books.DELAYED,
+                ),
             )
         cents = Counter[int]()
         for prize in payment.prizes:
             owner = payment.owners[prize.win.card]
             cents[owner] += prize.cents
             if books.is_claim(game.terms, prize):
-                jackpots.create(plan, due.jackpot_ids.pop(0), hall, game.id, prize, owner, payment.number)
+                owing.create(
+                    plan,
+                    hall,
+                    prize,
+                    jackpot_id=due.jackpot_ids.pop(0),
+                    round_id=game.id,
+                    account_id=owner,
+                    payment=payment.number,
+                )
         for account in due.winners:
             if due.is_older_than_loss:
                 older_paper.mark_account(plan, account.id)

@@ -1,7 +1,7 @@
 """Cards before the start: buying in threes, exchanging, and refunds (2, 4)."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple, Self
@@ -10,10 +10,13 @@ from fairhall._internal.accounts.accounts import Account
 from fairhall._internal.accounts.gate import WAGERS, Gate, Payer
 from fairhall._internal.accounts.seats import seats
 from fairhall._internal.accounts.seats.seats import Seat
-from fairhall._internal.games.big import books, halls, stored
+from fairhall._internal.games.big import books, stored
 from fairhall._internal.games.big import proof as derivation
 from fairhall._internal.games.big.rules import terms
-from fairhall._internal.games.big.stored import NAME, UNSTARTED, HeldCard, Stored
+from fairhall._internal.games.big.stored import NAME, HeldCard, Stored
+from fairhall._internal.hall import halls, lineup, moments
+from fairhall._internal.hall import round as hall_round
+from fairhall._internal.hall.round import UNSTARTED
 from fairhall._internal.ledger import chart, posting
 from fairhall._internal.ledger.posting import Origin, Transaction, post
 from fairhall._internal.money import Cents, dollars
@@ -45,14 +48,24 @@ class _OnSale(NamedTuple):
     """The serials and numbers that are dealt next. Each command takes its own from the front."""
 
 
+@dataclass(kw_only=True)
+class _NewCard:
+    round_id: int
+    serial: int
+    account_id: int
+    bought_on: date
+    numbers: Collection[int]
+    number_set: int
+
+
 _TAKEN_SETS = Query[int, int, list[int]](
     "SELECT number_set FROM big_cards WHERE round_id = $1 AND number_set = ANY ($2)"
 )
-_ADD_CARD = Write[int, int, int, date, Collection[int], int](
+_ADD_CARD = Write[_NewCard](
     """INSERT INTO big_cards (round_id, serial, account_id, bought_on, numbers, number_set)
-       VALUES ($1, $2, $3, $4, $5, $6)"""
+       VALUES ($round_id, $serial, $account_id, $bought_on, $numbers, $number_set)"""
 )
-_SET_LAST_SERIAL = Write[int, int]("UPDATE big_games SET last_serial = $2 WHERE round_id = $1")
+_SET_LAST_SERIAL = Write[int, int]("UPDATE hall_rounds SET last_serial = $2 WHERE round_id = $1")
 _REMOVE_CARDS = Write[int, list[int]]("DELETE FROM big_cards WHERE round_id = $1 AND serial = ANY ($2)")
 
 
@@ -64,10 +77,10 @@ class _CardsCommand(BatchCommand[_OnSale, Holding]):
     game_id: int
 
     def locks(self) -> list[Lock]:
-        return [*Payer.seated(self.seat).locks(), stored.lock(self.game_id)]
+        return [*Payer.seated(self.seat).locks(), hall_round.lock(self.game_id)]
 
     def common_locks(self) -> list[Lock]:
-        return [WAGERS, posting.venue_lock(self.seat.venue.id), stored.lock(self.game_id)]
+        return [WAGERS, posting.venue_lock(self.seat.venue.id), hall_round.lock(self.game_id)]
 
     def subject(self) -> int:
         return self.seat.account_id
@@ -84,15 +97,16 @@ class _CardsCommand(BatchCommand[_OnSale, Holding]):
             stored.holdings(tx, [(game_id, one.seat.account_id) for one in batch]),
             halls.get(tx, hall_id),
         )
-        if game.state != "selling":
-            raise Refusal(
-                "sales-closed",
-                f"Game {game.number} is {'not yet' if game.state == 'queued' else 'no longer'} on sale.",
-            )
         wanted = sum(min(one.cards_wanted(), game.terms.most_cards) for one in batch)
-        return _OnSale(gate, game, held, hall.programme.most_cards, await next_cards(tx, game, wanted))
+        coming = await next_cards(tx, game, wanted)
+        return _OnSale(
+            gate=gate, game=game, held=held, most_cards=hall.programme.most_cards, next_cards=coming
+        )
 
     def _own_cards(self, on_sale: _OnSale) -> list[HeldCard]:
+        if (game := on_sale.game).state != "selling":
+            when = "not yet" if game.state == "queued" else "no longer"
+            raise Refusal("sales-closed", f"Game {game.number} is {when} on sale.")
         self.seat.require_own(on_sale.gate.accounts[self.seat.account_id])
         return on_sale.held[self.seat.account_id]
 
@@ -107,7 +121,15 @@ def deal(
     """A card for each day, taken from the front of those that are coming. Returns their serials."""
     dealt = [coming.pop(0) for _ in bought_on]
     for (serial, numbers), day in zip(dealt, bought_on, strict=True):
-        plan.write(_ADD_CARD(game_id, serial, account_id, day, numbers, _number_set(numbers)))
+        card = _NewCard(
+            round_id=game_id,
+            serial=serial,
+            account_id=account_id,
+            bought_on=day,
+            numbers=numbers,
+            number_set=_number_set(numbers),
+        )
+        plan.write(_ADD_CARD(card))
     if dealt:
         plan.write(_SET_LAST_SERIAL(game_id, dealt[-1][0]))
     return [serial for serial, _ in dealt]
@@ -174,7 +196,7 @@ class _HandBack(_CardsCommand):
 
 _UNPLAYED_CARDS = Query[int, int](
     """SELECT count(*) FROM accounts a
-       JOIN big_games g ON hall_id = a.venue_id AND (state IN ('selling', 'playing') OR state = 'queued')
+       JOIN hall_rounds g ON hall_id = a.venue_id AND (state IN ('selling', 'playing') OR state = 'queued')
        JOIN big_cards c ON (c.round_id, c.account_id) = (g.round_id, a.id) WHERE a.id = $1"""
 )
 _HAS_UNREGISTERED = Query[bool, int](
@@ -188,24 +210,31 @@ async def unfinished(db: Reader, account_id: int) -> str | None:
 
 
 async def wind_up(tx: Loader, account: Account, actor: str) -> Step[int]:
-    unstarted = await stored.lock_unstarted(tx, account.venue.id)
-    games = await stored.unfinished(tx, tx.store, account.venue.id)
-    if "playing" in games and await stored.cards(tx, games["playing"].id, account.id):
-        raise Refusal(
-            "game-in-play", "This account has cards in the BIG Bingo game being called. Close it afterwards."
-        )
-    if await tx.first(_HAS_UNREGISTERED(account.id)):
-        raise Refusal(
-            "jackpot-unregistered", "This account has won a Jackpot. Record the winner's ID for it first."
-        )
+    unstarted = stored.own(await lineup.lock_unstarted(tx, account.venue.id))
+    games = await lineup.unfinished(tx, tx.store, account.venue.id)
+    is_playing = "playing" in games and bool(await stored.cards(tx, games["playing"].id, account.id))
+    has_unregistered = await tx.first(_HAS_UNREGISTERED(account.id))
     held = [(game, await stored.cards(tx, game.id, account.id)) for game in unstarted]
-    return lambda plan: sum(
-        take_back(plan, game, account.venue.origin(actor, plan.now), cards) for game, cards in held
-    )
+
+    def decide(plan: Plan) -> int:
+        if is_playing:
+            raise Refusal(
+                "game-in-play",
+                "This account has cards in the BIG Bingo game being called. Close it afterwards.",
+            )
+        if has_unregistered:
+            raise Refusal(
+                "jackpot-unregistered", "This account has won a Jackpot. Record the winner's ID for it first."
+            )
+        return sum(
+            take_back(plan, game, account.venue.origin(actor, plan.now), cards) for game, cards in held
+        )
+
+    return decide
 
 
 _UNPLAYED_GAME = Query[int, int, date](
-    """SELECT round_id FROM big_games JOIN big_cards USING (round_id)
+    """SELECT round_id FROM hall_rounds JOIN big_cards USING (round_id)
        WHERE hall_id = $1 AND (state = 'selling' OR state = 'queued') AND bought_on <= $2 LIMIT 1"""
 )
 
@@ -215,7 +244,7 @@ async def refund_unplayed(tx: Loader, origin: Origin) -> Step[int] | None:
     hall_id = origin.venue_id or 0
     if (game_id := await tx.first(_UNPLAYED_GAME(hall_id, origin.business_day))) is None:
         return None
-    await tx.lock([posting.venue_lock(hall_id), stored.lock(game_id)])
+    await tx.lock([posting.venue_lock(hall_id), hall_round.lock(game_id)])
     game = await stored.load(tx, tx.store, hall_id, game_id)
     if game.state not in UNSTARTED:
         raise Stale
@@ -223,19 +252,31 @@ async def refund_unplayed(tx: Loader, origin: Origin) -> Step[int] | None:
     await tx.lock_late(locks.account(card.account_id) for card in unplayed)
 
     def decide(plan: Plan) -> int:
-        stored.note(plan, game, "sales")
+        moments.note(plan, game, "sales")
         return take_back(plan, game, origin, unplayed)
 
     return decide
 
 
-def refund(plan: Plan, game: Stored, origin: Origin, cards: list[HeldCard]) -> int:
+async def refund_all(tx: Loader, game: Stored) -> Callable[[Plan, Origin], int]:
+    """For a void (10a). The pools are untouched, because sales reach them only at settlement."""
+    held = await stored.cards(tx, game.id)
+    return lambda plan, origin: _refund(plan, game, origin, held)
+
+
+def _refund(plan: Plan, game: Stored, origin: Origin, cards: list[HeldCard]) -> int:
     """Returns the cents."""
     for owner, count in sorted(Counter(card.account_id for card in cards).items()):
         cents = count * game.terms.price_cents
         post(
             plan,
-            Transaction("refund", origin, {books.STAKES: -cents, chart.player(owner): cents}, NAME, game.id),
+            Transaction(
+                kind="refund",
+                origin=origin,
+                entries={books.STAKES: -cents, chart.player(owner): cents},
+                game=NAME,
+                round_id=game.id,
+            ),
         )
         if origin.actor != f"account:{owner}":  # A player who asks is told in the answer.
             events.account_changed(plan, owner)
@@ -244,9 +285,9 @@ def refund(plan: Plan, game: Stored, origin: Origin, cards: list[HeldCard]) -> i
 
 def take_back(plan: Plan, game: Stored, origin: Origin, cards: list[HeldCard]) -> int:
     """Out of a game that has not started."""
-    plan.require(stored.lock(game.id))
+    plan.require(hall_round.lock(game.id))
     plan.write(_REMOVE_CARDS(game.id, [card.serial for card in cards]))
-    return refund(plan, game, origin, cards)
+    return _refund(plan, game, origin, cards)
 
 
 async def next_cards(db: Reader, game: Stored, count: int) -> list[tuple[int, Card]]:

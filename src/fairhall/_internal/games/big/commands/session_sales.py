@@ -6,10 +6,11 @@ from typing import NamedTuple
 from fairhall._internal.accounts.gate import Gate, Payer
 from fairhall._internal.accounts.seats import seats
 from fairhall._internal.accounts.seats.seats import Seat
-from fairhall._internal.games.big import halls, stored
+from fairhall._internal.games.big import stored
 from fairhall._internal.games.big.commands import sales
 from fairhall._internal.games.big.rules import terms
 from fairhall._internal.games.big.stored import NAME, HeldCard, Stored
+from fairhall._internal.hall import halls, lineup
 from fairhall._internal.money import Cents, dollars
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rules.bingo import Card
@@ -62,13 +63,9 @@ class _SessionCards(Command[_OnSale, SessionHolding]):
 
     async def load(self, tx: Loader) -> _OnSale:
         hall_id, account_id = self.seat.venue.id, self.seat.account_id
-        games = [
-            game for game in await stored.lock_unstarted(tx, hall_id) if game.session_id == self.session_id
-        ]
-        if not games:
-            raise Refusal("sales-closed", "That session has no games left on sale.")
+        unstarted = stored.own(await lineup.lock_unstarted(tx, hall_id))
+        games = [game for game in unstarted if game.session_id == self.session_id]
         gate, hall = await tx.together(Gate.load(tx, NAME, [Payer.seated(self.seat)]), halls.get(tx, hall_id))
-        self.seat.require_own(gate.accounts[account_id])
         left = [
             _Left(
                 game,
@@ -80,12 +77,18 @@ class _SessionCards(Command[_OnSale, SessionHolding]):
         ]
         return _OnSale(gate, hall.programme.most_cards, left)
 
+    def _require_on_sale(self, on_sale: _OnSale) -> None:
+        if not on_sale.left:
+            raise Refusal("sales-closed", "That session has no games left on sale.")
+        self.seat.require_own(on_sale.gate.accounts[self.seat.account_id])
+
 
 @dataclass(frozen=True)
 class _Buy(_SessionCards):
     total_cents: int
 
     def decide(self, on_sale: _OnSale, plan: Plan) -> SessionHolding:
+        self._require_on_sale(on_sale)
         gate, most_cards, left = on_sale
         stakes = {
             game.id: terms.price(game.terms, self.cards, len(held), most_cards) for game, held, _ in left
@@ -104,6 +107,7 @@ class _Buy(_SessionCards):
 
 class _HandBack(_SessionCards):
     def decide(self, on_sale: _OnSale, plan: Plan) -> SessionHolding:
+        self._require_on_sale(on_sale)
         if not (holding := [one for one in on_sale.left if one.held]):
             raise Refusal("no-cards", "You have no cards in the games that are left.")
         seats.note_activity(plan, self.seat.token_digest)

@@ -2,8 +2,8 @@
 
 from fairhall._internal.accounts.callers import Seated
 from fairhall._internal.accounts.fields import OverrideBody, Reference
-from fairhall._internal.games.big.commands import jackpots
-from fairhall._internal.games.big.commands.jackpots import Jackpot
+from fairhall._internal.games.big.jackpots import lookups, registering
+from fairhall._internal.games.big.jackpots.claim_rows import Jackpot
 from fairhall._internal.http.access import Once, TheStore
 from fairhall._internal.http.fields import Body, Number, PathId, Secret
 from fairhall._internal.http.routing import api_router
@@ -33,13 +33,13 @@ class Slip(Body):
 @router.post("/jackpots/lookups")
 async def list_big_jackpots(cashier: Cashier, store: TheStore, body: Reference) -> Page[Jackpot]:
     """`account` may also be the control number on a Jackpot's cashier's slip."""
-    return whole(await jackpots.at_hall(store, cashier, body.account))
+    return whole(await lookups.at_hall(store, cashier, body.account))
 
 
 @router.get("/jackpots")
 async def list_own_big_jackpots(seat: Seated, store: TheStore) -> Page[Jackpot]:
     """This account's Jackpots that were too large to credit."""
-    return whole(await jackpots.of_account(store, seat.account_id))
+    return whole(await lookups.of_account(store, seat.account_id))
 
 
 @router.post("/jackpots/{jackpot_id}/identity-corrections", status_code=201)
@@ -47,7 +47,7 @@ async def correct_big_jackpot_identity(
     member: JackpotHandler, retry: Once, store: TheStore, jackpot_id: PathId, body: IdentityCorrection
 ) -> Jackpot:
     """It takes two staff. At the hall it also replaces the slip."""
-    return await jackpots.correct_identity(
+    return await registering.correct_identity(
         store, retry, member, jackpot_id, body.paper, body.pin, body.override
     )
 
@@ -57,11 +57,11 @@ async def register_big_jackpot(
     cashier: Cashier, retry: Once, store: TheStore, jackpot_id: PathId, body: JackpotWinner
 ) -> Jackpot:
     """Bind a Jackpot to the winner's ID, and issue the cashier's slip."""
-    return await jackpots.register(
+    return await registering.register(
         store, retry, cashier, jackpot_id, body.account, body.pin, body.identity.identity
     )
 
 
 @router.post("/jackpots/checks")
 async def check_big_jackpot(_: PayoutOfficer, store: TheStore, body: Slip) -> Jackpot:
-    return await jackpots.by_slip(store, body.control_number)
+    return await lookups.by_slip(store, body.control_number)

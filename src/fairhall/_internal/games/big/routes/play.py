@@ -2,23 +2,19 @@
 
 from typing import Annotated
 
-from fastapi import Depends
 from pydantic import Field
-from starlette.types import Scope
 
 from fairhall._internal.accounts.callers import InHall, Seated
-from fairhall._internal.accounts.seats import seats
-from fairhall._internal.accounts.seats.seats import Seat
 from fairhall._internal.games.big import views
-from fairhall._internal.games.big.commands import delays, marks, sales
-from fairhall._internal.games.big.routes.fields import MOST_CARDS
-from fairhall._internal.http import arrivals
-from fairhall._internal.http.access import Arrived, Identified, Once, Only, TheStore
+from fairhall._internal.games.big.commands import marks, sales, session_sales
+from fairhall._internal.games.big.marked_cards import Marked
+from fairhall._internal.games.big.stored import NAME
+from fairhall._internal.hall import lobbies
+from fairhall._internal.hall.routes.fields import MOST_CARDS, Marker
+from fairhall._internal.http.access import Arrived, Once, TheStore
 from fairhall._internal.http.fields import Amount, Body, Count, PathId, paged
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.paging import Page, Paging
-from fairhall._internal.staff.callers import Terminal
-from fairhall._internal.staff.members import Staff
 from fairhall._internal.store.pipeline import run
 
 router = api_router("BIG Bingo", "/big")
@@ -26,20 +22,15 @@ router = api_router("BIG Bingo", "/big")
 Call = Annotated[int, Field(strict=True, ge=0, le=45)]
 
 
-class _OnArrival(Only):
-    """A player as they were when their mark arrived. Marks are limited by how many wait, and not by their rate."""
-
-    async def identify(self, scope: Scope, token: str) -> Identified:
-        if not token.startswith(seats.TOKEN_PREFIX):
-            return await super().identify(scope, token)
-        return await delays.seat_on_arrival(marks.lane(scope["app"].state.store), token, arrivals.of(scope))
-
-
-Marker = Annotated[Seat, Depends(_OnArrival("player"))]
-
-
 class Order(Body):
     cards: Count
+    total_cents: Amount
+
+
+class SessionOrder(Body):
+    """`cards` are for each game that has not started, and `total_cents` is for all of them."""
+
+    cards: Annotated[int, Field(strict=True, ge=1, le=MOST_CARDS)]
     total_cents: Amount
 
 
@@ -62,17 +53,8 @@ class Marks(Body):
 @router.get("")
 async def read_big(caller: InHall, store: TheStore) -> views.BigLobby:
     """The game in play, the one on sale and the last one. A player also gets their own cards and marks."""
-    hall = caller.workplace if isinstance(caller, Staff) else caller.venue
-    return await views.hall_view(store, hall.id, caller.account_id if isinstance(caller, Seat) else None)
-
-
-@router.put("/heard", status_code=204)
-async def report_big_heard(terminal: Terminal, store: TheStore) -> None:
-    """A terminal answers its hall's BIG events with this. If none does during a call, the calls hold.
-
-    A player whose terminal neither sends it nor marks during a call is recorded as cut off.
-    """
-    await marks.heard(store, terminal)
+    lobby: views.BigLobby = await lobbies.for_caller(store, NAME, caller)
+    return lobby
 
 
 @router.get("/games")
@@ -104,13 +86,31 @@ async def refund_big_cards(
     return await sales.hand_back(store, retry, seat, game_id)
 
 
+@router.post("/sessions/{session_id}/cards", status_code=201)
+async def buy_big_session(
+    seat: Seated, retry: Once, store: TheStore, session_id: PathId, body: SessionOrder
+) -> session_sales.SessionHolding:
+    """For all the games that are left, or for none."""
+    return await session_sales.buy(store, retry, seat, session_id, body.cards, body.total_cents)
+
+
+@router.post("/sessions/{session_id}/refunds", status_code=201)
+async def refund_big_session(
+    seat: Seated, retry: Once, store: TheStore, session_id: PathId, body: Body
+) -> session_sales.SessionHolding:
+    """The player's cards in all the games that have not started."""
+    return await session_sales.hand_back(store, retry, seat, session_id)
+
+
 @router.post("/games/{game_id}/marks")
 async def mark_big_cards(
     arrived: Arrived, seat: Marker, store: TheStore, game_id: PathId, body: Marks
-) -> marks.Marked:
+) -> Marked:
     """A card whose marks then cover an open pattern is claimed. It counts for the call that was open as it arrived.
 
     If the game has been settled since then, the reserve pays the claim within seconds.
     """
     named = None if body.cards is None else {card.serial: card.numbers for card in body.cards}
-    return await marks.mark(store, marks.Mark(seat, game_id, body.call, named, arrived))
+    return await marks.mark(
+        store, marks.Mark(seat=seat, game_id=game_id, seen=body.call, numbers=named, arrived=arrived)
+    )

@@ -5,12 +5,13 @@ import { sound } from "../../../http/screens/comfort.js";
 import { tellRefusal } from "../../../http/screens/forms/dialog.js";
 import { button, fill, h, oneAtATime } from "../../../http/screens/dom.js";
 import { money, plural, shortMoney } from "../../../http/screens/format.js";
-import { LAYOUT, comingList, gameName, logo, noPrizes, prizeList, turnout } from "./parts.js";
+import { comingList, gameName, noPrizes, turnout } from "../../../hall/screens/parts.js";
+import { LAYOUT, logo, prizeList } from "./parts.js";
 import { sessionDialog } from "./session-sale.js";
 
 /**
  * @param {import("../../../accounts/screens/terminal/seat.js").Seat} seat
- * @param {import("./hall.js").LiveHall} live
+ * @param {import("./types.js").LiveHall} live
  * @param {import("../../../http/screens/pending.js").Pending} pending
  */
 export function buyScreen(seat, live, pending) {

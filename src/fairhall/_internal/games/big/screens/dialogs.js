@@ -6,7 +6,8 @@ import { fanfare } from "../../../accounts/screens/terminal/fanfare.js";
 import { sound } from "../../../http/screens/comfort.js";
 import { h, table } from "../../../http/screens/dom.js";
 import { dateTime, money, plural, shortMoney } from "../../../http/screens/format.js";
-import { LAYOUT, delayNote, noPrizes, prizeName, stillCard, winsOf } from "./parts.js";
+import { noPrizes, stillCard } from "../../../hall/screens/parts.js";
+import { LAYOUT, delayNote, prizeName, winsOf } from "./parts.js";
 
 /** @typedef {import("./types.js").Game} Game */
 
@@ -66,7 +67,7 @@ export async function showRecall(api) {
     const grid = cardGrid(LAYOUT);
     const cards = game.cards.map(({ serial, numbers, marked }) => {
       const won = wonCents(game, serial);
-      return stillCard(numbers, {
+      return stillCard(LAYOUT, numbers, {
         caption: won ? `Won ${money(won)}` : `Card ${serial}`,
         style: won ? "won" : "",
         marked,

@@ -1,14 +1,19 @@
 // The pieces that BIG Bingo's screens share.
 
-import { bingoCard, currentBall, placementGallery } from "../../../accounts/screens/terminal/bingo.js";
+import { placementGallery } from "../../../accounts/screens/terminal/bingo.js";
 import { h } from "../../../http/screens/dom.js";
-import { money, plural, shortMoney, words } from "../../../http/screens/format.js";
+import { money, shortMoney, words } from "../../../http/screens/format.js";
 
 /** @typedef {import("./types.js").Game} Game */
 /** @typedef {import("./types.js").Prize} Prize */
 
-/** @type {import("../../../accounts/screens/terminal/bingo.js").Layout} */
-export const LAYOUT = { letters: "BIG", columnOf: (ball) => (ball <= 15 ? 0 : ball <= 30 ? 1 : 2), shape: 0.8 };
+/** @type {import("../../../hall/screens/types.js").Layout} */
+export const LAYOUT = {
+  letters: "BIG",
+  columnOf: (ball) => (ball <= 15 ? 0 : ball <= 30 ? 1 : 2),
+  shape: 0.8,
+  firsts: [1, 16, 46],
+};
 
 /** @param {Prize} prize */
 export function prizeName({ name }) {
@@ -51,44 +56,6 @@ export function prizeList(game) {
   return h("ul", { class: "prizes", "aria-label": "Prizes" }, items);
 }
 
-/** @param {Game} game */
-export function ballAndCount({ balls }) {
-  const ball = balls.at(-1);
-  return [
-    ball ? currentBall(LAYOUT, ball) : h("span", { class: "ball current" }),
-    h("div", {}, h("p", { class: "label" }, "Call"), h("p", { class: "figure" }, balls.length)),
-  ];
-}
-
-/** All 45 numbers, with those called lit. @param {number[]} balls */
-export function numberBoard(balls) {
-  const rows = [1, 16, 46].map((first, column) => {
-    const cells = Array.from({ length: 15 }, (_, place) =>
-      h(
-        "span",
-        { class: balls.at(-1) === first + place ? "newest" : balls.includes(first + place) && "out" },
-        first + place,
-      ),
-    );
-    return h("div", { class: `column-${column}` }, h("b", {}, LAYOUT.letters[column]), cells);
-  });
-  return h(
-    "div",
-    { class: "number-board", role: "img", "aria-label": `Numbers called: ${balls.join(", ") || "none"}` },
-    rows,
-  );
-}
-
-/** Why the calls have stopped, if they have. @param {Game} game */
-export function pause({ held, outage, waiting_because: waiting }) {
-  if (waiting) return waiting;
-  return outage
-    ? "The calls are waiting for the terminals to reconnect."
-    : held
-      ? "The caller is holding the game."
-      : "";
-}
-
 /** With what the reserve has paid on a delayed claim. @param {Game} game @param {number} serial */
 export function winsOf(game, serial) {
   const delayed = game.cards.find((card) => card.serial === serial)?.delayed_prizes ?? [];
@@ -110,43 +77,6 @@ export function delayNote(game) {
   const cents = delayedCents(game);
   const text = `Your claim in game ${game.number} came in time, but our server was slow to record it. You have now been awarded the ${money(cents)} that was still due.`;
   return cents > 0 ? [h("p", { class: "note" }, text)] : [];
-}
-
-/** A card that is only looked at. @param {number[]} numbers @param {import("../../../accounts/screens/terminal/bingo.js").Look} look */
-export function stillCard(numbers, look) {
-  const { element, paint } = bingoCard(LAYOUT, numbers);
-  paint(look);
-  return element;
-}
-
-/** @param {Game} game */
-export function gameName({ number, kind }) {
-  return kind ? `Game ${number} (${kind})` : `Game ${number}`;
-}
-
-/** The games of a session after the one on sale. @param {import("./types.js").Coming[]} coming @param {number} most */
-export function comingList(coming, most) {
-  const [, ...later] = coming;
-  const items = later
-    .slice(0, most)
-    .flatMap(({ number, name, price_cents: price, intermission_minutes: minutes, own_cards: own }) => [
-      minutes > 0 && h("li", { class: "intermission" }, `Intermission, ${minutes} min`),
-      h("li", {}, `${number}. ${name}, ${shortMoney(price)}`, own > 0 && h("strong", {}, ` · ${plural(own, "card")}`)),
-    ]);
-  const rest = later.length > most && h("li", { class: "intermission" }, `and ${later.length - most} more`);
-  return (
-    later.length > 0 &&
-    h("ol", { class: "coming", "aria-label": "Coming next" }, h("li", { class: "label" }, "Then"), items, rest)
-  );
-}
-
-/** @param {Game} game */
-export function turnout(game) {
-  return `${plural(game.players, "player")}, ${plural(game.cards_sold, "card")}`;
-}
-
-export function noPrizes() {
-  return h("p", { class: "empty" }, "The prizes show here once a game is on sale.");
 }
 
 export function logo() {

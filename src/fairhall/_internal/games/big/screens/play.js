@@ -7,7 +7,8 @@ import { tellRefusal } from "../../../http/screens/forms/dialog.js";
 import { button, fill, h } from "../../../http/screens/dom.js";
 import { money, plural } from "../../../http/screens/format.js";
 import { reportLink } from "../../../http/screens/link.js";
-import { LAYOUT, ballAndCount, pause, prizeList, prizeName, winsOf } from "./parts.js";
+import { ballAndCount, pause } from "../../../hall/screens/parts.js";
+import { LAYOUT, prizeList, prizeName, winsOf } from "./parts.js";
 
 /** @typedef {import("./types.js").Game} Game */
 /** @typedef {import("./types.js").Card} Card */
@@ -28,7 +29,7 @@ function aim(game, card, covered) {
   return placements.length ? nearest(placements, card.numbers, covered) : { squares: [], needs: card.numbers };
 }
 
-/** @param {import("../../../accounts/screens/terminal/seat.js").Seat} seat @param {import("./hall.js").LiveHall} live @param {Game} first */
+/** @param {import("../../../accounts/screens/terminal/seat.js").Seat} seat @param {import("./types.js").LiveHall} live @param {Game} first */
 export function playScreen(seat, live, first) {
   const cards = new Map(
     first.cards.map(({ serial, numbers }) => [serial, bingoCard(LAYOUT, numbers, () => mark(serial))]),
@@ -105,7 +106,7 @@ export function playScreen(seat, live, first) {
       (a, b) => aim(game, a, game.balls).needs.length - aim(game, b, game.balls).needs.length,
     );
     grid.arrange(order.flatMap((card) => cards.get(card.serial)?.element ?? []));
-    fill(now, ballAndCount(game));
+    fill(now, ballAndCount(LAYOUT, game));
     fill(called, calledBalls(LAYOUT, game.balls));
     if (ball) sound(game.cards.some((card) => card.numbers.includes(ball)) ? "match" : "ball");
   }

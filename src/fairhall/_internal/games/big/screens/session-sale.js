@@ -6,7 +6,7 @@ import { money, plural, shortMoney } from "../../../http/screens/format.js";
 import { form } from "../../../http/screens/forms/forms.js";
 
 /**
- * @param {import("./types.js").Session} session
+ * @param {import("../../../hall/screens/types.js").Session} session
  * @param {number} cards For each game.
  * @param {boolean} canBuy
  * @param {(path: string, body: object) => Promise<unknown>} send

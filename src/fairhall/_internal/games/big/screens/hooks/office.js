@@ -1,5 +1,5 @@
-import { sessions } from "../office/sessions.js";
-import { editTerms } from "../office/terms.js";
+import { sessions } from "../../../../hall/screens/sessions.js";
+import { editTerms } from "../terms.js";
 
 export default {
   editTerms,

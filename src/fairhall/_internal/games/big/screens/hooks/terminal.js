@@ -7,9 +7,10 @@ import { warnWhenCutOff } from "../../../../http/screens/link.js";
 import { Pending } from "../../../../http/screens/pending.js";
 import { buyScreen } from "../buy.js";
 import { showEnding, showHelp, showRecall } from "../dialogs.js";
-import { LiveHall } from "../hall.js";
+import { LiveHall } from "../../../../hall/screens/live.js";
 import { delayNote, delayedCents, logo } from "../parts.js";
 import { playScreen } from "../play.js";
+import { answerCall } from "../../../../hall/screens/answering.js";
 
 /** @typedef {import("../../../../accounts/screens/terminal/seat.js").Seat} Seat */
 
@@ -18,16 +19,16 @@ const CUT_OFF = "This terminal is cut off, and may be missing calls. The game go
 
 warnWhenCutOff(() => sessionStorage.getItem(UNSEEN) && CUT_OFF);
 
-/** A seat follows its hall's games on every screen, so that it knows when its own has started. @type {WeakMap<Seat, Promise<LiveHall>>} */
+/** A seat follows its hall's games on every screen, so that it knows when its own has started. @type {WeakMap<Seat, Promise<import("../types.js").LiveHall>>} */
 const halls = new WeakMap();
 /** The game that each seat was last called over to. @type {WeakMap<Seat, number>} */
 const calledTo = new WeakMap();
 
-/** @param {Seat} seat */
+/** @param {Seat} seat @returns {Promise<import("../types.js").LiveHall>} */
 function hallOf(seat) {
   const live =
     halls.get(seat) ??
-    LiveHall.open(seat.api, (heard) =>
+    LiveHall.open(seat.api, "big", (heard) =>
       seat.news.addEventListener("live", (event) => heard(/** @type {CustomEvent} */ (event).detail)),
     );
   halls.set(seat, live);
@@ -39,25 +40,6 @@ async function freshHall(seat) {
   const live = await hallOf(seat);
   await live.reading;
   return live;
-}
-
-/**
- * A terminal with cards in the game answers each call. Any other answers when the server has heard from nobody. If
- * only players did, they could have a losing game voided by walking away together.
- * @param {import("../../../../http/screens/api.js").Api} terminal
- * @param {string} kind
- * @param {Seat | null} seat
- */
-async function reportHeard(terminal, kind, seat) {
-  const answer = () => terminal.send("PUT", "/big/heard");
-  if (["ready", "big-unanswered", "big-outage"].includes(kind)) return void answer();
-  if (!seat || !["big-start", "big-beacon", "big-call", "big-restart", "big-resume"].includes(kind)) return;
-  const { playing, selling } = (await hallOf(seat)).hall;
-  if (!(kind === "big-start" ? selling : playing)?.cards.length) return;
-  // A node that got its first answers at once would be late in sending the call to the rest. A hidden page's timers
-  // may run a second late, which is a whole call at the fastest pace.
-  if (kind === "big-call" && !document.hidden) setTimeout(answer, 100 + 200 * Math.random());
-  else answer();
 }
 
 /** @param {Seat} seat */
@@ -169,7 +151,7 @@ const game = {
   tile,
   enter,
   whenIdle: "BIG Bingo does not wait.",
-  hear: reportHeard,
+  hear: (terminal, kind, seat) => answerCall(terminal, "big", kind, seat && (() => hallOf(seat))),
   needsPlayer,
   notices,
 };

@@ -1,0 +1,40 @@
+// A player calls out, and the caller has all their cards checked (10b).
+
+import { h } from "../../../http/screens/dom.js";
+import { accountNumber, plural } from "../../../http/screens/format.js";
+import { ask, tell } from "../../../http/screens/forms/dialog.js";
+import { searchSelect } from "../../../http/screens/forms/fields.js";
+
+/** @param {import("../../../http/screens/api.js").Api} api @param {import("./types.js").Game} game */
+export async function spokenClaim(api, game) {
+  await api.send("PUT", `/big/games/${game.id}/hold`, { held: true });
+  /** @type {import("../../../hall/screens/types.js").Entrant[]} */
+  const entrants = await api.all(`/big/games/${game.id}/players`);
+  const choices = entrants.map(
+    (one) =>
+      /** @type {[string, string]} */ ([
+        one.account_number,
+        `${one.terminal ?? "Not signed in"} · ${accountNumber(one.account_number)} · ${plural(one.cards, "card")}`,
+      ]),
+  );
+  const advice = h(
+    "p",
+    { class: "muted" },
+    "The game is held. All of this player's cards are checked against the balls called.",
+  );
+  /** @type {{claimed: number[]} | undefined} */
+  const answer = await ask(
+    "Spoken claim",
+    [advice, searchSelect("Seat or account", "account", choices)],
+    "Check cards",
+    (value) => api.post(`/big/games/${game.id}/spoken-claims`, { account: value("account") }),
+  );
+  if (!answer) return;
+  const serials = answer.claimed;
+  const verdict = serials.length
+    ? `${plural(serials.length, "card")} had an open pattern, and the claim counts for this call.`
+    : "No card has an open pattern. Nothing has changed.";
+  await tell(serials.length ? "A good claim" : "A false claim", [
+    h("p", {}, `${verdict} Resume the game when you are ready.`),
+  ]);
+}

@@ -1,0 +1,51 @@
+"""A terminal's answer to a call. While any terminal answers, the hall is receiving its game and there is no outage."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from fairhall._internal.hall.calling import presence
+from fairhall._internal.store import pipeline
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.pipeline import Command, Loader, Plan, run
+from fairhall._internal.store.sql import BulkWrite, Query
+from fairhall._internal.venues.devices import Device
+
+NOTE_HEARD = BulkWrite[int](
+    """UPDATE hall_rounds SET heard = true WHERE round_id = ANY (ARRAY(
+           SELECT round_id FROM hall_rounds WHERE hall_id = ANY ($1) AND state = 'playing' AND NOT heard
+           ORDER BY hall_id FOR NO KEY UPDATE
+       ))"""
+)
+"""It takes a hall's id. A game writes it for a mark too, since a mark shows that its terminal has the call."""
+_UNHEARD = Query[int, Collection[int]](
+    "SELECT hall_id FROM hall_rounds WHERE hall_id = ANY ($1) AND state = 'playing' AND NOT heard"
+)
+
+
+async def heard(store: Store, terminal: Device) -> None:
+    if await store.batcher(_hear_all).submit(terminal):
+        # This may wait for the game's row, so each hall has a queue of its own.
+        await store.batcher(_hear_hall).submit(terminal.venue.id, queue=terminal.venue.id)
+
+
+@dataclass(frozen=True)
+class _Hear(Command[list[int], list[bool]]):
+    """For the terminals of all halls at once. It answers whether each is the first that its hall has heard from."""
+
+    terminals: Sequence[Device]
+
+    async def load(self, tx: Loader) -> list[int]:
+        return await tx.all(_UNHEARD({terminal.venue.id for terminal in self.terminals}))
+
+    def decide(self, unheard: list[int], plan: Plan) -> list[bool]:
+        presence.heard(plan, [terminal.id for terminal in self.terminals])
+        return [terminal.venue.id in unheard for terminal in self.terminals]
+
+
+async def _hear_all(store: Store, terminals: Sequence[Device]) -> list[bool]:
+    return await run(store, _Hear(terminals))
+
+
+async def _hear_hall(store: Store, hall_ids: Sequence[int]) -> list[None]:
+    await pipeline.write(store, lambda plan: plan.write(NOTE_HEARD(hall_ids[0])))
+    return [None] * len(hall_ids)

@@ -1,0 +1,106 @@
+"""Whether each player's terminal is keeping up with the game in play. The game goes on without one that is not."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal, NamedTuple, get_args
+
+from fairhall._internal.hall.round import HallRound
+from fairhall._internal.store.pipeline import Plan
+from fairhall._internal.store.reader import Reader
+from fairhall._internal.store.sql import Query, Write, unsized
+
+Link = Literal["in-touch", "cut-off", "signed-out"]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Calls in a row that one player's terminal did not answer."""
+
+    why: Link
+    first_call: int
+    last_call: int
+    is_open: bool
+
+
+_START = Write[int, Collection[int]](
+    "INSERT INTO hall_links (round_id, account_id) SELECT $1, unnest($2::bigint[])"
+)
+
+
+def start(plan: Plan, round_id: int, account_ids: Collection[int]) -> None:
+    plan.write(_START(round_id, account_ids))
+
+
+_HEARD = Write[Collection[int]](
+    f"""UPDATE hall_links l SET heard_call = found.call FROM (
+           SELECT found.* FROM seats s JOIN devices d ON d.id = device_id, LATERAL (
+               SELECT round_id, account_id, cardinality(balls) AS call FROM hall_rounds JOIN hall_links USING (round_id)
+               WHERE hall_id = d.venue_id AND hall_rounds.state = 'playing' AND account_id = s.account_id
+                 AND heard_call < cardinality(balls)
+               FOR NO KEY UPDATE OF hall_links SKIP LOCKED
+           ) found WHERE device_id = ANY ({unsized("$1", "bigint")})
+       ) found WHERE (l.round_id, l.account_id) = (found.round_id, found.account_id)"""
+)
+
+
+def heard(plan: Plan, device_ids: Sequence[int]) -> None:
+    """It waits for no row, so it cannot deadlock with a call or with another node's answers."""
+    plan.write(_HEARD(device_ids))
+
+
+_END_CALL = Write[Collection[int], datetime](
+    """WITH judged AS (
+           SELECT l.round_id, l.account_id, call, CASE
+               WHEN heard_call >= call OR EXISTS (
+                   SELECT FROM hall_moments m
+                   WHERE (m.round_id, m.account_id, m.call, kind) = (l.round_id, l.account_id, g.call, 'mark')
+               ) THEN 'in-touch'
+               WHEN EXISTS (SELECT FROM seats WHERE account_id = l.account_id) THEN 'cut-off'
+               ELSE 'signed-out' END AS state
+           FROM (SELECT round_id, cardinality(balls) AS call FROM hall_rounds WHERE round_id = ANY ($1)) g
+           JOIN hall_links l USING (round_id) WHERE heard_call < call OR state <> 'in-touch'
+       ), changed AS (
+           UPDATE hall_links l SET state = j.state FROM judged j
+           WHERE (l.round_id, l.account_id) = (j.round_id, j.account_id) AND l.state <> j.state RETURNING j.*
+       )
+       INSERT INTO hall_moments (round_id, account_id, call, kind, at)
+       SELECT round_id, account_id, call, state, $2 FROM changed"""
+)
+
+
+def end_call(plan: Plan, round_ids: Sequence[int]) -> None:
+    """As a call's window ends, keep a moment for each player who missed it, or who is back. A mark is an answer too."""
+    plan.write(_END_CALL(round_ids, plan.now))
+
+
+class _Change(NamedTuple):
+    account_id: int
+    call: int
+    kind: Link
+
+
+_CHANGES = Query[_Change, int, Collection[str]](
+    "SELECT account_id, call, kind FROM hall_moments WHERE round_id = $1 AND kind = ANY ($2) ORDER BY id"
+)
+
+
+async def gaps(db: Reader, game: HallRound) -> defaultdict[int, list[Gap]]:
+    """By account. A call whose window is still open is not yet missed."""
+    found: defaultdict[int, list[Gap]] = defaultdict(list)
+    last_ended = len(game.balls) - (game.state != "finished")
+    for account_id, call, state in await db.all(_CHANGES(game.id, get_args(Link))):
+        theirs = found[account_id]
+        if theirs and theirs[-1].is_open:
+            theirs[-1] = replace(theirs[-1], last_call=call - 1, is_open=False)
+        if state != "in-touch":
+            theirs.append(Gap(state, call, max(call, last_ended), is_open=True))
+    return found
+
+
+_FORGET = Write[int]("DELETE FROM hall_links WHERE round_id = $1")
+
+
+def forget(plan: Plan, round_id: int) -> None:
+    plan.write(_FORGET(round_id))

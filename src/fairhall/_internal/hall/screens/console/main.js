@@ -1,0 +1,129 @@
+import { keepAwake } from "../../../http/screens/awake.js";
+import { tellRefusal } from "../../../http/screens/forms/dialog.js";
+import { button, byId, fill, h, oneAtATime } from "../../../http/screens/dom.js";
+import { startShift } from "../../../staff/screens/shift.js";
+import { editProgramme, endSession, showLastReport, voidGame } from "./dialogs.js";
+import { playersPanels } from "./players.js";
+import { Evening, FIRST_GAME } from "../evening.js";
+import { ballAndCount, comingList, gameName, noPrizes, numberBoard, pause, turnout } from "../parts.js";
+
+/** @typedef {import("../types.js").Game} Game */
+
+const PACES = [2, 3, 5, 8];
+
+const { api, member, bar, listen } = await startShift("Caller's console", ["caller", "supervisor"], ["hall"]);
+const isSupervisor = member.role === "supervisor";
+const live = await Evening.open(api, listen);
+const players = playersPanels(api);
+
+/**
+ * The buttons are made once, so that none is replaced under the caller's finger.
+ * @param {string} label @param {() => Game | null} subject @param {(game: Game) => Promise<unknown>} action @param {string} [style]
+ */
+function control(label, subject, action, style = "") {
+  const act = oneAtATime(async () => {
+    await action(/** @type {Game} */ (subject())).catch(tellRefusal);
+    await live.read();
+  });
+  return button(label, act, { class: style });
+}
+
+const pathOf = (/** @type {Game} */ game) => `/${live.nameOf(game)}/games/${game.id}`;
+const playing = () => live.hall.playing;
+const selling = () => live.hall.selling;
+const open = control("Open sales", selling, () => api.post(`/${FIRST_GAME}/games`), "primary large");
+const start = control("Start the game", selling, (game) => api.post(`${pathOf(game)}/start`), "primary large");
+const hold = control(
+  "Hold",
+  playing,
+  (game) => api.send("PUT", `${pathOf(game)}/hold`, { held: !game.held }),
+  "primary large",
+);
+const spoken = control("Spoken claim", playing, (game) => live.hooksOf(game).spokenClaim(api, game), "large");
+const cancel = control(
+  "Void",
+  () => playing() ?? selling(),
+  (game) => voidGame(api, pathOf(game), game, isSupervisor),
+  "quiet",
+);
+const programme = isSupervisor && control("Programme", selling, () => editProgramme(api, live.hall.programme), "quiet");
+const end = control("End the session", selling, async () => live.hall.session && endSession(api, live.hall.session));
+const report = control("Session report", selling, () => showLastReport(api, member.venue?.id ?? 0), "quiet");
+const later = h("div");
+const paces = PACES.map((seconds) =>
+  control(`${seconds} s`, playing, (game) => api.send("PUT", `${pathOf(game)}/pace`, { call_seconds: seconds })),
+);
+const [title, state, now, board, prizes, next, sold] = [
+  h("h2"),
+  h("p", { class: "note", role: "status" }),
+  h("div", { class: "now" }),
+  h("div"),
+  h("div"),
+  h("h2"),
+  h("p", { class: "muted" }),
+];
+
+live.changed = () => {
+  const [game, onSale] = [playing(), selling()];
+  const shown = game ?? live.hall.last;
+  title.textContent = game
+    ? `${gameName(game)}: ${turnout(game)}`
+    : shown
+      ? `Game ${shown.number} ${shown.state === "void" ? "was voided" : "is over"}`
+      : "No game has been played yet";
+  state.textContent = game ? pause(game) : "";
+  const priced = shown ?? onSale;
+  const { layout, logo, prizeList, wins } = live.hooksOf(priced);
+  fill(now, shown ? ballAndCount(layout, shown) : logo());
+  fill(board, numberBoard(layout, shown?.balls ?? []));
+  if (shown) players.show(pathOf(shown), shown, wins(shown));
+  fill(prizes, priced ? [h("p", { class: "label" }, `Game ${priced.number}`), prizeList(priced)] : noPrizes());
+  sold.textContent = onSale ? `${turnout(onSale)} so far` : "";
+  fill(later, comingList(live.coming, 6));
+  end.hidden = !live.hall.session;
+  end.disabled = game !== null;
+  end.className = onSale ? "" : "primary large";
+  open.className = live.hall.session ? "" : "primary large";
+  open.hidden = onSale !== null;
+  start.hidden = !onSale;
+  start.disabled = game !== null || (onSale?.players ?? 0) < (onSale?.least_players ?? 0);
+  hold.textContent = game?.held ? "Resume" : "Hold";
+  for (const one of [hold, spoken, ...paces]) one.disabled = !game;
+  cancel.disabled = !game && !onSale;
+  paces.forEach((pace, place) => (pace.ariaPressed = String(game?.call_seconds === PACES[place])));
+  next.textContent = live.nextGame;
+};
+
+const calling = h(
+  "section",
+  { class: "panel stack" },
+  title,
+  state,
+  h("div", { class: "calling" }, now, board),
+  h(
+    "div",
+    { class: "row spread" },
+    h("div", { class: "row" }, hold, spoken),
+    h("div", { class: "row", role: "group", "aria-label": "Pace" }, "Pace", paces),
+    cancel,
+  ),
+);
+const coming = h(
+  "section",
+  { class: "panel row spread" },
+  h("div", {}, next, sold, later),
+  h("div", { class: "row" }, programme, report, end, open, start),
+);
+fill(
+  byId("screen"),
+  bar,
+  h(
+    "main",
+    { class: "console" },
+    h("div", { class: "stack" }, calling, coming),
+    h("div", { class: "stack" }, h("section", { class: "panel" }, prizes), players.element),
+  ),
+);
+keepAwake();
+live.changed();
+setInterval(() => (next.textContent = live.nextGame), 250);

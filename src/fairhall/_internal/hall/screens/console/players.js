@@ -1,0 +1,77 @@
+// What the caller announces or must look into: the winners, and the players whose terminals missed calls.
+
+import { fill, h, table } from "../../../http/screens/dom.js";
+import { accountNumber, money } from "../../../http/screens/format.js";
+
+/** @typedef {import("../types.js").Game} Game */
+/** @typedef {import("../types.js").Entrant} Entrant */
+/** @typedef {import("../types.js").Win} Win */
+
+/** @param {Entrant | undefined} entrant */
+function seat(entrant) {
+  return entrant ? (entrant.terminal ?? accountNumber(entrant.account_number)) : "";
+}
+
+/** 3–5, 9. @param {number[]} calls */
+function spans(calls) {
+  const [firsts, lasts] = [-1, 1].map((step) => calls.filter((call) => !calls.includes(call + step)));
+  return (firsts ?? [])
+    .map((first, place) => (first === lasts?.[place] ? first : `${first}–${lasts?.[place]}`))
+    .join(", ");
+}
+
+/** @param {string} title @param {string[]} headings @param {import("../../../http/screens/dom.js").Child[][]} rows */
+function listing(title, headings, rows) {
+  const attributes = { class: "panel stack scroll", tabindex: 0, "aria-label": title };
+  return rows.length > 0 && h("section", attributes, h("h2", {}, title), table(headings, rows));
+}
+
+/** @param {Game} game @param {Win[]} wins @param {Entrant[]} entrants */
+function winners(game, wins, entrants) {
+  const rows = wins.map(({ prize, serial, call, cents }) => [
+    prize,
+    seat(entrants.find(({ serials }) => serials.includes(serial))),
+    serial,
+    call,
+    money(cents),
+  ]);
+  return (
+    game.state !== "void" &&
+    listing(`Winners of game ${game.number}`, ["Prize", "Seat", "Card", "Call", ">Amount"], rows)
+  );
+}
+
+/** @param {Game} game @param {Entrant[]} entrants */
+function outOfTouch(game, entrants) {
+  const rows = entrants
+    .filter(({ missed_calls: missed }) => missed.length)
+    .map((entrant) => [
+      seat(entrant),
+      spans(entrant.missed_calls),
+      entrant.link === "in-touch"
+        ? h("span", { class: "tag on" }, "Back")
+        : h("span", { class: "tag off" }, entrant.link === "cut-off" ? "Cut off" : "Signed out"),
+    ]);
+  return listing(`Missed calls in game ${game.number}`, ["Seat", "Calls", "Standing"], rows);
+}
+
+/** @param {import("../../../http/screens/api.js").Api} api */
+export function playersPanels(api) {
+  const element = h("div", { class: "stack players", "aria-live": "polite" });
+  let [asked, drawn] = ["", ""];
+
+  /** @param {string} path @param {Game} game @param {Win[]} wins */
+  async function show(path, game, wins) {
+    const moment = JSON.stringify([game.id, game.state, game.balls.length, wins]);
+    if (moment === asked) return;
+    asked = moment;
+    const entrants = await api.all(`${path}/players`);
+    if (moment !== asked) return;
+    const panels = [winners(game, wins, entrants), outOfTouch(game, entrants)];
+    const words = panels.map((panel) => panel && panel.textContent).join();
+    if (words !== drawn) fill(element, panels);
+    drawn = words;
+  }
+
+  return { element, show };
+}

@@ -1,0 +1,133 @@
+"""Reading and changing a hall's plans and its programme."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, time
+from typing import NamedTuple
+
+from fairhall._internal.hall import halls, plans
+from fairhall._internal.hall.catalogue import hall_games
+from fairhall._internal.hall.halls import Hall, Session
+from fairhall._internal.hall.plans import MOST_SESSIONS, PlannedGame, Programme, SessionPlan
+from fairhall._internal.hall.round import STANDARD
+from fairhall._internal.hall.sessions import opening
+from fairhall._internal.hall.sessions.opening import Offer
+from fairhall._internal.hall.shapes import AllowedKind
+from fairhall._internal.refusals import Malformed
+from fairhall._internal.store import events, trail
+from fairhall._internal.store.database import Store
+from fairhall._internal.store.locks import Lock
+from fairhall._internal.store.pipeline import Command, Loader, Plan
+from fairhall._internal.store.sql import Write
+from fairhall._internal.venues.hours import WEEK, Weekday
+
+_MOVE_SESSION = Write[int, time | None]("UPDATE hall_sessions SET planned_start = $2 WHERE id = $1")
+_CLEAR_START = Write[int]("UPDATE hall_rounds SET starts_at = NULL WHERE hall_id = $1 AND state = 'selling'")
+
+
+@dataclass(frozen=True)
+class HallPlans:
+    kinds: list[AllowedKind]
+    plans: dict[Weekday, SessionPlan]
+    later_plans: dict[Weekday, list[SessionPlan]]
+
+
+async def read(store: Store, game_name: str, hall_id: int) -> HallPlans:
+    week = halls.require_hall(await halls.named(store.pool, hall_id)).plans
+    return HallPlans(
+        kinds=(await opening.offer(store.pool, store, game_name, hall_id)).kinds,
+        plans={weekday: day[0] for weekday, day in week.items()},
+        later_plans={weekday: day[1:] for weekday, day in week.items() if day[1:]},
+    )
+
+
+class _Planning(NamedTuple):
+    hall: Hall
+    offers: dict[str, Offer]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetPlan(Command[_Planning, None]):
+    """A session that has opened keeps its games."""
+
+    actor: str
+    hall_id: int
+    weekdays: Collection[Weekday]
+    planned: SessionPlan
+    replaces: time | None
+    """The start time that the session had, if it is being moved."""
+
+    def locks(self) -> list[Lock]:
+        return [halls.lock(self.hall_id)]
+
+    async def load(self, tx: Loader) -> _Planning:
+        hall = await halls.named(tx, self.hall_id)
+        return _Planning(hall, await opening.offers_for(tx, hall, self.planned.games))
+
+    def decide(self, planning: _Planning, plan: Plan) -> None:
+        hall, starts_at = halls.require_hall(planning.hall), self.planned.starts_at
+        for game in self.planned.games:
+            if not opening.allowed([game], planning.offers):
+                name = game.kind if game.game in planning.offers else game.game
+                raise Malformed("unknown-kind", f"{hall.venue.name} may play no kind of game named {name!r}.")
+        changed = {
+            weekday: plans.with_plan(hall.plans.get(weekday, []), self.planned, self.replaces)
+            for weekday in self.weekdays
+        }
+        if any(len(day) > MOST_SESSIONS for day in changed.values()):
+            raise Malformed("too-many-sessions", f"A day may have at most {MOST_SESSIONS} sessions.")
+        halls.set_plans(plan, hall.id, hall.plans | changed)
+        if had := self._moved_session(hall, changed, plan.now):
+            plan.write(_MOVE_SESSION(had.id, starts_at))
+        halls.hasten(plan, hall.id)
+        facts = {
+            "days": list(self.weekdays),
+            "starts": starts_at and f"{starts_at:%H:%M}",
+            "games": [_describe(game) for game in self.planned.games],
+        }
+        if self.replaces not in (None, starts_at):
+            facts["replaces"] = f"{self.replaces:%H:%M}"
+        trail.record(plan, "session-planned", self.actor, hall.id, **facts)
+
+    def _moved_session(
+        self, hall: Hall, changed: dict[Weekday, list[SessionPlan]], now: datetime
+    ) -> Session | None:
+        """Today's latest session, if it is being given a later time. It would otherwise be due again at that time."""
+        had = hall.todays_session(now)
+        if had is None or had.planned_start not in (None, self.replaces):
+            return None
+        was = hall.start_today(had.planned_start, now)
+        day = plans.in_order(hall.venue, changed.get(WEEK[had.business_day.weekday()], []))
+        later = [
+            one for one in day if had.planned_start is None or hall.start_today(one.starts_at, now) > was
+        ]
+        return had if later[:1] == [self.planned] else None
+
+
+def _describe(game: PlannedGame) -> str:
+    name = game.kind or STANDARD
+    return f"{name} after {game.intermission_minutes} minutes" if game.intermission_minutes else name
+
+
+@dataclass(frozen=True)
+class SetProgramme(Command[Hall, None]):
+    actor: str
+    hall_id: int
+    programme: Programme
+
+    def locks(self) -> list[Lock]:
+        return [halls.lock(self.hall_id)]
+
+    async def load(self, tx: Loader) -> Hall:
+        return await halls.get(tx, self.hall_id)
+
+    def decide(self, hall: Hall, plan: Plan) -> None:
+        if self.programme.break_seconds and self.programme.start_times:
+            raise Malformed("programme", "Give a break between games or start times, not both.")
+        halls.set_programme(plan, hall.id, self.programme)
+        plan.write(_CLEAR_START(hall.id))
+        halls.hasten(plan, hall.id)
+        old, new = (halls.PROGRAMME.dump_python(one, mode="json") for one in (hall.programme, self.programme))
+        trail.record(plan, "programme-changed", self.actor, hall.id, old=old, new=new)
+        for name in hall_games():
+            events.announce(plan, events.stream("venue", hall.id), f"{name}-programme")
