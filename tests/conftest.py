@@ -4,14 +4,17 @@ import itertools
 import os
 import re
 import shutil
+import sys
 import tempfile
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
+from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
 import httpx
 import pytest
+import uvloop
 from hypothesis import settings as hypothesis_settings
 from playwright.async_api import async_playwright
 
@@ -39,6 +42,29 @@ hypothesis_settings.load_profile("seeded")
 passwords._COST = {"iterations": 1, "memory_cost": 8}
 
 gc.set_threshold(20_000)
+
+# httpx tries to import sniffio in each request, and a failed import searches the whole path every time.
+if not find_spec("sniffio"):
+    sys.modules["sniffio"] = None
+
+
+class _Uvloop(uvloop.EventLoopPolicy):
+    """The loop that a server runs on, which is also the quicker."""
+
+    def new_event_loop(self):
+        loop = super().new_event_loop()
+        loop.set_exception_handler(self._handle)
+        return loop
+
+    def _handle(self, loop, context):
+        loop.default_exception_handler(context)
+        # uvloop would only log what pytest-timeout raises from its signal, and the test would hang on.
+        if isinstance(context.get("exception"), pytest.fail.Exception):
+            loop.stop()
+
+
+# With pytest-asyncio's hook for a loop factory, each plain test would end the session's loop and its fixtures.
+asyncio.set_event_loop_policy(_Uvloop())
 
 _CHROMIUMS = (
     "chromium-headless-shell",  # It has no tabs or toolbar to draw, so it takes far less processor time.
