@@ -13,9 +13,11 @@ from dataclasses import dataclass, field
 
 import asyncpg
 
+from fairhall._internal.store.connection import connecting
 from fairhall._internal.store.install.cluster import OWNER_ROLE, SERVER_ROLE
 from tests.support.world import Database
 
+_USUAL_SESSION = dict(connecting.SESSION)
 # Deleted rows stay in a table's file, since nothing vacuums it, and each scan passes over them.
 _MOST_PAGES = 150
 
@@ -54,10 +56,15 @@ class Loan:
     @asynccontextmanager
     async def lent_to(self, pool):
         """The pool gets the last test's connections, and leaves its own to the next test."""
-        pool._idle += self.connections
+        # A connection keeps the settings that it was opened with, and those of a pool that has limits.
+        if connecting.SESSION == _USUAL_SESSION:
+            pool._idle += self.connections
+        else:
+            for connection in self.connections:
+                connection.terminate()
         self.connections = []
         yield
-        if pool.limits is None:  # A pool with limits has set them on its connections.
+        if connecting.SESSION == _USUAL_SESSION and pool.limits is None:
             self.connections = [one for one in pool._idle if not one.is_closed()][-4:]
             pool._idle[:] = [one for one in pool._idle if one not in self.connections]
 
