@@ -97,7 +97,8 @@ def _returns(returns: dict[int, dict[str, float]]) -> Section:
     return Section(
         title="Return to the player",
         note="As a part of sales. Odd cents and pools that nobody won are carried, and paid in a later game. "
-        "The Jackpots are too rare to simulate, so they are calculated: the first full card ends the game for all the others.",
+        "The Jackpots are too rare to simulate, so they are calculated: "
+        "the first full card ends the game for all the others.",
         headings=["Cards in play", "Pools paid", "Pools carried", "Jackpots", "Return"],
         rows=[[f"{cards:,}", *map(percent, parts.values())] for cards, parts in returns.items()],
     )
