@@ -250,3 +250,10 @@ async def test_a_reset_that_is_refused_for_its_date_of_birth_is_refused_without_
     del wrong["born_on"]
     assert await clerk.refused("/accounts/pin-resets", **reset | {"identity": wrong}) == (422, "malformed")
     assert not re.search("Passport|XQ7", await world.dump())
+
+
+async def test_a_minors_id_is_refused_before_a_cash_out_that_is_too_large(world, cashier):
+    asked = (await world.account(2000)).login | {"amount_cents": 5000}
+    minor = identity(born_on="2012-01-01")
+    assert await cashier.refused("/accounts/cash-outs", **asked, identity=minor) == (409, "under-age")
+    assert await cashier.refused("/accounts/cash-outs", **asked, identity=identity()) == (409, "not-enough")
