@@ -124,9 +124,7 @@ def test_no_load_applies_a_rule():
     program = Program(source.modules())
     wrong = program.rules_in_loads()
     assert not wrong, "\n".join(wrong)
-    assert len(program.loads) > 100 and ALSO_ABSENCES.keys() <= {
-        one.name for one in program.functions.values()
-    }
+    assert len(program.loads) > 100 and {one.name for one in program.functions.values()} >= ALSO_ABSENCES
 
 
 EXAMPLE = """

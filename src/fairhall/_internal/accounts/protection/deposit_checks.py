@@ -45,7 +45,11 @@ class DepositCheck:
         funded, doubt = await _other_accounts(tx, account, web, ids)
         last, earlier = max(funded, key=lambda pair: pair[0].closed_at or tx.now, default=(None, None))
         return cls(
-            account.id, own, earlier, earlier_is_open=last is not None and not last.closed_at, doubt=doubt
+            account_id=account.id,
+            own=own,
+            earlier=earlier,
+            earlier_is_open=last is not None and not last.closed_at,
+            doubt=doubt,
         )
 
     def require_no_doubt(self) -> None:
