@@ -119,7 +119,7 @@ class Evening:
         ), None
 
     def buy_cards(self, seat):
-        return sales._Buy(seat, self.next_game, self.random.choice((3, 3, 4)), 150), None
+        return sales.Buy(seat, self.next_game, self.random.choice((3, 3, 4)), 150), None
 
     def exchange_cards(self, seat):
         return sales.Exchange(seat, self.next_game, self.random.sample(range(1, 30), 8)), None

@@ -85,7 +85,7 @@ class Lock(NamedTuple):
         return self[:2]
 
     def __repr__(self) -> str:
-        return f"{self.kind.name} {self.number}{' (shared)' * self.is_shared}"
+        return f"{self.kind.name} {self.number}{' (shared)' if self.is_shared else ''}"
 
 
 def exclusive(kind: LockKind, subject: int | str = 0) -> Lock:

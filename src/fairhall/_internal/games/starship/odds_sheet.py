@@ -62,7 +62,7 @@ def _returns(rules: Rules, proposed: bool) -> Section:
                 one_in(odds.hit_rate(table)),
                 f"{sqrt(odds.variance(table)):,.2f}",
                 percent(odds.return_to_player(table)),
-                *[before] * proposed,
+                *([before] if proposed else []),
             ]
         )
     returns = {(t.pattern.title, t.price_cents): float(100 * odds.return_to_player(t)) for t in rules.tables}
@@ -79,7 +79,7 @@ def _returns(rules: Rules, proposed: bool) -> Section:
             "Any prize, 1 in",
             "Standard deviation",
             "Return",
-            *["Published return"] * proposed,
+            *(["Published return"] if proposed else []),
         ],
         rows=rows,
         chart=Bars(

@@ -103,8 +103,10 @@ async def file_name(db: Reader, name: str, asked: Scope) -> str:
     """Such as `tills_harbour-hall_from-2026-06-01_to-2026-06-30.csv`."""
     venue = await venues.get(db, asked.venue_id) if asked.venue_id else OPERATOR
     parts = [name, "-".join(text.ascii_words(venue.name)) or f"venue-{venue.id}"]
-    parts += [f"from-{asked.first}"] * (asked.first != Scope.first)
-    parts += [f"to-{asked.last}"] * (asked.last != Scope.last)
+    if asked.first != Scope.first:
+        parts.append(f"from-{asked.first}")
+    if asked.last != Scope.last:
+        parts.append(f"to-{asked.last}")
     return f"{'_'.join(parts)}.csv"
 
 

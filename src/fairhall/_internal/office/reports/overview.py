@@ -198,7 +198,7 @@ async def _game_status(
     else:
         is_up, count = await offers.is_on_sale(tx, game.name), len(await offers.listed(tx, game.name))
         sentence = (
-            f"Offered at {count:,} venue{'s' * (count != 1)}."
+            f"Offered at {count:,} venue{'' if count == 1 else 's'}."
             if is_up
             else "It is stopped, switched off or offered nowhere."
         )

@@ -145,5 +145,5 @@ def _refuse_if_spent(wait: timedelta | None) -> None:
     if wait is not None and (seconds := ceil(wait.total_seconds())) > 0:
         minutes = ceil(seconds / 60)
         raise Throttled(
-            "too-many-tries", f"Too many tries. Wait {minutes} minute{'s' * (minutes > 1)}.", seconds
+            "too-many-tries", f"Too many tries. Wait {minutes} minute{'s' if minutes > 1 else ''}.", seconds
         )

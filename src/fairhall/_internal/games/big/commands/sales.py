@@ -23,11 +23,8 @@ from fairhall._internal.money import Cents, dollars
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rules.bingo import Card
 from fairhall._internal.store import events, locks
-from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
-from fairhall._internal.store.pipeline import BatchCommand, Loader, Plan, Stale, Step, run
-from fairhall._internal.store.pipeline.idempotency import repeatable
-from fairhall._internal.store.pipeline.stored_answers import Retry
+from fairhall._internal.store.pipeline import BatchCommand, Loader, Plan, Stale, Step
 from fairhall._internal.store.reader import Reader
 from fairhall._internal.store.sql import Query, Write
 
@@ -135,13 +132,8 @@ def deal(
     return [serial for serial, _ in dealt]
 
 
-@repeatable
-async def buy(store: Store, retry: Retry, seat: Seat, game_id: int, count: int, total_cents: int) -> Holding:
-    return await run(store, _Buy(seat, game_id, count, total_cents), retry)
-
-
 @dataclass(frozen=True)
-class _Buy(_CardsCommand):
+class Buy(_CardsCommand):
     count: int
     total_cents: int
 
@@ -180,12 +172,7 @@ class Exchange(_CardsCommand):
         return Holding(kept + dealt, on_sale.gate.balance(self.seat.account_id))
 
 
-@repeatable
-async def hand_back(store: Store, retry: Retry, seat: Seat, game_id: int) -> Holding:
-    return await run(store, _HandBack(seat, game_id), retry)
-
-
-class _HandBack(_CardsCommand):
+class HandBack(_CardsCommand):
     def decide(self, on_sale: _OnSale, plan: Plan) -> Holding:
         if not (held := self._own_cards(on_sale)):
             raise Refusal("no-cards", "You have no cards in this game.")

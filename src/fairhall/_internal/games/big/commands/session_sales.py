@@ -14,11 +14,8 @@ from fairhall._internal.hall import halls, lineup
 from fairhall._internal.money import Cents, dollars
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rules.bingo import Card
-from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
-from fairhall._internal.store.pipeline import Command, Loader, Plan, run
-from fairhall._internal.store.pipeline.idempotency import repeatable
-from fairhall._internal.store.pipeline.stored_answers import Retry
+from fairhall._internal.store.pipeline import Command, Loader, Plan
 
 
 @dataclass(frozen=True)
@@ -38,18 +35,6 @@ class _OnSale(NamedTuple):
     gate: Gate
     most_cards: int
     left: list[_Left]
-
-
-@repeatable
-async def buy(
-    store: Store, retry: Retry, seat: Seat, session_id: int, cards: int, total_cents: int
-) -> SessionHolding:
-    return await run(store, _Buy(seat, session_id, cards, total_cents), retry)
-
-
-@repeatable
-async def hand_back(store: Store, retry: Retry, seat: Seat, session_id: int) -> SessionHolding:
-    return await run(store, _HandBack(seat, session_id, 0), retry)
 
 
 @dataclass(frozen=True)
@@ -84,7 +69,7 @@ class _SessionCards(Command[_OnSale, SessionHolding]):
 
 
 @dataclass(frozen=True)
-class _Buy(_SessionCards):
+class Buy(_SessionCards):
     total_cents: int
 
     def decide(self, on_sale: _OnSale, plan: Plan) -> SessionHolding:
@@ -105,7 +90,7 @@ class _Buy(_SessionCards):
         return SessionHolding(len(left), gate.balance(self.seat.account_id))
 
 
-class _HandBack(_SessionCards):
+class HandBack(_SessionCards):
     def decide(self, on_sale: _OnSale, plan: Plan) -> SessionHolding:
         self._require_on_sale(on_sale)
         if not (holding := [one for one in on_sale.left if one.held]):

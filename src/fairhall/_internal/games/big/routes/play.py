@@ -16,6 +16,7 @@ from fairhall._internal.http.fields import Amount, Body, Count, PathId, paged
 from fairhall._internal.http.routing import api_router
 from fairhall._internal.paging import Page, Paging
 from fairhall._internal.store.pipeline import run
+from fairhall._internal.store.pipeline.idempotency import run_once
 
 router = api_router("BIG Bingo", "/big")
 
@@ -69,7 +70,7 @@ async def list_big_games(
 async def buy_big_cards(
     seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Order
 ) -> sales.Holding:
-    return await sales.buy(store, retry, seat, game_id, body.cards, body.total_cents)
+    return await run_once(store, retry, sales.Buy(seat, game_id, body.cards, body.total_cents), sales.Holding)
 
 
 @router.post("/games/{game_id}/exchanges")
@@ -83,7 +84,7 @@ async def exchange_big_cards(
 async def refund_big_cards(
     seat: Seated, retry: Once, store: TheStore, game_id: PathId, body: Body
 ) -> sales.Holding:
-    return await sales.hand_back(store, retry, seat, game_id)
+    return await run_once(store, retry, sales.HandBack(seat, game_id), sales.Holding)
 
 
 @router.post("/sessions/{session_id}/cards", status_code=201)
@@ -91,7 +92,8 @@ async def buy_big_session(
     seat: Seated, retry: Once, store: TheStore, session_id: PathId, body: SessionOrder
 ) -> session_sales.SessionHolding:
     """For all the games that are left, or for none."""
-    return await session_sales.buy(store, retry, seat, session_id, body.cards, body.total_cents)
+    asked = session_sales.Buy(seat, session_id, body.cards, body.total_cents)
+    return await run_once(store, retry, asked, session_sales.SessionHolding)
 
 
 @router.post("/sessions/{session_id}/refunds", status_code=201)
@@ -99,7 +101,9 @@ async def refund_big_session(
     seat: Seated, retry: Once, store: TheStore, session_id: PathId, body: Body
 ) -> session_sales.SessionHolding:
     """The player's cards in all the games that have not started."""
-    return await session_sales.hand_back(store, retry, seat, session_id)
+    return await run_once(
+        store, retry, session_sales.HandBack(seat, session_id, 0), session_sales.SessionHolding
+    )
 
 
 @router.post("/games/{game_id}/marks")
