@@ -19,7 +19,7 @@ from fairhall._internal.refusals import Malformed
 from fairhall._internal.store import clock
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.locks import Lock
-from fairhall._internal.store.pipeline import Command, Loader, Plan, ReadBack, Step, run
+from fairhall._internal.store.pipeline import Command, Composite, Loader, ReadBack, Step, refusing, run
 from fairhall._internal.store.reader import Reader
 
 
@@ -98,7 +98,8 @@ async def import_sheet(store: Store, importer: Importer[Line, Answer], data: byt
     lines, compared = await _read(store, importer, data), None
     if importer.lock is None:
         compared = await _compare(store.pool, importer, lines, await clock.now(store.pool))
-    return await run(store, _Import(importer, lines, compared))
+    command: Command[Any, Answer] = _Import(importer, lines, compared)
+    return await run(store, command)
 
 
 async def _read(store: Store, importer: Importer[Line, Any], data: bytes) -> list[Line]:
@@ -157,9 +158,7 @@ async def _compare(
 
 
 @dataclass(frozen=True)
-class _Import(Command[list[Line] | Step[Answer | ReadBack[Answer]], Answer], Generic[Line, Answer]):
-    """Its state is the lines that are wrong, or else the step that adds the new ones."""
-
+class _Import(Composite[Answer], Generic[Line, Answer]):
     importer: Importer[Line, Answer]
     lines: Sequence[Line]
     compared: _Compared[Line] | None
@@ -167,17 +166,11 @@ class _Import(Command[list[Line] | Step[Answer | ReadBack[Answer]], Answer], Gen
     def locks(self) -> list[Lock]:
         return [self.importer.lock] if self.importer.lock else []
 
-    async def load(self, tx: Loader) -> list[Line] | Step[Answer | ReadBack[Answer]]:
+    async def load(self, tx: Loader) -> Step[Answer | ReadBack[Answer]]:
         compared = self.compared or await _compare(tx, self.importer, self.lines, tx.now)
-        return compared.wrong or await self.importer.add(tx, compared.new, compared.left_alone)
-
-    def decide(
-        self, state: list[Line] | Step[Answer | ReadBack[Answer]], plan: Plan
-    ) -> Answer | ReadBack[Answer]:
-        if isinstance(state, list):
-            first = state[0]
-            raise Malformed(
-                "bad-rows",
-                f"Nothing was imported. Rows with errors: {len(state):,}. Line {first.line}: {first.errors[0]}",
+        if wrong := compared.wrong:
+            first = f"Line {wrong[0].line}: {wrong[0].errors[0]}"
+            return refusing(
+                Malformed("bad-rows", f"Nothing was imported. Rows with errors: {len(wrong):,}. {first}")
             )
-        return state(plan)
+        return await self.importer.add(tx, compared.new, compared.left_alone)

@@ -108,5 +108,11 @@ def _read(row: sheets.Row, find: VenueFinder) -> DeviceLine:
     if venue and kind:
         cells.required("kind", lambda _: devices.check_place(kind, venue))
     return DeviceLine(
-        row.line, name or row.cells["name"][:80], kind, venue, True, cells.errors, list(row.warnings)
+        line=row.line,
+        name=name or row.cells["name"][:80],
+        kind=kind,
+        venue=venue,
+        is_new=True,
+        errors=cells.errors,
+        warnings=list(row.warnings),
     )

@@ -131,7 +131,16 @@ def _read(row: sheets.Row, find: VenueFinder) -> StaffLine:
     if role and venue:
         cells.required("venue", lambda _: appointments.check_workplace(role, venue))
     shown = name or row.cells["name"][:80]
-    return StaffLine(row.line, shown, username, role, venue, True, cells.errors, list(row.warnings))
+    return StaffLine(
+        line=row.line,
+        name=shown,
+        username=username,
+        role=role,
+        venue=venue,
+        is_new=True,
+        errors=cells.errors,
+        warnings=list(row.warnings),
+    )
 
 
 def _username(typed: str) -> str:

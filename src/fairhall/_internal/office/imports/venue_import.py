@@ -154,7 +154,9 @@ def _read(row: sheets.Row, home_zone: str) -> ImportLine:
             f"{zone} is {signed[2]} hours {'behind' if signed[1] == '+' else 'ahead of'} UTC: the sign in such names "
             f"is the reverse of the usual one. Prefer a place, such as {OPERATOR.time_zone}."
         )
-    return ImportLine(row.line, name or row.cells["name"][:80], place, errors, warnings)
+    return ImportLine(
+        line=row.line, name=name or row.cells["name"][:80], place=place, errors=errors, warnings=warnings
+    )
 
 
 def _zone(typed: str) -> str:
