@@ -49,9 +49,10 @@ class _App(FastAPI):
 
     front: ASGIApp
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    def __call__(self, scope: Scope, receive: Receive, send: Send) -> Any:
+        """It hands over the awaitable, because a coroutine here would be resumed at each of a request's waits."""
         scope["app"] = self
-        await self.front(scope, receive, send)
+        return self.front(scope, receive, send)
 
     def openapi(self) -> dict[str, Any]:
         return self.openapi_schema or document.complete(super().openapi(), self)

@@ -158,12 +158,14 @@ class Connection(asyncio.Protocol):
         if self._asked - self._answered == 1 and arrivals.is_timed(self._path):
             self.arrived = arrivals.of_last_byte(self._transport, not_before=self._answered_at)
 
-    async def send(self, send: Send, message: Message) -> None:
-        if message["type"] == "http.response.start":
-            self._is_answering = True
-            self._outlet.holds_next = WHOLE_BODY_FOLLOWS in message
-            await send(message)
-            return
+    def send(self, send: Send, message: Message) -> Awaitable[None]:
+        if message["type"] != "http.response.start":
+            return self._send_body(send, message)
+        self._is_answering = True
+        self._outlet.holds_next = WHOLE_BODY_FOLLOWS in message
+        return send(message)
+
+    async def _send_body(self, send: Send, message: Message) -> None:
         await send(message)
         if self._outlet.held and not self._transport.is_closing():
             self._outlet.write(b"")

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable
 from time import perf_counter
 from typing import Any
 
@@ -40,14 +41,14 @@ class Middleware:
                 raise HTTPException(413, f"A body is at most {most:,} bytes")
             return message
 
-        async def with_headers(message: Message) -> None:
+        def with_headers(message: Message) -> Awaitable[None]:
             nonlocal status
             if message["type"] == "http.response.start":
                 load.deadlines.stop(task)  # Once an answer has begun, its reader sets the pace.
                 status = message["status"]
                 own = message["headers"] if status != 204 else _without_type(message["headers"])
                 message["headers"] = [*own, *headers.for_path(path)]
-            await send(message)
+            return send(message)
 
         token, declared = b"", 0
         for name, value in reversed(scope["headers"]):  # Of a repeated header, the first counts.

@@ -128,7 +128,8 @@ async def _retry(
 
 def read_json(body: bytes) -> object:
     try:
-        return _DECODER.decode(body.decode(json.detect_encoding(body), "surrogatepass"))
+        encoding = "utf-8" if body[:2] == b'{"' else json.detect_encoding(body)
+        return _DECODER.decode(body.decode(encoding, "surrogatepass"))
     except (ValueError, RecursionError):
         raise Malformed("malformed", "The body is not JSON.") from None
 

@@ -39,7 +39,9 @@ class Batcher(Generic[Ask, Answer]):
             self._start_worker(queue)
         elif len(waiting) >= _MOST_WAITING:
             raise Overloaded("batches")
-        reply: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
+        # Before Python 3.12, `get_running_loop` makes a system call.
+        loop = waiting[0][1].get_loop() if waiting else asyncio.get_running_loop()
+        reply: asyncio.Future[Answer] = loop.create_future()
         waiting.append((ask, reply))
         return reply
 
