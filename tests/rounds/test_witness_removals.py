@@ -19,7 +19,8 @@ from tests.rounds.test_beacon_waits import alerts, check
 from tests.support.games.holdem import OPENING, at, make_draw
 from tests.support.logins import WHY
 from tests.support.office import second
-from tests.support.servers.server import Server, run
+from tests.support.servers.forked import ForkedServer
+from tests.support.servers.server import run
 from tests.support.witness import REMOVALS, switch_off_unsigned
 
 ANOTHER_KEY = Ed25519PrivateKey.generate().public_key()
@@ -144,9 +145,9 @@ async def test_a_seal_waits_for_a_removal_that_is_being_made(outside):
 
 def test_the_demos_witness_runs_on_after_a_start_without_its_flag(tmp_path):
     demo = "--demo", "--data-dir", tmp_path / "data"
-    with Server(*demo, "--demo-witness"):
+    with ForkedServer(*demo, "--demo-witness"):
         pass
-    with Server(*demo) as server, httpx.Client(trust_env=False, timeout=30) as http:
+    with ForkedServer(*demo) as server, httpx.Client(trust_env=False, timeout=30) as http:
         said = http.get(f"{server.url}/api/v1/witness").json()
         url = re.search(r"witness at (\S+)/", server.log)[1]
         assert (said["is_on"], said["witness_keys"]) == (True, [http.get(f"{url}/public-key").text])
