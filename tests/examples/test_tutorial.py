@@ -87,6 +87,7 @@ async def kenos_terms(browser, server):  # noqa: F811
     return office, button(terms, "Change terms")
 
 
+@pytest.mark.deployment
 @pytest.mark.timeout(900)
 async def test_the_tutorial_ships_the_keno(checkout, browser):  # noqa: F811
     with closing(follow(checkout)) as servers:
