@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import Any, cast, get_type_hints
 
 from fastapi import Response
+from fastapi.datastructures import DefaultPlaceholder
 from fastapi.routing import APIRoute
 from pydantic import TypeAdapter
 from starlette.requests import ClientDisconnect
@@ -125,6 +126,7 @@ class _Signature:
             and len(self._callers) + len(self._addresses) == 1
             and not (self._addresses and self._retries)
             and not route.dependencies
+            and isinstance(route.response_class, DefaultPlaceholder)
             and not _is_a(self._answer_type, Response)
             and (self._body is None or _is_a(self._body, Body))
         )
