@@ -1,12 +1,14 @@
 """An honest server, with its witness or its beacon down, slow or lying."""
 
 import json
+from contextlib import AsyncExitStack
 
 import asyncpg
 import pytest
 from starlette.responses import JSONResponse, Response
 
 from fairhall import Refusal, verify
+from fairhall._internal.hall import halls
 from fairhall._internal.rounds import beacon_client, witness_settings
 from fairhall._internal.rounds.beacon_client import Trouble
 from fairhall._internal.rounds.sealing import WAITING
@@ -141,6 +143,19 @@ async def test_a_big_game_does_not_start_and_is_not_voided_however_long_it_waits
     assert ((await check(outside, hall.game_id))["status"], await outside.look()) == ("finished", [])
     assert outside.status.streams[0].name == "BIG Bingo at Harbour Hall"
     assert (outside.status.streams[0].sales_cents, outside.status.streams[0].prizes_cents > 0) == (300, True)
+
+
+async def test_the_beacon_waits_for_whoever_holds_the_hall_as_a_void_does(new_witnessed):
+    outside = await new_witnessed(bingo=True, at=EVENING)
+    world, hall = outside.world, await Hall.open(outside.world)
+    await hall.start()
+    async with AsyncExitStack() as held:
+        await held.enter_async_context(world.holding(halls.lock(hall.id)))
+        async with outside.working():
+            await world.until_blocked(1, "take_locks")
+            assert await world.owner.fetchval("SELECT count(*) FROM beacon_waits") == 1
+            await held.aclose()
+            await world.until("SELECT NOT EXISTS (SELECT FROM beacon_waits)")
 
 
 async def test_a_big_game_that_is_voided_while_it_waits_is_refunded_and_has_a_record(new_witnessed):

@@ -41,6 +41,11 @@ class _Wait(NamedTuple):
     is_long: bool
     trouble: str | None
 
+    @property
+    def job_name(self) -> tuple[str, str, int]:
+        """Of the job that plays the round, which may be a hall's and not the game's own."""
+        return GAMES[self.game].owner_of(self.job), self.job, self.subject
+
 
 _WAITS = Query[_Wait, timedelta](
     f"""SELECT round_id, game, job, subject, sealed_at, jsonb_build_object(
@@ -119,7 +124,7 @@ def _note_troubles(plan: Plan, met: list[tuple[_Wait, Trouble]]) -> None:
     for wait, trouble in met:
         if trouble != wait.trouble:
             plan.write(_NOTE_TROUBLE(wait.round_id, trouble))
-            scheduler.hasten_if_free(plan, wait.game, wait.job, wait.subject)  # It tells the screens.
+            scheduler.hasten_if_free(plan, *wait.job_name)  # It tells the screens.
     for trouble in sorted({trouble for wait, trouble in met if wait.is_long}):
         raise_alert(plan, "draw-waiting", trouble.name, f"{trouble} It has waited for over a minute.", _QUIET)
 
@@ -132,7 +137,7 @@ class _GiveEntropy(Command[bool, None]):
     due_at_seconds: int
 
     def locks(self) -> list[Lock]:
-        return [scheduler.lock(self.wait.game, self.wait.job, self.wait.subject)]
+        return [scheduler.lock(*self.wait.job_name)]
 
     async def load(self, tx: Loader) -> bool:
         """Another node may have been first, or the round may have been voided."""
@@ -144,7 +149,7 @@ class _GiveEntropy(Command[bool, None]):
         wait, evidence = self.wait, {"witness": self.witness.model_dump(), "beacon": self.beacon.model_dump()}
         plan.write(_GIVE_ENTROPY(wait.round_id, randomness(bytes.fromhex(self.beacon.signature)), evidence))
         plan.write(steps.END_WAIT(wait.round_id))
-        scheduler.hasten(plan, GAMES[wait.game].owner_of(wait.job), wait.job, wait.subject)
+        scheduler.hasten(plan, *wait.job_name)
         # The witness gives one answer, ever, so to refuse this one would leave the round waiting for good.
         if self.due_at_seconds < wait.sealed_at.timestamp():
             sentence = (
