@@ -71,7 +71,7 @@ WARMUP = HallGame(
     played_by=None,
     wagers=awaited(lambda db, game: [{"paper": 1}]),
     ball_count=3,
-    judge=awaited(lambda db, games: {game.id: SimpleNamespace(closed=[], ended_on=None) for game in games}),
+    judge=awaited(lambda db, ids: lambda game: SimpleNamespace(closed=[], ended_on=None)),
     settle=settle,
     refund=awaited(lambda tx, game: lambda plan, origin: 0),
     refund_unplayed=awaited(lambda tx, origin: None),

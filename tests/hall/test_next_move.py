@@ -26,7 +26,8 @@ def session(start=None, ended=False, day=MONDAY):
 
 def hall(programme=BY_CALLER, latest=None, starts=()):
     day = [{"starts_at": start, "games": [{"game": "big"}]} for start in starts]
-    return Hall(VENUE, programme, {"mon": day} if day else {}, latest)
+    opened = [latest.planned_start] if latest else []
+    return Hall(VENUE, programme, {"mon": day} if day else {}, latest, opened)
 
 
 def on_sale(players=2, **more):
@@ -96,11 +97,34 @@ def test_with_a_game_on_sale(case):
         (TIMED, "18:59", {"on_sale": on_sale(1)}, False),
         (TIMED, "19:00", {"on_sale": on_sale(1)}, True),
         (TIMED, "19:30", {"on_sale": on_sale(2)}, False),
+        (TIMED, "19:30", {"on_sale": on_sale(0), "last_game_ended_at": at("19:01")}, False),
+        (TIMED, "19:30", {"on_sale": on_sale(0), "last_game_ended_at": at("19:00")}, True),
+        (
+            TIMED,
+            "19:30",
+            {"on_sale": on_sale(0, not_before=at("19:20")), "last_game_ended_at": at("18:00")},
+            False,
+        ),
     ],
 )
 def test_a_matinee_gives_way_to_the_evening_only_once_it_cannot_go_on(programme, now, facts, is_ended):
     evening = Evening(hall=hall(programme, session("13:00"), ["13:00", "19:00"]), **facts)
     assert (next_move(evening, at(now)) == "end-session") == is_ended
+
+
+@pytest.mark.parametrize(
+    ("facts", "move"),
+    [
+        ({"is_session_sold": False}, "put-session-back"),
+        ({"is_session_sold": True}, None),
+        ({"is_session_sold": False, "last_game_ended_at": at("12:00")}, None),
+    ],
+)
+def test_an_evening_gives_way_to_a_new_matinee_only_if_nobody_has_bought_or_played_it(facts, move):
+    evening = Evening(
+        hall=hall(latest=session("19:00"), starts=["13:00", "19:00"]), on_sale=on_sale(1), **facts
+    )
+    assert next_move(evening, at("13:05")) == move
 
 
 @pytest.mark.parametrize(

@@ -91,6 +91,43 @@ async def test_moving_the_matinee_once_it_has_opened_neither_repeats_it_nor_lose
     assert await opened(hall) == (2, 2, "19:00")
 
 
+async def test_a_time_that_is_mistyped_and_put_right_does_not_play_the_session_twice(hall):
+    await hall.plan([], starts_at="13:00")
+    await hall.open_sales()
+    await hall.plan(TWO, starts_at="07:30", replaces="19:00")
+    await hall.plan(TWO, starts_at="19:30", replaces="07:30")
+    await hall.caller.post("/big/sessions/1/end")
+    await hall.open_sales()
+    assert (await hall.caller.get("/big"))["session"] is None
+
+
+async def test_a_matinee_that_is_added_after_the_evening_has_opened_comes_first_and_the_evening_follows(hall):
+    await hall.plan([], starts_at="13:00")
+    await hall.world.write(halls.set_programme, hall.id, Programme(break_seconds=20))
+    await hall.wait(31)
+    assert await opened(hall) == (1, 2, "19:00")
+    await hall.plan(ONE, starts_at="13:00")
+    await hall.wait(1)
+    assert await opened(hall) == (2, 1, "13:00")
+    await hall.caller.post("/big/sessions/2/end")
+    await hall.wait(1)
+    assert await opened(hall) == (3, 2, "19:00")
+
+
+async def test_a_matinee_that_runs_late_is_not_ended_between_two_of_its_games(hall):
+    await hall.plan(TWO, starts_at="13:00")
+    await hall.plan(ONE, starts_at="13:01", replaces="19:00")
+    await hall.open_sales()
+    for player in range(2):
+        await hall.buy(player)
+    await hall.world.run_to("2026-06-01 13:00-07")
+    await play(hall)
+    await hall.wait(29 * 60)
+    assert (await hall.caller.get("/big"))["session"]["id"] == 1
+    await hall.wait(60)
+    assert (await hall.caller.get("/big"))["session"] is None
+
+
 async def test_the_upgrade_keeps_a_halls_plans_pools_and_job_and_does_not_repeat_todays_session(new_database):
     url = (await new_database("template0")).owner_url
     with migrate.as_owner(url, "migrated") as connection:

@@ -37,3 +37,8 @@ async def test_a_supervisor_adds_moves_and_clears_one_of_a_days_sessions(hall, b
     await button(office, "Clear it").click()
     await expect(monday).to_have_count(1)
     await expect(monday).to_contain_text("20:00")
+
+    await button(office.get_by_role("row", name="Sunday"), "Plan").click()
+    await box(office, "Monday").check()
+    await button(office, "Save").click()
+    await expect(office.get_by_text("This would replace what Monday has planned.")).to_be_visible()

@@ -1,7 +1,7 @@
 """A hall's job. It reads how the evening stands, asks `next_move` what to do, and watches over the game in play."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -17,12 +17,16 @@ from fairhall._internal.hall.sessions import ending, opening
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import scheduler
 from fairhall._internal.store.pipeline import Composite, Loader, Plan, Step
-from fairhall._internal.store.sql import Write
+from fairhall._internal.store.sql import Query, Write
 from fairhall._internal.venues import offers
 
 _IDLE = timedelta(seconds=30)
 """How often a hall with nothing to do is looked at. The caller's first act wakes its job sooner."""
 
+_LAST_GAME_ENDED = Query[datetime | None, int](
+    """SELECT max(ended_at) FROM hall_rounds JOIN rounds ON id = round_id
+       WHERE session_id = $1 AND sealed_at IS NOT NULL"""
+)
 _SET_NOT_BEFORE = Write[int, datetime]("UPDATE hall_rounds SET not_before = $2 WHERE round_id = $1")
 _SET_START = Write[int, datetime | None]("UPDATE hall_rounds SET starts_at = $2 WHERE round_id = $1")
 
@@ -93,7 +97,7 @@ async def _evening(
         )
     else:
         next_name = (due[0] if due else await opening.standard_game(tx, hall)).game
-    return Evening(
+    evening = Evening(
         hall=hall,
         is_playing=playing is not None,
         has_outage=bool(playing and playing.lost_at),
@@ -103,15 +107,24 @@ async def _evening(
         has_games_queued=selling is None and await opening.has_games_queued(tx, hall),
         is_session_due=bool(due),
     )
+    if playing or not (hall.session and hall.next_plan(tx.now)):
+        return evening
+    return replace(
+        evening,
+        last_game_ended_at=await tx.one(_LAST_GAME_ENDED(hall.session.id)),
+        is_session_sold=bool(await lineup.holders(tx, await lineup.unstarted(tx, tx.store, hall.id))),
+    )
 
 
 async def _prepare(
     tx: Loader, hall: Hall, move: Move, selling: HallRound | None, stopped: str | None
 ) -> Step[object] | None:
-    """The evening was read without the rounds' locks, so a move that a sale could undo is checked again under them."""
+    """The evening was read without the rounds' locks, so a move that needs no cards sold, or enough, counts again."""
     match move:
         case "end-session" if hall.session:
             return await ending.end(tx, hall, hall.session, "system")
+        case "put-session-back" if hall.session:
+            return await ending.put_back(tx, hall, hall.session)
         case "open-sales":
             return await opening.open_sales(tx, hall, "system")
         case "refund" if stopped:

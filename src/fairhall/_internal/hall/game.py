@@ -3,7 +3,7 @@
 The hall decides when a round opens, starts, is called and ends. Cards, prizes, pools and proof are the game's.
 """
 
-from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Set
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
@@ -81,8 +81,8 @@ class HallGame(Generic[Played, Judged, View]):
     wagers: Callable[[Reader, Played], Awaitable[Iterable[Json]]]
     """The leaves that the round is sealed with as it starts."""
     ball_count: int
-    judge: Callable[[Reader, Sequence[Played]], Awaitable[Mapping[int, Judged]]]
-    """By round."""
+    judge: Callable[[Reader, Collection[int]], Awaitable[Callable[[Played], Judged]]]
+    """Read these rounds' claims, so that any of them can be judged. It shares a round trip, so it may only read."""
     settle: Callable[[Loader, Hall, Played, Judged], Awaitable[Step[None] | None]]
     """Pay the prizes and publish the record. Until the round is `over_at`, give None sooner than wait for a lock."""
     refund: Callable[[Loader, Played], Awaitable[Callable[[Plan, Origin], object]]]

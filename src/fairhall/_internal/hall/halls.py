@@ -1,5 +1,6 @@
 """A hall as it is stored: its programme, its plans and its latest session. One job for each hall owns its evening."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import cached_property
@@ -40,6 +41,8 @@ class Hall:
     programme: Programme
     stored_plans: Any
     latest_session: Session | None
+    starts_opened: Collection[time | None]
+    """Those of the plans that were opened on the latest session's business day."""
 
     @property
     def id(self) -> int:
@@ -65,40 +68,55 @@ class Hall:
         return plans.start_on(self.venue, self.venue.business_day(now), starts_at)
 
     def next_plan(self, now: datetime) -> SessionPlan | None:
-        """Of today's sessions that are still to come, the one whose time is nearest. So a missed one is passed over.
+        """Today's first session that has not been opened. One is passed over once a later one's time is nearer.
 
         An evening that runs past midnight keeps the plans of the day on which it began.
         """
-        had = self.todays_session(now)
-        if not self.stored_plans or (had and had.planned_start is None):
+        opened = self.starts_opened if self.todays_session(now) else ()
+        if not self.stored_plans or None in opened:
             return None
-        to_come = [
-            plan
-            for plan in self.plans.get(WEEK[self.venue.business_day(now).weekday()], [])
-            if not had or self.start_today(plan.starts_at, now) > self.start_today(had.planned_start, now)
-        ]
-        return min(to_come, key=lambda plan: abs(self.start_today(plan.starts_at, now) - now), default=None)
+        day = self.plans.get(WEEK[self.venue.business_day(now).weekday()], [])
+        if not day or (opened and day[0].starts_at is None):
+            return None
+        nearest = min(day, key=lambda plan: abs(self.start_today(plan.starts_at, now) - now))
+        return next((plan for plan in day[day.index(nearest) :] if plan.starts_at not in opened), None)
 
 
 class _HallRow(NamedTuple):
     venue: Venue
     programme: Any
     plans: Any
-    session: tuple[int, date, time | None, datetime | None] | None
+    session_id: int | None
+    business_day: date
+    planned_start: time | None
+    ended_at: datetime | None
+    starts_opened: list[time | None]
 
 
 _HALL = Query[_HallRow, int](
-    """SELECT v AS venue, programme, plans, (
-           SELECT (s.id, business_day, planned_start, ended_at) FROM hall_sessions s WHERE hall_id = $1
-           ORDER BY s.id DESC LIMIT 1
-       ) AS session FROM venues v LEFT JOIN halls ON venue_id = id WHERE id = $1"""
+    """SELECT v AS venue, programme, plans, latest.*, ARRAY(
+           SELECT planned_start FROM hall_sessions
+           WHERE hall_id = $1 AND business_day = latest.business_day AND NOT gave_way
+       ) AS starts_opened
+       FROM venues v LEFT JOIN halls ON venue_id = id LEFT JOIN (
+           SELECT id AS session_id, business_day, planned_start, ended_at
+           FROM hall_sessions WHERE hall_id = $1 ORDER BY business_day DESC, id DESC LIMIT 1
+       ) latest ON true WHERE id = $1"""
 )
 
 
 async def get(db: Reader, venue_id: int) -> Hall:
     row = await db.one(_HALL(venue_id))
-    session = Session(*row.session) if row.session else None
-    return Hall(row.venue, PROGRAMME.validate_python(row.programme or {}), row.plans or {}, session)
+    latest = None
+    if row.session_id:
+        latest = Session(row.session_id, row.business_day, row.planned_start, row.ended_at)
+    return Hall(
+        venue=row.venue,
+        programme=PROGRAMME.validate_python(row.programme or {}),
+        stored_plans=row.plans or {},
+        latest_session=latest,
+        starts_opened=row.starts_opened,
+    )
 
 
 async def named(db: Reader, venue_id: int) -> Hall:

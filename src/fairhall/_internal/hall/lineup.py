@@ -69,5 +69,5 @@ async def holders(
 
 
 async def judgement(db: Reader, game: HallRound) -> Judgement:
-    judged: Judgement = (await game_of(game).judge(db, [game]))[game.id]
+    judged: Judgement = (await game_of(game).judge(db, [game.id]))(game)
     return judged

@@ -6,6 +6,9 @@ from typing import Literal
 
 from fairhall._internal.hall.halls import Hall, Session
 
+_STALLED = timedelta(minutes=30)
+"""A session that has begun is waited for this long after a game or an intermission, however late it is running."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class OnSale:
@@ -32,6 +35,10 @@ class Evening:
     """With nothing on sale, the session has a game that can be put on sale."""
     is_session_due: bool = False
     """No session is open, and today has another to come with games that the hall may still play."""
+    last_game_ended_at: datetime | None = None
+    """Of the games that the open session has played. This and the next are read only if the day has another session."""
+    is_session_sold: bool = True
+    """Someone holds cards for a game of the open session that has not started."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,11 @@ class SetStart:
     at: datetime | None
 
 
-Move = Literal["end-session", "open-sales", "refund", "make-way", "start"] | BeginIntermission | SetStart
+Move = (
+    Literal["end-session", "put-session-back", "open-sales", "refund", "make-way", "start"]
+    | BeginIntermission
+    | SetStart
+)
 
 
 def next_move(evening: Evening, now: datetime) -> Move | None:
@@ -52,8 +63,8 @@ def next_move(evening: Evening, now: datetime) -> Move | None:
     hall, game = evening.hall, evening.on_sale
     if evening.has_outage:
         return None
-    if hall.session and not evening.is_playing and _is_over(evening, hall.session, now):
-        return "end-session"
+    if hall.session and not evening.is_playing and (move := _about_session(evening, hall.session, now)):
+        return move
     if game is None:
         return "open-sales" if _opens_by_itself(evening, now) else None
     if evening.has_stopped_cards:
@@ -72,19 +83,24 @@ def next_move(evening: Evening, now: datetime) -> Move | None:
     return None if starts_at == game.starts_at else SetStart(starts_at)
 
 
-def _is_over(evening: Evening, session: Session, now: datetime) -> bool:
-    """A session that nobody ends must not outlast its day, or stand in the way of the day's next."""
-    hall, game = evening.hall, evening.on_sale
+def _about_session(evening: Evening, session: Session, now: datetime) -> Move | None:
+    """A session that nobody ends must not outlast its day, or stand in the way of another."""
+    hall, game, last_ended = evening.hall, evening.on_sale, evening.last_game_ended_at
     if session.business_day < hall.venue.business_day(now):
-        return True
-    if (following := hall.next_plan(now)) is None:
-        return False
-    own_start, next_start = (hall.start_today(at, now) for at in (session.planned_start, following.starts_at))
+        return "end-session"
+    if (other := hall.next_plan(now)) is None:
+        return None
+    own_start, other_start = (hall.start_today(at, now) for at in (session.planned_start, other.starts_at))
+    if other_start < own_start:
+        return None if last_ended or evening.is_session_sold else "put-session-back"
     if game:
-        return now >= next_start and game.players < game.least_players
-    # A caller may add games to a session that has run out, until the next one is nearer than its own start.
-    is_callers_turn = not hall.programme.is_scheduled and now - own_start < next_start - now
-    return not evening.has_games_queued and not is_callers_turn
+        is_stalled = last_ended is None or now >= max(last_ended, game.not_before or last_ended) + _STALLED
+        is_over = now >= other_start and game.players < game.least_players and is_stalled
+    else:
+        # A caller may add games to a session that has run out, until the next one is nearer than its own start.
+        is_callers_turn = not hall.programme.is_scheduled and now - own_start < other_start - now
+        is_over = not (evening.has_games_queued or is_callers_turn)
+    return "end-session" if is_over else None
 
 
 def _opens_by_itself(evening: Evening, now: datetime) -> bool:

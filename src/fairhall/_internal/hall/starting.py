@@ -17,13 +17,14 @@ _START = Write[int, float]("UPDATE hall_rounds SET state = 'playing', call_secon
 async def start(tx: Loader, hall: Hall, round_id: int) -> Step[None]:
     """No other game is in play. The step refuses before it changes anything."""
     game = await lineup.get_locked(tx, hall.id, round_id)
+    players = (await game_of(game).counts(tx, None, game.id)).players
     holders, wagers = await lineup.holders(tx, [game]), await game_of(game).wagers(tx, game)
     sealer, pace = await Sealer.load(tx, halls.JOB, hall.id), hall.programme.call_seconds
 
     def decide(plan: Plan) -> None:
         if game.state != "selling":
             raise Refusal("already-started", f"Game {game.number} is not waiting to start.")
-        if len(holders) < game.least_players:
+        if players < game.least_players:
             raise Refusal("too-few-players", f"A game needs {game.least_players} players.")
         sealed = sealer.seal(plan, game.round, Tree(map(leaf, wagers)), game.settings)
         plan.write(_START(game.id, pace))

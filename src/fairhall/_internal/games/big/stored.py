@@ -1,7 +1,7 @@
 """A game, its cards and its claims, as they are kept between requests."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -197,13 +197,16 @@ async def claimed(db: Reader, game: Stored) -> tuple[list[Claim], dict[int, Card
     return _so_far(game, await db.all(_CLAIMS([game.id])))
 
 
-async def decisions(db: Reader, games: Sequence[Stored]) -> dict[int, Decision]:
-    rows = await db.all(_CLAIMS([game.id for game in games]))
-    found = {}
-    for game in games:
-        made, numbers = _so_far(game, [row for row in rows if row.round_id == game.id])
-        found[game.id] = claims.decide(game.terms, numbers, game.balls, made)
-    return found
+async def judge(db: Reader, game_ids: Collection[int]) -> Callable[[Stored], Decision]:
+    rows = defaultdict(list)
+    for row in await db.all(_CLAIMS(game_ids)):
+        rows[row.round_id].append(row)
+
+    def decide(game: Stored) -> Decision:
+        made, numbers = _so_far(game, rows[game.id])
+        return claims.decide(game.terms, numbers, game.balls, made)
+
+    return decide
 
 
 async def wagers(db: Reader, game: Stored) -> list[Json]:

@@ -1,5 +1,6 @@
 """Calling the next ball. Halls whose calls fall due together share one transaction."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -8,7 +9,8 @@ from fairhall._internal.hall import halls, lineup, moments
 from fairhall._internal.hall import round as hall_round
 from fairhall._internal.hall.calling import presence
 from fairhall._internal.hall.calling.window_rules import UNWATCHED, time_to_answer
-from fairhall._internal.hall.catalogue import hall_games
+from fairhall._internal.hall.catalogue import game_of, hall_games
+from fairhall._internal.hall.game import Judgement
 from fairhall._internal.hall.halls import JOB, OWNER
 from fairhall._internal.hall.round import SELECT, HallRound, HallRoundRow
 from fairhall._internal.rounds import scheduler
@@ -80,17 +82,19 @@ async def _others_due(tx: Loader, game: HallRound) -> list[tuple[HallRound, list
     await tx.allow_idling(BATCH_IDLE_SECONDS)
     await tx.lock_if_free(lock for pair in wanted.values() for lock in pair)
     taken = [round_id for round_id, pair in wanted.items() if all(map(tx.holds, pair))]
-    due = await lineup.read(tx, tx.store, _STILL_DUE(tx.now, UNWATCHED, taken))
-    going_on = []
-    for name, games in lineup.by_game(due).items():
-        hall_game = hall_games()[name]
-        judged = await hall_game.judge(tx, games)
-        going_on += [
-            (other, judged[other.id].closed)
-            for other in games
-            if not judged[other.id].ended_on and len(other.balls) < hall_game.ball_count
-        ]
-    return going_on
+
+    async def read_claims() -> dict[str, Callable[[HallRound], Judgement]]:
+        return {name: await one.judge(tx, taken) for name, one in hall_games().items()}
+
+    due, judges = await tx.together(
+        lineup.read(tx, tx.store, _STILL_DUE(tx.now, UNWATCHED, taken)), read_claims()
+    )
+    judged = [(other, judges[other.game_name](other)) for other in due]
+    return [
+        (other, found.closed)
+        for other, found in judged
+        if not found.ended_on and len(other.balls) < game_of(other).ball_count
+    ]
 
 
 def _call(plan: Plan, game: HallRound, closed: list[str]) -> datetime:

@@ -85,6 +85,16 @@ export async function sessions(office) {
       if (others.some((other) => startOf(other) === startsAt))
         throw new Refusal(422, "malformed", "", { starts_at: `${day} already has a session at ${startsAt}.` });
       const weekdays = WEEK.map(code).filter(value);
+      // A session with no start time is its day's only one, so saving must not sweep another weekday's away unseen.
+      const isLost = (/** @type {Plan} */ old) =>
+        (!startsAt || !startOf(old)) && ![startsAt, plan && startOf(plan)].includes(startOf(old));
+      const losing = WEEK.find((one) => one !== day && value(code(one)) && week(one).some(isLost));
+      if (losing)
+        throw new Refusal(
+          422,
+          "malformed",
+          `This would replace what ${losing} has planned. Change or clear that first.`,
+        );
       const body = { weekdays, starts_at: startsAt, replaces: startOf(plan), games: games.read() };
       return api.send("PUT", `${path}/plans`, body);
     }

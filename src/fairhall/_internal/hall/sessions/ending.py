@@ -10,6 +10,7 @@ from fairhall._internal.store.pipeline import Loader, Plan, Step
 from fairhall._internal.store.sql import Write
 
 _END = Write[int, datetime]("UPDATE hall_sessions SET ended_at = $2 WHERE id = $1")
+_GIVE_WAY = Write[int]("UPDATE hall_sessions SET gave_way = true WHERE id = $1")
 
 
 async def end(tx: Loader, hall: Hall, session: Session, actor: str) -> Step[None]:
@@ -21,5 +22,18 @@ async def end(tx: Loader, hall: Hall, session: Session, actor: str) -> Step[None
         void(plan)
         plan.write(_END(session.id, plan.now))
         trail.record(plan, "session-ended", actor, hall.id, session=session.id, games_not_played=len(left))
+
+    return decide
+
+
+async def put_back(tx: Loader, hall: Hall, session: Session) -> Step[None] | None:
+    """End an unsold session, so that an earlier one can open first. None if someone has just bought cards for it."""
+    if await lineup.holders(tx, await lineup.lock_unstarted(tx, hall.id)):
+        return None
+    end_it = await end(tx, hall, session, "system")
+
+    def decide(plan: Plan) -> None:
+        end_it(plan)
+        plan.write(_GIVE_WAY(session.id))
 
     return decide

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import date, time
 from typing import NamedTuple
 
 from fairhall._internal.hall import halls, plans
 from fairhall._internal.hall.catalogue import hall_games
-from fairhall._internal.hall.halls import Hall, Session
+from fairhall._internal.hall.halls import Hall
 from fairhall._internal.hall.plans import MOST_SESSIONS, PlannedGame, Programme, SessionPlan
 from fairhall._internal.hall.round import STANDARD
 from fairhall._internal.hall.sessions import opening
@@ -21,7 +21,20 @@ from fairhall._internal.store.pipeline import Command, Loader, Plan
 from fairhall._internal.store.sql import Write
 from fairhall._internal.venues.hours import WEEK, Weekday
 
-_MOVE_SESSION = Write[int, time | None]("UPDATE hall_sessions SET planned_start = $2 WHERE id = $1")
+
+@dataclass(kw_only=True)
+class _Moved:
+    hall_id: int
+    day: date
+    old: time | None
+    new: time | None
+
+
+# A session that has been opened today keeps its plan's start time. Otherwise it would be due again at the new one.
+_FOLLOW_PLAN = Write[_Moved](
+    """UPDATE hall_sessions SET planned_start = $new
+       WHERE hall_id = $hall_id AND business_day = $day AND (planned_start IS NULL OR planned_start = $old)"""
+)
 _CLEAR_START = Write[int]("UPDATE hall_rounds SET starts_at = NULL WHERE hall_id = $1 AND state = 'selling'")
 
 
@@ -77,8 +90,9 @@ class SetPlan(Command[_Planning, None]):
         if any(len(day) > MOST_SESSIONS for day in changed.values()):
             raise Malformed("too-many-sessions", f"A day may have at most {MOST_SESSIONS} sessions.")
         halls.set_plans(plan, hall.id, hall.plans | changed)
-        if had := self._moved_session(hall, changed, plan.now):
-            plan.write(_MOVE_SESSION(had.id, starts_at))
+        today = hall.venue.business_day(plan.now)
+        if self.planned.games and WEEK[today.weekday()] in changed:
+            plan.write(_FOLLOW_PLAN(_Moved(hall_id=hall.id, day=today, old=self.replaces, new=starts_at)))
         halls.hasten(plan, hall.id)
         facts = {
             "days": list(self.weekdays),
@@ -88,20 +102,6 @@ class SetPlan(Command[_Planning, None]):
         if self.replaces not in (None, starts_at):
             facts["replaces"] = f"{self.replaces:%H:%M}"
         trail.record(plan, "session-planned", self.actor, hall.id, **facts)
-
-    def _moved_session(
-        self, hall: Hall, changed: dict[Weekday, list[SessionPlan]], now: datetime
-    ) -> Session | None:
-        """Today's latest session, if it is being given a later time. It would otherwise be due again at that time."""
-        had = hall.todays_session(now)
-        if had is None or had.planned_start not in (None, self.replaces):
-            return None
-        was = hall.start_today(had.planned_start, now)
-        day = plans.in_order(hall.venue, changed.get(WEEK[had.business_day.weekday()], []))
-        later = [
-            one for one in day if had.planned_start is None or hall.start_today(one.starts_at, now) > was
-        ]
-        return had if later[:1] == [self.planned] else None
 
 
 def _describe(game: PlannedGame) -> str:

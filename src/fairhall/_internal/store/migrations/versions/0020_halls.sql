@@ -18,10 +18,14 @@ ALTER TABLE halls DROP carried;
 
 UPDATE due_work SET game = 'hall' WHERE (game, job) = ('big', 'advance');
 
--- The start time of the plan that a session was opened from. The day's plans up to that time have had their turn.
-ALTER TABLE hall_sessions ADD planned_start time, DROP CONSTRAINT big_sessions_hall_id_business_day_key;
-CREATE INDEX ON hall_sessions (hall_id, id);
-GRANT UPDATE (planned_start) ON hall_sessions TO fairhall_server;
+ALTER TABLE hall_sessions
+    -- The start time of the plan that it was opened from, so that each of the day's plans is opened once.
+    ADD planned_start time,
+    -- It was ended unsold, for an earlier session that had just been planned. Its own plan will be opened again.
+    ADD gave_way boolean NOT NULL DEFAULT false,
+    DROP CONSTRAINT big_sessions_hall_id_business_day_key;
+CREATE INDEX ON hall_sessions (hall_id, business_day, id);
+GRANT UPDATE (planned_start, gave_way) ON hall_sessions TO fairhall_server;
 -- Only a hall's latest session can still be today's.
 UPDATE hall_sessions s SET planned_start = (plans -> to_char(business_day, 'dy') ->> 'starts_at')::time FROM halls
 WHERE venue_id = hall_id AND id = (SELECT max(id) FROM hall_sessions WHERE hall_id = s.hall_id);
