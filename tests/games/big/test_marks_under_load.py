@@ -162,10 +162,11 @@ def arrivals(monkeypatch):
 
 
 @on_linux
+@pytest.mark.parametrize("spelling", [b"/marks", b"/%6Darks"])
 async def test_a_mark_counts_from_its_last_byte_even_if_its_connection_was_reset_before_it_was_read(
-    hall, claim, arrivals
+    hall, claim, arrivals, spelling
 ):
-    request = on_the_wire(hall)
+    request = on_the_wire(hall).replace(b"/marks", spelling)
     async with listening(hall.world) as (port, _):
         with socket.create_connection(("127.0.0.1", port)) as client:  # Nothing here lets the node run.
             client.sendall(request[:-1])

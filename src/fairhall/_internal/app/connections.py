@@ -12,6 +12,7 @@ from functools import partial
 from http import HTTPStatus
 from time import monotonic
 from typing import Any, cast
+from urllib.parse import unquote
 
 import httptools
 import uvicorn
@@ -96,7 +97,8 @@ class Connection(asyncio.Protocol):
         self._uvicorn.connection_made(cast(asyncio.Transport, self._outlet))
 
     def connection_lost(self, error: Exception | None) -> None:
-        self._uvicorn.connection_lost(error)
+        # Told of an error, uvicorn leaves its keep-alive timer running, which would keep the last request in memory.
+        self._uvicorn.connection_lost(None)
         self._forget()
 
     def _forget(self) -> None:
@@ -143,9 +145,8 @@ class Connection(asyncio.Protocol):
         self._url += part
 
     def on_headers_complete(self) -> None:
-        self._path = httptools.parse_url(self._url).path.decode(
-            "ascii"
-        )  # What this raises is the parser's error.
+        """Whatever this raises becomes the parser's error."""
+        self._path = unquote(httptools.parse_url(self._url).path.decode("ascii"))
         self._url, self._outside_body, self._is_in_body = b"", 0, True
         self._asked += 1
 
