@@ -9,7 +9,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 LIBRARIES := src/fairhall/_internal/rounds/screens/verify/libraries/curves/LICENSE
 
-.PHONY: demo libraries test pytest test-deployment durations deployment-programs fuzz terminal bench soak check check-python check-screens format lock openapi examples pictures
+.PHONY: demo libraries tools test pytest test-deployment durations deployment-programs fuzz terminal bench soak check check-python check-screens format lock openapi examples pictures
 
 # Only a demo that has a witness needs Node.
 demo: .venv/run.stamp $(if $(findstring witness,$(ARGS)),libraries)
@@ -20,6 +20,9 @@ libraries: $(LIBRARIES)
 
 $(LIBRARIES): node_modules/stamp scripts/copy-libraries
 	$(PYTHON) scripts/copy-libraries
+
+tools: .venv/dev.stamp libraries
+	@scripts/install-programs postgresql chromium
 
 # The static checks run beside pytest.
 test:
