@@ -12,8 +12,8 @@ def _forget_keys() -> None:
 
     honest = Retry.__init__
 
-    def forgetful(self: Retry, actor: str, key: str, *rest: Any) -> None:
-        honest(self, actor, secrets.token_hex(16), *rest)
+    def forgetful(self: Retry, **fields: Any) -> None:
+        honest(self, **fields | {"key": secrets.token_hex(16)})
 
     patch.object(Retry, "__init__", forgetful).start()
 
