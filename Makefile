@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SCREENS := "{src,examples}/**/*.{js,ts,css}"
 # Some tests run make themselves, and it must not take this one's flags.
-PYTEST := MAKEFLAGS= $(BIN)/pytest --dist loadgroup
+PYTEST := MAKEFLAGS= $(BIN)/pytest -n 3 --dist loadgroup
 export PYTHON
 # The tests start many Python processes, and each would compile Fairhall afresh.
 unexport PYTHONDONTWRITEBYTECODE
@@ -29,16 +29,15 @@ test:
 	@scripts/install-programs venv node postgresql chromium
 	@$(MAKE) --no-print-directory -j2 pytest check
 
-# A browser test spends much of its time waiting for controls to settle, so two cores keep five workers busy.
 pytest: .venv/dev.stamp libraries
-	$(PYTEST) -n 5 -m "not deployment" $(ARGS)
+	$(PYTEST) -m "not deployment" $(ARGS)
 
 test-deployment: deployment-programs .venv/dev.stamp libraries
-	$(PYTEST) -n 3 -m deployment $(ARGS)
+	$(PYTEST) -m deployment $(ARGS)
 
 # It runs every test, and rewrites tests/durations.json, by which the longest start first.
 durations: deployment-programs .venv/dev.stamp libraries
-	$(PYTEST) -n 3 --record-durations
+	$(PYTEST) --record-durations
 
 deployment-programs:
 	@scripts/install-programs venv node postgresql chromium nginx etcd pgbouncer promtool

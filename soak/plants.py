@@ -13,7 +13,8 @@ def _forget_keys() -> None:
     honest = Retry.__init__
 
     def forgetful(self: Retry, **fields: Any) -> None:
-        honest(self, **fields | {"key": secrets.token_hex(16)})
+        fields["key"] = secrets.token_hex(16)
+        honest(self, **fields)
 
     patch.object(Retry, "__init__", forgetful).start()
 

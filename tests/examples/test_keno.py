@@ -33,6 +33,7 @@ def keno(*arguments, status=0, **how):
     return ended.stdout
 
 
+@pytest.mark.deployment
 async def test_it_is_sold_drawn_paid_reported_audited_and_verified(tmp_path, browser):  # noqa: F811
     data = "--demo", "--data-dir", tmp_path / "data"
     keno("add-tables", *data[1:])
