@@ -146,6 +146,20 @@ async def test_two_nodes_that_commit_slips_for_the_same_draws_at_once_leave_no_g
     assert places == [(1, 1), (1, 2), *((draw, serial) for draw in (2, 3) for serial in (1, 2, 3))]
 
 
+async def test_no_ticket_is_in_the_text_of_a_statement_which_postgresql_would_log(world, clerk):
+    async def last_statement(hands):
+        async with world.holding("SELECT FROM holdem_draws FOR NO KEY UPDATE"):
+            sale = asyncio.create_task(buy(clerk, hands=hands))
+            await world.until_blocked(1, "holdem_issue")
+            text = await world.owner.fetchval(
+                "SELECT query FROM pg_stat_activity WHERE datname = current_catalog AND wait_event_type = 'Lock'"
+            )
+        assert len(await sale) == hands
+        return text
+
+    assert await last_statement(1) == await last_statement(2)
+
+
 async def test_a_repeat_after_the_draw_gets_the_first_answer(world, clerk):
     first = ok(await clerk.send("POST", "/holdem/sales", slip(hands=2, draws=2) | ADULT, KEY))
     await make_draw(world)

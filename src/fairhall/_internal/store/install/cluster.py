@@ -44,8 +44,6 @@ _OPTIONS = (
     "-c listen_addresses=127.0.0.1 -c unix_socket_directories= "
     "-c fsync=on -c synchronous_commit=on -c full_page_writes=on "
     "-c max_connections=400 "
-    # The text of a sale's last statement holds its tickets' rows, which do not belong in a log.
-    "-c log_min_error_statement=panic "
     # A backup that has stalled loses its slot at this size, and so cannot fill the data's disk with log.
     "-c max_slot_wal_keep_size=1GB"
 )

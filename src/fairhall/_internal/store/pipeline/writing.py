@@ -13,6 +13,10 @@ _MOST_ROWS = 2000
 
 _Rows = list[tuple[Any, ...]]
 
+_SET_ASIDE = BulkWrite[str, str](
+    "SELECT set_config(name, value, true) FROM unnest($1::text[], $2::text[]) aside (name, value)"
+)
+
 
 async def write_all(tx: Tx, plans: Iterable[Sequence[Change]]) -> list[str]:
     """Each command's changes keep their order, apart from bulk writes, which follow the others.
@@ -35,7 +39,7 @@ async def write_all(tx: Tx, plans: Iterable[Sequence[Change]]) -> list[str]:
             runs[place][1].append(arguments)
     for one, rows in runs:
         await tx.executemany(one.text, rows)
-    last = [_with_its_rows(one, bulk.pop(one)) for one in list(bulk) if isinstance(one, LastWrite)]
+    last = _set_aside(bulk)
     if max(map(len, bulk.values()), default=0) <= _MOST_ROWS:
         await _write_together(tx, bulk)
         return last
@@ -45,10 +49,17 @@ async def write_all(tx: Tx, plans: Iterable[Sequence[Change]]) -> list[str]:
     return last
 
 
-def _with_its_rows(statement: Statement, rows: _Rows) -> str:
-    """Statements that share a round trip can have no parameters. In hexadecimal, no value can be read as SQL."""
-    encoded = to_json([row for [row] in rows], bytes_mode="hex").hex()
-    return statement.text.replace("$1", f"convert_from(decode('{encoded}', 'hex'), 'UTF8')::jsonb")
+def _set_aside(bulk: dict[Statement, _Rows]) -> list[str]:
+    """Take out the last writes, which share the commit's round trip and so can have no parameters.
+
+    Their rows go ahead as settings of the transaction, because PostgreSQL logs the text of a statement that fails.
+    """
+    last = []
+    for place, one in enumerate([one for one in bulk if isinstance(one, LastWrite)]):
+        name, rows = f"fairhall.last_write_{place}", [row for [row] in bulk.pop(one)]
+        bulk.setdefault(_SET_ASIDE, []).append((name, to_json(rows, bytes_mode="hex").decode()))
+        last.append(one.text.replace("$1", f"current_setting('{name}')::jsonb"))
+    return last
 
 
 async def _write_together(tx: Tx, bulk: dict[Statement, _Rows]) -> None:
