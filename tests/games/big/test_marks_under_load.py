@@ -53,43 +53,51 @@ async def test_a_full_node_and_the_limits_on_rates_let_a_mark_through(hall, clai
             assert ok(await claim())["claimed"] == [1]
 
 
-async def test_a_mark_does_not_wait_for_the_connections_of_other_requests(hall, claim):
-    pool = hall.world.store.pool
+@asynccontextmanager
+async def every_connection_lent(world):
+    pool = world.store.pool
     pool.limit(0.05, ORDINARY)
     async with AsyncExitStack() as loans:
         for _ in range(pool.size):
             await loans.enter_async_context(pool.acquire())
+        yield
+
+
+async def test_a_mark_does_not_wait_for_the_connections_of_other_requests(hall, claim):
+    async with every_connection_lent(hall.world):
         assert refusal(await hall.players[0].send("GET", "/big")) == (503, "overloaded")
         assert ok(await claim())["claimed"] == [1]
 
 
-@asynccontextmanager
-async def full_node(world):
-    world.store.pool.limit(0.05, ORDINARY)
-    async with AsyncExitStack() as loans:
-        loans.enter_context(pytest.MonkeyPatch.context()).setattr(
-            app_of(world).state.load, "most_requests", 0
-        )
-        for _ in range(world.store.pool.size):
-            await loans.enter_async_context(world.store.pool.acquire())
-        yield
-
-
 @pytest.mark.parametrize("is_row_busy", [False, True])
 @pytest.mark.parametrize("path", ["/big/heard", "/classic/heard-in-room"])
-async def test_an_answer_to_a_call_passes_a_full_node_with_no_connection_free(hall, claim, path, is_row_busy):
+async def test_an_answer_to_a_call_passes_a_full_node_with_no_connection_free(
+    hall, claim, state, monkeypatch, path, is_row_busy
+):
     world = hall.world
     screen = hall.caller if "room" in path else world.terminal()
     await world.owner.execute(
         "UPDATE hall_rounds SET heard = false, has_paper = true WHERE state = 'playing'"
     )
-    async with full_node(world):
+    monkeypatch.setattr(state.load, "most_requests", 0)
+    async with every_connection_lent(world):
         assert refusal(await screen.send("PUT", "/venues/heard")) == (503, "overloaded")
         async with world.holding("SELECT FROM hall_rounds FOR UPDATE" if is_row_busy else "SELECT"):
             answer = asyncio.create_task(screen.put(path))
             await asyncio.sleep(0.3)
         await answer
     assert await world.owner.fetchval("SELECT heard FROM hall_rounds WHERE state = 'playing'")
+
+
+async def test_an_answer_that_meets_a_busy_game_counts_its_player_in_for_one_call_only(hall, claim):
+    world, answered = hall.world, "SELECT count(*) FROM hall_links WHERE heard_call > 0"
+    await world.owner.execute("UPDATE hall_rounds SET heard = false; UPDATE hall_links SET heard_call = 0")
+    async with world.holding("SELECT FROM hall_rounds FOR NO KEY UPDATE"):
+        answer = asyncio.create_task(world.terminal().put("/big/heard"))
+        await world.until(answered)
+        await world.owner.execute("UPDATE hall_links SET heard_call = 0")  # As at the next call.
+    await answer
+    assert await world.owner.fetchval(answered) == 0
 
 
 async def test_a_call_waits_for_an_answer_that_the_node_has_yet_to_read(hall, claim, monkeypatch):

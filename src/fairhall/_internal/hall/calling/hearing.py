@@ -34,6 +34,8 @@ _UNHEARD = Query[int, Collection[int], Collection[int]](f"SELECT hall_id FROM {_
 class _Answer(NamedTuple):
     hall_id: int
     terminal_id: int | None
+    is_repeat: bool = False
+    """Its player has been noted already. By now the game may be at its next call, which they have not answered."""
 
 
 async def next_turn() -> None:
@@ -46,8 +48,10 @@ async def heard(store: Store, hall_id: int, terminal_id: int | None) -> None:
 
     It waits for a busy game's row by trying again, so that one hall cannot hold up the answers of the others.
     """
+    answer = _Answer(hall_id, terminal_id)
     with under_way.in_hand(hall_id):
-        while await under_way.lane(store).batcher(_hear_all).submit(_Answer(hall_id, terminal_id)):
+        while await under_way.lane(store).batcher(_hear_all).submit(answer):
+            answer = answer._replace(is_repeat=True)
             await next_turn()
 
 
@@ -62,9 +66,11 @@ class _Hear(Command[None, list[bool]]):
         return None
 
     def decide(self, state: None, plan: Plan) -> ReadBack[list[bool]]:
-        by_terminal = {hall_id for hall_id, terminal_id in self.answers if terminal_id}
-        in_room = {hall_id for hall_id, terminal_id in self.answers if not terminal_id}
-        presence.heard(plan, [terminal_id for _, terminal_id in self.answers if terminal_id])
+        by_terminal = {one.hall_id for one in self.answers if one.terminal_id}
+        in_room = {one.hall_id for one in self.answers if not one.terminal_id}
+        presence.heard(
+            plan, [one.terminal_id for one in self.answers if one.terminal_id and not one.is_repeat]
+        )
         plan.write(_NOTE_HEARD_IF_FREE(by_terminal, in_room))
 
         async def still_unheard(db: Reader) -> list[bool]:
