@@ -139,8 +139,8 @@ async def test_a_replacement_that_is_refused_keeps_trying_while_the_rest_serve(n
     with Server("--demo", "--database-url", database.url, "--key-file", key_file, **FEW) as server:
         key_file.write_text("Half written")
         workers(server)[1].kill()
-        until(lambda: "Trying again" in server.log or server.process.poll())
-        until(lambda: server.log.count("Trying again") > 6)  # Longer than a stuck worker is borne with.
+        # Six tries take longer than a stuck worker is borne with.
+        until(lambda: server.log.count("Trying again") > 6 or server.process.poll())
         assert httpx.get(f"{server.url}/healthz", trust_env=False).status_code == 200
         ok(httpx.get(f"{server.url}/api/v1/holdem", trust_env=False))
         shutil.copy(database.key_file, key_file)

@@ -19,9 +19,9 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux says w
 
 
 def _environment(settings, command=FAIRHALL):
-    """An earlier release, which is run through `env`, would warn of a setting that it does not know."""
+    """Another command may be an earlier release, which would warn of a setting that it does not know."""
     clean = {name: value for name, value in os.environ.items() if not name.startswith("FAIRHALL_")}
-    settings = {"simulated_players": 0} | ({} if command[0] == "env" else {"workers": 1}) | settings
+    settings = {"simulated_players": 0} | ({"workers": 1} if command is FAIRHALL else {}) | settings
     return clean | {f"FAIRHALL_{name.upper()}": str(value) for name, value in settings.items()}
 
 

@@ -32,6 +32,7 @@ from fairhall._internal.listening.entrance import Entrance
 from fairhall._internal.office.setup import setup
 from fairhall._internal.refusals import Refusal, Unavailable
 from fairhall._internal.rounds import witness_settings
+from fairhall._internal.rounds.witness_settings import WitnessSettings
 from fairhall._internal.settings import Settings
 from fairhall._internal.store import pipeline
 from fairhall._internal.store.backup import automatic
@@ -57,6 +58,7 @@ with one socket a hall's new connections would wait for seconds while the old on
 
 Company = Callable[[str], Coroutine[None, None, None]]
 """Runs beside the server for as long as it does, and is given its URL."""
+_Beside = Callable[[], Coroutine[None, None, None]]
 
 
 @dataclass(frozen=True)
@@ -138,18 +140,9 @@ async def _serve_first(node: _Node, worker: Worker | None) -> None:
         await stack.enter_async_context(automatic.running(store, cluster))
         async with freeing_locks(store.pool):
             heartbeat, app = await _assemble(node, store, worker)
-            beside: list[Callable[[], Coroutine[None, None, None]]] = []
+            beside: list[_Beside] = []
             if is_the_start:
-                await setup.prepare(store, witness)
-                await setup.record_start(store)
-                https = app.state.https
-                words = await greeting(store, https.url if https else url, https)
-                beside.append(partial(_greet, worker, words))
-                # The other workers come last, or a start that was tried again would find them on its port.
-                if worker:
-                    # A shared socket would join those of another node that has started on this port meanwhile.
-                    listening.bind(*node.port.getsockname()[:2]).close()
-                    worker.ask_for(await sizing.chosen(store))
+                beside.append(partial(_greet, worker, await _start(node, app, witness, url)))
             elif witness:
                 # It has new addresses. If two people have removed it since the start, it stays removed.
                 await pipeline.run(store, witness_settings.Adopt(replace(witness, is_on=False)))
@@ -159,6 +152,20 @@ async def _serve_first(node: _Node, worker: Worker | None) -> None:
         if worker:  # The backups end after the last worker's last commit.
             async with worker.reporting(partial(Figures.of, app.state.load, store.pool)):
                 await worker.until(lambda whole: len(whole.serving) <= 1 or not whole.is_stopping)
+
+
+async def _start(node: _Node, app: FastAPI, witness: WitnessSettings | None, url: str) -> str:
+    """What a node does once, and a replaced worker does not repeat. Returns the greeting."""
+    store, https, worker = app.state.store, app.state.https, app.state.worker
+    await setup.prepare(store, witness)
+    await setup.record_start(store)
+    words = await greeting(store, https.url if https else url, https)
+    # The other workers come last, or a start that was tried again would find them on its port.
+    if worker:
+        # A shared socket would join those of another node that has started on this port meanwhile.
+        listening.bind(*node.port.getsockname()[:2]).close()
+        worker.ask_for(await sizing.chosen(store))
+    return words
 
 
 async def _join(node: _Node, worker: Worker) -> None:
@@ -182,7 +189,7 @@ async def _serve(
     app: FastAPI,
     heartbeat: Heartbeat,
     side_door: socket.socket | None = None,
-    beside: Sequence[Callable[[], Coroutine[None, None, None]]] = (),
+    beside: Sequence[_Beside] = (),
 ) -> None:
     settings, connections = node.settings, Connections()
     https: network.Https | None = app.state.https

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Protocol, get_args, get_origin
 
 from fastapi import Depends, FastAPI, Header, Request, params
@@ -176,24 +176,27 @@ def open_to(caller: Identified, app: FastAPI) -> list[str]:
 
 
 def callers(route: RouteContext) -> list[str]:
-    return sorted(_callers(route.endpoint)) if route.endpoint else []
+    guards = _guards(route.endpoint) if route.endpoint else ()
+    return sorted({str(part) for guard in guards for part in (guard.parts if guard else ["anyone"])})
 
 
-def _callers(call: Callable[..., Any]) -> set[str]:
+def is_never_shed(endpoint: Callable[..., Any]) -> bool:
+    return any(guard and guard.is_never_shed for guard in _guards(endpoint))
+
+
+def _guards(call: Callable[..., Any]) -> Iterator[Only | None]:
+    """Those among its arguments, and theirs. None lets anyone in."""
     if call is _public:
-        return {"anyone"}
-    if isinstance(call, Only):
-        return set(map(str, call.parts))
-    needed = (dependency_of(one.annotation) for one in inspect.signature(call).parameters.values())
-    return set().union(*(_callers(one) for one in needed if one))
+        yield None
+    elif isinstance(call, Only):
+        yield call
+    else:
+        for parameter in inspect.signature(call).parameters.values():
+            if needed := dependency_of(parameter.annotation):
+                yield from _guards(needed)
 
 
 def dependency_of(hint: Any) -> Any:
     """What gives its value to an argument of this type, or None."""
     notes = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
     return next((note.dependency for note in notes if isinstance(note, params.Depends)), None)
-
-
-def is_never_shed(endpoint: Callable[..., Any]) -> bool:
-    needed = map(dependency_of, endpoint.__annotations__.values())
-    return any(isinstance(one, Only) and one.is_never_shed for one in needed)
