@@ -10,8 +10,10 @@ import time
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import asyncpg
 import psutil
@@ -62,8 +64,13 @@ class Installation:
     owner: "asyncpg.Connection[Any]"
 
     async def venues(self, kind: VenueKind, count: int) -> list[Venue]:
+        """Their business day began with this hour. If it closed during a run, the players' credits would lapse."""
         games = tuple(name for name, game in GAMES.items() if kind in game.venue_kinds)
-        plans = [venue_import.Place(VenuePlan(kind, f"{kind} {number}"), games) for number in range(count)]
+        hour = datetime.now(ZoneInfo(VenuePlan.time_zone)).time().replace(minute=0, second=0, microsecond=0)
+        plans = [
+            venue_import.Place(VenuePlan(kind, f"{kind} {number}", day_starts_at=hour), games)
+            for number in range(count)
+        ]
         return await run(self.store, venue_import.AddVenues("benchmark", plans))
 
     async def hire(self, role: str, venue: Venue | None) -> tuple[int, str]:
