@@ -60,6 +60,18 @@ class _Province:
         draw = next(draw for draw in lobby["coming"] if datetime.fromisoformat(draw["closes_at"]) > soon)
         self.slip = selling.one_ticket(draw["number"]) | {"age_confirmed": True}
 
+    async def await_place_for_a_draw(self) -> None:
+        """Draws keep to the clock, and are further apart than the run is long. One must be dealt while it is timed."""
+        await selling.slip(http := Http(self.node.port))
+        timed_from = ALONE + WARM_UP
+        while True:
+            lobby = await http.ask("GET", "/holdem", "")
+            now = datetime.fromisoformat(lobby["now"])
+            waits = [datetime.fromisoformat(draw["closes_at"]) - now for draw in lobby["coming"]]
+            if any(20 < wait.total_seconds() - timed_from < SECONDS - 40 for wait in waits):
+                return
+            await asyncio.sleep(1)
+
     async def follow_draws(self) -> None:
         while not self.is_over:
             await asyncio.sleep(2)
@@ -164,6 +176,7 @@ async def _play(
     province: _Province, halls: list[_Hall], games: list[classic.Game], clerks: list[str], kiosks: list[str]
 ) -> Run:
     site, port = province.site, province.node.port
+    await province.await_place_for_a_draw()
     await province.choose_draw()
     async with asyncio.TaskGroup() as tasks:
         work = [tasks.create_task(job) for job in (province.follow_draws(), *map(province.sell, clerks))]
