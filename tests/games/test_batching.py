@@ -17,6 +17,7 @@ from fairhall._internal.games.holdem.commands.sales import Sell, Slip
 from fairhall._internal.games.starship import stored
 from fairhall._internal.games.starship.commands import choosing, play
 from fairhall._internal.games.starship.commands.sales import Start
+from fairhall._internal.hall.calling import delays
 from fairhall._internal.refusals import Refusal
 from fairhall._internal.rounds import scheduler, sealing, steps
 from fairhall._internal.staff import logins
@@ -136,6 +137,8 @@ async def play_out(new_world, monkeypatch, seed, *, batched, new_node=None):
     """With `new_node`, each wave goes to one of two workers, neither of which may go by what it last knew."""
     for module in (steps, sealing):
         monkeypatch.setattr(module, "secrets", SimpleNamespace(token_bytes=Random(seed).randbytes))
+    # On a busy machine, a mark that just follows a call would now and then be counted for the call before.
+    monkeypatch.setattr(delays, "_DOUBT_SECONDS", 0)
     world, evening, answers = await new_world(bingo=True, at=EVENING), Evening(), []
     await evening.open(world, Random(seed))
     stores, chance = [world.store, (await new_node(world) if new_node else world).store], Random(seed)
