@@ -13,7 +13,6 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import asyncpg
 import psutil
@@ -33,7 +32,7 @@ from fairhall._internal.rounds.catalogue import GAMES
 from fairhall._internal.settings import Settings
 from fairhall._internal.staff import logins, members
 from fairhall._internal.staff.members import Staff
-from fairhall._internal.store import trail
+from fairhall._internal.store import clock, trail
 from fairhall._internal.store.database import Store
 from fairhall._internal.store.install import opening
 from fairhall._internal.store.install.cluster import OWNER_ROLE, Cluster
@@ -66,7 +65,7 @@ class Installation:
     async def venues(self, kind: VenueKind, count: int) -> list[Venue]:
         """Their business day began with this hour. If it closed during a run, the players' credits would lapse."""
         games = tuple(name for name, game in GAMES.items() if kind in game.venue_kinds)
-        hour = datetime.now(ZoneInfo(VenuePlan.time_zone)).time().replace(minute=0, second=0, microsecond=0)
+        hour = datetime.now(clock.zone(VenuePlan.time_zone)).time().replace(minute=0, second=0, microsecond=0)
         plans = [
             venue_import.Place(VenuePlan(kind, f"{kind} {number}", day_starts_at=hour), games)
             for number in range(count)
