@@ -22,6 +22,7 @@ class Win:
 @dataclass(frozen=True)
 class Outcome:
     wins: tuple[Win, ...]
+    """In the order of the cards, not of the calls."""
     last_call: int | None
     """The call that ends the game, once it has come: the last tier's (3l), or the last card's win."""
 
