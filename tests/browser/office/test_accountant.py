@@ -177,6 +177,7 @@ async def keep_the_accounts(office, browser):
     assert "You owed $25.00" in statement and "Quote ACC-1" in statement
     assert re.search("Invoice 1,.*Credit note 1.*Invoice 4,.*Refund.*It bounced", statement)
     await button(office, "All accounts").click()
+    await expect(box(office, "Venue")).to_be_empty()  # Until then, the menu's links keep the venue.
 
 
 async def close_june(office, browser):
