@@ -1,5 +1,6 @@
 """The Office as a whole: its menu, its addresses, what it offers each role, and a phone."""
 
+import asyncio
 import re
 
 import pytest
@@ -92,6 +93,20 @@ async def test_back_and_a_reload_keep_the_view_and_its_choices(hall, browser):
         await expect(office.get_by_text(said)).to_be_visible()
     await go(office, "Day")
     await expect(office.get_by_text("Choose a venue to see its day")).to_be_visible()
+
+
+async def test_the_redraw_after_an_act_does_not_undo_a_choice_that_is_on_its_way(hall, browser):
+    office = await browser.open(hall, f"/office?demo=accountant#accounts?venue={await hall.venue_id()}")
+    await expect(heading(office, re.compile("^Account of Harbour Hall"))).to_be_visible()
+    held = asyncio.Queue()
+    await office.route("**/api/v1/reports/debtors*", lambda request: held.put_nowait(request), times=1)
+    await button(office, "All accounts").click()
+    request = await held.get()
+    await button(office, "Payment from the venue").click()
+    await button(office, "Cancel").click()
+    await request.continue_()
+    await expect(box(office, "Venue")).to_be_empty()
+    assert office.url.endswith("#accounts")
 
 
 async def test_find_keeps_no_secret_in_its_address_and_no_report_shows_a_raw_value(new_world, browser):

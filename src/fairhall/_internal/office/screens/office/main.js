@@ -19,6 +19,8 @@ runFiltersFirst(content);
 const pending = new Pending(api, `office ${member.username}`);
 const pageTitle = document.title;
 let turn = 0;
+/** @type {Set<Promise<void>>} */
+const choosing = new Set();
 
 /**
  * A new address becomes a step of Back only once it has been drawn, so a refusal leaves the old view as it was.
@@ -31,7 +33,7 @@ async function draw(next = undefined) {
   const { name, view, draw: part } = found ?? first;
   const venueId = member.venue ? null : asked.choices.get("venue");
   const venue = venueId ? await api.get(`/venues/${encodeURIComponent(venueId)}`) : null;
-  const drawn = await part(office(pending, member, draw, { view, choices: asked.choices, venue }));
+  const drawn = await part(office(pending, member, drawInTurn, { view, choices: asked.choices, venue }));
   if (mine !== turn) return;
   if (next && hashOf(next) !== location.hash) history.pushState(null, "", hashOf(next));
   document.title = `${name} · ${pageTitle}`;
@@ -47,6 +49,17 @@ async function draw(next = undefined) {
   );
   controls()[focused]?.focus();
   await countWaiting();
+}
+
+/**
+ * A redraw waits for any choice that is on its way, or it would overtake that and bring the old view back.
+ * @param {import("../address.js").Address} [next]
+ */
+async function drawInTurn(next = undefined) {
+  while (!next && choosing.size) await Promise.allSettled(choosing);
+  const drawing = draw(next);
+  if (next) choosing.add(drawing);
+  await drawing.finally(() => choosing.delete(drawing));
 }
 
 async function countWaiting() {
