@@ -35,7 +35,8 @@ async def everything_visible(world, account, play):
     ]
     seen += [json.dumps(await account.statement()), str(await account.balance()), json.dumps(play.turn)]
     seen += [str(dict(row)) for row in await world.owner.fetch("SELECT * FROM starship_games")]
-    seen += [str(tuple(row)) for row in await world.owner.fetch("SELECT stream, kind, data FROM events")]
+    events = await world.owner.fetch("SELECT stream, kind, data FROM events ORDER BY stream, number")
+    seen += [str(tuple(row)) for row in events]
     return re.sub(rf"{account.number}|•••• \d+", "", "\n".join(seen))
 
 
