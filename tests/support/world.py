@@ -267,9 +267,8 @@ class World:
     async def dump(self):
         """Every row of every table, as text."""
         tables = await self.owner.fetch("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
-        return "\n".join(
-            [row[0] for (name,) in tables for row in await self.owner.fetch(f"SELECT t::text FROM {name} t")]
-        )
+        rows = [row for (name,) in tables for row in await self.owner.fetch(f"SELECT t::text FROM {name} t")]
+        return "\n".join(sorted(text for (text,) in rows))
 
     @asynccontextmanager
     async def holding(self, lock):
